@@ -1,0 +1,98 @@
+//! The functions and variables of a program, with what is needed to find each one again.
+
+use serde::{Deserialize, Serialize};
+
+/// Indexes in `parent`, `owner`, `binding` and `refs` point into these two lists.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Catalog {
+    /// In source order, file by file, so a function comes before those inside it.
+    pub functions: Vec<Function>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Function {
+    /// Made of names, and unique in the catalog: `Body.setMass`, `makeAverager>return`.
+    pub id: String,
+    /// The last part of the id, as a person would call the function.
+    pub name: String,
+    pub file: String,
+    pub loc: Loc,
+    pub kind: FunctionKind,
+    /// The function whose text holds this one.
+    pub parent: Option<u32>,
+    /// Stands where an IIFE or a bundler puts the body of a module.
+    pub wrapper: bool,
+    /// The variable that this function is declared as, or initialises.
+    pub binding: Option<u32>,
+    pub params: u32,
+    /// Hash of the syntax, with local names erased and inner functions left out.
+    pub shape: u32,
+    /// Sorted hashes of the property names, literals and globals in the function's own text.
+    pub tokens: Vec<u32>,
+    /// The variables that its own text mentions, in order of first mention.
+    pub refs: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum FunctionKind {
+    Function,
+    Arrow,
+    Method,
+    Getter,
+    Setter,
+    /// A class: its constructor, written or implied, and its field initialisers.
+    Class,
+}
+
+/// A variable that outlives a call: it is at module scope, or a closure captures it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Variable {
+    /// `count`, `makeAverager:recent`, or `window.order` for a property of the global object.
+    pub id: String,
+    /// `this` stands for the receiver that an arrow function captures.
+    pub name: String,
+    pub file: String,
+    /// The function that declares it; none at the top level of a file.
+    pub owner: Option<u32>,
+    /// Its position, if it is a plain parameter.
+    pub param: Option<u32>,
+    /// Hash of its initialiser, made like [`Function::shape`]; 0 without one.
+    pub shape: u32,
+    /// The variables that its initialiser mentions.
+    pub refs: Vec<u32>,
+}
+
+/// As in ESTree: lines from 1, columns from 0 in UTF-16 units, end exclusive.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Loc {
+    pub start: Position,
+    pub end: Position,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Catalog {
+    /// Whether only wrappers enclose whatever has this parent.
+    pub fn is_module_scope(&self, parent: Option<u32>) -> bool {
+        parent.is_none_or(|index| self.functions[index as usize].wrapper)
+    }
+
+    /// The module-scope function that encloses this one, or itself.
+    pub fn owner(&self, mut index: u32) -> u32 {
+        while let Some(parent) = self.functions[index as usize].parent {
+            if self.functions[parent as usize].wrapper {
+                break;
+            }
+            index = parent;
+        }
+        index
+    }
+}

@@ -1,0 +1,51 @@
+//! Reading and writing whole files, so that a failure never leaves half of one.
+
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use sha2::{Digest, Sha256};
+
+/// Writes under a temporary name, then renames. A file that already has this content is left alone.
+pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let content = content.as_ref();
+    if std::fs::read(path).is_ok_and(|old| old == content) {
+        return Ok(());
+    }
+    let attempt = || -> std::io::Result<()> {
+        let folder = path.parent().filter(|folder| !folder.as_str().is_empty()).unwrap_or(".".into());
+        std::fs::create_dir_all(folder)?;
+        // `tempfile` would make the file private; `File::create_new` follows the umask.
+        let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("could not write {path}"))
+}
+
+/// Text as a browser decodes it by default: UTF-8, unless a byte order mark says otherwise.
+pub fn read_text(path: &Utf8Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+pub fn gzip(content: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(content)?;
+    Ok(encoder.finish()?)
+}
+
+pub fn read_gzipped(path: &Utf8Path) -> Result<String> {
+    let mut text = String::new();
+    std::fs::File::open(path)
+        .and_then(|file| GzDecoder::new(file).read_to_string(&mut text))
+        .with_context(|| format!("could not read {path}"))?;
+    Ok(text)
+}
+
+/// SHA-256 in hexadecimal.
+pub fn digest(content: impl AsRef<[u8]>) -> String {
+    format!("{:x}", Sha256::digest(content))
+}

@@ -1,0 +1,62 @@
+//! Where each file lives in a workspace.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub const STATES: &str = ".lab/state-dag.json";
+pub const CONFIG: &str = "tracepin.toml";
+pub const CHARACTERIZE: &str = ".lab/characterize";
+pub const TRACES: &str = ".lab/characterize/traces";
+pub const MODULES: &str = ".lab/characterize/modules";
+pub const FIXTURES: &str = ".lab/characterize/fixtures";
+pub const REPORTS: &str = ".lab/characterize/reports";
+pub const CACHE: &str = ".lab/characterize/cache";
+pub const REPLAY_TESTS: &str = "tests/replay";
+
+/// The folder that a user points tracepin at. Stored paths are relative to it, with `/`.
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    root: Utf8PathBuf,
+}
+
+impl Workspace {
+    pub fn open(root: &Utf8Path) -> Result<Self> {
+        let root = root
+            .canonicalize_utf8()
+            .with_context(|| format!("there is no workspace at {root}\nhelp: name the folder that holds your app"))?;
+        Ok(Self { root })
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn path(&self, relative: impl AsRef<Utf8Path>) -> Utf8PathBuf {
+        self.root.join(relative)
+    }
+
+    /// The stored spelling of a path that is absolute, or relative to the workspace.
+    pub fn relative(&self, path: impl AsRef<Utf8Path>) -> String {
+        relative_to(&self.root, &self.root.join(path))
+    }
+}
+
+/// The way from the folder `from` to `to`, by their spelling alone.
+pub fn relative_to(from: &Utf8Path, to: &Utf8Path) -> String {
+    let (from, to) = (parts(from), parts(to));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let up = std::iter::repeat_n("..", from.len() - shared);
+    up.chain(to[shared..].iter().copied()).collect::<Vec<_>>().join("/")
+}
+
+fn parts(path: &Utf8Path) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for part in path.components().map(|part| part.as_str()) {
+        match part {
+            "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts
+}
