@@ -43,7 +43,9 @@ pub enum FunctionKind {
     Method,
     Getter,
     Setter,
-    /// A class: its constructor, written or implied, and its field initialisers.
+    /// A class with its constructor and its field initialisers.
+    Constructor,
+    /// A class with no written constructor. It can be matched, but has no calls of its own.
     Class,
 }
 

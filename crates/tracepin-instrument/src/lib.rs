@@ -1,0 +1,90 @@
+//! Text in, text out: hooks for a page, for Node or for a standalone file, and the catalog of a program.
+//!
+//! This crate touches no file and starts no process.
+
+mod analysis;
+mod catalog;
+mod error;
+pub mod html;
+mod offline;
+mod parse;
+mod passes;
+mod source_map;
+mod splice;
+mod standalone;
+mod text;
+
+pub use catalog::{append, assign_ids};
+pub use error::Error;
+pub use offline::{Exported, Tables, Unit, Watch, for_node};
+pub use source_map::split_comment;
+pub use standalone::{Standalone, StandaloneOptions, standalone};
+
+use analysis::Analysis;
+use passes::Rewrite;
+
+/// The global through which a page's hooks are reached, and the start of every name that they add.
+const HOOKS: &str = "$$tp";
+/// The parser and the walks recurse once for each level of nesting.
+const STACK_BYTES: usize = 512 << 20;
+
+/// What kind of file a text is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Goal {
+    Script,
+    Module,
+    /// A script, unless it has module syntax.
+    Detect,
+    /// A CommonJS module, unless it has the syntax of an ES module.
+    CommonJs,
+}
+
+pub struct PageOptions<'a> {
+    /// How the tape names the script.
+    pub key: &'a str,
+    /// How messages name it.
+    pub file: &'a str,
+    pub goal: Goal,
+    /// Where the numbers of its functions start. Without one, it gets the membrane but no call hooks.
+    pub first_function: Option<u32>,
+}
+
+pub struct PageScript {
+    pub code: String,
+    pub functions: u32,
+}
+
+/// Prepares a script for a page in which the recorder runs.
+pub fn for_page(source: &str, options: &PageOptions) -> Result<PageScript, Error> {
+    refuse_instrumented(source, options.file)?;
+    on_large_stack(|| {
+        let (program, goal) = parse::parse(source, options.file, options.goal)?;
+        let analysis = Analysis::new(&program, source, goal);
+        let mut rewrite = Rewrite::new(source, goal, &analysis, HOOKS);
+        rewrite.first(&format!("{HOOKS}.script({})", text::quote(options.key)));
+        if let Some(first) = options.first_function {
+            passes::calls::light(&mut rewrite, first, false);
+            passes::calls::results(&mut rewrite);
+        }
+        passes::host::share_lexicals(&mut rewrite, false);
+        passes::host::brackets(&mut rewrite);
+        passes::host::apply(&mut rewrite);
+        passes::host::page_imports(&mut rewrite);
+        Ok(PageScript { code: rewrite.finish(true).code, functions: analysis.functions.len() as u32 })
+    })
+}
+
+fn refuse_instrumented(source: &str, file: &str) -> Result<(), Error> {
+    if source.contains("/*@<*/") && source.contains(HOOKS) {
+        return Err(Error::AlreadyInstrumented { file: file.into() });
+    }
+    Ok(())
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

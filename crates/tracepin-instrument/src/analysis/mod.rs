@@ -1,0 +1,205 @@
+//! What one walk of the tree learns: scopes, functions, and each place that a pass may rewrite.
+
+mod collect;
+mod functions;
+mod modules;
+mod resolve;
+
+use rustc_hash::FxHashMap;
+use swc_core::atoms::Atom;
+use swc_core::ecma::ast::Program;
+use tracepin_format::catalog::FunctionKind;
+
+pub use modules::{Export, Import, Links};
+
+use crate::Goal;
+use crate::text::Range;
+
+#[derive(Default)]
+pub struct Analysis {
+    /// The file's own scope comes first.
+    pub scopes: Vec<Scope>,
+    pub bindings: Vec<Binding>,
+    /// The bindings that outlive a call; a binding's place here is its variable number.
+    pub variables: Vec<usize>,
+    pub references: Vec<Reference>,
+    pub functions: Vec<Function>,
+    pub links: Links,
+    /// Each `this` that may be the real global object.
+    pub global_this: Vec<Range>,
+    /// Each callee of `new` that starts with `this`.
+    pub constructed: Vec<Range>,
+    /// Each `**`: the whole expression, and the gap that holds the operator.
+    pub powers: Vec<(Range, Range)>,
+    /// Each outermost `with` statement.
+    pub withs: Vec<Range>,
+    /// Object literals that define a function, with the scope that they stand in.
+    pub literals: Vec<(Range, usize)>,
+    pub statement_starts: Vec<u32>,
+    /// Where code may go first: after the directives.
+    pub prologue: u32,
+}
+
+pub struct Scope {
+    pub parent: Option<usize>,
+    /// The function whose call makes this scope.
+    pub function: Option<usize>,
+    pub site: Site,
+    names: FxHashMap<Atom, usize>,
+    /// Its variable numbers.
+    pub variables: Vec<u32>,
+    /// The functions that are declared in it.
+    pub hoisted: Vec<Atom>,
+}
+
+/// Where code can stand that sees all of a scope's bindings.
+#[derive(Clone, Copy)]
+pub enum Site {
+    /// Before a list of statements.
+    Statements(Range),
+    /// Around the single statement that is a loop's body.
+    Body(Range),
+    /// Among the cases of a switch.
+    Switch { statement: Range, cases: Range },
+    /// Around a field's initialiser.
+    Expression(Range),
+    /// The scope of a function's or class's own name.
+    Nowhere,
+}
+
+pub struct Binding {
+    pub name: Atom,
+    pub scope: usize,
+    pub kind: BindingKind,
+    pub init: Option<Range>,
+    pub variable: Option<u32>,
+    /// A property of the global object.
+    pub global: bool,
+    pub assigned: bool,
+    captured: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BindingKind {
+    Var,
+    Let,
+    /// With the offset of its keyword.
+    Const(u32),
+    Function,
+    Param(Option<u32>),
+    Import(usize),
+    This,
+    OwnName,
+}
+
+pub struct Reference {
+    pub name: Atom,
+    pub range: Range,
+    pub scope: usize,
+    pub role: Role,
+    /// Written as `{ name }`.
+    pub shorthand: bool,
+    pub strict: bool,
+    pub in_with: bool,
+    pub binding: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Read,
+    Callee,
+    Typeof,
+    Delete,
+    /// With an expression that is evaluated before or as it is written.
+    Write(Range),
+}
+
+pub struct Function {
+    pub kind: FunctionKind,
+    /// As `toString` shows it: the whole class for a constructor.
+    pub text: Range,
+    /// As ESTree has it.
+    pub range: Range,
+    /// The start of its node in swc's tree, by which other walks find it.
+    pub key: u32,
+    pub parent: Option<usize>,
+    /// The scope that its text stands in.
+    pub outer: usize,
+    pub form: Form,
+    /// For a class, what stands between its braces.
+    pub members: Range,
+    /// None for a class with no constructor.
+    pub call: Option<Call>,
+    pub strict: bool,
+    pub in_with: bool,
+    pub binding: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Form {
+    Declaration,
+    /// With the name that it has, or that the language infers from its place.
+    Expression {
+        own: Option<Atom>,
+        inferred: Option<Atom>,
+    },
+    /// Part of an object literal or a class, or a class itself.
+    Member,
+}
+
+/// The parts of a function that a call runs.
+pub struct Call {
+    /// The words before its name, such as `async`.
+    pub modifiers: Range,
+    /// With the brackets; an arrow's is empty.
+    pub params: Range,
+    /// Those that are plain names.
+    pub names: Vec<Atom>,
+    pub count: u32,
+    /// What `length` says.
+    pub length: u32,
+    /// The statements after the directives, or an arrow's expression.
+    pub body: Range,
+    pub concise: bool,
+    pub end: u32,
+    pub is_async: bool,
+    pub is_generator: bool,
+    /// `this` does not exist on entry.
+    pub derived: bool,
+    /// Its declarations would mean something else inside an added block.
+    pub clashes: bool,
+    pub has_with: bool,
+    pub asm: bool,
+    /// Each `return` statement, with its operand.
+    pub returns: Vec<(Range, Option<Range>)>,
+}
+
+impl Analysis {
+    pub fn new(program: &Program, source: &str, goal: Goal) -> Self {
+        let mut analysis = collect::collect(program, source, goal);
+        analysis.resolve(goal);
+        analysis
+    }
+
+    pub fn function_of(&self, reference: &Reference) -> Option<usize> {
+        self.scopes[reference.scope].function
+    }
+
+    pub fn chain(&self, scope: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// The innermost scope around `scope` that has variables, and is set up before the offset `at`.
+    pub fn tracked_scope(&self, scope: usize, at: u32) -> usize {
+        let visible = |&index: &usize| {
+            let scope = &self.scopes[index];
+            let start = match scope.site {
+                Site::Statements(range) | Site::Body(range) | Site::Expression(range) => range.start,
+                Site::Switch { cases, .. } => cases.start,
+                Site::Nowhere => return false,
+            };
+            !scope.variables.is_empty() && start <= at
+        };
+        self.chain(scope).find(visible).unwrap_or(0)
+    }
+}

@@ -1,0 +1,159 @@
+//! Hashes of syntax that survive reformatting and the renaming of local names.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use swc_core::ecma::ast::*;
+use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
+
+use crate::analysis::Analysis;
+use crate::text::Range;
+
+#[derive(Default)]
+pub struct Shapes {
+    /// The hash and the tokens of each function, by the start of its node.
+    pub functions: FxHashMap<u32, (u32, Vec<u32>)>,
+    /// The hash of each initialiser, by its start.
+    pub initialisers: FxHashMap<u32, u32>,
+}
+
+pub fn shapes(program: &Program, analysis: &Analysis) -> Shapes {
+    let globals = analysis.references.iter().filter(|reference| reference.binding.is_none());
+    let globals = globals.map(|reference| reference.range.start).collect();
+    let mut hasher = ShapeHasher { globals, shapes: Shapes::default(), hash: 0, tokens: Vec::new() };
+    program.visit_with(&mut hasher);
+    hasher.shapes
+}
+
+struct ShapeHasher {
+    globals: FxHashSet<u32>,
+    shapes: Shapes,
+    hash: u32,
+    tokens: Vec<u32>,
+}
+
+/// Stored in fixtures, so it must be the same on every machine and in every release.
+fn fnv(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl ShapeHasher {
+    fn mix(&mut self, part: u32) {
+        self.hash = (self.hash.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b1);
+    }
+
+    fn word(&mut self, word: &str) {
+        self.mix(fnv(word.as_bytes()));
+    }
+
+    fn token(&mut self, bytes: &[u8]) {
+        self.mix(fnv(bytes));
+        self.tokens.push(fnv(bytes));
+    }
+
+    fn function(&mut self, start: u32, params: usize, walk: impl FnOnce(&mut Self)) {
+        let outer = (std::mem::replace(&mut self.hash, params as u32 + 1), std::mem::take(&mut self.tokens));
+        walk(self);
+        self.tokens.sort_unstable();
+        self.tokens.dedup();
+        let tokens = std::mem::replace(&mut self.tokens, outer.1);
+        self.shapes.functions.insert(start, (std::mem::replace(&mut self.hash, outer.0), tokens));
+    }
+}
+
+impl Visit for ShapeHasher {
+    noop_visit_type!();
+
+    fn visit_function(&mut self, node: &Function) {
+        self.function(Range::of(node).start, node.params.len(), |this| node.visit_children_with(this));
+    }
+
+    fn visit_arrow_expr(&mut self, node: &ArrowExpr) {
+        self.function(Range::of(node).start, node.params.len(), |this| {
+            if node.body.is_expr() {
+                this.word("return");
+            }
+            node.visit_children_with(this);
+        });
+    }
+
+    fn visit_class(&mut self, node: &Class) {
+        self.function(Range::of(node).start, 0, |this| node.visit_children_with(this));
+    }
+
+    fn visit_var_declarator(&mut self, node: &VarDeclarator) {
+        node.name.visit_with(self);
+        let Some(init) = &node.init else { return };
+        let outer = std::mem::replace(&mut self.hash, 1);
+        init.visit_with(self);
+        let own = std::mem::replace(&mut self.hash, outer);
+        self.shapes.initialisers.insert(Range::of(init).start, own);
+        self.mix(own);
+    }
+
+    fn visit_stmt(&mut self, node: &Stmt) {
+        match node {
+            Stmt::Return(_) => self.word("return"),
+            Stmt::If(_) => self.word("if"),
+            Stmt::Throw(_) => self.word("throw"),
+            Stmt::Try(_) => self.word("try"),
+            Stmt::Switch(_) => self.word("switch"),
+            Stmt::Break(_) | Stmt::Continue(_) => self.word("jump"),
+            Stmt::While(_) | Stmt::DoWhile(_) | Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) => self.word("loop"),
+            _ => {}
+        }
+        node.visit_children_with(self);
+    }
+
+    fn visit_expr(&mut self, node: &Expr) {
+        match node {
+            Expr::Ident(name) if self.globals.contains(&Range::of(name).start) => self.token(name.sym.as_bytes()),
+            Expr::Ident(_) => self.word("name"),
+            Expr::Lit(Lit::Bool(flag)) => self.word(if flag.value { "true" } else { "false" }),
+            Expr::Lit(Lit::Null(_)) => self.word("null"),
+            Expr::Lit(Lit::Regex(pattern)) => self.token(pattern.exp.as_bytes()),
+            Expr::This(_) => self.word("this"),
+            Expr::Bin(binary) => self.word(binary.op.as_str()),
+            Expr::Unary(unary) => self.word(unary.op.as_str()),
+            Expr::Update(update) => self.word(update.op.as_str()),
+            Expr::Assign(assign) => self.word(assign.op.as_str()),
+            Expr::Call(call) => self.mix(call.args.len() as u32 + 7),
+            Expr::New(_) => self.word("new"),
+            Expr::Cond(_) => self.word("?"),
+            Expr::Array(_) => self.word("["),
+            Expr::Object(_) => self.word("{"),
+            Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) => self.word("function"),
+            _ => {}
+        }
+        node.visit_children_with(self);
+    }
+
+    fn visit_prop(&mut self, node: &Prop) {
+        match node {
+            Prop::Shorthand(name) => {
+                self.token(name.sym.as_bytes());
+                self.word("name");
+            }
+            _ => node.visit_children_with(self),
+        }
+    }
+
+    fn visit_assign_pat_prop(&mut self, node: &AssignPatProp) {
+        self.token(node.key.sym.as_bytes());
+        node.value.visit_with(self);
+    }
+
+    fn visit_ident_name(&mut self, node: &IdentName) {
+        self.token(node.sym.as_bytes());
+    }
+
+    fn visit_str(&mut self, node: &Str) {
+        self.token(node.value.as_bytes());
+    }
+
+    fn visit_tpl_element(&mut self, node: &TplElement) {
+        self.token(node.cooked.as_ref().map_or(node.raw.as_bytes(), |text| text.as_bytes()));
+    }
+
+    fn visit_number(&mut self, node: &Number) {
+        self.token(&node.value.to_le_bytes());
+    }
+}

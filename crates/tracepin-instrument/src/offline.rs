@@ -1,0 +1,131 @@
+//! Files prepared to run in Node, and the tables that the runtime needs beside their code.
+
+use serde::Serialize;
+use tracepin_format::catalog::Catalog;
+
+use crate::analysis::{Analysis, BindingKind, Export, Import};
+use crate::passes::{self, Rewrite};
+use crate::text::Lines;
+use crate::{Error, Goal, catalog, on_large_stack, parse};
+
+/// How closely a run is watched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Watch {
+    /// Only the membrane: for state replays.
+    Host,
+    /// Objects, variables and steps too: for running cases.
+    Cases,
+    /// Each call's inputs and end too: for carving.
+    Calls,
+}
+
+/// One file of a program.
+#[derive(Debug, Clone)]
+pub struct Unit {
+    pub goal: Goal,
+    /// One text for each [`Watch`] that was asked for.
+    pub code: Vec<String>,
+    pub catalog: Catalog,
+    pub tables: Tables,
+    /// The specifiers of its static imports, in order.
+    pub requests: Vec<String>,
+    /// The literal specifiers of its `import()` and `require()` calls.
+    pub lazy_requests: Vec<String>,
+    /// The variables that stand for imports: their number, request and imported name.
+    pub imports: Vec<(u32, usize, Option<String>)>,
+    pub exports: Vec<(String, Exported)>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Exported {
+    Variable(u32),
+    From(usize, Option<String>),
+}
+
+/// Numbers are the file's own, from 0.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tables {
+    /// For each function: the byte offsets of its text, and the tracked scope around it.
+    pub functions: Vec<(u32, u32, usize)>,
+    /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
+    pub variables: Vec<(String, i64)>,
+    /// For each branch: its function, or -1 at the top level.
+    pub branches: Vec<i64>,
+    /// The requests of `export *`.
+    pub stars: Vec<usize>,
+}
+
+/// Prepares the file that is number `index` of its program.
+pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[Watch]) -> Result<Unit, Error> {
+    on_large_stack(|| {
+        let (program, goal) = parse::parse(source, file, goal)?;
+        let analysis = Analysis::new(&program, source, goal);
+        let hooks = format!("$${index}");
+        let mut branches = Vec::new();
+        let mut code = Vec::new();
+        for &watch in watches {
+            let mut rewrite = Rewrite::new(source, goal, &analysis, &hooks);
+            let tracked = watch != Watch::Host;
+            passes::modules::open(&mut rewrite);
+            if tracked {
+                branches = passes::track(&mut rewrite, &program, watch == Watch::Calls);
+            } else {
+                passes::modules::link(&mut rewrite, false);
+                passes::host::brackets(&mut rewrite);
+            }
+            passes::host::share_lexicals(&mut rewrite, tracked);
+            passes::host::apply(&mut rewrite);
+            passes::modules::uses(&mut rewrite);
+            code.push(rewrite.finish(!tracked).code);
+        }
+        let catalog = catalog::of_file(&program, &analysis, &Lines::new(source), file);
+        let (tables, (imports, exports)) = (tables(&analysis, &branches), bindings(&analysis));
+        let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
+        Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })
+    })
+}
+
+fn tables(analysis: &Analysis, branches: &[u32]) -> Tables {
+    let functions = &analysis.functions;
+    let variable = |&binding: &usize| {
+        let binding = &analysis.bindings[binding];
+        let scope = match binding.kind {
+            BindingKind::Import(_) => -2,
+            _ if binding.global => -1,
+            _ => binding.scope as i64,
+        };
+        (binding.name.to_string(), scope)
+    };
+    let mut by_start: Vec<usize> = (0..functions.len()).collect();
+    by_start.sort_by_key(|&index| functions[index].text.start);
+    let holder = |&at: &u32| {
+        let last = by_start.partition_point(|&index| functions[index].text.start <= at).checked_sub(1);
+        let mut outwards = std::iter::successors(last.map(|last| by_start[last]), |&index| functions[index].parent);
+        outwards.find(|&index| at < functions[index].text.end).map_or(-1, |index| index as i64)
+    };
+    Tables {
+        functions: functions
+            .iter()
+            .map(|f| (f.text.start, f.text.end, analysis.tracked_scope(f.outer, f.text.start)))
+            .collect(),
+        variables: analysis.variables.iter().map(variable).collect(),
+        branches: branches.iter().map(holder).collect(),
+        stars: analysis.links.stars.clone(),
+    }
+}
+
+type Imports = Vec<(u32, usize, Option<String>)>;
+
+fn bindings(analysis: &Analysis) -> (Imports, Vec<(String, Exported)>) {
+    let links = &analysis.links;
+    let imports = analysis.bindings.iter().filter_map(|binding| {
+        let BindingKind::Import(import) = binding.kind else { return None };
+        Some((binding.variable?, links.imports[import].request, links.imports[import].name.clone()))
+    });
+    let exports = links.exports.iter().filter_map(|(name, export)| match export {
+        Export::Local(local) => Some((name.clone(), Exported::Variable(analysis.top_level(local)?.variable?))),
+        Export::From(Import { request, name: inner }) => Some((name.clone(), Exported::From(*request, inner.clone()))),
+    });
+    (imports.collect(), exports.collect())
+}

@@ -1,0 +1,74 @@
+//! Source text to a syntax tree, accepting what browsers accept.
+
+use std::borrow::Cow;
+
+use swc_core::common::BytePos;
+use swc_core::ecma::ast::Program;
+use swc_ecma_parser::error::SyntaxError;
+use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax};
+
+use crate::text::{Lines, Range, find_token};
+use crate::{Error, Goal};
+
+/// The tree of `source`, and its goal with `Detect` settled.
+pub fn parse(source: &str, file: &str, goal: Goal) -> Result<(Program, Goal), Error> {
+    let mut text = Cow::Borrowed(source);
+    loop {
+        let error = match attempt(&text, goal) {
+            Ok(program) if program.is_module() => return Ok((program, Goal::Module)),
+            Ok(program) if goal == Goal::CommonJs => return Ok((program, goal)),
+            Ok(program) => return Ok((program, Goal::Script)),
+            Err(error) => error,
+        };
+        let range = Range::of(&error);
+        // `f() = 1` only fails when it runs, but swc refuses it. `f() | 1` has the same offsets.
+        if matches!(error.kind(), SyntaxError::InvalidAssignTarget)
+            && range.text(&text).ends_with(')')
+            && let Some(sign) = find_token(&text, Range::new(range.end, text.len() as u32), "=")
+        {
+            let compound = !text[..sign.start as usize].ends_with(|c: char| c == ')' || c.is_whitespace());
+            text.to_mut().replace_range(sign.start as usize..sign.end as usize, if compound { " " } else { "|" });
+            continue;
+        }
+        let at = Lines::new(source).position(range.start.min(source.len() as u32));
+        let message = error.kind().msg().into_owned();
+        return Err(Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message });
+    }
+}
+
+fn attempt(text: &str, goal: Goal) -> Result<Program, swc_ecma_parser::error::Error> {
+    let syntax = EsSyntax {
+        import_attributes: true,
+        explicit_resource_management: true,
+        allow_return_outside_function: goal == Goal::CommonJs,
+        ..EsSyntax::default()
+    };
+    let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
+    let mut parser = Parser::new(Syntax::Es(syntax), input, None);
+    let program = match goal {
+        Goal::Script => Program::Script(parser.parse_script()?),
+        Goal::Module => Program::Module(parser.parse_module()?),
+        Goal::Detect | Goal::CommonJs => {
+            // As a script first: only there may `await` be a name.
+            return attempt(text, Goal::Script).or_else(|_| parser.parse_program());
+        }
+    };
+    // swc also recovers from much that is legal in sloppy scripts; these never are.
+    let broken = |error: &swc_ecma_parser::error::Error| {
+        matches!(
+            error.kind(),
+            SyntaxError::Expected(..)
+                | SyntaxError::Unexpected { .. }
+                | SyntaxError::TS1005
+                | SyntaxError::TS1109
+                | SyntaxError::Eof
+                | SyntaxError::UnterminatedStrLit
+                | SyntaxError::UnterminatedBlockComment
+                | SyntaxError::ImportExportInScript
+                | SyntaxError::ImportMetaInScript
+                | SyntaxError::TopLevelAwaitInScript
+                | SyntaxError::ReturnNotAllowed
+        )
+    };
+    parser.take_errors().into_iter().find(broken).map_or(Ok(program), Err)
+}

@@ -1,0 +1,113 @@
+//! Sends the app's way to the host through the membrane.
+//!
+//! ```js
+//! document.title = typeof ga;  alert(this);          x ** y
+//! T.s.document.title = typeof T.q.ga;  (0, T.s.alert)(T.t(this));  T.p(x, y)
+//! ```
+//!
+//! Every name that the file does not declare is looked up at run time, since it may be the host's or
+//! another script's. `T.s` throws for a missing name, `T.q` does not, and `T.z` is `T.s` in strict code.
+
+use super::Rewrite;
+use crate::Goal;
+use crate::analysis::{Binding, BindingKind, Reference, Role};
+use crate::text::{Range, find_token, quote};
+
+/// Pure ECMAScript that every supported engine has. The clock and locale inside them are patched at run time.
+const LANGUAGE: &str = "AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array Boolean DataView \
+    Date Error EvalError FinalizationRegistry Float32Array Float64Array Function Infinity Int16Array Int32Array \
+    Int8Array JSON Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol \
+    SyntaxError TypeError URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet \
+    arguments decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval isFinite isNaN parseFloat \
+    parseInt undefined unescape";
+
+/// Properties of `window` that a top-level `var` of the same name does not replace.
+const KEPT_BY_VAR: &str = "caches console crypto document history indexedDB localStorage location name navigator \
+    performance screen self sessionStorage status top window";
+
+/// `new T.t(this).View()` would construct `T.t`.
+pub fn brackets(rewrite: &mut Rewrite) {
+    for &callee in &rewrite.analysis.constructed {
+        rewrite.edits.wrap(callee, "(", ")");
+    }
+}
+
+pub fn apply(rewrite: &mut Rewrite) {
+    let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
+    let language: rustc_hash::FxHashSet<&str> = LANGUAGE.split(' ').collect();
+    let is_global = |reference: &&Reference| match reference.binding {
+        Some(binding) => is_kept_by_var(&analysis.bindings[binding]),
+        None => !language.contains(reference.name.as_str()),
+    };
+    let globals: Vec<&Reference> = analysis.references.iter().filter(is_global).collect();
+    for reference in globals.iter().filter(|reference| !reference.in_with) {
+        let scope = match reference.role {
+            Role::Typeof => "q",
+            Role::Write(_) if reference.strict => "z",
+            _ => "s",
+        };
+        redirect(rewrite, reference);
+        rewrite.edits.wrap(reference.range, format!("{hooks}.{scope}."), "");
+    }
+    for binding in analysis.bindings.iter().filter(|binding| is_kept_by_var(binding)) {
+        if let Some(init) = binding.init {
+            rewrite.edits.wrap(init, format!("{hooks}.keep({},", quote(&binding.name)), ")");
+        }
+    }
+    // Only the run can tell what a name inside `with` means, so the membrane becomes the outermost object.
+    for &statement in &analysis.withs {
+        let inside = |reference: &&&Reference| (statement.start..statement.end).contains(&reference.range.start);
+        let names: Vec<String> = globals.iter().filter(inside).map(|reference| quote(&reference.name)).collect();
+        rewrite.edits.wrap(statement, format!("with({hooks}.d([{}]))", names.join(",")), "");
+    }
+    for &range in &analysis.global_this {
+        rewrite.edits.wrap(range, format!("{hooks}.t("), ")");
+    }
+    for &(whole, gap) in &analysis.powers {
+        rewrite.edits.wrap(whole, format!("{hooks}.p("), ")");
+        rewrite.edits.replace(find_token(rewrite.source, gap, "**").unwrap_or(gap), ",");
+    }
+}
+
+pub fn is_kept_by_var(binding: &Binding) -> bool {
+    binding.global && binding.kind == BindingKind::Var && KEPT_BY_VAR.split(' ').any(|name| binding.name == name)
+}
+
+/// Prepares a name to become a member expression, which has no shorthand and would pass a receiver.
+pub fn redirect(rewrite: &mut Rewrite, reference: &Reference) {
+    if reference.shorthand {
+        rewrite.edits.wrap(reference.range, format!("{}:", reference.name), "");
+    }
+    if reference.role == Role::Callee {
+        rewrite.edits.wrap(reference.range, "(0,", ")");
+    }
+}
+
+/// `import(` in a page: the membrane makes the real call, from this file so that it resolves alike.
+pub fn page_imports(rewrite: &mut Rewrite) {
+    for &open in &rewrite.analysis.links.dynamic {
+        let keyword = Range::new(open.start, open.start + "import".len() as u32);
+        rewrite.edits.wrap(keyword, format!("{}.i((...$$)=>", rewrite.hooks), "($$[0],$$[1]))");
+    }
+}
+
+/// A script's `let`, `const` and `class` are global without being properties of `window`.
+pub fn share_lexicals(rewrite: &mut Rewrite, tracked: bool) {
+    if rewrite.goal != Goal::Script {
+        return;
+    }
+    let hooks = rewrite.hooks;
+    let mut accessors = String::new();
+    for binding in &rewrite.analysis.bindings {
+        if let (0, BindingKind::Let | BindingKind::Const(_), Some(number)) =
+            (binding.scope, binding.kind, binding.variable)
+        {
+            let note = if tracked { format!("{hooks}.v({hooks}_0,{number});") } else { String::new() };
+            let name = &binding.name;
+            accessors += &format!("get {name}(){{{note}return {name}}},set {name}($$){{{note}{name}=$$}},");
+        }
+    }
+    if !accessors.is_empty() {
+        rewrite.first(&format!("{hooks}.l({{{accessors}}})"));
+    }
+}

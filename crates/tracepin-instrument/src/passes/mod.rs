@@ -1,0 +1,69 @@
+//! The rewrites. Each adds edits to the text; where two wrap the same range, the earlier pass is the outer.
+
+pub mod branches;
+pub mod calls;
+pub mod closures;
+pub mod host;
+pub mod modules;
+pub mod objects;
+pub mod private;
+
+use swc_core::ecma::ast::Program;
+
+use crate::Goal;
+use crate::analysis::Analysis;
+use crate::splice::{Edits, Spliced};
+use crate::text::Range;
+
+pub struct Rewrite<'a> {
+    pub source: &'a str,
+    pub goal: Goal,
+    pub analysis: &'a Analysis,
+    /// The name of the object whose methods the hooks call.
+    pub hooks: &'a str,
+    pub edits: Edits,
+    /// Arrow bodies that became blocks, and returned values to note, for [`calls::results`].
+    concise: Vec<Range>,
+    results: Vec<Range>,
+}
+
+impl<'a> Rewrite<'a> {
+    pub fn new(source: &'a str, goal: Goal, analysis: &'a Analysis, hooks: &'a str) -> Self {
+        Self { source, goal, analysis, hooks, edits: Edits::default(), concise: Vec::new(), results: Vec::new() }
+    }
+
+    /// Puts statements before the file's first, after its directives.
+    pub fn first(&mut self, code: &str) {
+        let rest = Range::new(self.analysis.prologue, self.source.len() as u32);
+        // With no statement to stand before, the last line may be a comment.
+        let line = if rest.start == rest.end { "\n" } else { "" };
+        self.edits.wrap(rest, format!("{line};{code};"), "");
+    }
+
+    /// The name of the object for the innermost tracked scope that code at `at` can see.
+    pub fn scope_at(&self, scope: usize, at: u32) -> String {
+        format!("{}_{}", self.hooks, self.analysis.tracked_scope(scope, at))
+    }
+
+    pub fn finish(self, reversible: bool) -> Spliced {
+        self.edits.apply(self.source, &self.analysis.statement_starts, reversible)
+    }
+}
+
+/// The passes that let Node look inside a run. Returns where each branch starts.
+pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool) -> Vec<u32> {
+    if carve {
+        calls::carve(rewrite)
+    } else {
+        calls::replay(rewrite)
+    }
+    closures::scopes(rewrite);
+    modules::link(rewrite, true);
+    calls::results(rewrite);
+    let branches = branches::apply(rewrite, program);
+    objects::apply(rewrite, program);
+    closures::notes(rewrite);
+    closures::stamps(rewrite);
+    private::apply(rewrite, program);
+    branches
+}
