@@ -13,12 +13,14 @@ mod source_map;
 mod splice;
 mod standalone;
 mod text;
+mod transpile;
 
 pub use catalog::{append, assign_ids};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
 pub use source_map::split_comment;
 pub use standalone::{Standalone, StandaloneOptions, standalone};
+pub use transpile::{Jsx, Transpiled, transpile};
 
 use analysis::Analysis;
 use passes::Rewrite;

@@ -51,7 +51,11 @@ impl Collector<'_> {
                 self.found.links.dynamic.push(Range::new(start, open.end));
                 true
             }
-            Callee::Expr(callee) => callee.is_ident_ref_to("require"),
+            // Only a CommonJS file has the `require` that loads files.
+            Callee::Expr(callee) => {
+                callee.is_ident_ref_to("require")
+                    && self.found.top_level("require").is_some_and(|found| found.kind == BindingKind::Param(None))
+            }
             Callee::Super(_) => false,
         };
         let literal = match node.args.first().filter(|_| lazy).map(|argument| &*argument.expr) {

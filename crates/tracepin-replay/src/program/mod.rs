@@ -1,0 +1,136 @@
+//! Loads the original or the candidate: every script of the recorded pages, hooked for Node, with one catalog.
+
+mod candidate;
+mod graph;
+mod link;
+mod locate;
+mod original;
+mod plan;
+mod resolve;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tracepin_format::catalog::Catalog;
+use tracepin_format::files;
+use tracepin_instrument::{Tables, Watch};
+
+pub use locate::vendor_path;
+
+/// What was served when the app was recorded. With it, today's scripts can take the places of the recorded ones.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// The served folder: empty for the workspace itself, none if only a server has the files.
+    pub root: Option<String>,
+    pub pages: Vec<RecordedPage>,
+    /// Bundles first.
+    pub scripts: Vec<RecordedScript>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RecordedPage {
+    pub key: String,
+    pub file: Option<String>,
+    /// The keys of its script tags, in the order in which they run.
+    pub scripts: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RecordedScript {
+    pub key: String,
+    /// For an inline script, the file of its page.
+    pub file: Option<String>,
+    /// `script` or `module`.
+    pub goal: String,
+    pub sha256: String,
+    /// Only `import` reached it, so it is part of the candidate only while something imports it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
+}
+
+/// What the tests' imports say about where the code lives today.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Binding {
+    /// For a recorded file, the entry that stands in for it.
+    pub replaced: BTreeMap<String, String>,
+    /// Files that tests name.
+    pub extra: Vec<String>,
+}
+
+/// For each page key, then each recorded script key: the files that run in its place.
+pub type Plan = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
+
+#[derive(Debug, Clone)]
+pub struct Program {
+    pub catalog: Catalog,
+    pub files: Vec<ProgramFile>,
+    pub scripts: Plan,
+    /// Files that a test names and no page loads.
+    pub extra: Vec<usize>,
+    watches: Vec<Watch>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ProgramFile {
+    /// Its path in the workspace, with `#<n>` for an inline script. Its key, if only a server has it.
+    pub name: String,
+    pub key: Option<String>,
+    pub goal: FileGoal,
+    /// JavaScript or JSON: what is left of TypeScript and JSX.
+    pub source: String,
+    /// In the original, whether its functions get tests.
+    pub bundle: bool,
+    pub first_function: u32,
+    pub first_variable: u32,
+    /// The file of each static import.
+    pub requests: Vec<usize>,
+    /// The file of each specifier of `import()` and `require()`.
+    pub lazy: BTreeMap<String, usize>,
+    /// For each name that it exports, the variable in the program's catalog.
+    pub exports: BTreeMap<String, u32>,
+    code: Vec<String>,
+    tables: Tables,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileGoal {
+    Script,
+    Module,
+    CommonJs,
+    Json,
+}
+
+/// Why today's code cannot be loaded: one cause, with its place and the next step.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LoadError {
+    pub message: String,
+}
+
+impl std::fmt::Display for LoadError {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+impl LoadError {
+    fn new(message: impl ToString) -> Self {
+        Self { message: message.to_string() }
+    }
+}
+
+impl Program {
+    /// Changes with any source, and with how the files are linked and run.
+    pub fn digest(&self) -> String {
+        let describe = |file: &ProgramFile| {
+            serde_json::json!([file.name, file.key, file.goal, files::digest(&file.source), file.requests, file.lazy])
+        };
+        let parts: Vec<_> = self.files.iter().map(describe).collect();
+        files::digest(serde_json::json!([parts, self.scripts, self.extra]).to_string())
+    }
+}

@@ -1,0 +1,67 @@
+//! The program as it was recorded, from the traces and their stored sources.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use tracepin_format::layout::Workspace;
+use tracepin_format::trace::{self, Trace};
+use tracepin_instrument::{Goal, Watch};
+
+use super::graph::Graph;
+use super::link::link;
+use super::locate::{Locator, tags};
+use super::plan::ANY_PAGE;
+use super::resolve::Resolver;
+use super::{FileGoal, Program, RecordedPage, RecordedScript, Site};
+
+impl Program {
+    /// The first files are those of the site's scripts, in the same order.
+    pub fn original(workspace: &Workspace, traces: &[Trace], watches: &[Watch]) -> Result<(Program, Site)> {
+        let served = || traces.iter().flat_map(|trace| &trace.scripts);
+        let bundles: BTreeSet<&str> = served().filter(|s| s.first_function.is_some()).map(|s| s.key.as_str()).collect();
+        // Of the texts that one key had, the first stands.
+        let scripts: BTreeMap<_, _> =
+            served().rev().map(|s| ((!bundles.contains(s.key.as_str()), &s.key), s)).collect();
+        let pages: BTreeMap<_, _> = traces.iter().flat_map(|trace| &trace.pages).rev().map(|p| (&p.key, p)).collect();
+
+        let mut site = Site { root: traces.first().and_then(|trace| trace.header.root.clone()), ..Site::default() };
+        let (mut texts, mut tagged) = (Vec::new(), BTreeMap::new());
+        for page in pages.into_values() {
+            let text = trace::source(workspace, &page.sha256)?;
+            let tags = tags(&page.key, &text);
+            tagged
+                .extend(tags.iter().map(|tag| (tag.key.clone(), if tag.module { Goal::Module } else { Goal::Script })));
+            let scripts = tags.into_iter().map(|tag| tag.key).collect();
+            site.pages.push(RecordedPage { key: page.key.clone(), file: page.file.clone(), scripts });
+            texts.push((&page.key, text));
+        }
+        site.scripts.extend(scripts.into_values().map(|script| RecordedScript {
+            key: script.key.clone(),
+            file: script.file.clone(),
+            goal: String::new(),
+            sha256: script.sha256.clone(),
+            imported: false,
+        }));
+
+        let mut resolver = Resolver::new(Locator::new(workspace, &site, None));
+        texts.iter().for_each(|(page, text)| resolver.add_import_map(page, text));
+        let mut graph = Graph::new(&resolver, watches);
+        let mut add = |key: &String| {
+            let place = resolver.locator.by_key(key).expect("a recorded script has a stored text");
+            graph.add(place, tagged.get(key).copied().unwrap_or(Goal::Detect))
+        };
+        let indexes: Vec<usize> = site.scripts.iter().map(|script| add(&script.key)).collect();
+        graph.load();
+
+        let imported: BTreeSet<usize> = graph.nodes.iter().flat_map(|node| node.imports()).collect();
+        let plan = site.scripts.iter().zip(&indexes).map(|(script, &index)| (script.key.clone(), vec![index]));
+        let mut program = link(graph.nodes, [(ANY_PAGE.into(), plan.collect())].into(), Vec::new(), watches)?;
+        for (script, index) in site.scripts.iter_mut().zip(indexes) {
+            let file = &mut program.files[index];
+            file.bundle |= bundles.contains(script.key.as_str());
+            script.goal = if file.goal == FileGoal::Module { "module" } else { "script" }.into();
+            script.imported = imported.contains(&index) && !tagged.contains_key(&script.key);
+        }
+        Ok((program, site))
+    }
+}
