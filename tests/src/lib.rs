@@ -1,0 +1,154 @@
+//! What end-to-end tests share: a temporary workspace, and the real binary run against it.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+/// Cargo builds only this package's targets for its tests, so the binary could be missing or stale.
+static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    let test = std::env::current_exe().expect("a test has a path");
+    let binary = test.ancestors().nth(2).expect("tests are in target/<profile>/deps").join("tracepin");
+    assert!(binary.exists(), "there is no {}; run `cargo xtask test`, which builds it first", binary.display());
+    binary
+});
+
+pub fn binary() -> &'static Path {
+    &BINARY
+}
+
+/// The root of this repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the repository")
+}
+
+/// A temporary folder, removed when it is dropped.
+pub struct Workspace {
+    folder: tempfile::TempDir,
+}
+
+impl Workspace {
+    /// A workspace with these files, each as a path and its text.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::Builder::new().prefix("workspace-").tempdir().expect("a temporary folder");
+        let workspace = Self { folder };
+        files.iter().for_each(|(path, text)| workspace.write(path, text));
+        workspace
+    }
+
+    /// An app in `public/` whose page has this body and then loads `bundle.js`.
+    pub fn app(body: &str, bundle: &str) -> Self {
+        let head = r#"<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">"#;
+        let page = format!("{head}\n<body>{body}\n<script src=\"bundle.js\"></script>");
+        Self::with(&[("public/index.html", &page), ("public/bundle.js", bundle)])
+    }
+
+    /// A copy of a folder of this repository, such as `fixtures/demo`.
+    pub fn copy_of(folder: &str) -> Self {
+        let (workspace, source) = (Self::with(&[]), repository().join(folder));
+        for path in files_under(&source) {
+            workspace.write(&path, std::fs::read(source.join(&path)).expect("a readable fixture"));
+        }
+        workspace
+    }
+
+    /// Writes a states file that serves `public/` and has this list of states.
+    pub fn states(self, states: Value) -> Self {
+        self.write(".lab/state-dag.json", serde_json::json!({ "root": "public", "states": states }).to_string());
+        self
+    }
+
+    pub fn root(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.root().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        std::fs::create_dir_all(path.parent().expect("a file has a folder")).expect("a writable workspace");
+        std::fs::write(path, content).expect("a writable workspace");
+    }
+
+    #[track_caller]
+    pub fn read(&self, relative: &str) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.path(relative)).expect(relative)).into_owned()
+    }
+
+    /// Replaces text that must be there.
+    #[track_caller]
+    pub fn edit(&self, relative: &str, from: &str, to: &str) {
+        let text = self.read(relative);
+        assert!(text.contains(from), "{relative} has no {from:?}");
+        self.write(relative, text.replacen(from, to, 1));
+    }
+
+    /// The files under a folder, in order, relative to that folder.
+    pub fn files(&self, folder: &str) -> Vec<String> {
+        files_under(&self.path(folder))
+    }
+
+    /// `tracepin` with these arguments, in this workspace, not yet started.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(binary());
+        command.args(args).current_dir(self.root()).env("NO_COLOR", "1").env("TRACEPIN", binary());
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.command(args))
+    }
+}
+
+fn files_under(folder: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_str()?.to_owned())).collect()
+}
+
+/// A program that has ended.
+#[derive(Debug)]
+pub struct Run {
+    /// None if a signal ended it.
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().expect("the program starts").into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that stderr has this text.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "stderr lacks {text:?}:\n{}", self.stderr);
+        self
+    }
+
+    /// The document that `--json` printed.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        match serde_json::from_str(&self.stdout) {
+            Ok(document) => document,
+            Err(error) => panic!("stdout is not JSON: {error}\n{}\nstderr:\n{}", self.stdout, self.stderr),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Opens the app in Chrome, walks its states, and writes a trace for each.
+//!
+//! This crate alone knows the browser and the app's servers. It knows nothing of fixtures or tests.
+
+mod browser;
+mod bundles;
+mod capture;
+mod check;
+mod fault;
+mod login;
+mod process;
+mod rewrite;
+mod secrets;
+mod session;
+mod sink;
+pub mod site;
+mod steps;
+mod visit;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+
+pub use capture::{Capture, Failure, Report, capture};
+pub use session::Launch;
+
+/// Signals keep their default, which ends tracepin at once: its children and temporary folders are
+/// removed by their watchdogs, and a trace has its name only when it is whole.
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Parses JavaScript's JSON, in which a lone surrogate is legal. Rust has no such text, and gets U+FFFD.
+fn parse_json<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text).or_else(|_| {
+        let escapes = r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..";
+        let escapes = regex::Regex::new(escapes).expect("a valid pattern");
+        let mend = |found: &regex::Captures| found.get(1).map_or("\u{fffd}", |whole| whole.as_str()).to_owned();
+        serde_json::from_str(&escapes.replace_all(text, mend))
+    })
+}

@@ -3,6 +3,12 @@
 //! This crate knows no other crate of the workspace.
 
 pub mod catalog;
+pub mod config;
 pub mod files;
+pub mod fixture;
 pub mod layout;
+pub mod report;
+pub mod schema;
+pub mod states;
+pub mod trace;
 pub mod version;

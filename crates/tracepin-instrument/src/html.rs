@@ -106,7 +106,8 @@ enum Kind {
 }
 
 fn kind(element: &Element) -> Kind {
-    let language = || element.get_attribute("language").filter(|name| !name.is_empty()).map(|name| format!("text/{name}"));
+    let language =
+        || element.get_attribute("language").filter(|name| !name.is_empty()).map(|name| format!("text/{name}"));
     let name = element.get_attribute("type").or_else(language).unwrap_or_default().trim().to_ascii_lowercase();
     match name.as_str() {
         "module" => Kind::Module,

@@ -1,0 +1,228 @@
+//! A fresh browser context: its windows and workers, and the events that they send.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use tracepin_format::states::Answer;
+
+use super::connection::{Client, Event};
+use super::window::{self, Window};
+use super::{Browser, intercept};
+use crate::fault::Fault;
+use crate::locked;
+use crate::sink::Sink;
+
+const RECORDER_BINDING: &str = "__tracepinSend";
+const ACTION_BINDING: &str = "__tracepinAction";
+const VIEWPORT: [u32; 2] = [1024, 768];
+const MOST_OBSERVED: usize = 1000;
+const CLOSE_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub struct Setup {
+    /// Where the recording goes. Without one, the app runs plain.
+    pub sink: Option<Arc<Sink>>,
+    /// Cookies in the protocol's form.
+    pub cookies: Vec<Value>,
+    /// Whether to note the URL of every request.
+    pub watch_requests: bool,
+    /// Receives what a person does in the windows, as JSON text.
+    pub actions: Option<mpsc::UnboundedSender<String>>,
+    /// Keeps the pages on this origin.
+    pub confine_to: Option<String>,
+    pub fault: Fault,
+}
+
+/// What the pages did that can be seen without a recorder.
+#[derive(Debug, Clone, Default)]
+pub struct Observed {
+    /// Uncaught errors and `console.error` messages.
+    pub errors: BTreeSet<String>,
+    pub requests: BTreeSet<String>,
+}
+
+pub struct Context {
+    id: String,
+    shared: Arc<Shared>,
+    gone: Fault,
+}
+
+struct Shared {
+    client: Client,
+    setup: Setup,
+    /// In the order in which they opened.
+    windows: watch::Sender<Vec<Arc<Window>>>,
+    dialog: Mutex<(Answer, Option<String>)>,
+    observed: Mutex<Observed>,
+}
+
+impl Context {
+    /// Opens a context with one blank window.
+    pub async fn open(browser: &Browser, setup: Setup) -> Result<Self> {
+        let client = &browser.client;
+        let created = client.call("Target.createBrowserContext", json!({})).await?;
+        let id = created["browserContextId"].as_str().context("Chrome made no context")?.to_owned();
+        client.call("Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": id })).await?;
+        if !setup.cookies.is_empty() {
+            client.call("Storage.setCookies", json!({ "cookies": setup.cookies, "browserContextId": id })).await?;
+        }
+        let shared = Arc::new(Shared {
+            client: client.clone(),
+            setup,
+            windows: watch::Sender::default(),
+            dialog: Mutex::default(),
+            observed: Mutex::default(),
+        });
+        let listener = shared.clone();
+        client.listen(&id, Arc::new(move |event| listener.on_event(event)));
+        let context = Self { id, shared, gone: browser.gone.clone() };
+        client.call("Target.createTarget", json!({ "url": "about:blank", "browserContextId": context.id })).await?;
+        Ok(context)
+    }
+
+    /// Waits for the window to open: 0 is the first, 1 the first pop-up.
+    pub async fn window(&self, index: usize) -> Result<Arc<Window>> {
+        let mut windows = self.shared.windows.subscribe();
+        Ok(windows.wait_for(|windows| windows.len() > index).await?[index].clone())
+    }
+
+    pub fn open_windows(&self) -> Vec<Arc<Window>> {
+        self.shared.windows.borrow().iter().filter(|window| !window.is_closed()).cloned().collect()
+    }
+
+    pub fn answer_dialogs(&self, answer: Answer, text: Option<String>) {
+        *locked(&self.shared.dialog) = (answer, text);
+    }
+
+    pub fn observed(&self) -> Observed {
+        locked(&self.shared.observed).clone()
+    }
+
+    pub async fn cookies(&self) -> Result<Vec<Value>> {
+        let mut answer = self.shared.client.call("Storage.getCookies", json!({ "browserContextId": self.id })).await?;
+        Ok(serde_json::from_value(answer["cookies"].take())?)
+    }
+
+    /// Chrome closes even a page that hangs, so no answer here means that Chrome itself hangs.
+    pub async fn close(self) {
+        self.shared.client.stop_listening(&self.id);
+        let closed = self.shared.client.call("Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
+        if tokio::time::timeout(CLOSE_LIMIT, closed).await.is_err() {
+            self.gone
+                .raise("Chrome stopped answering\nhelp: check that it has enough memory, and run the command again");
+        }
+    }
+}
+
+impl Shared {
+    fn on_event(self: &Arc<Self>, Event { method, session_id, params }: Event) {
+        let session = session_id.unwrap_or_default();
+        let text = |key: &str| params[key].as_str().unwrap_or_default();
+        match method.as_str() {
+            "Target.attachedToTarget" => self.attach(&session, &params["targetInfo"]),
+            "Runtime.bindingCalled" => match (text("name"), &self.setup.sink, &self.setup.actions) {
+                (RECORDER_BINDING, Some(sink), _) => sink.append(text("payload")),
+                (ACTION_BINDING, _, Some(actions)) => drop(actions.send(text("payload").to_owned())),
+                _ => {}
+            },
+            "Fetch.requestPaused" => {
+                let (shared, from_page) = (self.clone(), self.window_of(&session).is_some());
+                let client = self.client.to(&session);
+                tokio::spawn(async move { intercept::answer(&client, &shared.setup, &params, from_page).await });
+            }
+            "Page.javascriptDialogOpening" => self.answer_dialog(&session, &params),
+            "Page.javascriptDialogClosed" => {
+                if let Some(actions) = &self.setup.actions {
+                    let closed = json!({ "type": "dialog", "accepted": params["result"], "text": params["userInput"] });
+                    let _ = actions.send(closed.to_string());
+                }
+            }
+            "Inspector.targetCrashed" if self.window_of(&session).is_some() => {
+                self.setup.fault.raise("the page crashed\nhelp: it may have run out of memory; try fewer --jobs");
+            }
+            "Runtime.exceptionThrown" => self.note_error(window::exception(&params["exceptionDetails"])),
+            "Runtime.consoleAPICalled" if text("type") == "error" => {
+                let words = params["args"].as_array().into_iter().flatten().map(window::describe);
+                self.note_error(format!("console.error: {}", words.collect::<Vec<_>>().join(" ")));
+            }
+            "Network.requestWillBeSent" => {
+                let word = |key: &str| params["request"][key].as_str().unwrap_or_default();
+                if word("url").starts_with("http") {
+                    locked(&self.observed).requests.insert(format!("{} {}", word("method"), word("url")));
+                }
+            }
+            _ => {
+                if let Some(window) = self.window_of(&session) {
+                    window.on_event(&method, &params);
+                }
+            }
+        }
+    }
+
+    /// The target waits until the last call here, so all is in place before its first script.
+    fn attach(&self, session: &str, target: &Value) {
+        let client = self.client.to(session);
+        let is_page = target["type"] == "page";
+        if is_page {
+            self.prepare_page(&client);
+        }
+        if is_page || target["type"] == "service_worker" {
+            intercept::enable(&client, &self.setup, is_page);
+        }
+        client.tell("Runtime.runIfWaitingForDebugger", json!({}));
+        if is_page {
+            let frame = target["targetId"].as_str().unwrap_or_default();
+            let window = Window::new(client, session, frame, self.setup.sink.is_some());
+            self.windows.send_modify(|windows| windows.push(Arc::new(window)));
+        }
+    }
+
+    fn prepare_page(&self, client: &Client) {
+        for domain in ["Page.enable", "Runtime.enable", "Inspector.enable"] {
+            client.tell(domain, json!({}));
+        }
+        if self.setup.watch_requests {
+            client.tell("Network.enable", json!({}));
+        }
+        if let Some(sink) = &self.setup.sink {
+            client.tell("Runtime.addBinding", json!({ "name": RECORDER_BINDING }));
+            client.tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": sink.rewriter.recorder() }));
+        }
+        client.tell("Emulation.setDeviceMetricsOverride", window::metrics(VIEWPORT));
+        if self.setup.actions.is_some() {
+            let world = "tracepin-actions";
+            let source = format!("{}.watch({ACTION_BINDING})", window::driver(&["find", "selector", "watch"]));
+            client.tell("Runtime.addBinding", json!({ "name": ACTION_BINDING, "executionContextName": world }));
+            client.tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source, "worldName": world }));
+        } else {
+            client.tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+            // A file chooser would wait for a person; the `upload` step sets the files instead.
+            client.tell("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+        }
+    }
+
+    fn answer_dialog(&self, session: &str, dialog: &Value) {
+        if self.setup.actions.is_some() {
+            return;
+        }
+        let (answer, text) = locked(&self.dialog).clone();
+        let accept = answer == Answer::Accept || dialog["type"] == "beforeunload";
+        let text = text.as_deref().or(dialog["defaultPrompt"].as_str()).unwrap_or_default();
+        self.client.to(session).tell("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text }));
+    }
+
+    fn window_of(&self, session: &str) -> Option<Arc<Window>> {
+        self.windows.borrow().iter().find(|window| window.session == session).cloned()
+    }
+
+    fn note_error(&self, error: String) {
+        let errors = &mut locked(&self.observed).errors;
+        if errors.len() < MOST_OBSERVED {
+            errors.insert(error);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Rewrites the pages and scripts of servers that are not ours, on their way into the browser.
+//!
+//! The app keeps its real origin, cookies, TLS and sockets, which a proxy would change.
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
+use url::Url;
+
+use super::Setup;
+use super::connection::Client;
+use crate::rewrite::{self, BLANK_PATH, RECORDER_PATH, Role};
+
+pub fn enable(client: &Client, setup: &Setup, is_page: bool) {
+    let mut patterns = vec![json!({ "urlPattern": "*/__tracepin/*" })];
+    if setup.confine_to.is_some() {
+        patterns.push(json!({ "resourceType": "Document" }));
+    }
+    if setup.sink.is_some() {
+        let kinds = if is_page { ["Document", "Script", "Other"] } else { ["Document", "XHR", "Fetch"] };
+        patterns.extend(kinds.map(|kind| json!({ "resourceType": kind, "requestStage": "Response" })));
+    }
+    client.tell("Fetch.enable", json!({ "patterns": patterns }));
+}
+
+/// `from_page` is false for the requests of a service worker.
+pub async fn answer(client: &Client, setup: &Setup, paused: &Value, from_page: bool) {
+    let (method, mut params) = match decide(client, setup, paused, from_page).await {
+        Ok(Some(decision)) => decision,
+        // An error here is a request that the page has dropped.
+        _ => ("Fetch.continueRequest", json!({})),
+    };
+    params["requestId"] = paused["requestId"].clone();
+    client.tell(method, params);
+}
+
+type Decision = Option<(&'static str, Value)>;
+
+async fn decide(client: &Client, setup: &Setup, paused: &Value, from_page: bool) -> Result<Decision> {
+    let url = Url::parse(paused["request"]["url"].as_str().unwrap_or_default())?;
+    let Some(status) = paused["responseStatusCode"].as_u64() else { return Ok(decide_request(setup, &url)) };
+    let Some(sink) = setup.sink.as_ref().filter(|sink| !sink.rewriter.is_served_rewritten(&url)) else {
+        return Ok(None);
+    };
+    let headers = paused["responseHeaders"].as_array().into_iter().flatten();
+    let headers: Vec<_> = headers.filter_map(|header| header["name"].as_str().zip(header["value"].as_str())).collect();
+    let content_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+    let content_type = content_type.map_or("", |(_, value)| value);
+    let role = match (paused["resourceType"].as_str(), Role::by_type(content_type)) {
+        _ if (300..400).contains(&status) => None,
+        (_, role) if !from_page => role,
+        (Some("Document"), Some(Role::Page)) => Some(Role::Page),
+        (Some("Script"), _) if status < 300 => Some(Role::Script),
+        (Some("Other"), Some(Role::Script)) => Some(Role::Worker),
+        _ => None,
+    };
+    let Some(role) = role else { return Ok(None) };
+
+    let body = client.call("Fetch.getResponseBody", json!({ "requestId": paused["requestId"] })).await?;
+    let text = body["body"].as_str().unwrap_or_default();
+    let bytes = if body["base64Encoded"] == true { BASE64_STANDARD.decode(text)? } else { text.into() };
+    let Some(rewritten) = sink.rewriter.rewrite(url, role, rewrite::decode(&bytes, content_type)).await else {
+        return Ok(None);
+    };
+    sink.note(&rewritten.served);
+    Ok(fulfil(status, rewritten.headers(&headers), &rewritten.text))
+}
+
+fn decide_request(setup: &Setup, url: &Url) -> Decision {
+    let own = |content_type: &str, text| fulfil(200, vec![("content-type".into(), content_type.into())], text);
+    match (url.path(), &setup.sink, &setup.confine_to) {
+        (BLANK_PATH, ..) => own("text/plain", ""),
+        (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.recorder_module()),
+        (_, _, Some(origin)) if url.origin().ascii_serialization() != *origin => {
+            Some(("Fetch.failRequest", json!({ "errorReason": "Aborted" })))
+        }
+        _ => None,
+    }
+}
+
+fn fulfil(status: u64, headers: Vec<(String, String)>, text: &str) -> Decision {
+    let headers: Vec<_> = headers.into_iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+    let body = BASE64_STANDARD.encode(text);
+    Some(("Fetch.fulfillRequest", json!({ "responseCode": status, "responseHeaders": headers, "body": body })))
+}

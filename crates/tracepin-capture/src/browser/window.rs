@@ -1,0 +1,212 @@
+//! One window: navigating it, and evaluating the user's expressions and the driver's own probes in it.
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use super::connection::Client;
+use crate::parse_json;
+
+static PROBES: LazyLock<String> =
+    LazyLock::new(|| format!("void (globalThis.probes = {})", driver(&["find", "probes", "selector", "controls"])));
+
+/// Why a user's expression is evaluated, which decides what becomes of its value.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Eval,
+    WaitUntil,
+    Snapshot,
+}
+
+pub struct Window {
+    pub(super) client: Client,
+    pub(super) session: String,
+    frame: String,
+    recorded: bool,
+    status: watch::Sender<Status>,
+}
+
+#[derive(Default)]
+struct Status {
+    url: String,
+    /// How many documents the window has shown.
+    documents: u64,
+    loading: bool,
+    closed: bool,
+    /// The isolated world of this document that holds the probes.
+    world: Option<i64>,
+}
+
+impl Window {
+    pub(super) fn new(client: Client, session: &str, frame: &str, recorded: bool) -> Self {
+        Self { client, session: session.to_owned(), frame: frame.to_owned(), recorded, status: Default::default() }
+    }
+
+    pub(super) fn on_event(&self, method: &str, params: &Value) {
+        let is_main = params["frameId"] == self.frame || params["frame"]["id"] == self.frame;
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        self.status.send_modify(|status| match method {
+            "Page.frameNavigated" if is_main => {
+                let url = text(&params["frame"]["url"]) + &text(&params["frame"]["urlFragment"]);
+                *status = Status { url, documents: status.documents + 1, loading: true, closed: false, world: None };
+            }
+            "Page.navigatedWithinDocument" if is_main => status.url = text(&params["url"]),
+            "Page.frameStartedLoading" if is_main => status.loading = true,
+            "Page.frameStoppedLoading" if is_main => status.loading = false,
+            "Runtime.executionContextsCleared" => status.world = None,
+            "Target.detachedFromTarget" => (status.closed, status.loading) = (true, false),
+            _ => {}
+        });
+    }
+
+    pub fn url(&self) -> String {
+        self.status.borrow().url.clone()
+    }
+
+    pub fn documents(&self) -> u64 {
+        self.status.borrow().documents
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.status.borrow().closed
+    }
+
+    pub async fn closed(&self) {
+        self.wait_for(|status| status.closed).await;
+    }
+
+    /// Waits until no navigation is under way.
+    pub async fn loaded(&self) {
+        self.wait_for(|status| !status.loading).await;
+    }
+
+    async fn wait_for(&self, condition: impl Fn(&Status) -> bool) {
+        let _ = self.status.subscribe().wait_for(condition).await;
+    }
+
+    pub async fn goto(&self, url: &str) -> Result<()> {
+        let before = self.documents();
+        let answer = self.client.call("Page.navigate", json!({ "url": url })).await?;
+        match answer["errorText"].as_str() {
+            Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => bail!("the server has no page at {url}"),
+            Some(error) if !error.is_empty() => bail!("{error} at {url}"),
+            _ => {}
+        }
+        // A change of hash has no loader, and no load to wait for.
+        if answer["loaderId"].is_string() {
+            let is_new = |status: &Status| status.documents > before && status.url != "about:blank";
+            self.wait_for(|status| status.closed || (is_new(status) && !status.loading)).await;
+        }
+        Ok(())
+    }
+
+    pub async fn resize(&self, size: [u32; 2]) -> Result<()> {
+        self.client.call("Emulation.setDeviceMetricsOverride", metrics(size)).await.map(drop)
+    }
+
+    /// Runs a user's expression among the page's own scripts.
+    pub async fn evaluate(&self, source: &str, kind: Kind) -> Result<Value> {
+        let evaluator = if self.recorded { "$$tp".to_owned() } else { driver(&["plain"]) };
+        let expression = format!("{evaluator}.evaluate({}, {})", json!(source), json!(kind));
+        let text = self.run(expression, json!({ "returnByValue": true, "userGesture": true })).await?;
+        text["value"].as_str().map_or(Ok(Value::Null), |text| Ok(parse_json(text)?))
+    }
+
+    /// Has the recorder send all that it holds.
+    pub async fn flush(&self) -> Result<()> {
+        if self.recorded {
+            self.run("typeof $$tp === 'undefined' || $$tp.flush()".into(), json!({})).await?;
+        }
+        Ok(())
+    }
+
+    /// Calls a function of `runtime-js/driver`, where the page can neither see nor disturb it.
+    pub async fn probe<T: DeserializeOwned>(&self, name: &str, args: Value) -> Result<T> {
+        let mut result = self.run_probe(name, &args, true).await?;
+        Ok(serde_json::from_value(result["value"].take())?)
+    }
+
+    pub async fn set_files(&self, selector: &str, files: &[String]) -> Result<()> {
+        let input = self.run_probe("find", &json!([selector]), false).await?;
+        let files = json!({ "files": files, "objectId": input["objectId"] });
+        self.client.call("DOM.setFileInputFiles", files).await.map(drop)
+    }
+
+    /// Fills the storage of an origin that no page has been loaded from yet.
+    pub async fn seed_storage(&self, url: &str, items: &Value) -> Result<()> {
+        self.goto(url).await?;
+        self.probe("writeStorage", json!([items])).await
+    }
+
+    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+        let image = self.client.call("Page.captureScreenshot", json!({ "format": "png" })).await?;
+        Ok(BASE64_STANDARD.decode(image["data"].as_str().unwrap_or_default())?)
+    }
+
+    async fn run_probe(&self, name: &str, args: &Value, by_value: bool) -> Result<Value> {
+        let options = json!({ "contextId": self.world().await?, "returnByValue": by_value });
+        self.run(format!("probes.{name}(...{args})"), options).await
+    }
+
+    async fn world(&self) -> Result<i64> {
+        if let Some(world) = self.status.borrow().world {
+            return Ok(world);
+        }
+        let document = self.documents();
+        let params = json!({ "frameId": self.frame, "worldName": "tracepin" });
+        let created = self.client.call("Page.createIsolatedWorld", params).await?;
+        let world = created["executionContextId"].as_i64().context("Chrome made no isolated world")?;
+        self.run(PROBES.clone(), json!({ "contextId": world })).await?;
+        self.status.send_modify(|status| status.world = (status.documents == document).then_some(world));
+        Ok(world)
+    }
+
+    async fn run(&self, expression: String, mut params: Value) -> Result<Value> {
+        params["expression"] = expression.into();
+        params["awaitPromise"] = true.into();
+        let mut answer = self.client.call("Runtime.evaluate", params).await?;
+        if let Some(details) = answer.get("exceptionDetails") {
+            bail!("it threw {}", exception(details));
+        }
+        Ok(answer["result"].take())
+    }
+
+    /// Whether a call failed only because its document was replaced meanwhile.
+    pub fn was_navigated(error: &anyhow::Error) -> bool {
+        let message = error.to_string();
+        let signs = ["context was destroyed", "Cannot find context", "execution context", "target navigated"];
+        message.starts_with("Chrome refused") && signs.iter().any(|sign| message.contains(sign))
+    }
+}
+
+/// Joins modules of `runtime-js/driver` into one expression, whose value holds their exports.
+pub(super) fn driver(modules: &[&str]) -> String {
+    let (mut body, mut exports) = (String::new(), Vec::new());
+    for line in modules.iter().flat_map(|name| tracepin_runtime::source(&format!("driver/{name}.js")).lines()) {
+        let export = line.strip_prefix("export ");
+        exports.extend(export.and_then(|line| line.split('(').next()?.rsplit(' ').next()));
+        if !line.starts_with("import ") {
+            body.extend([export.unwrap_or(line), "\n"]);
+        }
+    }
+    format!("(() => {{\n{body}return {{ {} }};\n}})()", exports.join(", "))
+}
+
+pub(super) fn metrics([width, height]: [u32; 2]) -> Value {
+    json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false })
+}
+
+pub(super) fn exception(details: &Value) -> String {
+    details.get("exception").map_or_else(|| details["text"].as_str().unwrap_or_default().to_owned(), describe)
+}
+
+/// A remote value in one line, which for an error leaves out its stack.
+pub(super) fn describe(remote: &Value) -> String {
+    let text = remote["value"].as_str().or(remote["description"].as_str());
+    text.map_or_else(|| remote["value"].to_string(), |text| text.lines().next().unwrap_or_default().to_owned())
+}

@@ -1,0 +1,207 @@
+//! Walks the states side by side, and writes a trace for each one that is reached.
+
+use std::collections::{BTreeSet, HashSet};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use futures::StreamExt;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use tracepin_format::layout::{STATES, TRACES, Workspace};
+use tracepin_format::states::{State, States};
+use tracepin_format::trace;
+
+use crate::browser::{Display, Setup};
+use crate::check::{self, Seen};
+use crate::session::{Launch, Session};
+use crate::sink::{PARTIAL, Sink, Trace};
+use crate::visit::{Visit, screenshot_path};
+
+const MOST_JOBS: usize = 8;
+
+#[derive(Debug, Clone, Default)]
+pub struct Capture {
+    pub launch: Launch,
+    /// The states to record; all of them if it is empty.
+    pub states: Vec<String>,
+    /// Also run each state plain, and compare.
+    pub check: bool,
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// Lists are in the order of the states file.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub attempted_states: Vec<String>,
+    pub completed_states: Vec<String>,
+    /// Those that were not asked for, and those left when Chrome ended.
+    pub skipped_states: Vec<String>,
+    pub failures: Vec<Failure>,
+    pub snapshots: Map<String, Value>,
+    pub bundles: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    pub state: String,
+    pub message: String,
+}
+
+impl Report {
+    pub fn is_clean(&self) -> bool {
+        self.failures.is_empty()
+    }
+}
+
+/// `progress` hears how many states are done, of how many.
+pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize, usize)) -> Result<Report> {
+    let states = States::load(workspace)?;
+    options.states.iter().try_for_each(|id| states.get(id).map(drop))?;
+    let wanted = states.states.iter().filter(|state| options.states.is_empty() || options.states.contains(&state.id));
+    let chains = wanted.map(|state| states.chain(&state.id)).collect::<Result<Vec<_>>>()?;
+    crate::block_on(async {
+        let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
+        let mut report = Report { bundles: session.rewriter.bundles.paths(), ..Report::default() };
+        let mut outcomes = walk(&session, &chains, options, progress, &mut report).await?;
+        for id in states.states.iter().map(|state| &state.id) {
+            let position = outcomes.iter().position(|(state, _)| state == id);
+            report.add(id, position.map(|position| outcomes.swap_remove(position).1));
+        }
+        tidy(workspace, &states, options.states.is_empty() && report.is_clean());
+        Ok(report)
+    })
+}
+
+/// A state that was reached, and what a plain run of it did differently.
+struct Reached {
+    snapshot: Value,
+    difference: Option<String>,
+}
+
+/// The outcome of each state that was attempted.
+async fn walk(
+    session: &Session,
+    chains: &[Vec<&State>],
+    options: &Capture,
+    progress: &dyn Fn(usize, usize),
+    report: &mut Report,
+) -> Result<Vec<(String, Result<Reached>)>> {
+    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let jobs = options.jobs.map_or(cores.clamp(2, MOST_JOBS), NonZeroUsize::get);
+    // The longest go first, so that none is left to run alone at the end.
+    let mut queue: Vec<_> = chains.iter().collect();
+    queue.sort_by_key(|chain| std::cmp::Reverse(chain.iter().map(|state| state.steps.len()).sum::<usize>()));
+    let runs = queue.into_iter().enumerate().map(|(index, chain)| async move {
+        let is_hopeless = index > 0 && session.browser.gone.check().is_err();
+        if is_hopeless { None } else { Some((&chain[chain.len() - 1].id, record(session, chain, options.check).await)) }
+    });
+    let mut runs = futures::stream::iter(runs).buffer_unordered(jobs);
+
+    let (mut outcomes, mut held, mut scripts) = (Vec::new(), Vec::new(), BTreeSet::new());
+    progress(0, chains.len());
+    while let Some(run) = runs.next().await {
+        session.rewriter.fault.check()?;
+        let Some((id, outcome)) = run else { continue };
+        let outcome = outcome.map(|(reached, trace, loaded)| {
+            held.push(trace);
+            scripts.extend(loaded);
+            reached
+        });
+        outcomes.push((id.clone(), outcome));
+        // Until a bundle has loaded, `--bundle` may be a mistake that should not cost the earlier traces.
+        if scripts.iter().any(|(_, is_bundle)| *is_bundle) {
+            held.drain(..).try_for_each(Trace::commit)?;
+        }
+        progress(outcomes.len(), chains.len());
+    }
+
+    let scripts: Vec<_> = scripts.iter().map(|(script, _)| script.as_str()).collect();
+    let unloaded = session.rewriter.bundles.unmatched(&scripts);
+    if !held.is_empty() {
+        let mut seen: String = scripts.iter().take(10).map(|script| format!("\n  - loaded {script}")).collect();
+        for (id, error) in outcomes.iter().filter_map(|(id, outcome)| Some((id, outcome.as_ref().err()?))) {
+            seen += &format!("\n  - state {id} failed: {}", error.to_string().lines().next().unwrap_or_default());
+        }
+        bail!(
+            "the page never loaded {}\n  - opened {}{seen}\nhelp: name a script that it loads with --bundle, or add a \
+             state that loads this one to {STATES}",
+            unloaded.join(", "),
+            session.entry.path(),
+        );
+    }
+    if outcomes.iter().all(|(_, outcome)| outcome.is_ok()) {
+        report.warnings.extend(unloaded.iter().map(|bundle| format!("no state loaded {bundle}, so it gets no tests")));
+    }
+    Ok(outcomes)
+}
+
+async fn record(
+    session: &Session,
+    chain: &[&State],
+    check: bool,
+) -> Result<(Reached, Trace, BTreeSet<(String, bool)>)> {
+    let state = chain[chain.len() - 1];
+    let _ = std::fs::remove_file(session.workspace.path(screenshot_path(&state.id)));
+    let trace = Trace::create(&trace::path(&session.workspace, &state.id), session.header(&state.id))?;
+    let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace)));
+    let setup = Setup { sink: Some(sink.clone()), watch_requests: check, ..Setup::default() };
+    let mut visit = Visit::open(session, chain, setup).await?;
+    let seen = Seen::after(&mut visit, chain).await;
+    let trace = sink.take();
+    let seen = match seen {
+        Err(error) => Err(match visit.screenshot(&state.id).await {
+            Ok(path) => anyhow!("{error}\nnote: there is a screenshot at {path}"),
+            Err(_) => error,
+        }),
+        seen => seen,
+    };
+    visit.close().await;
+    // A Chrome that hangs looks like a slow step, until it fails to close the page.
+    let seen = seen.or_else(|error| session.browser.gone.check().and(Err(error)))?;
+    let mut trace = trace?;
+    trace.end(seen.snapshot.clone())?;
+    let difference = if check { check::difference(session, chain, &seen).await } else { None };
+    Ok((Reached { snapshot: seen.snapshot, difference }, trace, sink.scripts()))
+}
+
+impl Report {
+    fn add(&mut self, id: &str, outcome: Option<Result<Reached>>) {
+        let Some(outcome) = outcome else { return self.skipped_states.push(id.to_owned()) };
+        self.attempted_states.push(id.to_owned());
+        let message = match outcome {
+            Ok(Reached { snapshot, difference }) => {
+                self.completed_states.push(id.to_owned());
+                self.snapshots.insert(id.to_owned(), snapshot);
+                difference
+            }
+            Err(error) => Some(format!("{error:#}")),
+        };
+        self.failures.extend(message.map(|message| Failure { state: id.to_owned(), message }));
+    }
+}
+
+/// Removes what a killed run left and, after a whole capture, the traces and sources that no state has.
+fn tidy(workspace: &Workspace, states: &States, is_whole: bool) {
+    let files = |folder: &camino::Utf8Path| folder.read_dir_utf8().into_iter().flatten().flatten().collect::<Vec<_>>();
+    let current: HashSet<_> = states.states.iter().map(|state| trace::path(workspace, &state.id)).collect();
+    for file in files(&workspace.path(TRACES)) {
+        let is_orphan = is_whole && file.file_name().ends_with(".jsonl") && !current.contains(file.path());
+        if is_orphan || file.file_name().ends_with(PARTIAL) {
+            let _ = std::fs::remove_file(file.path());
+        }
+    }
+    if is_whole {
+        let mut used = HashSet::new();
+        for path in &current {
+            let Ok(trace) = trace::read(path) else { return };
+            used.extend(trace.pages.into_iter().map(|page| page.sha256));
+            used.extend(trace.scripts.into_iter().map(|script| script.sha256));
+        }
+        for file in files(&trace::sources(workspace)).iter().filter(|file| !used.contains(file.file_name())) {
+            let _ = std::fs::remove_file(file.path());
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! One run of a command: the app's server, Chrome, and the lock that keeps other runs out.
+
+use std::fs::{File, TryLockError};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use camino::Utf8PathBuf;
+use tracepin_format::config::{App, Config, Mode};
+use tracepin_format::layout::{CACHE, TRACES, Workspace};
+use tracepin_format::states::{State, States};
+use tracepin_format::trace::Header;
+use tracepin_format::version::TRACE;
+use url::Url;
+
+use crate::browser::{self, Browser, Display};
+use crate::bundles::{self, Bundles};
+use crate::login::Login;
+use crate::rewrite::Rewriter;
+use crate::secrets::Secrets;
+use crate::site::{self, Address, FolderServer, Server};
+
+/// The flags that decide how the app is opened. Those that are unset come from the workspace.
+#[derive(Debug, Clone, Default)]
+pub struct Launch {
+    pub bundles: Vec<String>,
+    pub mode: Option<Mode>,
+    pub url: Option<String>,
+    pub chrome: Option<Utf8PathBuf>,
+}
+
+pub struct Session {
+    pub workspace: Workspace,
+    pub config: Config,
+    pub secrets: Arc<Secrets>,
+    pub rewriter: Arc<Rewriter>,
+    pub browser: Browser,
+    /// The page that every state starts from.
+    pub entry: Url,
+    pub folder: Option<FolderServer>,
+    app: App,
+    _server: Option<Server>,
+    _lock: File,
+}
+
+impl Session {
+    /// `walked` are the states whose steps will run, and whose secrets must therefore be known.
+    pub async fn open(
+        workspace: &Workspace,
+        launch: &Launch,
+        states: &States,
+        walked: &[&State],
+        display: Display,
+    ) -> Result<Self> {
+        let config = Config::load(workspace)?;
+        let secrets = Arc::new(secrets_of(workspace, &config, walked)?);
+        let mut app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
+        let mut named = bundles::named(workspace, &launch.bundles, &config);
+        if named.is_empty() {
+            named = site::default_bundles(&app);
+        }
+        let chrome = browser::find(launch.chrome.as_deref())?;
+        let lock = lock(workspace)?;
+
+        let serve = async {
+            site::run_build(workspace, &app).await?;
+            let bundles = Bundles::new(workspace, &named)?;
+            let server = Server::boot(workspace, &app, &config).await?;
+            let mut entry = states.entry.clone();
+            app.root = app.root.take().or(states.root.clone()).map(|root| workspace.relative(root));
+            let (base, folder) = if let Some(server) = &server {
+                (server.base.clone(), None)
+            } else {
+                bundles.require_files()?;
+                let (root, page) = site::find_entry(workspace, &bundles, app.root.as_deref(), entry.as_deref())?;
+                let folder = FolderServer::start(&workspace.path(&root)).await?;
+                (app.root, entry) = (Some(root), Some(page));
+                (folder.base().clone(), Some(folder))
+            };
+            let entry = base.join(entry.as_deref().unwrap_or_default()).context("the entry is not a valid URL")?;
+            let address = Address { base, root: app.root.clone(), is_ours: folder.is_some() };
+            let rewriter = Arc::new(Rewriter::new(workspace, address, bundles, secrets.clone(), &config));
+            if folder.is_some() {
+                rewriter.prepare(&entry).await;
+                rewriter.fault.check()?;
+            }
+            anyhow::Ok((server, folder, entry, rewriter))
+        };
+        let start = Browser::launch(&chrome, display, Duration::from_secs(config.limits.start_seconds));
+        let (browser, (server, folder, entry, rewriter)) = tokio::try_join!(start, serve)?;
+        let workspace = workspace.clone();
+        Ok(Self { workspace, config, secrets, rewriter, browser, entry, folder, app, _server: server, _lock: lock })
+    }
+
+    pub fn origin(&self) -> String {
+        self.entry.origin().ascii_serialization()
+    }
+
+    pub fn step_limit(&self) -> Duration {
+        Duration::from_secs(self.config.limits.step_seconds)
+    }
+
+    pub fn header(&self, state: &str) -> Header {
+        // A password in the address is for the browser alone.
+        let without_login = |url: &String| {
+            let mut url = Url::parse(url).ok()?;
+            url.set_username("").and(url.set_password(None)).ok()?;
+            Some(url.to_string())
+        };
+        Header {
+            version: TRACE.current(),
+            state: state.to_owned(),
+            bundles: self.rewriter.bundles.paths(),
+            patterns: self.rewriter.bundles.patterns(),
+            root: self.app.root.clone(),
+            origin: self.origin(),
+            app: App { url: self.app.url.as_ref().and_then(without_login), ..self.app.clone() },
+        }
+    }
+}
+
+fn secrets_of(workspace: &Workspace, config: &Config, walked: &[&State]) -> Result<Secrets> {
+    let mut secrets = Secrets::new(&config.secrets.patterns);
+    for state in walked {
+        state.steps.iter().try_for_each(|step| secrets.learn(step))?;
+        if let Some(file) = &state.login {
+            Login::read(workspace, file)?.secrets().for_each(|value| secrets.add(value, "[login]"));
+        }
+    }
+    Ok(secrets)
+}
+
+/// The system releases the lock however this process ends.
+fn lock(workspace: &Workspace) -> Result<File> {
+    let path = workspace.path(CACHE).join("capture.lock");
+    let file = [TRACES, CACHE]
+        .iter()
+        .try_for_each(|folder| std::fs::create_dir_all(workspace.path(folder)))
+        .and_then(|()| File::create(&path))
+        .with_context(|| format!("could not write {path}"))?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!("another tracepin is recording in {}\nhelp: wait for it to finish", workspace.root());
+    }
+    Ok(file)
+}

@@ -1,0 +1,160 @@
+//! Takes in one visit's recording, holds it to its limits, and streams it to the trace.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+use tempfile::NamedTempFile;
+use tracepin_format::config::Limits;
+use tracepin_format::layout::CONFIG;
+use tracepin_format::trace::{End, Header, Record};
+
+use crate::fault::Fault;
+use crate::locked;
+use crate::rewrite::{Rewriter, Served};
+
+/// Ends the name of a trace until it is complete.
+pub const PARTIAL: &str = ".partial";
+
+pub struct Sink {
+    pub rewriter: Arc<Rewriter>,
+    pub fault: Fault,
+    limits: Limits,
+    contents: Mutex<Contents>,
+}
+
+#[derive(Default)]
+struct Contents {
+    trace: Option<Trace>,
+    bytes: u64,
+    calls: u64,
+    served: HashSet<Served>,
+    ran: BTreeSet<u32>,
+}
+
+/// A trace under a temporary name. Dropping it removes it.
+pub struct Trace {
+    file: BufWriter<NamedTempFile>,
+    path: Utf8PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Counts {
+    counts: HashMap<u32, f64>,
+}
+
+impl Sink {
+    /// With no trace, it only notes which functions ran.
+    pub fn new(rewriter: Arc<Rewriter>, limits: Limits, trace: Option<Trace>) -> Self {
+        Self {
+            rewriter,
+            fault: Fault::default(),
+            limits,
+            contents: Mutex::new(Contents { trace, ..Contents::default() }),
+        }
+    }
+
+    /// Takes a batch of the recorder's lines.
+    pub fn append(&self, batch: &str) {
+        if let Err(error) = self.try_append(batch) {
+            locked(&self.contents).trace = None;
+            self.fault.raise(format!("{error:#}"));
+        }
+    }
+
+    fn try_append(&self, batch: &str) -> Result<()> {
+        let contents = &mut *locked(&self.contents);
+        let Some(trace) = &mut contents.trace else {
+            let lines = batch.lines().filter(|line| has_type(line, r#""type":"counts""#));
+            let counts = lines.filter_map(|line| serde_json::from_str::<Counts>(line).ok());
+            contents.ran.extend(counts.flat_map(|line| line.counts.into_keys()));
+            return Ok(());
+        };
+        contents.bytes += batch.len() as u64;
+        contents.calls += batch.lines().filter(|line| has_type(line, r#""type":"call""#)).count() as u64;
+        let Limits { trace_megabytes, calls, .. } = self.limits;
+        let help = |setting| format!("help: shorten the state, or raise `{setting}` under [limits] in {CONFIG}");
+        if contents.bytes > trace_megabytes.saturating_mul(1_000_000) {
+            bail!("its trace is larger than {trace_megabytes} MB\n{}", help("trace_megabytes"));
+        }
+        if contents.calls > calls {
+            bail!("it has more than {calls} distinct calls\n{}", help("calls"));
+        }
+        trace.write_lines(batch)
+    }
+
+    /// Lists the pages and scripts that are new to this visit.
+    pub fn note(&self, served: &[Served]) {
+        for served in served.iter().filter(|served| locked(&self.contents).served.insert((*served).clone())) {
+            let record = match served.clone() {
+                Served::Page(page) => Record::Page(page),
+                Served::Script(script) => Record::Script(script),
+            };
+            self.append(&serde_json::to_string(&record).unwrap_or_default());
+        }
+    }
+
+    /// The scripts that were loaded, each by its file or else its key, and whether it is a bundle.
+    pub fn scripts(&self) -> BTreeSet<(String, bool)> {
+        let contents = locked(&self.contents);
+        let scripts = contents.served.iter().filter_map(|served| match served {
+            Served::Script(script) if !script.key.contains('#') => Some(script),
+            _ => None,
+        });
+        scripts
+            .map(|script| (script.file.as_ref().unwrap_or(&script.key).clone(), script.first_function.is_some()))
+            .collect()
+    }
+
+    /// The numbers of the functions that ran, in a visit with no trace.
+    pub fn ran(&self) -> BTreeSet<u32> {
+        locked(&self.contents).ran.clone()
+    }
+
+    /// Stops recording, and hands the trace back.
+    pub fn take(&self) -> Result<Trace> {
+        let trace = locked(&self.contents).trace.take();
+        self.fault.check()?;
+        trace.context("the visit has no trace")
+    }
+}
+
+/// Looks only at the head of the line, where the type is, and where no recorded value can be.
+fn has_type(line: &str, field: &str) -> bool {
+    line.starts_with('{') && line[1..].starts_with(field)
+}
+
+impl Trace {
+    pub fn create(path: &Utf8Path, header: Header) -> Result<Self> {
+        let folder = path.parent().unwrap_or(path);
+        let file = tempfile::Builder::new().suffix(PARTIAL).make_in(folder, |name| File::create_new(name));
+        let mut trace = Self { file: BufWriter::new(file.with_context(|| unwritable(path))?), path: path.to_owned() };
+        trace.write_lines(&serde_json::to_string(&Record::Header(header))?)?;
+        Ok(trace)
+    }
+
+    pub fn end(&mut self, snapshot: serde_json::Value) -> Result<()> {
+        self.write_lines(&serde_json::to_string(&Record::End(End { snapshot }))?)?;
+        self.file.flush().with_context(|| unwritable(&self.path))
+    }
+
+    /// Gives the trace its real name.
+    pub fn commit(self) -> Result<()> {
+        self.file.into_parts().0.persist(&self.path).map(drop).with_context(|| unwritable(&self.path))
+    }
+
+    fn write_lines(&mut self, lines: &str) -> Result<()> {
+        let end = if lines.is_empty() || lines.ends_with('\n') { "" } else { "\n" };
+        write!(self.file, "{lines}{end}").map_err(|error| {
+            anyhow::anyhow!("{}: {error}\nhelp: free some disk space, and capture again", unwritable(&self.path))
+        })
+    }
+}
+
+fn unwritable(path: &Utf8Path) -> String {
+    format!("could not write {path}")
+}

@@ -1,0 +1,68 @@
+//! Finds the folder to serve and the page to start from, when the states file does not say.
+
+use anyhow::{Result, bail};
+use camino::Utf8Path;
+use tracepin_format::files;
+use tracepin_format::layout::{STATES, Workspace, relative_to};
+use tracepin_instrument::html;
+
+use crate::bundles::{self, Bundles};
+
+/// The root and the entry of an app in a folder.
+pub fn find_entry(
+    workspace: &Workspace,
+    bundles: &Bundles,
+    root: Option<&str>,
+    entry: Option<&str>,
+) -> Result<(String, String)> {
+    let page = entry.unwrap_or("index.html");
+    let file = page.split(['?', '#']).next().unwrap_or(page).trim_start_matches('/');
+    let has_page = |root: &str| {
+        let decoded = percent_encoding::percent_decode_str(file).decode_utf8_lossy();
+        workspace.path(root).join(decoded.as_ref()).exists()
+    };
+    if let Some(root) = root {
+        if !workspace.path(root).is_dir() {
+            bail!("there is no folder {root} to serve\nhelp: build the app, or correct \"root\" in {STATES}");
+        }
+        if !has_page(root) {
+            bail!("there is no page {file} in {root}\nhelp: correct \"entry\" in {STATES}");
+        }
+        return Ok((workspace.relative(root), page.to_owned()));
+    }
+
+    let first = bundles.paths().swap_remove(0);
+    let near: Vec<_> =
+        Utf8Path::new(&first).ancestors().skip(1).map(Utf8Path::as_str).filter(|root| has_page(root)).collect();
+    if entry.is_none() {
+        let near = near.iter().map(|folder| Utf8Path::new(folder).join(file).into_string());
+        let others = bundles::walk(workspace, "").filter(|path| Utf8Path::new(path).file_name() == Some(file));
+        for page in near.chain(others) {
+            let loads_bundle =
+                |root: &&Utf8Path| page_scripts(workspace, root, &page).iter().any(|script| bundles.matches(script));
+            if let Some(root) = Utf8Path::new(&page).ancestors().skip(1).find(loads_bundle) {
+                return Ok((root.to_string(), relative_to(root, page.as_str().into())));
+            }
+        }
+    }
+    // No tag names the bundle, but a loader or another module may.
+    match near.first() {
+        Some(root) => Ok(((*root).to_owned(), page.to_owned())),
+        None => bail!(
+            "found no {file} that loads {first}\nhelp: name the folder and the page with \"root\" and \"entry\" in {STATES}"
+        ),
+    }
+}
+
+/// The files that a page's script tags load when `root` is served.
+pub fn page_scripts(workspace: &Workspace, root: &Utf8Path, page: &str) -> Vec<String> {
+    let text = files::read_text(&workspace.path(page)).unwrap_or_default();
+    let folder = Utf8Path::new(page).parent().unwrap_or(root);
+    let file = |src: String| {
+        let path = percent_encoding::percent_decode_str(src.split(['?', '#']).next()?).decode_utf8().ok()?;
+        let file =
+            workspace.relative(path.strip_prefix('/').map_or_else(|| folder.join(&*path), |path| root.join(path)));
+        (Utf8Path::new(&file).starts_with(root) && workspace.path(&file).is_file()).then_some(file)
+    };
+    html::scripts(&text).into_iter().filter_map(|tag| tag.src).filter_map(file).collect()
+}

@@ -1,0 +1,216 @@
+//! The states file: the ways through the app that capture walks.
+
+use anyhow::{Result, anyhow, bail};
+use jsonc_parser::ParseOptions;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::layout::{STATES, Workspace};
+use crate::{files, schema};
+
+/// The states of an app, and the steps that reach each one.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct States {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema", skip_serializing_if = "Option::is_none")]
+    pub schema: Option<String>,
+    /// The version of this file's format: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    /// The folder to serve, relative to the workspace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub root: Option<String>,
+    /// The page that every state starts from, relative to the app's URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    pub states: Vec<State>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct State {
+    pub id: String,
+    /// A note for readers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The state whose steps run first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+    /// A saved login to start with, here and in the states after this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub login: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    /// An expression that summarises the state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snapshot: Option<String>,
+}
+
+/// One thing to do or to wait for. `${env:NAME}` in its text stands for a secret.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields, rename_all_fields = "camelCase")]
+pub enum Step {
+    /// Clicks the centre of an element. `force` does so even if it is covered or disabled.
+    Click {
+        click: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        force: bool,
+    },
+    /// Double-clicks the centre of an element.
+    Dblclick {
+        dblclick: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        force: bool,
+    },
+    /// Moves the mouse to the centre of an element.
+    Hover { hover: String },
+    /// Presses on an element, moves by `[dx, dy]`, and releases.
+    Drag { drag: String, by: [f64; 2] },
+    /// Replaces the content of a field, key by key.
+    Fill { fill: String, text: String },
+    /// Presses one key: `Enter`, `a`, `Control+z`.
+    Press { press: String },
+    /// Chooses the option with this value or label.
+    Select { select: String, value: String },
+    /// Gives files of the workspace to a file input.
+    Upload { upload: String, files: Vec<String> },
+    /// Scrolls an element by `[dx, dy]`, or into view.
+    Scroll {
+        scroll: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        by: Option<[f64; 2]>,
+    },
+    /// Resizes the page to `[width, height]`.
+    Viewport { viewport: [u32; 2] },
+    /// Navigates to a path or a `#hash`.
+    Goto { goto: String },
+    /// Sets the answer to the dialogs that follow; `text` is typed into a prompt.
+    Dialog {
+        dialog: Answer,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+    },
+    /// Sends the following steps to another window: 0 is the first, 1 the first pop-up.
+    Window { window: usize },
+    /// Waits for a selector to match.
+    WaitFor { wait_for: String },
+    /// Waits for an expression to be truthy.
+    WaitUntil { wait_until: String },
+    /// Waits for milliseconds.
+    Wait { wait: u64 },
+    /// Waits for animation frames.
+    Frames { frames: u32 },
+    /// Evaluates JavaScript in the page, and awaits the result.
+    Eval { eval: String },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Answer {
+    #[default]
+    Accept,
+    Dismiss,
+}
+
+impl States {
+    /// The workspace's states; with no file, the one state `boot`.
+    pub fn load(workspace: &Workspace) -> Result<Self> {
+        let path = workspace.path(STATES);
+        if !path.exists() {
+            return Ok(Self { states: vec![State { id: "boot".into(), ..State::default() }], ..Self::default() });
+        }
+        Self::parse(&files::read_text(&path)?)
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+        let value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
+            let (line, column) = (error.line_display(), error.column_display());
+            anyhow!("{STATES}:{line}:{column}: {}\nhelp: this file is JSON, with comments allowed", error.kind())
+        })?;
+        let states: Self = schema::parse(value, STATES)?;
+        states.validate().map_err(|error| anyhow!("{STATES}: {error}"))?;
+        Ok(states)
+    }
+
+    pub fn get(&self, id: &str) -> Result<&State> {
+        self.states.iter().find(|state| state.id == id).ok_or_else(|| {
+            let known = self.states.iter().map(|state| state.id.as_str());
+            anyhow!("there is no state named {id:?}\n{}", schema::suggest(id, known))
+        })
+    }
+
+    /// A state's ancestors from the first, then the state itself.
+    pub fn chain(&self, id: &str) -> Result<Vec<&State>> {
+        let mut chain = vec![self.get(id)?];
+        while let Some(after) = &chain[chain.len() - 1].after {
+            if let Some(start) = chain.iter().position(|state| state.id == *after) {
+                let ids: Vec<_> = chain[start..].iter().map(|state| state.id.as_str()).collect();
+                bail!("states form a cycle: {} after {after}\nhelp: remove one \"after\"", ids.join(" after "));
+            }
+            chain.push(self.get(after)?);
+        }
+        chain.reverse();
+        Ok(chain)
+    }
+
+    fn validate(&self) -> Result<()> {
+        if self.states.is_empty() {
+            bail!("there are no states\nhelp: start with {{ \"id\": \"boot\" }}");
+        }
+        let mut seen = std::collections::HashSet::new();
+        for state in &self.states {
+            if state.id.is_empty() {
+                bail!("a state has an empty id\nhelp: give it a name");
+            }
+            // Ids name files, and some file systems ignore case.
+            if !seen.insert(state.id.to_lowercase()) {
+                bail!("two states are named {:?}, letter case aside\nhelp: rename one", state.id);
+            }
+            self.chain(&state.id)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(states: &str) -> String {
+        States::parse(&format!(r#"{{ "states": [{states}] }}"#)).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn comments_and_trailing_commas_are_allowed() {
+        let states =
+            States::parse("// ours\r\n{ \"states\": [{ \"id\": \"a\", \"steps\": [{ \"waitFor\": \"p\" },], },] }");
+        assert_eq!(states.unwrap().states[0].steps, [Step::WaitFor { wait_for: "p".into() }]);
+    }
+
+    #[test]
+    fn mistakes_are_placed_and_explained() {
+        for (states, expected) in [
+            (r#"{ "id": "a", "step": [] }"#, "unknown key \"step\" in states[0]\nhelp: did you mean \"steps\"?"),
+            (r#"{ "id": "a", "steps": [{ "clik": "p" }] }"#, "states[0].steps[0]\nhelp: did you mean \"click\"?"),
+            (r#"{ "id": "a", "steps": [{ "fill": "p" }] }"#, "states[0].steps[0] lacks the key \"text\""),
+            (r#"{ "id": "a", "steps": [{ "wait": "1s" }] }"#, "steps[0].wait must be of type integer"),
+            (r#"{ "id": "a", "steps": [{ "wait": -1 }] }"#, "steps[0].wait must be at least 0"),
+            (r#"{ "id": "a", "steps": [{ "dialog": "acept" }] }"#, "did you mean \"accept\"?"),
+            (r#"{ "id": "a", "after": "b" }, { "id": "b", "after": "a" }"#, "cycle: a after b after a"),
+            (r#"{ "id": "boot" }, { "id": "b", "after": "bot" }"#, "named \"bot\"\nhelp: did you mean \"boot\"?"),
+            (r#"{ "id": "a" }, { "id": "A" }"#, "two states are named"),
+            (r#"{ "id": "a" } { "id": "b" }"#, "state-dag.json:1:"),
+            ("", "there are no states"),
+        ] {
+            assert!(error(states).contains(expected), "{}", error(states));
+        }
+    }
+
+    #[test]
+    fn a_newer_file_says_so() {
+        let error = States::parse(r#"{ "version": 2, "flows": [] }"#).unwrap_err();
+        assert!(error.to_string().contains("newer tracepin"));
+    }
+}

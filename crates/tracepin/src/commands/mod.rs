@@ -1,0 +1,39 @@
+//! One module a command, each with its `Args` and a `run`.
+
+pub mod capture;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use tracepin_format::layout::Workspace;
+
+/// How a command that could run ended. One that could not returns an error, and exits with 2.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// Exit code 0: nothing was found.
+    Clean,
+    /// Exit code 1: drift, a failed state, or the like.
+    Finding,
+}
+
+impl Outcome {
+    pub fn clean_if(clean: bool) -> Self {
+        if clean { Self::Clean } else { Self::Finding }
+    }
+}
+
+/// The arguments of every command that has a workspace.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Common {
+    /// The folder that holds the app; paths in flags are relative to it
+    #[arg(default_value = ".")]
+    pub workspace: Utf8PathBuf,
+    /// Print one JSON document on stdout
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Common {
+    pub fn open(&self) -> Result<Workspace> {
+        Workspace::open(&self.workspace)
+    }
+}

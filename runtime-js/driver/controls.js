@@ -1,0 +1,1 @@
+// Lists what a person could do on the page.

@@ -1,0 +1,69 @@
+// Finds the element that a step names.
+//
+// The driver joins the modules of this folder into one script, so each exports only function
+// declarations, keeps each import on one line, and uses top-level names that no other has.
+
+/**
+ * The first match of a selector. `a >>> b` looks for `b` in the shadow root or frame of `a`.
+ * Each part is CSS, or `text=Save`, or `xpath=//p`.
+ * @param {string} selector
+ * @returns {Element | null}
+ */
+export function find(selector) {
+  /** @type {Element | null} */
+  let element = null;
+  for (const part of selector.split('>>>')) {
+    /** @type {ParentNode & Node} */
+    const scope = element ? (element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument ?? element) : document;
+    element = findIn(scope, part.trim());
+    if (!element) return null;
+  }
+  return element;
+}
+
+/**
+ * @param {ParentNode & Node} scope
+ * @param {string} part
+ * @returns {Element | null}
+ */
+function findIn(scope, part) {
+  if (part.startsWith('xpath=')) {
+    const result = document.evaluate(part.slice('xpath='.length), scope, null, XPathResult.FIRST_ORDERED_NODE_TYPE);
+    return /** @type {Element | null} */ (result.singleNodeValue);
+  }
+  if (!part.startsWith('text=')) return scope.querySelector(part);
+  const text = part.slice('text='.length);
+  const matches = [...scope.querySelectorAll('*')].filter((element) => textOf(element) === text && isVisible(element));
+  return matches.find((element, index) => !element.contains(matches[index + 1] ?? null)) ?? null;
+}
+
+/** @param {Element} element */
+export function textOf(element) {
+  return (element.textContent ?? '').replace(/\s+/g, ' ').trim();
+}
+
+/** @param {Element} element */
+export function isVisible(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && getComputedStyle(element).visibility === 'visible';
+}
+
+/**
+ * What lies over the centre of an element and would take a click meant for it. A layer of the same
+ * widget does not count: an editor's cursor, a chart's second canvas, the label of a checkbox.
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+export function coverOf(element) {
+  const box = element.getBoundingClientRect();
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const hit = root.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  if (!hit || element.contains(hit) || hit.contains(element)) return null;
+  if (hit.closest('label')?.control === element) return null;
+  let layer = hit;
+  for (; layer.parentElement && !layer.parentElement.contains(element); layer = layer.parentElement) {
+    if (getComputedStyle(layer).position === 'fixed') return layer;
+  }
+  const isOverPage = getComputedStyle(layer).position === 'fixed' || layer.matches('body > *, dialog');
+  return isOverPage ? layer : null;
+}

@@ -1,0 +1,146 @@
+// What the steps ask of a page. It runs in an isolated world, so the recorder does not see it and
+// the app's changes to built-ins do not reach it.
+
+import { coverOf, find, isVisible } from './find.js';
+
+/**
+ * Where the element is, once a step may act on it; until then, what is in the way.
+ * @typedef {{ x: number, y: number } | { saw: string, help: string }} Readiness
+ */
+
+const DONE = { x: 0, y: 0 };
+const MISSING = { saw: 'no element matches', help: 'check the selector, and the steps before this one' };
+
+/**
+ * @param {string} selector
+ * @returns {Readiness}
+ */
+export function present(selector) {
+  return find(selector) ? DONE : MISSING;
+}
+
+/**
+ * Scrolls an element into view, and gives its centre.
+ * @param {string} selector
+ * @param {boolean} mustTakeClick
+ * @returns {Readiness}
+ */
+export function aim(selector, mustTakeClick) {
+  const element = find(selector);
+  if (!element) return MISSING;
+  if (!isVisible(element)) return hidden(element);
+  if (mustTakeClick && element.matches(':disabled')) return disabled(element);
+  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  if (mustTakeClick && coverOf(element)) {
+    // The nearest edge may be under a sticky header.
+    element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
+    const cover = coverOf(element);
+    const help = 'add a step that closes what covers it, or give this one "force": true';
+    if (cover) return { saw: `${tagOf(element)} is covered by ${tagOf(cover)}`, help };
+  }
+  const box = element.getBoundingClientRect();
+  const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+  for (let frame = frameOf(element); frame; frame = frameOf(frame)) {
+    const { left, top } = frame.getBoundingClientRect();
+    point.x += left + frame.clientLeft;
+    point.y += top + frame.clientTop;
+  }
+  return point;
+}
+
+/**
+ * Focuses a field and selects its content. It need not have a size: editors hide their text area.
+ * @param {string} selector
+ * @returns {Readiness}
+ */
+export function focusAll(selector) {
+  const element = /** @type {HTMLInputElement | null} */ (find(selector));
+  if (!element) return MISSING;
+  if (!element.checkVisibility({ visibilityProperty: true })) return hidden(element);
+  if (element.matches(':disabled')) return disabled(element);
+  element.focus();
+  if (element.select) element.select();
+  else element.ownerDocument.getSelection()?.selectAllChildren(element);
+  return DONE;
+}
+
+/**
+ * @param {string} selector
+ * @param {string} value The value of an option, or else its label.
+ * @returns {Readiness}
+ */
+export function choose(selector, value) {
+  const element = /** @type {HTMLSelectElement | null} */ (find(selector));
+  if (!element) return MISSING;
+  if (element.localName !== 'select') throw new Error(`${tagOf(element)} is not a <select>`);
+  if (element.matches(':disabled')) return disabled(element);
+  const options = [...element.options];
+  const option = options.find((option) => option.value === value) ?? options.find((option) => option.label === value);
+  const values = JSON.stringify(options.slice(0, 10).map((option) => option.value));
+  if (!option) return { saw: `its options are ${values}`, help: 'name an option by its value or label' };
+  element.selectedIndex = option.index;
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+  return DONE;
+}
+
+/**
+ * @param {string} selector
+ * @param {[number, number] | null} by
+ * @returns {Promise<Readiness>}
+ */
+export async function scroll(selector, by) {
+  const element = find(selector);
+  if (!element) return MISSING;
+  const scroller = element.matches('html, body') ? (element.ownerDocument.scrollingElement ?? element) : element;
+  if (by) scroller.scrollBy({ left: by[0], top: by[1], behavior: 'instant' });
+  else element.scrollIntoView({ block: 'center', behavior: 'instant' });
+  // The page hears of it with the next frame.
+  await frames(1);
+  return DONE;
+}
+
+/** @param {number} count */
+export async function frames(count) {
+  for (let left = count; left > 0; left--) await new Promise((resolve) => requestAnimationFrame(resolve));
+}
+
+export function address() {
+  return location.href;
+}
+
+/** The text that a screenshot would show. */
+export function shownText() {
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input:not([type=password]), textarea'));
+  return [document.body?.innerText, ...[...fields].map((field) => field.value)].join('\n');
+}
+
+export function readStorage() {
+  return Object.entries(localStorage).map(([name, value]) => ({ name, value }));
+}
+
+/** @param {{ name: string, value: string }[]} items */
+export function writeStorage(items) {
+  for (const { name, value } of items) localStorage.setItem(name, value);
+}
+
+/** @param {Element} element */
+function hidden(element) {
+  return { saw: `${tagOf(element)} is not visible`, help: 'add the step that shows it' };
+}
+
+/** @param {Element} element */
+function disabled(element) {
+  return { saw: `${tagOf(element)} is disabled`, help: 'add the step that enables it' };
+}
+
+/** @param {Element} element */
+function frameOf(element) {
+  return element.ownerDocument.defaultView?.frameElement ?? null;
+}
+
+/** @param {Element} element */
+function tagOf(element) {
+  const attributes = ['id', 'class'].filter((name) => element.getAttribute(name));
+  return `<${element.localName}${attributes.map((name) => ` ${name}="${element.getAttribute(name)?.slice(0, 60)}"`).join('')}>`;
+}
