@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 
-use crate::analysis::{Analysis, BindingKind, Export, Import};
+use crate::analysis::{Analysis, BindingKind, Export, Form, Import};
 use crate::passes::{self, Rewrite};
 use crate::text::Lines;
 use crate::{Error, Goal, catalog, on_large_stack, parse};
@@ -50,6 +50,10 @@ pub struct Tables {
     pub functions: Vec<(u32, u32, usize)>,
     /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
     pub variables: Vec<(String, i64)>,
+    /// The variables at module scope.
+    pub module_variables: Vec<u32>,
+    /// Each variable that is declared as a function, with that function.
+    pub declarations: Vec<(u32, usize)>,
     /// For each branch: its function, or -1 at the top level.
     pub branches: Vec<i64>,
     /// The requests of `export *`.
@@ -80,13 +84,13 @@ pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[W
             code.push(rewrite.finish(!tracked).code);
         }
         let catalog = catalog::of_file(&program, &analysis, &Lines::new(source), file);
-        let (tables, (imports, exports)) = (tables(&analysis, &branches), bindings(&analysis));
+        let (tables, (imports, exports)) = (tables(&analysis, &catalog, &branches), bindings(&analysis));
         let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
         Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })
     })
 }
 
-fn tables(analysis: &Analysis, branches: &[u32]) -> Tables {
+fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
     let functions = &analysis.functions;
     let variable = |&binding: &usize| {
         let binding = &analysis.bindings[binding];
@@ -110,6 +114,13 @@ fn tables(analysis: &Analysis, branches: &[u32]) -> Tables {
             .map(|f| (f.text.start, f.text.end, analysis.tracked_scope(f.outer, f.text.start)))
             .collect(),
         variables: analysis.variables.iter().map(variable).collect(),
+        module_variables: (0..catalog.variables.len() as u32)
+            .filter(|&number| catalog.is_module_scope(catalog.variables[number as usize].owner))
+            .collect(),
+        declarations: (0..functions.len())
+            .filter(|&index| functions[index].form == Form::Declaration)
+            .filter_map(|index| Some((catalog.functions[index].binding?, index)))
+            .collect(),
         branches: branches.iter().map(holder).collect(),
         stars: analysis.links.stars.clone(),
     }

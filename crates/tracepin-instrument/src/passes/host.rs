@@ -70,7 +70,10 @@ pub fn apply(rewrite: &mut Rewrite) {
 }
 
 pub fn is_kept_by_var(binding: &Binding) -> bool {
-    binding.global && binding.kind == BindingKind::Var && KEPT_BY_VAR.split(' ').any(|name| binding.name == name)
+    let is_handler = |name: &str| name.starts_with("on") && name.bytes().all(|byte| byte.is_ascii_lowercase());
+    binding.global
+        && binding.kind == BindingKind::Var
+        && (is_handler(&binding.name) || KEPT_BY_VAR.split(' ').any(|name| binding.name == name))
 }
 
 /// Prepares a name to become a member expression, which has no shorthand and would pass a receiver.
@@ -91,7 +94,8 @@ pub fn page_imports(rewrite: &mut Rewrite) {
     }
 }
 
-/// A script's `let`, `const` and `class` are global without being properties of `window`.
+/// A script's `let`, `const` and `class` are global without being properties of `window`,
+/// and its `var` and `function` may take over a name of the host's.
 pub fn share_lexicals(rewrite: &mut Rewrite, tracked: bool) {
     if rewrite.goal != Goal::Script {
         return;
@@ -107,6 +111,13 @@ pub fn share_lexicals(rewrite: &mut Rewrite, tracked: bool) {
             accessors += &format!("get {name}(){{{note}return {name}}},set {name}($$){{{note}{name}=$$}},");
         }
     }
+    let globals = |kind: BindingKind| {
+        let bindings = rewrite.analysis.bindings.iter().filter(|binding| binding.global && binding.kind == kind);
+        let names = bindings.filter(|binding| !is_kept_by_var(binding)).map(|binding| quote(&binding.name));
+        names.collect::<Vec<_>>().join(",")
+    };
+    let (variables, functions) = (globals(BindingKind::Var), globals(BindingKind::Function));
+    rewrite.first(&format!("{hooks}.declare([{variables}],[{functions}])"));
     if !accessors.is_empty() {
         rewrite.first(&format!("{hooks}.l({{{accessors}}})"));
     }

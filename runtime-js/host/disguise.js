@@ -1,0 +1,65 @@
+// Replacing built-ins so that the app cannot tell, and hiding the hooks from `toString`.
+
+import { NativeProxy, SafeWeakMap, apply, construct, defineProperty, functionText, indexOfText, sliceText } from '../value/builtins.js';
+
+/** @type {WeakMap<object, object>} The built-in behind each replacement. */
+const originals = new SafeWeakMap();
+
+/**
+ * Puts a Proxy in the place of a built-in function. One that is frozen stays as it is.
+ * @type {(holder: any, key: string, traps: ProxyHandler<any>) => any}
+ */
+export function replaceBuiltin(holder, key, traps) {
+  const original = holder[key];
+  const replacement = new NativeProxy(original, /** @type {any} */ ({ __proto__: null, ...traps }));
+  originals.set(replacement, original);
+  defineProperty(holder, key, { value: replacement });
+  if (original.prototype?.constructor === original) defineProperty(original.prototype, 'constructor', { value: replacement });
+  return replacement;
+}
+
+/** @type {(text: string) => string} Takes out what the instrumenter put in, and puts back what it replaced. */
+export function withoutHooks(text) {
+  let result = '';
+  let done = 0;
+  // Spelt in pieces, or a file that carries this code would hold a mark.
+  const opening = ' /*@' + '<*/';
+  const closing = '/*@' + '>';
+  for (let start = indexOfText(text, opening); start >= 0; start = indexOfText(text, opening, done)) {
+    const kept = indexOfText(text, closing, start) + closing.length;
+    if (kept < closing.length) return result + sliceText(text, done, start);
+    let end = indexOfText(text, '*/', kept);
+    if (end < 0) end = text.length;
+    result += sliceText(text, done, start) + sliceText(text, kept, end);
+    done = end + 2;
+  }
+  return result + sliceText(text, done);
+}
+
+/**
+ * @param {import('../value/language.js').Realm} realm
+ * @param {(fn: any) => string | undefined} textOf The text of a function that is not simply hooked.
+ */
+export function hideHooks(realm, textOf) {
+  replaceBuiltin(realm.own.Function.prototype, 'toString', {
+    apply: (toString, fn) => textOf(fn) ?? (originals.has(fn) ? functionText(originals.get(fn)) : withoutHooks(apply(toString, fn, []))),
+  });
+}
+
+/** @type {(realm: import('../value/language.js').Realm) => void} Nothing else tells a Proxy from an object. */
+export function rememberProxies({ global, own, proxies }) {
+  replaceBuiltin(own.Proxy, 'revocable', {
+    apply(revocable, self, args) {
+      const made = apply(revocable, self, args);
+      proxies.set(made.proxy, [args[0], args[1]]);
+      return made;
+    },
+  });
+  replaceBuiltin(global, 'Proxy', {
+    construct(Original, args) {
+      const made = construct(Original, args);
+      proxies.set(made, [args[0], args[1]]);
+      return made;
+    },
+  });
+}

@@ -1,0 +1,94 @@
+// The hooks through which rewritten code looks up the names that its file does not declare.
+
+import { NativeProxy, SafeMap, SafeSet, createObject, defineProperty, getOwnPropertyDescriptor } from '../value/builtins.js';
+import { getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
+import { LANGUAGE } from '../value/language.js';
+import { ABSENT } from './membrane.js';
+
+/**
+ * @param {import('./membrane.js').Membrane} membrane
+ * @param {(name: string, isFunction: boolean) => any} takeOver Makes a global the app's; returns the host's value or ABSENT.
+ * @param {(base: any, exponent: any) => any} power
+ */
+export function globalHooks(membrane, takeOver, power) {
+  const { window, realm } = membrane;
+  /** @type {Map<PropertyKey, object>} */
+  const lexicals = new SafeMap();
+
+  /** @type {(key: PropertyKey) => boolean} */
+  const exists = (key) => lexicals.has(key) || window.has(window.shadow, key);
+  /** @type {(key: PropertyKey) => never} */
+  const missing = (key) => {
+    throw new realm.own.ReferenceError(`${/** @type {string} */ (key)} is not defined`);
+  };
+
+  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean) => any} */
+  const scope = (quiet, strict, has) => {
+    const handler = {
+      __proto__: null,
+      /** @type {(target: any, key: PropertyKey) => boolean} */
+      has: (target, key) => has(key),
+      /** @type {(target: any, key: PropertyKey) => any} */
+      get(target, key) {
+        const holder = lexicals.get(key);
+        if (holder) return getProperty(holder, key);
+        if (typeof key === 'symbol') return undefined;
+        const value = window.find(key, window.proxy);
+        if (value !== ABSENT) return value;
+        return quiet ? undefined : missing(key);
+      },
+      /** @type {(target: any, key: PropertyKey, value: any) => boolean} */
+      set(target, key, value) {
+        if (strict && !exists(key)) missing(key);
+        return setProperty(lexicals.get(key) ?? window.proxy, key, value);
+      },
+      /** @type {(target: any, key: PropertyKey) => boolean} */
+      deleteProperty: (target, key) => !lexicals.has(key) && window.deleteProperty(window.shadow, key),
+    };
+    return new NativeProxy(createObject(null), handler);
+  };
+
+  /** @type {(names: string[] | null) => any} For `with`: these names, or with null every global. */
+  const dynamic = (names) => {
+    const listed = new SafeSet();
+    for (let i = 0; names && i < names.length; i++) listed.add(names[i]);
+    return scope(true, false, (key) => {
+      if (names ? !listed.has(key) : typeof key !== 'string' || LANGUAGE.has(key) || startsWith(key, '$$')) return false;
+      return exists(key);
+    });
+  };
+
+  const everything = dynamic(null);
+  return {
+    s: scope(false, false, exists),
+    q: scope(true, false, exists),
+    z: scope(false, true, exists),
+    d: dynamic,
+    everything,
+    /** @type {(self: any) => any} A function that is found through `with` gets that object as `this`. */
+    t: (self) => (self === realm.global || self === everything ? window.proxy : self),
+    p: power,
+    /** @type {(accessors: object) => void} */
+    l(accessors) {
+      const keys = ownKeys(accessors);
+      for (let i = 0; i < keys.length; i++) lexicals.set(keys[i], accessors);
+    },
+    /** @type {(variables: string[], functions: string[]) => void} */
+    declare(variables, functions) {
+      for (let i = 0; i < functions.length; i++) takeOver(functions[i], true);
+      for (let i = 0; i < variables.length; i++) {
+        // `var URL = URL || webkitURL` starts from the host's value.
+        const value = takeOver(variables[i], false);
+        if (value === ABSENT) continue;
+        const { enumerable } = getOwnPropertyDescriptor(realm.global, variables[i]) ?? {};
+        defineProperty(realm.global, variables[i], { value, writable: true, enumerable });
+      }
+    },
+    /** @type {(name: string, value: any) => any} For `var onload = …`, where the host's property stays. */
+    keep(name, value) {
+      window.set(window.shadow, name, value, window.proxy);
+      // The declaration assigns the result to the real property, which must keep what it has.
+      return getProperty(realm.global, name);
+    },
+  };
+}

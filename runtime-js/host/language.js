@@ -1,0 +1,83 @@
+// The corners of the language that depend on the machine: clock, randomness, locale, the last bit of
+// `Math`, the order of a sort, and code made from text.
+
+import { apply, construct, functionText, isObject, timeOf } from '../value/builtins.js';
+import { rememberProxies, replaceBuiltin } from './disguise.js';
+import { sortList } from './sort.js';
+
+/** Engines may round these differently. A tape names one by its place here. */
+export const INEXACT = 'pow sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10 log1p cbrt hypot'.split(' ');
+
+/**
+ * @typedef {object} Machine
+ * @property {(name: string, live: () => number) => number} series The next value of the clock or of randomness.
+ * @property {(name: string, operands: any[], live: () => any) => any} localized
+ * @property {(index: number, x: number, y: number, result: number) => number} rounded
+ * @property {(made: Function, parts: string[]) => Function} compiled Told of each function made from text.
+ * @property {() => {everything: any, window: any}} scope
+ */
+
+/**
+ * @param {import('../value/language.js').Realm} realm
+ * @param {Machine} machine
+ * @returns {(base: any, exponent: any) => any} What `**` becomes.
+ */
+export function patchLanguage(realm, machine) {
+  const { global, own } = realm;
+  rememberProxies(realm);
+  patchClock(realm, machine);
+  replaceBuiltin(own.Math, 'random', { apply: (random) => machine.series('random', random) });
+  INEXACT.forEach((name, index) => {
+    const original = own.Math[name];
+    const binary = original.length === 2;
+    // A Proxy would make a hot loop several times slower.
+    own.Math[name] = {
+      /** @type {(x: any, y: any, ...more: any[]) => number} */
+      [name](x, y, ...more) {
+        if (name === 'hypot' && (more.length > 0 || y === undefined)) return apply(original, undefined, y === undefined ? [x ?? 0] : [x, y, ...more]);
+        const first = +x;
+        const second = binary ? +y : 0;
+        return machine.rounded(index, first, second, original(first, second));
+      },
+    }[name];
+    Object.defineProperty(own.Math[name], 'length', { value: original.length });
+  });
+  replaceBuiltin(own.Array.prototype, 'sort', {
+    apply: (sort, list, args) => (typeof args[0] === 'function' && isObject(list) ? sortList(list, args[0]) : apply(sort, list, args)),
+  });
+  /** @type {(holder: any, key: string, plain: (self: any) => any) => void} */
+  const localize = (holder, key, plain) =>
+    replaceBuiltin(holder, key, {
+      apply: (method, self, args) => machine.localized(key, [plain(self), args[0], args[1], args[2]], () => apply(method, self, args)),
+    });
+  for (const key of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString', 'toString', 'toTimeString']) {
+    localize(own.Date.prototype, key, (date) => `Date ${timeOf(date)}`);
+  }
+  localize(own.Number.prototype, 'toLocaleString', (number) => +number);
+  localize(own.String.prototype, 'localeCompare', (text) => `${text}`);
+
+  /** @type {(Original: any, parts: any[]) => Function} */
+  const compile = (Original, parts) => {
+    const text = functionText(apply(Original, undefined, parts));
+    const { everything, window } = machine.scope();
+    // The usual way to find the global object would find the real one.
+    const isGlobal = parts.length === 1 && (parts[0] === 'return this' || parts[0] === 'return this;');
+    const made = Original('$$scope', '$$window', isGlobal ? 'return () => $$window' : `with ($$scope) return ${text}`)(everything, window);
+    return machine.compiled(made, parts);
+  };
+  replaceBuiltin(global, 'Function', { apply: (Original, self, parts) => compile(Original, parts), construct: compile });
+
+  return (base, exponent) =>
+    typeof base === 'number' && typeof exponent === 'number' ? machine.rounded(0, base, exponent, base ** exponent) : base ** exponent;
+}
+
+/** @type {(realm: import('../value/language.js').Realm, machine: Machine) => void} */
+function patchClock({ global, own }, machine) {
+  const { now } = own.Date;
+  const time = () => machine.series('Date.now', now);
+  replaceBuiltin(own.Date, 'now', { apply: time });
+  replaceBuiltin(global, 'Date', {
+    apply: (Original) => `${new Original(time())}`,
+    construct: (Original, args, target) => construct(Original, args.length === 0 ? [time()] : args, target),
+  });
+}

@@ -1,0 +1,261 @@
+// The Proxy layer through which the app reaches the host. It is the same in the page and in Node; a port
+// behind it either asks the real host and writes the tape, or answers from the tape.
+//
+// What the app adds to a host object (an expando, a patched method) is the app's own state. It lives on
+// the Proxy's target, the shadow, and never on the tape.
+
+import { NativeProxy, SafeMap, SafeSet, SafeWeakMap, apply, createObject, defineProperty, deleteProperty } from '../value/builtins.js';
+import { getOwnPropertyDescriptor, getProperty, getPrototypeOf, hasOwn, hasProperty, isObject, isView, ownKeys } from '../value/builtins.js';
+import { plainProperty, setPrototypeOf, startsWith } from '../value/builtins.js';
+import { LENT } from '../value/outgoing.js';
+import { WELL_KNOWN } from '../value/primitive.js';
+import { isRead } from './members.js';
+
+/** The answer for a property that the host does not have. */
+export const ABSENT = Symbol('absent');
+/** The id of the global object on every tape. */
+export const WINDOW = 0;
+
+/**
+ * @typedef {object} Port
+ * @property {(host: Host, key: PropertyKey) => any} get
+ * @property {(host: Host, key: PropertyKey) => boolean} has
+ * @property {(host: Host) => any[]} keys
+ * @property {(host: Host, key: PropertyKey) => any[] | undefined} describe `[enumerable, value]` or `[enumerable, get, set]`.
+ * @property {(host: Host, key: PropertyKey, value: any) => boolean} set False if the property is the app's.
+ * @property {(host: Host, key: PropertyKey) => void} remove
+ * @property {(callee: Host, self: any, args: any[]) => any} call
+ * @property {(callee: Host, args: any[], target: any) => any} construct
+ * @property {(key: PropertyKey) => boolean} isAppGlobal
+ * @property {(host: Host, key: PropertyKey) => void} kept Told after the app has changed a property of its own.
+ */
+
+export class Membrane {
+  /** @type {WeakMap<object, Host>} */
+  hosts = new SafeWeakMap();
+  /** @type {Set<PropertyKey>} Every key on any shadow, so that most lookups need no walk. */
+  expandos = new SafeSet();
+  /** @type {Host[]} The WebAssembly memories, which any exported function may read or write. */
+  memories = [];
+  /** @type {Map<PropertyKey, any>} Globals that need no host. */
+  local = new SafeMap();
+  /** @type {Host} */
+  window = /** @type {any} */ (null);
+
+  /** @type {(value: any) => Host | undefined} */
+  hostOf = (value) => (value === this.realm.global ? this.window : this.hosts.get(value));
+
+  /**
+   * @param {import('../value/language.js').Realm} realm
+   * @param {Port} port
+   */
+  constructor(realm, port) {
+    this.realm = realm;
+    this.port = port;
+  }
+
+  /** @type {(id: number, kind: string, prototype: any, name: string) => Host} */
+  add(id, kind, prototype, name) {
+    const host = new Host(this, id, kind, prototype, name);
+    this.hosts.set(host.proxy, host);
+    if (name === 'WebAssembly.Memory') this.memories[this.memories.length] = host;
+    if (id === WINDOW) {
+      this.window = host;
+      host.store = this.realm.global;
+      this.local.set('self', host.proxy).set('globalThis', host.proxy).set('queueMicrotask', this.realm.natives.queueMicrotask);
+      if (name === 'Window') this.local.set('window', host.proxy);
+    }
+    return host;
+  }
+}
+
+/** @type {(key: PropertyKey) => boolean} The host has no property under a symbol that the app made. */
+const mayBeHost = (key) => typeof key !== 'symbol' || WELL_KNOWN.has(key);
+
+/** One host object, and the handler of its Proxy. */
+export class Host {
+  /** @type {any} The object itself, in the page. */
+  real = undefined;
+  /** Whether a prototype of the app's stands between it and the host's. */
+  mixed = false;
+
+  /**
+   * @param {Membrane} membrane
+   * @param {number} id
+   * @param {string} kind `object`, `function` or `array`.
+   * @param {any} prototype
+   * @param {string} name Its class, or a function's name.
+   */
+  constructor(membrane, id, kind, prototype, name) {
+    this.membrane = membrane;
+    this.id = id;
+    this.name = name;
+    this.reads = kind === 'function' && isRead(name);
+    /** @type {any} */
+    this.shadow = kind === 'function' ? membrane.realm.natives.callable() : kind === 'array' ? [] : createObject(null);
+    deleteProperty(this.shadow, 'name');
+    deleteProperty(this.shadow, 'length');
+    setPrototypeOf(this.shadow, prototype);
+    /** @type {any} Where the app's own properties are. */
+    this.store = this.shadow;
+    /** @type {Host | undefined} */
+    this.parent = membrane.hosts.get(prototype);
+    /** @type {any} The built-in prototype at the end of the host's chain. */
+    this.root = this.parent ? this.parent.root : prototype;
+    /** @type {any} */
+    this.proxy = new NativeProxy(this.shadow, this);
+  }
+
+  /** @type {(key: PropertyKey) => boolean} */
+  owns(key) {
+    if (this.id === WINDOW) return this.membrane.port.isAppGlobal(key);
+    return this.membrane.expandos.has(key) && hasOwn(this.shadow, key);
+  }
+
+  /** @type {(key: PropertyKey) => any} The object of the app's on which this key is found, if any. */
+  holderOf(key) {
+    if (this.owns(key)) return this.store;
+    if (!this.mixed && !this.membrane.expandos.has(key)) return undefined;
+    for (let link = getPrototypeOf(this.shadow); link && link !== this.root; ) {
+      const holder = this.membrane.hosts.get(link)?.shadow ?? link;
+      if (hasOwn(holder, key)) return holder;
+      link = getPrototypeOf(holder);
+    }
+    return undefined;
+  }
+
+  /** @type {(key: PropertyKey, receiver: any) => any} A property, or ABSENT. */
+  find(key, receiver) {
+    const { membrane } = this;
+    const holder = this.holderOf(key);
+    if (holder) return getProperty(holder, key, receiver);
+    if (this.id === WINDOW && membrane.local.has(key)) return membrane.local.get(key);
+    const host = receiver === this.proxy ? this : (membrane.hosts.get(receiver) ?? this);
+    const value = mayBeHost(key) ? membrane.port.get(host, key) : ABSENT;
+    if (value === ABSENT) return this.root && hasProperty(this.root, key) ? getProperty(this.root, key, receiver) : ABSENT;
+    const isLent = (key === 'data' && host.name === 'ImageData' && isView(value)) || (key === 'buffer' && host.name === 'WebAssembly.Memory');
+    if (isLent) defineProperty(host.shadow, LENT, plainProperty(value));
+    return value;
+  }
+
+  /** @type {(shadow: any, key: PropertyKey, receiver: any) => any} */
+  get(shadow, key, receiver) {
+    const value = this.find(key, receiver);
+    return value === ABSENT ? undefined : value;
+  }
+
+  /** @type {(shadow: any, key: PropertyKey) => boolean} */
+  has(shadow, key) {
+    if (this.holderOf(key) || (this.root && hasProperty(this.root, key))) return true;
+    if (this.id === WINDOW && this.membrane.local.has(key)) return true;
+    return mayBeHost(key) && this.membrane.port.has(this, key);
+  }
+
+  /** @type {(shadow: any, key: PropertyKey, value: any, receiver: any) => boolean} */
+  set(shadow, key, value, receiver) {
+    if (key === '__proto__') return setPrototypeOf(receiver, value);
+    const holder = this.holderOf(key);
+    const found = holder && getOwnPropertyDescriptor(holder, key);
+    if (found && !found.writable) {
+      if (found.set) apply(found.set, receiver, [value]);
+      return found.set !== undefined;
+    }
+    const host = this.membrane.hosts.get(receiver);
+    if (!host) return defineProperty(receiver, key, plainProperty(value));
+    if (!holder && mayBeHost(key) && this.membrane.port.set(host, key, value)) return true;
+    return host.defineProperty(host.shadow, key, holder === host.store ? { value } : plainProperty(value));
+  }
+
+  /** @type {(shadow: any, key: PropertyKey, descriptor: PropertyDescriptor) => boolean} */
+  defineProperty(shadow, key, descriptor) {
+    // A Proxy may only report a fixed property that its target has.
+    if (this.store !== shadow && descriptor.configurable === false) defineProperty(shadow, key, descriptor);
+    if (this.id !== WINDOW) this.membrane.expandos.add(key);
+    const done = defineProperty(this.store, key, descriptor);
+    this.membrane.port.kept(this, key);
+    return done;
+  }
+
+  /** @type {(shadow: any, key: PropertyKey) => boolean} */
+  deleteProperty(shadow, key) {
+    if (!this.owns(key)) {
+      if (mayBeHost(key)) this.membrane.port.remove(this, key);
+      return true;
+    }
+    const done = deleteProperty(this.store, key);
+    this.membrane.port.kept(this, key);
+    return done;
+  }
+
+  /** @type {(shadow: any, key: PropertyKey) => PropertyDescriptor | undefined} */
+  getOwnPropertyDescriptor(shadow, key) {
+    if (hasOwn(shadow, key) && key !== LENT) return getOwnPropertyDescriptor(shadow, key);
+    if (this.owns(key)) return { ...getOwnPropertyDescriptor(this.store, key), configurable: true };
+    const found = mayBeHost(key) ? this.membrane.port.describe(this, key) : undefined;
+    if (!found) return undefined;
+    if (found.length === 2) return { ...plainProperty(found[1]), enumerable: found[0] };
+    return { enumerable: found[0], get: found[1], set: found[2], configurable: true };
+  }
+
+  /** @returns {(string | symbol)[]} */
+  ownKeys() {
+    const seen = new SafeSet();
+    /** @type {(string | symbol)[]} */
+    const keys = [];
+    /** @type {(list: any[]) => void} */
+    const add = (list) => {
+      for (let i = 0; i < list.length; i++) {
+        const hidden = list[i] === LENT || (typeof list[i] === 'string' && startsWith(list[i], '$$'));
+        if (!seen.has(list[i]) && !(hidden && !hasOwn(this.shadow, list[i])) && list[i] !== LENT) keys[keys.length] = list[i];
+        seen.add(list[i]);
+      }
+    };
+    add(this.membrane.port.keys(this));
+    const own = ownKeys(this.store);
+    for (let i = 0; i < own.length; i++) if (this.store === this.shadow || this.owns(own[i])) add([own[i]]);
+    return keys;
+  }
+
+  /** @type {(shadow: any, prototype: any) => boolean} */
+  setPrototypeOf(shadow, prototype) {
+    this.mixed = true;
+    return setPrototypeOf(shadow, prototype);
+  }
+
+  /** The host's properties cannot be put on the shadow, which freezing would need. */
+  preventExtensions() {
+    return false;
+  }
+
+  /** @type {(shadow: any, self: any, args: any[]) => any} */
+  apply(shadow, self, args) {
+    const { membrane } = this;
+    const receiver = self === undefined || self === null ? membrane.window.proxy : self;
+    return membrane.port.call(this, receiver, this.name === 'define' && typeof args[1] === 'function' ? withDefinition(args) : args);
+  }
+
+  /** @type {(shadow: any, args: any[], target: any) => any} */
+  construct(shadow, args, target) {
+    const made = this.membrane.port.construct(this, args, target);
+    if (target !== this.proxy && isObject(made)) setPrototypeOf(made, target.prototype);
+    return made;
+  }
+}
+setPrototypeOf(Host.prototype, null);
+
+const LIFECYCLE = ['connected', 'disconnected', 'adopted', 'attributeChanged', 'formAssociated', 'formDisabled', 'formReset', 'formStateRestore'];
+
+/**
+ * The arguments of `customElements.define`, and as a fourth what the host would read from the class.
+ * @type {(args: any[]) => any[]}
+ */
+function withDefinition(args) {
+  const definition = createObject(null);
+  definition.callbacks = [];
+  for (let i = 0; i < LIFECYCLE.length; i++) {
+    if (args[1].prototype[`${LIFECYCLE[i]}Callback`]) definition.callbacks[definition.callbacks.length] = `${LIFECYCLE[i]}Callback`;
+  }
+  definition.observedAttributes = args[1].prototype.attributeChangedCallback && args[1].observedAttributes;
+  definition.formAssociated = args[1].formAssociated;
+  return [args[0], args[1], args[2], definition];
+}

@@ -1,0 +1,133 @@
+// The recorder of one load: of a page, a frame or a dedicated worker. It runs before any of the app's code.
+
+import { hideHooks } from '../host/disguise.js';
+import { writeExchange } from '../host/exchange.js';
+import { globalHooks } from '../host/globals.js';
+import { patchLanguage } from '../host/language.js';
+import { ABSENT } from '../host/membrane.js';
+import { apply, functionText, stringify } from '../value/builtins.js';
+import { nameBuiltins, natives, openRealm } from '../value/language.js';
+import { addCallHooks } from './calls.js';
+import { openChannel } from './channel.js';
+import { adoptInlineHandlers } from './handlers.js';
+import { Log } from './log.js';
+import { PagePort } from './port.js';
+import { recordRounding } from './rounding.js';
+import { Secrets } from './secrets.js';
+
+const FLUSH_MS = 100;
+const FUNCTION_NUMBERS = 1 << 20;
+
+/**
+ * @param {{secrets?: string[], secretPatterns?: string[]}} settings
+ * @returns {any} The hooks that rewritten scripts call, and `evaluate` and `flush` for the driver.
+ */
+export function recordPage(settings) {
+  const global = /** @type {any} */ (globalThis);
+  const realm = openRealm(global, natives());
+  realm.natives.queueMicrotask = global.queueMicrotask.bind(global);
+  const secrets = new Secrets(settings);
+  const { log, flushAll, start } = openLog(global, secrets);
+  const port = new PagePort(realm, log);
+  const { membrane, incoming } = port;
+  port.onRead = (name, host, args, result) => secrets.onRead(name, host, args, result);
+  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy });
+
+  const power = patchLanguage(realm, {
+    series: (name, live) => port.series(name, live),
+    localized: (name, operands, live) => port.answer(writeExchange(port.inert, 'local', membrane.window, name, operands).out.text, true, live),
+    rounded: recordRounding(log),
+    compiled: (made) => made,
+    scope: port.scope,
+  });
+  hideHooks(realm, (fn) => (membrane.hosts.has(fn) ? functionText(membrane.hostOf(fn)?.real) : undefined));
+  nameBuiltins(realm);
+  incoming.take(global);
+
+  /** @type {(name: string, isFunction: boolean) => any} */
+  const takeOver = (name, isFunction) => {
+    const value = port.hostGlobals.has(name) && !isFunction ? port.get(membrane.window, name) : ABSENT;
+    port.hostGlobals.delete(name);
+    return value;
+  };
+  /** @type {any} */
+  const hooks = globalHooks(membrane, takeOver, power);
+  addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
+  if (global.document) {
+    adoptInlineHandlers(port);
+    addEventListener('DOMContentLoaded', () => log.event('"booted"'), { capture: true, once: true });
+  }
+  const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
+
+  hooks.script = (/** @type {string} */ key) => {
+    start(globals);
+    log.step(`"turn",${port.busy},"script",${stringify(key)}`);
+  };
+  hooks.i = (/** @type {Function} */ load) => (/** @type {any[]} */ ...args) => {
+    const effect = log.step('"do",["import",0,"",[]]');
+    const { value, text } = incoming.promise(apply(load, undefined, args), (ok, outcome) => {
+      if (!ok) return incoming.take(outcome);
+      incoming.text = '["module"]';
+      return outcome;
+    });
+    log.event(`"got",${effect},${text}`);
+    return value;
+  };
+  hooks.evaluate = (/** @type {string} */ source, /** @type {string} */ kind) =>
+    new realm.own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
+      /** @type {(ok: boolean, value: any) => void} */
+      const done = (ok, value) => (ok ? resolve(value) : reject(membrane.hostOf(value)?.real ?? value));
+      port.turn('evaluate', `${stringify(source)},"${kind}"`, [source, kind, done]);
+    });
+  hooks.flush = flushAll;
+  return hooks;
+}
+
+/** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (globals: string) => void}} */
+function openLog(global, secrets) {
+  const wait = global.setTimeout.bind(global);
+  const soon = global.queueMicrotask.bind(global);
+  const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  const { pathname, origin } = global.location;
+  let page = pathname;
+  try {
+    page = decodeURIComponent(pathname);
+  } catch {
+    // A stray percent sign stands for itself.
+  }
+  let held = '';
+  let started = false;
+  let leaving = false;
+  let told = 0;
+
+  const channel = openChannel(global, () => log.flush());
+  /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
+  const send = (text) => {
+    held += text;
+    if (!started) return;
+    let batch = secrets.scrub(held);
+    held = '';
+    if (secrets.found > told) batch += `{"type":"secrets","load":${log.load},"count":${secrets.found - told}}\n`;
+    told = secrets.found;
+    channel.send(batch);
+  };
+  const log = new Log(`${Math.random().toString(36).slice(2)}`, send, (flush) => (leaving ? soon(flush) : wait(flush, FLUSH_MS)));
+  if (global.document) {
+    // The binding is gone by `pagehide`.
+    addEventListener('beforeunload', () => {
+      leaving = true;
+      log.flush();
+    });
+  }
+
+  /** @type {(globals: string) => void} */
+  const start = (globals) => {
+    if (started) return;
+    started = true;
+    const facts = `"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
+    // Sent at once, so that loads stand in the trace in the order in which they began.
+    held = `{"type":"load","load":${log.load},${facts},"globals":${globals}}\n${held}`;
+    send('');
+  };
+  return { log, flushAll: channel.flushAll, start };
+}

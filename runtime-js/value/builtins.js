@@ -1,0 +1,76 @@
+// Built-ins saved before the app runs. Code that shares a realm with the app uses only these, index
+// loops and string concatenation, because the app may patch or freeze the rest.
+
+export const { apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor } = Reflect;
+export const { getPrototypeOf, ownKeys, setPrototypeOf } = Reflect;
+export const { get: getProperty, set: setProperty, has: hasProperty } = Reflect;
+export const { hasOwn, is: isSame, create: createObject } = Object;
+export const { isArray } = Array;
+export const { isView } = ArrayBuffer;
+export const { stringify } = JSON;
+export const { keyFor } = Symbol;
+export const { imul } = Math;
+export const NativeProxy = Proxy;
+export const NativeBytes = Uint8Array;
+
+/** @type {(method: any) => (self: any, ...args: any[]) => any} */
+export const uncurry = (method) => (self, ...args) => apply(method, self, args);
+
+/** @type {(holder: object, key: PropertyKey) => (self: any) => any} */
+export const getterOf = (holder, key) => uncurry(getOwnPropertyDescriptor(holder, key)?.get);
+
+export const sliceText = uncurry(String.prototype.slice);
+export const indexOfText = uncurry(String.prototype.indexOf);
+export const startsWith = uncurry(String.prototype.startsWith);
+export const functionText = uncurry(Function.prototype.toString);
+export const objectTag = uncurry(Object.prototype.toString);
+export const inherits = uncurry(Object.prototype.isPrototypeOf);
+export const timeOf = uncurry(Date.prototype.getTime);
+export const descriptionOf = getterOf(Symbol.prototype, 'description');
+
+const typedPrototype = /** @type {object} */ (getPrototypeOf(Uint8Array.prototype));
+export const typedName = getterOf(typedPrototype, Symbol.toStringTag);
+const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLength'].map((key) => getterOf(typedPrototype, key));
+
+/**
+ * A subclass with its own copy of every method.
+ * @template {Function} T
+ * @param {T} Base
+ * @returns {T}
+ */
+function sealed(Base) {
+  const Safe = class extends /** @type {any} */ (Base) {};
+  for (const key of ownKeys(Base.prototype)) {
+    defineProperty(Safe.prototype, key, /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(Base.prototype, key)));
+  }
+  return /** @type {any} */ (Safe);
+}
+
+export const SafeMap = sealed(Map);
+export const SafeSet = sealed(Set);
+export const SafeWeakMap = sealed(WeakMap);
+
+/** @type {(value: unknown) => boolean} */
+export const isObject = (value) => (typeof value === 'object' && value !== null) || typeof value === 'function';
+
+/** @type {(text: string) => Set<PropertyKey>} */
+export const words = (text) => new SafeSet(text.trim().split(/\s+/));
+
+/** @type {(value: unknown) => PropertyDescriptor} */
+export const plainProperty = (value) =>
+  /** @type {PropertyDescriptor} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
+
+/**
+ * The bytes of a buffer or a view, shared with it. A detached one has none.
+ * @param {any} source
+ * @returns {Uint8Array}
+ */
+export function bytesOf(source) {
+  try {
+    if (!isView(source)) return new NativeBytes(source);
+    if (typedName(source) === undefined) return new NativeBytes(source.buffer, source.byteOffset, source.byteLength);
+    return new NativeBytes(typedBuffer(source), typedOffset(source), typedSize(source));
+  } catch {
+    return new NativeBytes(0);
+  }
+}

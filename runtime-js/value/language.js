@@ -1,0 +1,85 @@
+// The part of a realm that is pure ECMAScript, with a name for each of its objects that holds in every engine.
+
+import { SafeMap, SafeWeakMap, getOwnPropertyDescriptor, getPrototypeOf, isObject, ownKeys, words } from './builtins.js';
+
+/** The instrumenter leaves these names alone. Every other global belongs to the host or the app. */
+export const LANGUAGE = words(`AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array Boolean
+  DataView Date Error EvalError FinalizationRegistry Float32Array Float64Array Function Infinity Int16Array Int32Array
+  Int8Array JSON Map Math NaN Number Object Promise Proxy RangeError ReferenceError Reflect RegExp Set String Symbol
+  SyntaxError TypeError URIError Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet
+  decodeURI decodeURIComponent encodeURI encodeURIComponent escape eval isFinite isNaN parseFloat parseInt undefined
+  unescape`);
+
+/**
+ * @typedef {object} Realm
+ * @property {any} global The real global object.
+ * @property {Record<string, any>} own Its language globals, as they were before the app ran.
+ * @property {Map<unknown, string>} names The name of each built-in, such as `Array.prototype.map`.
+ * @property {Map<string, any>} builtins The reverse.
+ * @property {WeakMap<object, [object, object]>} proxies The target and handler of each Proxy that the app made.
+ * @property {ReturnType<typeof natives>} natives
+ */
+
+/** What only code compiled inside a realm can make. It closes over nothing, so Node can compile its text there. */
+export function natives() {
+  const { then } = Promise.prototype;
+  const { apply } = Reflect;
+  const { bind } = Function.prototype;
+  const settled = Promise.resolve();
+  return {
+    samples: { generator: function* () {}, asyncGenerator: async function* () {}, async: async () => {}, iterator: [].values() },
+    /** @type {() => any} A function that can be called and constructed, and has no `prototype`. */
+    callable: () => apply(bind, function () {}, []),
+    /** @type {(promise: any, done: (ok: boolean, value: any) => void) => void} */
+    whenSettled: (promise, done) => void apply(then, promise, [(/** @type {any} */ value) => done(true, value), (/** @type {any} */ error) => done(false, error)]),
+    /** @type {(callback: () => void) => void} */
+    queueMicrotask: (callback) => void apply(then, settled, [() => callback()]),
+    /** @type {(...items: any[]) => any} */
+    argumentsOf() {
+      // eslint-disable-next-line prefer-rest-params
+      return arguments;
+    },
+  };
+}
+
+/**
+ * @param {any} global
+ * @param {ReturnType<typeof natives>} made What `natives` returned inside that realm.
+ * @returns {Realm}
+ */
+export function openRealm(global, made) {
+  /** @type {Record<string, any>} */
+  const own = {};
+  LANGUAGE.forEach((name) => (own[/** @type {string} */ (name)] = global[name]));
+  return { global, own, natives: made, names: new SafeMap(), builtins: new SafeMap(), proxies: new SafeWeakMap() };
+}
+
+/**
+ * Names the built-ins, once those that depend on the host have been patched.
+ * @param {Realm} realm
+ */
+export function nameBuiltins({ global, names, builtins, natives: { samples } }) {
+  /** @type {(value: any, name: string, depth: number) => void} */
+  const add = (value, name, depth) => {
+    if (!isObject(value)) return;
+    builtins.set(name, value);
+    if (names.has(value)) return;
+    names.set(value, name);
+    if (depth === 0) return;
+    for (const key of ownKeys(value)) {
+      if (key === 'constructor') continue;
+      const label = typeof key === 'symbol' ? `@@${key.description}` : key;
+      add(getOwnPropertyDescriptor(value, key)?.value, `${name}.${label}`, key === 'prototype' ? 1 : 0);
+    }
+  };
+  // Globals first, so that `parseInt` is not known as `Number.parseInt`.
+  LANGUAGE.forEach((name) => add(global[name], /** @type {string} */ (name), 1));
+  const arrayIterator = /** @type {object} */ (getPrototypeOf(samples.iterator));
+  add(getPrototypeOf(global.Uint8Array), '%TypedArray', 1);
+  add(arrayIterator, '%ArrayIterator', 1);
+  add(getPrototypeOf(arrayIterator), '%Iterator', 1);
+  add(getPrototypeOf(samples.generator), '%Generator', 1);
+  add(getPrototypeOf(samples.asyncGenerator), '%AsyncGenerator', 1);
+  add(getPrototypeOf(builtins.get('%AsyncGenerator.prototype')), '%AsyncIterator', 1);
+  add(getPrototypeOf(samples.async), '%Async', 0);
+}

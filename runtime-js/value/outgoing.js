@@ -1,0 +1,211 @@
+// Values that leave the app, as JSON text. The page and Node write the same text for the same value,
+// so comparing effects is comparing strings. No getter and no Proxy trap of the app's runs.
+//
+//   ["h", 7] a host object    ["a", …] an array       ["o", key, value, …] a plain object
+//   ["f"] a function          ["x"] an instance       ["b", type, length, …] bytes, or their hash
+//   ["d", time]  ["re", text]  ["e", name, message]  ["m", key, value, …]  ["set", …]  ["…"] left out
+
+import { SafeMap, bytesOf, createObject, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, imul, inherits } from './builtins.js';
+import { isArray, isObject, isView, ownKeys, plainProperty, sliceText, stringify, timeOf, typedName, uncurry } from './builtins.js';
+import { primitiveText } from './primitive.js';
+
+/** Where a host object keeps the buffer that it lent to the app, such as an ImageData's pixels. */
+export const LENT = Symbol('lent');
+const LISTED_NUMBERS = 16;
+const eachEntry = uncurry(Map.prototype.forEach);
+const eachMember = uncurry(Set.prototype.forEach);
+const patternText = uncurry(RegExp.prototype.toString);
+
+/** @type {(source: any) => number} */
+export function hashBytes(source) {
+  const bytes = bytesOf(source);
+  let hash = 0x811c9dc5;
+  for (let i = 0, size = bytes.length; i < size; i++) hash = imul(hash ^ bytes[i], 0x01000193);
+  return hash >>> 0;
+}
+
+/** @type {(object: any, key: string) => unknown} An inherited data property. */
+function dataOf(object, key) {
+  for (let holder = object; holder; holder = getPrototypeOf(holder)) {
+    const found = getOwnPropertyDescriptor(holder, key);
+    if (found) return isObject(found.value) ? undefined : found.value;
+  }
+  return undefined;
+}
+
+/**
+ * @typedef {object} Crossing What the two sides of the membrane do differently.
+ * @property {import('./language.js').Realm} realm
+ * @property {(value: any) => {id: number, real?: any, shadow: any} | undefined} hostOf
+ * @property {(object: any) => void} [touch] Called for each object that is looked into.
+ * @property {(value: any, kind: 'function' | 'instance', slot: number) => any} [stand] What the real host gets instead.
+ */
+
+/** Writes the values of one exchange. */
+export class Outgoing {
+  text = '';
+  /** @type {any[]} The app's objects and functions that crossed, in order. The tape names them by place. */
+  slots = [];
+  /** @type {any[]} What the host got for each. */
+  reals = [];
+  /** @type {Map<unknown, number> | null} */
+  seen = null;
+
+  /**
+   * @param {Crossing} crossing
+   * @param {{instances: boolean, budget: number, depth: number, characters: number}} limits
+   *   `instances` looks inside class instances, as a structured clone does.
+   */
+  constructor(crossing, limits) {
+    this.crossing = crossing;
+    this.limits = limits;
+    this.budget = limits.budget;
+  }
+
+  /** @type {(values: ArrayLike<any>) => any[]} Writes a list, and returns what the host gets for it. */
+  list(values) {
+    const reals = [];
+    this.text += '[';
+    for (let i = 0; i < values.length; i++) {
+      if (i > 0) this.text += ',';
+      reals[i] = this.value(values[i], 0);
+    }
+    this.text += ']';
+    return reals;
+  }
+
+  /** @type {(value: any, depth: number) => any} */
+  value(value, depth) {
+    if (!isObject(value)) {
+      const long = typeof value === 'string' && value.length > this.limits.characters;
+      this.text += long ? `["…",${value.length}]` : primitiveText(value);
+      return value;
+    }
+    const host = this.crossing.hostOf(value);
+    if (host) {
+      this.crossing.touch?.(value);
+      const lent = getOwnPropertyDescriptor(host.shadow, LENT)?.value;
+      if (lent) this.crossing.touch?.(lent);
+      this.text += lent ? `["h",${host.id},${hashBytes(lent)}]` : `["h",${host.id}]`;
+      return host.real;
+    }
+    const earlier = this.seen?.get(value);
+    if (earlier !== undefined) {
+      this.text += `["again",${earlier}]`;
+      return this.reals[earlier];
+    }
+    const slot = this.slots.length;
+    this.slots[slot] = this.reals[slot] = value;
+    if (typeof value === 'function') return (this.reals[slot] = this.opaque(value, 'function', slot));
+    if (this.budget-- <= 0 || depth >= this.limits.depth) {
+      this.text += '["…"]';
+      return value;
+    }
+    return (this.reals[slot] = this.object(value, slot, depth + 1));
+  }
+
+  /** @type {(value: any, kind: 'function' | 'instance', slot: number) => any} */
+  opaque(value, kind, slot) {
+    this.text += kind === 'function' ? '["f"]' : '["x"]';
+    return this.crossing.stand ? this.crossing.stand(value, kind, slot) : value;
+  }
+
+  /** @type {(value: any, slot: number, depth: number) => any} */
+  object(value, slot, depth) {
+    const { own, proxies } = this.crossing.realm;
+    if (proxies.has(value)) return this.opaque(value, 'instance', slot);
+    this.crossing.touch?.(value);
+    const prototype = getPrototypeOf(value);
+    if (isArray(value)) return this.array(value, slot, depth);
+    if (prototype === own.Object.prototype || prototype === null) return this.properties(value, slot, depth);
+    if (isView(value) || prototype === own.ArrayBuffer.prototype) this.bytes(value);
+    else if (prototype === own.Date.prototype) this.text += `["d",${primitiveText(timeOf(value))}]`;
+    else if (prototype === own.RegExp.prototype) this.text += `["re",${stringify(patternText(value))}]`;
+    else if (prototype === own.Promise.prototype) this.text += '["p"]';
+    else if (prototype === own.Map.prototype || prototype === own.Set.prototype) this.collection(value, slot, depth);
+    else if (inherits(own.Error.prototype, value)) this.error(value);
+    else return this.limits.instances ? this.properties(value, slot, depth) : this.opaque(value, 'instance', slot);
+    return value;
+  }
+
+  /** @type {(value: any) => void} */
+  error(value) {
+    const name = dataOf(value, 'name');
+    // Engines word their own errors differently.
+    const worded = name !== 'TypeError' && name !== 'ReferenceError' && name !== 'SyntaxError' && name !== 'RangeError';
+    this.text += `["e",${primitiveText(name)},${worded ? primitiveText(dataOf(value, 'message')) : 'null'}]`;
+  }
+
+  /** @type {(value: any) => void} */
+  bytes(value) {
+    const type = typedName(value);
+    const size = bytesOf(value).length;
+    this.text += `["b",${stringify(type ?? 'bytes')},${size}`;
+    if (type && value.length <= LISTED_NUMBERS) for (let i = 0; i < value.length; i++) this.text += `,${primitiveText(value[i])}`;
+    else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value)}]`;
+    this.text += ']';
+  }
+
+  /** @type {(value: any, slot: number, depth: number) => void} */
+  collection(value, slot, depth) {
+    const isMap = getPrototypeOf(value) === this.crossing.realm.own.Map.prototype;
+    (this.seen ??= new SafeMap()).set(value, slot);
+    this.text += isMap ? '["m"' : '["set"';
+    /** @type {(item: any) => void} */
+    const write = (item) => {
+      this.text += ',';
+      this.value(item, depth);
+    };
+    (isMap ? eachEntry : eachMember)(value, (/** @type {any} */ item, /** @type {any} */ key) => {
+      if (this.budget-- <= 0) return;
+      if (isMap) write(key);
+      write(item);
+    });
+    this.text += ']';
+  }
+
+  /** @type {(value: any[], slot: number, depth: number) => any} */
+  array(value, slot, depth) {
+    (this.seen ??= new SafeMap()).set(value, slot);
+    const copy = [];
+    let changed = false;
+    this.text += '["a"';
+    for (let i = 0; i < value.length; i++) {
+      this.text += ',';
+      if (this.budget-- <= 0) {
+        this.text += `["…",${value.length}]]`;
+        return value;
+      }
+      const item = getOwnPropertyDescriptor(value, i)?.value;
+      copy[i] = this.value(item, depth);
+      changed ||= isObject(item) && copy[i] !== item;
+    }
+    this.text += ']';
+    return changed ? copy : value;
+  }
+
+  /** @type {(value: any, slot: number, depth: number) => any} */
+  properties(value, slot, depth) {
+    const keys = ownKeys(value);
+    // The host must run a getter or a method itself, when it would have, and on the object itself.
+    for (let i = 0; i < keys.length && !this.limits.instances; i++) {
+      const isCalled = keys[i] === 'handleEvent' || keys[i] === 'toString' || typeof keys[i] === 'symbol';
+      const found = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(value, keys[i]));
+      if (found.get || (isCalled && typeof found.value === 'function')) return this.opaque(value, 'instance', slot);
+    }
+    (this.seen ??= new SafeMap()).set(value, slot);
+    const copy = createObject(this.crossing.realm.own.Object.prototype);
+    let changed = false;
+    this.text += '["o"';
+    for (let i = 0; i < keys.length && this.budget-- > 0; i++) {
+      const found = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(value, keys[i]));
+      if (typeof keys[i] === 'symbol' || !found.enumerable) continue;
+      this.text += `,${stringify(sliceText(keys[i], 0, this.limits.characters))},`;
+      const real = this.value(found.value, depth);
+      changed ||= isObject(real) && real !== found.value;
+      defineProperty(copy, keys[i], plainProperty(real));
+    }
+    this.text += ']';
+    return changed && this.budget > 0 ? copy : value;
+  }
+}
