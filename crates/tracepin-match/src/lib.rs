@@ -1,30 +1,61 @@
 //! Two catalogs in, a map between them out: finds each recorded function and variable in today's code.
 //!
+//! Rules run from the strongest evidence to the weakest, and a weak rule runs only when the stronger ones have
+//! nothing left to add. Names come before syntax, and both come before references, because a reference may be
+//! the very bug that a test should expose.
+//!
 //! This crate touches no file and starts no process.
 
+mod functions;
 mod map;
+mod matcher;
+mod names;
+mod neighbours;
+mod side;
+mod similarity;
+mod variables;
 
-use rustc_hash::FxHashMap;
-use tracepin_format::catalog::Catalog;
+use tracepin_format::catalog::{Catalog, Function, Variable};
 
 pub use map::{Evidence, Given, Map, Match};
+use matcher::Matcher;
+
+/// Each tier is repeated until it adds nothing; after any later one adds something, the first runs again.
+const TIERS: [&[fn(&mut Matcher)]; 10] = [
+    &[functions::unchanged, functions::by_name, variables::by_binding, variables::by_name],
+    &[variables::by_module_name],
+    &[functions::by_shape_in_scope, variables::by_binding],
+    &[variables::by_parameter, variables::by_order_of_mention, functions::by_binding],
+    &[similarity::among_namesakes, variables::by_stem],
+    &[functions::by_shape_anywhere, functions::by_contents],
+    &[neighbours::by_position],
+    &[similarity::in_scope],
+    &[variables::by_elimination],
+    &[functions::twins_in_order, variables::twins_in_order],
+];
 
 /// Pairs functions and variables one to one.
 pub fn match_catalogs(recorded: &Catalog, today: &Catalog, given: &Given) -> Map {
-    let functions = |catalog: &'_ Catalog| catalog.functions.iter().map(|f| f.id.clone()).collect();
-    let variables = |catalog: &'_ Catalog| catalog.variables.iter().map(|v| v.id.clone()).collect();
-    Map {
-        functions: by_id(functions(recorded), functions(today), &given.functions),
-        variables: by_id(variables(recorded), variables(today), &given.variables),
-        ambiguous: Vec::new(),
+    if given.functions.is_empty() && given.variables.is_empty() && is_unchanged(recorded, today) {
+        let same = |count: usize| (0..count as u32).map(|today| Some(Match { today, evidence: Evidence::Unchanged }));
+        let (functions, variables) = (same(today.functions.len()).collect(), same(today.variables.len()).collect());
+        return Map { functions, variables, ambiguous: Vec::new() };
     }
+    let mut matcher = Matcher::new(recorded, today, given);
+    let mut tier = 0;
+    while let Some(rules) = TIERS.get(tier) {
+        let before = matcher.pairs;
+        rules.iter().for_each(|rule| rule(&mut matcher));
+        tier = if matcher.pairs > before { 0 } else { tier + 1 };
+    }
+    let ambiguous = functions::ambiguous(&matcher);
+    Map { functions: matcher.functions, variables: matcher.variables, ambiguous }
 }
 
-fn by_id(recorded: Vec<String>, today: Vec<String>, given: &[(u32, u32)]) -> Vec<Option<Match>> {
-    let mut free: FxHashMap<_, _> = today.iter().zip(0..).filter(|(_, at)| given.iter().all(|g| g.1 != *at)).collect();
-    let mut find = |(id, index): (&String, u32)| match given.iter().find(|pair| pair.0 == index) {
-        Some(&(_, today)) => Some(Match { today, evidence: Evidence::Given }),
-        None => free.remove(id).map(|today| Match { today, evidence: Evidence::Name }),
-    };
-    recorded.iter().zip(0..).map(&mut find).collect()
+fn is_unchanged(recorded: &Catalog, today: &Catalog) -> bool {
+    let same_function = |(a, b): (&Function, &Function)| a.id == b.id && a.shape == b.shape && a.refs == b.refs;
+    let same_variable = |(a, b): (&Variable, &Variable)| a.id == b.id && a.owner == b.owner && a.shape == b.shape;
+    (recorded.functions.len(), recorded.variables.len()) == (today.functions.len(), today.variables.len())
+        && recorded.functions.iter().zip(&today.functions).all(same_function)
+        && recorded.variables.iter().zip(&today.variables).all(same_variable)
 }

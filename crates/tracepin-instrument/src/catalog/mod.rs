@@ -58,12 +58,19 @@ pub fn of_file(program: &Program, analysis: &Analysis, lines: &Lines, file: &str
             .collect();
         keep_first(&mut refs);
         catalog.variables.push(Variable {
-            id: if binding.global { format!("window.{}", binding.name) } else { binding.name.to_string() },
+            id: match binding.kind {
+                BindingKind::Import(_) => format!("import.{}", binding.name),
+                _ if binding.global => format!("window.{}", binding.name),
+                _ => binding.name.to_string(),
+            },
             name: binding.name.to_string(),
             file: file.into(),
             owner: analysis.scopes[binding.scope].function.map(|function| function as u32),
             param: if let BindingKind::Param(position) = binding.kind { position } else { None },
-            shape: binding.init.and_then(|init| shapes.initialisers.get(&init.start).copied()).unwrap_or(0),
+            shape: match binding.kind {
+                BindingKind::This => shape::of_this(),
+                _ => binding.init.and_then(|init| shapes.initialisers.get(&init.start).copied()).unwrap_or(0),
+            },
             refs,
         });
     }
@@ -116,6 +123,8 @@ pub fn assign_ids(catalog: &mut Catalog) {
             let prefix = holder(catalog, variable.owner)
                 .map_or(String::new(), |owner| format!("{}:", catalog.functions[owner as usize].id));
             catalog.variables[index].id = unique(&mut taken, format!("{prefix}{}", variable.name));
+        } else if variable.id.starts_with("import.") {
+            catalog.variables[index].id = unique(&mut taken, variable.id.clone());
         }
     }
 }

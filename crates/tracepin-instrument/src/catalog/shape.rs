@@ -18,11 +18,19 @@ pub struct Shapes {
 pub fn shapes(program: &Program, analysis: &Analysis) -> Shapes {
     let globals = analysis.references.iter().filter(|reference| reference.binding.is_none());
     let globals = globals.map(|reference| reference.range.start).collect();
-    let mut hasher = ShapeHasher { globals, shapes: Shapes::default(), hash: 0, tokens: Vec::new() };
+    let mut hasher = ShapeHasher { globals, ..ShapeHasher::default() };
     program.visit_with(&mut hasher);
     hasher.shapes
 }
 
+/// The hash of the initialiser in `var self = this`, which an arrow function makes needless.
+pub fn of_this() -> u32 {
+    let mut hasher = ShapeHasher { hash: 1, ..ShapeHasher::default() };
+    hasher.word("this");
+    hasher.hash
+}
+
+#[derive(Default)]
 struct ShapeHasher {
     globals: FxHashSet<u32>,
     shapes: Shapes,
@@ -105,6 +113,12 @@ impl Visit for ShapeHasher {
 
     fn visit_expr(&mut self, node: &Expr) {
         match node {
+            // Minifiers write `!0`, `!1` and `void 0`.
+            Expr::Unary(UnaryExpr { op, arg, .. }) if let Expr::Lit(Lit::Num(number)) = &**arg => match op {
+                UnaryOp::Bang => return self.word(if number.value == 0.0 { "true" } else { "false" }),
+                UnaryOp::Void => return self.token(b"undefined"),
+                _ => self.word(op.as_str()),
+            },
             Expr::Ident(name) if self.globals.contains(&Range::of(name).start) => self.token(name.sym.as_bytes()),
             Expr::Ident(_) => self.word("name"),
             Expr::Lit(Lit::Bool(flag)) => self.word(if flag.value { "true" } else { "false" }),
