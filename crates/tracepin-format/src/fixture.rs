@@ -1,0 +1,297 @@
+//! The fixtures: all that replay needs, and that users commit.
+//!
+//! Paths here are relative to the fixtures folder.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::catalog::Catalog;
+use crate::config::App;
+use crate::files;
+use crate::layout::{FIXTURES, Workspace};
+use crate::version::{FIXTURE, Version};
+
+pub const MANIFEST: &str = "manifest.json";
+pub const MAP: &str = "map.json";
+pub const ACCEPTED: &str = "accepted.json";
+pub const RESTORE: &str = "help: restore the fixtures from version control, or run `tracepin pin --force`";
+
+/// JSON that only the workers read.
+pub type Opaque = Box<RawValue>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Manifest {
+    #[serde(flatten)]
+    pub version: Version,
+    pub bundles: Vec<String>,
+    /// The bundles as the user named them, globs included.
+    pub patterns: Vec<String>,
+    pub app: App,
+    /// The newest comes first. There are more only when some states were recorded again after a change.
+    pub recordings: Vec<Recording>,
+    pub tapes: Vec<Tape>,
+    pub tests: Vec<Test>,
+    /// Why each function that ran has no case.
+    pub unpinned: BTreeMap<String, String>,
+    /// The hash of each generated file as it was written, by its path in the workspace.
+    pub generated: BTreeMap<String, String>,
+}
+
+/// One version of the app's code.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Recording {
+    /// A hash of its scripts.
+    pub name: String,
+    /// Its pages and scripts.
+    pub site: serde_json::Value,
+    /// Properties that were renamed since, as `{recorded: today}`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub properties: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Tape {
+    pub name: String,
+    pub state: String,
+    pub recording: String,
+    /// How many calls its whole run makes.
+    pub calls: u64,
+    /// Where the offline run left the tape. Such a tape has no state replay.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub divergence: Option<String>,
+}
+
+/// A test file and its fixture.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Test {
+    /// The id of the owner.
+    pub subject: String,
+    /// The stem of both files.
+    pub file: String,
+    /// The stem of the module that the test imports before a rebind.
+    pub module: String,
+    pub cases: usize,
+}
+
+/// The cases of one test file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Fixture {
+    #[serde(flatten)]
+    pub version: Version,
+    pub subject: String,
+    pub cases: Vec<Case>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Case {
+    pub id: String,
+    pub function: String,
+    pub tape: String,
+    pub call: String,
+    pub result: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    /// The reason for which its expectation was changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    /// What is absent here is among the tape's large cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<Opaque>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Opaque>,
+}
+
+/// A case as a worker gets it, and as a tape's large cases are stored.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct CaseLine<'a> {
+    pub id: &'a str,
+    #[serde(skip_deserializing, skip_serializing_if = "str::is_empty")]
+    pub function: &'a str,
+    #[serde(borrow)]
+    pub given: &'a RawValue,
+    #[serde(borrow)]
+    pub expect: &'a RawValue,
+}
+
+/// The functions that each case of a tape entered, as indexes in its recording's catalog.
+pub type Reaches = BTreeMap<String, Vec<u32>>;
+
+/// The accepted changes to boots and state replays, by test id.
+pub type Accepted = BTreeMap<String, Acceptance>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub reason: String,
+    pub expect: Opaque,
+}
+
+/// Where the recorded code is today.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Map {
+    /// The entry that runs in place of each recorded file.
+    pub replaced: BTreeMap<String, String>,
+    /// Entries that run after the page's own scripts.
+    pub extra: Vec<String>,
+    /// What `--map` said of functions and variables that have no test file to hold it.
+    pub given: BTreeMap<String, Place>,
+    /// Each match that the last rebind saw, with its evidence. It is for review: replay matches anew.
+    pub matches: BTreeMap<String, String>,
+}
+
+/// A function or variable of today's code.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub name: String,
+}
+
+impl Recording {
+    pub fn catalog_file(&self) -> String {
+        format!("catalogs/{}.json.gz", self.name)
+    }
+}
+
+impl Tape {
+    pub fn file(&self) -> String {
+        format!("tapes/{}.json.gz", self.name)
+    }
+
+    pub fn boot_file(&self) -> String {
+        format!("tapes/{}.boot.json.gz", self.name)
+    }
+
+    pub fn large_file(&self) -> String {
+        format!("tapes/{}.cases.jsonl.gz", self.name)
+    }
+
+    pub fn reaches_file(&self) -> String {
+        format!("tapes/{}.reaches.json.gz", self.name)
+    }
+
+    pub fn files(&self) -> [String; 4] {
+        [self.file(), self.boot_file(), self.large_file(), self.reaches_file()]
+    }
+
+    pub fn boot_test(&self) -> String {
+        format!("boot:{}", self.name)
+    }
+
+    pub fn state_test(&self) -> Option<String> {
+        self.divergence.is_none().then(|| format!("state:{}", self.name))
+    }
+}
+
+impl Test {
+    pub fn fixture_file(&self) -> String {
+        format!("cases/{}.json", self.file)
+    }
+}
+
+/// A workspace's fixtures. The large files are read on demand.
+#[derive(Debug, Clone)]
+pub struct Fixtures {
+    pub folder: Utf8PathBuf,
+    pub manifest: Manifest,
+    /// One for each of the manifest's tests.
+    pub fixtures: Vec<Fixture>,
+    pub map: Map,
+    pub accepted: Accepted,
+}
+
+impl Manifest {
+    pub fn exists(workspace: &Workspace) -> bool {
+        workspace.path(FIXTURES).join(MANIFEST).exists()
+    }
+
+    pub fn load(workspace: &Workspace) -> Result<Self> {
+        if !Self::exists(workspace) {
+            bail!("{} has no fixtures\nhelp: run `tracepin pin --bundle=<path>` first", workspace.root());
+        }
+        read_versioned(&workspace.path(FIXTURES).join(MANIFEST))
+    }
+}
+
+impl Fixtures {
+    /// Refuses fixtures that are incomplete, so that a lost case cannot pass by its absence.
+    pub fn load(workspace: &Workspace) -> Result<Self> {
+        let (folder, manifest) = (workspace.path(FIXTURES), Manifest::load(workspace)?);
+        for tape in &manifest.tapes {
+            if let Some(lost) = tape.files().iter().find(|file| !folder.join(file).is_file()) {
+                bail!("the fixture {FIXTURES}/{lost} is missing\n{RESTORE}");
+            }
+            if !manifest.recordings.iter().any(|recording| recording.name == tape.recording) {
+                bail!("{FIXTURES}/{MANIFEST} is damaged: the tape {} has no recording\n{RESTORE}", tape.name);
+            }
+        }
+        let fixture = |test: &Test| {
+            let path = folder.join(test.fixture_file());
+            let fixture: Fixture = read_versioned(&path)?;
+            if fixture.cases.len() != test.cases {
+                bail!(
+                    "the fixture {path} is damaged: it has {} of {} cases\n{RESTORE}",
+                    fixture.cases.len(),
+                    test.cases
+                );
+            }
+            if let Some(case) = fixture.cases.iter().find(|case| !manifest.tapes.iter().any(|t| t.name == case.tape)) {
+                bail!("the fixture {path} is damaged: there is no tape {}\n{RESTORE}", case.tape);
+            }
+            Ok(fixture)
+        };
+        let fixtures = manifest.tests.iter().map(fixture).collect::<Result<_>>()?;
+        let (map, accepted) = (read_optional(&folder.join(MAP))?, read_optional(&folder.join(ACCEPTED))?);
+        Ok(Self { folder, manifest, fixtures, map, accepted })
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.fixtures.iter().flat_map(|fixture| &fixture.cases)
+    }
+
+    pub fn catalog(&self, recording: &Recording) -> Result<Catalog> {
+        self.read_gzipped(&recording.catalog_file())
+    }
+
+    pub fn reaches(&self, tape: &Tape) -> Result<Reaches> {
+        self.read_gzipped(&tape.reaches_file())
+    }
+
+    /// One [`CaseLine`] a line.
+    pub fn large_cases(&self, tape: &Tape) -> Result<String> {
+        let path = self.folder.join(tape.large_file());
+        files::read_gzipped(&path).with_context(|| damaged(&path))
+    }
+
+    fn read_gzipped<T: DeserializeOwned>(&self, file: &str) -> Result<T> {
+        let path = self.folder.join(file);
+        files::read_gzipped(&path).and_then(|text| Ok(serde_json::from_str(&text)?)).with_context(|| damaged(&path))
+    }
+}
+
+/// Writes JSON with a field a line.
+pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<()> {
+    files::write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+pub fn damaged(path: &Utf8Path) -> String {
+    format!("the fixture {path} is missing or damaged\n{RESTORE}")
+}
+
+fn read_versioned<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
+    let text = std::fs::read_to_string(path).with_context(|| damaged(path))?;
+    let version = serde_json::from_str(&text).with_context(|| damaged(path))?;
+    FIXTURE.check(&version, path.as_str())?;
+    serde_json::from_str(&text).with_context(|| damaged(path))
+}
+
+fn read_optional<T: DeserializeOwned + Default>(path: &Utf8Path) -> Result<T> {
+    if !path.exists() {
+        return Ok(T::default());
+    }
+    serde_json::from_str(&files::read_text(path)?).with_context(|| damaged(path))
+}
