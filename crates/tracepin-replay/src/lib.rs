@@ -1,1 +1,16 @@
+//! Runs the fixtures against today's code, in Node workers, and gives each case a verdict.
+//!
+//! This crate knows nothing of the browser.
+
+pub mod cache;
+pub mod candidate;
+pub mod execute;
+pub mod judge;
+pub mod log;
 pub mod program;
+mod replay;
+pub mod subject;
+pub mod suite;
+pub mod worker;
+
+pub use replay::{Options, Run, replay};

@@ -1,0 +1,191 @@
+//! Runs entries of the suite in the workers.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashMap;
+use serde::de::IgnoredAny;
+use tracepin_format::config::Tolerance;
+use tracepin_format::fixture::{CaseLine, Fixtures, RESTORE, Tape, damaged};
+use tracepin_format::report::Verdict;
+
+use crate::candidate::Candidate;
+use crate::suite::{Answers, Entry, Kind};
+use crate::worker::protocol::{Answer, Job};
+use crate::worker::{Fault, Pool, Progress, Worker};
+
+/// CPU time without an answer, after which the code is taken to hang.
+const CASE_LIMIT: Duration = Duration::from_secs(10);
+/// One hang is usually met again by every caller.
+const LIMIT_AFTER_HANG: Duration = Duration::from_secs(3);
+const BOOT_LIMIT: Duration = Duration::from_secs(15);
+/// A state replay gets one more second for this many recorded calls, and for this many bytes of gzipped tape.
+const CALLS_A_SECOND: u64 = 200_000;
+const BYTES_A_SECOND: u64 = 30_000;
+
+/// What all the jobs of a run share.
+pub struct Execution<'a> {
+    pub fixtures: &'a Fixtures,
+    pub entries: &'a [Entry<'a>],
+    pub candidates: &'a [Candidate],
+    /// Where each candidate was written.
+    pub programs: &'a [Utf8PathBuf],
+    pub tolerance: &'a Tolerance,
+    /// Asks for the expectation that would make each failure pass.
+    pub accept: bool,
+}
+
+/// Entries of one tape: its state replay, or its boot and cases.
+struct Batch {
+    entries: Vec<usize>,
+    is_state: bool,
+}
+
+impl Execution<'_> {
+    /// Gives an answer to each wanted entry that has none.
+    pub fn run(
+        &self,
+        pool: &mut Pool,
+        wanted: impl Fn(&Entry) -> bool,
+        answers: &mut Answers,
+        progress: Progress,
+    ) -> Result<()> {
+        let mut batches: Vec<Batch> = Vec::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            if answers[index].is_some() || !wanted(entry) {
+                continue;
+            }
+            answers[index] = self.unmatched(entry);
+            if answers[index].is_some() {
+                continue;
+            }
+            let is_state = matches!(entry.kind, Kind::State);
+            let fits =
+                |batch: &&mut Batch| batch.is_state == is_state && self.first(batch).tape.name == entry.tape.name;
+            match batches.iter_mut().find(fits) {
+                Some(batch) => batch.entries.push(index),
+                None => batches.push(Batch { entries: vec![index], is_state }),
+            }
+        }
+        let folder = pool.folder().to_owned();
+        let cost = |batch: &Batch| match batch.is_state {
+            true => self.limit(self.first(batch).tape).saturating_sub(BOOT_LIMIT).as_millis() as u64 / 20,
+            false => 20 + batch.entries.len() as u64,
+        };
+        let work = |worker: &mut Worker, batch: &Batch| match batch.is_state {
+            true => Ok(vec![(batch.entries[0], self.state(worker, self.first(batch))?)]),
+            false => self.cases(worker, batch, &folder),
+        };
+        for results in pool.map(&batches, cost, ("replay", progress), work) {
+            results?.into_iter().for_each(|(index, answer)| answers[index] = Some(answer));
+        }
+        Ok(())
+    }
+
+    fn first(&self, batch: &Batch) -> &Entry<'_> {
+        &self.entries[batch.entries[0]]
+    }
+
+    fn unmatched(&self, entry: &Entry) -> Option<Answer> {
+        let (function, candidate) = (&entry.case()?.function, &self.candidates[entry.recording]);
+        if candidate.index(function).and_then(|index| candidate.today(index)).is_some() {
+            return None;
+        }
+        let answer = Answer::new(Verdict::Inconclusive, format!("{function} was not found in today's code"));
+        Some(Answer { missing: vec![function.clone()], ..answer })
+    }
+
+    fn limit(&self, tape: &Tape) -> Duration {
+        let bytes = self.fixtures.folder.join(tape.file()).metadata().map_or(0, |file| file.len());
+        BOOT_LIMIT + Duration::from_millis(tape.calls * 1000 / CALLS_A_SECOND + bytes * 1000 / BYTES_A_SECOND)
+    }
+
+    fn state(&self, worker: &mut Worker, entry: &Entry) -> Result<Answer> {
+        let job = Job::State {
+            program: &self.programs[entry.recording],
+            tape: &self.fixtures.folder.join(entry.tape.file()),
+            tolerance: self.tolerance,
+            accept: self.accept,
+            accepted: self.fixtures.accepted.get(&entry.id).map(|accepted| &*accepted.expect),
+        };
+        worker.ask(&job, self.limit(entry.tape)).or_else(|fault| failure(fault, entry.tape))
+    }
+
+    fn cases(&self, worker: &mut Worker, batch: &Batch, folder: &Utf8Path) -> Result<Vec<(usize, Answer)>> {
+        let Entry { tape, recording, .. } = *self.first(batch);
+        let name = |index: usize| self.entries[index].case().map_or("boot", |case| &case.id);
+        let mut pending: FxHashMap<&str, usize> = batch.entries.iter().map(|&index| (name(index), index)).collect();
+        let (mut answers, mut case_limit, boot_limit) = (Vec::new(), CASE_LIMIT, self.limit(tape));
+        let cases = folder.join(format!("{}.replay.jsonl", tape.name));
+        while !pending.is_empty() {
+            let left = batch.entries.iter().filter(|&&index| pending.contains_key(name(index)));
+            self.write_cases(&cases, tape, left.map(|&index| &self.entries[index]).collect())?;
+            let job = Job::Cases {
+                program: &self.programs[recording],
+                tape: &self.fixtures.folder.join(tape.file()),
+                boot: &self.fixtures.folder.join(tape.boot_file()),
+                cases: &cases,
+                tolerance: self.tolerance,
+                check_boot: pending.contains_key("boot"),
+                accept: self.accept,
+                first_failure: false,
+                boot_accepted: self.fixtures.accepted.get(&tape.boot_test()).map(|accepted| &*accepted.expect),
+            };
+            let mut started = None;
+            let ended = worker.run::<IgnoredAny>(&job, boot_limit, |line| {
+                let answer: Answer = serde_json::from_str(line)?;
+                started = answer.start.clone().filter(|id| id != "boot");
+                answers.extend(answer.case.as_deref().and_then(|id| pending.remove(id)).map(|index| (index, answer)));
+                Ok(if started.is_some() { case_limit } else { boot_limit })
+            });
+            let rest = match (ended, started.and_then(|id| pending.remove(id.as_str()))) {
+                (Err(fault @ Fault::Refused(_)), Some(index)) => {
+                    answers.push((index, Answer::new(Verdict::Inconclusive, fault.to_string())));
+                    continue;
+                }
+                (Err(fault), Some(index)) => {
+                    answers.push((index, failure(fault, tape)?));
+                    case_limit = LIMIT_AFTER_HANG;
+                    continue;
+                }
+                (Err(fault), None) => Answer { load: true, ..failure(fault, tape)? },
+                (Ok(_), unanswered) => {
+                    pending.extend(unanswered.map(|index| (name(index), index)));
+                    Answer::new(Verdict::Inconclusive, "the worker gave no verdict")
+                }
+            };
+            answers.extend(pending.drain().map(|(_, index)| (index, rest.clone())));
+        }
+        Ok(answers)
+    }
+
+    fn write_cases(&self, path: &Utf8Path, tape: &Tape, entries: Vec<&Entry>) -> Result<()> {
+        let cases = || entries.iter().filter_map(|entry| entry.case());
+        let is_damaged = || damaged(&self.fixtures.folder.join(tape.large_file()));
+        let needs_large = cases().any(|case| case.given.is_none() || case.expect.is_none());
+        let text = if needs_large { self.fixtures.large_cases(tape)? } else { String::new() };
+        let lines = text.lines().map(|line| serde_json::from_str(line).map(|line: CaseLine| (line.id, line)));
+        let large: FxHashMap<_, _> = lines.collect::<Result<_, _>>().with_context(is_damaged)?;
+        let mut bytes = Vec::new();
+        for case in cases() {
+            let stored = large.get(case.id.as_str());
+            let given = case.given.as_deref().or(stored.map(|line| line.given)).with_context(is_damaged)?;
+            let expect = case.expect.as_deref().or(stored.map(|line| line.expect)).with_context(is_damaged)?;
+            let start = bytes.len();
+            serde_json::to_writer(&mut bytes, &CaseLine { id: &case.id, function: &case.function, given, expect })?;
+            // A formatter may have spread a fixture's JSON over several lines.
+            bytes[start..].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+            bytes.push(b'\n');
+        }
+        std::fs::write(path, bytes).with_context(|| format!("could not write {path}"))
+    }
+}
+
+/// A hang or a crash is the candidate's doing. A job that the worker refuses is not.
+fn failure(fault: Fault, tape: &Tape) -> Result<Answer> {
+    match fault {
+        Fault::Refused(_) => Err(anyhow!("could not replay the tape {}: {fault}\n{RESTORE}", tape.name)),
+        _ => Ok(Answer::new(Verdict::Failed, fault.to_string())),
+    }
+}

@@ -1,0 +1,198 @@
+//! From the workers' answers to a report: what is retired, and what caused what.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::report::{CaseVerdict, Failure, Report, Verdict};
+
+use crate::candidate::Candidate;
+use crate::suite::{Answers, Entry, Kind};
+use crate::worker::protocol::Answer;
+
+/// The most causes or edited functions that one failure names.
+const NAMED: usize = 8;
+
+struct Judge<'a> {
+    entries: &'a [Entry<'a>],
+    candidates: &'a [Candidate],
+    answers: &'a Answers,
+    /// For each entry, the functions that it entered when it was recorded.
+    reaches: Vec<Vec<u32>>,
+    verdicts: Vec<Option<Verdict>>,
+}
+
+/// Whether only a function that is gone kept a case from its verdict.
+pub fn may_retire(answer: &Answer) -> bool {
+    answer.verdict() == Verdict::Inconclusive && !answer.missing.is_empty()
+}
+
+/// Reports on the entries that have an answer.
+pub fn report(fixtures: &Fixtures, entries: &[Entry], candidates: &[Candidate], answers: &Answers) -> Result<Report> {
+    let verdicts: Vec<_> = answers.iter().map(|answer| answer.as_ref().map(Answer::verdict)).collect();
+    let mut by_case = FxHashMap::default();
+    if verdicts.iter().flatten().any(|verdict| *verdict != Verdict::Passed) {
+        for tape in &fixtures.manifest.tapes {
+            by_case.extend(fixtures.reaches(tape)?);
+        }
+    }
+    let reaches = entries.iter().map(|entry| by_case.remove(&entry.id).unwrap_or_default()).collect();
+    let mut judge = Judge { entries, candidates, answers, reaches, verdicts };
+    judge.retire();
+
+    let cases =
+        entries.iter().zip(&judge.verdicts).filter_map(|(entry, verdict)| Some(case_verdict(entry, (*verdict)?)));
+    let mut report = Report::new(cases.collect(), judge.failures());
+    let states = entries.iter().zip(&judge.verdicts).filter(|(entry, _)| matches!(entry.kind, Kind::State));
+    let states: Vec<_> = states.map(|(_, verdict)| *verdict).collect();
+    let is_calm = states.len() == fixtures.manifest.tapes.len() && states.iter().all(|v| *v == Some(Verdict::Passed));
+    report.shows_on_page = if states.contains(&Some(Verdict::Failed)) { Some(true) } else { is_calm.then_some(false) };
+    report.load_error = answers.iter().flatten().find(|answer| answer.load).map(|answer| answer.message().into());
+    for (rule, hits) in answers.iter().flatten().flat_map(|answer| &answer.tolerated) {
+        *report.tolerated.entry(rule.clone()).or_default() += hits;
+    }
+    Ok(report)
+}
+
+/// Every entry fails with the one cause.
+pub fn not_loaded(entries: &[Entry], cause: &str) -> Report {
+    let answer = Answer::new(Verdict::Failed, cause.lines().next().unwrap_or_default());
+    let cases = entries.iter().map(|entry| case_verdict(entry, Verdict::Failed)).collect();
+    let failures = entries.iter().map(|entry| failure(entry, &answer)).collect();
+    Report { load_error: Some(cause.into()), ..Report::new(cases, failures) }
+}
+
+fn case_verdict(entry: &Entry, verdict: Verdict) -> CaseVerdict {
+    CaseVerdict { function: entry.function().into(), case: entry.id.clone(), verdict }
+}
+
+fn failure(entry: &Entry, answer: &Answer) -> Failure {
+    Failure {
+        function: entry.function().into(),
+        case: entry.id.clone(),
+        verdict: answer.verdict(),
+        message: answer.message().into(),
+        state: entry.tape.state.clone(),
+        location: None,
+        call: entry.case().map(|case| case.call.clone()),
+        difference: answer.difference.clone().map(Into::into),
+        caused_by: Vec::new(),
+        edited: Vec::new(),
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// The other functions that an entry entered.
+    fn reached(&self, index: usize) -> impl Iterator<Item = &'a str> {
+        let entry = &self.entries[index];
+        let functions = &self.candidates[entry.recording].recorded.functions;
+        let ids =
+            self.reaches[index].iter().filter_map(|&function| Some(functions.get(function as usize)?.id.as_str()));
+        ids.filter(|id| *id != entry.function())
+    }
+
+    fn missing(&self, index: usize) -> &'a [String] {
+        let answer = self.answers[index].as_ref().filter(|answer| may_retire(answer));
+        answer.filter(|_| self.entries[index].case().is_some()).map_or(&[], |answer| &answer.missing)
+    }
+
+    /// The recorded callers of each missing function, and the owner of an inner one.
+    fn callers(&self, hopeful: &[usize]) -> FxHashMap<&'a str, FxHashSet<&'a str>> {
+        let mut callers: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+        for &index in hopeful {
+            let candidate = &self.candidates[self.entries[index].recording];
+            for id in self.missing(index) {
+                let owner = candidate.index(id).map(|inner| candidate.recorded.owner(inner));
+                let owner = owner.map(|owner| candidate.recorded.functions[owner as usize].id.as_str());
+                callers.entry(id).or_default().extend(owner.filter(|owner| owner != id));
+            }
+        }
+        for (index, entry) in self.entries.iter().enumerate() {
+            for id in self.reached(index) {
+                callers.entry(id).and_modify(|callers| callers.extend([entry.function()]));
+            }
+        }
+        callers
+    }
+
+    /// Retires all that could be, then takes back each case that nothing vouches for, until none is left.
+    fn retire(&mut self) {
+        let mut hopeful: Vec<usize> =
+            (0..self.entries.len()).filter(|&index| !self.missing(index).is_empty()).collect();
+        if hopeful.is_empty() {
+            return;
+        }
+        let callers = self.callers(&hopeful);
+        hopeful.iter().for_each(|&index| self.verdicts[index] = Some(Verdict::Retired));
+        let all = self.entries.iter().zip(&self.verdicts);
+        let pages_pass =
+            all.clone().all(|(entry, verdict)| entry.case().is_some() || *verdict == Some(Verdict::Passed));
+        let passing = all.filter(|(_, verdict)| **verdict == Some(Verdict::Passed));
+        let passing: FxHashSet<&str> = passing.map(|(entry, _)| entry.function()).collect();
+        loop {
+            let all = self.entries.iter().zip(&self.verdicts);
+            let red = all.filter(|(_, verdict)| !matches!(verdict, Some(Verdict::Passed | Verdict::Retired)));
+            let red: FxHashSet<&str> = red.map(|(entry, _)| entry.function()).collect();
+            // Callers that are all gone too prove nothing, so the page as a whole must then be the same.
+            let is_vouched = |index: usize, id: &String| {
+                let callers = &callers[id.as_str()];
+                let page_vouches = pages_pass && self.entries[index].tape.divergence.is_none();
+                callers.is_disjoint(&red) && (page_vouches || !callers.is_disjoint(&passing))
+            };
+            let is_doubtful = |index: &mut usize| !self.missing(*index).iter().all(|id| is_vouched(*index, id));
+            let doubtful: Vec<usize> = hopeful.extract_if(.., is_doubtful).collect();
+            if doubtful.is_empty() {
+                return;
+            }
+            doubtful.iter().for_each(|&index| self.verdicts[index] = Some(Verdict::Inconclusive));
+        }
+    }
+
+    /// The failing functions with no failing function below them. Of those that call each other, the deepest.
+    fn roots(&self, failed: &[usize]) -> FxHashSet<&'a str> {
+        let function = |index: usize| self.entries[index].function();
+        let failing: FxHashSet<&str> = failed.iter().map(|&index| function(index)).collect();
+        let depth = |index: usize| self.reached(index).filter(|id| failing.contains(id)).count();
+        let mut order = failed.to_vec();
+        order.sort_by_cached_key(|&index| (depth(index), self.reaches[index].len()));
+        let (mut roots, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        for index in order {
+            let is_new = seen.insert(function(index));
+            if is_new && (depth(index) == 0 || !self.reached(index).any(|id| seen.contains(id))) {
+                roots.insert(function(index));
+            }
+        }
+        roots
+    }
+
+    fn failures(&self) -> Vec<Failure> {
+        let with = |verdict| (0..self.entries.len()).filter(move |&index| self.verdicts[index] == Some(verdict));
+        let failed: Vec<usize> = with(Verdict::Failed).filter(|&index| self.entries[index].case().is_some()).collect();
+        let roots = self.roots(&failed);
+        let explain = |index: usize| {
+            let entry = &self.entries[index];
+            let mut failure = failure(entry, self.answers[index].as_ref()?);
+            let candidate = &self.candidates[entry.recording];
+            let own = candidate.index(entry.function());
+            let today = own.and_then(|own| candidate.today(own));
+            failure.location = today.map(|today| format!("{}:{}", today.file, today.loc.start.line));
+            if failure.verdict == Verdict::Failed && !roots.contains(entry.function()) {
+                let causes: BTreeSet<_> = self.reached(index).filter(|id| roots.contains(id)).collect();
+                failure.caused_by = causes.into_iter().take(NAMED).map(Into::into).collect();
+            }
+            let is_edited = |id: &&str| candidate.index(id).is_some_and(|function| candidate.is_edited(function));
+            let entered = std::iter::once(entry.function()).chain(self.reached(index));
+            failure.edited = entered.filter(is_edited).take(NAMED).map(Into::into).collect();
+            Some(failure)
+        };
+        let mut failures: Vec<_> =
+            with(Verdict::Failed).chain(with(Verdict::Inconclusive)).filter_map(explain).collect();
+        failures.sort_by_key(|failure| {
+            let is_own_doing = failure.edited.first() == Some(&failure.function);
+            let is_root = roots.contains(failure.function.as_str());
+            (failure.verdict != Verdict::Failed, failure.is_whole_page(), !is_root, !is_own_doing)
+        });
+        failures
+    }
+}

@@ -1,0 +1,62 @@
+//! One replay, from the fixtures and today's files to a report.
+
+use anyhow::Result;
+use tracepin_format::config::Config;
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::Workspace;
+use tracepin_format::report::Report;
+use tracepin_instrument::Watch;
+
+use crate::candidate::Candidate;
+use crate::execute::Execution;
+use crate::suite::{Answers, Entry, Selection};
+use crate::worker::{Pool, Progress};
+use crate::{judge, log, subject};
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub selection: Selection,
+    /// Reuses the last run's verdict for each case that reached no changed code.
+    pub only_changed: bool,
+    /// Asks for the expectation that would make each failure pass.
+    pub accept: bool,
+}
+
+pub struct Run {
+    pub report: Report,
+    /// In the order of [`Entry::all`].
+    pub answers: Answers,
+    /// Empty if today's code does not load.
+    pub candidates: Vec<Candidate>,
+}
+
+pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
+    let (entries, selection) = (Entry::all(fixtures), &options.selection);
+    selection.check(entries.iter().map(|entry| (entry.function(), entry.id.as_str())))?;
+    let is_selected = |entry: &Entry| selection.includes(entry.function(), &entry.id);
+    let narrow = |report: Report| report.narrow(|function, case| selection.includes(function, case));
+    let tolerance = &Config::load(workspace)?.tolerance;
+    // Node starts up while today's code is instrumented.
+    let mut pool =
+        Pool::start(entries.iter().filter(|entry| is_selected(entry)).count().min(2 * fixtures.manifest.tapes.len()))?;
+    let mut answers = vec![None; entries.len()];
+    let places = subject::places(workspace, fixtures);
+    let candidates = match Candidate::load_all(workspace, fixtures, &places, &[Watch::Host, Watch::Cases])? {
+        Ok(candidates) => candidates,
+        Err(cause) => {
+            return Ok(Run { report: narrow(judge::not_loaded(&entries, &cause)), answers, candidates: Vec::new() });
+        }
+    };
+    let programs = &candidates.iter().map(|candidate| candidate.write(pool.folder())).collect::<Result<Vec<_>>>()?;
+    log::phase("wrote the program");
+
+    let accept = options.accept;
+    let execution = Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept };
+    execution.run(&mut pool, is_selected, &mut answers, progress)?;
+    // Whether a case is retired depends on the others.
+    if answers.iter().flatten().any(judge::may_retire) {
+        execution.run(&mut pool, |_| true, &mut answers, progress)?;
+    }
+    let report = narrow(judge::report(fixtures, &entries, &candidates, &answers)?);
+    Ok(Run { report, answers, candidates })
+}
