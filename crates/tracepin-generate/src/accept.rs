@@ -1,0 +1,103 @@
+//! Takes intended changes as the new expectations.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+use tracepin_format::fixture::{self, Acceptance, Fixtures};
+use tracepin_format::layout::Workspace;
+use tracepin_format::report::{Failure, Report, Verdict};
+use tracepin_replay::suite::{Entry, Selection};
+use tracepin_replay::worker::Progress;
+use tracepin_replay::worker::protocol::Answer;
+
+use crate::test_files;
+
+/// Today's failures, and for each the expectation that would make it pass.
+pub struct Drift {
+    pub report: Report,
+    offers: FxHashMap<String, Answer>,
+    /// Every function whose syntax has changed since the recording.
+    edited: BTreeSet<String>,
+}
+
+impl Drift {
+    pub fn find(workspace: &Workspace, fixtures: &Fixtures, progress: Progress) -> Result<Self> {
+        let options = tracepin_replay::Options { accept: true, ..Default::default() };
+        let run = tracepin_replay::replay(workspace, fixtures, &options, progress)?;
+        if let Some(cause) = &run.report.load_error {
+            bail!("there is nothing to accept while the code does not load: {cause}");
+        }
+        let answers = Entry::all(fixtures).into_iter().zip(run.answers).filter_map(|(entry, a)| Some((entry.id, a?)));
+        let offers = answers.filter(|(_, answer)| answer.verdict() == Verdict::Failed && answer.accepted.is_some());
+        let edited = run.candidates.iter().flat_map(|candidate| {
+            let functions = candidate.recorded.functions.iter().zip(0..);
+            functions.filter(|(_, index)| candidate.is_edited(*index)).map(|(function, _)| function.id.clone())
+        });
+        Ok(Self { offers: offers.collect(), edited: edited.collect(), report: run.report })
+    }
+
+    /// False where the new code needs a host answer that was never recorded, or does not come to an end.
+    pub fn can_accept(&self, failure: &Failure) -> bool {
+        self.offers.contains_key(&failure.case)
+    }
+
+    pub fn of_cases(&self, cases: &[String]) -> Result<Vec<&Failure>> {
+        let selection = Selection { filter: None, cases: cases.to_vec() };
+        selection.check(self.report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
+        Ok(self.report.failures.iter().filter(|failure| cases.contains(&failure.case)).collect())
+    }
+
+    /// The failures of these functions, and those that nothing else can have caused.
+    pub fn of_functions(&self, functions: &[String]) -> Result<Vec<&Failure>> {
+        if let Some(unknown) = functions.iter().find(|id| !self.report.cases.iter().any(|case| case.function == **id)) {
+            bail!("no function with cases has the id {unknown}\nhelp: `tracepin show` lists them");
+        }
+        let failures = &self.report.failures;
+        let is_own = |failure: &Failure| functions.contains(&failure.function);
+        let explained: BTreeSet<&String> = failures.iter().filter(|f| is_own(f)).flat_map(|f| &f.edited).collect();
+        // A caller that was edited as well may have a bug of its own behind the intended change.
+        let is_echo = |failure: &Failure| {
+            !failure.caused_by.is_empty()
+                && failure.caused_by.iter().all(|cause| functions.contains(cause))
+                && failure.edited.iter().all(|edited| explained.contains(edited))
+        };
+        let is_taken = |failure: &Failure| is_own(failure) || is_echo(failure);
+        let explains_page = !explained.is_empty()
+            && self.edited.iter().all(|edited| explained.contains(edited))
+            && failures.iter().all(|failure| failure.is_whole_page() || is_taken(failure));
+        Ok(failures.iter().filter(|failure| is_taken(failure) || failure.is_whole_page() && explains_page).collect())
+    }
+
+    /// Rewrites the expectations of these cases, and nothing else. Returns warnings.
+    pub fn accept(
+        &self,
+        workspace: &Workspace,
+        fixtures: &mut Fixtures,
+        cases: &[&Failure],
+        reason: &str,
+    ) -> Result<Vec<String>> {
+        let mut offers: FxHashMap<&str, &Answer> =
+            cases.iter().filter_map(|failure| Some((&*failure.case, self.offers.get(&failure.case)?))).collect();
+        for (test, fixture) in fixtures.manifest.tests.iter().zip(&mut fixtures.fixtures) {
+            let open = offers.len();
+            for case in &mut fixture.cases {
+                let Some(offer) = offers.remove(case.id.as_str()) else { continue };
+                (case.expect, case.accepted) = (offer.accepted.clone(), Some(reason.into()));
+                offer.result.iter().for_each(|result| case.result.clone_from(&result.0));
+                offer.notes.iter().for_each(|notes| case.notes = notes.iter().map(|note| note.0.clone()).collect());
+            }
+            if offers.len() < open {
+                fixture::write_json(&fixtures.folder.join(test.fixture_file()), fixture)?;
+            }
+        }
+        if !offers.is_empty() {
+            let whole_page = offers.into_iter().filter_map(|(id, offer)| Some((id, offer.accepted.clone()?)));
+            fixtures
+                .accepted
+                .extend(whole_page.map(|(id, expect)| (id.into(), Acceptance { reason: reason.into(), expect })));
+            fixture::write_json(&fixtures.folder.join(fixture::ACCEPTED), &fixtures.accepted)?;
+        }
+        test_files::write(workspace, fixtures)
+    }
+}

@@ -1,0 +1,159 @@
+//! Runs the original on each tape: once to survey its calls, and again to cut out the chosen ones.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_format::catalog::Function;
+use tracepin_format::config::Tolerance;
+use tracepin_format::fixture::Tape;
+use tracepin_replay::worker::protocol::{CarvedCase, Carving, Job, Survey};
+use tracepin_replay::worker::{Pool, Progress, Worker};
+
+use crate::choose::{Call, choose};
+use crate::loads::Load;
+
+/// CPU time for one run of one tape.
+const LIMIT: Duration = Duration::from_secs(900);
+/// How many more calls a function gets when all of its first choices were dropped.
+const SECOND_CHOICES: usize = 4;
+const WRAPPER: &str = "it is a module wrapper, covered by the boot test";
+
+pub struct Carver<'a> {
+    pub pool: &'a mut Pool,
+    pub program: &'a Utf8Path,
+    pub recording: &'a str,
+    /// The fixtures folder that is being made.
+    pub stage: &'a Utf8Path,
+    pub tolerance: &'a Tolerance,
+    pub progress: Progress<'a>,
+}
+
+pub struct Surveyed {
+    pub tape: Tape,
+    pub survey: Survey,
+    /// False once a run of it has failed: it then gets no test at all.
+    pub is_usable: bool,
+}
+
+#[derive(Default)]
+pub struct Carved {
+    /// By function id, each with the index of its tape.
+    pub cases: FxHashMap<String, Vec<(usize, CarvedCase)>>,
+    /// Why a call of a function gave no case.
+    pub reasons: FxHashMap<String, String>,
+}
+
+impl Carver<'_> {
+    pub fn survey(&mut self, loads: &[Load]) -> Result<Vec<Surveyed>> {
+        std::fs::create_dir_all(self.stage.join("tapes"))?;
+        let folder = self.pool.folder().to_owned();
+        let work = |worker: &mut Worker, load: &Load| {
+            let (name, state) = (load.name.clone(), load.state.clone());
+            let mut tape = Tape { name, state, recording: self.recording.into(), calls: 0, divergence: None };
+            let trace = &folder.join(format!("{}.trace.jsonl", load.name));
+            std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
+            let job = Job::Survey { program: self.program, trace, tape: &self.stage.join(tape.file()) };
+            let answer = worker.ask::<Survey>(&job, LIMIT);
+            tape.divergence = match &answer {
+                Ok(survey) => survey.divergence.clone().map(|text| text.0),
+                Err(fault) => Some(fault.to_string()),
+            };
+            tape.calls = answer.as_ref().map_or(0, |survey| survey.ran.values().sum());
+            Ok(Surveyed { tape, is_usable: answer.is_ok(), survey: answer.unwrap_or_default() })
+        };
+        self.pool.map(loads, |load| load.lines.len() as u64, ("survey", self.progress), work).into_iter().collect()
+    }
+
+    pub fn carve(&mut self, tapes: &mut [Surveyed], functions: &[&Function], max_cases: usize) -> Result<Carved> {
+        let mut carved = Carved::default();
+        let mut calls: FxHashMap<&str, Vec<Call>> = FxHashMap::default();
+        for (index, surveyed) in tapes.iter().enumerate().filter(|(_, surveyed)| surveyed.is_usable) {
+            surveyed.survey.calls.iter().for_each(|call| calls.entry(&call.function).or_default().push((index, call)));
+        }
+        let mut open = Vec::new();
+        for function in functions {
+            let Some(calls) = calls.remove(function.id.as_str()) else { continue };
+            let runs_once =
+                || tapes.iter().all(|tape| tape.survey.ran.get(&function.id).is_none_or(|count| *count <= 1));
+            if function.wrapper && runs_once() && calls.iter().all(|(_, call)| call.boot) {
+                carved.reasons.insert(function.id.clone(), WRAPPER.into());
+            } else {
+                open.push((&function.id, calls));
+            }
+        }
+        let mut faults = BTreeMap::new();
+        for (is_first, limit) in [(true, max_cases), (false, SECOND_CHOICES)] {
+            let mut wanted = vec![BTreeMap::<String, Vec<u64>>::new(); tapes.len()];
+            for (id, calls) in open.iter_mut().filter(|(id, _)| !carved.cases.contains_key(*id)) {
+                let chosen = choose(calls, limit);
+                chosen
+                    .iter()
+                    .for_each(|&(tape, call)| wanted[tape].entry(id.to_string()).or_default().push(call.ordinal));
+                // The same call on another tape would be dropped for the same reason.
+                calls.retain(|(_, call)| {
+                    !chosen.iter().any(|(_, c)| (c.ordinal, c.steps) == (call.ordinal, call.steps))
+                });
+                calls.retain(|(tape, _)| !faults.contains_key(tape));
+            }
+            // The first round also writes each tape's boot.
+            let is_due = |index: &usize| {
+                tapes[*index].is_usable && !faults.contains_key(index) && (is_first || !wanted[*index].is_empty())
+            };
+            let due: Vec<usize> = (0..tapes.len()).filter(is_due).collect();
+            let folder = self.pool.folder().to_owned();
+            let work = |worker: &mut Worker, &index: &usize| {
+                let tape = &tapes[index].tape;
+                let scratch = |kind: &str| folder.join(format!("{}.{is_first}.{kind}", tape.name));
+                let boot = &if is_first { self.stage.join(tape.boot_file()) } else { scratch("boot.json") };
+                let (cases, wanted) = (scratch("cases.jsonl"), &wanted[index]);
+                let (program, tolerance, tape) = (self.program, self.tolerance, &self.stage.join(tape.file()));
+                let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
+                worker.ask::<Carving>(&job, LIMIT).map(|carving| (carving, read_cases(cases)))
+            };
+            let results = self.pool.map(&due, |&index| tapes[index].tape.calls, ("carve", self.progress), work);
+            for (index, result) in due.into_iter().zip(results) {
+                match result {
+                    Ok((carving, cases)) => carved.add(index, carving, cases?),
+                    Err(fault) => {
+                        let reason = format!("carving the tape {} failed: {fault}", tapes[index].tape.name);
+                        wanted[index].keys().for_each(|id| carved.explain(id, &reason));
+                        faults.extend(is_first.then_some((index, reason)));
+                    }
+                }
+            }
+        }
+        for (index, reason) in faults {
+            (tapes[index].is_usable, tapes[index].tape.divergence) = (false, Some(reason));
+        }
+        for cases in carved.cases.values_mut() {
+            cases.sort_by_key(|(tape, case)| (*tape, case.ordinal));
+            let mut keys = FxHashSet::default();
+            cases.retain(|(_, case)| keys.insert(case.key.clone()));
+            cases.truncate(max_cases);
+        }
+        Ok(carved)
+    }
+}
+
+impl Carved {
+    fn add(&mut self, tape: usize, carving: Carving, cases: Vec<CarvedCase>) {
+        carving.dropped.iter().for_each(|dropped| self.explain(&dropped.function, &dropped.reason.0));
+        cases.into_iter().for_each(|case| self.cases.entry(case.function.clone()).or_default().push((tape, case)));
+    }
+
+    /// The first reason stands.
+    pub fn explain(&mut self, function: &str, reason: &str) {
+        self.reasons.entry(function.into()).or_insert_with(|| reason.into());
+    }
+}
+
+fn read_cases(path: Utf8PathBuf) -> Result<Vec<CarvedCase>> {
+    let read = || -> Result<_> {
+        let text = std::fs::read_to_string(&path)?;
+        Ok(text.lines().filter(|line| !line.is_empty()).map(serde_json::from_str).collect::<Result<_, _>>()?)
+    };
+    read().with_context(|| format!("could not read the carved cases in {path}"))
+}

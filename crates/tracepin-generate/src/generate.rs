@@ -1,0 +1,224 @@
+//! From traces to fixtures and test files.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+use tracepin_format::catalog::{Function, FunctionKind, Loc};
+use tracepin_format::config::Config;
+use tracepin_format::files;
+use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
+use tracepin_format::layout::Workspace;
+use tracepin_format::states::States;
+use tracepin_format::trace::{self, Header};
+use tracepin_instrument::Watch;
+use tracepin_replay::log;
+use tracepin_replay::program::{Program, ProgramFile};
+use tracepin_replay::worker::{Pool, Progress};
+
+use crate::carve::{Carved, Carver, Surveyed};
+use crate::loads::{self, Load};
+use crate::names::Names;
+use crate::store::Stage;
+use crate::{earlier, test_files};
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// Which of the captured bundles get tests. With none, all do.
+    pub bundles: Vec<String>,
+    pub max_cases: usize,
+    /// Replaces the earlier recording even where today's code has drifted from it.
+    pub bury_drift: bool,
+    /// Takes nothing over from the earlier fixtures, and so does not need them whole.
+    pub from_scratch: bool,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Generated {
+    pub functions: Vec<FunctionReport>,
+    pub divergences: Vec<Divergence>,
+    /// States that were not captured again, and whose earlier cases stay.
+    pub kept_states: Vec<String>,
+    pub test_files: usize,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FunctionReport {
+    pub id: String,
+    pub name: String,
+    pub file: String,
+    pub loc: Loc,
+    pub status: Status,
+    pub cases: usize,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Pinned,
+    Unpinned,
+    NotRun,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Divergence {
+    pub state: String,
+    pub tape: String,
+    pub message: String,
+}
+
+/// When no function is pinned, nothing is written.
+pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Generated> {
+    let tolerance = &Config::load(workspace)?.tolerance;
+    let mut pool = Pool::start(trace::list(workspace)?.len())?;
+    let (traces, stale) = loads::read_traces(workspace)?;
+    let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
+    log::phase("instrumented the original");
+    let header = &traces[0].header;
+    let site_json = serde_json::to_value(&site)?;
+    let name = files::digest(site_json.to_string())[..12].to_owned();
+    let mut recording = Recording { name, site: site_json, properties: BTreeMap::new() };
+
+    let has_earlier = Manifest::exists(workspace) && !options.from_scratch;
+    let earlier = has_earlier.then(|| Fixtures::load(workspace)).transpose()?;
+    let captured: Vec<&str> = traces.iter().map(|trace| trace.header.state.as_str()).collect();
+    let (mut kept, mut names) = (Vec::<Tape>::new(), Names::default());
+    if let Some(earlier) = &earlier {
+        let states = States::load(workspace)?.states;
+        let stays =
+            |tape: &&Tape| !captured.contains(&&*tape.state) && states.iter().any(|state| state.id == tape.state);
+        kept.extend(earlier.manifest.tapes.iter().filter(stays).cloned());
+        kept.iter().for_each(|tape| names.reserve(&tape.name));
+        let lost = earlier.manifest.tapes.iter().filter(|tape| !stays(tape) && tape.recording != recording.name);
+        let lost: Vec<&str> = lost.map(|tape| tape.state.as_str()).collect();
+        if !lost.is_empty() && !options.bury_drift {
+            earlier::refuse_to_bury(workspace, earlier, &lost, progress)?;
+        }
+        earlier::keep_ids(workspace, earlier, &recording.name, &mut program.catalog)?;
+        recording =
+            earlier.manifest.recordings.iter().find(|same| same.name == recording.name).cloned().unwrap_or(recording);
+    }
+
+    let bundles = bundles(workspace, header, &program, &options.bundles)?;
+    let catalog = &program.catalog;
+    let function_ids: Vec<_> = catalog.functions.iter().map(|function| Some(function.id.clone())).collect();
+    let variable_ids: Vec<_> = catalog.variables.iter().map(|variable| Some(variable.id.clone())).collect();
+    let path = program.write(&pool.folder().join("original"), &function_ids, &variable_ids, &BTreeMap::new())?;
+    let is_subject =
+        |f: &&Function| f.kind != FunctionKind::Class && bundles.iter().any(|bundle| bundle.name == f.file);
+    let functions: Vec<&Function> = catalog.functions.iter().filter(is_subject).collect();
+
+    let loads = loads::split(&traces, &program, &mut names)?;
+    let mut stage = Stage::new(workspace, earlier.as_ref())?;
+    let mut carver = Carver {
+        pool: &mut pool,
+        program: &path,
+        recording: &recording.name,
+        stage: stage.folder(),
+        tolerance,
+        progress,
+    };
+    let mut tapes = carver.survey(&loads)?;
+    for (surveyed, load) in tapes.iter_mut().zip(&loads) {
+        let ran_bundle =
+            bundles.iter().any(|bundle| surveyed.survey.scripts.iter().any(|key| bundle.key.as_ref() == Some(key)));
+        surveyed.is_usable &= ran_bundle;
+        surveyed.tape.divergence.take_if(|_| !ran_bundle && load.ran.is_empty() && !surveyed.survey.scripts.is_empty());
+    }
+    let mut carved = carver.carve(&mut tapes, &functions, options.max_cases)?;
+    explain_the_rest(&mut carved, &program, &loads, &tapes);
+
+    let mut generated =
+        Generated { divergences: tapes.iter().filter_map(divergence).collect(), ..Generated::default() };
+    generated.kept_states = kept.iter().map(|tape| tape.state.clone()).collect();
+    generated.kept_states.dedup();
+    for state in stale.iter().filter(|state| !generated.kept_states.contains(state)) {
+        generated
+            .warnings
+            .push(format!("the trace of state {state} is of older code, and was left out; capture it again"));
+    }
+    let is_empty = carved.cases.is_empty();
+    stage.add(recording, catalog, &tapes, &functions, carved.cases)?;
+    stage.keep(&kept)?;
+    generated.functions = function_reports(&functions, &stage.case_counts(), &carved.reasons);
+    if !is_empty {
+        stage.add_vendored(&site)?;
+        let unpinned = generated.functions.iter().filter_map(|f| Some((f.id.clone(), f.reason.clone()?))).collect();
+        let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
+        let mut fixtures = stage.commit(header, bundles, unpinned)?;
+        generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
+        generated.test_files = fixtures.manifest.tests.len();
+    }
+    log::phase("wrote the fixtures");
+    Ok(generated)
+}
+
+/// The captured bundles that the flags name.
+fn bundles<'a>(
+    workspace: &Workspace,
+    header: &Header,
+    program: &'a Program,
+    named: &[String],
+) -> Result<Vec<&'a ProgramFile>> {
+    let mut chosen = FxHashSet::default();
+    let captured = || program.files.iter().filter(|file| file.bundle);
+    for text in named {
+        let spellings = [workspace.relative(text), text.trim_start_matches('/').to_owned()];
+        let glob = globset::Glob::new(&spellings[0]).ok().map(|glob| glob.compile_matcher());
+        let is_named = |file: &&ProgramFile| {
+            let name = file.name.trim_start_matches('/');
+            spellings.iter().any(|spelling| spelling == name) || glob.as_ref().is_some_and(|glob| glob.is_match(name))
+        };
+        let found: Vec<&str> = captured().filter(is_named).map(|file| file.name.as_str()).collect();
+        if found.is_empty() {
+            let others = header.bundles.join(", ");
+            bail!("the traces have no bundle {text}; they have {others}\nhelp: run `tracepin capture --bundle={text}`");
+        }
+        chosen.extend(found);
+    }
+    let bundles: Vec<_> = captured().filter(|file| named.is_empty() || chosen.contains(file.name.as_str())).collect();
+    bundles.first().context("no captured page loaded a bundle\nhelp: run `tracepin capture --bundle=<path>` again")?;
+    Ok(bundles)
+}
+
+/// Gives a reason to each function that ran, in the browser or offline, and has none yet.
+fn explain_the_rest(carved: &mut Carved, program: &Program, loads: &[Load], tapes: &[Surveyed]) {
+    for (load, Surveyed { tape, survey, .. }) in loads.iter().zip(tapes) {
+        let reason = match &tape.divergence {
+            Some(divergence) => format!("the offline run of {} diverged before it: {divergence}", tape.name),
+            None => "it ran in the browser, and not in the offline run".into(),
+        };
+        let ids = load.ran.iter().map(|&index| &program.catalog.functions[index].id);
+        ids.filter(|id| !survey.ran.contains_key(*id)).for_each(|id| carved.explain(id, &reason));
+    }
+    for id in tapes.iter().flat_map(|tape| tape.survey.ran.keys()) {
+        carved.explain(id, "none of its calls came to an end while the page was recorded");
+    }
+}
+
+fn divergence(Surveyed { tape, .. }: &Surveyed) -> Option<Divergence> {
+    Some(Divergence { state: tape.state.clone(), tape: tape.name.clone(), message: tape.divergence.clone()? })
+}
+
+fn function_reports(
+    functions: &[&Function],
+    counts: &FxHashMap<&str, usize>,
+    reasons: &FxHashMap<String, String>,
+) -> Vec<FunctionReport> {
+    let report = |function: &&Function| {
+        let cases = counts.get(function.id.as_str()).copied().unwrap_or(0);
+        let reason = reasons.get(&function.id).filter(|_| cases == 0).cloned();
+        let status = match (cases, &reason) {
+            (1.., _) => Status::Pinned,
+            (0, Some(_)) => Status::Unpinned,
+            (0, None) => Status::NotRun,
+        };
+        let (id, name, file) = (function.id.clone(), function.name.clone(), function.file.clone());
+        FunctionReport { id, name, file, loc: function.loc, status, cases, reason }
+    };
+    functions.iter().map(report).collect()
+}

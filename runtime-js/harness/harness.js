@@ -1,0 +1,89 @@
+// Written by tracepin, and replaced when tests are generated again.
+//
+// It makes each recorded case a test of Vitest, Bun or Node. The cases themselves run in the `tracepin`
+// program, which keeps its verdicts until a file changes, so that all the test files share one run.
+
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import process from 'node:process';
+import { fileURLToPath } from 'node:url';
+
+/**
+ * @typedef {{ where: string, recorded: string, replayed: string }} Difference
+ * @typedef {{ case: string, verdict: string, message: string, location?: string, difference?: Difference }} Failure
+ * @typedef {{ cases: { case: string, verdict: string }[], failures: Failure[], loadError?: string }} Report
+ */
+
+const WORKSPACE = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '..', '..');
+
+/**
+ * Declares one test for each case.
+ * @param {object} file
+ * @param {{ name: string, from: () => Promise<unknown> }} [file.subject] Where the code is today. It is never
+ *   imported: that would make a second instance, with none of the recorded state.
+ * @param {Record<string, string>} file.cases What each case shows, by its id.
+ */
+export async function pinned({ subject, cases }) {
+  const { describe, test } = await import(/* @vite-ignore */ runner());
+  const report = replay(Object.keys(cases));
+  describe(printable(subject?.name ?? 'the page'), () => {
+    for (const [id, title] of Object.entries(cases)) {
+      const verdict = report.cases.find((entry) => entry.case === id)?.verdict;
+      if (verdict === 'retired') {
+        test.skip(printable(`${title} [${id}, retired: the function was inlined]`), () => {});
+        continue;
+      }
+      test(printable(`${title} [${id}]`), () => {
+        if (verdict !== 'passed') throw new Error(explain(report, id));
+      });
+    }
+  });
+}
+
+function runner() {
+  if ('__vitest_worker__' in globalThis) return 'vitest';
+  return process.versions.bun ? 'bun:test' : 'node:test';
+}
+
+function program() {
+  if (process.env.TRACEPIN) return process.env.TRACEPIN;
+  for (let folder = WORKSPACE; ; folder = path.dirname(folder)) {
+    const installed = path.join(folder, 'node_modules', '.bin', 'tracepin');
+    if (existsSync(installed)) return installed;
+    if (folder === path.dirname(folder)) return 'tracepin';
+  }
+}
+
+/**
+ * @param {string[]} ids
+ * @returns {Report}
+ */
+function replay(ids) {
+  const args = ['replay', WORKSPACE, '--cached', '--json', ...ids.map((id) => `--case=${id}`)];
+  const { error, status, stdout, stderr } = spawnSync(program(), args, { encoding: 'utf8', maxBuffer: 2 ** 30 });
+  if (error) throw new Error(`could not run tracepin: ${error.message}\nhelp: install it, or set TRACEPIN to its path`);
+  if (status !== 0 && status !== 1) throw new Error(stderr.trim() || 'tracepin was ended before it answered');
+  return JSON.parse(stdout);
+}
+
+/**
+ * @param {Report} report
+ * @param {string} id
+ */
+function explain(report, id) {
+  const failure = report.failures.find((entry) => entry.case === id);
+  if (!failure) return 'tracepin gave no verdict';
+  const { verdict, message, location, difference } = failure;
+  const lines = [`${verdict}${location ? ` at ${location}` : ''}: ${message}`];
+  if (difference) lines.push(`  recorded  ${difference.recorded}`, `  replayed  ${difference.replayed}`);
+  return [...lines, `  rerun: tracepin replay --case=${id}`].map(printable).join('\n');
+}
+
+/**
+ * Recorded text must not move the terminal's cursor.
+ * @param {string} text
+ */
+function printable(text) {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, (found) => `\\u{${found.charCodeAt(0).toString(16)}}`);
+}
