@@ -1,6 +1,10 @@
 //! The `tracepin` command line.
 
+mod behavior;
 mod commands;
+mod drift;
+mod phases;
+mod prompt;
 mod terminal;
 
 use std::process::ExitCode;
@@ -23,12 +27,32 @@ struct Cli {
 // Each command's help is the comment on its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Pin(commands::pin::Args),
+    Instrument(commands::instrument::Args),
     Capture(commands::capture::Args),
+    GenerateReplay(commands::generate::Args),
+    Replay(commands::replay::Args),
+    Rebind(commands::rebind::Args),
+    Accept(commands::accept::Args),
+    Show(commands::show::Args),
+    Init(commands::init::Args),
+    Record(commands::record::Args),
+    Explore(commands::explore::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Instrument(args) => commands::instrument::run(args),
         Command::Capture(args) => commands::capture::run(args),
+        Command::GenerateReplay(args) => commands::generate::run(args),
+        Command::Replay(args) => commands::replay::run(args),
+        Command::Rebind(args) => commands::rebind::run(args),
+        Command::Accept(args) => commands::accept::run(args),
+        Command::Show(args) => commands::show::run(args),
+        Command::Pin(args) => commands::pin::run(args),
+        Command::Init(args) => commands::init::run(args),
+        Command::Record(args) => commands::record::run(args),
+        Command::Explore(args) => commands::explore::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

@@ -1,6 +1,16 @@
 //! One module a command, each with its `Args` and a `run`.
 
+pub mod accept;
 pub mod capture;
+pub mod generate;
+pub mod pin;
+pub mod rebind;
+pub mod replay;
+pub mod show;
+pub mod explore;
+pub mod init;
+pub mod record;
+pub mod instrument;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;

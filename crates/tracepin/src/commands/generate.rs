@@ -1,0 +1,101 @@
+//! `tracepin generate-replay`: turns the traces into fixtures and test files.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use tracepin_format::layout::{REPLAY_TESTS, Workspace};
+use tracepin_generate::{Generated, Options, Status};
+
+use super::{Common, Outcome};
+use crate::terminal::{self, count, escape};
+use crate::{behavior, drift, phases};
+
+const REASONS_SHOWN: usize = 5;
+
+/// Turn the captured traces into tests, without a browser
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// A captured script to test, as a path or a glob; may be repeated [default: all]
+    #[arg(long = "bundle", value_name = "PATH")]
+    bundles: Vec<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// The flags that `generate-replay` and `pin` share.
+#[derive(Debug, Clone, clap::Args)]
+#[group(id = "generate")]
+pub struct Flags {
+    /// The most cases that one function gets
+    #[arg(long, value_name = "N", default_value = "10")]
+    max_cases: NonZeroUsize,
+    /// Replace the earlier recording although the code has drifted from it, for this reason
+    #[arg(long, value_name = "TEXT", value_parser = behavior::parse_reason)]
+    reason: Option<String>,
+    /// Start over: take no ids, maps or accepted changes from the earlier fixtures, and do not check for drift
+    #[arg(long)]
+    force: bool,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let generated = generate(&args.common.open()?, args.bundles, &args.flags)?;
+    if args.common.json {
+        terminal::print_json(&generated)?;
+    }
+    Ok(Outcome::clean_if(generated.test_files > 0))
+}
+
+/// Generates with a progress bar, and tells on stderr what is pinned and what is not.
+pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags) -> Result<Generated> {
+    let options = Options {
+        bundles,
+        max_cases: flags.max_cases.get(),
+        bury_drift: flags.reason.is_some(),
+        from_scratch: flags.force,
+    };
+    let generated = phases::with_bar(|progress| tracepin_generate::generate(workspace, &options, progress))?;
+    for divergence in &generated.divergences {
+        eprintln!("warning: the offline run of {} diverged: {}", divergence.tape, escape(&divergence.message));
+        eprintln!("  It has no state replay, and the calls after that point have no cases.");
+    }
+    generated.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
+    summarise(&generated);
+    flags.reason.iter().filter(|_| generated.test_files > 0).for_each(|reason| behavior::print_line(reason));
+    Ok(generated)
+}
+
+fn summarise(generated: &Generated) {
+    let with = |status| generated.functions.iter().filter(move |function| function.status == status);
+    let (pinned, unpinned, not_run) =
+        (with(Status::Pinned).count(), with(Status::Unpinned).count(), with(Status::NotRun).count());
+    let cases = count(with(Status::Pinned).map(|function| function.cases).sum(), "case");
+    match generated.test_files {
+        0 => eprintln!("Nothing was pinned, so no file was written."),
+        files => eprintln!(
+            "Pinned {pinned} of the {} that ran, with {cases} in {} under {REPLAY_TESTS}.",
+            count(pinned + unpinned, "function"),
+            count(files, "test file")
+        ),
+    }
+    let mut reasons: BTreeMap<_, Vec<&String>> = BTreeMap::new();
+    with(Status::Unpinned)
+        .for_each(|function| reasons.entry(function.reason.as_deref()).or_default().push(&function.id));
+    let mut reasons: Vec<_> = reasons.into_iter().collect();
+    reasons.sort_by_key(|(_, functions)| std::cmp::Reverse(functions.len()));
+    for (reason, functions) in reasons.iter().take(REASONS_SHOWN) {
+        let names = drift::list(functions.iter().copied());
+        eprintln!("  not pinned: {}: {}", escape(&names), escape(reason.unwrap_or_default()));
+    }
+    if reasons.len() > REASONS_SHOWN {
+        eprintln!("  and {}, which --json lists", count(reasons.len() - REASONS_SHOWN, "more reason"));
+    }
+    if not_run > 0 {
+        eprintln!("{} never ran; states that reach them would pin them too.", count(not_run, "function"));
+    }
+    if !generated.kept_states.is_empty() {
+        eprintln!("Kept the earlier recording of {}.", escape(&drift::list(generated.kept_states.iter())));
+    }
+}

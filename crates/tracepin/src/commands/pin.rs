@@ -1,0 +1,37 @@
+//! `tracepin pin`: capture, generate-replay and replay in one.
+
+use anyhow::Result;
+use tracepin_format::layout::{CHARACTERIZE, REPLAY_TESTS};
+
+use super::{Common, Outcome, capture, generate, replay};
+use crate::terminal;
+
+/// Capture the app, generate its tests, and run them
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    capture: capture::Flags,
+    #[command(flatten)]
+    generate: generate::Flags,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let workspace = &args.common.open()?;
+    let captured = capture::capture(workspace, &args.capture)?;
+    let has_traces = !captured.completed_states.is_empty();
+    let generated = has_traces.then(|| generate::generate(workspace, Vec::new(), &args.generate)).transpose()?;
+    let has_tests = generated.as_ref().is_some_and(|generated| generated.test_files > 0);
+    // Capture has just built the app.
+    let report = has_tests.then(|| replay::replay(workspace, &Default::default())).transpose()?.map(|run| run.report);
+    report.iter().for_each(replay::print);
+    let is_green = report.as_ref().is_some_and(|report| report.is_green(false));
+    if is_green {
+        eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `tracepin replay` after each change.");
+    }
+    if args.common.json {
+        terminal::print_json(&serde_json::json!({ "capture": captured, "generate": generated, "replay": report }))?;
+    }
+    Ok(Outcome::clean_if(captured.is_clean() && is_green))
+}

@@ -1,0 +1,137 @@
+//! `tracepin replay`: runs the recorded cases against today's code.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+use tracepin_format::config::{App, Config, Mode};
+use tracepin_format::fixture::{self, Fixtures, Manifest};
+use tracepin_format::layout::Workspace;
+use tracepin_format::report::{Report, VERIFY_REPORT};
+use tracepin_replay::cache::{self, Inputs};
+use tracepin_replay::suite::Selection;
+use tracepin_replay::{Options, Run};
+
+use super::{Common, Outcome};
+use crate::behavior::{self, Unexplained};
+use crate::terminal::{self, escape};
+use crate::{drift, phases};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(200);
+
+/// Run the recorded cases against today's code, without a browser
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// Fail on inconclusive cases too [default]
+    #[arg(long, overrides_with = "lenient")]
+    strict: bool,
+    /// Let inconclusive cases pass
+    #[arg(long, overrides_with = "strict")]
+    lenient: bool,
+    /// Only the functions whose id holds this text; `*` stands for any text
+    #[arg(long, value_name = "PATTERN")]
+    filter: Option<String>,
+    /// Only this case; may be repeated
+    #[arg(long = "case", value_name = "ID")]
+    cases: Vec<String>,
+    /// Run only the cases that reach code changed since the last run with this flag
+    #[arg(long)]
+    changed: bool,
+    /// Run again whenever a file changes
+    #[arg(long, conflicts_with_all = ["json", "base", "cached"])]
+    watch: bool,
+    /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line
+    #[arg(long, value_name = "GIT REF")]
+    base: Option<String>,
+    /// Answer from one full run that is kept until a file changes, as the generated tests do
+    #[arg(long, conflicts_with = "changed")]
+    cached: bool,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unexplained: Option<&'a [Unexplained]>,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let workspace = &args.common.open()?;
+    let selection = Selection { filter: args.filter, cases: args.cases };
+    let options = Options { selection, only_changed: args.changed || args.watch, accept: false };
+    if args.watch {
+        return watch(workspace, &options);
+    }
+    let unexplained = args.base.map(|base| behavior::unexplained(workspace, &base)).transpose()?;
+    let report = if args.cached {
+        let report = cache::report(workspace, || build(workspace), || replay(workspace, &Options::default()))?;
+        options.selection.check(report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
+        report.narrow(|function, case| options.selection.includes(function, case))
+    } else {
+        build(workspace)?;
+        replay(workspace, &options)?.report
+    };
+    print(&report);
+    for Unexplained { commit, subject, files } in unexplained.iter().flatten() {
+        let (subject, files) = (escape(subject), drift::list(files.iter()));
+        terminal::print_error(&format!(
+            "commit {commit:.10} ({subject}) changes expectations in {files}\nhelp: add `{}` to its message",
+            behavior::line("<why>")
+        ));
+    }
+    if args.common.json {
+        terminal::print_json(&Output { report: &report, unexplained: unexplained.as_deref() })?;
+    }
+    Ok(Outcome::clean_if(report.is_green(args.lenient) && unexplained.is_none_or(|commits| commits.is_empty())))
+}
+
+/// Builds an app that has a build, so that no test passes against yesterday's output. Tells whether it has one.
+pub fn build(workspace: &Workspace) -> Result<bool> {
+    let (recorded, configured) = (Manifest::load(workspace)?.app, Config::load(workspace)?.app);
+    let app = App { build: configured.build.or(recorded.build.clone()), ..recorded };
+    tracepin_capture::site::build(workspace, &app)?;
+    Ok(app.build.is_some() || app.mode == Some(Mode::Preview))
+}
+
+/// Replays with a progress bar, and saves the report.
+pub fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
+    let fixtures = Fixtures::load(workspace)?;
+    let run = phases::with_bar(|progress| tracepin_replay::replay(workspace, &fixtures, options, progress))?;
+    // The verdicts stand in a checkout that cannot be written to.
+    if let Err(error) = fixture::write_json(&workspace.path(VERIFY_REPORT), &run.report) {
+        eprintln!("warning: {}", terminal::describe(&error));
+    }
+    Ok(run)
+}
+
+pub fn print(report: &Report) {
+    report.load_error.iter().for_each(|cause| terminal::print_error(&format!("today's code does not load: {cause}")));
+    eprint!("{}", drift::render(report));
+}
+
+/// Polls, which also works on the network and container mounts that send no file events.
+fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome> {
+    Manifest::load(workspace)?;
+    loop {
+        let built = build(workspace);
+        let started = std::time::SystemTime::now();
+        let inputs = match built.and_then(|is_built| Ok((replay(workspace, options)?, is_built))) {
+            Ok((run, is_built)) => {
+                print(&run.report);
+                Inputs::of(&run, is_built)
+            }
+            Err(error) => {
+                terminal::print_error(&terminal::describe(&error));
+                Inputs::whole_workspace()
+            }
+        };
+        let seen = inputs.stamps(workspace);
+        eprintln!("Watching for changes; Ctrl-C ends it.\n");
+        while !inputs.changed_since(workspace, started) && inputs.stamps(workspace) == seen {
+            std::thread::sleep(WATCH_INTERVAL);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! `tracepin show`: a function's recorded calls, as examples.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+use tracepin_format::catalog::Function;
+use tracepin_format::fixture::{Case, Fixtures};
+
+use super::{Common, Outcome};
+use crate::drift;
+use crate::terminal::{self, count, escape};
+
+/// Show a function's recorded calls, with the state and the host calls that each used
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// An id, a name, or <file>:<line> in the recorded bundle [default: list the pinned functions]
+    #[arg(long, value_name = "ID")]
+    function: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    id: &'a str,
+    file: &'a str,
+    line: u32,
+    /// Why it has no case, if it ran.
+    reason: Option<&'a String>,
+    cases: Vec<Example<'a>>,
+}
+
+#[derive(Serialize)]
+struct Example<'a> {
+    id: &'a str,
+    tape: &'a str,
+    call: &'a str,
+    result: &'a str,
+    notes: &'a [String],
+    accepted: Option<&'a str>,
+}
+
+pub fn run(mut args: Args) -> Result<Outcome> {
+    // `tracepin show <function>` in the workspace itself.
+    if args.function.is_none() && !args.common.workspace.is_dir() {
+        args.function = Some(std::mem::replace(&mut args.common.workspace, ".".into()).into_string());
+    }
+    let fixtures = Fixtures::load(&args.common.open()?)?;
+    let mut functions = BTreeMap::new();
+    for recording in fixtures.manifest.recordings.iter().rev() {
+        functions
+            .extend(fixtures.catalog(recording)?.functions.into_iter().map(|function| (function.id.clone(), function)));
+    }
+    let mut cases: BTreeMap<&str, Vec<&Case>> = BTreeMap::new();
+    fixtures.cases().for_each(|case| cases.entry(&case.function).or_default().push(case));
+    let chosen = match &args.function {
+        Some(name) => vec![find(&functions, name)?],
+        None => cases.keys().filter_map(|id| functions.get(*id)).collect(),
+    };
+    let show = |function| describe(function, &fixtures, &cases);
+    let shown: Vec<Shown> = chosen.into_iter().map(show).collect();
+    if args.common.json {
+        terminal::print_json(&serde_json::json!({ "functions": shown }))?;
+    } else {
+        let lines = shown.iter().flat_map(|shown| lines(shown, args.function.is_some()));
+        // A reader such as `head` may stop early.
+        let _ = lines.map(|line| escape(&line)).try_for_each(|line| writeln!(std::io::stdout(), "{line}"));
+    }
+    Ok(Outcome::clean_if(shown.iter().any(|shown| !shown.cases.is_empty())))
+}
+
+fn describe<'a>(function: &'a Function, fixtures: &'a Fixtures, cases: &BTreeMap<&str, Vec<&'a Case>>) -> Shown<'a> {
+    let example = |Case { id, tape, call, result, notes, accepted, .. }: &'a Case| Example {
+        id,
+        tape,
+        call,
+        result,
+        notes,
+        accepted: accepted.as_deref(),
+    };
+    let cases = cases.get(function.id.as_str()).into_iter().flatten().copied().map(example).collect();
+    let reason = fixtures.manifest.unpinned.get(&function.id);
+    Shown { id: &function.id, file: &function.file, line: function.loc.start.line, reason, cases }
+}
+
+fn find<'a>(functions: &'a BTreeMap<String, Function>, name: &str) -> Result<&'a Function> {
+    let at_line = || {
+        let (file, line) = name.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)))?;
+        let around = functions
+            .values()
+            .filter(|f| f.file.ends_with(file) && (f.loc.start.line..=f.loc.end.line).contains(&line));
+        around.max_by_key(|function| (function.loc.start.line, std::cmp::Reverse(function.loc.start.column)))
+    };
+    if let Some(function) = functions.get(name).or_else(at_line) {
+        return Ok(function);
+    }
+    let mut alike: Vec<_> = functions.values().filter(|function| function.name == name).collect();
+    if alike.is_empty() {
+        alike.extend(functions.values().filter(|function| function.id.contains(name)));
+    }
+    if alike.len() > 1 {
+        bail!("{name} is ambiguous\nhelp: name one of {}", drift::list(alike.iter().map(|function| &function.id)));
+    }
+    alike.pop().with_context(|| format!("no recorded function is called {name}\nhelp: `tracepin show` lists them"))
+}
+
+fn lines(shown: &Shown, with_cases: bool) -> Vec<String> {
+    let status = match (shown.cases.len(), shown.reason) {
+        (0, Some(reason)) => format!("not pinned: {reason}"),
+        (0, None) => "no recorded call".into(),
+        (cases, _) => count(cases, "case"),
+    };
+    let mut lines = vec![format!("{} ({}:{}), {status}", shown.id, shown.file, shown.line)];
+    for case in shown.cases.iter().filter(|_| with_cases) {
+        lines.extend([String::new(), format!("case {}, in {}", case.id, case.tape), format!("  {}", case.call)]);
+        lines.extend(case.notes.iter().map(|note| format!("    {note}")));
+        lines.push(format!("  → {}", case.result));
+        lines.extend(case.accepted.map(|reason| format!("  accepted: {reason}")));
+    }
+    lines
+}

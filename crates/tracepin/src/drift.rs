@@ -1,0 +1,146 @@
+//! A replay's report as the terminal shows it: root causes first, with their echoes folded under them.
+
+use std::fmt::Write;
+
+use console::style;
+use tracepin_format::report::{Failure, Report, VERIFY_REPORT, Verdict};
+
+use crate::terminal::{count, escape};
+
+/// How many failures are shown in full, and how many names in one list.
+const SHOWN: usize = 10;
+const LISTED: usize = 5;
+
+pub fn render(report: &Report) -> String {
+    let mut text = String::new();
+    if report.load_error.is_none() {
+        let groups = groups(report);
+        for group in groups.iter().take(SHOWN) {
+            text += &block(group[0]);
+            text += &echoes(report, group);
+            text += &ways_forward(group[0]);
+        }
+        if groups.len() > SHOWN {
+            let _ = writeln!(text, "… and {} more, in {VERIFY_REPORT}\n", groups.len() - SHOWN);
+        }
+        text += match report.shows_on_page.filter(|_| report.failed > 0) {
+            Some(true) => "The change shows on the page: a state replay fails.\n",
+            Some(false) => {
+                "The change is internal: every state replay passes, so the recorded pages behave the same.\n"
+            }
+            None => "",
+        };
+    }
+    for (rule, hits) in &report.tolerated {
+        let _ = writeln!(text, "The tolerance {} let {} pass.", escape(rule), count(*hits as usize, "difference"));
+    }
+    let Report { passed, failed, inconclusive, retired, reused, .. } = report;
+    let reused = if *reused > 0 { format!(" ({reused} from an earlier run)") } else { String::new() };
+    text + &format!("{passed} passed, {failed} failed, {inconclusive} inconclusive, {retired} retired{reused}.\n")
+}
+
+/// The failures to show, each followed by those that say the same.
+fn groups(report: &Report) -> Vec<Vec<&Failure>> {
+    let has_root = |failure: &Failure| report.failures.iter().any(|other| failure.caused_by.contains(&other.function));
+    let mut groups: Vec<Vec<&Failure>> = Vec::new();
+    for failure in report.failures.iter().filter(|failure| !has_root(failure)) {
+        let is_alike = |other: &Failure| match (failure.is_whole_page(), other.is_whole_page()) {
+            (true, true) => failure.case[..5] == other.case[..5],
+            (false, false) => {
+                other.function == failure.function
+                    || failure.verdict != Verdict::Failed && other.message == failure.message
+            }
+            _ => false,
+        };
+        match groups.iter_mut().find(|group| group[0].verdict == failure.verdict && is_alike(group[0])) {
+            Some(group) => group.push(failure),
+            None => groups.push(vec![failure]),
+        }
+    }
+    // A different boot can explain every case, and a state replay explains none.
+    groups.sort_by_key(|group| !(group[0].case.starts_with("boot:") && group[0].verdict == Verdict::Failed));
+    groups
+}
+
+/// The case, and its first difference with both sides.
+pub fn block(failure: &Failure) -> String {
+    let label = match failure.verdict {
+        Verdict::Failed => style("DRIFT").for_stderr().red().bold(),
+        _ => style("INCONCLUSIVE").for_stderr().yellow().bold(),
+    };
+    let mut lines = vec![failure.function.clone()];
+    lines[0].extend(failure.location.iter().map(|location| format!(" ({location})")));
+    lines[0].extend((!failure.is_whole_page()).then(|| format!(", case {}", failure.case)));
+    lines.extend(failure.call.iter().map(|call| format!("  called as  {call}")));
+    match &failure.difference {
+        Some(difference) => lines.extend([
+            format!("  first difference: {}", difference.r#where),
+            format!("    recorded  {}", difference.recorded),
+            format!("    replayed  {}", difference.replayed),
+        ]),
+        None => lines.push(format!("  {}", failure.message)),
+    }
+    if !failure.edited.is_empty() {
+        lines.push(format!("  edited since the recording: {}", list(failure.edited.iter())));
+    }
+    format!("{label} {}\n", lines.iter().map(|line| escape(line)).collect::<Vec<_>>().join("\n"))
+}
+
+fn echoes(report: &Report, group: &[&Failure]) -> String {
+    let (first, mut text) = (group[0], String::new());
+    if group.len() > 1 {
+        let others = group[1..].iter().map(|failure| &failure.function).filter(|other| **other != first.function);
+        let names = Some(list(others)).filter(|names| !names.is_empty()).map(|names| format!(", in {names}"));
+        let _ =
+            writeln!(text, "  likewise: {}{}", count(group.len() - 1, "more case"), escape(&names.unwrap_or_default()));
+    }
+    let callers = report.failures.iter().filter(|failure| failure.caused_by.contains(&first.function));
+    let callers: Vec<&String> = callers.map(|failure| &failure.function).collect();
+    if !callers.is_empty() && first.verdict == Verdict::Failed {
+        let _ = writeln!(
+            text,
+            "  fails with it: {} of {}",
+            count(callers.len(), "case"),
+            escape(&list(callers.into_iter()))
+        );
+    }
+    text
+}
+
+fn ways_forward(failure: &Failure) -> String {
+    let next = match (failure.verdict, &failure.location) {
+        (Verdict::Failed, Some(_)) => {
+            format!("if intended:  tracepin accept --function={} --reason=…", word(&failure.function))
+        }
+        (Verdict::Failed, None) => format!("if intended:  tracepin accept --case={} --reason=…", word(&failure.case)),
+        (_, None) if !failure.is_whole_page() => {
+            format!("if it moved:  tracepin rebind --map={}", word(&format!("{}=<path>#<name>", failure.function)))
+        }
+        _ => format!("to record it again:  tracepin pin --states={}", word(&failure.state)),
+    };
+    format!("  rerun:        tracepin replay --case={}\n  {next}\n\n", word(&failure.case))
+}
+
+/// The first few distinct names.
+pub fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
+    let mut seen = std::collections::HashSet::new();
+    let names: Vec<&str> = names.filter(|name| seen.insert(*name)).map(String::as_str).collect();
+    let more = names.len().checked_sub(LISTED + 1).map(|more| format!(" and {} more", more + 1));
+    names[..names.len().min(LISTED)].join(", ") + &more.unwrap_or_default()
+}
+
+/// Recorded text as one word of a shell command.
+pub fn word(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c));
+    if is_plain { text.into() } else { format!("'{}'", escape(text).replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_holds_recorded_text_as_one_word() {
+        assert_eq!([word("Body.setMass"), word("a>b'$(c)")], ["Body.setMass", r"'a>b'\''$(c)'"]);
+    }
+}
