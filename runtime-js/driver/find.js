@@ -67,3 +67,31 @@ export function coverOf(element) {
   const isOverPage = getComputedStyle(layer).position === 'fixed' || layer.matches('body > *, dialog');
   return isOverPage ? layer : null;
 }
+
+/**
+ * The element to hover over, if a style sheet shows this one only then.
+ * @param {Element} element
+ * @param {string[]} rules
+ * @returns {Element | null}
+ */
+export function revealerOf(element, rules = hoverRules()) {
+  for (const rule of rules) {
+    const hovered = element.closest(rule.replaceAll(':hover', '')) && element.closest(rule.split(':hover')[0]);
+    if (hovered && hovered !== element) return hovered;
+  }
+  return null;
+}
+
+/** The selectors of rules that show something while an ancestor is hovered over. */
+export function hoverRules() {
+  return [...document.styleSheets].flatMap((sheet) => {
+    try {
+      const rules = /** @type {CSSStyleRule[]} */ ([...sheet.cssRules]);
+      const showing = rules.filter((rule) => rule.selectorText && (rule.style.display || rule.style.visibility));
+      return showing.flatMap((rule) => rule.selectorText.split(', ')).filter((selector) => /^[^()]*[^()\s]:hover [^()]+$/.test(selector));
+    } catch {
+      // The sheet is from another origin.
+      return [];
+    }
+  });
+}

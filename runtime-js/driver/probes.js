@@ -64,6 +64,11 @@ export function focusAll(selector) {
   return DONE;
 }
 
+/** @param {string} selector */
+export function isSelect(selector) {
+  return find(selector)?.localName === 'select';
+}
+
 /**
  * @param {string} selector
  * @param {string} value The value of an option, or else its label.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use globset::{GlobBuilder, GlobMatcher};
 use tracepin_format::config::Config;
-use tracepin_format::layout::{CONFIG, FIXTURES, Workspace};
+use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::{files, trace};
 
 const SCRIPT_EXTENSIONS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "vue", "svelte"];
@@ -43,9 +43,6 @@ pub fn named(workspace: &Workspace, flags: &[String], config: &Config) -> Vec<St
 
 impl Bundles {
     pub fn new(workspace: &Workspace, named: &[String]) -> Result<Self> {
-        if named.is_empty() {
-            bail!("no bundle is named\nhelp: pass --bundle=<path>, or run `tracepin init` to put it in {CONFIG}");
-        }
         Ok(Self { patterns: named.iter().map(|text| Pattern::new(workspace, text)).collect::<Result<_>>()? })
     }
 

@@ -18,8 +18,6 @@ use crate::session::{Launch, Session};
 use crate::sink::{PARTIAL, Sink, Trace};
 use crate::visit::{Visit, screenshot_path};
 
-const MOST_JOBS: usize = 8;
-
 #[derive(Debug, Clone, Default)]
 pub struct Capture {
     pub launch: Launch,
@@ -62,9 +60,9 @@ pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize
     options.states.iter().try_for_each(|id| states.get(id).map(drop))?;
     let wanted = states.states.iter().filter(|state| options.states.is_empty() || options.states.contains(&state.id));
     let chains = wanted.map(|state| states.chain(&state.id)).collect::<Result<Vec<_>>>()?;
-    crate::block_on(async {
+    crate::block_on(crate::unless_interrupted(async {
         let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
-        let mut report = Report { bundles: session.rewriter.bundles.paths(), ..Report::default() };
+        let mut report = Report { bundles: session.bundles(), ..Report::default() };
         let mut outcomes = walk(&session, &chains, options, progress, &mut report).await?;
         for id in states.states.iter().map(|state| &state.id) {
             let position = outcomes.iter().position(|(state, _)| state == id);
@@ -72,7 +70,7 @@ pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize
         }
         tidy(workspace, &states, options.states.is_empty() && report.is_clean());
         Ok(report)
-    })
+    }))
 }
 
 /// A state that was reached, and what a plain run of it did differently.
@@ -89,8 +87,7 @@ async fn walk(
     progress: &dyn Fn(usize, usize),
     report: &mut Report,
 ) -> Result<Vec<(String, Result<Reached>)>> {
-    let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let jobs = options.jobs.map_or(cores.clamp(2, MOST_JOBS), NonZeroUsize::get);
+    let jobs = options.jobs.map_or_else(crate::default_jobs, NonZeroUsize::get);
     // The longest go first, so that none is left to run alone at the end.
     let mut queue: Vec<_> = chains.iter().collect();
     queue.sort_by_key(|chain| std::cmp::Reverse(chain.iter().map(|state| state.steps.len()).sum::<usize>()));

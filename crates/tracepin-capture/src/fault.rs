@@ -8,7 +8,7 @@ pub struct Fault(watch::Sender<Option<String>>);
 
 impl Fault {
     pub fn raise(&self, cause: impl ToString) {
-        self.0.send_modify(|first| drop(first.get_or_insert_with(|| cause.to_string())));
+        self.0.send_modify(|first| *first = first.take().or_else(|| Some(cause.to_string())));
     }
 
     pub fn check(&self) -> Result<()> {

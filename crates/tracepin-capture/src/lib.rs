@@ -6,9 +6,12 @@ mod browser;
 mod bundles;
 mod capture;
 mod check;
+mod explore;
 mod fault;
+mod init;
 mod login;
 mod process;
+mod record;
 mod rewrite;
 mod secrets;
 mod session;
@@ -21,17 +24,50 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
+use tokio::signal::unix::{SignalKind, signal};
 
 pub use capture::{Capture, Failure, Report, capture};
+pub use explore::{Exploration, Explore, explore};
+pub use init::{Init, init};
+pub use record::{PASSWORD_VARIABLE, Record, record};
 pub use session::Launch;
 
-/// Signals keep their default, which ends tracepin at once: its children and temporary folders are
-/// removed by their watchdogs, and a trace has its name only when it is whole.
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result
+}
+
+/// Ends at the next Ctrl-C.
+fn interrupted() -> Result<impl Future<Output = ()>> {
+    /// Tokio never removes its handler, and what runs after capture must still be stoppable.
+    struct Restore;
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            // SAFETY: the default disposition runs no code of ours.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        }
+    }
+    let (mut interrupts, restore) = (signal(SignalKind::interrupt())?, Restore);
+    Ok(async move {
+        interrupts.recv().await;
+        drop(restore);
+    })
+}
+
+/// Drops the work at Ctrl-C, which removes its unfinished traces.
+async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let interrupted = interrupted()?;
+    tokio::select! {
+        result = work => result,
+        () = interrupted => anyhow::bail!("interrupted\nnote: the states that had finished are kept"),
+    }
+}
+
+/// How many visits run at once. Each spends much of its time waiting, so one core takes two.
+fn default_jobs() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 8)
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use tracepin_format::config::{App, Config, Mode};
-use tracepin_format::layout::{CACHE, TRACES, Workspace};
+use tracepin_format::layout::{CACHE, CONFIG, TRACES, Workspace};
 use tracepin_format::states::{State, States};
 use tracepin_format::trace::Header;
 use tracepin_format::version::TRACE;
@@ -59,6 +59,10 @@ impl Session {
         if named.is_empty() {
             named = site::default_bundles(&app);
         }
+        // A person can use the app without one.
+        if named.is_empty() && display == Display::Headless {
+            bail!("no bundle is named\nhelp: pass --bundle=<path>, or run `tracepin init` to put it in {CONFIG}");
+        }
         let chrome = browser::find(launch.chrome.as_deref())?;
         let lock = lock(workspace)?;
 
@@ -100,6 +104,11 @@ impl Session {
         Duration::from_secs(self.config.limits.step_seconds)
     }
 
+    /// With no root, the files that a glob finds on disk need not be what the server sends.
+    pub fn bundles(&self) -> Vec<String> {
+        if self.app.root.is_some() { self.rewriter.bundles.paths() } else { self.rewriter.bundles.patterns() }
+    }
+
     pub fn header(&self, state: &str) -> Header {
         // A password in the address is for the browser alone.
         let without_login = |url: &String| {
@@ -110,7 +119,7 @@ impl Session {
         Header {
             version: TRACE.current(),
             state: state.to_owned(),
-            bundles: self.rewriter.bundles.paths(),
+            bundles: self.bundles(),
             patterns: self.rewriter.bundles.patterns(),
             root: self.app.root.clone(),
             origin: self.origin(),

@@ -48,7 +48,13 @@ pub async fn run(visit: &Visit<'_>, step: &Step, log: &Log) -> Result<Option<Arc
         Step::Drag { drag, by } => window.drag(ready("aim", json!([drag, false])).await?, by).await,
         Step::Fill { fill, text } => {
             ready("focusAll", json!([fill])).await?;
-            if text.is_empty() { window.press("Backspace").await } else { window.type_text(&text).await }
+            if window.probe("isSelect", json!([fill])).await? {
+                ready("choose", json!([fill, text])).await.map(drop)
+            } else if text.is_empty() {
+                window.press("Backspace").await
+            } else {
+                window.type_text(&text).await
+            }
         }
         Step::Press { press } => window.press(&press).await,
         Step::Select { select, value } => ready("choose", json!([select, value])).await.map(drop),

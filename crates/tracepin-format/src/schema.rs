@@ -112,3 +112,23 @@ fn has_type(value: &Value, expected: &Value) -> bool {
 fn words(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str)
 }
+
+#[cfg(test)]
+mod tests {
+    use camino::Utf8Path;
+
+    use super::*;
+    use crate::{config::Config, files, states::States};
+
+    #[test]
+    fn the_shipped_schemas_are_current() {
+        let folder = Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join("../../schemas");
+        for (name, schema) in [("state-dag.json", of::<States>()), ("tracepin.json", of::<Config>())] {
+            let (path, text) = (folder.join(name), format!("{schema:#}\n"));
+            if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+                files::write(&path, &text).unwrap();
+            }
+            assert!(files::read_text(&path).unwrap() == text, "{name} is stale; run this test with UPDATE_SCHEMAS=1");
+        }
+    }
+}

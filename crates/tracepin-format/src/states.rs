@@ -2,11 +2,15 @@
 
 use anyhow::{Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
+use jsonc_parser::common::Ranged;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::layout::{STATES, Workspace};
 use crate::{files, schema};
+
+const FIRST_FILE: &str = "{\n  \"states\": [\n    { \"id\": \"boot\" }\n  ]\n}\n";
 
 /// The states of an app, and the steps that reach each one.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -117,10 +121,7 @@ impl States {
     /// The workspace's states; with no file, the one state `boot`.
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let path = workspace.path(STATES);
-        if !path.exists() {
-            return Ok(Self { states: vec![State { id: "boot".into(), ..State::default() }], ..Self::default() });
-        }
-        Self::parse(&files::read_text(&path)?)
+        if path.exists() { Self::parse(&files::read_text(&path)?) } else { Self::parse(FIRST_FILE) }
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -132,6 +133,18 @@ impl States {
         let states: Self = schema::parse(value, STATES)?;
         states.validate().map_err(|error| anyhow!("{STATES}: {error}"))?;
         Ok(states)
+    }
+
+    /// Adds states at the end of the workspace's file, whose comments and layout stay as they are.
+    pub fn append(workspace: &Workspace, states: &[State]) -> Result<()> {
+        if states.is_empty() {
+            return Ok(());
+        }
+        let path = workspace.path(STATES);
+        let text = if path.exists() { files::read_text(&path)? } else { FIRST_FILE.to_owned() };
+        let text = appended(text, states)?;
+        Self::parse(&text)?;
+        files::write(&path, text)
     }
 
     pub fn get(&self, id: &str) -> Result<&State> {
@@ -174,9 +187,45 @@ impl States {
     }
 }
 
+fn appended(mut text: String, states: &[State]) -> Result<String> {
+    let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &ParseOptions::default())?.value;
+    let last = tree.as_ref().and_then(|tree| tree.as_object()?.get_array("states")?.elements.last());
+    let end = last.map(Ranged::end).ok_or_else(|| anyhow!("{STATES} has no states"))?;
+    let mut added = String::new();
+    for state in states {
+        let fields = serde_json::to_value(state)?;
+        let field = |(key, value): (&String, &Value)| match value.as_array() {
+            Some(steps) => format!(
+                "{key:?}: [\n        {}\n      ]",
+                steps.iter().map(one_line).collect::<Vec<_>>().join(",\n        ")
+            ),
+            None => format!("{key:?}: {value}"),
+        };
+        let fields: Vec<_> = fields.as_object().into_iter().flatten().map(field).collect();
+        added += &format!(",\n    {{\n      {}\n    }}", fields.join(",\n      "));
+    }
+    text.insert_str(end, &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
+    Ok(text)
+}
+
+fn one_line(step: &Value) -> String {
+    let fields = step.as_object().into_iter().flatten().map(|(key, value)| format!("{key:?}: {value}"));
+    format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn appending_keeps_comments() {
+        let state = State { id: "b".into(), steps: vec![Step::Wait { wait: 1 }], ..State::default() };
+        let text =
+            appended("{ \"states\": [ /* é */ { \"id\": \"a\" }, // last\n] }".into(), std::slice::from_ref(&state))
+                .unwrap();
+        assert!(text.contains("/* é */") && text.contains("// last"));
+        assert_eq!(States::parse(&text).unwrap().states[1], state);
+    }
 
     fn error(states: &str) -> String {
         States::parse(&format!(r#"{{ "states": [{states}] }}"#)).unwrap_err().to_string()

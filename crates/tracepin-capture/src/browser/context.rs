@@ -1,17 +1,18 @@
 //! A fresh browser context: its windows and workers, and the events that they send.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
-use tracepin_format::states::Answer;
+use tracepin_format::states::{Answer, Step};
 
+use super::Browser;
 use super::connection::{Client, Event};
+use super::intercept::{self, Rules};
 use super::window::{self, Window};
-use super::{Browser, intercept};
 use crate::fault::Fault;
 use crate::locked;
 use crate::sink::Sink;
@@ -30,10 +31,8 @@ pub struct Setup {
     pub cookies: Vec<Value>,
     /// Whether to note the URL of every request.
     pub watch_requests: bool,
-    /// Receives what a person does in the windows, as JSON text.
-    pub actions: Option<mpsc::UnboundedSender<String>>,
-    /// Keeps the pages on this origin.
-    pub confine_to: Option<String>,
+    /// Receives what a person does: the number of the window, and JSON text.
+    pub actions: Option<mpsc::UnboundedSender<(usize, String)>>,
     pub fault: Fault,
 }
 
@@ -56,7 +55,10 @@ struct Shared {
     setup: Setup,
     /// In the order in which they opened.
     windows: watch::Sender<Vec<Arc<Window>>>,
-    dialog: Mutex<(Answer, Option<String>)>,
+    /// None leaves dialogs to a person.
+    dialog: Mutex<Option<(Answer, Option<String>)>>,
+    /// The only origin that pages may be loaded from.
+    confinement: OnceLock<String>,
     observed: Mutex<Observed>,
 }
 
@@ -74,7 +76,8 @@ impl Context {
             client: client.clone(),
             setup,
             windows: watch::Sender::default(),
-            dialog: Mutex::default(),
+            dialog: Mutex::new(Some((Answer::Accept, None))),
+            confinement: OnceLock::new(),
             observed: Mutex::default(),
         });
         let listener = shared.clone();
@@ -95,7 +98,17 @@ impl Context {
     }
 
     pub fn answer_dialogs(&self, answer: Answer, text: Option<String>) {
-        *locked(&self.shared.dialog) = (answer, text);
+        *locked(&self.shared.dialog) = Some((answer, text));
+    }
+
+    pub fn leave_dialogs(&self) {
+        *locked(&self.shared.dialog) = None;
+    }
+
+    /// From now on, a navigation to any other origin is dropped.
+    pub fn confine_to(&self, origin: String) {
+        let _ = self.shared.confinement.set(origin);
+        self.open_windows().iter().for_each(|window| self.shared.intercept(&window.client, true));
     }
 
     pub fn observed(&self) -> Observed {
@@ -124,22 +137,21 @@ impl Shared {
         let text = |key: &str| params[key].as_str().unwrap_or_default();
         match method.as_str() {
             "Target.attachedToTarget" => self.attach(&session, &params["targetInfo"]),
-            "Runtime.bindingCalled" => match (text("name"), &self.setup.sink, &self.setup.actions) {
-                (RECORDER_BINDING, Some(sink), _) => sink.append(text("payload")),
-                (ACTION_BINDING, _, Some(actions)) => drop(actions.send(text("payload").to_owned())),
+            "Runtime.bindingCalled" => match (text("name"), &self.setup.sink) {
+                (RECORDER_BINDING, Some(sink)) => sink.append(text("payload")),
+                (ACTION_BINDING, _) => self.note_action(&session, text("payload").to_owned()),
                 _ => {}
             },
             "Fetch.requestPaused" => {
                 let (shared, from_page) = (self.clone(), self.window_of(&session).is_some());
                 let client = self.client.to(&session);
-                tokio::spawn(async move { intercept::answer(&client, &shared.setup, &params, from_page).await });
+                tokio::spawn(async move { intercept::answer(&client, shared.rules(from_page), &params).await });
             }
             "Page.javascriptDialogOpening" => self.answer_dialog(&session, &params),
             "Page.javascriptDialogClosed" => {
-                if let Some(actions) = &self.setup.actions {
-                    let closed = json!({ "type": "dialog", "accepted": params["result"], "text": params["userInput"] });
-                    let _ = actions.send(closed.to_string());
-                }
+                let dialog = if params["result"] == true { Answer::Accept } else { Answer::Dismiss };
+                let text = Some(text("userInput").to_owned()).filter(|text| !text.is_empty());
+                self.note_action(&session, json!(Step::Dialog { dialog, text }).to_string());
             }
             "Inspector.targetCrashed" if self.window_of(&session).is_some() => {
                 self.setup.fault.raise("the page crashed\nhelp: it may have run out of memory; try fewer --jobs");
@@ -171,7 +183,7 @@ impl Shared {
             self.prepare_page(&client);
         }
         if is_page || target["type"] == "service_worker" {
-            intercept::enable(&client, &self.setup, is_page);
+            self.intercept(&client, is_page);
         }
         client.tell("Runtime.runIfWaitingForDebugger", json!({}));
         if is_page {
@@ -206,10 +218,7 @@ impl Shared {
     }
 
     fn answer_dialog(&self, session: &str, dialog: &Value) {
-        if self.setup.actions.is_some() {
-            return;
-        }
-        let (answer, text) = locked(&self.dialog).clone();
+        let Some((answer, text)) = locked(&self.dialog).clone() else { return };
         let accept = answer == Answer::Accept || dialog["type"] == "beforeunload";
         let text = text.as_deref().or(dialog["defaultPrompt"].as_str()).unwrap_or_default();
         self.client.to(session).tell("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text }));
@@ -217,6 +226,21 @@ impl Shared {
 
     fn window_of(&self, session: &str) -> Option<Arc<Window>> {
         self.windows.borrow().iter().find(|window| window.session == session).cloned()
+    }
+
+    fn intercept(&self, client: &Client, is_page: bool) {
+        intercept::enable(client, self.rules(is_page));
+    }
+
+    fn rules(&self, is_page: bool) -> Rules<'_> {
+        Rules { sink: self.setup.sink.as_deref(), confinement: self.confinement.get().map(String::as_str), is_page }
+    }
+
+    fn note_action(&self, session: &str, action: String) {
+        let window = self.windows.borrow().iter().position(|window| window.session == session);
+        if let (Some(actions), Some(window)) = (&self.setup.actions, window) {
+            let _ = actions.send((window, action));
+        }
     }
 
     fn note_error(&self, error: String) {

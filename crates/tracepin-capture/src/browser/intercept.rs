@@ -7,25 +7,34 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Setup;
 use super::connection::Client;
 use crate::rewrite::{self, BLANK_PATH, RECORDER_PATH, Role};
+use crate::sink::Sink;
 
-pub fn enable(client: &Client, setup: &Setup, is_page: bool) {
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    /// Without one, nothing is rewritten.
+    pub sink: Option<&'a Sink>,
+    /// The only origin that pages may be loaded from.
+    pub confinement: Option<&'a str>,
+    /// False for a service worker.
+    pub is_page: bool,
+}
+
+pub fn enable(client: &Client, rules: Rules) {
     let mut patterns = vec![json!({ "urlPattern": "*/__tracepin/*" })];
-    if setup.confine_to.is_some() {
+    if rules.confinement.is_some() {
         patterns.push(json!({ "resourceType": "Document" }));
     }
-    if setup.sink.is_some() {
-        let kinds = if is_page { ["Document", "Script", "Other"] } else { ["Document", "XHR", "Fetch"] };
+    if rules.sink.is_some() {
+        let kinds = if rules.is_page { ["Document", "Script", "Other"] } else { ["Document", "XHR", "Fetch"] };
         patterns.extend(kinds.map(|kind| json!({ "resourceType": kind, "requestStage": "Response" })));
     }
     client.tell("Fetch.enable", json!({ "patterns": patterns }));
 }
 
-/// `from_page` is false for the requests of a service worker.
-pub async fn answer(client: &Client, setup: &Setup, paused: &Value, from_page: bool) {
-    let (method, mut params) = match decide(client, setup, paused, from_page).await {
+pub async fn answer(client: &Client, rules: Rules<'_>, paused: &Value) {
+    let (method, mut params) = match decide(client, rules, paused).await {
         Ok(Some(decision)) => decision,
         // An error here is a request that the page has dropped.
         _ => ("Fetch.continueRequest", json!({})),
@@ -36,10 +45,10 @@ pub async fn answer(client: &Client, setup: &Setup, paused: &Value, from_page: b
 
 type Decision = Option<(&'static str, Value)>;
 
-async fn decide(client: &Client, setup: &Setup, paused: &Value, from_page: bool) -> Result<Decision> {
+async fn decide(client: &Client, rules: Rules<'_>, paused: &Value) -> Result<Decision> {
     let url = Url::parse(paused["request"]["url"].as_str().unwrap_or_default())?;
-    let Some(status) = paused["responseStatusCode"].as_u64() else { return Ok(decide_request(setup, &url)) };
-    let Some(sink) = setup.sink.as_ref().filter(|sink| !sink.rewriter.is_served_rewritten(&url)) else {
+    let Some(status) = paused["responseStatusCode"].as_u64() else { return Ok(decide_request(rules, &url)) };
+    let Some(sink) = rules.sink.filter(|sink| !sink.rewriter.is_served_rewritten(&url)) else {
         return Ok(None);
     };
     let headers = paused["responseHeaders"].as_array().into_iter().flatten();
@@ -48,7 +57,7 @@ async fn decide(client: &Client, setup: &Setup, paused: &Value, from_page: bool)
     let content_type = content_type.map_or("", |(_, value)| value);
     let role = match (paused["resourceType"].as_str(), Role::by_type(content_type)) {
         _ if (300..400).contains(&status) => None,
-        (_, role) if !from_page => role,
+        (_, role) if !rules.is_page => role,
         (Some("Document"), Some(Role::Page)) => Some(Role::Page),
         (Some("Script"), _) if status < 300 => Some(Role::Script),
         (Some("Other"), Some(Role::Script)) => Some(Role::Worker),
@@ -66,12 +75,12 @@ async fn decide(client: &Client, setup: &Setup, paused: &Value, from_page: bool)
     Ok(fulfil(status, rewritten.headers(&headers), &rewritten.text))
 }
 
-fn decide_request(setup: &Setup, url: &Url) -> Decision {
+fn decide_request(rules: Rules, url: &Url) -> Decision {
     let own = |content_type: &str, text| fulfil(200, vec![("content-type".into(), content_type.into())], text);
-    match (url.path(), &setup.sink, &setup.confine_to) {
+    match (url.path(), rules.sink, rules.confinement) {
         (BLANK_PATH, ..) => own("text/plain", ""),
         (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.recorder_module()),
-        (_, _, Some(origin)) if url.origin().ascii_serialization() != *origin => {
+        (_, _, Some(origin)) if url.origin().ascii_serialization() != origin => {
             Some(("Fetch.failRequest", json!({ "errorReason": "Aborted" })))
         }
         _ => None,

@@ -122,6 +122,8 @@ fn command(program: &Path, display: Display, folder: &Path) -> Command {
     command.args(FLAGS).arg(format!("--user-data-dir={}", folder.join("profile").display()));
     if display == Display::Headless {
         command.args(["--headless=new", "--hide-scrollbars"]);
+    } else {
+        command.arg("--window-size=1024,920");
     }
     // The folder is ours, so its owner is who we are. Chrome's sandbox refuses root.
     if folder.metadata().is_ok_and(|folder| std::os::unix::fs::MetadataExt::uid(&folder) == 0) {

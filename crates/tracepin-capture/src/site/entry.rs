@@ -31,7 +31,7 @@ pub fn find_entry(
         return Ok((workspace.relative(root), page.to_owned()));
     }
 
-    let first = bundles.paths().swap_remove(0);
+    let first = bundles.paths().into_iter().next().unwrap_or_else(|| "the app".into());
     let near: Vec<_> =
         Utf8Path::new(&first).ancestors().skip(1).map(Utf8Path::as_str).filter(|root| has_page(root)).collect();
     if entry.is_none() {

@@ -23,7 +23,7 @@ use crate::sink::Sink;
 /// Tried first, because the origin ends up in recordings, and a new one would change them all.
 const USUAL_PORT: u16 = 24173;
 /// Tells which visit a request is from, although all share one origin. Scripts cannot see it.
-const COOKIE: &str = "tracepin-visit";
+pub const VISIT_COOKIE: &str = "tracepin-visit";
 
 pub struct FolderServer {
     shared: Arc<Shared>,
@@ -70,7 +70,7 @@ impl FolderServer {
     pub fn admit(&self, sink: Option<&Arc<Sink>>) -> Value {
         let mut sinks = locked(&self.shared.sinks);
         sinks.push(sink.map(Arc::downgrade).unwrap_or_default());
-        json!({ "name": COOKIE, "value": (sinks.len() - 1).to_string(), "url": self.base().as_str(), "httpOnly": true })
+        json!({ "name": VISIT_COOKIE, "value": (sinks.len() - 1).to_string(), "url": self.base().as_str(), "httpOnly": true })
     }
 }
 
@@ -115,7 +115,8 @@ impl Shared {
     /// A request without credentials could be from any visit.
     fn sinks_of(&self, asked: &HeaderMap) -> Vec<Arc<Sink>> {
         let mut cookies = text(asked, "cookie").split("; ");
-        let visit = cookies.find_map(|cookie| cookie.strip_prefix(COOKIE)?.strip_prefix('=')?.parse::<usize>().ok());
+        let visit =
+            cookies.find_map(|cookie| cookie.strip_prefix(VISIT_COOKIE)?.strip_prefix('=')?.parse::<usize>().ok());
         let sinks = locked(&self.sinks);
         let sinks = sinks.iter().enumerate().filter(|(index, _)| visit.is_none_or(|visit| visit == *index));
         sinks.filter_map(|(_, sink)| sink.upgrade()).collect()

@@ -13,8 +13,8 @@ use tracepin_format::layout::{CONFIG, Workspace};
 use url::Url;
 
 use crate::process::Process;
-pub(crate) use entry::find_entry;
-pub(crate) use folder::FolderServer;
+pub(crate) use entry::{find_entry, page_scripts};
+pub(crate) use folder::{FolderServer, VISIT_COOKIE};
 
 /// Where the app is, on the network and on disk.
 #[derive(Debug, Clone)]

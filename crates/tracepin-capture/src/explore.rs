@@ -1,0 +1,227 @@
+//! Finds states by trying the page's controls, and keeps the walks that ran new functions.
+//!
+//! A walk starts from a written state, and prefers the kinds of action that have been tried least. One
+//! that found something is cut after its last find and run again, so only steps that repeat are kept.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+use tracepin_format::config::Config;
+use tracepin_format::layout::Workspace;
+use tracepin_format::states::{State, States, Step};
+use url::{Host, Url};
+
+use crate::browser::{Display, Setup};
+use crate::session::{Launch, Session};
+use crate::sink::Sink;
+use crate::site;
+use crate::visit::Visit;
+
+const ACTIONS_A_WALK: usize = 30;
+const STEP_LIMIT: Duration = Duration::from_secs(2);
+/// The rest of the budget is for running the last walks again.
+const WALKING_SHARE: f64 = 0.85;
+
+#[derive(Debug, Clone)]
+pub struct Explore {
+    pub launch: Launch,
+    pub budget: Duration,
+    /// Explore an app that is not on this machine.
+    pub allow_remote: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exploration {
+    /// The ids of the states that were added.
+    pub added_states: Vec<String>,
+    /// How many functions the states ran before, and run now.
+    pub functions_before: usize,
+    pub functions_after: usize,
+    pub actions: u32,
+}
+
+/// Something to do on the page, as `runtime-js/driver/controls.js` lists it.
+#[derive(Deserialize)]
+struct Action {
+    /// The same for the same action on like elements, such as the rows of a list.
+    kind: String,
+    steps: Vec<Step>,
+}
+
+struct Explorer<'a> {
+    session: &'a Session,
+    states: &'a States,
+    deadline: Instant,
+    ran: RefCell<BTreeSet<u32>>,
+    tries: RefCell<HashMap<String, u32>>,
+    found: RefCell<Vec<State>>,
+    walks: Cell<usize>,
+    draws: Cell<u64>,
+}
+
+/// Adds what it finds to the states file. `progress` hears how many functions have run.
+pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize)) -> Result<Exploration> {
+    let deadline = Instant::now() + options.budget.mul_f64(WALKING_SHARE);
+    let states = States::load(workspace)?;
+    let app = site::plan(workspace, &Config::load(workspace)?, options.launch.mode, options.launch.url.as_deref())?;
+    let addresses = [&app.url, &states.entry].into_iter().flatten().filter_map(|url| Url::parse(url).ok());
+    if let Some(remote) = addresses.filter(|url| !is_loopback(url)).find(|_| !options.allow_remote) {
+        bail!(
+            "{} is not on this machine, and explore clicks whatever it finds\nhelp: pass --allow-remote if its data may \
+             be changed or deleted",
+            remote.origin().ascii_serialization()
+        );
+    }
+    crate::block_on(crate::unless_interrupted(async {
+        let written: Vec<_> = states.states.iter().collect();
+        let session = Session::open(workspace, &options.launch, &states, &written, Display::Headless).await?;
+        let explorer = Explorer {
+            session: &session,
+            states: &states,
+            deadline,
+            ran: RefCell::default(),
+            tries: RefCell::default(),
+            found: RefCell::default(),
+            walks: Cell::default(),
+            draws: Cell::default(),
+        };
+        let jobs = crate::default_jobs();
+        let baseline = futures::stream::iter(written).map(Ok);
+        baseline.try_for_each_concurrent(jobs, |state| explorer.measure(state)).await?;
+        let functions_before = explorer.ran.borrow().len();
+        try_join_all((0..jobs).map(|_| explorer.work(progress))).await?;
+
+        let found = explorer.found.take();
+        States::append(workspace, &found)?;
+        Ok(Exploration {
+            added_states: found.into_iter().map(|state| state.id).collect(),
+            functions_before,
+            functions_after: explorer.ran.take().len(),
+            actions: explorer.tries.take().values().sum(),
+        })
+    }))
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => true,
+    }
+}
+
+impl<'a> Explorer<'a> {
+    /// Notes what a written state runs.
+    async fn measure(&self, state: &State) -> Result<()> {
+        let (visit, sink) = self.reach(state).await?;
+        visit.close().await;
+        self.ran.borrow_mut().extend(sink.ran());
+        Ok(())
+    }
+
+    async fn work(&self, progress: &dyn Fn(usize)) -> Result<()> {
+        while Instant::now() < self.deadline {
+            progress(self.ran.borrow().len());
+            let start = &self.states.states[self.walks.replace(self.walks.get() + 1) % self.states.states.len()];
+            let Some(steps) = self.walk(start).await? else { continue };
+            self.confirm(start, steps).await?;
+        }
+        Ok(())
+    }
+
+    /// The steps of one walk, as far as the last that ran a new function.
+    async fn walk(&self, start: &State) -> Result<Option<Vec<Step>>> {
+        let (mut visit, sink) = self.reach(start).await?;
+        let (mut steps, mut useful, mut ran) = (Vec::new(), 0, sink.ran());
+        for _ in (0..ACTIONS_A_WALK).take_while(|_| Instant::now() < self.deadline) {
+            let listed = timeout(STEP_LIMIT, visit.window.probe("actions", json!([]))).await;
+            let Some(action) = listed.ok().and_then(Result::ok).and_then(|actions| self.choose(actions)) else { break };
+            let done = run(&mut visit, &action.steps).await;
+            steps.extend_from_slice(&action.steps[..done]);
+            let before = std::mem::replace(&mut ran, sink.ran());
+            if ran.difference(&before).any(|function| !self.ran.borrow().contains(function)) {
+                useful = steps.len();
+            }
+        }
+        visit.close().await;
+        steps.truncate(useful);
+        Ok((useful > 0).then_some(steps))
+    }
+
+    /// Runs a walk again, and keeps as much of it as repeats, if that is still new.
+    async fn confirm(&self, start: &State, mut steps: Vec<Step>) -> Result<()> {
+        let (mut visit, sink) = self.reach(start).await?;
+        steps.truncate(run(&mut visit, &steps).await);
+        visit.close().await;
+        let (mut ran, mut found) = (self.ran.borrow_mut(), self.found.borrow_mut());
+        let known = ran.len();
+        ran.extend(sink.ran());
+        if ran.len() > known && !steps.is_empty() {
+            let is_free =
+                |id: &String| !self.states.states.iter().chain(&*found).any(|state| state.id.eq_ignore_ascii_case(id));
+            let id = (1..).map(|number| format!("explored-{number}")).find(is_free).unwrap_or_default();
+            found.push(State { id, after: Some(start.id.clone()), steps, ..State::default() });
+        }
+        Ok(())
+    }
+
+    async fn reach(&self, state: &State) -> Result<(Visit<'a>, Arc<Sink>)> {
+        let chain = self.states.chain(&state.id)?;
+        let sink = Arc::new(Sink::new(self.session.rewriter.clone(), self.session.config.limits, None));
+        let setup = Setup { sink: Some(sink.clone()), ..Setup::default() };
+        let mut visit = Visit::open(self.session, &chain, setup).await?;
+        visit.reach(&chain).await?;
+        visit.finish(None).await?;
+        if !sink.scripts().iter().any(|(_, is_bundle)| *is_bundle) && self.states.states.len() == 1 {
+            bail!(
+                "the page never loaded {}\nhelp: name a script that it loads with --bundle",
+                self.session.rewriter.bundles.patterns().join(", ")
+            );
+        }
+        // Only now: the written steps may pass through a login page elsewhere.
+        visit.context.confine_to(self.session.origin());
+        visit.limit = STEP_LIMIT;
+        Ok((visit, sink))
+    }
+
+    /// Draws a kind, the less tried the likelier, and then one action of that kind.
+    fn choose(&self, actions: Vec<Action>) -> Option<Action> {
+        let mut tries = self.tries.borrow_mut();
+        let mut alike = HashMap::<String, f64>::new();
+        actions.iter().for_each(|action| *alike.entry(action.kind.clone()).or_default() += 1.0);
+        let rarity = |kind: &String| f64::from(tries.get(kind).copied().unwrap_or(0) + 1).powi(2) * alike[kind];
+        // The least of exponential draws is a weighted choice.
+        let drawn = actions.into_iter().map(|action| (-self.draw().ln() * rarity(&action.kind), action));
+        let (_, action) = drawn.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        *tries.entry(action.kind.clone()).or_default() += 1;
+        Some(action)
+    }
+
+    /// Uniform in (0, 1].
+    fn draw(&self) -> f64 {
+        let mut hasher = DefaultHasher::new();
+        self.draws.replace(self.draws.get() + 1).hash(&mut hasher);
+        ((hasher.finish() >> 11) + 1) as f64 / (1u64 << 53) as f64
+    }
+}
+
+/// Runs steps until one fails, collects the recording, and tells how many ran.
+async fn run(visit: &mut Visit<'_>, steps: &[Step]) -> usize {
+    let mut done = 0;
+    while done < steps.len() && visit.step(&steps[done], "").await.is_ok() {
+        done += 1;
+    }
+    let _ = timeout(STEP_LIMIT, visit.finish(None)).await;
+    done
+}

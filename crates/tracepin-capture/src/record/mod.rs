@@ -1,0 +1,128 @@
+//! Writes a state from what a person does in a window, or from a Chrome DevTools Recorder export.
+
+mod import;
+mod script;
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use tokio::sync::mpsc;
+use tracepin_format::files;
+use tracepin_format::layout::{STATES, Workspace};
+use tracepin_format::states::{State, States, Step};
+
+use crate::browser::{Display, Setup};
+use crate::login::{Login, Origin};
+use crate::session::{Launch, Session};
+use crate::visit::Visit;
+use script::Script;
+
+/// The variable that a recorded step reads a password from.
+pub const PASSWORD_VARIABLE: &str = "TRACEPIN_PASSWORD";
+
+/// A login is read all along, because it goes with the window when the person closes that.
+const LOGIN_POLL: Duration = Duration::from_millis(300);
+
+#[derive(Debug, Clone, Default)]
+pub struct Record {
+    pub launch: Launch,
+    /// The id of the new state.
+    pub state: String,
+    /// The state to start from.
+    pub after: Option<String>,
+    /// A DevTools Recorder export to read instead of opening a window.
+    pub from: Option<String>,
+    /// Where to save the cookies and storage. The state then starts with them, and has no steps.
+    pub save_login: Option<String>,
+}
+
+/// Adds a state to the states file, and returns it. `ready` is called when the person can start.
+pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Result<State> {
+    let states = States::load(workspace)?;
+    let taken = states.states.iter().find(|state| state.id.to_lowercase() == options.state.to_lowercase());
+    let renews_login = taken.is_some_and(|state| state.login.is_some() && state.login == options.save_login);
+    if taken.is_some() && !renews_login {
+        bail!(
+            "there is already a state named {:?}\nhelp: choose another id, or remove it from {STATES}",
+            options.state
+        );
+    }
+    let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
+    let steps = match &options.from {
+        Some(file) => import::steps(&files::read_text(&workspace.path(file))?, file, states.entry.as_deref())?,
+        None => crate::block_on(watch(workspace, options, &states, &chain, ready))?,
+    };
+    let id = options.state.clone();
+    let state = match &options.save_login {
+        Some(login) => State { id, login: Some(login.clone()), ..State::default() },
+        None => State { id, after: options.after.clone(), steps, ..State::default() },
+    };
+    if !renews_login {
+        States::append(workspace, std::slice::from_ref(&state))?;
+    }
+    Ok(state)
+}
+
+async fn watch(
+    workspace: &Workspace,
+    options: &Record,
+    states: &States,
+    chain: &[&State],
+    ready: &dyn Fn(),
+) -> Result<Vec<Step>> {
+    let session = Session::open(workspace, &options.launch, states, chain, Display::Visible).await?;
+    let (sender, mut actions) = mpsc::unbounded_channel();
+    let mut visit = Visit::open(&session, chain, Setup { actions: Some(sender), ..Setup::default() }).await?;
+    visit.reach(chain).await?;
+    visit.settle().await?;
+    visit.context.leave_dialogs();
+    while actions.try_recv().is_ok() {}
+
+    let (mut script, mut login) = (Script::default(), Login::default());
+    let first = visit.context.window(0).await?;
+    let listen = async {
+        while let Some((window, action)) = actions.recv().await {
+            script.add(window, &action);
+        }
+    };
+    let poll = async {
+        loop {
+            tokio::time::sleep(LOGIN_POLL).await;
+            if options.save_login.is_some() {
+                let _ = read_login(&visit, &mut login).await;
+            }
+        }
+    };
+    let interrupted = crate::interrupted()?;
+    ready();
+    tokio::select! {
+        () = listen => {}
+        () = poll => {}
+        () = first.closed() => {}
+        () = interrupted => {}
+        _ = session.browser.gone.guard(std::future::pending::<Result<()>>()) => {}
+    }
+    while let Ok((window, action)) = actions.try_recv() {
+        script.add(window, &action);
+    }
+    if let Some(file) = &options.save_login {
+        let _ = tokio::time::timeout(LOGIN_POLL, read_login(&visit, &mut login)).await;
+        login.write(workspace, file)?;
+    }
+    Ok(serde_json::from_value(session.secrets.hide_in(json!(script.steps)))?)
+}
+
+async fn read_login(visit: &Visit<'_>, login: &mut Login) -> Result<()> {
+    let origin = url::Url::parse(&visit.window.url())?.origin().ascii_serialization();
+    let local_storage = visit.window.probe("readStorage", json!([])).await?;
+    login.cookies = visit.context.cookies().await?;
+    login.cookies.retain(|cookie| cookie["name"] != crate::site::VISIT_COOKIE);
+    login.origins.retain(|saved| saved.origin != origin);
+    login.origins.push(Origin { origin, local_storage });
+    Ok(())
+}
+
+fn password() -> String {
+    format!("${{env:{PASSWORD_VARIABLE}}}")
+}
