@@ -1,0 +1,116 @@
+// Cuts the chosen calls out of an offline run, and keeps those that replay alone as they ran in place.
+
+import { createHash } from 'node:crypto';
+import { readJson, writeText } from '../offline/files.js';
+import { worldOf } from '../offline/heap.js';
+import { loadProgram } from '../offline/program.js';
+import { Session } from '../offline/session.js';
+import { isObject } from '../value/builtins.js';
+import { encodePrimitive } from '../value/primitive.js';
+import { Bench } from '../replay/bench.js';
+import { summarize } from '../replay/summary.js';
+import { BootHeap } from './boot.js';
+import { Given } from './given.js';
+import { Recorder } from './recorder.js';
+
+/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, given: any, end: any}} Carved */
+
+/** @type {(object: Record<string, any>) => Record<string, any>} Leaves out what is empty, which is most fields of most cases. */
+const compact = (object) =>
+  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined && value !== false && !(isObject(value) && Object.keys(value).length === 0)));
+
+/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
+function record(program, tape, wanted) {
+  const session = new Session(program, tape, 'calls');
+  const recorder = new Recorder(session, worldOf(session), wanted);
+  session.install((file) => recorder.hooks(file));
+  session.watch.restart(tape.work + 1e6);
+  const stop = recorder.followPromises();
+  try {
+    session.turns.runTo(tape.boot);
+    session.booting = false;
+    const boot = new BootHeap(session, recorder.world);
+    /** @type {Carved[]} */
+    const carved = [];
+    /** @type {import('./recorder.js').Recording[]} */
+    const lasting = [];
+    const encode = (/** @type {import('./recorder.js').Recording} */ recording) => {
+      const { call, end } = recording;
+      const result = isObject(end?.result) ? undefined : encodePrimitive(end?.result);
+      carved.push({ fn: call.fn, ordinal: call.ordinal, given: new Given(recorder, boot, recording).encode(), end: { ...end, result } });
+      // Links and promises may keep a recording alive, and its snapshots are large.
+      recording.objects.clear();
+      recording.cells.clear();
+    };
+    session.turns.between = () => {
+      for (const recording of recorder.finished.splice(0)) {
+        if (recording.lasting) lasting.push(recording);
+        else encode(recording);
+      }
+    };
+    session.turns.runTo(Infinity);
+    session.turns.between();
+    lasting.forEach(encode);
+    boot.finish();
+
+    const [changing, changingVariables] = [new Set(boot.stored.changing), new Set(boot.stored.changingVariables)];
+    for (const item of carved) {
+      const { this: self, unchanged, read, tape: place, ...rest } = item.given;
+      item.given = compact({
+        ...rest,
+        tape: compact(place),
+        unchanged: unchanged.filter((/** @type {number} */ index) => changing.has(index)),
+        read: [...new Set(read)].filter((id) => changingVariables.has(/** @type {string} */ (id))),
+      });
+      if (self?.[0] !== 'u' || typeof self === 'string') item.given.this = self;
+    }
+    return { carved, stored: boot.stored };
+  } finally {
+    stop();
+  }
+}
+
+/** @type {(carved: Carved, run: import('../replay/run.js').Result) => string | undefined} */
+function disagreement({ fn, given, end }, run) {
+  if (run.finding) return run.finding.message;
+  const { returned, threw } = run.actual;
+  if (end.threw !== (threw !== undefined)) return end.threw ? 'it threw in place, and does not alone' : 'it throws when it runs alone';
+  const isSame = end.result === undefined || given.new || JSON.stringify(end.result) === JSON.stringify(end.threw ? threw : returned);
+  // A class runs the initialisers of its fields before the hook in its constructor.
+  const sameSteps = run.syncSteps === end.steps + 1 || (given.new && fn.file.piece(fn).text.startsWith('class')) || given.resumed;
+  return isSame && sameSteps ? undefined : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
+}
+
+/** @param {{program: string, tape: string, wanted: Record<string, number[]>, boot: string, cases: string, tolerance?: any}} job */
+export function carve(job) {
+  const program = loadProgram(job.program);
+  const tape = readJson(job.tape);
+  const { carved, stored } = record(program, tape, job.wanted);
+  const bootText = JSON.stringify(stored);
+  writeText(job.boot, bootText);
+
+  const bench = new Bench(program, tape, JSON.parse(bootText));
+  const dropped = [];
+  const kept = [];
+  for (const item of carved) {
+    const given = JSON.parse(JSON.stringify(item.given));
+    const run = bench.run(given, { learn: { taken: item.end.taken, steps: tape.work } });
+    const reason = disagreement(item, run);
+    if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });
+    else kept.push({ ...item, given, expect: JSON.parse(JSON.stringify({ ...run.actual, steps: run.steps })), reached: run.reached });
+  }
+  // The other way round, to find a case that only passes after another.
+  const lines = [];
+  for (const { fn, ordinal, given, expect, reached } of kept.reverse()) {
+    const { finding } = bench.check({ given, expect });
+    if (finding) dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
+    if (finding) continue;
+    const summary = summarize(bench.printer(given, expect), fn.label, given, expect);
+    const effects = bench.effectsOf(given);
+    const key = createHash('sha256').update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects])).digest('hex');
+    const reaches = reached.map((index) => program.functions[index].id);
+    lines.push(JSON.stringify({ function: fn.id, ordinal, key, ...summary, reaches, given, expect }));
+  }
+  writeText(job.cases, lines.reverse().map((line) => `${line}\n`).join(''));
+  return { dropped };
+}

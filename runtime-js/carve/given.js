@@ -1,0 +1,195 @@
+// What a case is given: the call's inputs, the state that it read, and its place on the tape.
+// An object that the call never looked into is a stub, and one from the boot heap is stored as its change.
+
+import { Closure, UNSET } from '../offline/scopes.js';
+import { isObject } from '../value/builtins.js';
+import { Encoder } from '../value/encode.js';
+import { kindOf, sameLayout, sameValue, takeSnapshot } from '../value/snapshot.js';
+
+/** Kinds that are known whole at any time, touched or not. */
+const IMMUTABLE = new Set(['function', 'bound', 'compiled', 'regexp', 'view', 'boxed', 'proxy']);
+
+/** @type {(realm: import('../offline/realm.js').OfflineRealm, promise: any) => {ok: boolean, value: any} | undefined} */
+export function peek(realm, promise) {
+  let outcome;
+  realm.natives.whenSettled(promise, (ok, value) => (outcome = { ok, value }));
+  realm.drain();
+  return outcome;
+}
+
+export class Given {
+  /** @type {import('../value/encode.js').Node[]} */
+  nodes = [];
+  /** @type {Map<any, any[]>} */
+  refs = new Map();
+  /** @type {[any, number][]} */
+  queue = [];
+  /** @type {Set<any>} Objects of the boot heap that cannot be put back as they were, and so are made anew. */
+  detached = new Set();
+  /** @type {Map<any, import('../offline/scopes.js').Cell[]>} */
+  cellsByScope = new Map();
+
+  /**
+   * @param {import('./recorder.js').Recorder} recorder
+   * @param {import('./boot.js').BootHeap} boot
+   * @param {import('./recorder.js').Recording} recording
+   */
+  constructor(recorder, boot, recording) {
+    this.recorder = recorder;
+    this.boot = boot;
+    this.recording = recording;
+    this.world = recorder.world;
+    this.encoder = new Encoder(this.world, (object) => this.refer(object));
+    for (const [object, snapshot] of recording.objects) {
+      const atBoot = boot.objects.get(object)?.snapshot;
+      if (atBoot && snapshot.kind !== 'host' && recording.boot && !sameLayout(atBoot, snapshot) && (atBoot.flags || atBoot.closed)) this.detached.add(object);
+    }
+    for (const cell of recording.cells.keys()) {
+      if (!this.cellsByScope.has(cell.scope)) this.cellsByScope.set(cell.scope, []);
+      this.cellsByScope.get(cell.scope)?.push(cell);
+    }
+  }
+
+  /** @type {(object: any) => boolean} */
+  isDetached(object) {
+    if (this.detached.has(object)) return true;
+    const settled = this.recorder.settledAt.get(object);
+    return settled !== undefined && settled > Math.min(this.boot.serial, this.recording.serial);
+  }
+
+  /** @type {(a: any, b: any) => boolean} */
+  same = (a, b) => sameValue(a, b) && !(isObject(a) && this.isDetached(a));
+
+  /** @type {(object: any) => any[]} */
+  refer(object) {
+    const host = this.world.membrane.hosts.get(object);
+    if (host) return ['h', host.id];
+    const entry = this.boot.objects.get(object);
+    if (entry && !this.isDetached(object)) return /** @type {any[]} */ (entry.ref);
+    if (!this.refs.has(object)) {
+      this.refs.set(object, ['r', this.nodes.length]);
+      this.queue.push([object, this.nodes.push({}) - 1]);
+    }
+    return /** @type {any[]} */ (this.refs.get(object));
+  }
+
+  /** @type {(scope: any) => any[] | undefined} The nearest scope that the boot heap has or the call read from. */
+  scopeRef(scope) {
+    while (scope && !this.boot.scopeNodes.has(scope) && !this.cellsByScope.has(scope)) scope = scope.parent;
+    if (!scope || this.boot.scopeNodes.has(scope)) return this.boot.scopeRef(scope);
+    if (!this.refs.has(scope)) {
+      const node = { kind: 'scope', parent: this.scopeRef(scope.parent), vars: Object.create(null) };
+      this.refs.set(scope, ['r', this.nodes.push(node) - 1]);
+      for (const cell of this.cellsByScope.get(scope) ?? []) node.vars[`${cell.id}`] = this.cellValue(cell);
+    }
+    return this.refs.get(scope);
+  }
+
+  /** @type {(cell: import('../offline/scopes.js').Cell) => any} */
+  cellValue(cell) {
+    const value = this.recording.cells.get(cell);
+    return value === UNSET ? ['unset'] : this.encoder.value(value);
+  }
+
+  /** @type {(object: any) => import('../value/encode.js').Node} */
+  nodeOf(object) {
+    const { world, recording, recorder } = this;
+    const kind = kindOf(world, object);
+    if (kind === 'promise') {
+      const outcome = (recorder.settledAt.get(object) ?? Infinity) < recording.serial ? peek(world.realm, object) : undefined;
+      return outcome ? { kind, [outcome.ok ? 'fulfilled' : 'rejected']: this.encoder.value(outcome.value) } : { kind };
+    }
+    let snapshot = recording.objects.get(object);
+    if (kind === 'opaque' || (!snapshot && !IMMUTABLE.has(kind))) return { kind: 'stub', of: kind };
+    snapshot ??= { ...takeSnapshot(world, object), keys: [], closed: false };
+    const node = this.encoder.node(object, snapshot);
+    if (kind === 'function') return this.functionNode(object, node);
+    // A class's prototype cannot be replaced, so the class that is made anew supplies it.
+    const Class = snapshot.values[snapshot.keys.indexOf('constructor')];
+    const held = typeof Class === 'function' && kindOf(world, Class) === 'function' && Reflect.getOwnPropertyDescriptor(Class, 'prototype');
+    if (held && held.value === object && /^class\b/.test(Function.prototype.toString.call(Class))) node.prototypeOf = this.encoder.value(Class);
+    return node;
+  }
+
+  /** @type {(object: Function, node: import('../value/encode.js').Node) => import('../value/encode.js').Node} */
+  functionNode(object, node) {
+    const fn = this.recorder.session.program.functionOf(object);
+    // The functions that settle a promise are the only built-in ones with no name.
+    if (!fn) return Reflect.getOwnPropertyDescriptor(object, 'name')?.value === '' ? { kind: 'settler' } : { kind: 'stub', of: 'function' };
+    const home = Closure.homeOf(object);
+    if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text)) node.above = this.encoder.value(Reflect.getPrototypeOf(home));
+    // Carving has turned an async function into a plain one.
+    if (node.proto?.[0] === 'l') delete node.proto;
+    return { id: fn.id, scope: this.scopeRef(Closure.scopeOf(object)), ...node };
+  }
+
+  drain() {
+    for (const [object, index] of this.queue) this.nodes[index] = this.nodeOf(object);
+    this.queue = [];
+  }
+
+  /** @returns {any} The hooks know which function was called and in which scope, but not the object. */
+  subject() {
+    const { fn, scope } = this.recording.call;
+    const isSubject = (/** @type {any} */ object) =>
+      typeof object === 'function' && Closure.scopeOf(object) === scope && this.recorder.session.program.functionOf(object) === fn;
+    const object = this.boot.instances.get(fn)?.find(isSubject) ?? [...this.refs.keys(), ...this.recording.objects.keys()].find(isSubject);
+    if (object) return this.encoder.value(object);
+    const node = { id: fn.id, scope: this.scopeRef(scope), kind: 'function' };
+    return ['r', this.nodes.push(node) - 1];
+  }
+
+  /** @returns {{changes: Record<string, any>, unchanged: number[]}} */
+  bootObjects() {
+    /** @type {Record<string, any>} */
+    const changes = {};
+    const unchanged = [];
+    for (const [object, snapshot] of this.recording.objects) {
+      const entry = this.boot.objects.get(object);
+      const host = this.world.membrane.hosts.get(object);
+      if (!host && (!entry || this.isDetached(object))) continue;
+      // A host object that the boot never saw starts with no expando.
+      const atBoot = entry?.snapshot ?? { ...snapshot, proto: host?.parent?.proxy ?? host?.root, keys: [], values: [], flags: null };
+      const change = this.encoder.change(atBoot, snapshot, this.same);
+      if (change) changes[this.refer(object).join('')] = change;
+      else if (!host) unchanged.push(entry?.ref?.[1]);
+      if (change && entry && !this.recording.boot) this.boot.changing.add(object);
+    }
+    return { changes, unchanged };
+  }
+
+  /** @returns {{variables: any[][], read: (string | null)[]}} */
+  bootVariables() {
+    const variables = [];
+    const read = [];
+    for (const [cell, value] of this.recording.cells) {
+      if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
+      const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
+      if (!cell.scope && (this.world.realm.names.has(value) || (value === UNSET && atBoot === UNSET))) continue;
+      read.push(cell.id);
+      if (this.same(atBoot, value)) continue;
+      variables.push([this.boot.scopeRef(cell.scope) ?? null, cell.id, this.cellValue(cell)]);
+      if (!this.recording.boot) this.boot.changingVariables.add(cell.id);
+    }
+    return { variables, read };
+  }
+
+  /** @returns {Record<string, any>} */
+  encode() {
+    const { call, links, resumed, repetitions, at, until, plan, series } = this.recording;
+    const value = (/** @type {any} */ item) => this.encoder.value(item);
+    const inputs = { this: value(call.self), args: call.args.map(value), new: call.target ? value(call.target) : undefined };
+    const { variables, read } = this.bootVariables();
+    const { changes, unchanged } = this.bootObjects();
+    const tape = {
+      at, until, plan, series,
+      repetitions: Object.fromEntries([...repetitions].filter(([, count]) => count > 0)),
+      links: Object.fromEntries([...links].map(([name, linked]) => [name, value(linked)])),
+    };
+    const steps = resumed.map(([method, argument]) => [method, value(argument)]);
+    this.drain();
+    const subject = this.subject();
+    this.drain();
+    return { subject, ...inputs, resumed: steps, variables, changes, nodes: this.nodes, unchanged, read, tape, boot: this.recording.boot };
+  }
+}

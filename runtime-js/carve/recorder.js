@@ -1,0 +1,272 @@
+// The second offline run: while a chosen call or its asynchronous work runs, notes all that it touches.
+
+import { promiseHooks } from 'node:v8';
+import { types } from 'node:util';
+import { replaceBuiltin } from '../host/disguise.js';
+import { WINDOW } from '../host/membrane.js';
+import { touchBehind } from '../offline/heap.js';
+import { isObject } from '../value/builtins.js';
+import { takeSnapshot } from '../value/snapshot.js';
+
+/** How many turns, and how many steps of a generator, one case follows. */
+const MOST_TURNS = 40;
+/** Beyond this, a case is the work of the whole app and not of one function. */
+const MOST_LATER_STEPS = 200_000;
+
+/** One call, as it happened. */
+export class Recording {
+  /** @type {Map<any, import('../value/snapshot.js').Snapshot>} Each object as it was when first touched. */
+  objects = new Map();
+  /** @type {Map<import('../offline/scopes.js').Cell, any>} */
+  cells = new Map();
+  /** @type {number[]} Its steps of the tape, as pairs of start and end. */
+  plan = [];
+  /** @type {Map<string, any>} */
+  links = new Map();
+  /** @type {Record<string, any[]>} */
+  series = {};
+  /** @type {Map<string, number>} How often a question had been asked already when the call began. */
+  repetitions = new Map();
+  /** @type {[string, any][]} What was done with the generator that it returned. */
+  resumed = [];
+  /** Whether it made a promise or a generator, and so may go on after it returns. */
+  lasting = false;
+  turns = 0;
+  taken = 0;
+  /** @type {{threw: boolean, result: any, steps: number, taken: number} | null} */
+  end = null;
+
+  /**
+   * @param {import('../offline/session.js').Session} session
+   * @param {{fn: import('../offline/program.js').Fn, ordinal: number, scope: any, self: any, args: any[], target: any}} call
+   */
+  constructor({ watch, player, booting }, call) {
+    this.call = call;
+    this.boot = booting;
+    this.serial = ++watch.serial;
+    this.start = watch.steps;
+    this.at = this.until = player.cursor.epoch;
+  }
+}
+
+export class Recorder {
+  /** @type {Recording[]} Those to which the running code belongs, the innermost last. */
+  active = [];
+  /** @type {Recording[]} Those that have returned, and wait to be written. */
+  finished = [];
+  /** Changes whenever `active` gains a member, who has seen nothing yet. */
+  generation = 0;
+  /** @type {Map<any, number>} */
+  seen = new Map();
+  /** @type {WeakMap<object, Recording[]>} To whom each promise or generator belongs. */
+  owners = new WeakMap();
+  /** @type {WeakMap<object, number>} */
+  settledAt = new WeakMap();
+  /** @type {Map<string, {serial: number, owners: Recording[]}>} */
+  madeLinks = new Map();
+
+  /**
+   * @param {import('../offline/session.js').Session} session
+   * @param {import('../offline/heap.js').World} world
+   * @param {Record<string, number[]>} wanted
+   */
+  constructor(session, world, wanted) {
+    const { watch, player, program, turns } = session;
+    this.session = session;
+    this.world = world;
+    this.counts = new Float64Array(program.functions.length);
+    this.wanted = program.functions.map(({ id }) => (id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null));
+    this.touch = this.touch.bind(this);
+    watch.touch = this.touch;
+    watch.use = (cell) => this.use(cell);
+    player.answers.onLink = (name, value, made) => this.link(name, value, made);
+    player.observer = { step: (at) => this.step(at), read: (question, repetition) => this.read(question, repetition), series: (name, value) => this.series(name, value) };
+    turns.around = (at, run) => this.within(this.ownersOfTurn(at), run);
+    this.followGenerators();
+  }
+
+  /** @type {(file: import('../offline/program.js').File) => object} */
+  hooks({ functions }) {
+    const { watch } = this.session;
+    const enter = (/** @type {number} */ number) => {
+      if (++watch.steps > watch.limit) watch.exhausted();
+      const { index } = functions[number];
+      const ordinal = this.counts[index]++;
+      return this.wanted[index] !== null && this.wanted[index].has(ordinal);
+    };
+    /** @type {(number: number, scope: any, self: any, args: any, target: any) => Recording} */
+    const open = (number, scope, self, args, target) => {
+      const fn = functions[number];
+      return this.open({ fn, ordinal: this.counts[fn.index] - 1, scope, self: target ? undefined : self, args: Array.from({ length: args.length }, (_, i) => args[i]), target });
+    };
+    return {
+      e: enter,
+      c: open,
+      x: (/** @type {Recording} */ recording, /** @type {any} */ result, /** @type {any} */ threw) => this.close(recording, result, !!threw),
+      w: (/** @type {number} */ number, /** @type {any} */ scope, /** @type {any} */ self, /** @type {any} */ args, /** @type {any} */ target, /** @type {Function} */ body) => {
+        const recording = enter(number) ? open(number, scope, self, args, target) : null;
+        // Patterns among the parameters reach into the arguments before any hook runs.
+        for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], 2);
+        if (!recording) return Reflect.apply(body, self, args);
+        try {
+          const result = Reflect.apply(body, self, args);
+          this.close(recording, result, false);
+          return result;
+        } catch (error) {
+          this.close(recording, error, true);
+          throw error;
+        }
+      },
+    };
+  }
+
+  /** @type {(call: Recording['call']) => Recording} */
+  open(call) {
+    const recording = new Recording(this.session, call);
+    this.activate([...this.active, recording]);
+    for (const value of [call.self, call.target, ...call.args]) if (isObject(value)) this.touch(value);
+    if (call.target) this.session.noteLevels(Reflect.getOwnPropertyDescriptor(call.target, 'prototype')?.value, 1);
+    // A refactor may read a closure's variable on a path that did not read it before.
+    for (const variable of this.session.program.mentionedBy(call.fn)) {
+      const cell = variable.atModuleScope ? undefined : call.scope.cell(variable);
+      if (cell) this.use(cell);
+    }
+    return recording;
+  }
+
+  /** @type {(recording: Recording, result: any, threw: boolean) => void} */
+  close(recording, result, threw) {
+    recording.end = { threw, result, steps: this.session.watch.steps - recording.start, taken: recording.taken };
+    if (!threw && types.isGeneratorObject(result) && !this.owners.has(result)) this.own(result, [recording]);
+    this.activate(this.active.filter((other) => other !== recording));
+    if (!this.session.watch.stopped) this.finished.push(recording);
+  }
+
+  /** @type {(recordings: Recording[]) => void} */
+  activate(recordings) {
+    for (const recording of this.active) recording.until = this.session.player.cursor.epoch;
+    if (recordings.some((recording) => !this.active.includes(recording))) this.generation++;
+    this.active = recordings;
+    this.session.watch.on = recordings.length > 0;
+    if (recordings.length === 0 && this.seen.size > 0) this.seen.clear();
+  }
+
+  /** @type {<T>(recordings: Recording[], run: () => T) => T} */
+  within(recordings, run) {
+    const outer = this.active;
+    this.activate([...new Set([...outer, ...recordings])]);
+    try {
+      return run();
+    } finally {
+      this.activate(outer);
+    }
+  }
+
+  /** @param {any} object */
+  touch(object) {
+    if (this.seen.get(object) === this.generation) return;
+    this.seen.set(object, this.generation);
+    const { realm, membrane } = this.world;
+    if (realm.names.has(object) || membrane.hostOf(object)?.id === WINDOW) return;
+    let snapshot;
+    for (const { objects } of this.active) if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.world, object)));
+    if (!snapshot) return;
+    touchBehind(this.world, object, snapshot, this.touch);
+    // `join`, `concat.apply` and `new Map` look into the arrays that an array holds.
+    if (snapshot.items && snapshot.items.length <= 64) for (const item of snapshot.items) if (isObject(item) && !types.isProxy(item) && Array.isArray(item)) this.touch(item);
+  }
+
+  /** @param {import('../offline/scopes.js').Cell} cell */
+  use(cell) {
+    if (cell.mark === this.generation) return;
+    cell.mark = this.generation;
+    for (const { cells, serial } of this.active) if (!cells.has(cell) && !(cell.scope && cell.scope.serial > serial)) cells.set(cell, cell.get());
+  }
+
+  /** @param {number} at */
+  step(at) {
+    for (const recording of this.active) {
+      recording.taken++;
+      if (recording.plan.at(-1) === at) recording.plan[recording.plan.length - 1]++;
+      else recording.plan.push(at, at + 1);
+    }
+  }
+
+  /** @type {(question: string, repetition: number) => void} */
+  read(question, repetition) {
+    for (const { at, repetitions } of this.active) {
+      if (at === this.session.player.cursor.epoch && !repetitions.has(question)) repetitions.set(question, repetition);
+    }
+  }
+
+  /** @type {(name: string, value: any) => void} */
+  series(name, value) {
+    for (const { series } of this.active) (series[name] ??= []).push(value);
+  }
+
+  /** @type {(name: string, value: any, made: boolean) => void} */
+  link(name, value, made) {
+    if (made) return void this.madeLinks.set(name, { serial: this.session.watch.serial, owners: this.active });
+    const serial = this.madeLinks.get(name)?.serial ?? 0;
+    for (const recording of this.active) if (serial < recording.serial) recording.links.set(name, value);
+    return undefined;
+  }
+
+  /** @type {(recording: Recording) => boolean} */
+  goesOn(recording) {
+    const isOver = recording.end && this.session.watch.steps - recording.start - recording.end.steps > MOST_LATER_STEPS && recording.turns > 0;
+    return recording.turns < MOST_TURNS && !isOver;
+  }
+
+  /**
+   * A promise of the host's settles for those who asked for it. A callback runs for those who handed
+   * it over, as long as the promise that they returned is waiting.
+   * @type {(at: number) => Recording[]}
+   */
+  ownersOfTurn(at) {
+    const { turn, with: operands = [] } = this.session.tape.steps[at];
+    const name = turn === 'settle' ? `value ${operands[0]}` : turn === 'call' ? `app ${operands[0][1]} ${operands[0][2]}` : '';
+    const waits = (/** @type {Recording} */ { end }) => types.isPromise(end?.result) && !this.settledAt.has(end?.result);
+    const owners = (this.madeLinks.get(name)?.owners ?? []).filter((recording) => recording.lasting && this.goesOn(recording) && (turn === 'settle' || waits(recording)));
+    for (const recording of owners) recording.turns++;
+    return owners;
+  }
+
+  /** @type {(object: object, owners: Recording[]) => void} */
+  own(object, owners) {
+    this.owners.set(object, owners);
+    for (const recording of owners) recording.lasting = true;
+  }
+
+  /** @returns {Function} Stops following promises. */
+  followPromises() {
+    /** @type {Recording[][]} */
+    const outer = [];
+    return promiseHooks.createHook({
+      init: (promise) => this.active.length > 0 && this.own(promise, this.active),
+      settled: (promise) => this.settledAt.set(promise, ++this.session.watch.serial),
+      before: (promise) => {
+        outer.push(this.active);
+        this.activate(this.owners.get(promise)?.filter((recording) => this.goesOn(recording)) ?? []);
+      },
+      after: () => this.activate(outer.pop() ?? []),
+    });
+  }
+
+  followGenerators() {
+    const { builtins, names } = this.session.realm;
+    for (const kind of ['%Generator.prototype', '%AsyncGenerator.prototype']) {
+      for (const method of ['next', 'return', 'throw']) {
+        const replacement = replaceBuiltin(builtins.get(kind), method, {
+          apply: (resume, generator, args) => {
+            const [recording] = this.owners.get(generator) ?? [];
+            if (!recording || recording.resumed.length >= MOST_TURNS) return Reflect.apply(resume, generator, args);
+            recording.resumed.push([method, args[0]]);
+            return this.within([recording], () => Reflect.apply(resume, generator, args));
+          },
+        });
+        names.set(replacement, `${kind}.${method}`);
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+// The files of a job. One whose name ends in `.gz` is gzipped.
+
+import { readFileSync, writeFileSync } from 'node:fs';
+import { gunzipSync, gzipSync } from 'node:zlib';
+
+/** @type {(path: string) => string} */
+const readText = (path) => (path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path)).toString();
+
+/** @type {(path: string) => any} */
+export const readJson = (path) => JSON.parse(readText(path));
+
+/** @type {(path: string) => string[]} */
+export const readLines = (path) => readText(path).split('\n').filter(Boolean);
+
+/** @type {(path: string, text: string) => void} */
+export const writeText = (path, text) => writeFileSync(path, path.endsWith('.gz') ? gzipSync(text) : text);

@@ -1,0 +1,173 @@
+// The original or the candidate, as the Rust side prepared it.
+
+import { readFileSync } from 'node:fs';
+import { Script } from 'node:vm';
+import { readJson } from './files.js';
+
+/**
+ * @typedef {object} Variable
+ * @property {number} number Within its file.
+ * @property {string} name
+ * @property {number} scope -1 on the global object, -2 for an import.
+ * @property {File} file
+ * @property {string | null} id The recorded variable that it matches.
+ * @property {boolean} atModuleScope
+ * @property {Fn} [declares]
+ */
+
+/**
+ * @typedef {object} Fn
+ * @property {number} index Within the program.
+ * @property {number} number Within its file.
+ * @property {File} file
+ * @property {number} scope The tracked scope around it.
+ * @property {string | null} id The recorded function that it matches.
+ * @property {string} label
+ * @property {number[]} branches Program-wide numbers.
+ */
+
+/** The number in the comment that ends a hooked function's text. */
+const END_MARK = /\/\*>\$\$(\d+)\.(\d+)\*\//y;
+
+export class File {
+  /** @type {Record<string, {text: string, script: Script}>} */
+  compiled = {};
+  /** @type {Map<number, Variable[]>} */
+  scopes = new Map();
+  /** @type {Map<number, {head: string, strict: boolean, text: string}> | null} */
+  pieces = null;
+  /** @type {Buffer | null} */
+  bytes = null;
+
+  /**
+   * @param {any} entry Its entry in the program's JSON.
+   * @param {number} index
+   * @param {any} program
+   * @param {number} firstBranch
+   */
+  constructor(entry, index, program, firstBranch) {
+    const { functions = [], variables = [], moduleVariables = [], declarations = [], branches = [], stars = [] } = entry.tables ?? {};
+    this.entry = entry;
+    this.index = index;
+    this.firstBranch = firstBranch;
+    this.branchCount = branches.length;
+    /** @type {number[]} */
+    this.stars = stars;
+    /** @type {Fn[]} */
+    this.functions = functions.map((/** @type {number[]} */ [, , scope], /** @type {number} */ number) => {
+      const at = entry.firstFunction + number;
+      return { index: at, number, file: this, scope, id: program.functions[at], label: program.labels[at], branches: [] };
+    });
+    /** @type {Variable[]} */
+    this.variables = variables.map((/** @type {[string, number]} */ [name, scope], /** @type {number} */ number) => {
+      return { number, name, scope, file: this, id: program.variables[entry.firstVariable + number], atModuleScope: false, declares: undefined };
+    });
+    for (const number of moduleVariables) this.variables[number].atModuleScope = true;
+    for (const [variable, fn] of declarations) this.variables[variable].declares = this.functions[fn];
+    branches.forEach((/** @type {number} */ fn, /** @type {number} */ number) => this.functions[fn]?.branches.push(firstBranch + number));
+    for (const variable of this.variables) {
+      if (!this.scopes.has(variable.scope)) this.scopes.set(variable.scope, []);
+      this.scopes.get(variable.scope)?.push(variable);
+    }
+  }
+
+  /** @type {(watch: string) => {text: string, script: Script}} Compiled once, and run in many realms. */
+  code(watch) {
+    if (!this.compiled[watch]) {
+      const text = readFileSync(this.entry.code[watch], 'utf8');
+      this.compiled[watch] = { text, script: new Script(text, { filename: this.entry.name }) };
+    }
+    return this.compiled[watch];
+  }
+
+  /** @type {(fn?: Fn) => string} The text that the user wrote. */
+  source(fn) {
+    this.bytes ??= readFileSync(this.entry.source);
+    const [start, end] = fn ? this.entry.tables.functions[fn.number] : [];
+    return this.bytes.toString('utf8', start, end);
+  }
+
+  /** @type {(fn: Fn) => {head: string, strict: boolean, text: string}} A function's hooked text, to compile alone. */
+  piece(fn) {
+    if (!this.pieces) {
+      this.pieces = new Map();
+      const { text } = this.code('cases');
+      const starts = new Map();
+      for (const mark of text.matchAll(/\/\*<(\d+)(!?):([^/]*) \*\/|\/\*>\$\$\d+\.(\d+)\*\//g)) {
+        if (mark[1]) starts.set(mark[1], mark);
+        const start = starts.get(mark[4]);
+        if (!start) continue;
+        // Only an empty class has anything between its mark and its brace.
+        const after = mark.index + mark[0].length;
+        const end = text.indexOf(text.startsWith('static{', after) ? '}}' : '}', after) + (text.startsWith('static{', after) ? 2 : 1);
+        this.pieces.set(Number(mark[4]), { head: start[3], strict: start[2] === '!', text: text.slice(start.index + start[0].length, end) });
+      }
+    }
+    return /** @type {any} */ (this.pieces.get(fn.number));
+  }
+}
+
+export class Program {
+  /** @type {File[]} */
+  files = [];
+  branchCount = 0;
+  /** @type {Map<string, Fn>} */
+  functionById = new Map();
+  /** @type {Map<string, Variable>} */
+  variableById = new Map();
+  /** @type {Map<string, string>} The recorded id of each global that a script declares. */
+  globalIds = new Map();
+  /** @type {Map<Fn, Variable[]>} */
+  mentions = new Map();
+
+  /** @param {string} path */
+  constructor(path) {
+    const json = readJson(path);
+    this.path = path;
+    /** @type {Record<string, Record<string, number[]>>} */
+    this.scripts = json.scripts;
+    /** @type {number[]} */
+    this.extra = json.extra ?? [];
+    /** @type {Map<string, string>} */
+    this.properties = new Map(Object.entries(json.properties ?? {}));
+    for (const entry of json.files) {
+      const file = new File(entry, this.files.length, json, this.branchCount);
+      this.files.push(file);
+      this.branchCount += file.branchCount;
+      for (const fn of file.functions) if (fn.id !== null) this.functionById.set(fn.id, fn);
+      for (const variable of file.variables) {
+        if (variable.id === null || variable.scope === -2) continue;
+        this.variableById.set(variable.id, variable);
+        if (variable.scope === -1) this.globalIds.set(variable.name, variable.id);
+      }
+    }
+    this.functions = this.files.flatMap((file) => file.functions);
+  }
+
+  /** @type {(value: Function) => Fn | undefined} */
+  functionOf(value) {
+    const text = Function.prototype.toString.call(value);
+    END_MARK.lastIndex = text.lastIndexOf('/*>$$');
+    const mark = END_MARK.exec(text);
+    return mark ? this.files[Number(mark[1])]?.functions[Number(mark[2])] : undefined;
+  }
+
+  /** @type {(fn: Fn) => Variable[]} The variables that a function's text, or that of one inside it, uses from further out. */
+  mentionedBy(fn) {
+    let found = this.mentions.get(fn);
+    if (!found) {
+      const { text } = fn.file.piece(fn);
+      const inner = new Set([...text.matchAll(/\$\$\d+\.scope\((\d+),/g)].map((match) => Number(match[1])));
+      const numbers = new Set([...text.matchAll(/\$\$\d+\.v\([\w$]+,(\d+)\)/g)].map((match) => Number(match[1])));
+      found = [...numbers].map((number) => fn.file.variables[number]).filter(({ scope }) => scope >= 0 && !inner.has(scope));
+      this.mentions.set(fn, found);
+    }
+    return found;
+  }
+}
+
+/** @type {Program | undefined} */
+let last;
+
+/** @type {(path: string) => Program} */
+export const loadProgram = (path) => (last = last?.path === path ? last : new Program(path));

@@ -1,0 +1,90 @@
+// A fresh realm with nothing in it but the language. Its microtasks run only when asked.
+
+import { Script, constants, createContext } from 'node:vm';
+import { replaceBuiltin } from '../host/disguise.js';
+import { LANGUAGE, natives, openRealm } from '../value/language.js';
+import { WELL_KNOWN } from '../value/primitive.js';
+
+const NATIVES = new Script(`(${natives})()`);
+const NOTHING = new Script('');
+
+/** @typedef {ReturnType<typeof createRealm>} OfflineRealm */
+
+export function createRealm() {
+  if (!constants?.DONT_CONTEXTIFY) throw new Error(`Node ${process.version} is too old\nhelp: install Node 20.18 or later`);
+  const global = createContext(constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
+  for (const name of Reflect.ownKeys(global)) if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[name];
+  /** @type {Map<string, symbol>} The first symbol that was made with each description. */
+  const symbols = new Map([...WELL_KNOWN].map(([symbol, name]) => [name, symbol]));
+  return {
+    ...openRealm(global, NATIVES.runInContext(global)),
+    symbols,
+    /** @type {WeakMap<object, any[]>} The target, receiver and arguments of each bound function. */
+    bound: new WeakMap(),
+    /** @type {WeakMap<object, string[]>} The texts from which each function was made. */
+    compiled: new WeakMap(),
+    /** @type {WeakMap<object, Map<object, any>>} The entries of each weak collection. */
+    weak: new WeakMap(),
+    /** @type {(script: Script) => any} */
+    run: (script) => script.runInContext(global),
+    drain: () => void NOTHING.runInContext(global),
+    /** @type {(name: string) => symbol} */
+    symbolFor(name) {
+      if (name.startsWith('for:')) return Symbol.for(name.slice(4));
+      if (!symbols.has(name)) symbols.set(name, Symbol(name));
+      return /** @type {symbol} */ (symbols.get(name));
+    },
+  };
+}
+
+/**
+ * Patches the built-ins that would hide state, or read more of it than the hooks can note.
+ * @param {OfflineRealm} realm
+ * @param {import('./watch.js').Watch} watch
+ * @param {(value: any, levels: number) => void} noteLevels
+ */
+export function openBuiltins({ global, own, symbols, bound, weak }, watch, noteLevels) {
+  replaceBuiltin(global, 'Symbol', {
+    apply(make, self, [description]) {
+      const symbol = make(description);
+      if (!symbols.has(symbol.description ?? '')) symbols.set(symbol.description ?? '', symbol);
+      return symbol;
+    },
+  });
+  replaceBuiltin(own.Function.prototype, 'bind', {
+    apply(bind, target, args) {
+      const made = Reflect.apply(bind, target, args);
+      bound.set(made, [target, ...args]);
+      return made;
+    },
+  });
+  for (const [Class, write] of [[own.WeakMap, 'set'], [own.WeakSet, 'add']]) {
+    replaceBuiltin(Class.prototype, write, {
+      apply(method, self, args) {
+        const result = Reflect.apply(method, self, args);
+        if (!weak.has(self)) weak.set(self, new Map());
+        weak.get(self)?.set(args[0], args[1]);
+        return result;
+      },
+    });
+    replaceBuiltin(Class.prototype, 'delete', {
+      apply(method, self, args) {
+        weak.get(self)?.delete(args[0]);
+        return Reflect.apply(method, self, args);
+      },
+    });
+  }
+  /** @type {[any, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
+  const deep = [[own.JSON, 'stringify', 0, Infinity], [own.Object, 'defineProperties', 1, 2], [own.Object, 'create', 1, 2], [own.Array.prototype, 'flat', -1, 4]];
+  for (const [holder, name, position, levels] of deep) {
+    const method = holder[name];
+    holder[name] = {
+      /** @param {any[]} args */
+      [name](...args) {
+        if (watch.on) noteLevels(position < 0 ? this : args[position], levels);
+        return Reflect.apply(method, this, args);
+      },
+    }[name];
+    Reflect.defineProperty(holder[name], 'length', { value: method.length });
+  }
+}

@@ -1,0 +1,233 @@
+// One program running in one realm on one tape.
+
+import { Script } from 'node:vm';
+import { hideHooks } from '../host/disguise.js';
+import { writeExchange } from '../host/exchange.js';
+import { globalHooks } from '../host/globals.js';
+import { INEXACT, patchLanguage } from '../host/language.js';
+import { ABSENT } from '../host/membrane.js';
+import { isObject } from '../value/builtins.js';
+import { nameBuiltins } from '../value/language.js';
+import { decodePrimitive } from '../value/primitive.js';
+import { Modules } from './modules.js';
+import { Player } from './player.js';
+import { createRealm, openBuiltins } from './realm.js';
+import { Closure, Scope, globalCell } from './scopes.js';
+import { Turns } from './turns.js';
+import { Watch } from './watch.js';
+
+/** @typedef {import('./program.js').File} File */
+
+export class Session {
+  watch = new Watch();
+  /** @type {Map<string, import('./scopes.js').Cell>} */
+  globals = new Map();
+  /** @type {Map<number, Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
+  loadedScopes = [];
+  booting = true;
+  /** @type {any[]} Each file's hooks. */
+  hooks = [];
+
+  /**
+   * @param {import('./program.js').Program} program
+   * @param {import('./tape.js').Tape} tape
+   * @param {'host' | 'cases' | 'calls'} code Which of its texts to run.
+   */
+  constructor(program, tape, code) {
+    if (process.env.TZ !== tape.timeZone) process.env.TZ = tape.timeZone;
+    this.program = program;
+    this.tape = tape;
+    this.code = code;
+    /** For each branch, the step at which it last ran. */
+    this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
+    const realm = (this.realm = createRealm());
+    if (code !== 'host') openBuiltins(realm, this.watch, (value, levels) => this.noteLevels(value, levels));
+    const power = patchLanguage(realm, this.machine());
+    hideHooks(realm, (value) => this.textOf(value));
+    nameBuiltins(realm);
+    this.player = new Player(realm, tape, this.watch, realm.symbolFor);
+    this.player.useGlobal = (name) => this.watch.use(this.global(name));
+    this.membrane = this.player.membrane;
+    this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power);
+    this.modules = new Modules(program, realm);
+    this.turns = new Turns(this);
+  }
+
+  /**
+   * Gives each file its hooks, and defines the modules without running them.
+   * @param {(file: File) => object} callHooks
+   */
+  install(callHooks) {
+    const { program, realm } = this;
+    this.hooks = program.files.map((file) => ({ ...this.shared, ...this.linkHooks(file), ...this.trackHooks(file), ...callHooks(file) }));
+    this.hooks.forEach((hooks, index) => Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }));
+    // Constants of the global scope are quick to reach, and are no properties of `window`.
+    realm.global.$$ = this.hooks;
+    realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}];`).join('')));
+    delete realm.global.$$;
+    for (const file of program.files) if (file.entry.goal !== 'script' && file.entry.code?.[this.code]) realm.run(file.code(this.code).script);
+  }
+
+  /** @type {(index: number) => any[]} */
+  importsOf(index) {
+    const imported = this.program.files[index].entry.requests.map((/** @type {number} */ request) => this.program.files[request]);
+    // A case may run a function of a chunk that this realm has not loaded.
+    if (!this.modules.list[index].namespace) for (const file of imported) this.modules.evaluate(file);
+    const value = imported.map((/** @type {File} */ file) => this.modules.namespace(file));
+    Object.defineProperty(this.hooks[index], 'm', { value });
+    return value;
+  }
+
+  /** @returns {import('../host/language.js').Machine} */
+  machine() {
+    /** @type {Map<number, Map<number, number>>[]} */
+    const rounding = [];
+    for (const [name, ...numbers] of this.tape.rounding) {
+      const [x, y, result] = numbers.map((number) => decodePrimitive(number, this.realm.symbolFor));
+      const table = (rounding[INEXACT.indexOf(name)] ??= new Map());
+      table.set(x, (table.get(x) ?? new Map()).set(y, result));
+    }
+    return {
+      series: (name) => this.player.series(name),
+      localized: (name, operands, live) => {
+        const { text } = writeExchange(this.player.crossing, 'local', this.membrane.window, name, operands).out;
+        const answer = this.player.lookUp(text);
+        if (answer !== undefined || name !== 'localeCompare') return this.player.answer(text, answer);
+        return operands[2] === undefined ? new Intl.Collator(this.tape.locale, operands[3]).compare(operands[0], operands[1]) : live();
+      },
+      rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
+      compiled: (made, parts) => this.watchCompiled(made, parts),
+      scope: () => this.scope(),
+    };
+  }
+
+  scope() {
+    return { everything: this.shared.everything, window: this.membrane.window.proxy };
+  }
+
+  /** @type {(made: Function, parts: string[]) => Function} Code made from text has no hooks, so all that it is given counts as read. */
+  watchCompiled(made, parts) {
+    if (this.code === 'host') return made;
+    const watched = new Proxy(made, {
+      apply: (target, self, args) => {
+        if (this.watch.on) this.noteLevels([self, ...args], 5);
+        return Reflect.apply(target, self, args);
+      },
+    });
+    this.realm.compiled.set(watched, parts.map(String));
+    return watched;
+  }
+
+  /** @type {(value: any) => string | undefined} */
+  textOf(value) {
+    const host = this.membrane.hosts.get(value);
+    if (host) return `function ${host.name}() { [native code] }`;
+    const parts = this.realm.compiled.get(value);
+    if (parts) return `function anonymous(${parts.slice(0, -1)}\n) {\n${parts.at(-1)}\n}`;
+    const fn = this.code !== 'host' && typeof value === 'function' ? this.program.functionOf(value) : undefined;
+    return fn?.file.source(fn);
+  }
+
+  /** @type {(name: string, isFunction: boolean) => any} */
+  takeOver(name, isFunction) {
+    if (isFunction || !this.player.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
+    const answer = this.player.about('get', this.membrane.window, name);
+    return answer === undefined ? ABSENT : this.player.answers.decode(answer);
+  }
+
+  /** @type {(name: string) => import('./scopes.js').Cell} */
+  global(name) {
+    let cell = this.globals.get(name);
+    if (!cell) this.globals.set(name, (cell = globalCell(this.realm.global, name, this.program.globalIds.get(name) ?? `window.${name}`)));
+    return cell;
+  }
+
+  /** @type {(variable: import('./program.js').Variable) => import('./scopes.js').Cell | undefined} One that exists only once. */
+  onlyCell(variable) {
+    if (variable.scope === -1) return this.global(variable.name);
+    const scopes = variable.atModuleScope ? this.loadedScopes[variable.file.index].get(variable.scope) : undefined;
+    return scopes?.length === 1 ? scopes[0].cell(variable) : undefined;
+  }
+
+  /** @type {(value: any, levels: number) => void} */
+  noteLevels(value, levels) {
+    const seen = new Set();
+    for (let layer = [value]; layer.length > 0 && levels-- > 0; ) {
+      /** @type {any[]} */
+      const next = [];
+      for (const item of layer) {
+        if (!isObject(item) || seen.has(item) || this.realm.names.has(item)) continue;
+        seen.add(item);
+        this.watch.touch(item);
+        if (levels === 0 || typeof item === 'function' || ArrayBuffer.isView(item) || this.membrane.hostOf(item)) continue;
+        const inner = this.realm.proxies.get(item)?.[0] ?? item;
+        for (const key of Reflect.ownKeys(inner)) next.push(Reflect.getOwnPropertyDescriptor(inner, key)?.value);
+      }
+      layer = next;
+    }
+  }
+
+  /** @type {(file: File) => object} */
+  linkHooks(file) {
+    const define = (/** @type {Function} */ body) => (this.modules.list[file.index].body = body);
+    return {
+      module: define,
+      commonjs: define,
+      exports: (/** @type {object} */ getters) => this.modules.declareExports(file, getters),
+      meta: { url: this.tape.origin + encodeURI(file.entry.key ?? `/${file.entry.name}`) },
+      i: (/** @type {any} */ specifier) => this.turns.importModule(file, `${specifier}`),
+    };
+  }
+
+  /** @type {(file: File) => object} */
+  trackHooks(file) {
+    const { watch, branches } = this;
+    const { firstBranch, variables } = file;
+    /** @type {Map<number, Scope[]>} */
+    const loaded = (this.loadedScopes[file.index] = new Map());
+    /** @type {Map<string, symbol>} */
+    const hidden = new Map();
+    return {
+      r(/** @type {any} */ value) {
+        if (watch.on && isObject(value)) watch.touch(value);
+        return value;
+      },
+      n: (/** @type {any} */ value, /** @type {number} */ levels) => {
+        if (watch.on) this.noteLevels(value, levels);
+        return value;
+      },
+      v: (/** @type {Scope} */ scope, /** @type {number} */ number) => {
+        if (!watch.on) return;
+        const variable = variables[number];
+        const cell = variable.scope === -1 ? this.global(variable.name) : scope.cell(variable);
+        if (cell) watch.use(cell);
+      },
+      u(/** @type {number} */ branch) {
+        if ((branches[firstBranch + branch] = ++watch.steps) > watch.limit) watch.exhausted();
+      },
+      b(/** @type {number} */ branch, /** @type {any} */ value) {
+        branches[firstBranch + branch + (value ? 0 : 1)] = ++watch.steps;
+        return value;
+      },
+      scope: (/** @type {number} */ id, /** @type {Scope} */ parent, /** @type {any} */ access) => {
+        const scope = new Scope(file, id, parent, access, ++watch.serial);
+        if ((this.booting || id === 0) && file.scopes.get(id)?.[0].atModuleScope !== false) loaded.set(id, [...(loaded.get(id) ?? []).slice(0, 8), scope]);
+        return scope;
+      },
+      f(/** @type {Function} */ fn, /** @type {Scope} */ scope) {
+        Closure.stamp(fn, scope);
+        return fn;
+      },
+      o(/** @type {object} */ literal, /** @type {Scope} */ scope) {
+        Closure.stampMembers(literal, scope);
+        return literal;
+      },
+      k(/** @type {Function} */ Class, /** @type {Scope} */ scope) {
+        Closure.stamp(Class, scope);
+        Closure.stampMembers(Class, scope);
+        Closure.stampMembers(Class.prototype, scope);
+      },
+      h: (/** @type {string} */ name) => hidden.get(name) ?? hidden.set(name, this.realm.symbolFor(name)).get(name),
+    };
+  }
+}

@@ -1,0 +1,160 @@
+// Drives a session along its tape: runs the scripts, and enters the app wherever the host did.
+
+import { performTurn } from '../host/turns.js';
+import { isObject } from '../value/builtins.js';
+import { STOP } from './watch.js';
+
+/** @typedef {import('./tape.js').Step} Step */
+/** @typedef {import('./program.js').File} File */
+
+/** @type {(error: any) => string} */
+export function describeThrown(error) {
+  if (!isObject(error)) return String(error);
+  const stack = Reflect.getOwnPropertyDescriptor(error, 'stack')?.value;
+  if (typeof stack !== 'string') return 'an object';
+  // Columns are those of the hooked code; lines are the user's.
+  const place = stack.match(/^\s+at (?:.*\()?(?!file:|node:)([^()]+:\d+):\d+\)?$/m);
+  return `${error.name}: ${error.message}${place ? ` (${place[1]})` : ''}`;
+}
+
+export class Turns {
+  /** @type {Map<number, () => any>} For each promise of an `import()`, what loads its module. */
+  imports = new Map();
+  /** Whether errors and globals of scripts are being learnt from the original. */
+  learning = false;
+  /** @type {(at: number, run: () => void) => void} Wraps each turn that is not nested. */
+  around = (at, run) => run();
+  /** Called when nothing of the app's is running. */
+  between = () => {};
+
+  /** @param {import('./session.js').Session} session */
+  constructor(session) {
+    this.session = session;
+    this.player = session.player;
+    this.player.perform = (step) => this.perform(step);
+    this.side = { realm: session.realm, scope: () => session.scope(), report: this.player.report.bind(this.player) };
+  }
+
+  /**
+   * Runs up to a step, or until the run is stopped.
+   * @param {number} end
+   * @param {() => boolean} [mayEnd] Asked before an effect counts as missing.
+   */
+  runTo(end, mayEnd) {
+    const { player } = this;
+    const { realm, watch, tape } = this.session;
+    try {
+      while (!watch.stopped && (player.overtaken.length > 0 || (player.cursor.next >= 0 && player.cursor.next < end))) {
+        if (player.overtaken.length > 0) this.perform(/** @type {Step} */ (player.overtaken.shift()));
+        else if (player.cursor.peek()?.do) {
+          if (mayEnd?.()) return;
+          player.miss();
+        } else {
+          const at = player.cursor.next;
+          player.enterTurn(at);
+          this.around(at, () => this.perform(tape.steps[player.take()]));
+        }
+        realm.drain();
+        this.between();
+      }
+    } catch (error) {
+      if (error !== STOP) throw error;
+    }
+  }
+
+  /** @type {(step: Step) => void} */
+  perform(step) {
+    const operands = /** @type {any[]} */ (step.with);
+    if (step.turn === 'script') return this.runScript(step, operands[0]);
+    if (step.turn === 'settle') return this.settle(operands[0], operands[1], operands[2]);
+    const values = operands.map((operand) => this.player.answers.decode(operand));
+    // The callback was handed over by an effect that this run did not have.
+    if (values[0] === undefined) return undefined;
+    try {
+      performTurn(this.side, /** @type {string} */ (step.turn), values);
+    } catch (error) {
+      // The host reports any other error and goes on.
+      if (error === STOP) throw error;
+    }
+    return undefined;
+  }
+
+  /** @type {(id: number, ok: boolean, outcome: any) => void} */
+  settle(id, ok, outcome) {
+    const { answers } = this.player;
+    const [resolve, reject] = answers.settlers.get(id) ?? [];
+    if (!resolve) return;
+    if (outcome?.[0] !== 'module' || typeof outcome === 'string') return (ok ? resolve : reject)(answers.decode(outcome));
+    try {
+      resolve(this.imports.get(id)?.());
+    } catch (error) {
+      if (error === STOP) throw error;
+      reject(error);
+    }
+  }
+
+  /** @type {(from: File, specifier: string) => any} */
+  importModule(from, specifier) {
+    const { modules, tape, membrane } = this.session;
+    const promise = this.player.effect('import', membrane.window, '', []);
+    const got = tape.steps[this.player.cursor.epoch - 1].got;
+    this.imports.set(got?.[1], () => {
+      const file = modules.resolve(from, specifier);
+      const waiting = modules.evaluate(file);
+      return waiting ? waiting.then(() => modules.namespace(file)) : modules.namespace(file);
+    });
+    return promise;
+  }
+
+  /** @type {(step: Step, key: string) => void} */
+  runScript(step, key) {
+    const { program, tape, realm, watch } = this.session;
+    const before = this.learning ? new Set(Reflect.ownKeys(realm.global)) : null;
+    for (const index of program.scripts[tape.page]?.[key] ?? program.scripts['*']?.[key] ?? []) {
+      const file = program.files[index];
+      try {
+        this.runFile(file);
+        if (file.entry.goal !== 'script') this.defineGlobals(file, tape.defines[key] ?? {});
+      } catch (error) {
+        if (watch.stopped) throw STOP;
+        if (this.learning) step.throws = true;
+        else if (!step.throws) this.failToLoad(file, error);
+      }
+    }
+    for (const name of before ? Object.keys(realm.global).filter((name) => !before.has(name)) : []) {
+      const value = Reflect.getOwnPropertyDescriptor(realm.global, name)?.value;
+      const isPlain = typeof value === 'object' && value && !this.session.membrane.hostOf(value) && !realm.proxies.has(value);
+      (tape.defines[key] ??= {})[name] = isPlain ? Object.keys(value).slice(0, 50) : null;
+    }
+  }
+
+  /** @type {(file: File) => void} */
+  runFile(file) {
+    const { realm, modules, code } = this.session;
+    if (file.entry.goal === 'script') realm.run(file.code(code).script);
+    else modules.evaluate(file);
+  }
+
+  /** @type {(file: File, error: any) => never} */
+  failToLoad(file, error) {
+    const message = `${file.entry.name} throws while it loads: ${describeThrown(error)}`;
+    return this.session.watch.stop({ verdict: 'failed', load: this.session.booting, message });
+  }
+
+  /**
+   * Other scripts expect the globals that a bundle made. An entry that stands in for it has exports instead.
+   * @type {(file: File, recorded: Record<string, string[] | null>) => void}
+   */
+  defineGlobals(file, recorded) {
+    const { realm, modules } = this.session;
+    for (const [name, keys] of Object.entries(recorded)) {
+      if (Object.hasOwn(realm.global, name)) continue;
+      const exported = modules.require(file);
+      const count = (/** @type {any} */ holder) => (isObject(holder) ? (keys ?? []).filter((key) => key in holder).length : -1);
+      const candidates = [exported?.[name], exported?.default, exported].filter((value) => value !== undefined);
+      const value = candidates.reduce((best, next) => (count(next) > count(best) ? next : best));
+      if (value !== exported || file.entry.goal !== 'module') realm.global[name] = value;
+      else if (keys && count(value) > 0) realm.global[name] = Object.assign(new realm.own.Object(), value);
+    }
+  }
+}

@@ -1,0 +1,173 @@
+// A program booted on one tape, ready to run that tape's cases one after another.
+
+import { deviationFinding, difference } from '../offline/effects.js';
+import { Heap, worldOf } from '../offline/heap.js';
+import { Session } from '../offline/session.js';
+import { describeThrown } from '../offline/turns.js';
+import { STOP } from '../offline/watch.js';
+import { takeSnapshot } from '../value/snapshot.js';
+import { Comparison } from './compare.js';
+import { Pairing } from './pairing.js';
+import { Printer } from './print.js';
+import { runCase } from './run.js';
+import { Stage } from './stage.js';
+import { Tolerance } from './tolerance.js';
+
+/** @typedef {import('../offline/watch.js').Finding} Finding */
+
+export class Bench {
+  /** @type {WeakSet<object>} Objects that stand in for others, and must not be looked into. */
+  stubs = new WeakSet();
+  /** @type {{index: number, scope: any, called: () => void}[]} */
+  callbacks = [];
+  /** @type {number[]} The functions that the present run has entered. */
+  reached = [];
+  /** @type {Finding | null} Why no case can run. */
+  broken = null;
+  /** @type {Session} */
+  session = /** @type {any} */ (null);
+  /** @type {import('../offline/heap.js').World} */
+  world = /** @type {any} */ (null);
+  /** @type {Heap} */
+  heap = /** @type {any} */ (null);
+  /** @type {Pairing} */
+  pairing = /** @type {any} */ (null);
+  /** @type {{deviations: import('../offline/cursor.js').Deviation[], guessed: Finding | null, reached: number[], steps: number}} */
+  booted = /** @type {any} */ (null);
+
+  /**
+   * @param {import('../offline/program.js').Program} program
+   * @param {import('../offline/tape.js').Tape} tape
+   * @param {import('../carve/boot.js').StoredBoot} stored
+   * @param {any} [tolerance]
+   */
+  constructor(program, tape, stored, tolerance) {
+    this.program = program;
+    this.tape = tape;
+    this.stored = stored;
+    this.tolerance = new Tolerance(tolerance ?? undefined);
+    /** @type {Set<number | string | null>} The nodes and variables that change after boot. */
+    this.changing = new Set([...stored.changing, ...stored.changingVariables]);
+    /** For each function, the last run that entered it. */
+    this.entered = new Array(program.functions.length).fill(null);
+    this.boot();
+  }
+
+  boot() {
+    const { program, tape } = this;
+    const session = (this.session = new Session(program, tape, 'cases'));
+    const { watch, player, turns } = session;
+    this.world = worldOf(session);
+    this.reached = [];
+    this.callbacks = [];
+    player.allowed = 'any';
+    player.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
+    watch.restart(50 * tape.work + 1e7);
+    let file;
+    try {
+      session.install((each) => this.hooks(each, watch));
+      turns.runTo(tape.boot);
+      this.booted = { deviations: [...player.deviations], guessed: player.guessed, reached: this.reached, steps: watch.steps };
+      for (file of watch.stopped ? [] : program.extra.map((index) => program.files[index])) turns.runFile(file);
+    } catch (error) {
+      if (error !== STOP) watch.stopped = { verdict: 'failed', message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}` };
+    }
+    session.booting = false;
+    if (watch.stopped) {
+      this.broken = { ...watch.stopped, verdict: 'failed', load: true };
+      return;
+    }
+    this.heap = new Heap(session);
+    this.pairing = new Pairing(session, this.world, this.heap, this.stored);
+  }
+
+  /** @type {(file: import('../offline/program.js').File, watch: import('../offline/watch.js').Watch) => object} */
+  hooks({ entry: { firstFunction } }, watch) {
+    const { entered } = this;
+    return {
+      e: (/** @type {number} */ number, /** @type {any} */ scope) => {
+        if (++watch.steps > watch.limit) watch.exhausted();
+        const index = firstFunction + number;
+        if (entered[index] !== this.reached) (entered[index] = this.reached).push(index);
+        const { callbacks } = this;
+        // The first step is the case's own call.
+        for (let i = 0; i < callbacks.length; i++) if (callbacks[i].index === index && callbacks[i].scope === scope && watch.steps > 1) callbacks[i].called();
+      },
+    };
+  }
+
+  /** @type {(id: string) => import('../offline/program.js').Fn | undefined} */
+  functionFor(id) {
+    return this.program.functionById.get(id) ?? [...this.pairing.learnt].find(([, learnt]) => learnt === id)?.[0];
+  }
+
+  /** @type {(fn: import('../offline/program.js').Fn) => string | null} */
+  idOf(fn) {
+    return fn.id ?? this.pairing.learnt.get(fn) ?? null;
+  }
+
+  /** @type {(object: any) => import('../offline/heap.js').Entry | undefined} A host object joins the heap when a case first meets it. */
+  entryOf(object) {
+    const host = this.session.membrane.hosts.get(object);
+    if (host && !this.heap.objects.has(object)) this.heap.objects.set(object, { object, snapshot: takeSnapshot(this.world, object), ref: ['h', host.id], mark: -1 });
+    return this.heap.objects.get(object);
+  }
+
+  /** @type {(given: any, expect?: any) => Printer} */
+  printer(given, expect) {
+    return new Printer(this, given, expect);
+  }
+
+  /** @type {(given: any) => string[]} */
+  effectsOf({ tape: { plan = [] } = {} }) {
+    const effects = [];
+    for (let i = 0; i < plan.length; i += 2) for (const step of this.tape.steps.slice(plan[i], plan[i + 1])) if (step.do) effects.push(step.do);
+    return effects;
+  }
+
+  /** @type {(given: any, options: import('./run.js').Options) => import('./run.js').Result & {stage: Stage, guessed: Finding | null}} */
+  run(given, options) {
+    const stage = new Stage(this, given);
+    const { modules, player } = this.session;
+    const loaded = modules.started;
+    const result = { ...runCase(stage, options), stage, guessed: player.guessed };
+    if (!stage.clear() || modules.started !== loaded) this.boot();
+    return result;
+  }
+
+  /**
+   * @param {{given: any, expect: any}} item
+   * @returns {{finding: Finding | null, reached: number[], steps: number}}
+   */
+  check({ given, expect }) {
+    if (this.broken) return { finding: this.broken, reached: [], steps: 0 };
+    const run = this.run(given, { steps: expect.steps, allowed: expect.effects });
+    const { stage, reached, steps } = run;
+    let finding = run.finding ?? new Comparison(this, given, expect, run.actual).run();
+    if ('thrown' in run && !('threw' in expect)) finding = difference('the result', this.printer(given, expect).outcome(expect), `throws ${describeThrown(run.thrown)}`);
+    const usedState = stage.cells.size > 0 || steps > 1;
+    if (stage.stale && !given.boot && finding?.verdict !== 'inconclusive') {
+      // A wrong path reads what the right one did not. It has failed only if the difference shows as well.
+      if (!finding) finding = { verdict: 'inconclusive', message: `it reads ${stage.stale}, which changes after boot and is not in the case` };
+    } else if (finding?.verdict === 'failed' && stage.unplaced && usedState) {
+      finding = { verdict: 'inconclusive', message: `${stage.unplaced} cannot be found, and without it ${finding.message}` };
+    }
+    return { finding, reached, steps };
+  }
+
+  /** @type {(accepted: any) => {finding: Finding | null, changes: any}} The boot as one test. */
+  checkBoot(accepted) {
+    if (this.broken) return { finding: this.broken, changes: null };
+    const printer = this.printer({});
+    const data = this.pairing.differences
+      .filter(({ key, recorded, replayed }) => !(this.tolerance.isOn && `${recorded}` !== 'hole' && `${replayed}` !== 'hole' && this.tolerance.allows(recorded, replayed, key)))
+      .map(({ at, key, recorded, replayed }) => ({ where: this.pairing.pathOf(at, key), recorded: printer.value(recorded), replayed: printer.value(replayed) }));
+    const changes = { effects: this.booted.deviations, data };
+    const known = new Set([...(accepted?.effects ?? []), ...(accepted?.data ?? [])].map((item) => JSON.stringify(item)));
+    const isNew = (/** @type {any} */ item) => !known.delete(JSON.stringify(item));
+    const [[effect], [value]] = [changes.effects.filter(isNew), data.filter(isNew)];
+    let finding = effect ? deviationFinding(this.tape, effect) : value ? difference(`${value.where} after boot`, value.recorded, value.replayed) : null;
+    if (!finding && known.size > 0) finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
+    return { finding: finding ?? this.booted.guessed, changes };
+  }
+}

@@ -1,0 +1,112 @@
+// Makes a closure of today's code from a recorded one, without running the function that made it.
+
+import { Cell, Closure, UNSET } from '../offline/scopes.js';
+
+/** @typedef {import('../offline/program.js').Variable} Variable */
+
+/** A recorded scope, in the form that today's hooks expect of a scope. */
+export class RecordedScope {
+  serial = 0;
+  /** @type {Map<any, Cell | undefined>} */
+  cells = new Map();
+
+  /**
+   * @param {import('./stage.js').Stage} stage
+   * @param {any[] | undefined} ref
+   */
+  constructor(stage, ref) {
+    this.stage = stage;
+    this.ref = ref;
+    /** @type {any} */
+    this.node = ref && stage.nodeAt(ref);
+  }
+
+  /** @type {(variable: Variable) => Cell} */
+  cell(variable) {
+    let cell = this.cells.get(variable);
+    if (!cell) this.cells.set(variable, (cell = this.find(variable) ?? this.unknown(variable)));
+    return cell;
+  }
+
+  /** @type {(variable: Variable) => Cell | undefined} */
+  find(variable) {
+    const { stage, ref, node } = this;
+    const { id } = variable;
+    if (id !== null && node && Object.hasOwn(node.vars, id)) return (ref?.[0] === 'b' ? stage.bootCell(ref[1], id) : undefined) ?? this.stored(id);
+    const anchors = ref?.[0] === 'b' ? stage.bench.pairing.anchors.get(ref[1]) : undefined;
+    const live = anchors?.map((anchor) => anchor.cell(variable)).find(Boolean);
+    return live ?? (node?.parent ? stage.scope(node.parent).find(variable) : stage.bench.session.onlyCell(variable));
+  }
+
+  /** @type {(id: string) => Cell} A variable that lives only in this case. */
+  stored(id) {
+    const known = this.cells.get(id);
+    if (known) return known;
+    /** @type {{value: any} | undefined} */
+    let held;
+    const cell = new Cell(id, this, () => (held ??= { value: this.stage.valueNow(this.node.vars[id]) }).value, (value) => (held = { value }));
+    this.cells.set(id, cell);
+    return cell;
+  }
+
+  /** @type {(variable: Variable) => Cell} One that the recorded call did not read. Writing it is harmless; reading it is a guess. */
+  unknown(variable) {
+    const { stage } = this;
+    /** @type {any} */
+    let value = variable.declares ? undefined : UNSET;
+    const get = () => (value ??= variable.declares && makeClosure(stage, variable.declares, this));
+    return new Cell(null, this, get, (next) => (value = next));
+  }
+}
+
+/** @type {WeakMap<object, Map<import('../offline/program.js').Fn, Function>>} For each realm. */
+const factories = new WeakMap();
+
+/** @type {(session: import('../offline/session.js').Session, fn: import('../offline/program.js').Fn) => Function} */
+function factoryOf({ realm }, fn) {
+  if (!factories.has(realm)) factories.set(realm, new Map());
+  const made = /** @type {Map<any, Function>} */ (factories.get(realm));
+  if (!made.has(fn)) {
+    const { head, strict, text } = fn.file.piece(fn);
+    const hooks = `$$${fn.file.index}`;
+    // The hooks are parameters, so that they need no lookup through `with`.
+    const body = `${strict ? "'use strict';" : ''}return (${head}${text}${head.startsWith('{') ? '}' : ''})`;
+    made.set(fn, realm.own.Function('$$outer', `with ($$outer) return function (${hooks}, ${hooks}_${fn.scope}) {${body}}`));
+  }
+  return /** @type {Function} */ (made.get(fn));
+}
+
+/**
+ * @param {import('./stage.js').Stage} stage
+ * @param {import('../offline/program.js').Fn} fn
+ * @param {RecordedScope} scope
+ * @param {() => any} [above] Where `super` leads.
+ * @returns {Function}
+ */
+export function makeClosure(stage, fn, scope, above) {
+  const { session } = stage.bench;
+  const outer = Object.create(null);
+  const { head, text } = fn.file.piece(fn);
+  let self;
+  // A class evaluates its heritage now. The case sets the true one afterwards.
+  let defining = text.startsWith('class');
+  for (const variable of [...session.program.mentionedBy(fn), ...(defining ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && text.split('{', 1)[0].includes(name)) : [])]) {
+    if (variable.name === 'this') {
+      self = scope.cell(variable).get();
+      if (self === UNSET) self = stage.stub('object', `the receiver around ${fn.label}`);
+    } else if (!(variable.name in outer)) {
+      const get = () => {
+        const value = scope.cell(variable).get();
+        if (value !== UNSET) return value;
+        return defining ? session.realm.own.Object : stage.unplaceable(`the variable ${variable.name}`);
+      };
+      Object.defineProperty(outer, variable.name, { get, set: (value) => scope.cell(variable).set(value) });
+    }
+  }
+  const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
+  defining = false;
+  const closure = head.startsWith('{') ? made.method : made;
+  if (above) stage.later(() => Reflect.setPrototypeOf(made, above()));
+  Closure.stamp(closure, scope);
+  return closure;
+}

@@ -1,0 +1,296 @@
+// Sets the stage for one case in a booted realm, notes what the run touches, and clears the stage again.
+
+import { WINDOW } from '../host/membrane.js';
+import { touchBehind } from '../offline/heap.js';
+import { UNSET } from '../offline/scopes.js';
+import { decodePrimitive } from '../value/primitive.js';
+import { Accessor, HOLE, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
+import { restore, write } from '../value/write.js';
+import { RecordedScope, makeClosure } from './closures.js';
+
+/** @typedef {import('../offline/heap.js').Entry} Entry */
+/** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
+
+const TRAPS = ['get', 'set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty', 'getPrototypeOf', 'setPrototypeOf', 'isExtensible', 'preventExtensions', 'apply', 'construct'];
+const CLASSES = { array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet' };
+let marks = 0;
+
+export class Stage {
+  mark = ++marks;
+  /** @type {Map<string, any>} What has been made for each reference. */
+  made = new Map();
+  /** @type {Map<any, any[]>} The reverse. */
+  refs = new Map();
+  /** @type {Map<any, Snapshot>} Each object that the run touched, as it found it. */
+  before = new Map();
+  /** @type {Set<Entry>} The objects of the boot heap that must be put back. */
+  borrowed = new Set();
+  /** @type {Map<import('../offline/scopes.js').Cell, any>} Each variable that the run used, as it found it. */
+  cells = new Map();
+  /** @type {Map<import('../offline/scopes.js').Cell, any>} The same, as the boot left it. */
+  borrowedCells = new Map();
+  /** @type {(() => void)[]} */
+  work = [];
+  /** @type {string | null} The first piece of recorded state for which today's code has no place. */
+  unplaced = null;
+  /** @type {any[][]} Calls to the functions that settle a promise. */
+  settled = [];
+
+  /**
+   * @param {import('./bench.js').Bench} bench
+   * @param {any} given
+   */
+  constructor(bench, given) {
+    this.bench = bench;
+    this.given = given;
+    this.world = bench.world;
+    this.watch = bench.session.watch;
+    this.decode = this.decode.bind(this);
+    this.touch = this.touch.bind(this);
+    /** The objects and variables that change after boot, and whose value at this call the case knows. */
+    this.known = new Set([...(given.unchanged ?? []), ...(given.read ?? [])]);
+    this.serial = ++this.watch.serial;
+  }
+
+  /** Patches in the recorded state. */
+  set() {
+    const { bench, given } = this;
+    for (const [name, change] of Object.entries(given.changes ?? {})) {
+      const ref = [name[0], Number(name.slice(1))];
+      const object = this.decode(ref);
+      const entry = bench.entryOf(object);
+      if (ref[0] === 'b') this.known.add(ref[1]);
+      if (entry) this.borrowed.add(entry);
+      else this.finishWork();
+      this.later(() => write(this.world, object, change, this.decode, entry?.snapshot ?? takeSnapshot(this.world, object)));
+    }
+    for (const [scope, id, value] of given.variables ?? []) {
+      const cell = this.bootCell(scope?.[1] ?? -1, id) ?? (scope && this.scope(scope).stored(id));
+      if (!bench.session.program.variableById.has(id) && scope) this.unplaced ??= `the variable ${id}`;
+      this.borrowedCells.set(cell, cell.get());
+      cell.set(this.decode(value));
+    }
+    for (const node of given.nodes ?? []) {
+      const lost = node.kind === 'scope' && Object.keys(node.vars).find((id) => !bench.session.program.variableById.has(id));
+      if (lost) this.unplaced ??= `the variable ${lost}`;
+    }
+  }
+
+  /** @type {(task: () => void) => void} */
+  later(task) {
+    this.work.push(task);
+  }
+
+  finishWork() {
+    for (const task of this.work) task();
+    this.work = [];
+  }
+
+  /** @type {(encoded: any) => any} Decodes a value while the case is running. */
+  valueNow(encoded) {
+    const { on, steps } = this.watch;
+    const outer = this.work;
+    [this.watch.on, this.work] = [false, []];
+    try {
+      const value = this.decode(encoded);
+      this.finishWork();
+      return value;
+    } finally {
+      Object.assign(this.watch, { on, steps });
+      this.work = outer;
+    }
+  }
+
+  /** @type {(ref: any[]) => any} */
+  nodeAt([table, index]) {
+    return (table === 'b' ? this.bench.stored.nodes : this.given.nodes)[index];
+  }
+
+  /** @type {(scope: number, id: string) => import('../offline/scopes.js').Cell | undefined} */
+  bootCell(scope, id) {
+    return this.bench.pairing.cell(scope, id);
+  }
+
+  /** @type {(ref: any[] | undefined) => RecordedScope} */
+  scope(ref) {
+    const name = `scope ${ref}`;
+    if (!this.made.has(name)) this.made.set(name, new RecordedScope(this, ref));
+    return this.made.get(name);
+  }
+
+  /** @type {(encoded: any) => any} An object may still be empty until `finishWork`. */
+  decode(encoded) {
+    if (typeof encoded !== 'object' || encoded === null) return encoded;
+    switch (encoded[0]) {
+      case 'b':
+        return this.bench.pairing.objects[encoded[1]] ?? this.object(encoded);
+      case 'r':
+        return this.object(encoded);
+      case 'h':
+      case 'l':
+        return this.bench.session.player.answers.decode(encoded);
+      case 'accessor':
+        return new Accessor({ get: this.decode(encoded[1]), set: this.decode(encoded[2]) });
+      case 'hole':
+        return HOLE;
+      case 'unset':
+        return UNSET;
+      default:
+        return decodePrimitive(encoded, this.world.realm.symbolFor);
+    }
+  }
+
+  /** @type {(ref: any[]) => any} */
+  object(ref) {
+    const name = ref.join('');
+    if (this.made.has(name)) return this.made.get(name);
+    const node = this.nodeAt(ref);
+    if (ref[0] === 'b') this.unplaced ??= node.id ? `the function ${node.id}` : 'an object from boot';
+    const object = this.allocate(node, ref);
+    // Making one object may have made this one, by way of a cycle.
+    if (this.made.has(name)) return this.made.get(name);
+    this.made.set(name, object);
+    this.refs.set(object, ref);
+    if (!this.bench.stubs.has(object)) this.later(() => write(this.world, object, node, this.decode));
+    return object;
+  }
+
+  /** @type {(node: any, ref: any[]) => any} */
+  allocate(node, ref) {
+    const { global, own, natives } = this.world.realm;
+    const parts = () => node.parts.map(this.decode);
+    switch (node.kind) {
+      case undefined:
+        return (node.prototypeOf?.[0] === 'r' && this.decode(node.prototypeOf).prototype) || new own.Object();
+      case 'function':
+        return this.closure(node, ref);
+      case 'bound':
+        return ((/** @type {any[]} */ [target, ...rest]) => Reflect.apply(own.Function.prototype.bind, target, rest))(parts());
+      case 'compiled':
+        return new global.Function(...node.texts);
+      case 'proxy':
+        return new global.Proxy(...parts());
+      case 'arguments':
+        return natives.argumentsOf();
+      case 'regexp':
+        return new own.RegExp(...node.pattern);
+      case 'date':
+        return new own.Date(0);
+      case 'error':
+        return new own.Error();
+      case 'boxed':
+        return own.Object(this.decode(node.primitive));
+      case 'buffer':
+        return new own.Uint8Array(Buffer.from(node.inner, 'base64')).buffer;
+      case 'view':
+        return this.view(node, ref);
+      case 'promise':
+        return this.promise(node);
+      case 'settler':
+        return this.settler(ref);
+      default:
+        return Object.hasOwn(CLASSES, node.kind) ? new own[/** @type {any} */ (CLASSES)[node.kind]]() : this.stub(node.of ?? node.kind, ref);
+    }
+  }
+
+  /** @type {(node: any, ref: any[]) => any} */
+  closure(node, ref) {
+    const fn = node.id && this.bench.functionFor(node.id);
+    if (!fn) return this.stub('function', ref, node.id);
+    return makeClosure(this, fn, this.scope(node.scope), node.above && (() => this.decode(node.above)));
+  }
+
+  /** @type {(node: any, ref: any[]) => any} */
+  view({ type, buffer, offset, length }, ref) {
+    const bytes = this.decode(buffer);
+    return this.bench.stubs.has(bytes) ? this.stub('view', ref) : new this.world.realm.own[type](bytes, offset, length);
+  }
+
+  /** @type {(node: any) => any} */
+  promise(node) {
+    const { own, natives } = this.world.realm;
+    const promise = new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
+      if ('fulfilled' in node) this.later(() => this.later(((value) => () => resolve(value))(this.decode(node.fulfilled))));
+      if ('rejected' in node) this.later(() => reject(this.decode(node.rejected)));
+    });
+    natives.whenSettled(promise, () => {});
+    return promise;
+  }
+
+  /** @type {(ref: any[]) => Function} */
+  settler(ref) {
+    const settler = new Proxy(this.world.realm.natives.callable(), { apply: (target, self, args) => void this.settled.push([ref, args[0]]) });
+    this.bench.stubs.add(settler);
+    return settler;
+  }
+
+  /** @type {(kind: string, what: any[] | string, missing?: string) => any} Stands for an object that the recorded call never looked into. */
+  stub(kind, what, missing) {
+    const trip = () => {
+      const place = typeof what === 'string' ? what : this.bench.printer(this.given).pathOf(what);
+      if (missing) this.watch.stop({ verdict: 'inconclusive', message: `it needs ${missing}, which cannot be found`, missing: [missing] });
+      const why = kind === 'opaque' ? 'a running generator or iterator, which cannot be stored' : 'which the recorded call did not';
+      return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
+    };
+    const handler = Object.fromEntries(TRAPS.map((trap) => [trap, trip]));
+    // Resolving a promise with any object asks this, and no hook sees it.
+    handler.get = /** @type {any} */ ((/** @type {any} */ target, /** @type {PropertyKey} */ key) => (key === 'then' ? undefined : trip()));
+    const stub = new Proxy(kind === 'function' ? this.world.realm.natives.callable() : kind === 'array' ? [] : {}, handler);
+    this.bench.stubs.add(stub);
+    return stub;
+  }
+
+  /** @type {(what: string) => never} */
+  unplaceable(what) {
+    return this.watch.stop({ verdict: 'inconclusive', message: `it reads ${what}, whose value at this call was not recorded` });
+  }
+
+  /** @param {any} object */
+  touch(object) {
+    const entry = this.bench.heap.objects.get(object);
+    if (entry ? entry.mark === this.mark : !(this.refs.has(object) || this.world.membrane.hosts.has(object)) || this.before.has(object)) {
+      return;
+    }
+    if (this.bench.stubs.has(object) || this.world.membrane.hosts.get(object)?.id === WINDOW) return;
+    this.touchKnown(object, entry ?? this.bench.entryOf(object));
+  }
+
+  /** @type {(object: any, entry: Entry | undefined) => void} */
+  touchKnown(object, entry) {
+    const snapshot = entry && !this.borrowed.has(entry) ? entry.snapshot : takeSnapshot(this.world, object);
+    this.before.set(object, snapshot);
+    if (entry) {
+      entry.mark = this.mark;
+      this.borrowed.add(entry);
+      const index = entry.ref?.[0] === 'b' ? entry.ref[1] : -1;
+      if (this.bench.changing.has(index) && !this.known.has(index)) this.stale ??= this.bench.pairing.pathOf(index);
+    }
+    touchBehind(this.world, object, snapshot, this.touch);
+  }
+
+  /** @type {string | null} The first thing read that may have changed since boot, and is not in the case. */
+  stale = null;
+
+  /** @param {import('../offline/scopes.js').Cell} cell */
+  use(cell) {
+    if (cell.mark === this.mark) return;
+    cell.mark = this.mark;
+    if (cell.scope && cell.scope.serial > this.serial) return;
+    const value = cell.get();
+    this.cells.set(cell, value);
+    if (cell.scope instanceof RecordedScope || this.borrowedCells.has(cell)) return;
+    this.borrowedCells.set(cell, value);
+    if (this.bench.changing.has(cell.id) && !this.known.has(cell.id)) this.stale ??= `the variable ${cell.id}`;
+  }
+
+  /** @returns {boolean} Whether the realm is again as the boot left it. */
+  clear() {
+    let clean = true;
+    for (const { object, snapshot } of this.borrowed) {
+      const now = takeSnapshot(this.world, object);
+      if (!sameSnapshot(snapshot, now)) clean = restore(this.world, object, snapshot, now) && clean;
+    }
+    for (const [cell, value] of this.borrowedCells) if (!Object.is(cell.get(), value)) cell.set(value);
+    return clean;
+  }
+}

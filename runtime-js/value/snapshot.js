@@ -1,0 +1,199 @@
+// One level of an object, read without running any of the app's code.
+
+import { types } from 'node:util';
+import { bytesOf, isObject, typedName } from './builtins.js';
+
+/** A missing element of an array. */
+export const HOLE = Symbol('hole');
+/** Bits of a property that is not writable, not enumerable, not configurable. */
+export const [READONLY, HIDDEN, FIXED] = [1, 2, 4];
+const FUNCTION_KEYS = new Set(['length', 'name', 'arguments', 'caller']);
+const NONE = Object.freeze([]);
+
+export class Accessor {
+  #accessor = true;
+
+  /** @type {(value: any) => value is Accessor} `instanceof` would run a Proxy's trap. */
+  static is = (value) => typeof value === 'object' && value !== null && #accessor in value && value.#accessor;
+
+  /** @param {PropertyDescriptor} descriptor */
+  constructor({ get, set }) {
+    this.get = get;
+    this.set = set;
+  }
+}
+
+/**
+ * @typedef {object} Snapshot
+ * @property {string} kind
+ * @property {any} proto
+ * @property {readonly PropertyKey[]} keys
+ * @property {readonly any[]} values
+ * @property {number[] | null} flags Null when all are plain.
+ * @property {any[] | null} items An array's elements, or the keys and values of a collection.
+ * @property {any} inner A date's time, a buffer's bytes, or a sparse array's length.
+ * @property {boolean} closed Takes no new property.
+ */
+
+/** @typedef {{realm: import('../offline/realm.js').OfflineRealm, membrane: import('../host/membrane.js').Membrane}} World */
+
+/** @type {[string, (value: any) => boolean][]} */
+const EXOTIC = [
+  ['map', types.isMap], ['set', types.isSet], ['view', ArrayBuffer.isView], ['regexp', types.isRegExp], ['date', types.isDate],
+  ['error', types.isNativeError], ['promise', types.isPromise], ['buffer', types.isAnyArrayBuffer], ['weakmap', types.isWeakMap],
+  ['weakset', types.isWeakSet], ['boxed', types.isBoxedPrimitive], ['opaque', types.isGeneratorObject],
+  ['opaque', types.isMapIterator], ['opaque', types.isSetIterator],
+];
+/** @type {WeakSet<object>} Prototypes that have only ordinary objects as instances. */
+const ordinary = new WeakSet();
+
+/** @type {(world: World, object: any) => string} */
+export function kindOf({ realm, membrane }, object) {
+  if (types.isProxy(object)) {
+    if (membrane.hosts.has(object)) return 'host';
+    return realm.compiled.has(object) ? 'compiled' : realm.proxies.has(object) ? 'proxy' : 'opaque';
+  }
+  if (typeof object === 'function') return realm.bound.has(object) ? 'bound' : 'function';
+  if (Array.isArray(object)) return 'array';
+  const proto = Reflect.getPrototypeOf(object);
+  if (proto === realm.own.Object.prototype) return types.isArgumentsObject(object) ? 'arguments' : 'object';
+  if (proto === null || ordinary.has(proto)) return 'object';
+  const kind = EXOTIC.find(([, test]) => test(object))?.[0];
+  if (kind) return kind;
+  const name = realm.names.get(proto);
+  if (name === '%ArrayIterator' || name === 'WeakRef.prototype') return 'opaque';
+  if (!name) ordinary.add(proto);
+  return 'object';
+}
+
+/** @type {(world: World, object: any) => Snapshot} */
+export function takeSnapshot(world, object) {
+  const kind = kindOf(world, object);
+  /** @type {Snapshot} */
+  const snapshot = { kind, proto: null, keys: NONE, values: NONE, flags: null, items: null, inner: undefined, closed: false };
+  if (kind === 'proxy' || kind === 'opaque') return snapshot;
+  const holder = kind === 'host' ? world.membrane.hosts.get(object)?.shadow : object;
+  snapshot.proto = Reflect.getPrototypeOf(holder);
+  if (kind === 'view') return snapshot;
+  snapshot.closed = !Reflect.isExtensible(holder);
+  let keys = Reflect.ownKeys(holder);
+  if (kind === 'array') keys = readItems(snapshot, holder, keys);
+  else if (kind !== 'object') keys = readInner(world, snapshot, holder, keys);
+  const values = new Array(keys.length);
+  for (let i = 0; i < keys.length; i++) {
+    const found = /** @type {PropertyDescriptor} */ (Reflect.getOwnPropertyDescriptor(holder, keys[i]));
+    if (found.writable && found.enumerable && found.configurable) {
+      values[i] = found.value;
+      continue;
+    }
+    values[i] = found.writable === undefined ? new Accessor(found) : found.value;
+    (snapshot.flags ??= new Array(keys.length).fill(0))[i] =
+      (found.writable === false ? READONLY : 0) | (found.enumerable ? 0 : HIDDEN) | (found.configurable ? 0 : FIXED);
+  }
+  snapshot.keys = keys;
+  snapshot.values = values;
+  return snapshot;
+}
+
+/** @type {(snapshot: Snapshot, array: any[], keys: (string | symbol)[]) => (string | symbol)[]} */
+function readItems(snapshot, array, keys) {
+  const present = keys.lastIndexOf('length');
+  if (array.length > 4 * present + 1024) {
+    snapshot.inner = array.length;
+    return keys.filter((key) => key !== 'length');
+  }
+  const items = (snapshot.items = new Array(array.length));
+  for (let i = 0; i < array.length; i++) items[i] = present === array.length || Object.hasOwn(array, i) ? array[i] : HOLE;
+  return keys.slice(present + 1);
+}
+
+/** @type {(world: World, snapshot: Snapshot, object: any, keys: (string | symbol)[]) => (string | symbol)[]} */
+function readInner({ realm }, snapshot, object, keys) {
+  switch (snapshot.kind) {
+    case 'map':
+      snapshot.items = pairs(Map.prototype.entries.call(object));
+      return keys;
+    case 'set':
+      snapshot.items = [...Set.prototype.values.call(object)];
+      return keys;
+    case 'weakmap':
+      snapshot.items = pairs(realm.weak.get(object) ?? []);
+      return keys;
+    case 'weakset':
+      snapshot.items = [...(realm.weak.get(object)?.keys() ?? [])];
+      return keys;
+    case 'date':
+      snapshot.inner = Date.prototype.getTime.call(object);
+      return keys;
+    case 'buffer':
+      snapshot.inner = Buffer.from(bytesOf(object));
+      return keys;
+    case 'error':
+      return keys.filter((key) => key !== 'stack');
+    case 'arguments':
+      return keys.filter((key) => key !== 'callee' && typeof key === 'string');
+    case 'boxed':
+      return [];
+    case 'promise':
+      // Node keeps notes of its own on promises.
+      return keys.filter((key) => typeof key === 'string');
+    default:
+      return typeof object === 'function' || Array.isArray(object) ? keys.filter((key) => !FUNCTION_KEYS.has(/** @type {string} */ (key))) : keys;
+  }
+}
+
+/** @type {(entries: Iterable<[any, any]>) => any[]} */
+function pairs(entries) {
+  const items = [];
+  for (const [key, value] of entries) items.push(key, value);
+  return items;
+}
+
+/** @type {(a: any, b: any) => boolean} */
+export const sameValue = (a, b) => Object.is(a, b) || (Accessor.is(a) && Accessor.is(b) && a.get === b.get && a.set === b.set);
+
+/** @type {(a: readonly any[] | null, b: readonly any[] | null, same?: (a: any, b: any) => boolean) => boolean} */
+export function sameList(a, b, same = Object.is) {
+  if (a === null || b === null || a.length !== b.length) return a === b;
+  for (let i = 0; i < a.length; i++) if (!same(a[i], b[i])) return false;
+  return true;
+}
+
+/** @type {(a: Snapshot, b: Snapshot) => boolean} Whether they have the same keys, held in the same way. */
+export const sameLayout = (a, b) => a.closed === b.closed && sameList(a.keys, b.keys) && sameList(a.flags, b.flags);
+
+/** @type {(a: Snapshot, b: Snapshot) => boolean} */
+export const sameSnapshot = (a, b) =>
+  a.proto === b.proto &&
+  sameLayout(a, b) &&
+  sameList(a.values, b.values, sameValue) &&
+  sameList(a.items, b.items) &&
+  (a.kind === 'buffer' ? a.inner.equals(b.inner) : Object.is(a.inner, b.inner));
+
+/** @type {(world: World, object: any, kind: string) => any[]} The objects that one holds for good, outside its properties. */
+export function fixedParts({ realm }, object, kind) {
+  if (kind === 'proxy') return realm.proxies.get(object) ?? [];
+  if (kind === 'bound') return realm.bound.get(object) ?? [];
+  return kind === 'view' ? [viewParts(object).buffer] : [];
+}
+
+const typedPrototype = /** @type {object} */ (Reflect.getPrototypeOf(Uint8Array.prototype));
+
+/** @type {(view: any) => {type: string, buffer: ArrayBuffer, offset: number, length: number}} */
+export function viewParts(view) {
+  const type = typedName(view);
+  const read = (/** @type {string} */ key) => Reflect.get(type ? typedPrototype : DataView.prototype, key, view);
+  return { type: type ?? 'DataView', buffer: read('buffer'), offset: read('byteOffset'), length: read(type ? 'length' : 'byteLength') };
+}
+
+/** @type {(world: World, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */
+export function eachChild(world, object, snapshot, visit) {
+  const offer = (/** @type {any} */ value) => {
+    if (Accessor.is(value)) [value.get, value.set].forEach(offer);
+    else if (isObject(value)) visit(value);
+  };
+  snapshot.items?.forEach(offer);
+  snapshot.values.forEach(offer);
+  offer(snapshot.proto);
+  if (snapshot.kind !== 'object') fixedParts(world, object, snapshot.kind).forEach(offer);
+}

@@ -1,0 +1,32 @@
+// A Node worker: reads one job a line, and answers with lines of JSON. See docs/worker-protocol.md.
+
+import { writeSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { carve } from './carve/carve.js';
+import { survey } from './carve/survey.js';
+import { cases, state } from './replay/jobs.js';
+
+/** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
+const JOBS = { survey, carve, cases, state };
+
+/** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
+const readable = (key, value) => (typeof value === 'string' && ['message', 'where', 'recorded', 'replayed', 'reason', 'divergence', 'error'].includes(key) ? value.toWellFormed() : value);
+
+/** @type {(line: object) => void} Written at once, so that the caller knows which case hangs. */
+function send(line) {
+  const text = JSON.stringify(line);
+  const bytes = Buffer.from(`${text.includes('\\ud') ? JSON.stringify(line, readable) : text}\n`);
+  for (let sent = 0; sent < bytes.length; ) sent += writeSync(1, bytes, sent);
+}
+
+// The app's rejected promises are its own business, as they are in a page.
+process.on('unhandledRejection', () => {});
+
+for await (const line of createInterface({ input: process.stdin })) {
+  try {
+    const job = JSON.parse(line);
+    send({ done: JOBS[job.job](job, send) });
+  } catch (error) {
+    send({ error: /** @type {Error} */ (error)?.stack ?? String(error) });
+  }
+}
