@@ -217,6 +217,12 @@ impl Manifest {
     }
 }
 
+impl Map {
+    pub fn load(workspace: &Workspace) -> Result<Self> {
+        read_optional(&workspace.path(FIXTURES).join(MAP))
+    }
+}
+
 impl Fixtures {
     /// Refuses fixtures that are incomplete, so that a lost case cannot pass by its absence.
     pub fn load(workspace: &Workspace) -> Result<Self> {
@@ -245,7 +251,7 @@ impl Fixtures {
             Ok(fixture)
         };
         let fixtures = manifest.tests.iter().map(fixture).collect::<Result<_>>()?;
-        let (map, accepted) = (read_optional(&folder.join(MAP))?, read_optional(&folder.join(ACCEPTED))?);
+        let (map, accepted) = (Map::load(workspace)?, read_optional(&folder.join(ACCEPTED))?);
         Ok(Self { folder, manifest, fixtures, map, accepted })
     }
 

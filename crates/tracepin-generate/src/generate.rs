@@ -13,9 +13,9 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::states::States;
 use tracepin_format::trace::{self, Header};
 use tracepin_instrument::Watch;
-use tracepin_replay::log;
 use tracepin_replay::program::{Program, ProgramFile};
 use tracepin_replay::worker::{Pool, Progress};
+use tracepin_replay::{log, served};
 
 use crate::carve::{Carved, Carver, Surveyed};
 use crate::loads::{self, Load};
@@ -82,6 +82,13 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let site_json = serde_json::to_value(&site)?;
     let name = files::digest(site_json.to_string())[..12].to_owned();
     let mut recording = Recording { name, site: site_json, properties: BTreeMap::new() };
+
+    // What was just captured is the latest that is known of a bundle that only a server has.
+    for script in
+        site.scripts.iter().zip(&program.files).filter(|(s, file)| file.bundle && s.file.is_none()).map(|(s, _)| s)
+    {
+        served::store(workspace, &script.key, Some(&trace::source(workspace, &script.sha256)?))?;
+    }
 
     let has_earlier = Manifest::exists(workspace) && !options.from_scratch;
     let earlier = has_earlier.then(|| Fixtures::load(workspace)).transpose()?;

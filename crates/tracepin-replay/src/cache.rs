@@ -90,8 +90,13 @@ impl Inputs {
     }
 }
 
+/// Changes with the fixtures, the config and the tools, and not with the app's code.
+pub(crate) fn fixtures_digest(workspace: &Workspace) -> String {
+    Inputs::default().digest(workspace)
+}
+
 /// Changes when tracepin or Node is replaced.
-pub fn tool_version() -> String {
+fn tool_version() -> String {
     let programs = [std::env::current_exe().ok(), which::which("node").ok()];
     let stamps = programs.map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
     format!("{stamps:?}")

@@ -8,9 +8,9 @@ use tracepin_format::fixture::{Fixtures, MANIFEST, Recording, damaged};
 use tracepin_format::layout::Workspace;
 use tracepin_instrument::Watch;
 
-use crate::log;
 use crate::program::{Binding, Program, Site};
 use crate::subject::{self, Places};
+use crate::{log, served};
 
 pub struct Candidate {
     pub recording: Recording,
@@ -43,7 +43,7 @@ impl Candidate {
         places: &Places,
         watches: &[Watch],
     ) -> Loaded<Self> {
-        let site = site(fixtures, recording)?;
+        let site = served::live_site(fixtures, recording)?;
         let mut binding = Binding { replaced: fixtures.map.replaced.clone(), extra: fixtures.map.extra.clone() };
         binding
             .replaced

@@ -4,11 +4,13 @@
 
 pub mod cache;
 pub mod candidate;
+mod changed;
 pub mod execute;
 pub mod judge;
 pub mod log;
 pub mod program;
 mod replay;
+pub mod served;
 pub mod subject;
 pub mod suite;
 pub mod worker;

@@ -8,6 +8,7 @@ use tracepin_format::report::Report;
 use tracepin_instrument::Watch;
 
 use crate::candidate::Candidate;
+use crate::changed::Snapshot;
 use crate::execute::Execution;
 use crate::suite::{Answers, Entry, Selection};
 use crate::worker::{Pool, Progress};
@@ -50,6 +51,11 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let programs = &candidates.iter().map(|candidate| candidate.write(pool.folder())).collect::<Result<Vec<_>>>()?;
     log::phase("wrote the program");
 
+    let snapshot = options.only_changed.then(|| Snapshot::of(workspace, &candidates));
+    if let Some(snapshot) = &snapshot {
+        answers = snapshot.reusable(workspace, &entries);
+    }
+    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_selected(entry)).count();
     let accept = options.accept;
     let execution = Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept };
     execution.run(&mut pool, is_selected, &mut answers, progress)?;
@@ -57,6 +63,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     if answers.iter().flatten().any(judge::may_retire) {
         execution.run(&mut pool, |_| true, &mut answers, progress)?;
     }
-    let report = narrow(judge::report(fixtures, &entries, &candidates, &answers)?);
+    snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
+    let report = Report { reused, ..narrow(judge::report(fixtures, &entries, &candidates, &answers)?) };
     Ok(Run { report, answers, candidates })
 }

@@ -3,6 +3,7 @@
 mod behavior;
 mod commands;
 mod drift;
+mod live;
 mod phases;
 mod prompt;
 mod terminal;

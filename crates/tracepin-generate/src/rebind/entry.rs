@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use tracepin_format::config::Mode;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_replay::candidate;
 use tracepin_replay::program::{Binding, Program};
+use tracepin_replay::served;
 
 /// The entry takes the place of each bundle that is gone. While they all still run, it runs after them.
 pub fn bind(workspace: &Workspace, fixtures: &mut Fixtures, text: &str) -> Result<()> {
@@ -26,7 +26,7 @@ pub fn bind(workspace: &Workspace, fixtures: &mut Fixtures, text: &str) -> Resul
         }
         replaced.insert(bundle, entry.clone());
     } else if let Some(recording) = manifest.recordings.first() {
-        let site = candidate::site(fixtures, recording)?;
+        let site = served::live_site(fixtures, recording)?;
         let binding = Binding { replaced: replaced.clone(), extra: Vec::new() };
         let program = Program::candidate(workspace, &site, &binding, &[]).ok();
         let loads = |name: &str| program.as_ref().map(|program| program.files.iter().any(|file| file.name == name));

@@ -11,7 +11,7 @@ use serde::Serialize;
 use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, MANIFEST, MAP, Place};
-use tracepin_format::layout::{FIXTURES, Workspace};
+use tracepin_format::layout::{CACHE, FIXTURES, Workspace};
 use tracepin_replay::candidate::Candidate;
 use tracepin_replay::subject::{self, Directory, Import, Places, bare, symbol, test_path};
 
@@ -169,7 +169,8 @@ fn follow(
         for id in fixtures.manifest.tests.iter().map(|test| &test.subject).filter(|id| is_asked(id)) {
             let Some(index) = candidate.index(id) else { continue };
             let Some(today) = candidate.today(index) else { continue };
-            let is_home = today.file == candidate.recorded.functions[index as usize].file;
+            let is_home =
+                today.file == candidate.recorded.functions[index as usize].file || today.file.starts_with(CACHE);
             let is_named = before.get(id).is_some_and(|place| place.file == today.file);
             if is_home && !is_named || !workspace.path(&today.file).is_file() {
                 places.remove(id);

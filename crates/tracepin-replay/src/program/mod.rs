@@ -92,7 +92,7 @@ pub struct ProgramFile {
     /// For each name that it exports, the variable in the program's catalog.
     pub exports: BTreeMap<String, u32>,
     code: Vec<String>,
-    tables: Tables,
+    pub tables: Tables,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -6,9 +6,9 @@ use tracepin_format::fixture::Fixtures;
 use tracepin_format::report::{Failure, Verdict};
 use tracepin_generate::accept::Drift;
 
-use super::{Common, Outcome, replay};
+use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift, phases, prompt};
+use crate::{behavior, drift, live, phases, prompt};
 
 /// Take an intended change of behaviour as the new expectation
 #[derive(Debug, clap::Args)]
@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if is_chosen && args.reason.is_none() && !prompt::is_possible() {
         bail!("a change of behaviour needs a reason\nhelp: pass --reason=<text>");
     }
-    replay::build(workspace)?;
+    live::refresh(workspace)?;
     let mut fixtures = Fixtures::load(workspace)?;
     let found = phases::with_bar(|progress| Drift::find(workspace, &fixtures, progress))?;
     let chosen = match () {

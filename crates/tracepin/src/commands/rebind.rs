@@ -8,7 +8,7 @@ use tracepin_generate::rebind::{self, Options, Plan};
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
-use crate::{drift, prompt};
+use crate::{drift, live, prompt};
 
 /// Point the tests at the files that the code has moved to
 #[derive(Debug, clap::Args)]
@@ -39,7 +39,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     if must_ask && !prompt::is_possible() {
         bail!("--auto asks before it writes, and there is no terminal\nhelp: look with --dry-run, then pass --yes");
     }
-    super::replay::build(workspace)?;
+    // An entry stands in for what a server would give.
+    if args.entries.is_empty() {
+        live::refresh(workspace)?;
+    } else {
+        live::build(workspace)?;
+    }
     let mut plan =
         rebind::plan(workspace, &Options { maps: args.maps, entries: args.entries, properties: args.properties })?;
     if args.dry_run {

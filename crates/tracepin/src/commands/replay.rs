@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
-use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, VERIFY_REPORT};
@@ -15,7 +14,7 @@ use tracepin_replay::{Options, Run};
 use super::{Common, Outcome};
 use crate::behavior::{self, Unexplained};
 use crate::terminal::{self, escape};
-use crate::{drift, phases};
+use crate::{drift, live, phases};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -67,11 +66,12 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let unexplained = args.base.map(|base| behavior::unexplained(workspace, &base)).transpose()?;
     let report = if args.cached {
-        let report = cache::report(workspace, || build(workspace), || replay(workspace, &Options::default()))?;
+        live::fetch_from_running_server(workspace)?;
+        let report = cache::report(workspace, || live::refresh(workspace), || replay(workspace, &Options::default()))?;
         options.selection.check(report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
         report.narrow(|function, case| options.selection.includes(function, case))
     } else {
-        build(workspace)?;
+        live::refresh(workspace)?;
         replay(workspace, &options)?.report
     };
     print(&report);
@@ -86,14 +86,6 @@ pub fn run(args: Args) -> Result<Outcome> {
         terminal::print_json(&Output { report: &report, unexplained: unexplained.as_deref() })?;
     }
     Ok(Outcome::clean_if(report.is_green(args.lenient) && unexplained.is_none_or(|commits| commits.is_empty())))
-}
-
-/// Builds an app that has a build, so that no test passes against yesterday's output. Tells whether it has one.
-pub fn build(workspace: &Workspace) -> Result<bool> {
-    let (recorded, configured) = (Manifest::load(workspace)?.app, Config::load(workspace)?.app);
-    let app = App { build: configured.build.or(recorded.build.clone()), ..recorded };
-    tracepin_capture::site::build(workspace, &app)?;
-    Ok(app.build.is_some() || app.mode == Some(Mode::Preview))
 }
 
 /// Replays with a progress bar, and saves the report.
@@ -116,7 +108,7 @@ pub fn print(report: &Report) {
 fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     Manifest::load(workspace)?;
     loop {
-        let built = build(workspace);
+        let built = live::refresh(workspace);
         let started = std::time::SystemTime::now();
         let inputs = match built.and_then(|is_built| Ok((replay(workspace, options)?, is_built))) {
             Ok((run, is_built)) => {
