@@ -59,7 +59,7 @@ fn append(path: &str, seen: &mut HashSet<String>, code: &mut String) {
                 append(&target.strip_prefix("../").map_or_else(sibling, String::from), seen, code);
                 in_import = false;
             }
-        } else if !(line.is_empty() || line.starts_with("//") || line.starts_with("/**") || line.starts_with('*')) {
+        } else if !(line.is_empty() || line.starts_with("//")) {
             code.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
         }
     }

@@ -124,6 +124,7 @@ function openLog(global, secrets) {
   const start = (globals) => {
     if (started) return;
     started = true;
+    channel.join();
     const facts = `"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
     // Sent at once, so that loads stand in the trace in the order in which they began.
     held = `{"type":"load","load":${log.load},${facts},"globals":${globals}}\n${held}`;

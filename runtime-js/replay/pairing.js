@@ -41,7 +41,7 @@ export class Pairing {
     this.world = world;
     this.heap = heap;
     this.stored = stored;
-    this.encoder = new Encoder(world, (object) => heap.objects.get(object)?.ref ?? ['other']);
+    this.encoder = new Encoder(world, (object) => heap.objects.get(object)?.ref ?? (world.membrane.hosts.has(object) ? ['h', 0] : ['other']));
     for (const { object, snapshot } of heap.objects.values()) {
       if (snapshot.kind === 'host') /** @type {any} */ (heap.objects.get(object)).ref = ['h', session.membrane.hosts.get(object)?.id];
     }

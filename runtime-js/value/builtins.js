@@ -57,8 +57,7 @@ export const isObject = (value) => (typeof value === 'object' && value !== null)
 export const words = (text) => new SafeSet(text.trim().split(/\s+/));
 
 /** @type {(value: unknown) => PropertyDescriptor} */
-export const plainProperty = (value) =>
-  /** @type {PropertyDescriptor} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
+export const plainProperty = (value) => /** @type {any} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
 
 /**
  * The bytes of a buffer or a view, shared with it. A detached one has none.
