@@ -27,6 +27,8 @@ use crate::site;
 use crate::visit::Visit;
 
 const ACTIONS_A_WALK: usize = 30;
+/// As a count of tries, it leaves a kind of action next to no chance.
+const NEVER_AGAIN: u32 = 10_000;
 const STEP_LIMIT: Duration = Duration::from_secs(2);
 /// The rest of the budget is for running the last walks again.
 const WALKING_SHARE: f64 = 0.85;
@@ -66,6 +68,7 @@ struct Explorer<'a> {
     tries: RefCell<HashMap<String, u32>>,
     found: RefCell<Vec<State>>,
     walks: Cell<usize>,
+    actions: Cell<u32>,
     draws: Cell<u64>,
 }
 
@@ -93,6 +96,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             tries: RefCell::default(),
             found: RefCell::default(),
             walks: Cell::default(),
+            actions: Cell::default(),
             draws: Cell::default(),
         };
         let jobs = crate::default_jobs();
@@ -107,7 +111,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             added_states: found.into_iter().map(|state| state.id).collect(),
             functions_before,
             functions_after: explorer.ran.take().len(),
-            actions: explorer.tries.take().values().sum(),
+            actions: explorer.actions.get(),
         })
     }))
 }
@@ -148,6 +152,11 @@ impl<'a> Explorer<'a> {
             let listed = timeout(STEP_LIMIT, visit.window.probe("actions", json!([]))).await;
             let Some(action) = listed.ok().and_then(Result::ok).and_then(|actions| self.choose(actions)) else { break };
             let done = run(&mut visit, &action.steps).await;
+            // Capture would follow such a step to the other site.
+            if visit.context.tried_to_leave() {
+                self.tries.borrow_mut().insert(action.kind, NEVER_AGAIN);
+                break;
+            }
             steps.extend_from_slice(&action.steps[..done]);
             let before = std::mem::replace(&mut ran, sink.ran());
             if ran.difference(&before).any(|function| !self.ran.borrow().contains(function)) {
@@ -162,12 +171,15 @@ impl<'a> Explorer<'a> {
     /// Runs a walk again, and keeps as much of it as repeats, if that is still new.
     async fn confirm(&self, start: &State, mut steps: Vec<Step>) -> Result<()> {
         let (mut visit, sink) = self.reach(start).await?;
-        steps.truncate(run(&mut visit, &steps).await);
+        let done = run(&mut visit, &steps).await;
+        steps.truncate(if visit.context.tried_to_leave() { 0 } else { done });
         visit.close().await;
         let (mut ran, mut found) = (self.ran.borrow_mut(), self.found.borrow_mut());
         let known = ran.len();
-        ran.extend(sink.ran());
-        if ran.len() > known && !steps.is_empty() {
+        if !steps.is_empty() {
+            ran.extend(sink.ran());
+        }
+        if ran.len() > known {
             let is_free =
                 |id: &String| !self.states.states.iter().chain(&*found).any(|state| state.id.eq_ignore_ascii_case(id));
             let id = (1..).map(|number| format!("explored-{number}")).find(is_free).unwrap_or_default();
@@ -205,6 +217,7 @@ impl<'a> Explorer<'a> {
         let drawn = actions.into_iter().map(|action| (-self.draw().ln() * rarity(&action.kind), action));
         let (_, action) = drawn.min_by(|a, b| a.0.total_cmp(&b.0))?;
         *tries.entry(action.kind.clone()).or_default() += 1;
+        self.actions.update(|actions| actions + 1);
         Some(action)
     }
 

@@ -56,7 +56,10 @@ impl Session {
         let secrets = Arc::new(secrets_of(workspace, &config, walked)?);
         let mut app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
         let mut named = bundles::named(workspace, &launch.bundles, &config);
-        if named.is_empty() {
+        // A dev server has none of the files that the config names for a build.
+        let is_other_mode =
+            launch.bundles.is_empty() && app.mode == Some(Mode::Dev) && config.app.mode == Some(Mode::Preview);
+        if named.is_empty() || is_other_mode {
             named = site::default_bundles(&app);
         }
         // A person can use the app without one.

@@ -64,7 +64,10 @@ impl<'a> Visit<'a> {
                 let origin = if is_app { self.session.origin() } else { saved.origin.clone() };
                 self.window.seed_storage(&format!("{origin}{BLANK_PATH}"), &json!(saved.local_storage)).await?;
             }
-            self.window.goto(entry.as_str()).await
+            self.window.goto(entry.as_str()).await?;
+            self.flush()
+                .await
+                .context("the recorder did not start\nhelp: this is a fault in tracepin; please report it")
         };
         self.attempt(&format!("load {}", entry.path()), "", self.session.step_limit(), &log, load).await?;
         for state in chain {
@@ -138,7 +141,7 @@ impl<'a> Visit<'a> {
             let (cause, help) = match timeout(limit, work).await {
                 Ok(Ok(value)) => return Ok(value),
                 Ok(Err(error)) => {
-                    let message = format!("{error:#}");
+                    let message = error.to_string();
                     let (cause, help) = message.split_once('\n').unwrap_or((&message, ""));
                     (format!("{place}: {cause}"), help.to_owned())
                 }

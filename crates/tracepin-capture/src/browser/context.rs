@@ -1,6 +1,7 @@
 //! A fresh browser context: its windows and workers, and the events that they send.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tracepin_format::states::{Answer, Step};
 
 use super::Browser;
 use super::connection::{Client, Event};
-use super::intercept::{self, Rules};
+use super::intercept::{self, Confinement, Rules};
 use super::window::{self, Window};
 use crate::fault::Fault;
 use crate::locked;
@@ -57,8 +58,7 @@ struct Shared {
     windows: watch::Sender<Vec<Arc<Window>>>,
     /// None leaves dialogs to a person.
     dialog: Mutex<Option<(Answer, Option<String>)>>,
-    /// The only origin that pages may be loaded from.
-    confinement: OnceLock<String>,
+    confinement: OnceLock<Confinement>,
     observed: Mutex<Observed>,
 }
 
@@ -84,6 +84,8 @@ impl Context {
         client.listen(&id, Arc::new(move |event| listener.on_event(event)));
         let context = Self { id, shared, gone: browser.gone.clone() };
         client.call("Target.createTarget", json!({ "url": "about:blank", "browserContextId": context.id })).await?;
+        // A navigation that overtakes the window's set-up crashes the renderer.
+        context.window(0).await?.client.call("Page.getFrameTree", json!({})).await?;
         Ok(context)
     }
 
@@ -107,8 +109,13 @@ impl Context {
 
     /// From now on, a navigation to any other origin is dropped.
     pub fn confine_to(&self, origin: String) {
-        let _ = self.shared.confinement.set(origin);
+        let _ = self.shared.confinement.set(Confinement { origin, was_tried: AtomicBool::new(false) });
         self.open_windows().iter().for_each(|window| self.shared.intercept(&window.client, true));
+    }
+
+    /// Whether a navigation has been dropped since the last call.
+    pub fn tried_to_leave(&self) -> bool {
+        self.shared.confinement.get().is_some_and(|confinement| confinement.was_tried.swap(false, Ordering::Relaxed))
     }
 
     pub fn observed(&self) -> Observed {
@@ -194,7 +201,8 @@ impl Shared {
     }
 
     fn prepare_page(&self, client: &Client) {
-        for domain in ["Page.enable", "Runtime.enable", "Inspector.enable"] {
+        // Not `Inspector.enable`, which reports a renderer that has yet to start as crashed.
+        for domain in ["Page.enable", "Runtime.enable"] {
             client.tell(domain, json!({}));
         }
         if self.setup.watch_requests {
@@ -233,7 +241,7 @@ impl Shared {
     }
 
     fn rules(&self, is_page: bool) -> Rules<'_> {
-        Rules { sink: self.setup.sink.as_deref(), confinement: self.confinement.get().map(String::as_str), is_page }
+        Rules { sink: self.setup.sink.as_deref(), confinement: self.confinement.get(), is_page }
     }
 
     fn note_action(&self, session: &str, action: String) {

@@ -2,6 +2,8 @@
 //!
 //! The app keeps its real origin, cookies, TLS and sockets, which a proxy would change.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -15,10 +17,15 @@ use crate::sink::Sink;
 pub struct Rules<'a> {
     /// Without one, nothing is rewritten.
     pub sink: Option<&'a Sink>,
-    /// The only origin that pages may be loaded from.
-    pub confinement: Option<&'a str>,
+    pub confinement: Option<&'a Confinement>,
     /// False for a service worker.
     pub is_page: bool,
+}
+
+pub struct Confinement {
+    /// The only origin that pages may be loaded from.
+    pub origin: String,
+    pub was_tried: AtomicBool,
 }
 
 pub fn enable(client: &Client, rules: Rules) {
@@ -80,7 +87,8 @@ fn decide_request(rules: Rules, url: &Url) -> Decision {
     match (url.path(), rules.sink, rules.confinement) {
         (BLANK_PATH, ..) => own("text/plain", ""),
         (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.recorder_module()),
-        (_, _, Some(origin)) if url.origin().ascii_serialization() != origin => {
+        (_, _, Some(confinement)) if url.origin().ascii_serialization() != confinement.origin => {
+            confinement.was_tried.store(true, Ordering::Relaxed);
             Some(("Fetch.failRequest", json!({ "errorReason": "Aborted" })))
         }
         _ => None,

@@ -125,6 +125,8 @@ fn command(program: &Path, display: Display, folder: &Path) -> Command {
     } else {
         command.arg("--window-size=1024,920");
     }
+    // A crash dump holds the page's memory, and would be kept in the user's own profile.
+    command.env("BREAKPAD_DUMP_LOCATION", folder);
     // The folder is ours, so its owner is who we are. Chrome's sandbox refuses root.
     if folder.metadata().is_ok_and(|folder| std::os::unix::fs::MetadataExt::uid(&folder) == 0) {
         command.arg("--no-sandbox");

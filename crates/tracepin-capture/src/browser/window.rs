@@ -119,8 +119,9 @@ impl Window {
 
     /// Has the recorder send all that it holds.
     pub async fn flush(&self) -> Result<()> {
-        if self.recorded {
-            self.run("typeof $$tp === 'undefined' || $$tp.flush()".into(), json!({})).await?;
+        // A pop-up's first, blank document is older than the recorder's place in it.
+        if self.recorded && self.url().starts_with("http") {
+            self.run("$$tp.flush()".into(), json!({})).await?;
         }
         Ok(())
     }

@@ -1,0 +1,149 @@
+//! States without typing JSON: `init`, `record` and `explore`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+use tracepin_tests::{Run, Workspace};
+
+use crate::faults::signal;
+use crate::{CAPTURE, snapshots};
+
+const STATES: &str = ".lab/state-dag.json";
+
+#[test]
+fn init_is_enough_for_a_capture_and_overwrites_nothing() {
+    let workspace =
+        Workspace::app("<title>Shop</title><script src=vendor/lib.js></script>", "function main() {} main();");
+    workspace.write("public/vendor/lib.js", "");
+    workspace.write(".gitignore", "node_modules");
+    assert_eq!(workspace.run(&["init", "--json"]).exits(0).json()["bundles"], json!(["public/bundle.js"]));
+    assert!(workspace.read(".gitignore").starts_with("node_modules\n\n# tracepin\n.lab/characterize/traces/\n"));
+    assert_eq!(workspace.run(&["capture", "--json"]).exits(0).json()["snapshots"], json!({ "boot": "Shop" }));
+    assert_eq!(workspace.run(&["init", "--json"]).exits(0).json()["written"], json!([]));
+    Workspace::with(&[]).run(&["init"]).exits(2).says("found no Vite config");
+}
+
+#[test]
+fn a_recorder_export_becomes_a_state() {
+    let body = "<input id=user><input id=password type=password><select><option>a<option>b</select><button>Go</button>";
+    let bundle = "onclick = () => { document.title = [...document.querySelectorAll('input, select')].map((field) => field.value.length) + innerWidth; };";
+    let workspace = Workspace::app(body, bundle);
+    workspace.write(STATES, "{ \"root\": \"public\", \"states\": [\n// The first.\n{ \"id\": \"boot\" },\n] }");
+    let export = json!({ "title": "Sign in", "steps": [
+        { "type": "setViewport", "width": 800, "height": 600, "deviceScaleFactor": 1 },
+        { "type": "navigate", "url": "http://localhost:3000/", "assertedEvents": [] },
+        { "type": "change", "value": "ada", "selectors": [["aria/User"], ["#user"]], "target": "main" },
+        { "type": "keyDown", "key": "Tab" }, { "type": "keyUp", "key": "Tab" },
+        { "type": "change", "value": "hunter2", "selectors": [["#password"]] },
+        { "type": "change", "value": "b", "selectors": ["select"] },
+        { "type": "click", "selectors": [["aria/Go[role=\"button\"]"]], "offsetX": 1, "offsetY": 1 },
+    ] });
+    workspace.write("flow.json", export.to_string());
+    let record = ["record", "--state=in", "--from=flow.json"];
+    workspace.run(&record).exits(0).says("set TRACEPIN_PASSWORD");
+    workspace.run(&record).exits(2).says("already a state");
+    assert!(workspace.read(STATES).contains("// The first.") && !workspace.read(STATES).contains("hunter2"));
+
+    workspace.edit(STATES, "\"id\": \"in\"", "\"id\": \"in\", \"snapshot\": \"document.title\"");
+    let run = Run::of(workspace.command(&CAPTURE).env("TRACEPIN_PASSWORD", "long enough")).exits(0);
+    assert_eq!(run.json()["snapshots"]["in"], "3,11,1800");
+
+    workspace.write("flow.json", r#"{ "steps": [{ "type": "customStep" }] }"#);
+    workspace.run(&["record", "--state=other", "--from=flow.json"]).exits(2).says("could not import step 1");
+}
+
+/// A virtual screen, with a mouse and keyboard.
+struct Screen {
+    server: Child,
+    display: String,
+}
+
+impl Screen {
+    fn new() -> Self {
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"]);
+        let mut server = command.stdout(Stdio::piped()).spawn().expect("Xvfb is installed");
+        let number = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        Self { server, display: format!(":{number}") }
+    }
+
+    /// Runs `record`, gives these commands to `xdotool`, and stops once the page's title is `last_title`.
+    fn record(&self, workspace: &Workspace, args: &[&str], input: &[&str], last_title: &str) -> Value {
+        let mut command = workspace.command(&[&["record", "--json"], args].concat());
+        let mut child =
+            command.env("DISPLAY", &self.display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(line.starts_with("Recording"), "{line}");
+        let xdotool = |line: &str| Run::of(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display));
+        let shows =
+            |title| crate::wait_until(title, || xdotool(&format!("search --name {title} windowfocus")).code == Some(0));
+        shows("painted");
+        input.iter().for_each(|line| drop(xdotool(line).exits(0)));
+        shows(last_title);
+        signal("INT", &child.id().to_string());
+        Run::from(child.wait_with_output().unwrap()).exits(0).json()
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        signal("TERM", &self.server.id().to_string());
+        let _ = self.server.wait();
+    }
+}
+
+#[test]
+fn record_turns_real_input_into_steps() {
+    let body = "<style>body > * { position: fixed; top: 0; width: 300px; height: 100% }</style>
+        <input name=user><input id=secret type=password style='left: 300px'><button id=b81723 style='left: 600px'>Sign in</button>";
+    let bundle = "document.querySelector('button').onclick = () => { localStorage.setItem('user', 'ada'); document.cookie = 'sid=1'; document.title = 'welcome'; };
+        requestAnimationFrame(() => setTimeout(() => { document.title = 'painted'; }, 500));";
+    let (workspace, screen) = (Workspace::app(body, bundle).states(json!([{ "id": "boot" }])), Screen::new());
+    let input = ["mousemove 150 500 click 1", "type ada", "key Tab", "type hunter2", "mousemove 750 500 click 1"];
+    let expected = json!([
+        { "click": "input[name=\"user\"]" },
+        { "fill": "input[name=\"user\"]", "text": "ada" },
+        { "press": "Tab" },
+        { "fill": "#secret", "text": "${env:TRACEPIN_PASSWORD}" },
+        { "click": "text=Sign in" },
+    ]);
+    assert_eq!(screen.record(&workspace, &["--state=in"], &input, "welcome")["steps"], expected);
+    Run::of(workspace.command(&CAPTURE).env("TRACEPIN_PASSWORD", "hunter2")).exits(0);
+
+    screen.record(&workspace, &["--state=saved", "--save-login=login.json"], &input[4..], "welcome");
+    let snapshot = "document.cookie + localStorage.getItem('user')";
+    let workspace = workspace.states(json!([{ "id": "saved", "login": "login.json", "snapshot": snapshot }]));
+    assert_eq!(snapshots(&workspace)["saved"], "sid=1ada");
+}
+
+#[test]
+fn explore_keeps_the_paths_that_ran_new_functions() {
+    let body = "<button id=open>Open</button><input hidden>";
+    let bundle = "const field = document.querySelector('input');
+        document.getElementById('open').onclick = function open() { field.hidden = false; };
+        field.onchange = function save() {};";
+    let workspace = Workspace::app(body, bundle);
+    let report = workspace.run(&["explore", "--bundle=public/bundle.js", "--seconds=20", "--json"]).exits(0).json();
+    assert_eq!((&report["functionsBefore"], &report["functionsAfter"]), (&json!(0), &json!(2)));
+    assert!(snapshots(&workspace).get("explored-1").is_some());
+}
+
+#[test]
+fn explore_stays_on_this_machine_and_origin() {
+    let elsewhere = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    elsewhere.set_nonblocking(true).unwrap();
+    let bundle =
+        format!("onclick = function leave() {{ location.href = 'http://{}/'; }};", elsewhere.local_addr().unwrap());
+    let workspace = Workspace::app("<button>Leave</button>", &bundle);
+    workspace.run(&["explore", "--bundle=public/bundle.js", "--seconds=10"]).exits(0);
+    // Chrome may connect ahead of a request, but must send none.
+    for mut stream in elsewhere.incoming().map_while(Result::ok) {
+        assert_eq!(std::io::Read::read(&mut stream, &mut [0]).unwrap_or(0), 0);
+    }
+    assert!(!workspace.path(STATES).exists(), "a step that leaves would leave again in a capture");
+
+    // With no Chrome to start, nothing is contacted even if the refusal were lost.
+    workspace.write(STATES, r#"{ "entry": "http://app.invalid/", "states": [{ "id": "a" }] }"#);
+    workspace.run(&["explore", "--chrome=absent"]).exits(2).says("--allow-remote");
+}

@@ -1,0 +1,130 @@
+//! What capture makes of its flags and files, right and wrong.
+
+use serde_json::json;
+use tracepin_tests::Workspace;
+
+use crate::{TRACES, bundle_keys, capture, records, snapshots};
+
+const BUNDLE: &str = "function greet(name) { return 'Hello, ' + name; }\ndocument.title = greet('Ada');";
+
+#[test]
+fn with_no_states_it_boots_the_page_that_loads_the_bundle() {
+    let workspace = Workspace::with(&[
+        ("index.html", "<p>Not this one"),
+        ("my site/café/index.html", "<script src='/js/app%20é.js?v=2'></script><script>greet('you')</script>"),
+        ("my site/js/app é.js", &format!("\u{feff}{BUNDLE}")),
+    ]);
+    let report = workspace.run(&["capture", "--bundle=my site/js/app é.js", "--json"]).exits(0).json();
+    assert_eq!(report["completedStates"], json!(["boot"]));
+    assert_eq!(records(&workspace, "boot", "header")[0]["root"], "my site");
+    let scripts = records(&workspace, "boot", "script");
+    assert_eq!((&scripts[0]["key"], &scripts[1]["key"]), (&json!("/café/index.html#0"), &json!("/js/app é.js")));
+    assert_eq!(workspace.read(&format!("{TRACES}/sources/{}", scripts[1]["sha256"].as_str().unwrap())), BUNDLE);
+    assert!(!records(&workspace, "boot", "call").is_empty());
+}
+
+#[test]
+fn later_captures_remember_the_bundle_and_drop_removed_states() {
+    let workspace = Workspace::app("", BUNDLE).states(json!([{ "id": "a" }, { "id": "../b" }]));
+    capture(&workspace).exits(0);
+    let report = workspace.run(&["capture", "--states=a", "--json"]).exits(0).json();
+    assert_eq!((&report["attemptedStates"], &report["skippedStates"]), (&json!(["a"]), &json!(["../b"])));
+    let traces = |workspace: &Workspace| workspace.files(TRACES).iter().filter(|file| file.ends_with(".jsonl")).count();
+    assert_eq!(traces(&workspace), 2);
+
+    let workspace = workspace.states(json!([{ "id": "a" }]));
+    workspace.run(&["capture"]).exits(0);
+    assert_eq!(traces(&workspace), 1);
+}
+
+#[test]
+fn bundles_of_a_glob_get_separate_function_numbers() {
+    let workspace = Workspace::app("<script src='chunk-1a.js'></script>", BUNDLE);
+    workspace.write("public/chunk-1a.js", "function one() {} function two() {}");
+    workspace.write("other/unused.js", "");
+    workspace
+        .run(&["capture", "--bundle=public/*.js", "--bundle=other/unused.js"])
+        .exits(0)
+        .says("no state loaded other/unused.js");
+    assert_eq!(bundle_keys(&workspace, "boot"), ["/bundle.js", "/chunk-1a.js"]);
+    let mut firsts: Vec<_> =
+        records(&workspace, "boot", "script").iter().map(|script| script["firstFunction"].as_u64()).collect();
+    firsts.sort();
+    assert_eq!(firsts, [Some(0), Some(2)]);
+}
+
+#[test]
+fn a_bundle_that_never_loads_costs_no_earlier_trace() {
+    let workspace = Workspace::app("", BUNDLE);
+    capture(&workspace).exits(0);
+    let trace = workspace.read(&format!("{TRACES}/boot.jsonl"));
+    workspace.write("public/other.js", "");
+    workspace
+        .run(&["capture", "--bundle=public/other.js"])
+        .exits(2)
+        .says("never loaded public/other.js")
+        .says("- loaded public/bundle.js");
+    assert_eq!(workspace.read(&format!("{TRACES}/boot.jsonl")), trace);
+}
+
+#[test]
+fn mistakes_name_their_cause() {
+    let workspace = Workspace::app("", "let a = 1;\nlet = = 2;");
+    capture(&workspace).exits(2).says("public/bundle.js:2:");
+    workspace.run(&["capture"]).exits(2).says("no bundle is named");
+    workspace.run(&["capture", "--bundle=absent.js"]).exits(2).says("there is no bundle at absent.js");
+    workspace.run(&["capture", "--states=bot"]).exits(2).says("did you mean \"boot\"?");
+    workspace.write("public/bundle.js", BUNDLE);
+    let with_chrome = |chrome| workspace.run(&["capture", "--bundle=public/bundle.js", "--chrome", chrome]);
+    with_chrome("absent-chrome").exits(2).says("there is no Chrome at absent-chrome");
+    with_chrome("false").exits(2).says("could not start");
+    workspace
+        .write(".lab/state-dag.json", "\u{feff}// ours\r\n{ \"states\": [{ \"id\": \"a\", \"snapshots\": \"1\" },], }");
+    capture(&workspace).exits(2).says("did you mean \"snapshot\"?");
+}
+
+#[test]
+fn other_scripts_may_be_broken() {
+    let workspace = Workspace::app("<script>let = = 1</script><script>throw new Error('ignored')</script>", BUNDLE);
+    let workspace = workspace.states(json!([{ "id": "a", "snapshot": "[document.title, '\\ud800😀']" }]));
+    assert_eq!(snapshots(&workspace)["a"], json!(["Hello, Ada", "\u{fffd}😀"]));
+}
+
+#[test]
+fn a_limit_refuses_only_the_state_that_passes_it() {
+    let bundle = "function a(n) {} function b(n) {} function c(n) {} function busy() { for (const n of [1, 2]) a(n), b(n), c(n); }";
+    let large = "for (let i = 0; i < 30; i++) document.body.id = String(i).repeat(100000)";
+    let workspace = Workspace::app("", bundle).states(json!([
+        { "id": "quiet" },
+        { "id": "busy", "steps": [{ "eval": "busy()" }] },
+        { "id": "large", "steps": [{ "eval": large }] },
+    ]));
+    workspace.write("tracepin.toml", "[limits]\ncalls = 3\ntrace_megabytes = 1");
+    let report = capture(&workspace).exits(1).says("raise `calls`").says("raise `trace_megabytes`").json();
+    assert_eq!(report["completedStates"], json!(["quiet"]));
+
+    workspace.write("tracepin.toml", "[limits]\nbundle_megabytes = 1");
+    workspace.write("public/bundle.js", " ".repeat(1_000_001));
+    capture(&workspace).exits(2).says("raise `bundle_megabytes`");
+}
+
+#[test]
+fn check_reports_what_differs_without_the_recorder() {
+    let check = ["capture", "--bundle=public/bundle.js", "--check"];
+    let bundle = "console.error('always'); fetch('index.html?data').then(() => { document.title = 'fetched'; });";
+    let steps = json!([{ "waitUntil": "document.title" }]);
+    let workspace = Workspace::app("", bundle)
+        .states(json!([{ "id": "a", "steps": steps, "snapshot": "{ title: document.title }" }]));
+    workspace.run(&check).exits(0).says("the same without recording");
+
+    // The size of its own script is one thing by which a page can tell.
+    let size =
+        "performance.getEntriesByType('resource').find((entry) => entry.name.endsWith('bundle.js')).encodedBodySize";
+    let workspace = workspace.states(json!([
+        { "id": "size", "steps": steps, "snapshot": size },
+        { "id": "chance", "steps": steps, "snapshot": "Math.random()" },
+    ]));
+    let failures = workspace.run(&[&check[..], &["--json"]].concat()).exits(1).json()["failures"].take();
+    assert!(failures[0]["message"].as_str().unwrap().contains("two plain runs agree"), "{failures}");
+    assert!(failures[1]["message"].as_str().unwrap().contains("depends on time or chance"), "{failures}");
+}

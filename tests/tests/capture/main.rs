@@ -1,0 +1,57 @@
+//! `capture`, `init`, `record` and `explore`, through the real binary and a real Chrome.
+
+mod authoring;
+mod faults;
+mod input;
+mod pages;
+mod servers;
+mod steps;
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tracepin_tests::{Run, Workspace};
+
+const TRACES: &str = ".lab/characterize/traces";
+const CAPTURE: [&str; 3] = ["capture", "--bundle=public/bundle.js", "--json"];
+/// For tests in which a step is meant to time out.
+const IMPATIENT: &str = "[limits]\nstep_seconds = 5\n";
+
+fn capture(workspace: &Workspace) -> Run {
+    workspace.run(&CAPTURE)
+}
+
+/// The snapshots of a capture that must succeed.
+#[track_caller]
+fn snapshots(workspace: &Workspace) -> Value {
+    capture(workspace).exits(0).json()["snapshots"].take()
+}
+
+/// The records of one type in a state's trace.
+fn records(workspace: &Workspace, state: &str, kind: &str) -> Vec<Value> {
+    let trace = workspace.read(&format!("{TRACES}/{state}.jsonl"));
+    let lines = trace.lines().filter(|line| line.starts_with(&format!("{{\"type\":\"{kind}\"")));
+    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// The keys of the scripts that a state loaded as bundles.
+fn bundle_keys(workspace: &Workspace, state: &str) -> Vec<String> {
+    let bundles = records(workspace, state, "script").into_iter().filter(|script| script["firstFunction"].is_u64());
+    let mut keys: Vec<_> = bundles.map(|script| script["key"].as_str().unwrap().to_owned()).collect();
+    keys.sort();
+    keys
+}
+
+fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// The limit only keeps a broken test from hanging.
+#[track_caller]
+fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
