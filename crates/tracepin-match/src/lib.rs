@@ -29,7 +29,7 @@ const TIERS: [&[fn(&mut Matcher)]; 10] = [
     &[similarity::among_namesakes, variables::by_stem],
     &[functions::by_shape_anywhere, functions::by_contents],
     &[neighbours::by_position],
-    &[similarity::in_scope],
+    &[similarity::through_closures, similarity::in_scope],
     &[variables::by_elimination],
     &[functions::twins_in_order, variables::twins_in_order],
 ];

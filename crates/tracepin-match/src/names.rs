@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use tracepin_format::catalog::{Catalog, Function};
+use tracepin_format::catalog::{Catalog, Function, FunctionKind};
 
 /// No minifier needs longer names than this.
 const SHORT: usize = 3;
@@ -38,6 +38,8 @@ impl Label {
         let (head, tail) = text.split_once('.').unwrap_or((text, ""));
         let head = meaningful(head, minified);
         let is_vague = || VAGUE.split(' ').any(|word| word == function.name.split('_').next().unwrap_or_default());
+        let is_member = !matches!(function.kind, FunctionKind::Function | FunctionKind::Arrow)
+            || (!tail.is_empty() && catalog.is_module_scope(function.parent));
         Self {
             whole: hash((head, tail)),
             holder: head.filter(|_| !tail.is_empty()).map(hash),
@@ -46,7 +48,7 @@ impl Label {
             } else {
                 Some(hash(tail.strip_prefix("prototype.").unwrap_or(tail)))
             },
-            is_proper: head.is_some() && (function.binding.is_some() || is_member(function) || !is_vague()),
+            is_proper: head.is_some() && (function.binding.is_some() || is_member || !is_vague()),
         }
     }
 
@@ -54,11 +56,6 @@ impl Label {
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.name.is_none() || other.name.is_none() || self.name == other.name
     }
-}
-
-fn is_member(function: &Function) -> bool {
-    use tracepin_format::catalog::FunctionKind::{Arrow, Function};
-    !matches!(function.kind, Function | Arrow)
 }
 
 /// Takes off the `~3f9a` and `~2` that make an id unique.

@@ -103,6 +103,12 @@ impl<'a> Side<'a> {
         }
     }
 
+    /// The nearest pair around whatever has this parent, past functions that only this side has.
+    pub fn wide_scope(&self, parent: Option<u32>) -> Option<u32> {
+        let outwards = std::iter::successors(parent, |&at| self.function(at).parent);
+        outwards.take_while(|&at| !self.function(at).wrapper).find_map(|at| self.functions.number(at))
+    }
+
     /// Like [`Self::scope`], but it tells wrappers and files apart.
     pub fn place(&self, parent: Option<u32>, file: &str) -> Option<u64> {
         parent.map_or(Some(hash(file)), |parent| self.functions.number(parent).map(u64::from))

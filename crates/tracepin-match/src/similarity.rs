@@ -42,8 +42,17 @@ pub fn text_similarity(matcher: &Matcher, (old, new): Pair) -> f32 {
 
 /// Edited, and with a name that others have too: methods of two classes, callbacks of one function.
 pub fn among_namesakes(matcher: &mut Matcher) {
+    namesakes(matcher, |side, at| side.scope(at));
+}
+
+/// Edited, and inside a closure on one side only, such as the one that a compiler makes of a loop's body.
+pub fn through_closures(matcher: &mut Matcher) {
+    namesakes(matcher, |side, at| side.wide_scope(side.function(at).parent));
+}
+
+fn namesakes(matcher: &mut Matcher, scope: fn(&Side, u32) -> Option<u32>) {
     let (old, new) = (&matcher.old, &matcher.new);
-    let groups = matcher.groups(Function, |side, at| side.scope(at).zip(side.label(at).name));
+    let groups = matcher.groups(Function, |side, at| scope(side, at).zip(side.label(at).name));
     if groups.is_empty() {
         return;
     }

@@ -154,6 +154,16 @@ fn callback_extracted() {
 }
 
 #[test]
+fn a_compiled_loop_body_back_in_its_loop() {
+    let matched = matched(
+        "function f(o) { var _loop = function (k) { var old = o[k]; o[k] = function (x) { return old.call(o, x.a + x.b) } };
+           for (var k in o) _loop(k) }",
+        "function f(o) { for (const k in o) { const old = o[k]; o[k] = ({ a, b }) => old.call(o, a + b) } }",
+    );
+    assert_eq!((matched.places(), matched.variable("f>_loop:old")), (vec![Some(0), None, Some(1)], Some("f:old")));
+}
+
+#[test]
 fn an_anonymous_twin_keeps_its_place_when_edited() {
     let program = |first: &str| format!("function f(p) {{ p.then(() => {first}); p.then(() => 2); p.then(() => 2) }}");
     for (before, after) in [("1", "2"), ("2", "{ throw Error() }")] {
