@@ -19,7 +19,7 @@ pub use catalog::{append, assign_ids};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
 pub use source_map::split_comment;
-pub use standalone::{Standalone, StandaloneOptions, standalone};
+pub use standalone::{InputMap, Standalone, StandaloneOptions, standalone};
 pub use transpile::{Jsx, Transpiled, transpile};
 
 use analysis::Analysis;
@@ -85,8 +85,14 @@ fn refuse_instrumented(source: &str, file: &str) -> Result<(), Error> {
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    side_by_side(|| (), work).1
+}
+
+/// Runs `there` on a thread of its own, with a large stack.
+fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, there: impl FnOnce() -> B + Send) -> (A, B) {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, there);
+        let thread = thread.expect("a thread can be started");
+        (here(), thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
 }

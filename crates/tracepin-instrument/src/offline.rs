@@ -5,7 +5,6 @@ use tracepin_format::catalog::Catalog;
 
 use crate::analysis::{Analysis, BindingKind, Export, Form, Import};
 use crate::passes::{self, Rewrite};
-use crate::text::Lines;
 use crate::{Error, Goal, catalog, on_large_stack, parse};
 
 /// How closely a run is watched.
@@ -83,7 +82,7 @@ pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[W
             passes::modules::uses(&mut rewrite);
             code.push(rewrite.finish(!tracked).code);
         }
-        let catalog = catalog::of_file(&program, &analysis, &Lines::new(source), file);
+        let catalog = catalog::of_file(&program, &analysis, source, file);
         let (tables, (imports, exports)) = (tables(&analysis, &catalog, &branches), bindings(&analysis));
         let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
         Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })

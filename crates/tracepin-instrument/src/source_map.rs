@@ -1,6 +1,6 @@
 //! The map from hooked code to its input, or through the input's own map to the user's sources.
 
-use sourcemap::{DecodedMap, SourceMap, SourceMapBuilder};
+use sourcemap::{DecodedMap, RawToken, SourceMap, SourceMapBuilder};
 use tracepin_format::catalog::Position;
 
 use crate::splice::Spliced;
@@ -22,40 +22,48 @@ pub fn split_comment(source: &str) -> (&str, Option<&str>) {
 
 pub(crate) fn compose(
     source: &str,
+    url: &str,
     lines: &Lines,
     spliced: &Spliced,
     options: &StandaloneOptions,
 ) -> Result<String, Error> {
     let unusable = |error: sourcemap::Error| Error::SourceMap { file: options.file.into(), message: error.to_string() };
     let output = Lines::new(&spliced.code);
-    let map = match options.input_map.map(sourcemap::decode_slice).transpose().map_err(unusable)? {
-        Some(DecodedMap::Regular(input)) => shift(&input, lines, spliced, &output),
-        Some(DecodedMap::Index(sections)) => shift(&sections.flatten().map_err(unusable)?, lines, spliced, &output),
-        _ => direct(source, options.file, lines, spliced, &output),
+    let map = match &options.input_map {
+        Some(input) => {
+            let decoded = match sourcemap::decode_slice(input.json).map_err(unusable)? {
+                DecodedMap::Regular(map) => map,
+                DecodedMap::Index(sections) => sections.flatten().map_err(unusable)?,
+                DecodedMap::Hermes(map) => (*map).clone(),
+            };
+            shift(&decoded, input.folder, lines, spliced, &output)
+        }
+        None => direct(source, url, lines, spliced, &output),
     };
-    let mut json = Vec::new();
+    let mut json = Vec::with_capacity(source.len() * 3 / 2);
     map.to_writer(&mut json).map_err(unusable)?;
-    Ok(String::from_utf8_lossy(&json).into_owned())
+    Ok(String::from_utf8(json).expect("JSON is text"))
 }
 
 /// Maps the start of every line of the source, and the first character after each edit.
 fn direct(source: &str, file: &str, lines: &Lines, spliced: &Spliced, output: &Lines) -> SourceMap {
-    let mut builder = SourceMapBuilder::new(None);
-    let id = builder.add_source(file);
-    builder.set_source_contents(id, Some(source));
-    let mut places: Vec<u32> =
-        spliced.anchors.iter().map(|&(_, at)| at).chain(lines.starts().iter().copied()).collect();
-    places.sort();
-    places.dedup();
-    for at in places {
-        let (to, from) = (output.position(moved(spliced, at)), lines.position(at));
-        builder.add_raw(to.line - 1, to.column, from.line - 1, from.column, Some(id), None, false);
+    let (mut to, mut from) = (output.cursor(), lines.cursor());
+    let mut starts = lines.starts().iter().copied().peekable();
+    let mut tokens = Vec::with_capacity(spliced.anchors.len() + lines.starts().len());
+    for (index, &(moved, start)) in spliced.anchors.iter().enumerate() {
+        let end = spliced.anchors.get(index + 1).map_or(u32::MAX, |next| next.1);
+        let inside = std::iter::from_fn(|| starts.next_if(|&at| at < end)).filter(|&at| at > start);
+        for at in std::iter::once(start).chain(inside) {
+            let (to, from) = (to(moved + (at - start)), from(at));
+            let (dst_line, dst_col, src_line, src_col) = (to.line - 1, to.column, from.line - 1, from.column);
+            tokens.push(RawToken { dst_line, dst_col, src_line, src_col, src_id: 0, name_id: !0, is_range: false });
+        }
     }
-    builder.into_sourcemap()
+    SourceMap::new(None, tokens, Vec::new(), vec![file.into()], Some(vec![Some(source.into())]))
 }
 
 /// Moves each mapping of the input's map to where its text now stands.
-fn shift(input: &SourceMap, lines: &Lines, spliced: &Spliced, output: &Lines) -> SourceMap {
+fn shift(input: &SourceMap, folder: &str, lines: &Lines, spliced: &Spliced, output: &Lines) -> SourceMap {
     let mut builder = SourceMapBuilder::new(None);
     for token in input.tokens() {
         let Some(at) = lines.offset(Position { line: token.get_dst_line() + 1, column: token.get_dst_col() }) else {
@@ -68,7 +76,14 @@ fn shift(input: &SourceMap, lines: &Lines, spliced: &Spliced, output: &Lines) ->
             builder.set_source_contents(added.src_id, input.get_source_contents(token.get_src_id()));
         }
     }
-    builder.into_sourcemap()
+    let mut map = builder.into_sourcemap();
+    for id in 0..map.get_source_count() {
+        let is_relative = |source: &&str| !folder.is_empty() && !source.starts_with('/') && !source.contains(':');
+        if let Some(source) = map.get_source(id).filter(is_relative).map(|source| format!("{folder}/{source}")) {
+            map.set_source(id, &source);
+        }
+    }
+    map
 }
 
 fn moved(spliced: &Spliced, at: u32) -> u32 {

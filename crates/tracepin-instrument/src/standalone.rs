@@ -1,21 +1,30 @@
 //! A hooked file that carries its own recorder.
 
-use tracepin_format::files::digest;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::analysis::Analysis;
 use crate::passes::{self, Rewrite};
 use crate::text::Lines;
-use crate::{Error, Goal, HOOKS, catalog, on_large_stack, parse, refuse_instrumented, source_map};
+use crate::{Error, Goal, HOOKS, catalog, on_large_stack, parse, refuse_instrumented, side_by_side, source_map};
 
 pub struct StandaloneOptions<'a> {
-    /// How messages and the source map name the input.
+    /// How messages name the input.
     pub file: &'a str,
     pub goal: Goal,
     /// An expression for a function that puts the hooks on an object, given the ids of the file's functions.
     pub recorder: &'a str,
-    pub source_map: bool,
-    /// The input's own source map, as JSON.
-    pub input_map: Option<&'a [u8]>,
+    /// The way from the output to the input. Without it, there is no source map.
+    pub source_url: Option<&'a str>,
+    pub input_map: Option<InputMap<'a>>,
+}
+
+/// The input's own source map.
+pub struct InputMap<'a> {
+    pub json: &'a [u8],
+    /// The way from the output to the folder that the map's sources are relative to.
+    pub folder: &'a str,
 }
 
 pub struct Standalone {
@@ -29,22 +38,28 @@ pub fn standalone(source: &str, options: &StandaloneOptions) -> Result<Standalon
     let source = source_map::split_comment(source).0;
     on_large_stack(|| {
         let (program, goal) = parse::parse(source, options.file, options.goal)?;
-        let lines = Lines::new(source);
-        let analysis = Analysis::new(&program, source, goal);
-        let mut catalog = catalog::of_file(&program, &analysis, &lines, options.file);
-        catalog::assign_ids(&mut catalog);
+        let (analysis, labels) =
+            side_by_side(|| Analysis::new(&program, source, goal), || catalog::labels(&program, source));
 
         // Scripts share their top level, so each file needs a name of its own.
-        let hooks = format!("{HOOKS}{}", &digest(source)[..6]);
-        let ids = serde_json::Value::from_iter(catalog.functions.iter().map(|function| function.id.as_str()));
+        let hooks = format!("{HOOKS}{:06x}", FxBuildHasher.hash_one(source) & 0xff_ffff);
         let mut rewrite = Rewrite::new(source, goal, &analysis, &hooks);
+        let add_hooks = || {
+            passes::calls::light(&mut rewrite, 0, goal == Goal::Module);
+            passes::calls::results(&mut rewrite);
+            Lines::new(source)
+        };
+        let (ids, lines) = side_by_side(|| catalog::ids(&program, &analysis, labels), add_hooks);
+        let (functions, ids) = (ids.len(), serde_json::Value::from(ids));
         // A function is hoisted, and in a cycle of imports a hooked one may run before this statement does.
         rewrite.first(&format!("function {hooks}(){{}}({})({hooks},{ids})", options.recorder));
-        passes::calls::light(&mut rewrite, 0, goal == Goal::Module);
-        passes::calls::results(&mut rewrite);
-        let spliced = rewrite.finish(true);
 
-        let map = options.source_map.then(|| source_map::compose(source, &lines, &spliced, options)).transpose()?;
-        Ok(Standalone { code: spliced.code, map, functions: catalog.functions.len() })
+        let finish = || {
+            let spliced = rewrite.finish(true);
+            let map = options.source_url.map(|url| source_map::compose(source, url, &lines, &spliced, options));
+            Ok(Standalone { code: spliced.code, map: map.transpose()?, functions })
+        };
+        // Freeing a large tree takes as long as writing the map.
+        side_by_side(finish, move || drop(program)).0
     })
 }

@@ -59,6 +59,8 @@ pub fn find_token(source: &str, within: Range, token: &str) -> Option<Range> {
     None
 }
 
+const BLOCK: usize = 256;
+
 /// Turns offsets into lines and UTF-16 columns, without rescanning a long minified line.
 pub struct Lines {
     starts: Vec<u32>,
@@ -68,23 +70,35 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(source: &str) -> Self {
-        let (mut starts, mut surplus, mut total) = (vec![0], Vec::new(), 0);
         let bytes = source.as_bytes();
-        for (at, &byte) in bytes.iter().enumerate() {
-            if byte == b'\n' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
-                starts.push(at as u32 + 1);
-            } else if byte >= 0xc0
-                && let Some(c) = source[at..].chars().next()
-            {
+        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let mut starts: Vec<u32> = std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect();
+        let (mut surplus, mut total) = (Vec::new(), 0);
+        // Nearly all of a program is ASCII, which is fastest to tell a block at a time.
+        for (block, part) in bytes.chunks(BLOCK).enumerate().filter(|(_, part)| !part.is_ascii()) {
+            let leads = (block * BLOCK..).zip(part).filter(|(_, byte)| **byte >= 0xc0);
+            for (at, c) in leads.filter_map(|(at, _)| Some((at, source[at..].chars().next()?))) {
                 let end = (at + c.len_utf8()) as u32;
                 total += (c.len_utf8() - c.len_utf16()) as u32;
                 surplus.push((end, total));
-                if matches!(c, '\u{2028}' | '\u{2029}') {
-                    starts.push(end);
-                }
+                starts.extend(matches!(c, '\u{2028}' | '\u{2029}').then_some(end));
             }
         }
+        starts.sort();
         Self { starts, surplus }
+    }
+
+    /// Like [`Self::position`], without a search, for offsets that never decrease.
+    pub fn cursor(&self) -> impl FnMut(u32) -> Position {
+        let (mut line, mut line_units) = (1, 0);
+        move |at| {
+            let passed = self.starts[line..].iter().take_while(|&&start| start <= at).count();
+            if passed > 0 {
+                line += passed;
+                line_units = self.units(self.starts[line - 1]);
+            }
+            Position { line: line as u32, column: self.units(at) - line_units }
+        }
     }
 
     pub fn position(&self, at: u32) -> Position {

@@ -10,7 +10,7 @@ use swc_core::atoms::Atom;
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::FunctionKind;
 
-pub use modules::{Export, Import, Links};
+pub use modules::{Export, Import, Links, default_export_name};
 
 use crate::Goal;
 use crate::text::Range;

@@ -26,7 +26,6 @@ pub struct Links {
     pub dynamic: Vec<Range>,
     pub metas: Vec<Range>,
     pub awaits: Vec<Range>,
-    pub default_name: Atom,
 }
 
 #[derive(Debug, Clone)]
@@ -136,9 +135,8 @@ impl Collector<'_> {
         (name, binding)
     }
 
-    fn default_name(&mut self) -> Atom {
-        self.found.links.default_name = default_export_name(self.source).into();
-        self.found.links.default_name.clone()
+    fn default_name(&self) -> Atom {
+        default_export_name(self.source).into()
     }
 
     fn import(&mut self, node: &ImportDecl) {
@@ -184,7 +182,7 @@ impl Collector<'_> {
 }
 
 /// `defaultExport`, or the first of `defaultExport_2` and so on that the file does not use.
-fn default_export_name(source: &str) -> String {
+pub fn default_export_name(source: &str) -> String {
     let word = |c: char| c.is_alphanumeric() || matches!(c, '$' | '_');
     let taken = |name: &str| source.match_indices(name).any(|(at, _)| !source[at + name.len()..].starts_with(word));
     let mut name = "defaultExport".to_string();

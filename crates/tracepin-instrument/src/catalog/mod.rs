@@ -2,38 +2,26 @@
 
 mod names;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 use swc_core::ecma::ast::Program;
-use tracepin_format::catalog::{Catalog, Function, Variable};
+use tracepin_format::catalog::{Catalog, Function, FunctionKind, Variable};
 
 use crate::analysis::{Analysis, BindingKind};
 use crate::text::Lines;
 
+use names::Labels;
+pub use names::labels;
+
 /// Its ids are bare labels until [`assign_ids`] has seen the whole program.
-pub fn of_file(program: &Program, analysis: &Analysis, lines: &Lines, file: &str) -> Catalog {
-    let mut labels = names::labels(program, &analysis.links.default_name);
+pub fn of_file(program: &Program, analysis: &Analysis, source: &str, file: &str) -> Catalog {
     let mut shapes = shape::shapes(program, analysis);
-    let mut catalog = Catalog::default();
-    for function in &analysis.functions {
-        let label = labels.remove(&function.key).unwrap_or_default();
-        let (shape, tokens) = shapes.functions.remove(&function.key).unwrap_or_default();
-        let parent = function.parent.map(|parent| parent as u32);
-        let id = if label.text.is_empty() { "anonymous".to_string() } else { label.text };
-        catalog.functions.push(Function {
-            name: id.rsplit('.').find(|part| !matches!(*part, "get" | "set")).unwrap_or(&id).into(),
-            id,
-            file: file.into(),
-            loc: lines.loc(function.range),
-            kind: function.kind,
-            parent,
-            wrapper: label.wrapper && catalog.is_module_scope(parent),
-            binding: function.binding.and_then(|binding| analysis.bindings[binding].variable),
-            params: function.call.as_ref().map_or(0, |call| call.count),
-            shape,
-            tokens,
-            refs: Vec::new(),
-        });
+    let mut catalog = functions(analysis, labels(program, source), &mut shapes);
+    let lines = Lines::new(source);
+    for (function, found) in catalog.functions.iter_mut().zip(&analysis.functions) {
+        (function.file, function.loc) = (file.into(), lines.loc(found.range));
     }
     let mut mentions = Vec::new();
     for reference in &analysis.references {
@@ -75,6 +63,45 @@ pub fn of_file(program: &Program, analysis: &Analysis, lines: &Lines, file: &str
         });
     }
     catalog
+}
+
+/// The ids of the functions of a file that is a program by itself.
+pub fn ids(program: &Program, analysis: &Analysis, labels: Labels) -> Vec<String> {
+    let mut catalog = functions(analysis, labels, &mut shape::shapes(program, analysis));
+    assign_ids(&mut catalog);
+    catalog.functions.into_iter().map(|function| function.id).collect()
+}
+
+/// Without places, references and variables.
+fn functions(analysis: &Analysis, mut labels: Labels, shapes: &mut shape::Shapes) -> Catalog {
+    let mut catalog = Catalog::default();
+    for function in &analysis.functions {
+        let label = labels.remove(&function.key).unwrap_or_default();
+        let (shape, tokens) = shapes.functions.remove(&function.key).unwrap_or_default();
+        let parent = function.parent.map(|parent| parent as u32);
+        let id = if label.text.is_empty() { "anonymous".to_string() } else { label.text };
+        catalog.functions.push(Function {
+            name: name_in(&id, function.kind).into(),
+            id,
+            file: String::new(),
+            loc: Default::default(),
+            kind: function.kind,
+            parent,
+            wrapper: label.wrapper && catalog.is_module_scope(parent),
+            binding: function.binding.and_then(|binding| analysis.bindings[binding].variable),
+            params: function.call.as_ref().map_or(0, |call| call.count),
+            shape,
+            tokens,
+            refs: Vec::new(),
+        });
+    }
+    catalog
+}
+
+/// The last part of a label. That of an accessor, `Box.area.get`, is the name of its property.
+fn name_in(label: &str, kind: FunctionKind) -> &str {
+    let is_accessor = matches!(kind, FunctionKind::Getter | FunctionKind::Setter);
+    label.rsplit('.').nth(usize::from(is_accessor)).unwrap_or(label)
 }
 
 fn keep_first(list: &mut Vec<u32>) {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
+use crate::analysis::default_export_name;
 use crate::text::Range;
 
 #[derive(Clone, Default)]
@@ -19,16 +20,18 @@ pub struct Label {
     pub wrapper: bool,
 }
 
-/// Labels by the start of each function's node.
-pub fn labels(program: &Program, default_name: &str) -> FxHashMap<u32, Label> {
-    let mut namer = Namer { default_name, labels: FxHashMap::default(), aliases: FxHashMap::default() };
+/// By the start of each function's node.
+pub type Labels = FxHashMap<u32, Label>;
+
+pub fn labels(program: &Program, source: &str) -> Labels {
+    let mut namer = Namer { source, labels: FxHashMap::default(), aliases: FxHashMap::default() };
     program.visit_with(&mut namer);
     namer.labels
 }
 
 struct Namer<'a> {
-    default_name: &'a str,
-    labels: FxHashMap<u32, Label>,
+    source: &'a str,
+    labels: Labels,
     /// `var proto = Body.prototype` makes `proto` another word for `Body`.
     aliases: FxHashMap<String, String>,
 }
@@ -36,7 +39,15 @@ struct Namer<'a> {
 /// Receivers that say nothing about what is put on them.
 const ANONYMOUS_HOLDERS: [&str; 7] = ["window", "self", "globalThis", "global", "exports", "module", "prototype"];
 /// Calls whose function arguments are module bodies.
-const MODULE_CALLS: [&str; 5] = ["define", "register", "require", "__commonJS", "__esm"];
+const MODULE_CALLS: [&str; 7] =
+    ["define", "register", "require", "__commonJS", "__esm", "parcelRegister", "loadModule"];
+
+/// Without the prefix that keeps modules apart: Parcel's `$4f1c$export$add`, Closure's `module$contents$shop_add`.
+fn written_name(name: &str) -> &str {
+    let parcel = || ["$export$", "$var$"].iter().find_map(|mark| Some(name.strip_prefix('$')?.split_once(mark)?.1));
+    let closure = || Some(name.strip_prefix("module$contents$")?.split_once('_')?.1);
+    parcel().or_else(closure).filter(|rest| !rest.is_empty()).unwrap_or(name)
+}
 
 fn join(holder: &str, key: &str) -> String {
     if holder.is_empty() || key.is_empty() { format!("{holder}{key}") } else { format!("{holder}.{key}") }
@@ -50,6 +61,12 @@ fn key_text(key: &PropName) -> String {
         PropName::BigInt(number) => number.value.to_string(),
         PropName::Computed(computed) => last_name(&computed.expr).unwrap_or("computed").into(),
     }
+}
+
+/// A path or a number, as in a bundler's table.
+fn is_module_key(key: &str) -> bool {
+    let extension = key.rsplit_once('.').map_or("", |(_, extension)| extension);
+    key.contains('/') || matches!(extension, "js" | "mjs" | "cjs" | "jsx" | "ts" | "tsx") || key.parse::<u32>().is_ok()
 }
 
 fn last_name(expr: &Expr) -> Option<&str> {
@@ -103,7 +120,7 @@ impl Namer<'_> {
 
     /// The first label of a function stands: the walk comes from the outside, where more is known.
     fn label(&mut self, start: u32, text: &str, wrapper: bool) {
-        self.labels.entry(start).or_insert_with(|| Label { text: text.into(), wrapper });
+        self.labels.entry(start).or_insert_with(|| Label { text: written_name(text).into(), wrapper });
     }
 
     /// Labels the functions in a value that goes by `name`. `table` says that it may hold module bodies.
@@ -118,7 +135,7 @@ impl Namer<'_> {
                 let own = class.ident.as_ref().map_or("", |own| &own.sym);
                 self.class(&class.class, if name.is_empty() { own } else { name });
             }
-            Expr::Object(object) => self.object(object, name),
+            Expr::Object(object) => self.object(object, name, table),
             Expr::Array(array) => {
                 array.elems.iter().flatten().for_each(|element| self.value(&element.expr, name, table))
             }
@@ -132,12 +149,14 @@ impl Namer<'_> {
         }
     }
 
-    fn object(&mut self, node: &ObjectLit, holder: &str) {
+    fn object(&mut self, node: &ObjectLit, holder: &str, table: bool) {
         let properties = || node.props.iter().filter_map(|property| property.as_prop());
         // `{ key: 'area', get: function () {} }` is how compilers describe a class member.
         let described =
             properties().filter_map(|property| property.as_key_value()).find(|pair| key_text(&pair.key) == "key");
         let holder = join(holder, described.and_then(|pair| string_of(&pair.value)).unwrap_or(""));
+        // SystemJS puts a module's statements in `{ setters: [], execute: function () {} }`.
+        let has_setters = properties().filter_map(|p| p.as_key_value()).any(|pair| key_text(&pair.key) == "setters");
         for property in properties() {
             let (key, function, suffix) = match &**property {
                 Prop::KeyValue(pair) => (&pair.key, None, ""),
@@ -147,7 +166,8 @@ impl Namer<'_> {
                 _ => continue,
             };
             let key = key_text(key);
-            let is_module = key.contains('/') || key.ends_with(".js") || key.parse::<u32>().is_ok();
+            let is_entry = || property.as_key_value().is_some_and(|pair| pair.value.is_array());
+            let is_module = is_module_key(&key) || (has_setters && key == "execute") || (table && is_entry());
             let name =
                 if key == "value" && described.is_some() { holder.clone() } else { join(&join(&holder, &key), suffix) };
             match (function, property.as_key_value()) {
@@ -199,6 +219,8 @@ impl Namer<'_> {
         for argument in args.iter().map(|argument| argument.expr.unwrap_parens()) {
             let label = match (argument, text) {
                 _ if table => "module".to_string(),
+                // SystemJS exports a value as `exports('Cart', Cart = class {})`.
+                (Expr::Assign(_), _) => continue,
                 (Expr::Object(_) | Expr::Array(_), _) => match (self.path(&args[0].expr), name) {
                     (first, "") if first.is_empty() => verb.to_string(),
                     (first, "") => join(&first, text.filter(|_| verb == "defineProperty").unwrap_or("")),
@@ -229,7 +251,7 @@ impl Visit for Namer<'_> {
 
     fn visit_export_default_decl(&mut self, node: &ExportDefaultDecl) {
         let name_of =
-            |own: &Option<Ident>| own.as_ref().map_or(self.default_name.to_string(), |own| own.sym.to_string());
+            |own: &Option<Ident>| own.as_ref().map_or(default_export_name(self.source), |own| own.sym.to_string());
         match &node.decl {
             DefaultDecl::Fn(function) => {
                 self.label(Range::of(&*function.function).start, &name_of(&function.ident), false)
@@ -241,7 +263,7 @@ impl Visit for Namer<'_> {
     }
 
     fn visit_export_default_expr(&mut self, node: &ExportDefaultExpr) {
-        self.value(&node.expr, self.default_name, false);
+        self.value(&node.expr, &default_export_name(self.source), false);
         node.visit_children_with(self);
     }
 
