@@ -1,0 +1,29 @@
+//! `cargo xtask test` and `cargo xtask lint`.
+
+use anyhow::{Result, ensure};
+use xshell::{Shell, cmd};
+
+use crate::setup;
+
+pub fn test(shell: &Shell, args: &[String]) -> Result<()> {
+    setup::npm_tools(shell)?;
+    setup::chrome(shell)?;
+    setup::display(shell)?;
+    setup::build(shell)?;
+    Ok(cmd!(shell, "cargo test --release --workspace --no-fail-fast {args...}").run()?)
+}
+
+/// Runs every linter even after one fails, so that one run shows all findings.
+pub fn lint(shell: &Shell) -> Result<()> {
+    setup::npm_tools(shell)?;
+    let linters = [
+        ("rustfmt", cmd!(shell, "cargo fmt --all --check")),
+        // The release profile shares its build scripts and macros with the tests.
+        ("clippy", cmd!(shell, "cargo clippy --release --workspace --all-targets -- -D warnings")),
+        ("ESLint", cmd!(shell, "node node_modules/eslint/bin/eslint.js --max-warnings=0")),
+        ("tsc", cmd!(shell, "node node_modules/typescript/bin/tsc --checkJs")),
+    ];
+    let failed: Vec<_> = linters.iter().filter(|(_, linter)| linter.run().is_err()).map(|(name, _)| *name).collect();
+    ensure!(failed.is_empty(), "{} failed", failed.join(", "));
+    Ok(())
+}

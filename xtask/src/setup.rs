@@ -1,0 +1,79 @@
+//! Finds the programs that the tasks need, installs those that it can, and builds tracepin.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use xshell::{Shell, cmd};
+
+const OLDEST_NODE: [u32; 2] = [20, 18];
+
+/// What is found is passed on as `$CHROME`, so this list need not equal tracepin's own.
+const CHROMES: [&str; 5] = [
+    "chromium",
+    "google-chrome",
+    "chromium-browser",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+
+pub fn node(shell: &Shell) -> Result<()> {
+    let [major, minor] = OLDEST_NODE;
+    let help = format!("help: install Node.js {major}.{minor} or later, with npm, from https://nodejs.org");
+    let Ok(version) = cmd!(shell, "node --version").read() else { bail!("Node.js was not found\n{help}") };
+    let numbers = version.trim_start_matches('v').split('.').map(|number| number.parse().unwrap_or(0));
+    ensure!(numbers.ge(OLDEST_NODE), "Node.js {version} is too old\n{help}");
+    Ok(())
+}
+
+/// Installs the root package's tools, unless they came from this very lock file.
+pub fn npm_tools(shell: &Shell) -> Result<()> {
+    const INSTALLED_FROM: &str = "node_modules/.installed-from.json";
+    node(shell)?;
+    let lock = shell.read_file("package-lock.json")?;
+    if shell.read_file(INSTALLED_FROM).ok().as_ref() != Some(&lock) {
+        cmd!(shell, "npm ci").run()?;
+        shell.write_file(INSTALLED_FROM, lock)?;
+    }
+    Ok(())
+}
+
+pub fn chrome(shell: &Shell) -> Result<()> {
+    if shell.var_os("CHROME").is_some_and(|named| !named.is_empty()) {
+        return Ok(());
+    }
+    let find = || CHROMES.iter().find_map(|name| which::which(name).ok());
+    let help = "install Google Chrome or Chromium (`brew install --cask google-chrome`, `dnf install chromium`), \
+                or set $CHROME to the program";
+    if find().is_none() {
+        install(shell, &["chromium"], "Chrome", help)?;
+    }
+    shell.set_var("CHROME", find().with_context(|| format!("Chrome was not found\nhelp: {help}"))?);
+    Ok(())
+}
+
+/// `tracepin record` opens a window, which its tests put on a virtual screen.
+pub fn display(shell: &Shell) -> Result<()> {
+    if cfg!(target_os = "linux") && ["xvfb-run", "xauth"].iter().any(|name| which::which(name).is_err()) {
+        install(shell, &["xvfb", "xauth"], "xvfb-run", "install Xvfb (`dnf install xorg-x11-server-Xvfb`)")?;
+    }
+    Ok(())
+}
+
+fn install(shell: &Shell, packages: &[&str], program: &str, help: &str) -> Result<()> {
+    ensure!(which::which("apt-get").is_ok(), "{program} was not found\nhelp: {help}");
+    eprintln!("{program} was not found; installing it.");
+    let sudo = (cmd!(shell, "id -u").read()? != "0").then_some("sudo");
+    let apt = || cmd!(shell, "env {sudo...} env DEBIAN_FRONTEND=noninteractive apt-get -qq");
+    // One unreachable source fails the update, though the others may have the package.
+    apt().arg("update").ignore_status().run()?;
+    let installed = apt().args(["install", "--yes", "--no-install-recommends"]).args(packages).run();
+    installed.or_else(|error| bail!("could not install {}: {error}\nhelp: {help}", packages.join(" ")))
+}
+
+/// Builds the binary, and returns its path.
+pub fn build(shell: &Shell) -> Result<PathBuf> {
+    // `--examples` turns on the tests' features, so a `cargo test` after this builds no dependency again.
+    cmd!(shell, "cargo build --release --workspace --bins --examples").run()?;
+    let target = shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    Ok(shell.current_dir().join(target).join("release/tracepin"))
+}
