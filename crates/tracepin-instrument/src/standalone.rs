@@ -33,6 +33,7 @@ pub struct Standalone {
     pub functions: usize,
 }
 
+/// For a process that ends soon after: the syntax tree is never freed, which saves a tenth of the time.
 pub fn standalone(source: &str, options: &StandaloneOptions) -> Result<Standalone, Error> {
     refuse_instrumented(source, options.file)?;
     let source = source_map::split_comment(source).0;
@@ -54,12 +55,9 @@ pub fn standalone(source: &str, options: &StandaloneOptions) -> Result<Standalon
         // A function is hoisted, and in a cycle of imports a hooked one may run before this statement does.
         rewrite.first(&format!("function {hooks}(){{}}({})({hooks},{ids})", options.recorder));
 
-        let finish = || {
-            let spliced = rewrite.finish(true);
-            let map = options.source_url.map(|url| source_map::compose(source, url, &lines, &spliced, options));
-            Ok(Standalone { code: spliced.code, map: map.transpose()?, functions })
-        };
-        // Freeing a large tree takes as long as writing the map.
-        side_by_side(finish, move || drop(program)).0
+        let spliced = rewrite.finish(true);
+        let map = options.source_url.map(|url| source_map::compose(source, url, &lines, &spliced, options));
+        std::mem::forget((program, analysis));
+        Ok(Standalone { code: spliced.code, map: map.transpose()?, functions })
     })
 }
