@@ -60,7 +60,7 @@ export class Player {
   /** @type {(what: string) => undefined} */
   unknown(what) {
     /** @type {import('./watch.js').Finding} */
-    const finding = { verdict: 'inconclusive', message: `it asks the host ${what}, which was never recorded at this point` };
+    const finding = { verdict: 'inconclusive', message: `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there` };
     if (this.allowed !== 'any') this.watch.stop(finding);
     this.guessed ??= finding;
     return undefined;

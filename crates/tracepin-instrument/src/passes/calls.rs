@@ -61,7 +61,7 @@ pub fn carve(rewrite: &mut Rewrite) {
             continue;
         }
         let length = if function.kind == FunctionKind::Setter { 1 } else { call.length };
-        let params: String = (0..length).map(|position| format!("$${position},")).collect();
+        let params: String = (0..length).map(|position| format!("$$p{position},")).collect();
         open_body(rewrite, call, "", "");
         if function.kind == FunctionKind::Arrow {
             let before = format!("({params}...$$)=>{{return {hooks}.w({head},[{params}...$$],void 0,");
