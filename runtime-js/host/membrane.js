@@ -39,6 +39,8 @@ export class Membrane {
   memories = [];
   /** @type {Map<PropertyKey, any>} Globals that need no host. */
   local = new SafeMap();
+  /** Whether a new expando must be removable, so that a case can be undone without booting again. */
+  undoable = false;
   /** @type {Host} */
   window = /** @type {any} */ (null);
 
@@ -171,7 +173,8 @@ export class Host {
     // A Proxy may only report a fixed property that its target has.
     if (this.store !== shadow && descriptor.configurable === false) defineProperty(shadow, key, descriptor);
     if (this.id !== WINDOW) this.membrane.expandos.add(key);
-    const done = defineProperty(this.store, key, descriptor);
+    const loose = this.membrane.undoable && descriptor.configurable === undefined && !hasOwn(this.store, key);
+    const done = defineProperty(this.store, key, loose ? { ...descriptor, configurable: true } : descriptor);
     this.membrane.port.kept(this, key);
     return done;
   }

@@ -48,6 +48,7 @@ export class Session {
     this.player = new Player(realm, tape, this.watch, realm.symbolFor);
     this.player.useGlobal = (name) => this.watch.use(this.global(name));
     this.membrane = this.player.membrane;
+    this.membrane.undoable = code !== 'host';
     this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power);
     this.modules = new Modules(program, realm);
     this.turns = new Turns(this);
