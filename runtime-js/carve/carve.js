@@ -5,6 +5,7 @@ import { readJson, writeText } from '../offline/files.js';
 import { worldOf } from '../offline/heap.js';
 import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
+import { describeThrown } from '../offline/turns.js';
 import { isObject } from '../value/builtins.js';
 import { encodePrimitive } from '../value/primitive.js';
 import { Bench } from '../replay/bench.js';
@@ -13,7 +14,7 @@ import { BootHeap } from './boot.js';
 import { Given } from './given.js';
 import { Recorder } from './recorder.js';
 
-/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, given: any, end: any}} Carved */
+/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, given: any, end: any, lasting: boolean}} Carved */
 
 /** @type {(object: Record<string, any>) => Record<string, any>} Leaves out what is empty, which is most fields of most cases. */
 const compact = (object) =>
@@ -37,7 +38,7 @@ function record(program, tape, wanted) {
     const encode = (/** @type {import('./recorder.js').Recording} */ recording) => {
       const { call, end } = recording;
       const result = isObject(end?.result) ? undefined : encodePrimitive(end?.result);
-      carved.push({ fn: call.fn, ordinal: call.ordinal, given: new Given(recorder, boot, recording).encode(), end: { ...end, result } });
+      carved.push({ fn: call.fn, ordinal: call.ordinal, given: new Given(recorder, boot, recording).encode(), end: { ...end, result }, lasting: recording.lasting });
       // Links and promises may keep a recording alive, and its snapshots are large.
       recording.objects.clear();
       recording.cells.clear();
@@ -70,11 +71,21 @@ function record(program, tape, wanted) {
   }
 }
 
+/**
+ * Work that a call queues may be shared with other calls, as in a scheduler, and then goes another way
+ * when the call runs alone. Such a case ends when the call returns.
+ * @type {(given: any, end: {taken: number}) => any}
+ */
+function endAtReturn(given, { taken }) {
+  const { at } = given.tape;
+  return Object.assign(given, { sync: true, tape: { ...given.tape, plan: taken > 0 ? [at, at + taken] : [], until: at + taken } });
+}
+
 /** @type {(carved: Carved, run: import('../replay/run.js').Result) => string | undefined} */
 function disagreement({ fn, given, end }, run) {
   if (run.finding) return run.finding.message;
   const { returned, threw } = run.actual;
-  if (end.threw !== (threw !== undefined)) return end.threw ? 'it threw in place, and does not alone' : 'it throws when it runs alone';
+  if (end.threw !== (threw !== undefined)) return end.threw ? 'it threw in place, and does not alone' : `it throws when it runs alone: ${describeThrown(run.thrown?.error)}`;
   const isSame = end.result === undefined || given.new || JSON.stringify(end.result) === JSON.stringify(end.threw ? threw : returned);
   // A class runs the initialisers of its fields before the hook in its constructor.
   const sameSteps = run.syncSteps === end.steps + 1 || (given.new && fn.file.piece(fn).text.startsWith('class')) || given.resumed;
@@ -94,7 +105,9 @@ export function carve(job) {
   const kept = [];
   for (const item of carved) {
     const given = JSON.parse(JSON.stringify(item.given));
-    const run = bench.run(given, { learn: { taken: item.end.taken, steps: tape.work } });
+    const learn = { taken: item.end.taken, steps: Math.min(tape.work, item.end.steps + 20_000) };
+    let run = bench.run(given, { learn });
+    if (run.finding && item.lasting) run = bench.run(endAtReturn(given, item.end), { learn });
     const reason = disagreement(item, run);
     if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });
     else kept.push({ ...item, given, expect: JSON.parse(JSON.stringify({ ...run.actual, steps: run.steps })), reached: run.reached });

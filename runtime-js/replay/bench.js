@@ -144,7 +144,8 @@ export class Bench {
     const run = this.run(given, { steps: expect.steps, allowed: expect.effects });
     const { stage, reached, steps } = run;
     let finding = run.finding ?? new Comparison(this, given, expect, run.actual).run();
-    if ('thrown' in run && !('threw' in expect)) finding = difference('the result', this.printer(given, expect).outcome(expect), `throws ${describeThrown(run.thrown)}`);
+    // What went wrong first is the throw, and not the effects that never came.
+    if (run.thrown && !('threw' in expect)) finding = difference('the result', this.printer(given, expect).outcome(expect), `throws ${describeThrown(run.thrown.error)}`);
     const usedState = stage.cells.size > 0 || steps > 1;
     if (stage.stale && !given.boot && finding?.verdict !== 'inconclusive') {
       // A wrong path reads what the right one did not. It has failed only if the difference shows as well.

@@ -6,7 +6,7 @@ import { difference } from '../offline/effects.js';
 /** @typedef {import('../offline/watch.js').Finding} Finding */
 /** @typedef {() => string} Path Spelt out only when there is a difference. */
 
-const PLAIN_FIELDS = ['kind', 'type', 'offset', 'length', 'pattern', 'texts', 'bytes', 'removed', 'order', 'closed'];
+const PLAIN_FIELDS = ['kind', 'type', 'offset', 'count', 'length', 'pattern', 'texts', 'bytes', 'removed', 'order', 'closed'];
 const VALUE_FIELDS = ['proto', 'inner', 'buffer', 'primitive', 'fulfilled', 'rejected'];
 const UNCHANGED = ['unchanged'];
 

@@ -91,7 +91,7 @@ export class Observer {
     const snapshot = takeSnapshot(this.world, object);
     if (snapshot.kind === 'function') return this.functionNode(object, snapshot);
     const node = this.encoder.node(object, snapshot);
-    if (snapshot.kind === 'promise') {
+    if (snapshot.kind === 'promise' && !this.stage.given.sync) {
       const outcome = peek(this.world.realm, object);
       if (outcome) node[outcome.ok ? 'fulfilled' : 'rejected'] = this.value(outcome.value);
     }

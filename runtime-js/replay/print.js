@@ -101,7 +101,7 @@ export class Printer {
       case 'promise':
         return 'fulfilled' in node ? `Promise of ${inner(node.fulfilled)}` : 'rejected' in node ? `Promise rejected with ${inner(node.rejected)}` : 'Promise (pending)';
       case 'view':
-        return `${node.type}(${node.length})`;
+        return `${node.type}(${node.count})`;
       case 'stub':
         return node.of === 'array' ? '[…]' : '{…}';
       default:

@@ -14,6 +14,7 @@ import { Observer } from './observe.js';
  * @property {number} steps
  * @property {number} syncSteps Up to the call's return.
  * @property {number[]} reached
+ * @property {{error: any}} [thrown]
  */
 
 /**
@@ -83,6 +84,7 @@ export function runCase(stage, options) {
   /** @type {string[]} */
   const calls = [];
   watch.restart(Infinity);
+  Object.assign(watch, { touch: stage.touch, use: stage.use.bind(stage) });
   try {
     stage.set();
     placeOnTape(stage, options);
@@ -95,25 +97,31 @@ export function runCase(stage, options) {
     watchCallbacks(stage, args, calls);
     bench.reached = result.reached;
     watch.restart(fuelFor(options.learn?.steps ?? options.steps ?? 0));
-    Object.assign(watch, { on: true, touch: stage.touch, use: stage.use.bind(stage) });
+    watch.on = true;
     for (const value of [self, ...args]) if (isObject(value)) stage.touch(value);
     const outcome = attempt(() => invoke(fn, self, args, target));
     result.syncSteps = watch.steps;
+    if (outcome.threw && outcome.result !== STOP) result.thrown = { error: outcome.result };
     const resumed = outcome.threw ? [] : resumes.map((/** @type {any[]} */ [method, value]) => attempt(() => outcome.result[method](value)));
-    realm.drain();
-    turns.runTo(Infinity, () => endEarly(stage, options));
+    if (!given.sync) {
+      realm.drain();
+      turns.runTo(Infinity, () => endEarly(stage, options));
+    }
+    while (!watch.stopped && given.sync && player.cursor.peek()) player.miss();
     watch.on = false;
     result.steps = watch.steps;
     if (!watch.stopped) result.actual = new Observer(stage).observe(outcome, resumed, calls);
     if (result.actual && player.deviations.length > 0) result.actual.effects = player.deviations;
-    // What went wrong first is the throw, and not the effects that never came.
-    if (watch.stopped && outcome.threw && outcome.result !== STOP) Object.assign(result, { thrown: outcome.result });
   } catch (error) {
     if (error !== STOP) watch.stopped ??= { verdict: 'inconclusive', message: `its state cannot be built: ${/** @type {Error} */ (error)?.message}` };
   }
-  watch.on = false;
-  realm.drain();
   result.finding = watch.stopped;
+  // Work that is still queued ends at its first hook, and what it touches before that is undone too.
+  Object.assign(watch, { on: true, limit: -1, stopped: watch.stopped ?? { verdict: 'inconclusive', message: 'the case has ended' } });
+  const { stale } = stage;
+  realm.drain();
+  stage.stale = stale;
+  watch.on = false;
   return result;
 }
 

@@ -201,9 +201,9 @@ export class Stage {
   }
 
   /** @type {(node: any, ref: any[]) => any} */
-  view({ type, buffer, offset, length }, ref) {
+  view({ type, buffer, offset, count }, ref) {
     const bytes = this.decode(buffer);
-    return this.bench.stubs.has(bytes) ? this.stub('view', ref) : new this.world.realm.own[type](bytes, offset, length);
+    return this.bench.stubs.has(bytes) ? this.stub('view', ref) : new this.world.realm.own[type](bytes, offset, count);
   }
 
   /** @type {(node: any) => any} */

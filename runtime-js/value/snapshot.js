@@ -179,11 +179,11 @@ export function fixedParts({ realm }, object, kind) {
 
 const typedPrototype = /** @type {object} */ (Reflect.getPrototypeOf(Uint8Array.prototype));
 
-/** @type {(view: any) => {type: string, buffer: ArrayBuffer, offset: number, length: number}} */
+/** @type {(view: any) => {type: string, buffer: ArrayBuffer, offset: number, count: number}} */
 export function viewParts(view) {
   const type = typedName(view);
   const read = (/** @type {string} */ key) => Reflect.get(type ? typedPrototype : DataView.prototype, key, view);
-  return { type: type ?? 'DataView', buffer: read('buffer'), offset: read('byteOffset'), length: read(type ? 'length' : 'byteLength') };
+  return { type: type ?? 'DataView', buffer: read('buffer'), offset: read('byteOffset'), count: read(type ? 'length' : 'byteLength') };
 }
 
 /** @type {(world: World, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */

@@ -1,0 +1,181 @@
+//! What a case carries, and what happens to a candidate that misbehaves.
+
+use serde_json::{Value, json};
+use tracepin_tests::{Run, Workspace, repository};
+
+const BUNDLE: &str = "public/bundle.js";
+
+fn app(bundle: &str) -> Workspace {
+    let states = json!({ "root": "public", "entry": "index.html", "states": [{ "id": "boot", "steps": [{ "waitFor": "body.done" }] }] });
+    let workspace = Workspace::app("", bundle);
+    workspace.write(".lab/state-dag.json", states.to_string());
+    workspace
+}
+
+fn language() -> Workspace {
+    app(&std::fs::read_to_string(repository().join("fixtures/offline/language.js")).unwrap())
+}
+
+fn pinned(workspace: Workspace) -> Workspace {
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace
+}
+
+/// Replays with one edit, which is then taken back.
+fn replay_with(workspace: &Workspace, from: &str, to: &str) -> Value {
+    let original = workspace.read(BUNDLE);
+    workspace.edit(BUNDLE, from, to);
+    let report = workspace.run(&["replay", "--json"]).json();
+    workspace.write(BUNDLE, original);
+    report
+}
+
+fn message<'a>(report: &'a Value, function: &str, verdict: &str) -> &'a str {
+    let failures = report["failures"].as_array().unwrap();
+    let found = failures.iter().find(|failure| failure["function"] == function && failure["verdict"] == verdict);
+    found.unwrap_or_else(|| panic!("{function} is not {verdict} in {report:#}"))["message"].as_str().unwrap()
+}
+
+#[test]
+fn every_part_of_the_language_is_pinned_and_fails_when_it_changes() {
+    let workspace = language();
+    workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
+    let generated = workspace.run(&["generate-replay", "--json"]).exits(0).json();
+    let functions = generated["functions"].as_array().unwrap();
+    let others: Vec<&Value> = functions.iter().filter(|function| function["status"] != "pinned").collect();
+    assert_eq!(others.iter().map(|function| &function["id"]).collect::<Vec<_>>(), ["module"], "{others:#?}");
+    workspace.run(&["replay"]).exits(0);
+
+    for (function, from, to, says) in [
+        ("Shape", "Shape.made++", "Shape.made--", "Shape.made"),
+        ("Shape", "this.#sides = sides", "this.#sides = -sides", "#sides"),
+        ("Square.describe", "square with", "box with", "box with 4 sides"),
+        ("countTo", "return 'done'", "return 'over'", "step 4 of its generator"),
+        ("slowly", "pause(5, item)", "pause(6, item)", "setTimeout(function, 6)"),
+        ("joinSlowly", "text += item", "text = item + text", "\"yx\""),
+        ("announce", "is ready", "is set", "is set"),
+        ("place", "y * scale", "y + scale", "the result.y: recorded 6, replayed 5"),
+        ("label", "!labels.has(object)", "true", "\"second\""),
+        ("brighten", "+= amount", "-= amount", "bytes"),
+        ("mixed", ", , -0]", ", undefined, -0]", "recorded (absent), replayed undefined"),
+        ("mixed", ", , -0]", ", , 0]", "recorded -0, replayed 0"),
+        ("mixed", "big * 2n", "big * 3n", "63n"),
+        ("ring", "{ next: first }", "{ next: { ...first } }", "the result.next.next"),
+        ("localClass>Counter.describe", "${base} ${super", "${base}-${super", "a-2 sides"),
+        ("enqueue", "queue.push(job)", "queue.unshift(job)", "queue[0]"),
+        ("mark", "count: 0", "count: 1", "recorded 1, replayed 2"),
+    ] {
+        let report = replay_with(&workspace, from, to);
+        let message = message(&report, function, "failed");
+        assert!(message.contains(says), "{from} -> {to}: {message}");
+    }
+}
+
+#[test]
+fn tests_pass_under_another_time_zone_locale_and_folder() {
+    let recorded = language();
+    let mut pin = recorded.command(&["pin", "--bundle", BUNDLE]);
+    Run::of(pin.env("TZ", "Asia/Kathmandu").env("LANG", "de_DE.UTF-8").env("LANGUAGE", "de")).exits(0);
+    let moved = Workspace::with(&[]);
+    for file in ["public", "tests", ".lab/characterize/fixtures", ".lab/characterize/modules"].iter().flat_map(|folder| recorded.files(folder)) {
+        moved.write(&file, std::fs::read(recorded.path(&file)).unwrap());
+    }
+    for zone in ["UTC", "America/St_Johns", "Pacific/Kiritimati", "Europe/Lisbon", "Africa/Cairo"] {
+        for locale in ["C", "tr_TR.UTF-8", "ar_EG.UTF-8", "ja_JP.UTF-8"] {
+            Run::of(moved.command(&["replay"]).env("TZ", zone).env("LC_ALL", locale)).exits(0);
+        }
+    }
+}
+
+const PAIR: &str = "
+function twice(n) { return n * 2; }
+function half(n) { return n / 2; }
+function show(element) { element.className = 'done'; return element.id; }
+addEventListener('load', () => { twice(2); half(8); show(document.body); });
+";
+
+#[test]
+fn a_candidate_that_runs_wild_fails_its_case_and_the_run_goes_on() {
+    let workspace = pinned(app(PAIR));
+    for (wild, says) in [
+        ("for (;;) { try { for (;;); } catch {} }", "hangs"),
+        ("return twice(n) + 1;", "RangeError"),
+        ("const all = []; for (;;) all.push(new Array(1e6).fill(n));", ""),
+        ("process.exit(0);", "process is not defined"),
+        ("require('node:fs');", "require is not defined"),
+    ] {
+        let report = replay_with(&workspace, "return n * 2;", wild);
+        assert!(message(&report, "twice", "failed").contains(says), "{wild}: {report:#}");
+        assert_eq!(report["passed"], 3, "half, show and the boot still pass after {wild}: {report:#}");
+    }
+}
+
+#[test]
+fn a_question_that_was_never_recorded_is_not_answered() {
+    let workspace = pinned(app(PAIR));
+    // The same question, but before the write that might have changed its answer.
+    let moved = "const id = element.id; element.className = 'done'; return id;";
+    let report = replay_with(&workspace, "element.className = 'done'; return element.id;", moved);
+    assert!(message(&report, "show", "inconclusive").contains(".id"));
+
+    let report = replay_with(&workspace, "return n / 2;", "return typeof localStorage === 'undefined' ? n / 2 : 0;");
+    assert!(message(&report, "half", "inconclusive").contains("window.localStorage"));
+}
+
+#[test]
+fn state_that_the_case_does_not_hold_is_never_taken_for_passed() {
+    let workspace = pinned(app("
+        let discount = 0;
+        function total(order) { return order.price; }
+        function startSale() { discount = 5; }
+        addEventListener('load', () => {
+          startSale();
+          total({ price: 20, customer: { address: { country: 'PT' } } });
+          document.body.className = 'done';
+        });"));
+    let report = replay_with(&workspace, "return order.price;", "return order.price - discount;");
+    assert!(message(&report, "total", "inconclusive").contains("discount"));
+    let report = replay_with(&workspace, "return order.price;", "return order.customer.address.country ? order.price : 0;");
+    assert!(message(&report, "total", "inconclusive").contains("args[0].customer"));
+}
+
+#[test]
+fn tolerance_hides_only_what_it_names() {
+    let workspace = pinned(app("
+        function quote(n) { return { price: n / 3, ticket: 'T-' + n, note: 'at 10:00' }; }
+        addEventListener('load', () => { quote(10); document.body.className = 'done'; });"));
+    let loose = "{ price: n * 0.33333333, ticket: 'U', note: 'at 11:30' }";
+    let exact = "{ price: n / 3, ticket: 'T-' + n, note: 'at 10:00' }";
+    message(&replay_with(&workspace, exact, loose), "quote", "failed");
+
+    workspace.write("tracepin.toml", "[tolerance]\nprecision = 4\nmasks = [{ key = 'ticket' }, { pattern = '\\d\\d:\\d\\d' }]\n");
+    assert_eq!(replay_with(&workspace, exact, loose)["failed"], 0);
+    for (from, to) in [("n / 3", "n / 3.001"), (" ticket: 'T-' + n,", ""), ("at 10:00", "at ")] {
+        message(&replay_with(&workspace, from, to), "quote", "failed");
+    }
+}
+
+#[test]
+fn an_offline_run_that_diverges_is_reported_and_keeps_the_cases_before_it() {
+    let workspace = app("
+        function before() { return 1; }
+        function after() { return 2; }
+        addEventListener('load', () => {
+          before();
+          document.body.className = (0, eval)('document.title || \"done\"');
+          document.title = (0, eval)('typeof localStorage');
+          after();
+        });");
+    workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
+    let generated = workspace.run(&["generate-replay", "--json"]).exits(0).says("diverged").json();
+    let function = |id: &str| generated["functions"].as_array().unwrap().iter().find(|function| function["id"] == id).unwrap().clone();
+    assert_eq!(function("before")["status"], "pinned");
+    assert!(function("after")["reason"].as_str().unwrap().contains("className"), "{generated:#}");
+}
+
+#[test]
+fn the_runtime_passes_its_own_tests() {
+    let folder = repository().join("tests/runtime");
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    Run::of(std::process::Command::new("node").arg("--test").args(files)).exits(0);
+}
