@@ -12,10 +12,15 @@ const JOBS = { survey, carve, cases, state };
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) => (typeof value === 'string' && ['message', 'where', 'recorded', 'replayed', 'reason', 'divergence', 'error'].includes(key) ? value.toWellFormed() : value);
 
-/** @type {(line: object) => void} Written at once, so that the caller knows which case hangs. */
+let held = '';
+
+/** @type {(line: object) => void} A verdict waits for the next line. The rest go at once, so that the caller knows which case hangs. */
 function send(line) {
   const text = JSON.stringify(line);
-  const bytes = Buffer.from(`${text.includes('\\ud') ? JSON.stringify(line, readable) : text}\n`);
+  held += `${text.includes('\\ud') ? JSON.stringify(line, readable) : text}\n`;
+  if ('verdict' in line) return;
+  const bytes = Buffer.from(held);
+  held = '';
   for (let sent = 0; sent < bytes.length; ) sent += writeSync(1, bytes, sent);
 }
 

@@ -5,8 +5,19 @@ import { LENT, Outgoing } from '../value/outgoing.js';
 import { keyName } from '../value/primitive.js';
 import { LISTENERS, isIndex, limitsFor } from './members.js';
 
+/** @type {Map<PropertyKey, string>} */
+const quoted = new SafeMap();
+const MOST_QUOTED = 50_000;
+
 /** @type {(operation: string, target: number | string, key: PropertyKey) => string} */
-export const headOf = (operation, target, key) => `"${operation}",${target},${stringify(keyName(key))}`;
+export function headOf(operation, target, key) {
+  let text = quoted.get(key);
+  if (text === undefined) {
+    text = stringify(keyName(key));
+    if (quoted.size < MOST_QUOTED) quoted.set(key, text);
+  }
+  return `"${operation}",${target},${text}`;
+}
 
 /**
  * @param {import('../value/outgoing.js').Crossing} crossing

@@ -29,6 +29,9 @@ export class Player {
   seriesAt = {};
   /** @type {import('./tape.js').Step[]} Scripts whose turn was passed while another script ran. */
   overtaken = [];
+  listeners = new Listeners();
+  /** @type {Map<PropertyKey, any>[]} For each host object, the answers that never change, such as its methods. */
+  constants = [];
   turnEnd = Infinity;
   seed = 1;
   /** @type {{step(at: number): void, read(question: string, repetition: number): void, series(name: string, value: any): void} | null} */
@@ -116,8 +119,14 @@ export class Player {
 
   /** @type {(host: Host, key: PropertyKey) => any} */
   get(host, key) {
+    const constant = this.constants[host.id]?.get(key);
+    if (constant !== undefined) return this.answers.decode(constant);
     const answer = this.about('get', host, key);
-    if (answer !== undefined) return this.answers.decode(answer);
+    if (answer !== undefined) {
+      const question = headOf('get', host.id, key);
+      if (!this.tape.reads[question] && !(this.tape.facts[question]?.length > 2)) (this.constants[host.id] ??= new Map()).set(key, answer);
+      return this.answers.decode(answer);
+    }
     if (this.lacks(host, key) || this.about('has', host, key) === false) return ABSENT;
     return this.answer(headOf('get', host.id, key), undefined);
   }
@@ -234,8 +243,6 @@ export class Player {
     }
     return answers.decode(got);
   }
-
-  listeners = new Listeners();
 
   /** @type {(listener: object, place: string, at: number) => object} */
   listen(listener, place, at) {

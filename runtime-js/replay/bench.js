@@ -143,7 +143,8 @@ export class Bench {
     if (this.broken) return { finding: this.broken, reached: [], steps: 0 };
     const run = this.run(given, { steps: expect.steps, allowed: expect.effects });
     const { stage, reached, steps } = run;
-    let finding = run.finding ?? new Comparison(this, given, expect, run.actual).run();
+    const isSame = !run.finding && JSON.stringify({ ...run.actual, steps: expect.steps }) === JSON.stringify(expect);
+    let finding = isSame ? null : (run.finding ?? new Comparison(this, given, expect, run.actual).run());
     // What went wrong first is the throw, and not the effects that never came.
     if (run.thrown && !('threw' in expect)) finding = difference('the result', this.printer(given, expect).outcome(expect), `throws ${describeThrown(run.thrown.error)}`);
     const usedState = stage.cells.size > 0 || steps > 1;

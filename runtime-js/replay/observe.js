@@ -3,7 +3,7 @@
 import { peek } from '../carve/given.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { Encoder } from '../value/encode.js';
-import { takeSnapshot } from '../value/snapshot.js';
+import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
 
 /** The messages of errors that the engine makes, which change with its version and with the names in the code. */
 const ENGINE_WORDING = /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
@@ -59,12 +59,13 @@ export class Observer {
     for (const [name, cell] of this.changedCells()) (actual.variables ??= {})[name] = this.value(cell.get());
     /** @type {[string, any][]} */
     const touched = [];
-    for (const object of this.stage.before.keys()) {
-      const ref = this.knownAs(object);
-      if (ref) touched.push([ref.join(''), object]);
+    for (const [object, before] of this.stage.before) {
+      const now = takeSnapshot(this.world, object);
+      const ref = sameSnapshot(before, now) ? null : this.knownAs(object);
+      if (ref) touched.push([ref.join(''), [before, now]]);
     }
-    for (const [name, object] of touched.sort(byName)) {
-      const change = this.encoder.change(/** @type {any} */ (this.stage.before.get(object)), takeSnapshot(this.world, object));
+    for (const [name, [before, now]] of touched.sort(byName)) {
+      const change = this.encoder.change(before, now);
       if (change) (actual.changes ??= {})[name] = change;
     }
     const nodes = [];

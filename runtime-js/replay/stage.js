@@ -12,12 +12,19 @@ import { RecordedScope, makeClosure } from './closures.js';
 /** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
 
 const TRAPS = ['get', 'set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty', 'getPrototypeOf', 'setPrototypeOf', 'isExtensible', 'preventExtensions', 'apply', 'construct'];
+/** @type {any} The handler of a stub. Resolving a promise with any object asks for `then`, and no hook sees that. */
+const TRIPWIRE = {};
+for (const trap of TRAPS) {
+  TRIPWIRE[trap] = function (/** @type {any} */ target, /** @type {any} */ key) {
+    return trap === 'get' && key === 'then' ? undefined : this.trip();
+  };
+}
 const CLASSES = { array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet' };
 let marks = 0;
 
 export class Stage {
   mark = ++marks;
-  /** @type {Map<string, any>} What has been made for each reference. */
+  /** @type {Map<string | number, any>} What has been made for each reference. */
   made = new Map();
   /** @type {Map<any, any[]>} The reverse. */
   refs = new Map();
@@ -142,7 +149,7 @@ export class Stage {
 
   /** @type {(ref: any[]) => any} */
   object(ref) {
-    const name = ref.join('');
+    const name = ref[0] === 'r' ? ref[1] : -1 - ref[1];
     if (this.made.has(name)) return this.made.get(name);
     const node = this.nodeAt(ref);
     if (ref[0] === 'b') this.unplaced ??= node.id ? `the function ${node.id}` : 'an object from boot';
@@ -232,9 +239,8 @@ export class Stage {
       const why = kind === 'opaque' ? 'a running generator or iterator, which cannot be stored' : 'which the recorded call did not';
       return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
     };
-    const handler = Object.fromEntries(TRAPS.map((trap) => [trap, trip]));
-    // Resolving a promise with any object asks this, and no hook sees it.
-    handler.get = /** @type {any} */ ((/** @type {any} */ target, /** @type {PropertyKey} */ key) => (key === 'then' ? undefined : trip()));
+    const handler = Object.create(TRIPWIRE);
+    handler.trip = trip;
     const stub = new Proxy(kind === 'function' ? this.world.realm.natives.callable() : kind === 'array' ? [] : {}, handler);
     this.bench.stubs.add(stub);
     return stub;

@@ -18,6 +18,10 @@ function define({ membrane }, object, key, value, flags = 0) {
 
 /** @type {(world: World, object: any, kind: string, items: any[]) => void} */
 function writeItems({ realm }, object, kind, items) {
+  if (kind === 'array' && object.length === 0 && Object.isExtensible(object) && !items.includes(HOLE)) {
+    for (let i = 0; i < items.length; i++) object[i] = items[i];
+    return;
+  }
   if (kind === 'array') {
     Reflect.set(object, 'length', items.length);
     items.forEach((item, index) => (item === HOLE ? Reflect.deleteProperty(object, index) : Reflect.set(object, index, item)));
@@ -60,8 +64,8 @@ export function write(world, object, node, decode, before) {
   const kind = before?.kind ?? node.kind ?? 'object';
   const holder = world.membrane.hosts.get(object)?.shadow ?? object;
   if (node.items || node.length !== undefined) {
-    const items = (before?.items ?? []).slice(0, node.length);
-    for (const index of Object.keys(node.items ?? {})) items[Number(index)] = decode(node.items[index]);
+    const items = before ? (before.items ?? []).slice(0, node.length) : node.items.map(decode);
+    for (const index of before ? Object.keys(node.items ?? {}) : []) items[Number(index)] = decode(node.items[index]);
     writeItems(world, object, kind, items);
   }
   if (node.bytes) bytesOf(object).set(Buffer.from(node.bytes, 'base64').subarray(0, Math.max(0, object.byteLength - node.offset)), Math.min(node.offset, object.byteLength));
@@ -69,7 +73,10 @@ export function write(world, object, node, decode, before) {
   for (const name of node.removed ?? []) Reflect.deleteProperty(holder, world.keys.key(name));
   for (const name of Object.keys(node.props ?? {})) {
     const flags = node.flags && Object.hasOwn(node.flags, name) ? node.flags[name] : 0;
-    define(world, object, world.keys.key(name), decode(node.props[name]), flags);
+    const [key, value] = [world.keys.key(name), decode(node.props[name])];
+    // Assigning is several times quicker, and the same where nothing can intercept it.
+    if (!before && kind === 'object' && flags === 0 && !Accessor.is(value) && !node.prototypeOf && !(key in object)) object[key] = value;
+    else define(world, object, key, value, flags);
   }
   for (const key of (node.order ?? []).map((/** @type {string} */ name) => world.keys.key(name))) {
     const found = Reflect.getOwnPropertyDescriptor(holder, key);

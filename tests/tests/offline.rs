@@ -62,7 +62,7 @@ fn every_part_of_the_language_is_pinned_and_fails_when_it_changes() {
         ("mixed", "big * 2n", "big * 3n", "63n"),
         ("ring", "{ next: first }", "{ next: { ...first } }", "the result.next.next"),
         ("localClass>Counter.describe", "${base} ${super", "${base}-${super", "a-2 sides"),
-        ("enqueue", "queue.push(job)", "queue.unshift(job)", "queue[0]"),
+        ("enqueue", "queue.push(job)", "queue.unshift(job)", "queue[1]: recorded \"b\", replayed \"a\""),
         ("mark", "count: 0", "count: 1", "recorded 1, replayed 2"),
     ] {
         let report = replay_with(&workspace, from, to);
