@@ -26,6 +26,7 @@ use anyhow::Result;
 use serde::de::DeserializeOwned;
 use tokio::signal::unix::{SignalKind, signal};
 
+pub use browser::find as find_chrome;
 pub use capture::{Capture, Failure, Report, capture};
 pub use explore::{Exploration, Explore, explore};
 pub use init::{Init, init};

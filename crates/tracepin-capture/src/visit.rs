@@ -45,7 +45,8 @@ impl<'a> Visit<'a> {
             anyhow::Ok((context.window(0).await?, context))
         };
         let gone = &session.browser.gone;
-        let Ok(opened) = timeout(Duration::from_secs(session.config.limits.start_seconds), gone.guard(open)).await
+        let Ok(opened) =
+            timeout(Duration::from_secs(session.config.limits.start_seconds), gone.guard(fault.guard(open))).await
         else {
             gone.raise("Chrome stopped answering\nhelp: check that it has enough memory, and run the command again");
             return Err(gone.check().unwrap_err());

@@ -64,6 +64,14 @@ pub fn describe(error: &anyhow::Error) -> String {
     details.fold(causes.join(": "), |text, line| text + "\n" + line)
 }
 
+/// Tells how often each mask applied, so that none hides anything unseen.
+pub fn print_masked(hits: &std::collections::BTreeMap<String, u64>) {
+    let each: Vec<_> = hits.iter().map(|(mask, hits)| format!("{} ({hits})", escape(mask))).collect();
+    if !each.is_empty() {
+        eprintln!("Masked: {}.", each.join(", "));
+    }
+}
+
 /// `1 state`, `2 states`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

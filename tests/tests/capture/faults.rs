@@ -137,14 +137,29 @@ fn the_disk_is_full() {
 }
 
 #[test]
-fn a_page_that_crashes_or_hangs_fails_alone() {
+fn the_page_crashes() {
+    let watched = Watched::new();
+    let mut child = watched.start();
+    let folder = watched.temporary.path().to_str().unwrap();
+    wait_until("the run ends", || {
+        let processes = Run::of(Command::new("ps").args(["-Aww", "-o", "pid,args"])).stdout;
+        for renderer in processes.lines().filter(|line| line.contains(folder) && line.contains("--type=renderer")) {
+            Run::of(Command::new("sh").args(["-c", "kill -s KILL $0", renderer.split_whitespace().next().unwrap()]));
+        }
+        child.try_wait().unwrap().is_some()
+    });
+    finish(child).exits(1).says("state stuck: the page crashed");
+    watched.assert_only_done_is_kept();
+}
+
+#[test]
+fn a_page_that_hangs_fails_alone() {
     let workspace = Workspace::app("", "function main() {}").states(json!([
-        { "id": "crashes", "steps": [{ "goto": "chrome://crash" }, { "waitFor": "#never" }] },
         { "id": "hangs", "steps": [{ "eval": "for (;;);" }] },
         { "id": "fine" },
     ]));
     workspace.write("tracepin.toml", IMPATIENT);
-    let run = capture(&workspace).exits(1).says("state crashes: the page crashed").says("\"for (;;);\" within 5s");
+    let run = capture(&workspace).exits(1).says("\"for (;;);\" within 5s");
     assert_eq!(run.json()["completedStates"], json!(["fine"]));
 }
 

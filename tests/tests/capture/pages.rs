@@ -120,7 +120,7 @@ fn a_service_worker_serves_the_rewritten_bundle() {
 
 #[test]
 fn pop_ups_and_frames_are_recorded() {
-    let body = "<iframe src=other.html></iframe><button onclick=\"open('other.html')\">Open</button>";
+    let body = "<iframe src=other.html></iframe><button onclick=\"window.open('other.html')\">Open</button>";
     let workspace = Workspace::app(body, "onmessage = ({ data }) => { document.title = data; };");
     workspace.write("public/other.html", "<b>Answer</b><script src=other.js></script>");
     workspace.write("public/other.js", "onclick = function answer() { opener.postMessage('answered'); };");

@@ -86,7 +86,7 @@ fn decide_request(rules: Rules, url: &Url) -> Decision {
     let own = |content_type: &str, text| fulfil(200, vec![("content-type".into(), content_type.into())], text);
     match (url.path(), rules.sink, rules.confinement) {
         (BLANK_PATH, ..) => own("text/plain", ""),
-        (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.recorder_module()),
+        (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.worker_recorder()),
         (_, _, Some(confinement)) if url.origin().ascii_serialization() != confinement.origin => {
             confinement.was_tried.store(true, Ordering::Relaxed);
             Some(("Fetch.failRequest", json!({ "errorReason": "Aborted" })))

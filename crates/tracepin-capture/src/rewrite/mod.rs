@@ -98,9 +98,11 @@ impl Rewriter {
         &self.recorder
     }
 
-    /// In a module the recorder's `$$tp` would be private.
-    pub fn recorder_module(&self) -> String {
-        format!("{}\n;Reflect.defineProperty(globalThis, '$$tp', {{ value: $$tp }});", self.recorder)
+    /// The recorder as a worker gets it. In a module its `$$tp` would be private, and it must start only
+    /// once, although a module worker's imports can look like entry scripts.
+    pub fn worker_recorder(&self) -> String {
+        let share = "Reflect.defineProperty(globalThis, '$$tp', { value: $$tp });";
+        format!("if (!('$$tp' in globalThis)) {{ {}\n{share} }}", self.recorder)
     }
 
     pub fn is_served_rewritten(&self, url: &Url) -> bool {

@@ -80,7 +80,6 @@ impl Rewriter {
             return format!("import {RECORDER_PATH:?};{code}");
         }
         let directive = if STRICT.is_match(original) { "'use strict'" } else { "" };
-        // A module with no import or export looks like a script, and its chunks need the recorder too.
-        format!("{directive};{}\n{code}", self.recorder_module())
+        format!("{directive};{}\n{code}", self.worker_recorder())
     }
 }

@@ -92,6 +92,7 @@ pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
         terminal::print_error(&format!("state {}: {}", escape(&failure.state), failure.message));
     }
     let (completed, attempted) = (report.completed_states.len(), report.attempted_states.len());
+    crate::ledger::tally(workspace, "capture", completed, report.failures.len());
     eprintln!("Captured {completed} of {}.", count(attempted, "state"));
     if flags.check && report.is_clean() {
         eprintln!("Snapshots, errors and requests are the same without recording.");
