@@ -106,6 +106,8 @@ pub async fn run(visit: &Visit<'_>, step: &Step, log: &Log) -> Result<Option<Arc
 async fn when_ready(window: &Window, probe: &str, args: Value, log: &Log) -> Result<Point> {
     loop {
         match window.probe(probe, args.clone()).await {
+            // The probe may have waited out a navigation, and met the new page before its scripts did.
+            Ok(Readiness::Ready(_)) if window.is_loading() && !matches!(probe, "choose" | "scroll") => {}
             Ok(Readiness::Ready(point)) => return Ok(point),
             Ok(Readiness::Blocked(obstacle)) => log.note(obstacle),
             Err(error) if Window::was_navigated(&error) => {}

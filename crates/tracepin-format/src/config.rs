@@ -84,7 +84,7 @@ impl Default for Limits {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tolerance {
-    /// Numbers are compared after rounding to this many digits.
+    /// Numbers match if they differ by at most half a unit in this decimal place.
     pub precision: Option<u32>,
     pub masks: Vec<Mask>,
 }

@@ -138,9 +138,16 @@ fn the_disk_is_full() {
 
 #[test]
 fn the_page_crashes() {
-    let watched = Watched::new();
+    let mut watched = Watched::new();
+    watched.workspace.write("public/late.js", "// Late.");
+    let steps = json!([{ "eval": "import('./late.js')" }, { "waitFor": "#never" }]);
+    watched.workspace = watched
+        .workspace
+        .states(json!([{ "id": "done", "steps": [{ "wait": 1 }, { "wait": 1 }] }, { "id": "stuck", "steps": steps }]));
     let mut child = watched.start();
     let folder = watched.temporary.path().to_str().unwrap();
+    // Only the second state loads this script, so its page is up once the text is stored.
+    wait_until("the page has loaded", || watched.workspace.files(&format!("{TRACES}/sources")).len() == 3);
     wait_until("the run ends", || {
         let processes = Run::of(Command::new("ps").args(["-Aww", "-o", "pid,args"])).stdout;
         for renderer in processes.lines().filter(|line| line.contains(folder) && line.contains("--type=renderer")) {
@@ -159,7 +166,7 @@ fn a_page_that_hangs_fails_alone() {
         { "id": "fine" },
     ]));
     workspace.write("tracepin.toml", IMPATIENT);
-    let run = capture(&workspace).exits(1).says("\"for (;;);\" within 5s");
+    let run = capture(&workspace).exits(1).says("\"for (;;);\" within 15s");
     assert_eq!(run.json()["completedStates"], json!(["fine"]));
 }
 

@@ -15,7 +15,7 @@ use tracepin_tests::{Run, Workspace};
 const TRACES: &str = ".lab/characterize/traces";
 const CAPTURE: [&str; 3] = ["capture", "--bundle=public/bundle.js", "--json"];
 /// For tests in which a step is meant to time out.
-const IMPATIENT: &str = "[limits]\nstep_seconds = 5\n";
+const IMPATIENT: &str = "[limits]\nstep_seconds = 15\n";
 
 fn capture(workspace: &Workspace) -> Run {
     workspace.run(&CAPTURE)

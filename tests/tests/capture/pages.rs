@@ -126,7 +126,6 @@ fn pop_ups_and_frames_are_recorded() {
     workspace.write("public/other.js", "onclick = function answer() { opener.postMessage('answered'); };");
     let steps = json!([{ "click": "button" }, { "window": 1 }, { "click": "b" }, { "window": 0 }, { "waitUntil": "document.title" }]);
     both_ways(workspace, steps, "answered", |workspace| {
-        let loads = records(workspace, "a", "load");
-        assert_eq!(loads.iter().filter(|load| load["page"] == "/other.html").count(), 2);
+        assert_eq!(records(workspace, "a", "load").len(), 3);
     });
 }

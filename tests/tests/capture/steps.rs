@@ -95,7 +95,7 @@ fn a_failed_step_says_what_it_saw() {
     workspace.write("tracepin.toml", IMPATIENT);
     let run = capture(&workspace)
         .exits(1)
-        .says("could not click \"#buy\" within 5s (state covered, step 1)")
+        .says("could not click \"#buy\" within 15s (state covered, step 1)")
         .says("times: <button id=\"buy\"> is covered by <div class=\"banner\">")
         .says("the page reported Error: no \\u{1b}[2Jcart")
         .says("ReferenceError: missing is not defined")

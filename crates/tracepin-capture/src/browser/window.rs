@@ -72,6 +72,10 @@ impl Window {
         self.status.borrow().documents
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.status.borrow().loading
+    }
+
     pub fn is_closed(&self) -> bool {
         self.status.borrow().closed
     }

@@ -40,7 +40,7 @@ struct Shared {
     service_workers: Mutex<HashSet<String>>,
 }
 
-pub async fn listen() -> Result<TcpListener> {
+async fn listen() -> Result<TcpListener> {
     match TcpListener::bind((Ipv4Addr::LOCALHOST, USUAL_PORT)).await {
         Ok(listener) => Ok(listener),
         Err(_) => TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("could not listen on 127.0.0.1"),

@@ -103,7 +103,8 @@ impl Server {
         let (serve, url) = match (&app.url, app.mode) {
             (Some(url), _) => (app.serve.clone(), url.clone()),
             (None, Some(mode @ (Mode::Preview | Mode::Dev))) => {
-                let port = folder::listen().await?.local_addr()?.port();
+                // Not the usual port: another tracepin could take that before Vite does, and be taken for it.
+                let port = std::net::TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
                 let verb = if mode == Mode::Dev { "dev" } else { "preview" };
                 let serve = vite::command(workspace, &format!("{verb} --host 127.0.0.1 --port {port} --strictPort"))?;
                 (Some(serve), format!("http://127.0.0.1:{port}/"))
