@@ -152,6 +152,12 @@ fn a_fault_has_its_position() {
 }
 
 #[test]
+fn a_module_in_a_classic_tag_is_a_fault() {
+    let app = record(MODULE, &[("/app.js", "export function f() {}")]);
+    assert!(app.write(&[("public/index.html", CLASSIC)]).load(&[], &[]).unwrap_err().message.contains("syntax error"));
+}
+
+#[test]
 fn a_rebuilt_file_pairs_with_its_recorded_key() {
     assert_eq!(["/a.3f9a1c2b.js", "/a-Bx-91kQz.js", "/a.js"].map(unhashed), ["/a.js"; 3]);
     let app = record(CLASSIC, &[("/app.js", ""), ("/chunk.0123abcd.js", "")]);
