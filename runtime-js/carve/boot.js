@@ -13,6 +13,7 @@ import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
  * @property {Record<string, number>} hosts The node that holds each host object's expandos.
  * @property {number[]} changing The nodes that changed after boot.
  * @property {string[]} changingVariables
+ * @property {string[]} [unsteady] The places that the boot test leaves out.
  */
 
 export class BootHeap extends Heap {

@@ -97,10 +97,11 @@ export function carve(job) {
   const program = loadProgram(job.program);
   const tape = readJson(job.tape);
   const { carved, stored } = record(program, tape, job.wanted);
-  const bootText = JSON.stringify(stored);
-  writeText(job.boot, bootText);
+  const bench = new Bench(program, tape, JSON.parse(JSON.stringify(stored)));
+  // What differs between two boots of the original, such as a stack trace kept as text, says nothing about a candidate.
+  stored.unsteady = bench.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
+  writeText(job.boot, JSON.stringify(stored));
 
-  const bench = new Bench(program, tape, JSON.parse(bootText));
   const dropped = [];
   const kept = [];
   for (const item of carved) {

@@ -1,7 +1,7 @@
 // A turn is the host entering the app. The page writes each on the tape and performs it; Node reads it
 // from the tape and performs it with the same code.
 
-import { apply, construct, getProperty, inherits, stringify } from '../value/builtins.js';
+import { apply, construct, getProperty, inherits, isArray, stringify } from '../value/builtins.js';
 
 /**
  * @typedef {object} Side
@@ -9,6 +9,11 @@ import { apply, construct, getProperty, inherits, stringify } from '../value/bui
  * @property {() => {everything: any, window: any}} scope
  * @property {(operation: string, value: any) => any} report An effect that tells the host how a turn ended; returns what it gets.
  */
+
+/** @type {(this: any, key: string, value: any) => any} Old toolkits give every array a `toJSON` that makes it a string. */
+function withoutAddedToJson(key, value) {
+  return typeof value === 'string' && isArray(this[key]) ? this[key] : value;
+}
 
 /** @type {Record<string, (side: Side, operands: any[]) => any>} */
 const TURNS = {
@@ -37,7 +42,7 @@ const TURNS = {
     /** @type {(ok: boolean, value: any) => void} */
     const finish = (ok, value) => {
       if (!ok) return done?.(false, value);
-      const text = kind === 'eval' ? 'null' : (stringify(kind === 'waitUntil' ? !!value : value) ?? 'null');
+      const text = kind === 'eval' ? 'null' : (stringify(kind === 'waitUntil' ? !!value : value, withoutAddedToJson) ?? 'null');
       if (kind !== 'eval') side.report(kind, text);
       return done?.(true, text);
     };

@@ -17,7 +17,7 @@ import { Closure, Scope } from './scopes.js';
 /** @typedef {ReturnType<typeof worldOf>} World */
 
 /** @param {import('./session.js').Session} session */
-export const worldOf = ({ realm, membrane, program }) => ({ realm, membrane, keys: new Keys(program.properties, realm.symbolFor) });
+export const worldOf = ({ realm, membrane, program }) => ({ realm, membrane, keys: new Keys(program.properties, realm) });
 
 export class Heap {
   /** @type {Map<any, Entry>} */

@@ -14,11 +14,20 @@ export function createRealm() {
   if (!constants?.DONT_CONTEXTIFY) throw new Error(`Node ${process.version} is too old\nhelp: install Node 20.18 or later`);
   const global = createContext(constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
   for (const name of Reflect.ownKeys(global)) if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[name];
-  /** @type {Map<string, symbol>} The first symbol that was made with each description. */
+  /** @type {Map<string, symbol>} By name: the description, and from the second that has it a number too. */
   const symbols = new Map([...WELL_KNOWN].map(([symbol, name]) => [name, symbol]));
+  /** @type {Map<symbol, string>} */
+  const symbolNames = new Map();
+  /** @type {(name: string, symbol: symbol) => symbol} */
+  const nameSymbol = (name, symbol) => {
+    symbols.set(name, symbol);
+    symbolNames.set(symbol, name);
+    return symbol;
+  };
   return {
     ...openRealm(global, NATIVES.runInContext(global)),
-    symbols,
+    symbolNames,
+    nameSymbol,
     /** @type {WeakMap<object, any[]>} The target, receiver and arguments of each bound function. */
     bound: new WeakMap(),
     /** @type {WeakMap<object, string[]>} The texts from which each function was made. */
@@ -31,8 +40,7 @@ export function createRealm() {
     /** @type {(name: string) => symbol} */
     symbolFor(name) {
       if (name.startsWith('for:')) return Symbol.for(name.slice(4));
-      if (!symbols.has(name)) symbols.set(name, Symbol(name));
-      return /** @type {symbol} */ (symbols.get(name));
+      return symbols.get(name) ?? nameSymbol(name, Symbol(name.replace(/~\d+$/, '')));
     },
   };
 }
@@ -42,13 +50,19 @@ export function createRealm() {
  * @param {OfflineRealm} realm
  * @param {import('./watch.js').Watch} watch
  * @param {(value: any, levels: number) => void} noteLevels
+ * @param {() => boolean} isNumbering False while cases run, since a number would depend on their order.
  */
-export function openBuiltins({ global, own, symbols, bound, weak }, watch, noteLevels) {
+export function openBuiltins({ global, own, nameSymbol, bound, weak }, watch, noteLevels, isNumbering) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
   replaceBuiltin(global, 'Symbol', {
     apply(make, self, [description]) {
       const symbol = make(description);
-      if (!symbols.has(symbol.description ?? '')) symbols.set(symbol.description ?? '', symbol);
-      return symbol;
+      if (!isNumbering()) return symbol;
+      const name = symbol.description ?? '';
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      return nameSymbol(count > 1 ? `${name}~${count}` : name, symbol);
     },
   });
   replaceBuiltin(own.Function.prototype, 'bind', {

@@ -41,7 +41,7 @@ export class Session {
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
-    if (code !== 'host') openBuiltins(realm, this.watch, (value, levels) => this.noteLevels(value, levels));
+    if (code !== 'host') openBuiltins(realm, this.watch, (value, levels) => this.noteLevels(value, levels), () => this.booting || code === 'calls');
     const power = patchLanguage(realm, this.machine());
     hideHooks(realm, (value) => this.textOf(value));
     nameBuiltins(realm);

@@ -162,6 +162,7 @@ export class Bench {
     if (this.broken) return { finding: this.broken, changes: null };
     const printer = this.printer({});
     const data = this.pairing.differences
+      .filter(({ at, key }) => !this.stored.unsteady?.includes(`${at} ${key}`))
       .filter(({ key, recorded, replayed }) => !(this.tolerance.isOn && `${recorded}` !== 'hole' && `${replayed}` !== 'hole' && this.tolerance.allows(recorded, replayed, key)))
       .map(({ at, key, recorded, replayed }) => ({ where: this.pairing.pathOf(at, key), recorded: printer.value(recorded), replayed: printer.value(replayed) }));
     const changes = { effects: this.booted.deviations, data };

@@ -236,7 +236,8 @@ export class Stage {
     const trip = () => {
       const place = typeof what === 'string' ? what : this.bench.printer(this.given).pathOf(what);
       if (missing) this.watch.stop({ verdict: 'inconclusive', message: `it needs ${missing}, which cannot be found`, missing: [missing] });
-      const why = kind === 'opaque' ? 'a running generator or iterator, which cannot be stored' : 'which the recorded call did not';
+      const unstorable = kind === 'opaque' ? 'a running generator or iterator' : kind === 'function' && 'a function without hooks';
+      const why = unstorable ? `${unstorable}, which cannot be stored` : 'which the recorded call did not';
       return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
     };
     const handler = Object.create(TRIPWIRE);

@@ -20,9 +20,10 @@ export const USUAL_PROTOTYPE = {
 export class Keys {
   /**
    * @param {Map<string, string>} renamed
-   * @param {(name: string) => symbol} symbolFor
+   * @param {{symbolFor: (name: string) => symbol, symbolNames?: Map<any, string>}} symbols
    */
-  constructor(renamed, symbolFor) {
+  constructor(renamed, { symbolFor, symbolNames }) {
+    this.symbolNames = symbolNames;
     this.today = renamed;
     this.recorded = new Map([...renamed].map(([from, to]) => [to, from]));
     this.symbolFor = symbolFor;
@@ -30,7 +31,8 @@ export class Keys {
 
   /** @type {(key: PropertyKey) => string} */
   name(key) {
-    const name = keyName(key);
+    const numbered = typeof key === 'symbol' ? this.symbolNames?.get(key) : undefined;
+    const name = numbered === undefined ? keyName(key) : `@@${numbered}`;
     return this.recorded.get(name) ?? name;
   }
 
@@ -52,6 +54,7 @@ export class Encoder {
 
   /** @type {(value: any) => any} */
   value(value) {
+    if (typeof value === 'symbol' && this.world.keys.symbolNames?.has(value)) return ['s', this.world.keys.symbolNames.get(value)];
     if (!isObject(value)) return value === HOLE ? ['hole'] : encodePrimitive(value);
     if (Accessor.is(value)) return ['accessor', this.value(value.get), this.value(value.set)];
     const builtin = this.world.realm.names.get(value);

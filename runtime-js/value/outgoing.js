@@ -5,7 +5,7 @@
 //   ["f"] a function          ["x"] an instance       ["b", type, length, …] bytes, or their hash
 //   ["d", time]  ["re", text]  ["e", name, message]  ["m", key, value, …]  ["set", …]  ["…"] left out
 
-import { SafeMap, bytesOf, createObject, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, imul, inherits } from './builtins.js';
+import { SafeMap, bytesOf, createObject, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, imul } from './builtins.js';
 import { isArray, isObject, isView, ownKeys, plainProperty, sliceText, stringify, timeOf, typedName, uncurry } from './builtins.js';
 import { primitiveText } from './primitive.js';
 
@@ -123,9 +123,16 @@ export class Outgoing {
     else if (prototype === own.RegExp.prototype) this.text += `["re",${stringify(patternText(value))}]`;
     else if (prototype === own.Promise.prototype) this.text += '["p"]';
     else if (prototype === own.Map.prototype || prototype === own.Set.prototype) this.collection(value, slot, depth);
-    else if (inherits(own.Error.prototype, value)) this.error(value);
+    else if (this.isError(prototype)) this.error(value);
     else return this.limits.instances ? this.properties(value, slot, depth) : this.opaque(value, 'instance', slot);
     return value;
+  }
+
+  /** @type {(prototype: any) => boolean} Stops at a Proxy, which would see the walk. */
+  isError(prototype) {
+    const { own, proxies } = this.crossing.realm;
+    while (prototype && prototype !== own.Error.prototype && !proxies.has(prototype)) prototype = getPrototypeOf(prototype);
+    return prototype === own.Error.prototype;
   }
 
   /** @type {(value: any) => void} */

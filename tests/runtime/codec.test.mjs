@@ -42,7 +42,7 @@ function generator(seed) {
 function setUp(seed) {
   const realm = createRealm();
   nameBuiltins(realm);
-  const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), realm.symbolFor) };
+  const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), realm) };
   const objects = [];
   const encoder = new Encoder(world, (object) => ['r', objects.includes(object) ? objects.indexOf(object) : objects.push(object) - 1]);
   const graph = realm.run(new Script(`(${generator})(${seed})`));

@@ -60,6 +60,7 @@ fn every_part_of_the_language_is_pinned_and_fails_when_it_changes() {
         ("mixed", ", , -0]", ", undefined, -0]", "recorded (absent), replayed undefined"),
         ("mixed", ", , -0]", ", , 0]", "recorded -0, replayed 0"),
         ("mixed", "big * 2n", "big * 3n", "63n"),
+        ("nameOf", "'second'", "'last'", "recorded \"second\", replayed \"last\""),
         ("ring", "{ next: first }", "{ next: { ...first } }", "the result.next.next"),
         ("localClass>Counter.describe", "${base} ${super", "${base}-${super", "a-2 sides"),
         ("enqueue", "queue.push(job)", "queue.unshift(job)", "queue[1]: recorded \"b\", replayed \"a\""),
