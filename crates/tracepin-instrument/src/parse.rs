@@ -50,7 +50,11 @@ fn attempt(text: &str, goal: Goal) -> Result<Program, swc_ecma_parser::error::Er
         Goal::Module => Program::Module(parser.parse_module()?),
         Goal::Detect | Goal::CommonJs => {
             // As a script first: only there may `await` be a name.
-            return attempt(text, Goal::Script).or_else(|_| parser.parse_program());
+            return attempt(text, Goal::Script).or_else(|as_script| {
+                // The reading that got further has the error that matters.
+                let further = |other| std::cmp::max_by_key(as_script, other, |error| Range::of(error).start);
+                parser.parse_program().map_err(further)
+            });
         }
     };
     // swc also recovers from much that is legal in sloppy scripts; these never are.

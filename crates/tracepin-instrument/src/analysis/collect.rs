@@ -329,7 +329,7 @@ impl Visit for Collector<'_> {
             if callee.unwrap_parens().is_ident_ref_to("eval")
                 && let Some(call) = self.call()
             {
-                call.clashes = true;
+                (call.clashes, call.has_eval) = (true, true);
             }
             self.operand(callee, Role::Callee);
         }

@@ -261,6 +261,7 @@ impl Collector<'_> {
             derived,
             clashes: false,
             has_with: false,
+            has_eval: false,
             asm: directives.contains("use asm"),
             returns: Vec::new(),
         }

@@ -169,6 +169,8 @@ pub struct Call {
     /// Its declarations would mean something else inside an added block.
     pub clashes: bool,
     pub has_with: bool,
+    /// A direct `eval` may declare variables in it.
+    pub has_eval: bool,
     pub asm: bool,
     /// Each `return` statement, with its operand.
     pub returns: Vec<(Range, Option<Range>)>,

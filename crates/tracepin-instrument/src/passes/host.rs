@@ -10,7 +10,7 @@
 
 use super::Rewrite;
 use crate::Goal;
-use crate::analysis::{Binding, BindingKind, Reference, Role};
+use crate::analysis::{Analysis, Binding, BindingKind, Reference, Role};
 use crate::text::{Range, find_token, quote};
 
 /// Pure ECMAScript that every supported engine has. The clock and locale inside them are patched at run time.
@@ -47,7 +47,14 @@ pub fn apply(rewrite: &mut Rewrite) {
             _ => "s",
         };
         redirect(rewrite, reference);
-        rewrite.edits.wrap(reference.range, format!("{hooks}.{scope}."), "");
+        let holder = match &reference.name {
+            name if may_be_evaluated(analysis, reference) => {
+                let local = format!("{{get {name}(){{return {name}}},set {name}($$){{{name}=$$}}}}");
+                format!("({hooks}.q.{name}===void 0&&typeof {name}!='undefined'?{local}:{hooks}.{scope}).")
+            }
+            _ => format!("{hooks}.{scope}."),
+        };
+        rewrite.edits.wrap(reference.range, holder, "");
     }
     for binding in analysis.bindings.iter().filter(|binding| is_kept_by_var(binding)) {
         if let Some(init) = binding.init {
@@ -67,6 +74,13 @@ pub fn apply(rewrite: &mut Rewrite) {
         rewrite.edits.wrap(whole, format!("{hooks}.p("), ")");
         rewrite.edits.replace(find_token(rewrite.source, gap, "**").unwrap_or(gap), ",");
     }
+}
+
+/// After `eval('var made')` in a sloppy function, `made` is a local variable that no analysis can see.
+fn may_be_evaluated(analysis: &Analysis, reference: &Reference) -> bool {
+    let outwards = std::iter::successors(analysis.function_of(reference), |&index| analysis.functions[index].parent);
+    let mut functions = outwards.map(|index| &analysis.functions[index]);
+    functions.any(|function| !function.strict && function.call.as_ref().is_some_and(|call| call.has_eval))
 }
 
 pub fn is_kept_by_var(binding: &Binding) -> bool {
