@@ -1,5 +1,7 @@
 //! What end-to-end tests share: a temporary workspace, and the real binary run against it.
 
+pub mod page;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;

@@ -3,6 +3,7 @@
 mod behavior;
 mod commands;
 mod drift;
+mod ledger;
 mod live;
 mod phases;
 mod prompt;
@@ -39,6 +40,10 @@ enum Command {
     Init(commands::init::Args),
     Record(commands::record::Args),
     Explore(commands::explore::Args),
+    Probe(commands::probe::Args),
+    Files(commands::files::Args),
+    Doctor(commands::doctor::Args),
+    Completions(commands::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +59,10 @@ fn main() -> ExitCode {
         Command::Init(args) => commands::init::run(args),
         Command::Record(args) => commands::record::run(args),
         Command::Explore(args) => commands::explore::run(args),
+        Command::Probe(args) => commands::probe::run(args),
+        Command::Files(args) => commands::files::run(args),
+        Command::Doctor(args) => commands::doctor::run(args),
+        Command::Completions(args) => commands::completions::run(args),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

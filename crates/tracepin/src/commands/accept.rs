@@ -71,6 +71,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         output.commit_line = Some(behavior::line(&reason));
     }
     print_refused(&output.refused);
+    crate::ledger::tally(workspace, "accept", output.accepted.len(), output.refused.len());
     let left = found.report.failures.len() - accepted.len() - output.refused.len();
     if left > 0 {
         eprintln!("Still red: {}, which `tracepin replay` shows.", count(left, "other case"));

@@ -2,8 +2,12 @@
 
 pub mod accept;
 pub mod capture;
+pub mod completions;
+pub mod doctor;
+pub mod files;
 pub mod generate;
 pub mod pin;
+pub mod probe;
 pub mod rebind;
 pub mod replay;
 pub mod show;
@@ -29,6 +33,15 @@ impl Outcome {
     pub fn clean_if(clean: bool) -> Self {
         if clean { Self::Clean } else { Self::Finding }
     }
+}
+
+/// What `files` and `probe` do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Action {
+    /// Run twice, and store the result if it is the same both times
+    Record,
+    /// Run once, and compare with what is stored
+    Verify,
 }
 
 /// The arguments of every command that has a workspace.

@@ -62,6 +62,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         plan.apply(workspace)?;
         eprintln!("Rewrote {files}. Review {FIXTURES}/{MAP}, then run `tracepin replay`.");
     }
+    if !args.dry_run {
+        crate::ledger::tally(workspace, "rebind", plan.matched.len(), plan.ambiguous.len() + plan.unmatched.len());
+    }
     if args.common.json {
         terminal::print_json(&plan)?;
     }

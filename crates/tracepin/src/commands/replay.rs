@@ -92,6 +92,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 pub fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
     let fixtures = Fixtures::load(workspace)?;
     let run = phases::with_bar(|progress| tracepin_replay::replay(workspace, &fixtures, options, progress))?;
+    crate::ledger::replay(workspace, &run.report);
     // The verdicts stand in a checkout that cannot be written to.
     if let Err(error) = fixture::write_json(&workspace.path(VERIFY_REPORT), &run.report) {
         eprintln!("warning: {}", terminal::describe(&error));

@@ -1,0 +1,116 @@
+//! The stored results of one probe or corpus.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use tracepin_format::files;
+use tracepin_format::fixture::{Opaque, write_json};
+use tracepin_format::version::Format;
+
+use crate::Options;
+use crate::source::Source;
+
+pub const BEFORE: &str = "before";
+pub const AFTER: &str = "after";
+const FORMAT: Format = Format::new("tracepin.probe-result", 1, 1);
+
+// `Version` is spelled out, because serde cannot flatten beside a raw value.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recording {
+    schema_version: String,
+    support_version: u32,
+    pub name: String,
+    /// The probe's file name. A corpus has none.
+    probe: Option<String>,
+    /// Of `results`, without the white space between its tokens.
+    pub sha256: String,
+    pub masked: BTreeMap<String, u64>,
+    pub results: Opaque,
+}
+
+impl Recording {
+    pub fn new(source: &Source, name: String, masked: BTreeMap<String, u64>, results: Opaque) -> Self {
+        let version = FORMAT.current();
+        let probe = source.file().file_name().filter(|_| matches!(source, Source::Probe { .. })).map(Into::into);
+        let (schema_version, support_version) = (version.schema_version, version.support_version);
+        Self { schema_version, support_version, name, probe, sha256: digest(results.get()), masked, results }
+    }
+
+    /// Those that this run is about, by name: the corpus's, or else all the probes'.
+    pub fn load_all(Options { folder, corpus, .. }: &Options) -> Result<BTreeMap<String, Self>> {
+        let mut all = BTreeMap::new();
+        for entry in folder.join(BEFORE).read_dir_utf8().into_iter().flatten() {
+            let path = entry?.into_path();
+            if path.extension() != Some("json") {
+                continue;
+            }
+            let recording = Self::load(&path)?;
+            if corpus.as_ref().map_or(recording.probe.is_some(), |corpus| corpus.function == recording.name) {
+                all.insert(recording.name.clone(), recording);
+            }
+        }
+        Ok(all)
+    }
+
+    fn load(path: &Utf8Path) -> Result<Self> {
+        const HELP: &str = "help: restore it from version control, or delete it and record the unchanged code again";
+        let (text, damaged) = (files::read_text(path)?, || format!("{path} is damaged\n{HELP}"));
+        FORMAT.check(&serde_json::from_str(&text).with_context(damaged)?, path.as_str())?;
+        let recording: Self = serde_json::from_str(&text).with_context(damaged)?;
+        ensure!(recording.sha256 == digest(recording.results.get()), "{path} does not match its SHA-256\n{HELP}");
+        Ok(recording)
+    }
+
+    /// Refuses a name that another has. Case does not tell two files apart on every system.
+    pub fn claim_name(&self, others: &[Self]) -> Result<()> {
+        let is_same = |other: &&Self| other.file_name().to_lowercase() == self.file_name().to_lowercase();
+        let Some(other) = others.iter().find(is_same) else { return Ok(()) };
+        let [one, other] = [other, self].map(|recording| recording.probe.as_deref().unwrap_or_default());
+        bail!("{one} and {other} would both be stored as {}\nhelp: give each probe a name of its own", self.file_name())
+    }
+
+    pub fn save(&self, folder: &Utf8Path, side: &str) -> Result<()> {
+        write_json(&self.path(folder, side), self)
+    }
+
+    pub fn remove(&self, folder: &Utf8Path, side: &str) -> Result<()> {
+        let path = self.path(folder, side);
+        if path.exists() {
+            std::fs::remove_file(&path).with_context(|| format!("could not remove {path}"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn path(&self, folder: &Utf8Path, side: &str) -> Utf8PathBuf {
+        folder.join(side).join(self.file_name())
+    }
+
+    fn file_name(&self) -> String {
+        self.name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), "_") + ".json"
+    }
+}
+
+/// A formatter, or a checkout that changes line ends, leaves this as it is.
+fn digest(json: &str) -> String {
+    let (mut in_string, mut is_escaped) = (false, false);
+    let is_kept = |&byte: &u8| {
+        in_string ^= byte == b'"' && !is_escaped;
+        is_escaped = byte == b'\\' && !is_escaped;
+        in_string || !byte.is_ascii_whitespace()
+    };
+    files::digest(json.bytes().filter(is_kept).collect::<Vec<_>>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_white_space_inside_strings_is_hashed() {
+        assert_eq!(digest("[ \"a\\\" \\\\\",\r\n 1 ]"), files::digest(r#"["a\" \\",1]"#));
+    }
+}

@@ -1,0 +1,75 @@
+// A probe's outcome in the form of a case's `expect`, with every object new and the noisy keys masked.
+
+import { Encoder, Keys } from '../value/encode.js';
+import { nameBuiltins, natives, openRealm } from '../value/language.js';
+import { Accessor, takeSnapshot } from '../value/snapshot.js';
+import { bytesOf } from '../value/builtins.js';
+
+export const MASKED_KEYS = ['id', 'uuid', '_id', 'createdAt', 'updatedAt', 'ts', 'timestamp'];
+const MASKED = '{masked}';
+/** What these hold cannot be read, so two of them would match whatever they held. */
+const UNREADABLE = new Map([['opaque', 'an iterator, a Proxy or a WeakRef'], ['promise', 'a promise'], ['weakmap', 'a WeakMap'], ['weakset', 'a WeakSet']]);
+
+/** A mistake in a probe, in words for its author. */
+export class Refusal extends Error {}
+
+const realm = { ...openRealm(globalThis, natives()), bound: new WeakMap(), compiled: new WeakMap(), weak: new WeakMap() };
+nameBuiltins(realm);
+/** @type {any} Node's own realm, which has no host. */
+const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), { symbolFor: Symbol }) };
+
+/** @type {(outcome: Record<string, unknown>, tolerance: import('../replay/tolerance.js').Tolerance) => object} */
+export function encodeOutcome(outcome, tolerance) {
+  /** @type {Map<any, {index: number, path: string}>} */
+  const found = new Map();
+  let path = 'the result';
+  const encoder = new Encoder(world, (object) => {
+    // There is no catalog to match code by, so a prototype goes by its class's name.
+    const owner = Object.hasOwn(object, 'constructor') ? object.constructor : undefined;
+    if (owner?.prototype === object) return ['l', `${owner.name}.prototype`];
+    if (!found.has(object)) found.set(object, { index: found.size, path });
+    return ['new', found.get(object)?.index];
+  });
+  const [[how, value]] = Object.entries(outcome);
+  const [encoded, nodes] = [encoder.value(value), /** @type {object[]} */ ([])];
+  for (const [object, { path: own }] of found) {
+    /** @type {(child: any, step: string) => any} Meets a child before the encoder does, to note its path. */
+    const meet = (child, step) => {
+      path = own + step;
+      encoder.value(child);
+      return child;
+    };
+    nodes.push(encodeObject(encoder, object, own, meet, tolerance));
+  }
+  return nodes.length > 0 ? { [how]: encoded, nodes } : { [how]: encoded };
+}
+
+/** @type {(encoder: Encoder, object: any, path: string, meet: (child: any, step: string) => any, tolerance: import('../replay/tolerance.js').Tolerance) => object} */
+function encodeObject(encoder, object, path, meet, tolerance) {
+  const snapshot = takeSnapshot(world, object);
+  const { kind } = snapshot;
+  if (UNREADABLE.has(kind)) throw new Refusal(`${path} is ${UNREADABLE.get(kind)}, which cannot be recorded\nhelp: return what it holds instead`);
+  if (kind === 'function') return { kind };
+  if (kind === 'view') {
+    // Small Buffers share a pool, whose other bytes are none of the result's business.
+    return { kind, type: object.constructor.name, length: object.length ?? object.byteLength, bytes: Buffer.from(bytesOf(object)).toString('base64') };
+  }
+  snapshot.items?.forEach((item, index) => meet(item, `[${index}]`));
+  snapshot.values = snapshot.keys.map((key, index) => {
+    if (tolerance.keys.has(/** @type {string} */ (key)) && tolerance.hit(`key ${String(key)}`)) return MASKED;
+    const value = snapshot.values[index];
+    return meet(Accessor.is(value) ? object[key] : value, `.${String(key)}`);
+  });
+  // Such as a URL, whose state is in private fields.
+  if (kind === 'object' && snapshot.keys.length === 0 && typeof object.toJSON === 'function') snapshot.inner = meet(object.toJSON(), '.toJSON()');
+  return encoder.node(object, snapshot);
+}
+
+/** @type {(results: any[]) => string} JSON with a line for each object, so that a change is a small diff. */
+export function formatResults(results) {
+  const each = results.map(({ nodes, ...rest }) => {
+    const head = JSON.stringify(rest);
+    return nodes ? `${head.slice(0, -1)},"nodes":[\n      ${nodes.map((/** @type {object} */ node) => JSON.stringify(node)).join(',\n      ')}\n    ]}` : head;
+  });
+  return `[\n    ${each.join(',\n    ')}\n  ]`;
+}
