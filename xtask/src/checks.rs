@@ -6,7 +6,7 @@ use xshell::{Shell, cmd};
 use crate::setup;
 
 pub fn test(shell: &Shell, args: &[String]) -> Result<()> {
-    setup::npm_tools(shell)?;
+    setup::node(shell)?;
     setup::chrome(shell)?;
     setup::display(shell)?;
     setup::build(shell)?;

@@ -1,6 +1,8 @@
 //! The repository's chores, the same on a desk and in CI. The end-to-end tests run some of them too.
 
 pub mod checks;
+pub mod demo;
+pub mod package;
 pub mod setup;
 
 use std::path::Path;

@@ -4,11 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use xshell::Shell;
-use xtask::checks;
+use xtask::{checks, demo, package, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
-  lint         rustfmt, clippy, ESLint and tsc";
+  lint         rustfmt, clippy, ESLint and tsc
+  demo         pin a small app, break it, move a class and rebind
+  package      make the npm tarballs for this platform";
 
 fn main() -> ExitCode {
     match run(&std::env::args().skip(1).collect::<Vec<_>>()) {
@@ -26,6 +28,26 @@ fn run(args: &[String]) -> Result<()> {
     match args {
         [task, rest @ ..] if task == "test" => checks::test(shell, rest),
         [task] if task == "lint" => checks::lint(shell),
+        [task] if task == "demo" => show_demo(shell),
+        [task] if task == "package" => make_packages(shell),
         _ => bail!("there is no such task\n{USAGE}"),
     }
+}
+
+fn show_demo(shell: &Shell) -> Result<()> {
+    setup::node(shell)?;
+    setup::chrome(shell)?;
+    let (binary, folder) = (setup::build(shell)?, setup::target(shell).join("demo"));
+    shell.remove_path(&folder)?;
+    demo::walk(shell, &binary, &folder)?;
+    eprintln!("\nThe app and its tests are in {}.", folder.display());
+    Ok(())
+}
+
+fn make_packages(shell: &Shell) -> Result<()> {
+    setup::node(shell)?;
+    let tarballs = package::pack(shell, &setup::build(shell)?, &setup::target(shell).join("npm"))?;
+    let tarballs: Vec<_> = tarballs.iter().map(|path| path.display().to_string()).collect();
+    eprintln!("Install them with: npm install --save-dev {}", tarballs.join(" "));
+    Ok(())
 }

@@ -74,6 +74,9 @@ fn install(shell: &Shell, packages: &[&str], program: &str, help: &str) -> Resul
 pub fn build(shell: &Shell) -> Result<PathBuf> {
     // `--examples` turns on the tests' features, so a `cargo test` after this builds no dependency again.
     cmd!(shell, "cargo build --release --workspace --bins --examples").run()?;
-    let target = shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-    Ok(shell.current_dir().join(target).join("release/tracepin"))
+    Ok(target(shell).join("release/tracepin"))
+}
+
+pub fn target(shell: &Shell) -> PathBuf {
+    shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }
