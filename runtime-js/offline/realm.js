@@ -13,7 +13,7 @@ const NOTHING = new Script('');
 export function createRealm() {
   if (!constants?.DONT_CONTEXTIFY) throw new Error(`Node ${process.version} is too old\nhelp: install Node 20.18 or later`);
   const global = createContext(constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
-  for (const name of Reflect.ownKeys(global)) if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[name];
+  for (const name of Reflect.ownKeys(global)) if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[/** @type {string} */ (name)];
   /** @type {Map<string, symbol>} By name: the description, and from the second that has it a number too. */
   const symbols = new Map([...WELL_KNOWN].map(([symbol, name]) => [name, symbol]));
   /** @type {Map<symbol, string>} */

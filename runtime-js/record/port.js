@@ -150,6 +150,7 @@ export class PagePort {
       return result;
     }
     const memories = memoriesOf(callee);
+    /** @type {any[]} */
     const buffers = [];
     const all = memories.length > 0 ? [...args] : args;
     for (let i = 0; i < memories.length; i++) {

@@ -100,7 +100,12 @@ export function makeClosure(stage, fn, scope, above) {
         if (value !== UNSET) return value;
         return defining ? session.realm.own.Object : stage.unplaceable(`the variable ${variable.name}`);
       };
-      Object.defineProperty(outer, variable.name, { get, set: (value) => scope.cell(variable).set(value) });
+      Object.defineProperty(outer, variable.name, {
+        get,
+        set(value) {
+          scope.cell(variable).set(value);
+        },
+      });
     }
   }
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);

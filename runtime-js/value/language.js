@@ -36,7 +36,6 @@ export function natives() {
     queueMicrotask: (callback) => void apply(then, settled, [() => callback()]),
     /** @type {(...items: any[]) => any} */
     argumentsOf() {
-      // eslint-disable-next-line prefer-rest-params
       return arguments;
     },
   };

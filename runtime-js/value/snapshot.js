@@ -8,6 +8,7 @@ export const HOLE = Symbol('hole');
 /** Bits of a property that is not writable, not enumerable, not configurable. */
 export const [READONLY, HIDDEN, FIXED] = [1, 2, 4];
 const FUNCTION_KEYS = new Set(['length', 'name', 'arguments', 'caller']);
+/** @type {readonly any[]} */
 const NONE = Object.freeze([]);
 
 export class Accessor {

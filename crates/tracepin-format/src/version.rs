@@ -40,7 +40,8 @@ impl Format {
         if *found == current {
             return Ok(());
         }
-        let number = found.schema_version.strip_prefix(self.name).and_then(|rest| rest.strip_prefix('@')?.parse::<u32>().ok());
+        let number =
+            found.schema_version.strip_prefix(self.name).and_then(|rest| rest.strip_prefix('@')?.parse::<u32>().ok());
         let help = match number {
             Some(schema) if schema > self.schema || found.support_version > self.support => {
                 "a newer tracepin wrote it; upgrade tracepin"
