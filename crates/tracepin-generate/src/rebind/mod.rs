@@ -3,12 +3,12 @@
 mod entry;
 mod imports;
 mod request;
+mod review;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
-use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, MANIFEST, MAP, Place};
 use tracepin_format::layout::{CACHE, FIXTURES, Workspace};
@@ -17,6 +17,7 @@ use tracepin_replay::subject::{self, Directory, Import, Places, bare, symbol, te
 
 use crate::test_files::{import, module_path, with_import};
 use request::{Recorded, Request};
+use review::place_of;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -70,15 +71,11 @@ pub fn plan(workspace: &Workspace, options: &Options) -> Result<Plan> {
     let (mut plan, mut places) = (Plan::default(), before.clone());
     options.entries.iter().try_for_each(|entry| entry::bind(workspace, &mut fixtures, entry))?;
     options.properties.iter().try_for_each(|text| rename_property(&mut fixtures, text))?;
-    let load = |places: &Places| {
-        let loaded = Candidate::load_all(workspace, &fixtures, places, &[])?;
-        loaded.map_err(|cause| anyhow!("today's code does not load: {cause}"))
-    };
 
     let mut requests = parse(workspace, &fixtures, &before, &options.maps)?;
     if !requests.is_empty() {
         let named = requests.iter().map(|request| (request.symbol.clone(), request.place.clone()));
-        let candidates = load(&places.clone().into_iter().chain(named).collect())?;
+        let candidates = load(workspace, &fixtures, &places.clone().into_iter().chain(named).collect())?;
         requests.retain_mut(|request| {
             let found = candidates.iter().find_map(|candidate| request.declaration(&candidate.program));
             plan.unmatched.extend(found.is_none().then(|| request.symbol.clone()));
@@ -99,13 +96,15 @@ pub fn plan(workspace: &Workspace, options: &Options) -> Result<Plan> {
 
     let is_auto = !options.entries.is_empty();
     let is_asked = |id: &str| is_auto || requests.iter().any(|request| request.tail(id).is_some());
-    let mut candidates = load(&places)?;
+    let mut candidates = load(workspace, &fixtures, &places)?;
+    // Before the imports force each match, so that its row tells why it was made.
+    fixtures.map.matches = review::rows(&fixtures, &candidates);
     if follow(workspace, &fixtures, &candidates, is_asked, &mut places) {
         // What is reported is what a replay will match.
-        candidates = load(&places)?;
+        candidates = load(workspace, &fixtures, &places)?;
     }
-    describe(&fixtures, &candidates, is_asked, &mut plan);
-    fixtures.map.matches = rows(&fixtures, &candidates);
+    fixtures.map.matches = review::rows(&fixtures, &candidates);
+    review::describe(&fixtures, &candidates, is_asked, &mut plan);
     plan.edits = test_edits(workspace, &fixtures, &before, &mut places)?;
     plan.files = plan.edits.iter().map(|edit| edit.file.clone()).collect();
 
@@ -129,6 +128,11 @@ impl Plan {
     pub fn is_complete(&self) -> bool {
         self.ambiguous.is_empty() && self.unmatched.is_empty()
     }
+}
+
+fn load(workspace: &Workspace, fixtures: &Fixtures, places: &Places) -> Result<Vec<Candidate>> {
+    Candidate::load_all(workspace, fixtures, places, &[])?
+        .map_err(|cause| anyhow!("today's code does not load: {cause}"))
 }
 
 fn parse(workspace: &Workspace, fixtures: &Fixtures, places: &Places, maps: &[String]) -> Result<Vec<Request>> {
@@ -180,77 +184,6 @@ fn follow(
         }
     }
     *places != before
-}
-
-fn place_of(directory: &Directory, today: &Function) -> Place {
-    let is_unique = directory.namesakes(&today.file, &today.id).len() == 1;
-    Place { file: today.file.clone(), name: if is_unique { bare(&today.id) } else { today.id.clone() } }
-}
-
-/// Each function that has cases, once for each recording that they come from.
-fn pinned<'a>(fixtures: &'a Fixtures, candidate: &Candidate) -> BTreeSet<(&'a str, u32)> {
-    let tapes = fixtures.manifest.tapes.iter().filter(|tape| tape.recording == candidate.recording.name);
-    let cases = fixtures.cases().filter(|case| tapes.clone().any(|tape| tape.name == case.tape));
-    cases.filter_map(|case| Some((case.function.as_str(), candidate.index(&case.function)?))).collect()
-}
-
-fn describe(fixtures: &Fixtures, candidates: &[Candidate], is_asked: impl Fn(&str) -> bool, plan: &mut Plan) {
-    let mut seen = BTreeSet::new();
-    for candidate in candidates {
-        let (today, directory) = (&candidate.program.catalog.functions, Directory::new(&candidate.program.catalog));
-        for (id, index) in pinned(fixtures, candidate).into_iter().filter(|(id, _)| is_asked(id) && seen.insert(*id)) {
-            let choices = candidate.map.ambiguous.iter().find(|(recorded, _)| *recorded == index);
-            match (&candidate.map.functions[index as usize], choices) {
-                (Some(found), _) => {
-                    let Place { file, name } = place_of(&directory, &today[found.today as usize]);
-                    plan.matched.push(Matched {
-                        function: id.into(),
-                        file,
-                        name,
-                        evidence: found.evidence.to_string(),
-                    });
-                }
-                (None, Some((_, choices))) => {
-                    let places = choices.iter().map(|&choice| place_of(&directory, &today[choice as usize]));
-                    let maps = places.map(|Place { file, name }| format!("{id}={file}#{name}")).collect();
-                    plan.ambiguous.push(Ambiguous { function: id.into(), maps });
-                }
-                (None, None) => plan.unmatched.push(id.into()),
-            }
-        }
-    }
-}
-
-/// The map file's rows: the pinned functions and the variables that have moved or been renamed.
-fn rows(fixtures: &Fixtures, candidates: &[Candidate]) -> BTreeMap<String, String> {
-    let mut rows = BTreeMap::new();
-    for candidate in candidates.iter().rev() {
-        let (recorded, today) = (&candidate.recorded, &candidate.program.catalog);
-        for (id, index) in pinned(fixtures, candidate) {
-            let Some(found) = &candidate.map.functions[index as usize] else {
-                rows.insert(id.into(), "not found".into());
-                continue;
-            };
-            let (before, now) = (&recorded.functions[index as usize], &today.functions[found.today as usize]);
-            if (&before.file, &before.id) != (&now.file, &now.id) {
-                // Once imports force a match, its evidence is that alone; the row keeps why it was first made.
-                let place = format!("{}#{} (", now.file, now.id);
-                let earlier = fixtures.map.matches.get(id).filter(|row| row.starts_with(&place));
-                rows.insert(id.into(), earlier.cloned().unwrap_or_else(|| format!("{place}{})", found.evidence)));
-            }
-        }
-        for (before, found) in recorded.variables.iter().zip(&candidate.map.variables) {
-            let Some((found, now)) = found.as_ref().map(|found| (found, &today.variables[found.today as usize])) else {
-                continue;
-            };
-            if (&before.file, &before.name) != (&now.file, &now.name) && recorded.is_module_scope(before.owner) {
-                let (key, place) = (format!("variable {}", before.id), format!("{}#{} (", now.file, now.id));
-                let earlier = fixtures.map.matches.get(&key).filter(|row| row.starts_with(&place));
-                rows.insert(key, earlier.cloned().unwrap_or_else(|| format!("{place}{})", found.evidence)));
-            }
-        }
-    }
-    rows
 }
 
 /// Takes out of `places` those that a test file's import now holds.

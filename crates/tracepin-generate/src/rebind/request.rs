@@ -90,7 +90,8 @@ impl<'a> Recorded<'a> {
         let variables = self.catalogs.iter().flat_map(|catalog| &catalog.variables);
         let variables =
             || variables.clone().map(|variable| variable.id.strip_prefix("window.").unwrap_or(&variable.id));
-        let holders = ids().filter_map(|id| id.strip_prefix(name)?.starts_with('.').then(|| &id[..name.len()]));
+        let holders =
+            ids().filter_map(|id| id.strip_suffix(id.strip_prefix(name).filter(|tail| tail.starts_with('.'))?));
         let readings: [BTreeSet<&str>; 5] = [
             ids().filter(|id| *id == name).collect(),
             ids().chain(ids().map(symbol)).filter(|id| bare(id) == name).collect(),
