@@ -36,7 +36,7 @@ struct Stored {
 
 impl Inputs {
     pub fn of(run: &Run, is_built: bool) -> Self {
-        let mut files = BTreeSet::new();
+        let mut files: BTreeSet<_> = run.places.values().map(|place| place.file.clone()).collect();
         for candidate in &run.candidates {
             files.extend(candidate.program.files.iter().map(|file| file.name.clone()));
             files.extend(candidate.site.pages.iter().filter_map(|page| page.file.clone()));

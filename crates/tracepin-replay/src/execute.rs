@@ -92,6 +92,20 @@ impl Execution<'_> {
         if candidate.index(function).and_then(|index| candidate.today(index)).is_some() {
             return None;
         }
+        // One that may still be there is not gone, so it is never retired.
+        if let Some((_, choices)) =
+            candidate.map.ambiguous.iter().find(|(other, _)| Some(*other) == candidate.index(function))
+        {
+            let place = |&choice: &u32| {
+                let today = &candidate.program.catalog.functions[choice as usize];
+                format!("{}#{}", today.file, today.id)
+            };
+            let places: Vec<String> = choices.iter().take(5).map(place).collect();
+            return Some(Answer::new(
+                Verdict::Inconclusive,
+                format!("{function} could be any of {}", places.join(", ")),
+            ));
+        }
         let answer = Answer::new(Verdict::Inconclusive, format!("{function} was not found in today's code"));
         Some(Answer { missing: vec![function.clone()], ..answer })
     }

@@ -29,6 +29,8 @@ pub struct Run {
     pub answers: Answers,
     /// Empty if today's code does not load.
     pub candidates: Vec<Candidate>,
+    /// Where the tests say that the code is.
+    pub places: subject::Places,
 }
 
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
@@ -45,7 +47,12 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let candidates = match Candidate::load_all(workspace, fixtures, &places, &[Watch::Host, Watch::Cases])? {
         Ok(candidates) => candidates,
         Err(cause) => {
-            return Ok(Run { report: narrow(judge::not_loaded(&entries, &cause)), answers, candidates: Vec::new() });
+            return Ok(Run {
+                report: narrow(judge::not_loaded(&entries, &cause)),
+                answers,
+                candidates: Vec::new(),
+                places,
+            });
         }
     };
     let programs = &candidates.iter().map(|candidate| candidate.write(pool.folder())).collect::<Result<Vec<_>>>()?;
@@ -65,5 +72,5 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     }
     snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
     let report = Report { reused, ..narrow(judge::report(fixtures, &entries, &candidates, &answers)?) };
-    Ok(Run { report, answers, candidates })
+    Ok(Run { report, answers, candidates, places })
 }

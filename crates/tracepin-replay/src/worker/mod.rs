@@ -123,7 +123,7 @@ impl Worker {
         let process = self.process.take().map_or_else(|| Process::spawn(&self.node, &self.script), Ok);
         let mut process = process.map_err(|error| Fault::Refused(format!("{error:#}")))?;
         let request = serde_json::to_string(job).map_err(garbled)? + "\n";
-        log::phase(format_args!("sent {request:.600}"));
+        log::phase(format_args!("sent {:.600}", request.trim_end()));
         process.send(&request)?;
         loop {
             let line = process.receive(limit)?;

@@ -107,6 +107,7 @@ pub struct Answer {
     pub missing: Vec<String>,
     pub load: bool,
     pub reached: Option<Vec<u32>>,
+    #[serde(rename = "masked")]
     pub tolerated: BTreeMap<String, u64>,
     pub accepted: Option<Opaque>,
     pub result: Option<Text>,
