@@ -25,7 +25,7 @@ const WORKSPACE = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '..
  * @param {Record<string, string>} file.cases What each case shows, by its id.
  */
 export async function pinned({ subject, cases }) {
-  const { describe, test } = await import(/* @vite-ignore */ runner());
+  const { describe, test } = await runner();
   const report = replay(Object.keys(cases));
   describe(printable(subject?.name ?? 'the page'), () => {
     for (const [id, title] of Object.entries(cases)) {
@@ -41,9 +41,13 @@ export async function pinned({ subject, cases }) {
   });
 }
 
-function runner() {
-  if ('__vitest_worker__' in globalThis) return 'vitest';
-  return process.versions.bun ? 'bun:test' : 'node:test';
+/** @returns {Promise<any>} */
+async function runner() {
+  const [isVitest, bun] = ['__vitest_worker__' in globalThis, Reflect.get(globalThis, 'Bun')];
+  // This is `bun:test` for the current file. An import stays bound to the first, and drops the others' tests.
+  if (bun && !isVitest) return bun.jest(bun.main);
+  const name = isVitest ? 'vitest' : 'node:test';
+  return import(/* @vite-ignore */ name);
 }
 
 function program() {
