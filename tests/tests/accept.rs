@@ -1,0 +1,76 @@
+//! `accept`, and `replay --base`.
+
+mod shop;
+
+use std::process::Command;
+
+use shop::{BUNDLE, changed, committed, functions_with, replay};
+use tracepin_tests::{Run, Workspace};
+
+fn git(workspace: &Workspace, args: &[&str]) {
+    let settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+    Run::of(Command::new("git").args(settings).args(args).current_dir(workspace.root())).exits(0);
+}
+
+#[test]
+fn a_function_is_accepted_with_its_callers() {
+    let workspace = shop::with_traces();
+    workspace.edit(BUNDLE, "Math.round(", "Math.ceil(");
+    workspace.run(&["accept", "--function=round"]).exits(2).says("--reason");
+    workspace.run(&["accept"]).exits(2).says("tracepin accept --function=round");
+    workspace.run(&["accept", "--function=round", "--reason=Round up"]).exits(0).says("BEHAVIOR: Round up");
+    replay(&workspace, &[], 0);
+    // The traces are from before the change.
+    workspace.run(&["generate-replay"]).exits(0);
+    replay(&workspace, &[], 0);
+    workspace.edit(BUNDLE, "Math.ceil(", "Math.round(");
+    assert!(functions_with(&replay(&workspace, &[], 1), "failed").contains(&"round".into()));
+}
+
+#[test]
+fn a_callers_own_bug_is_not_accepted_along() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "Math.round(", "Math.ceil(");
+    workspace.edit(BUNDLE, "1 + TAX", "1 - TAX");
+    workspace.run(&["accept", "--function=round", "--reason=Round up"]).exits(0).says("Still red");
+    assert_eq!(replay(&workspace, &[], 1)["failures"][0]["function"], "withTax");
+}
+
+#[test]
+fn one_case_changes_only_its_own_files() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "return this.items.length", "return -this.items.length");
+    let (report, before) = (replay(&workspace, &[], 1), committed(&workspace));
+    workspace.run(&["accept", "--case", report["failures"][0]["case"].as_str().unwrap(), "--reason=Negative"]).exits(0);
+    let files = [
+        ".lab/characterize/fixtures/cases/Cart.add.json",
+        ".lab/characterize/fixtures/manifest.json",
+        "tests/replay/Cart.add.test.mjs",
+    ];
+    assert_eq!(changed(&before, &committed(&workspace)), files);
+    assert_eq!(replay(&workspace, &[], 1)["failed"], report["failed"].as_u64().unwrap() - 1);
+}
+
+#[test]
+fn a_host_answer_is_never_invented() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "function onClear() {", "function onClear() {\n  if (!confirm('Sure?')) return;");
+    workspace.run(&["accept", "--all", "--reason=Ask first"]).exits(1).says("tracepin pin --states=clear");
+    replay(&workspace, &[], 1);
+}
+
+#[test]
+fn a_commit_that_changes_expectations_must_say_why() {
+    let workspace = shop::cloned();
+    git(&workspace, &["init"]);
+    git(&workspace, &["add", "."]);
+    git(&workspace, &["commit", "-m", "Pin"]);
+    workspace.edit(BUNDLE, "TAX = 0.2", "TAX = 0.25");
+    workspace.run(&["accept", "--all", "--reason=The tax rose"]).exits(0);
+    git(&workspace, &["add", "."]);
+    git(&workspace, &["commit", "-m", "Tidy up"]);
+    workspace.run(&["replay", "--base=HEAD~1"]).exits(1).says("(Tidy up) changes expectations");
+    git(&workspace, &["commit", "--amend", "-m", "Raise the tax", "-m", "BEHAVIOR: The tax rose"]);
+    replay(&workspace, &["--base=HEAD~1"], 0);
+    workspace.run(&["replay", "--base=nope"]).exits(2).says("could not list the commits");
+}
