@@ -75,9 +75,9 @@ pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[W
                 branches = passes::track(&mut rewrite, &program, watch == Watch::Calls);
             } else {
                 passes::modules::link(&mut rewrite, false);
+                passes::host::share_lexicals(&mut rewrite, false);
                 passes::host::brackets(&mut rewrite);
             }
-            passes::host::share_lexicals(&mut rewrite, tracked);
             passes::host::apply(&mut rewrite);
             passes::modules::uses(&mut rewrite);
             code.push(rewrite.finish(!tracked).code);

@@ -30,10 +30,23 @@ pub fn parse(source: &str, file: &str, goal: Goal) -> Result<(Program, Goal), Er
             text.to_mut().replace_range(sign.start as usize..sign.end as usize, if compound { " " } else { "|" });
             continue;
         }
+        // Sloppy scripts may have `for (var k = 1 in o)`, and swc does not. `for (var k = 1 ;; o)` has the same offsets.
+        if let Some(keyword) = initialised_for_in(&text[..(range.start as usize).min(text.len())]) {
+            text.to_mut().replace_range(keyword..keyword + "in".len(), ";;");
+            continue;
+        }
         let at = Lines::new(source).position(range.start.min(source.len() as u32));
         let message = error.kind().msg().into_owned();
         return Err(Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message });
     }
+}
+
+/// The offset of `in`, if this text ends in the head of such a loop.
+fn initialised_for_in(text: &str) -> Option<usize> {
+    let start = text.rfind("for")?;
+    let head = text[start + "for".len()..].trim_start().strip_prefix('(')?.trim_start().strip_prefix("var ")?;
+    let keyword = text.rfind(" in ").filter(|&at| at > start && head.contains('=') && !head.contains(';'))?;
+    Some(keyword + 1)
 }
 
 fn attempt(text: &str, goal: Goal) -> Result<Program, swc_ecma_parser::error::Error> {

@@ -57,8 +57,8 @@ impl Edits {
         }
     }
 
-    /// `statements` are the sorted offsets at which an expression statement starts.
-    pub fn apply(mut self, source: &str, statements: &[u32], reversible: bool) -> Spliced {
+    /// `statements` are the expression statements, by their start.
+    pub fn apply(mut self, source: &str, statements: &[Range], reversible: bool) -> Spliced {
         self.list.sort_by_key(|edit| (edit.at, edit.rank));
         let added: usize = self.list.iter().map(|edit| edit.text.len() + 2).sum();
         let mut code = String::with_capacity(source.len() + added);
@@ -73,7 +73,8 @@ impl Edits {
             if reversible {
                 code.push_str(MARK_START);
             }
-            let mut starts_statement = statements.binary_search(&group[0].at).is_ok();
+            let mut starts_statement =
+                statements.binary_search_by_key(&group[0].at, |statement| statement.start).is_ok();
             for edit in group {
                 // Without semicolons, a bracket would continue the line before it.
                 if starts_statement && edit.text.starts_with('(') {

@@ -180,7 +180,7 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_expr_stmt(&mut self, node: &ExprStmt) {
-        self.found.statement_starts.push(Range::of(node).start);
+        self.found.statements.push(Range::of(node));
         node.expr.visit_with(self);
     }
 

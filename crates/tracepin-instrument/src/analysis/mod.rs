@@ -35,7 +35,8 @@ pub struct Analysis {
     pub withs: Vec<Range>,
     /// Object literals that define a function, with the scope that they stand in.
     pub literals: Vec<(Range, usize)>,
-    pub statement_starts: Vec<u32>,
+    /// The expression statements, by their start.
+    pub statements: Vec<Range>,
     /// Where code may go first: after the directives.
     pub prologue: u32,
 }

@@ -29,7 +29,7 @@ impl Analysis {
                 }
             }
         }
-        self.statement_starts.sort_unstable();
+        self.statements.sort_unstable_by_key(|statement| statement.start);
     }
 
     /// The binding of this name at the top level of the file.

@@ -46,7 +46,7 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn finish(self, reversible: bool) -> Spliced {
-        self.edits.apply(self.source, &self.analysis.statement_starts, reversible)
+        self.edits.apply(self.source, &self.analysis.statements, reversible)
     }
 }
 
@@ -59,11 +59,24 @@ pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool) -> Vec<u32> 
     }
     closures::scopes(rewrite);
     modules::link(rewrite, true);
+    host::share_lexicals(rewrite, true);
     calls::results(rewrite);
     let branches = branches::apply(rewrite, program);
+    keep_statements_apart(rewrite);
     objects::apply(rewrite, program);
     closures::notes(rewrite);
     closures::stamps(rewrite);
     private::apply(rewrite, program);
     branches
+}
+
+/// `() => {}` and `i++` end a statement before a line that starts with a bracket. Once wrapped, they would not.
+fn keep_statements_apart(rewrite: &mut Rewrite) {
+    for &statement in &rewrite.analysis.statements {
+        let (before, after) = rewrite.source.split_at(statement.start as usize);
+        if after.starts_with(['(', '[', '`', '+', '-', '/']) && !before.trim_end().ends_with(';') {
+            // No semicolon, since it may be the body of an `if`.
+            rewrite.edits.wrap(statement, "0,", "");
+        }
+    }
 }
