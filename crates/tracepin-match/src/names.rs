@@ -103,6 +103,17 @@ pub fn minified_files<'a>(recorded: &'a Catalog, today: &'a Catalog) -> [FxHashS
             }
         }
     }
-    let is_minified = |&(all, renamed): &(u32, u32)| renamed >= FEWEST_RENAMED && renamed * 10 >= all;
-    counts.map(|counts| counts.into_iter().filter(|(_, count)| is_minified(count)).map(|(file, _)| file).collect())
+    let minified = |catalog: &Catalog, counts: &FxHashMap<&'a str, (u32, u32)>| {
+        // A rebuild after a small edit swaps only a few names, so a file that has little else needs no tenth.
+        let is_minified = |file: &str, &(all, renamed): &(u32, u32)| {
+            renamed >= FEWEST_RENAMED && (renamed * 10 >= all || has_mostly_short_names(catalog, file))
+        };
+        counts.iter().filter(|(file, count)| is_minified(file, count)).map(|(file, _)| *file).collect()
+    };
+    [minified(recorded, &counts[0]), minified(today, &counts[1])]
+}
+
+fn has_mostly_short_names(catalog: &Catalog, file: &str) -> bool {
+    let names = || catalog.variables.iter().filter(|variable| variable.file == file).map(|variable| &variable.name);
+    names().filter(|name| name.len() <= SHORT).count() * 4 >= names().count() * 3
 }

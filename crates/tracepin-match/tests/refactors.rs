@@ -82,6 +82,15 @@ fn minified_again_with_the_same_names_in_another_order() {
 }
 
 #[test]
+fn minified_again_with_only_two_names_swapped() {
+    let program = |[a, b]: [&str; 2]| {
+        let steady: String = (0..40).map(|n| format!("let v{n}; function f{n}() {{ return v{n}.key{n} }}")).collect();
+        format!("{steady} let {a} = 0, {b} = 0; o.one = () => {a}++; o.two = () => {b}--; o.three = () => [{a}]")
+    };
+    assert_eq!(matched(&program(["Ca", "Ra"]), &program(["Ra", "Ca"])).variable("Ca"), Some("Ra"));
+}
+
+#[test]
 fn closure_variable_renamed_in_an_edited_closure() {
     let matched = matched(
         "function make(size) { var recent = []; return function (v) { recent.push(v); return recent.length > size } }",
