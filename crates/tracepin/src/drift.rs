@@ -1,5 +1,6 @@
 //! A replay's report as the terminal shows it: root causes first, with their echoes folded under them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use console::style;
@@ -34,9 +35,25 @@ pub fn render(report: &Report) -> String {
     for (rule, hits) in &report.tolerated {
         let _ = writeln!(text, "The tolerance {} let {} pass.", escape(rule), count(*hits as usize, "difference"));
     }
+    text += &retirements(report);
     let Report { passed, failed, inconclusive, retired, reused, .. } = report;
     let reused = if *reused > 0 { format!(" ({reused} from an earlier run)") } else { String::new() };
     text + &format!("{passed} passed, {failed} failed, {inconclusive} inconclusive, {retired} retired{reused}.\n")
+}
+
+/// A function that was renamed past recognition retires too, and only the user can tell it from an inlined one.
+fn retirements(report: &Report) -> String {
+    let retired = report.cases.iter().filter(|case| case.verdict == Verdict::Retired);
+    let functions: BTreeSet<&str> = retired.map(|case| case.function.as_str()).collect();
+    if functions.is_empty() {
+        return String::new();
+    }
+    let names: Vec<_> = functions.iter().take(SHOWN).map(|id| escape(id).to_string()).collect();
+    let more = if functions.len() > SHOWN { format!(" and {} more", functions.len() - SHOWN) } else { String::new() };
+    format!(
+        "Retired, as gone from the code: {}{more}.\n  if one was renamed:  tracepin rebind --map='<id>=<path>#<new id>'\n",
+        names.join(", ")
+    )
 }
 
 /// The failures to show, each followed by those that say the same.
