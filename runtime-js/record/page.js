@@ -53,10 +53,7 @@ export function recordPage(settings) {
   /** @type {any} */
   const hooks = globalHooks(membrane, takeOver, power);
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
-  if (global.document) {
-    adoptInlineHandlers(port);
-    addEventListener('DOMContentLoaded', () => log.event('"booted"'), { capture: true, once: true });
-  }
+  if (global.document) adoptInlineHandlers(port);
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
 
   hooks.script = (/** @type {string} */ key) => {
@@ -86,15 +83,9 @@ export function recordPage(settings) {
 /** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (globals: string) => void}} */
 function openLog(global, secrets) {
   const wait = global.setTimeout.bind(global);
+  const listen = global.addEventListener.bind(global);
   const soon = global.queueMicrotask.bind(global);
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  const { pathname, origin } = global.location;
-  let page = pathname;
-  try {
-    page = decodeURIComponent(pathname);
-  } catch {
-    // A stray percent sign stands for itself.
-  }
   let held = '';
   let started = false;
   let leaving = false;
@@ -125,10 +116,18 @@ function openLog(global, secrets) {
     if (started) return;
     started = true;
     channel.join();
+    // Only now: a pop-up keeps the window, and so the recorder, of its first blank document.
+    const { pathname, origin } = global.location;
+    let page = pathname;
+    try {
+      page = decodeURIComponent(pathname);
+    } catch {
+      // A stray percent sign stands for itself.
+    }
+    if (global.document) listen('DOMContentLoaded', () => log.event('"booted"'), { capture: true, once: true });
     const facts = `"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
     // Sent at once, so that loads stand in the trace in the order in which they began.
-    held = `{"type":"load","load":${log.load},${facts},"globals":${globals}}\n${held}`;
-    send('');
+    channel.send(`{"type":"load","load":${log.load},${facts},"globals":${globals}}\n`);
   };
   return { log, flushAll: channel.flushAll, start };
 }

@@ -2,12 +2,18 @@
 
 import { CONSTANT, isIndex } from '../host/members.js';
 import { WINDOW } from '../host/membrane.js';
-import { getOwnPropertyDescriptor, getPrototypeOf, hasOwn, words } from '../value/builtins.js';
+import { getOwnPropertyDescriptor, getPrototypeOf, hasOwn, sliceText, words } from '../value/builtins.js';
 
 /** Any name may be an entry of these, at any time. */
 const DICTIONARIES = words('DOMStringMap Storage');
 /** The page's elements appear on these by name. */
 const NAMED = words('Window HTMLDocument HTMLFormElement HTMLCollection HTMLFormControlsCollection NamedNodeMap Object CSSStyleDeclaration CSSStyleProperties');
+
+/** All else about an event is fixed while a listener runs. */
+const CHANGING = words('cancelBubble defaultPrevented returnValue');
+
+/** @type {(host: import('../host/membrane.js').Host) => boolean} */
+export const isEvent = (host) => sliceText(host.name, -5) === 'Event' && typeof host.real === 'object';
 
 /** @typedef {'read' | 'object' | 'class'} Span A read holds until the next step; the others are facts. */
 
@@ -38,7 +44,7 @@ export function classify(host, key) {
   if (isIndex(key) || (DICTIONARIES.has(host.name) && !isMethod && typeof key === 'string')) return { present, span: 'read', shared: false };
   // `shared` says that every object of the class would give this same classification.
   const shared = !own && host.parent !== undefined && !NAMED.has(host.name) && !DICTIONARIES.has(host.name);
-  if (found?.get) return { present, span: CONSTANT.has(key) ? 'object' : 'read', shared };
+  if (found?.get) return { present, span: CONSTANT.has(key) || (isEvent(host) && !CHANGING.has(key)) ? 'object' : 'read', shared };
   if (shared) return { present, span: 'class', shared };
   const fixed = !present || isMethod || !found.writable || host.id === WINDOW || typeof host.real === 'function';
   return { present, span: fixed ? 'object' : 'read', shared };

@@ -5,7 +5,8 @@ import { SafeMap, apply, indexOfText, sliceText, stringify, uncurry } from '../v
 
 const SHORTEST = 4;
 const NAME = String.raw`[\w-]*(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential)[\w-]*`;
-const VALUE = String.raw`([\w.~+/=-]{12,})`;
+// A quoted run of letters is a name, such as that of the next key or of a class.
+const VALUE = String.raw`((?![a-z]+\\?")[\w.~+/=-]{12,})`;
 // These run over the batch, in which text is quoted once as JSON, or twice if it was JSON itself.
 const PATTERNS = [
   String.raw`"${NAME}\\?"\]?\]?[,:] ?\\?"${VALUE}\\?"`,

@@ -2,6 +2,7 @@
 
 import { NativeProxy, SafeMap, SafeWeakMap, createObject, defineProperty, getPrototypeOf, plainProperty, setPrototypeOf, stringify } from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
+import { isEvent } from './properties.js';
 
 export class StandIns {
   /** @type {WeakMap<object, Map<string, any>>} The host tells listeners apart by identity. */
@@ -43,7 +44,14 @@ export class StandIns {
       const self = incoming.take(this);
       const selfText = incoming.text;
       const args = incoming.takeAll(reals);
-      return port.turn('call', `${name},${selfText},${incoming.text},${stringify(wanted)}`, [fn, self, args, wanted]);
+      const text = `${name},${selfText},${incoming.text},${stringify(wanted)}`;
+      // A handler that becomes an arrow asks the event for what `this` used to tell it.
+      const event = port.membrane.hosts.get(args[0]);
+      if (event && isEvent(event)) {
+        port.get(event, 'target');
+        port.get(event, 'currentTarget');
+      }
+      return port.turn('call', text, [fn, self, args, wanted]);
     };
   }
 

@@ -4,6 +4,8 @@ import { Cell, Closure, UNSET } from '../offline/scopes.js';
 
 /** @typedef {import('../offline/program.js').Variable} Variable */
 
+const RECEIVER_ALIAS = /:(that|self|me|_this\d*)$/;
+
 /** A recorded scope, in the form that today's hooks expect of a scope. */
 export class RecordedScope {
   serial = 0;
@@ -36,6 +38,14 @@ export class RecordedScope {
     const anchors = ref?.[0] === 'b' ? stage.bench.pairing.anchors.get(ref[1]) : undefined;
     const live = anchors?.map((anchor) => anchor.cell(variable)).find(Boolean);
     return live ?? (node?.parent ? stage.scope(node.parent).find(variable) : stage.bench.session.onlyCell(variable));
+  }
+
+  /** @returns {any} The value of a `var that = this` that today's code no longer has, or UNSET. */
+  formerReceiver() {
+    const { variableById } = this.stage.bench.session.program;
+    const id = Object.keys(this.node?.vars ?? {}).find((name) => RECEIVER_ALIAS.test(name) && !variableById.has(name));
+    if (id) return this.stored(id).get();
+    return this.node?.parent ? this.stage.scope(this.node.parent).formerReceiver() : UNSET;
   }
 
   /** @type {(id: string) => Cell} A variable that lives only in this case. */
@@ -93,6 +103,7 @@ export function makeClosure(stage, fn, scope, above) {
   for (const variable of [...session.program.mentionedBy(fn), ...(defining ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && text.split('{', 1)[0].includes(name)) : [])]) {
     if (variable.name === 'this') {
       self = scope.cell(variable).get();
+      if (self === UNSET) self = scope.formerReceiver();
       if (self === UNSET) self = stage.stub('object', `the receiver around ${fn.label}`);
     } else if (!(variable.name in outer)) {
       const get = () => {

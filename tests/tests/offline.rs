@@ -78,7 +78,10 @@ fn tests_pass_under_another_time_zone_locale_and_folder() {
     let mut pin = recorded.command(&["pin", "--bundle", BUNDLE]);
     Run::of(pin.env("TZ", "Asia/Kathmandu").env("LANG", "de_DE.UTF-8").env("LANGUAGE", "de")).exits(0);
     let moved = Workspace::with(&[]);
-    for file in ["public", "tests", ".lab/characterize/fixtures", ".lab/characterize/modules"].iter().flat_map(|folder| recorded.files(folder)) {
+    for file in ["public", "tests", ".lab/characterize/fixtures", ".lab/characterize/modules"]
+        .iter()
+        .flat_map(|folder| recorded.files(folder))
+    {
         moved.write(&file, std::fs::read(recorded.path(&file)).unwrap());
     }
     for zone in ["UTC", "America/St_Johns", "Pacific/Kiritimati", "Europe/Lisbon", "Africa/Cairo"] {
@@ -136,7 +139,8 @@ fn state_that_the_case_does_not_hold_is_never_taken_for_passed() {
         });"));
     let report = replay_with(&workspace, "return order.price;", "return order.price - discount;");
     assert!(message(&report, "total", "inconclusive").contains("discount"));
-    let report = replay_with(&workspace, "return order.price;", "return order.customer.address.country ? order.price : 0;");
+    let report =
+        replay_with(&workspace, "return order.price;", "return order.customer.address.country ? order.price : 0;");
     assert!(message(&report, "total", "inconclusive").contains("args[0].customer"));
 }
 
@@ -149,7 +153,10 @@ fn tolerance_hides_only_what_it_names() {
     let exact = "{ price: n / 3, ticket: 'T-' + n, note: 'at 10:00' }";
     message(&replay_with(&workspace, exact, loose), "quote", "failed");
 
-    workspace.write("tracepin.toml", "[tolerance]\nprecision = 4\nmasks = [{ key = 'ticket' }, { pattern = '\\d\\d:\\d\\d' }]\n");
+    workspace.write(
+        "tracepin.toml",
+        "[tolerance]\nprecision = 4\nmasks = [{ key = 'ticket' }, { pattern = '\\d\\d:\\d\\d' }]\n",
+    );
     assert_eq!(replay_with(&workspace, exact, loose)["failed"], 0);
     for (from, to) in [("n / 3", "n / 3.001"), (" ticket: 'T-' + n,", ""), ("at 10:00", "at ")] {
         message(&replay_with(&workspace, from, to), "quote", "failed");
@@ -169,9 +176,26 @@ fn an_offline_run_that_diverges_is_reported_and_keeps_the_cases_before_it() {
         });");
     workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
     let generated = workspace.run(&["generate-replay", "--json"]).exits(0).says("diverged").json();
-    let function = |id: &str| generated["functions"].as_array().unwrap().iter().find(|function| function["id"] == id).unwrap().clone();
+    let function = |id: &str| {
+        generated["functions"].as_array().unwrap().iter().find(|function| function["id"] == id).unwrap().clone()
+    };
     assert_eq!(function("before")["status"], "pinned");
     assert!(function("after")["reason"].as_str().unwrap().contains("className"), "{generated:#}");
+}
+
+#[test]
+fn a_file_that_is_one_statement_and_has_no_semicolons_is_pinned() {
+    let workspace =
+        pinned(app("(() => {\nconst finish = () => { document.body.className = 'done' }\n(() => finish())()\n})()"));
+    message(&replay_with(&workspace, "'done'", "'gone'"), "finish", "failed");
+}
+
+#[test]
+fn a_handler_may_become_an_arrow_that_asks_its_event() {
+    let handler = "function (event) { event.preventDefault(); this.className = 'done'; }";
+    let workspace = pinned(app(&format!("document.body.addEventListener('click', {handler}); document.body.click();")));
+    workspace.edit(BUNDLE, handler, "(event) => { event.preventDefault(); event.currentTarget.className = 'done'; }");
+    workspace.run(&["replay"]).exits(0);
 }
 
 #[test]
