@@ -53,8 +53,13 @@ pub fn chrome(shell: &Shell) -> Result<()> {
 
 /// `tracepin record` opens a window, which its tests put on a virtual screen.
 pub fn display(shell: &Shell) -> Result<()> {
-    if cfg!(target_os = "linux") && ["xvfb-run", "xauth"].iter().any(|name| which::which(name).is_err()) {
-        install(shell, &["xvfb", "xauth"], "xvfb-run", "install Xvfb (`dnf install xorg-x11-server-Xvfb`)")?;
+    if cfg!(target_os = "linux") && ["xvfb-run", "xauth", "xdotool"].iter().any(|name| which::which(name).is_err()) {
+        install(
+            shell,
+            &["xvfb", "xauth", "xdotool"],
+            "Xvfb or xdotool",
+            "install both (`dnf install xorg-x11-server-Xvfb xdotool`)",
+        )?;
     }
     Ok(())
 }
