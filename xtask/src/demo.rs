@@ -33,10 +33,10 @@ pub fn walk(shell: &Shell, binary: &Path, folder: &Path) -> Result<()> {
     heading("The tests need no browser, and pass on the unchanged code");
     tracepin("replay", 0)?;
 
-    heading("Break it: round the discount down, which costs a customer one cent");
-    patch("round-down", &[])?;
+    heading("Break it: a coupon typed in lower case no longer works");
+    patch("exact-coupon", &[])?;
     tracepin("replay", 1)?;
-    patch("round-down", &["--reverse"])?;
+    patch("exact-coupon", &["--reverse"])?;
 
     heading("Undo that, rewrite Cart as a class in public/cart.js, and take its tests along");
     patch("move-cart", &[])?;
