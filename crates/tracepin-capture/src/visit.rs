@@ -113,7 +113,10 @@ impl<'a> Visit<'a> {
                 Err(error) if Window::was_navigated(&error) => {}
                 Err(_) if self.window.is_closed() => return Ok(()),
                 Err(error) => return Err(error),
-                Ok(_) => return Ok(self.window.loaded().await),
+                Ok(_) => {
+                    self.window.loaded().await;
+                    return Ok(());
+                }
             }
         }
     }
