@@ -1,6 +1,6 @@
 //! What a replay found.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +35,9 @@ pub struct Report {
     /// How many differences each rule of the tolerance let pass.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tolerated: BTreeMap<String, u64>,
+    /// The pages whose markup has changed since the recording, which no test can see.
+    #[serde(default)]
+    pub edited_pages: BTreeSet<String>,
     /// Each failed or inconclusive case, root causes first.
     pub failures: Vec<Failure>,
     pub cases: Vec<CaseVerdict>,
@@ -94,6 +97,7 @@ impl Report {
             load_error: None,
             shows_on_page: None,
             tolerated: BTreeMap::new(),
+            edited_pages: BTreeSet::new(),
             failures,
             cases,
         }
@@ -103,8 +107,15 @@ impl Report {
     pub fn narrow(mut self, keep: impl Fn(&str, &str) -> bool) -> Self {
         self.cases.retain(|case| keep(&case.function, &case.case));
         self.failures.retain(|failure| keep(&failure.function, &failure.case));
-        let Self { load_error, shows_on_page, tolerated, cases, failures, reused, .. } = self;
-        Self { load_error, shows_on_page, tolerated, reused: reused.min(cases.len()), ..Self::new(cases, failures) }
+        let Self { load_error, shows_on_page, tolerated, edited_pages, cases, failures, reused, .. } = self;
+        Self {
+            load_error,
+            shows_on_page,
+            tolerated,
+            edited_pages,
+            reused: reused.min(cases.len()),
+            ..Self::new(cases, failures)
+        }
     }
 
     /// A run that proved nothing is never green.

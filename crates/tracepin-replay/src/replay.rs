@@ -71,6 +71,8 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         execution.run(&mut pool, |_| true, &mut answers, progress)?;
     }
     snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
-    let report = Report { reused, ..narrow(judge::report(fixtures, &entries, &candidates, &answers)?) };
+    let pages = candidates.iter().flat_map(|candidate| &candidate.site.pages);
+    let edited_pages = pages.filter_map(|page| page.edited_file(workspace)).map(String::from).collect();
+    let report = Report { reused, edited_pages, ..narrow(judge::report(fixtures, &entries, &candidates, &answers)?) };
     Ok(Run { report, answers, candidates, places })
 }

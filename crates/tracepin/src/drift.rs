@@ -35,6 +35,9 @@ pub fn render(report: &Report) -> String {
     for (rule, hits) in &report.tolerated {
         let _ = writeln!(text, "The tolerance {} let {} pass.", escape(rule), count(*hits as usize, "difference"));
     }
+    for page in &report.edited_pages {
+        let _ = writeln!(text, "Not checked: the markup of {} has changed. `tracepin pin` records it.", escape(page));
+    }
     text += &retirements(report);
     let Report { passed, failed, inconclusive, retired, reused, .. } = report;
     let reused = if *reused > 0 { format!(" ({reused} from an earlier run)") } else { String::new() };

@@ -36,6 +36,21 @@ pub struct RecordedPage {
     pub file: Option<String>,
     /// The keys of its script tags, in the order in which they run.
     pub scripts: Vec<String>,
+    /// The digest of all in it but its scripts.
+    pub markup: String,
+}
+
+impl RecordedPage {
+    pub fn markup_digest(html: &str) -> String {
+        tracepin_format::files::digest(tracepin_instrument::html::markup(html))
+    }
+
+    /// Its file, if that has other markup today. Replay answers from the recorded DOM, and cannot see such an edit.
+    pub fn edited_file(&self, workspace: &tracepin_format::layout::Workspace) -> Option<&str> {
+        let file = self.file.as_deref()?;
+        let html = tracepin_format::files::read_text(&workspace.path(file)).ok()?;
+        (Self::markup_digest(&html) != self.markup).then_some(file)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

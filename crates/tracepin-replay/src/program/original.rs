@@ -32,7 +32,8 @@ impl Program {
             tagged
                 .extend(tags.iter().map(|tag| (tag.key.clone(), if tag.module { Goal::Module } else { Goal::Script })));
             let scripts = tags.into_iter().map(|tag| tag.key).collect();
-            site.pages.push(RecordedPage { key: page.key.clone(), file: page.file.clone(), scripts });
+            let markup = RecordedPage::markup_digest(&text);
+            site.pages.push(RecordedPage { key: page.key.clone(), file: page.file.clone(), scripts, markup });
             texts.push((&page.key, text));
         }
         site.scripts.extend(scripts.into_values().map(|script| RecordedScript {
