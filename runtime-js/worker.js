@@ -10,7 +10,11 @@ import { cases, state } from './replay/jobs.js';
 const JOBS = { survey, carve, cases, state };
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
-const readable = (key, value) => (typeof value === 'string' && ['message', 'where', 'recorded', 'replayed', 'reason', 'divergence', 'error'].includes(key) ? value.toWellFormed() : value);
+const readable = (key, value) =>
+  typeof value === 'string' &&
+  ['message', 'where', 'recorded', 'replayed', 'reason', 'divergence', 'error'].includes(key)
+    ? value.toWellFormed()
+    : value;
 
 let held = '';
 

@@ -36,7 +36,14 @@ export class BootHeap extends Heap {
     this.world = world;
     this.serial = session.watch.serial;
     /** @type {StoredBoot} */
-    this.stored = { nodes: [], globals: Object.create(null), callbacks: {}, hosts: {}, changing: [], changingVariables: [] };
+    this.stored = {
+      nodes: [],
+      globals: Object.create(null),
+      callbacks: {},
+      hosts: {},
+      changing: [],
+      changingVariables: [],
+    };
     const { nodes, globals, callbacks, hosts } = this.stored;
     const entries = [...this.objects.values()];
     entries.forEach((entry, index) => {
@@ -50,7 +57,8 @@ export class BootHeap extends Heap {
     for (const { object, snapshot } of entries) nodes.push(this.nodeOf(encoder, object, snapshot));
     for (const scope of this.scopes) {
       const vars = Object.create(null);
-      for (const cell of scope.cells?.values() ?? []) if (this.cells.get(cell) !== UNSET) vars[`${cell.id}`] = encoder.value(this.cells.get(cell));
+      for (const cell of scope.cells?.values() ?? [])
+        if (this.cells.get(cell) !== UNSET) vars[`${cell.id}`] = encoder.value(this.cells.get(cell));
       nodes.push({ kind: 'scope', parent: this.scopeRef(scope.parent), vars });
     }
     for (const cell of this.globals.map((name) => session.global(name))) {
@@ -81,7 +89,10 @@ export class BootHeap extends Heap {
     }
     for (const [cell, value] of this.cells) if (!Object.is(cell.get(), value)) this.changingVariables.add(cell.id);
     const refs = [...this.changing].map((object) => /** @type {any[]} */ (this.objects.get(object)?.ref));
-    this.stored.changing = refs.filter(([kind]) => kind === 'b').map(([, index]) => index).sort((a, b) => a - b);
+    this.stored.changing = refs
+      .filter(([kind]) => kind === 'b')
+      .map(([, index]) => index)
+      .sort((a, b) => a - b);
     this.stored.changingVariables = /** @type {string[]} */ ([...this.changingVariables]).sort();
   }
 }

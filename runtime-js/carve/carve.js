@@ -18,7 +18,11 @@ import { Recorder } from './recorder.js';
 
 /** @type {(object: Record<string, any>) => Record<string, any>} Leaves out what is empty, which is most fields of most cases. */
 const compact = (object) =>
-  Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined && value !== false && !(isObject(value) && Object.keys(value).length === 0)));
+  Object.fromEntries(
+    Object.entries(object).filter(
+      ([, value]) => value !== undefined && value !== false && !(isObject(value) && Object.keys(value).length === 0),
+    ),
+  );
 
 /** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
 function record(program, tape, wanted) {
@@ -38,7 +42,13 @@ function record(program, tape, wanted) {
     const encode = (/** @type {import('./recorder.js').Recording} */ recording) => {
       const { call, end } = recording;
       const result = isObject(end?.result) ? undefined : encodePrimitive(end?.result);
-      carved.push({ fn: call.fn, ordinal: call.ordinal, given: new Given(recorder, boot, recording).encode(), end: { ...end, result }, lasting: recording.lasting });
+      carved.push({
+        fn: call.fn,
+        ordinal: call.ordinal,
+        given: new Given(recorder, boot, recording).encode(),
+        end: { ...end, result },
+        lasting: recording.lasting,
+      });
       // Links and promises may keep a recording alive, and its snapshots are large.
       recording.objects.clear();
       recording.cells.clear();
@@ -78,18 +88,30 @@ function record(program, tape, wanted) {
  */
 function endAtReturn(given, { taken }) {
   const { at } = given.tape;
-  return Object.assign(given, { sync: true, tape: { ...given.tape, plan: taken > 0 ? [at, at + taken] : [], until: at + taken } });
+  return Object.assign(given, {
+    sync: true,
+    tape: { ...given.tape, plan: taken > 0 ? [at, at + taken] : [], until: at + taken },
+  });
 }
 
 /** @type {(carved: Carved, run: import('../replay/run.js').Result) => string | undefined} */
 function disagreement({ fn, given, end }, run) {
   if (run.finding) return run.finding.message;
   const { returned, threw } = run.actual;
-  if (end.threw !== (threw !== undefined)) return end.threw ? 'it threw in place, and does not alone' : `it throws when it runs alone: ${describeThrown(run.thrown?.error)}`;
-  const isSame = end.result === undefined || given.new || JSON.stringify(end.result) === JSON.stringify(end.threw ? threw : returned);
+  if (end.threw !== (threw !== undefined))
+    return end.threw
+      ? 'it threw in place, and does not alone'
+      : `it throws when it runs alone: ${describeThrown(run.thrown?.error)}`;
+  const isSame =
+    end.result === undefined ||
+    given.new ||
+    JSON.stringify(end.result) === JSON.stringify(end.threw ? threw : returned);
   // A class runs the initialisers of its fields before the hook in its constructor.
-  const sameSteps = run.syncSteps === end.steps + 1 || (given.new && fn.file.piece(fn).text.startsWith('class')) || given.resumed;
-  return isSame && sameSteps ? undefined : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
+  const sameSteps =
+    run.syncSteps === end.steps + 1 || (given.new && fn.file.piece(fn).text.startsWith('class')) || given.resumed;
+  return isSame && sameSteps
+    ? undefined
+    : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
 }
 
 /** @param {{program: string, tape: string, wanted: Record<string, number[]>, boot: string, cases: string, tolerance?: any}} job */
@@ -111,20 +133,35 @@ export function carve(job) {
     if (run.finding && item.lasting) run = bench.run(endAtReturn(given, item.end), { learn });
     const reason = disagreement(item, run);
     if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });
-    else kept.push({ ...item, given, expect: JSON.parse(JSON.stringify({ ...run.actual, steps: run.steps })), reached: run.reached });
+    else
+      kept.push({
+        ...item,
+        given,
+        expect: JSON.parse(JSON.stringify({ ...run.actual, steps: run.steps })),
+        reached: run.reached,
+      });
   }
   // The other way round, to find a case that only passes after another.
   const lines = [];
   for (const { fn, ordinal, given, expect, reached } of kept.reverse()) {
     const { finding } = bench.check({ given, expect });
-    if (finding) dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
+    if (finding)
+      dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
     if (finding) continue;
     const summary = summarize(bench.printer(given, expect), fn.label, given, expect);
     const effects = bench.effectsOf(given);
-    const key = createHash('sha256').update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects])).digest('hex');
+    const key = createHash('sha256')
+      .update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects]))
+      .digest('hex');
     const reaches = reached.map((index) => program.functions[index].id);
     lines.push(JSON.stringify({ function: fn.id, ordinal, key, ...summary, reaches, given, expect }));
   }
-  writeText(job.cases, lines.reverse().map((line) => `${line}\n`).join(''));
+  writeText(
+    job.cases,
+    lines
+      .reverse()
+      .map((line) => `${line}\n`)
+      .join(''),
+  );
   return { dropped };
 }

@@ -42,7 +42,14 @@ export class Given {
     this.encoder = new Encoder(this.world, (object) => this.refer(object));
     for (const [object, snapshot] of recording.objects) {
       const atBoot = boot.objects.get(object)?.snapshot;
-      if (atBoot && snapshot.kind !== 'host' && recording.boot && !sameLayout(atBoot, snapshot) && (atBoot.flags || atBoot.closed)) this.detached.add(object);
+      if (
+        atBoot &&
+        snapshot.kind !== 'host' &&
+        recording.boot &&
+        !sameLayout(atBoot, snapshot) &&
+        (atBoot.flags || atBoot.closed)
+      )
+        this.detached.add(object);
     }
     for (const cell of recording.cells.keys()) {
       if (!this.cellsByScope.has(cell.scope)) this.cellsByScope.set(cell.scope, []);
@@ -96,7 +103,8 @@ export class Given {
     const { world, recording, recorder } = this;
     const kind = kindOf(world, object);
     if (kind === 'promise') {
-      const outcome = (recorder.settledAt.get(object) ?? Infinity) < recording.serial ? peek(world.realm, object) : undefined;
+      const outcome =
+        (recorder.settledAt.get(object) ?? Infinity) < recording.serial ? peek(world.realm, object) : undefined;
       return outcome ? { kind, [outcome.ok ? 'fulfilled' : 'rejected']: this.encoder.value(outcome.value) } : { kind };
     }
     let snapshot = recording.objects.get(object);
@@ -106,8 +114,12 @@ export class Given {
     if (kind === 'function') return this.functionNode(object, node);
     // A class's prototype cannot be replaced, so the class that is made anew supplies it.
     const Class = snapshot.values[snapshot.keys.indexOf('constructor')];
-    const held = typeof Class === 'function' && kindOf(world, Class) === 'function' && Reflect.getOwnPropertyDescriptor(Class, 'prototype');
-    if (held && held.value === object && /^class\b/.test(Function.prototype.toString.call(Class))) node.prototypeOf = this.encoder.value(Class);
+    const held =
+      typeof Class === 'function' &&
+      kindOf(world, Class) === 'function' &&
+      Reflect.getOwnPropertyDescriptor(Class, 'prototype');
+    if (held && held.value === object && /^class\b/.test(Function.prototype.toString.call(Class)))
+      node.prototypeOf = this.encoder.value(Class);
     return node;
   }
 
@@ -115,9 +127,13 @@ export class Given {
   functionNode(object, node) {
     const fn = this.recorder.session.program.functionOf(object);
     // The functions that settle a promise are the only built-in ones with no name.
-    if (!fn) return Reflect.getOwnPropertyDescriptor(object, 'name')?.value === '' ? { kind: 'settler' } : { kind: 'stub', of: 'function' };
+    if (!fn)
+      return Reflect.getOwnPropertyDescriptor(object, 'name')?.value === ''
+        ? { kind: 'settler' }
+        : { kind: 'stub', of: 'function' };
     const home = Closure.homeOf(object);
-    if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text)) node.above = this.encoder.value(Reflect.getPrototypeOf(home));
+    if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text))
+      node.above = this.encoder.value(Reflect.getPrototypeOf(home));
     // Carving has turned an async function into a plain one.
     if (node.proto?.[0] === 'l') delete node.proto;
     return { id: fn.id, scope: this.scopeRef(Closure.scopeOf(object)), ...node };
@@ -132,8 +148,12 @@ export class Given {
   subject() {
     const { fn, scope } = this.recording.call;
     const isSubject = (/** @type {any} */ object) =>
-      typeof object === 'function' && Closure.scopeOf(object) === scope && this.recorder.session.program.functionOf(object) === fn;
-    const object = this.boot.instances.get(fn)?.find(isSubject) ?? [...this.refs.keys(), ...this.recording.objects.keys()].find(isSubject);
+      typeof object === 'function' &&
+      Closure.scopeOf(object) === scope &&
+      this.recorder.session.program.functionOf(object) === fn;
+    const object =
+      this.boot.instances.get(fn)?.find(isSubject) ??
+      [...this.refs.keys(), ...this.recording.objects.keys()].find(isSubject);
     if (object) return this.encoder.value(object);
     const node = { id: fn.id, scope: this.scopeRef(scope), kind: 'function' };
     return ['r', this.nodes.push(node) - 1];
@@ -149,7 +169,13 @@ export class Given {
       const host = this.world.membrane.hosts.get(object);
       if (!host && (!entry || this.isDetached(object))) continue;
       // A host object that the boot never saw starts with no expando.
-      const atBoot = entry?.snapshot ?? { ...snapshot, proto: host?.parent?.proxy ?? host?.root, keys: [], values: [], flags: null };
+      const atBoot = entry?.snapshot ?? {
+        ...snapshot,
+        proto: host?.parent?.proxy ?? host?.root,
+        keys: [],
+        values: [],
+        flags: null,
+      };
       const change = this.encoder.change(atBoot, snapshot, this.same);
       if (change) changes[this.refer(object).join('')] = change;
       else if (!host) unchanged.push(entry?.ref?.[1]);
@@ -178,11 +204,18 @@ export class Given {
   encode() {
     const { call, links, resumed, repetitions, at, until, plan, series } = this.recording;
     const value = (/** @type {any} */ item) => this.encoder.value(item);
-    const inputs = { this: value(call.self), args: call.args.map(value), new: call.target ? value(call.target) : undefined };
+    const inputs = {
+      this: value(call.self),
+      args: call.args.map(value),
+      new: call.target ? value(call.target) : undefined,
+    };
     const { variables, read } = this.bootVariables();
     const { changes, unchanged } = this.bootObjects();
     const tape = {
-      at, until, plan, series,
+      at,
+      until,
+      plan,
+      series,
       repetitions: Object.fromEntries([...repetitions].filter(([, count]) => count > 0)),
       links: Object.fromEntries([...links].map(([name, linked]) => [name, value(linked)])),
     };
@@ -190,6 +223,17 @@ export class Given {
     this.drain();
     const subject = this.subject();
     this.drain();
-    return { subject, ...inputs, resumed: steps, variables, changes, nodes: this.nodes, unchanged, read, tape, boot: this.recording.boot };
+    return {
+      subject,
+      ...inputs,
+      resumed: steps,
+      variables,
+      changes,
+      nodes: this.nodes,
+      unchanged,
+      read,
+      tape,
+      boot: this.recording.boot,
+    };
   }
 }

@@ -75,12 +75,18 @@ export class Recorder {
     this.session = session;
     this.world = world;
     this.counts = new Float64Array(program.functions.length);
-    this.wanted = program.functions.map(({ id }) => (id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null));
+    this.wanted = program.functions.map(({ id }) =>
+      id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null,
+    );
     this.touch = this.touch.bind(this);
     watch.touch = this.touch;
     watch.use = (cell) => this.use(cell);
     player.answers.onLink = (name, value, made) => this.link(name, value, made);
-    player.observer = { step: (at) => this.step(at), read: (question, repetition) => this.read(question, repetition), series: (name, value) => this.series(name, value) };
+    player.observer = {
+      step: (at) => this.step(at),
+      read: (question, repetition) => this.read(question, repetition),
+      series: (name, value) => this.series(name, value),
+    };
     turns.around = (at, run) => this.within(this.ownersOfTurn(at), run);
     this.followGenerators();
   }
@@ -97,13 +103,28 @@ export class Recorder {
     /** @type {(number: number, scope: any, self: any, args: any, target: any) => Recording} */
     const open = (number, scope, self, args, target) => {
       const fn = functions[number];
-      return this.open({ fn, ordinal: this.counts[fn.index] - 1, scope, self: target ? undefined : self, args: Array.from({ length: args.length }, (_, i) => args[i]), target });
+      return this.open({
+        fn,
+        ordinal: this.counts[fn.index] - 1,
+        scope,
+        self: target ? undefined : self,
+        args: Array.from({ length: args.length }, (_, i) => args[i]),
+        target,
+      });
     };
     return {
       e: enter,
       c: open,
-      x: (/** @type {Recording} */ recording, /** @type {any} */ result, /** @type {any} */ threw) => this.close(recording, result, !!threw),
-      w: (/** @type {number} */ number, /** @type {any} */ scope, /** @type {any} */ self, /** @type {any} */ args, /** @type {any} */ target, /** @type {Function} */ body) => {
+      x: (/** @type {Recording} */ recording, /** @type {any} */ result, /** @type {any} */ threw) =>
+        this.close(recording, result, !!threw),
+      w: (
+        /** @type {number} */ number,
+        /** @type {any} */ scope,
+        /** @type {any} */ self,
+        /** @type {any} */ args,
+        /** @type {any} */ target,
+        /** @type {Function} */ body,
+      ) => {
         const recording = enter(number) ? open(number, scope, self, args, target) : null;
         // Patterns among the parameters reach into the arguments before any hook runs.
         for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], 2);
@@ -169,18 +190,22 @@ export class Recorder {
     const { realm, membrane } = this.world;
     if (realm.names.has(object) || membrane.hostOf(object)?.id === WINDOW) return;
     let snapshot;
-    for (const { objects } of this.active) if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.world, object)));
+    for (const { objects } of this.active)
+      if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.world, object)));
     if (!snapshot) return;
     touchBehind(this.world, object, snapshot, this.touch);
     // `join`, `concat.apply` and `new Map` look into the arrays that an array holds.
-    if (snapshot.items && snapshot.items.length <= 64) for (const item of snapshot.items) if (isObject(item) && !types.isProxy(item) && Array.isArray(item)) this.touch(item);
+    if (snapshot.items && snapshot.items.length <= 64)
+      for (const item of snapshot.items)
+        if (isObject(item) && !types.isProxy(item) && Array.isArray(item)) this.touch(item);
   }
 
   /** @param {import('../offline/scopes.js').Cell} cell */
   use(cell) {
     if (cell.mark === this.generation) return;
     cell.mark = this.generation;
-    for (const { cells, serial } of this.active) if (!cells.has(cell) && !(cell.scope && cell.scope.serial > serial)) cells.set(cell, cell.get());
+    for (const { cells, serial } of this.active)
+      if (!cells.has(cell) && !(cell.scope && cell.scope.serial > serial)) cells.set(cell, cell.get());
   }
 
   /** @param {number} at */
@@ -214,7 +239,10 @@ export class Recorder {
 
   /** @type {(recording: Recording) => boolean} */
   goesOn(recording) {
-    const isOver = recording.end && this.session.watch.steps - recording.start - recording.end.steps > MOST_LATER_STEPS && recording.turns > 0;
+    const isOver =
+      recording.end &&
+      this.session.watch.steps - recording.start - recording.end.steps > MOST_LATER_STEPS &&
+      recording.turns > 0;
     return recording.turns < MOST_TURNS && !isOver;
   }
 
@@ -225,9 +253,13 @@ export class Recorder {
    */
   ownersOfTurn(at) {
     const { turn, with: operands = [] } = this.session.tape.steps[at];
-    const name = turn === 'settle' ? `value ${operands[0]}` : turn === 'call' ? `app ${operands[0][1]} ${operands[0][2]}` : '';
-    const waits = (/** @type {Recording} */ { end }) => types.isPromise(end?.result) && !this.settledAt.has(end?.result);
-    const owners = (this.madeLinks.get(name)?.owners ?? []).filter((recording) => recording.lasting && this.goesOn(recording) && (turn === 'settle' || waits(recording)));
+    const name =
+      turn === 'settle' ? `value ${operands[0]}` : turn === 'call' ? `app ${operands[0][1]} ${operands[0][2]}` : '';
+    const waits = (/** @type {Recording} */ { end }) =>
+      types.isPromise(end?.result) && !this.settledAt.has(end?.result);
+    const owners = (this.madeLinks.get(name)?.owners ?? []).filter(
+      (recording) => recording.lasting && this.goesOn(recording) && (turn === 'settle' || waits(recording)),
+    );
     for (const recording of owners) recording.turns++;
     return owners;
   }

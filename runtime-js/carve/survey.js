@@ -17,6 +17,9 @@ const costOf = (/** @type {{steps: number, boot: boolean}} */ { steps, boot }) =
 /** @type {(result: any, threw: boolean) => string} */
 function outcomeKind(result, threw) {
   if (threw) return 'throws';
+  // The cheapest call often has zeros and empty texts, on which a wrong formula gives the right result.
+  if (typeof result === 'number' && result !== 0) return Number.isInteger(result) ? 'integer' : 'fraction';
+  if (result === '') return 'empty';
   return result === null ? 'null' : typeof result === 'boolean' ? `${result}` : typeof result;
 }
 
@@ -43,8 +46,16 @@ class Survey {
     return {
       e: enter,
       c: open,
-      x: (/** @type {any} */ frame, /** @type {any} */ result, /** @type {any} */ threw) => this.close(frame, result, threw),
-      w: (/** @type {number} */ number, /** @type {any} */ scope, /** @type {any} */ self, /** @type {any} */ args, /** @type {any} */ target, /** @type {Function} */ body) => {
+      x: (/** @type {any} */ frame, /** @type {any} */ result, /** @type {any} */ threw) =>
+        this.close(frame, result, threw),
+      w: (
+        /** @type {number} */ number,
+        /** @type {any} */ scope,
+        /** @type {any} */ self,
+        /** @type {any} */ args,
+        /** @type {any} */ target,
+        /** @type {Function} */ body,
+      ) => {
         enter();
         const frame = open(number);
         try {
@@ -110,7 +121,11 @@ export function survey(job) {
     divergence: tape.cut ? null : (watch.stopped?.message ?? null),
     page: tape.page,
     scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => step.with?.[0]))],
-    ran: Object.fromEntries(session.program.functions.filter(({ index }) => found.counts[index] > 0).map(({ id, index }) => [id, found.counts[index]])),
+    ran: Object.fromEntries(
+      session.program.functions
+        .filter(({ index }) => found.counts[index] > 0)
+        .map(({ id, index }) => [id, found.counts[index]]),
+    ),
     calls: found.calls(),
   };
 }

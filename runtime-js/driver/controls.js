@@ -5,7 +5,8 @@ import { selectorOf } from './selector.js';
 
 /** @typedef {{ kind: string, steps: object[] }} Action */
 
-const CLICKABLE = 'a[href], button, input, summary, canvas, [onclick], [tabindex], [role=button], [role=tab], [role=menuitem], [role=checkbox]';
+const CLICKABLE =
+  'a[href], button, input, summary, canvas, [onclick], [tabindex], [role=button], [role=tab], [role=menuitem], [role=checkbox]';
 const CLICKED_INPUT = /^(button|checkbox|image|radio|range|reset|submit)$/;
 /** What would end a login that the other states need, or open another program. */
 const AVOIDED = /(log|sign)[ _-]?(out|off)/i;
@@ -42,8 +43,11 @@ export function actions() {
     const first = revealer ? [{ hover: selectorOf(revealer) }] : [];
     found.push(...ways.map((way, index) => ({ kind: `${kind} ${index}`, steps: [...first, ...way(selector)] })));
   }
-  found.push(...PAGE_KEYS.map((press) => ({ kind: document.querySelector('canvas') ? press : 'key', steps: [{ press }] })));
-  if (location.protocol.startsWith('http')) found.push({ kind: 'reload', steps: [{ goto: location.pathname + location.search }] });
+  found.push(
+    ...PAGE_KEYS.map((press) => ({ kind: document.querySelector('canvas') ? press : 'key', steps: [{ press }] })),
+  );
+  if (location.protocol.startsWith('http'))
+    found.push({ kind: 'reload', steps: [{ goto: location.pathname + location.search }] });
   return found;
 }
 
@@ -67,21 +71,37 @@ function waysToUse(element) {
   const click = (/** @type {string} */ selector) => [{ click: selector }];
   const link = element.closest('a');
   const leaves = link?.href && !link.href.startsWith('javascript:') && link.origin !== location.origin;
-  if (leaves || link?.hasAttribute('download') || AVOIDED.test(element.closest('a, button')?.outerHTML ?? '')) return [];
+  if (leaves || link?.hasAttribute('download') || AVOIDED.test(element.closest('a, button')?.outerHTML ?? ''))
+    return [];
   if (element.localName === 'select') {
     const { options } = /** @type {HTMLSelectElement} */ (/** @type {Element} */ (element));
     return [...options].slice(0, MOST_ALIKE).map(({ value }) => (select) => [{ select, value }]);
   }
-  if (element.matches('textarea, input, [contenteditable=""], [contenteditable=true]') && !CLICKED_INPUT.test(element.type)) {
-    return element.readOnly || /^(password|file|color)$/.test(element.type) ? [] : waysToType(SAMPLES[element.type] ?? SAMPLES.text);
+  if (
+    element.matches('textarea, input, [contenteditable=""], [contenteditable=true]') &&
+    !CLICKED_INPUT.test(element.type)
+  ) {
+    return element.readOnly || /^(password|file|color)$/.test(element.type)
+      ? []
+      : waysToType(SAMPLES[element.type] ?? SAMPLES.text);
   }
   const { cursor } = getComputedStyle(element);
   const isOwnCursor = !element.parentElement || getComputedStyle(element.parentElement).cursor !== cursor;
-  const isDragged = element.matches('canvas, [draggable=true], [type=range]') || (isOwnCursor && /grab|move|resize/.test(cursor));
-  if (isDragged) return [click, ...[[240, 0], [-240, 0], [0, 60]].map((by) => (/** @type {string} */ drag) => [{ drag, by }])];
+  const isDragged =
+    element.matches('canvas, [draggable=true], [type=range]') || (isOwnCursor && /grab|move|resize/.test(cursor));
+  if (isDragged)
+    return [
+      click,
+      ...[
+        [240, 0],
+        [-240, 0],
+        [0, 60],
+      ].map((by) => (/** @type {string} */ drag) => [{ drag, by }]),
+    ];
   if (element.matches(CLICKABLE) || (isOwnCursor && cursor === 'pointer')) return [click];
   // Nothing marks text that is edited by a double click, which also clicks it.
-  const isItemText = element.childElementCount === 0 && textOf(element) && element.closest('li, td, article, label, [data-id]');
+  const isItemText =
+    element.childElementCount === 0 && textOf(element) && element.closest('li, td, article, label, [data-id]');
   return isItemText && !element.closest(CLICKABLE) ? [(dblclick) => [{ dblclick }]] : [];
 }
 
@@ -91,8 +111,16 @@ function waysToUse(element) {
  */
 function waysToType(samples) {
   /** @type {(text: string, ...keys: string[]) => (selector: string) => object[]} */
-  const type = (text, ...keys) => (fill) => [{ fill, text }, ...keys.map((press) => ({ press }))];
-  return [...samples.map((text) => type(text, 'Enter')), type('', 'Enter'), type(samples[0], 'Escape'), type(samples[0], 'Tab'), type(samples[0])];
+  const type =
+    (text, ...keys) =>
+    (fill) => [{ fill, text }, ...keys.map((press) => ({ press }))];
+  return [
+    ...samples.map((text) => type(text, 'Enter')),
+    type('', 'Enter'),
+    type(samples[0], 'Escape'),
+    type(samples[0], 'Tab'),
+    type(samples[0]),
+  ];
 }
 
 /**

@@ -14,7 +14,9 @@ export function find(selector) {
   let element = null;
   for (const part of selector.split('>>>')) {
     /** @type {ParentNode & Node} */
-    const scope = element ? (element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument ?? element) : document;
+    const scope = element
+      ? (element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument ?? element)
+      : document;
     element = findIn(scope, part.trim());
     if (!element) return null;
   }
@@ -88,7 +90,9 @@ export function hoverRules() {
     try {
       const rules = /** @type {CSSStyleRule[]} */ ([...sheet.cssRules]);
       const showing = rules.filter((rule) => rule.selectorText && (rule.style.display || rule.style.visibility));
-      return showing.flatMap((rule) => rule.selectorText.split(', ')).filter((selector) => /^[^()]*[^()\s]:hover [^()]+$/.test(selector));
+      return showing
+        .flatMap((rule) => rule.selectorText.split(', '))
+        .filter((selector) => /^[^()]*[^()\s]:hover [^()]+$/.test(selector));
     } catch {
       // The sheet is from another origin.
       return [];

@@ -116,7 +116,9 @@ export function address() {
 
 /** The text that a screenshot would show. */
 export function shownText() {
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input:not([type=password]), textarea'));
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (
+    document.querySelectorAll('input:not([type=password]), textarea')
+  );
   return [document.body?.innerText, ...[...fields].map((field) => field.value)].join('\n');
 }
 

@@ -2,7 +2,17 @@
 
 import { find, textOf } from './find.js';
 
-const NAMING_ATTRIBUTES = ['data-testid', 'data-test', 'data-cy', 'name', 'aria-label', 'for', 'href', 'placeholder', 'title'];
+const NAMING_ATTRIBUTES = [
+  'data-testid',
+  'data-test',
+  'data-cy',
+  'name',
+  'aria-label',
+  'for',
+  'href',
+  'placeholder',
+  'title',
+];
 
 /** Counters, hashes and the ids that frameworks make up. */
 const GENERATED = /\d{3}|[:«]|^(css|sc|jsx|svelte|ember|mui|radix)-|[_-](?=[a-z]*\d)[a-z\d]{5,}$/i;
@@ -34,7 +44,11 @@ export function selectorOf(element) {
 
   let path = '';
   for (let /** @type {Element | null} */ node = element; node; node = node.parentElement) {
-    const anchored = path && namesOf(node).map((name) => `${name} > ${path}`).find(isOnly);
+    const anchored =
+      path &&
+      namesOf(node)
+        .map((name) => `${name} > ${path}`)
+        .find(isOnly);
     if (anchored) return prefix + anchored;
     path = path ? `${placeOf(node)} > ${path}` : placeOf(node);
   }
@@ -50,7 +64,9 @@ function namesOf(element) {
   const id = element.getAttribute('id');
   const attributes = NAMING_ATTRIBUTES.flatMap((name) => {
     const value = element.getAttribute(name);
-    return value && value.length <= 60 && !/\d{3}|>>>|[\n\r]/.test(value) ? [`${tag}[${name}=${JSON.stringify(value)}]`] : [];
+    return value && value.length <= 60 && !/\d{3}|>>>|[\n\r]/.test(value)
+      ? [`${tag}[${name}=${JSON.stringify(value)}]`]
+      : [];
   });
   const classes = [...element.classList].filter((name) => !GENERATED.test(name) && !PASSING.test(name));
   return [
@@ -68,6 +84,8 @@ function namesOf(element) {
 function placeOf(element) {
   const siblings = [...(element.parentNode?.children ?? [])].filter((sibling) => sibling !== element);
   const tag = CSS.escape(element.localName);
-  const name = [...namesOf(element), tag].find((name) => element.matches(name) && !siblings.some((sibling) => sibling.matches(name)));
+  const name = [...namesOf(element), tag].find(
+    (name) => element.matches(name) && !siblings.some((sibling) => sibling.matches(name)),
+  );
   return name ?? `${tag}:nth-child(${[...(element.parentNode?.children ?? [])].indexOf(element) + 1})`;
 }

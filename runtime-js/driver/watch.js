@@ -3,7 +3,8 @@
 import { revealerOf } from './find.js';
 import { selectorOf } from './selector.js';
 
-const PRESSABLE = 'a, button, input, select, textarea, label, summary, [role=button], [role=link], [role=tab], [role=menuitem]';
+const PRESSABLE =
+  'a, button, input, select, textarea, label, summary, [role=button], [role=link], [role=tab], [role=menuitem]';
 const NOT_TYPED = /^(button|checkbox|color|file|image|radio|range|reset|submit)$/;
 /** In a text field, every other key shows in the field's value. */
 const FIELD_KEYS = /^(Enter|Escape|Tab|ArrowUp|ArrowDown)$/;
@@ -53,7 +54,13 @@ function watchMouse(send) {
     const element = target.closest(PRESSABLE) ?? target;
     const revealer = revealerOf(element);
     const isReplayedByValue = element.matches('select, input[type=file]');
-    pressed = { selector: selectorOf(element), hover: revealer && selectorOf(revealer), x: event.x, y: event.y, isField: isTyped(target) };
+    pressed = {
+      selector: selectorOf(element),
+      hover: revealer && selectorOf(revealer),
+      x: event.x,
+      y: event.y,
+      isField: isTyped(target),
+    };
     if (event.button !== 0 || isReplayedByValue) pressed = null;
   });
   const release = (/** @type {MouseEvent} */ event) => {
@@ -85,9 +92,11 @@ function watchKeys(send) {
   on('input', (_, target) => {
     const selector = selectors.get(target) ?? selectorOf(target);
     if (target.localName === 'select') send({ select: selector, value: target.value });
-    else if (target.type === 'file') send({ upload: selector, files: [...(target.files ?? [])].map((file) => file.name) });
+    else if (target.type === 'file')
+      send({ upload: selector, files: [...(target.files ?? [])].map((file) => file.name) });
     else if (target.type === 'password' || passwords.has(target)) send({ password: selector });
-    else if (isTyped(target)) send({ fill: selector, text: target.isContentEditable ? target.innerText : target.value });
+    else if (isTyped(target))
+      send({ fill: selector, text: target.isContentEditable ? target.innerText : target.value });
   });
   on('keydown', (event, target) => {
     if (/^(Alt|AltGraph|Control|Meta|Shift|CapsLock|Dead|Process|Unidentified)$/.test(event.key)) return;
@@ -118,5 +127,9 @@ function watchScrolling(send) {
 
 /** @param {HTMLInputElement} element */
 function isTyped(element) {
-  return element.isContentEditable || element.localName === 'textarea' || (element.localName === 'input' && !NOT_TYPED.test(element.type));
+  return (
+    element.isContentEditable ||
+    element.localName === 'textarea' ||
+    (element.localName === 'input' && !NOT_TYPED.test(element.type))
+  );
 }

@@ -1,6 +1,15 @@
 // Replacing built-ins so that the app cannot tell, and hiding the hooks from `toString`.
 
-import { NativeProxy, SafeWeakMap, apply, construct, defineProperty, functionText, indexOfText, sliceText } from '../value/builtins.js';
+import {
+  NativeProxy,
+  SafeWeakMap,
+  apply,
+  construct,
+  defineProperty,
+  functionText,
+  indexOfText,
+  sliceText,
+} from '../value/builtins.js';
 
 /** @type {WeakMap<object, object>} The built-in behind each replacement. */
 const originals = new SafeWeakMap();
@@ -14,7 +23,8 @@ export function replaceBuiltin(holder, key, traps) {
   const replacement = new NativeProxy(original, /** @type {any} */ ({ __proto__: null, ...traps }));
   originals.set(replacement, original);
   defineProperty(holder, key, { value: replacement });
-  if (original.prototype?.constructor === original) defineProperty(original.prototype, 'constructor', { value: replacement });
+  if (original.prototype?.constructor === original)
+    defineProperty(original.prototype, 'constructor', { value: replacement });
   return replacement;
 }
 
@@ -42,7 +52,8 @@ export function withoutHooks(text) {
  */
 export function hideHooks(realm, textOf) {
   replaceBuiltin(realm.own.Function.prototype, 'toString', {
-    apply: (toString, fn) => textOf(fn) ?? (originals.has(fn) ? functionText(originals.get(fn)) : withoutHooks(apply(toString, fn, []))),
+    apply: (toString, fn) =>
+      textOf(fn) ?? (originals.has(fn) ? functionText(originals.get(fn)) : withoutHooks(apply(toString, fn, []))),
   });
 }
 

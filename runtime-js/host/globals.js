@@ -1,6 +1,13 @@
 // The hooks through which rewritten code looks up the names that its file does not declare.
 
-import { NativeProxy, SafeMap, SafeSet, createObject, defineProperty, getOwnPropertyDescriptor } from '../value/builtins.js';
+import {
+  NativeProxy,
+  SafeMap,
+  SafeSet,
+  createObject,
+  defineProperty,
+  getOwnPropertyDescriptor,
+} from '../value/builtins.js';
 import { getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { ABSENT } from './membrane.js';
@@ -53,7 +60,8 @@ export function globalHooks(membrane, takeOver, power) {
     const listed = new SafeSet();
     for (let i = 0; names && i < names.length; i++) listed.add(names[i]);
     return scope(true, false, (key) => {
-      if (names ? !listed.has(key) : typeof key !== 'string' || LANGUAGE.has(key) || startsWith(key, '$$')) return false;
+      if (names ? !listed.has(key) : typeof key !== 'string' || LANGUAGE.has(key) || startsWith(key, '$$'))
+        return false;
       return exists(key);
     });
   };

@@ -6,7 +6,10 @@ import { rememberProxies, replaceBuiltin } from './disguise.js';
 import { sortList } from './sort.js';
 
 /** Engines may round these differently. A tape names one by its place here. */
-export const INEXACT = 'pow sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10 log1p cbrt hypot'.split(' ');
+export const INEXACT =
+  'pow sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10 log1p cbrt hypot'.split(
+    ' ',
+  );
 
 /**
  * @typedef {object} Machine
@@ -34,7 +37,8 @@ export function patchLanguage(realm, machine) {
     own.Math[name] = {
       /** @type {(x: any, y: any, ...more: any[]) => number} */
       [name](x, y, ...more) {
-        if (name === 'hypot' && (more.length > 0 || y === undefined)) return apply(original, undefined, y === undefined ? [x ?? 0] : [x, y, ...more]);
+        if (name === 'hypot' && (more.length > 0 || y === undefined))
+          return apply(original, undefined, y === undefined ? [x ?? 0] : [x, y, ...more]);
         const first = +x;
         const second = binary ? +y : 0;
         return machine.rounded(index, first, second, original(first, second));
@@ -43,12 +47,14 @@ export function patchLanguage(realm, machine) {
     Object.defineProperty(own.Math[name], 'length', { value: original.length });
   });
   replaceBuiltin(own.Array.prototype, 'sort', {
-    apply: (sort, list, args) => (typeof args[0] === 'function' && isObject(list) ? sortList(list, args[0]) : apply(sort, list, args)),
+    apply: (sort, list, args) =>
+      typeof args[0] === 'function' && isObject(list) ? sortList(list, args[0]) : apply(sort, list, args),
   });
   /** @type {(holder: any, key: string, plain: (self: any) => any) => void} */
   const localize = (holder, key, plain) =>
     replaceBuiltin(holder, key, {
-      apply: (method, self, args) => machine.localized(key, [plain(self), args[0], args[1], args[2]], () => apply(method, self, args)),
+      apply: (method, self, args) =>
+        machine.localized(key, [plain(self), args[0], args[1], args[2]], () => apply(method, self, args)),
     });
   for (const key of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString', 'toString', 'toTimeString']) {
     localize(own.Date.prototype, key, (date) => `Date ${timeOf(date)}`);
@@ -62,13 +68,22 @@ export function patchLanguage(realm, machine) {
     const { everything, window } = machine.scope();
     // The usual way to find the global object would find the real one.
     const isGlobal = parts.length === 1 && (parts[0] === 'return this' || parts[0] === 'return this;');
-    const made = Original('$$scope', '$$window', isGlobal ? 'return () => $$window' : `with ($$scope) return ${text}`)(everything, window);
+    const made = Original(
+      '$$scope',
+      '$$window',
+      isGlobal ? 'return () => $$window' : `with ($$scope) return ${text}`,
+    )(everything, window);
     return machine.compiled(made, parts);
   };
-  replaceBuiltin(global, 'Function', { apply: (Original, self, parts) => compile(Original, parts), construct: compile });
+  replaceBuiltin(global, 'Function', {
+    apply: (Original, self, parts) => compile(Original, parts),
+    construct: compile,
+  });
 
   return (base, exponent) =>
-    typeof base === 'number' && typeof exponent === 'number' ? machine.rounded(0, base, exponent, base ** exponent) : base ** exponent;
+    typeof base === 'number' && typeof exponent === 'number'
+      ? machine.rounded(0, base, exponent, base ** exponent)
+      : base ** exponent;
 }
 
 /** @type {(realm: import('../value/language.js').Realm, machine: Machine) => void} */

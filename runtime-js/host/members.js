@@ -7,7 +7,9 @@ const READ_PREFIXES = ['get', 'query', 'has', 'is', 'format', 'lookup', 'canPlay
 const READS = words(`atob btoa canParse checkFramebufferStatus checkVisibility closest compare compareBoundaryPoints
   compareDocumentPosition contains escape item key matches matchMedia measureText mozMatchesSelector msMatchesSelector
   namedItem resolvedOptions serializeToString supports toDataURL toJSON toString valueOf webkitMatchesSelector`);
-const EFFECTS = words('getContext getRandomValues getUserMedia getDisplayMedia getReader getWriter getCurrentPosition getError');
+const EFFECTS = words(
+  'getContext getRandomValues getUserMedia getDisplayMedia getReader getWriter getCurrentPosition getError',
+);
 
 /** Reads that give a new answer each time, and so are answered in order. */
 export const SERIES = words('now randomUUID');

@@ -4,8 +4,26 @@
 // What the app adds to a host object (an expando, a patched method) is the app's own state. It lives on
 // the Proxy's target, the shadow, and never on the tape.
 
-import { NativeProxy, SafeMap, SafeSet, SafeWeakMap, apply, createObject, defineProperty, deleteProperty } from '../value/builtins.js';
-import { getOwnPropertyDescriptor, getProperty, getPrototypeOf, hasOwn, hasProperty, isObject, isView, ownKeys } from '../value/builtins.js';
+import {
+  NativeProxy,
+  SafeMap,
+  SafeSet,
+  SafeWeakMap,
+  apply,
+  createObject,
+  defineProperty,
+  deleteProperty,
+} from '../value/builtins.js';
+import {
+  getOwnPropertyDescriptor,
+  getProperty,
+  getPrototypeOf,
+  hasOwn,
+  hasProperty,
+  isObject,
+  isView,
+  ownKeys,
+} from '../value/builtins.js';
 import { plainProperty, setPrototypeOf, startsWith } from '../value/builtins.js';
 import { LENT } from '../value/outgoing.js';
 import { WELL_KNOWN } from '../value/primitive.js';
@@ -64,7 +82,10 @@ export class Membrane {
     if (id === WINDOW) {
       this.window = host;
       host.store = this.realm.global;
-      this.local.set('self', host.proxy).set('globalThis', host.proxy).set('queueMicrotask', this.realm.natives.queueMicrotask);
+      this.local
+        .set('self', host.proxy)
+        .set('globalThis', host.proxy)
+        .set('queueMicrotask', this.realm.natives.queueMicrotask);
       if (name === 'Window') this.local.set('window', host.proxy);
     }
     return host;
@@ -134,8 +155,11 @@ export class Host {
     if (this.id === WINDOW && membrane.local.has(key)) return membrane.local.get(key);
     const host = receiver === this.proxy ? this : (membrane.hosts.get(receiver) ?? this);
     const value = mayBeHost(key) ? membrane.port.get(host, key) : ABSENT;
-    if (value === ABSENT) return this.root && hasProperty(this.root, key) ? getProperty(this.root, key, receiver) : ABSENT;
-    const isLent = (key === 'data' && host.name === 'ImageData' && isView(value)) || (key === 'buffer' && host.name === 'WebAssembly.Memory');
+    if (value === ABSENT)
+      return this.root && hasProperty(this.root, key) ? getProperty(this.root, key, receiver) : ABSENT;
+    const isLent =
+      (key === 'data' && host.name === 'ImageData' && isView(value)) ||
+      (key === 'buffer' && host.name === 'WebAssembly.Memory');
     if (isLent) defineProperty(host.shadow, LENT, plainProperty(value));
     return value;
   }
@@ -209,7 +233,8 @@ export class Host {
     const add = (list) => {
       for (let i = 0; i < list.length; i++) {
         const hidden = list[i] === LENT || (typeof list[i] === 'string' && startsWith(list[i], '$$'));
-        if (!seen.has(list[i]) && !(hidden && !hasOwn(this.shadow, list[i])) && list[i] !== LENT) keys[keys.length] = list[i];
+        if (!seen.has(list[i]) && !(hidden && !hasOwn(this.shadow, list[i])) && list[i] !== LENT)
+          keys[keys.length] = list[i];
         seen.add(list[i]);
       }
     };
@@ -234,7 +259,11 @@ export class Host {
   apply(shadow, self, args) {
     const { membrane } = this;
     const receiver = self === undefined || self === null ? membrane.window.proxy : self;
-    return membrane.port.call(this, receiver, this.name === 'define' && typeof args[1] === 'function' ? withDefinition(args) : args);
+    return membrane.port.call(
+      this,
+      receiver,
+      this.name === 'define' && typeof args[1] === 'function' ? withDefinition(args) : args,
+    );
   }
 
   /** @type {(shadow: any, args: any[], target: any) => any} */
@@ -246,7 +275,16 @@ export class Host {
 }
 setPrototypeOf(Host.prototype, null);
 
-const LIFECYCLE = ['connected', 'disconnected', 'adopted', 'attributeChanged', 'formAssociated', 'formDisabled', 'formReset', 'formStateRestore'];
+const LIFECYCLE = [
+  'connected',
+  'disconnected',
+  'adopted',
+  'attributeChanged',
+  'formAssociated',
+  'formDisabled',
+  'formReset',
+  'formStateRestore',
+];
 
 /**
  * The arguments of `customElements.define`, and as a fourth what the host would read from the class.
@@ -256,7 +294,8 @@ function withDefinition(args) {
   const definition = createObject(null);
   definition.callbacks = [];
   for (let i = 0; i < LIFECYCLE.length; i++) {
-    if (args[1].prototype[`${LIFECYCLE[i]}Callback`]) definition.callbacks[definition.callbacks.length] = `${LIFECYCLE[i]}Callback`;
+    if (args[1].prototype[`${LIFECYCLE[i]}Callback`])
+      definition.callbacks[definition.callbacks.length] = `${LIFECYCLE[i]}Callback`;
   }
   definition.observedAttributes = args[1].prototype.attributeChangedCallback && args[1].observedAttributes;
   definition.formAssociated = args[1].formAssociated;

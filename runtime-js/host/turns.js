@@ -33,7 +33,12 @@ const TURNS = {
     const { everything, window } = side.scope();
     const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (event) {${source}\n}`;
     const handler = side.realm.own.Function('$$scope', '$$document', '$$form', '$$self', body);
-    return TURNS.call(side, [handler(everything, window.document, form ?? { __proto__: null }, self), self, [event], 'flag']);
+    return TURNS.call(side, [
+      handler(everything, window.document, form ?? { __proto__: null }, self),
+      self,
+      [event],
+      'flag',
+    ]);
   },
   // An expression of the states file. `done` is only there in the page.
   evaluate(side, { 0: source, 1: kind, 2: done }) {
@@ -42,7 +47,8 @@ const TURNS = {
     /** @type {(ok: boolean, value: any) => void} */
     const finish = (ok, value) => {
       if (!ok) return done?.(false, value);
-      const text = kind === 'eval' ? 'null' : (stringify(kind === 'waitUntil' ? !!value : value, withoutAddedToJson) ?? 'null');
+      const text =
+        kind === 'eval' ? 'null' : (stringify(kind === 'waitUntil' ? !!value : value, withoutAddedToJson) ?? 'null');
       if (kind !== 'eval') side.report(kind, text);
       return done?.(true, text);
     };

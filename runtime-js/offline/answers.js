@@ -49,7 +49,9 @@ export class Answers {
       case 'throw':
         throw this.decode(encoded[1]);
       case 'app':
-        return this.linked(`app ${encoded[1]} ${encoded[2]}`, () => this.unknown('for a value that it never handed over'));
+        return this.linked(`app ${encoded[1]} ${encoded[2]}`, () =>
+          this.unknown('for a value that it never handed over'),
+        );
       case 'v':
         return this.linked(`value ${encoded[1]}`, (name) => this.make(name, encoded[1]));
       default:
@@ -78,9 +80,11 @@ export class Answers {
     const [kind, ...parts] = this.tape.values[id];
     const made = this.link(name, this.empty(kind, parts, id));
     if (kind === 'a') parts.forEach((part, index) => (made[index] = this.decode(part)));
-    for (let at = 0; kind === 'o' && at < parts.length; at += 2) Reflect.defineProperty(made, parts[at], plainProperty(this.decode(parts[at + 1])));
+    for (let at = 0; kind === 'o' && at < parts.length; at += 2)
+      Reflect.defineProperty(made, parts[at], plainProperty(this.decode(parts[at + 1])));
     if (kind === 'm' || kind === 'set') {
-      for (const part of parts) Reflect.apply(kind === 'm' ? own.Map.prototype.set : own.Set.prototype.add, made, this.decode(part));
+      for (const part of parts)
+        Reflect.apply(kind === 'm' ? own.Map.prototype.set : own.Set.prototype.add, made, this.decode(part));
     }
     return made;
   }

@@ -49,7 +49,8 @@ export class Cursor {
   /** @type {(text: string) => number} How many effects stand before this one in the present turn; -1 if it is not there. */
   distanceTo(text) {
     const end = Math.min(this.plan[this.range + 1], this.next + LOOK_AHEAD);
-    for (let at = this.next; at >= 0 && at < end && this.tape.steps[at].do; at++) if (this.tape.steps[at].do === text) return at - this.next;
+    for (let at = this.next; at >= 0 && at < end && this.tape.steps[at].do; at++)
+      if (this.tape.steps[at].do === text) return at - this.next;
     return -1;
   }
 

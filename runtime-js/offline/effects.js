@@ -26,7 +26,11 @@ function show(tape, value, most) {
     x: () => 'object',
     e: () => `${parts[0]}(${parts[1] === null ? '' : each()[1]})`,
     a: () => `[${each().join(', ')}]`,
-    o: () => `{ ${each().map((part, index) => (index % 2 ? `${part}, ` : `${parts[index]}: `)).join('').slice(0, -2)} }`,
+    o: () =>
+      `{ ${each()
+        .map((part, index) => (index % 2 ? `${part}, ` : `${parts[index]}: `))
+        .join('')
+        .slice(0, -2)} }`,
   };
   return Object.hasOwn(forms, tag) ? forms[tag]() : `${tag}(${each().join(', ')})`;
 }
@@ -55,18 +59,24 @@ export function describeExchange(tape, text, most = 80) {
 export function aroundDifference(recorded, replayed) {
   let at = 0;
   while (at < recorded.length && recorded[at] === replayed[at]) at++;
-  const cut = (/** @type {string} */ text) => clip(at > 120 ? `${text.slice(0, 50)} … ${text.slice(at - 50)}` : text, 220);
+  const cut = (/** @type {string} */ text) =>
+    clip(at > 120 ? `${text.slice(0, 50)} … ${text.slice(at - 50)}` : text, 220);
   return [cut(recorded), cut(replayed)];
 }
 
 /** @type {(where: string, recorded: string, replayed: string) => import('./watch.js').Finding} */
 export function difference(where, recorded, replayed) {
   [recorded, replayed] = aroundDifference(recorded, replayed);
-  return { verdict: 'failed', message: `${where}: recorded ${recorded}, replayed ${replayed}`, difference: { where, recorded, replayed } };
+  return {
+    verdict: 'failed',
+    message: `${where}: recorded ${recorded}, replayed ${replayed}`,
+    difference: { where, recorded, replayed },
+  };
 }
 
 /** @type {(tape: import('./tape.js').Tape, deviation: import('./cursor.js').Deviation) => import('./watch.js').Finding} */
 export function deviationFinding(tape, { at, recorded, replayed }) {
-  const side = (/** @type {string | null} */ text) => (text === null ? 'no further effect' : describeExchange(tape, text, Infinity));
+  const side = (/** @type {string | null} */ text) =>
+    text === null ? 'no further effect' : describeExchange(tape, text, Infinity);
   return difference(`the effect on the host at step ${at}`, side(recorded), side(replayed));
 }

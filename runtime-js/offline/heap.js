@@ -17,7 +17,11 @@ import { Closure, Scope } from './scopes.js';
 /** @typedef {ReturnType<typeof worldOf>} World */
 
 /** @param {import('./session.js').Session} session */
-export const worldOf = ({ realm, membrane, program }) => ({ realm, membrane, keys: new Keys(program.properties, realm) });
+export const worldOf = ({ realm, membrane, program }) => ({
+  realm,
+  membrane,
+  keys: new Keys(program.properties, realm),
+});
 
 export class Heap {
   /** @type {Map<any, Entry>} */
@@ -36,7 +40,13 @@ export class Heap {
     /** @type {Entry[]} */
     const queue = [];
     const visit = (/** @type {any} */ object) => {
-      if (!isObject(object) || this.objects.has(object) || realm.names.has(object) || session.membrane.hostOf(object)?.id === WINDOW) return;
+      if (
+        !isObject(object) ||
+        this.objects.has(object) ||
+        realm.names.has(object) ||
+        session.membrane.hostOf(object)?.id === WINDOW
+      )
+        return;
       const entry = { object, snapshot: takeSnapshot(world, object), ref: null, mark: -1 };
       this.objects.set(object, entry);
       queue.push(entry);

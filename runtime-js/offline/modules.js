@@ -39,7 +39,8 @@ export class Modules {
     const imported = file.entry.requests.map((/** @type {number} */ index) => this.namespace(this.files[index]));
     for (const source of file.stars.map((request) => imported[request])) {
       for (const name of Object.keys(source)) {
-        if (name !== 'default' && !(name in namespace)) Object.defineProperty(namespace, name, { enumerable: true, get: () => source[name] });
+        if (name !== 'default' && !(name in namespace))
+          Object.defineProperty(namespace, name, { enumerable: true, get: () => source[name] });
       }
     }
     return namespace;
@@ -48,7 +49,10 @@ export class Modules {
   /** @type {(file: File, getters: object) => void} */
   declareExports(file, getters) {
     for (const name of Object.keys(getters).sort()) {
-      Object.defineProperty(this.list[file.index].namespace, name, { enumerable: true, get: Object.getOwnPropertyDescriptor(getters, name)?.get });
+      Object.defineProperty(this.list[file.index].namespace, name, {
+        enumerable: true,
+        get: Object.getOwnPropertyDescriptor(getters, name)?.get,
+      });
     }
   }
 
@@ -70,7 +74,9 @@ export class Modules {
     module.started = true;
     this.started++;
     this.namespace(file);
-    const waits = file.entry.requests.map((/** @type {number} */ index) => this.evaluate(this.files[index])).filter(Boolean);
+    const waits = file.entry.requests
+      .map((/** @type {number} */ index) => this.evaluate(this.files[index]))
+      .filter(Boolean);
     const first = waits.length > 0 ? { done: false, value: this.realm.own.Promise.all(waits) } : module.run?.next();
     if (first && !first.done) module.waiting = this.finishLater(module, first.value);
     return module.waiting;
@@ -82,16 +88,19 @@ export class Modules {
     return new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
       /** @type {(value: any) => void} */
       const wait = (value) =>
-        natives.whenSettled(inherits(own.Promise.prototype, value) ? value : own.Promise.resolve(value), (ok, outcome) => {
-          try {
-            const step = /** @type {Generator} */ (module.run)[ok ? 'next' : 'throw'](outcome);
-            if (!step.done) return wait(step.value);
-            module.waiting = undefined;
-            return resolve();
-          } catch (error) {
-            return reject(error);
-          }
-        });
+        natives.whenSettled(
+          inherits(own.Promise.prototype, value) ? value : own.Promise.resolve(value),
+          (ok, outcome) => {
+            try {
+              const step = /** @type {Generator} */ (module.run)[ok ? 'next' : 'throw'](outcome);
+              if (!step.done) return wait(step.value);
+              module.waiting = undefined;
+              return resolve();
+            } catch (error) {
+              return reject(error);
+            }
+          },
+        );
       wait(awaited);
     });
   }

@@ -57,13 +57,20 @@ export class Player {
     this.membrane = new Membrane(realm, this);
     this.answers = new Answers(this.membrane, tape, symbolFor, (what) => this.unknown(what));
     this.cursor = new Cursor(tape, [0, tape.steps.length], 0, tape.steps.length);
-    this.crossing = { realm, hostOf: this.membrane.hostOf, touch: (/** @type {any} */ object) => watch.on && watch.touch(object) };
+    this.crossing = {
+      realm,
+      hostOf: this.membrane.hostOf,
+      touch: (/** @type {any} */ object) => watch.on && watch.touch(object),
+    };
   }
 
   /** @type {(what: string) => undefined} */
   unknown(what) {
     /** @type {import('./watch.js').Finding} */
-    const finding = { verdict: 'inconclusive', message: `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there` };
+    const finding = {
+      verdict: 'inconclusive',
+      message: `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there`,
+    };
     if (this.allowed !== 'any') this.watch.stop(finding);
     this.guessed ??= finding;
     return undefined;
@@ -94,7 +101,10 @@ export class Player {
 
   /** @type {(operation: string, host: Host, key: PropertyKey) => any} */
   about(operation, host, key) {
-    return this.lookUp(headOf(operation, host.id, key), host.parent && headOf(operation, `"like ${host.parent.id}"`, key));
+    return this.lookUp(
+      headOf(operation, host.id, key),
+      host.parent && headOf(operation, `"like ${host.parent.id}"`, key),
+    );
   }
 
   /** @type {(host: Host, key: PropertyKey) => boolean} Whether the host lacks a property that it was never asked about. */
@@ -124,7 +134,8 @@ export class Player {
     const answer = this.about('get', host, key);
     if (answer !== undefined) {
       const question = headOf('get', host.id, key);
-      if (!this.tape.reads[question] && !(this.tape.facts[question]?.length > 2)) (this.constants[host.id] ??= new Map()).set(key, answer);
+      if (!this.tape.reads[question] && !(this.tape.facts[question]?.length > 2))
+        (this.constants[host.id] ??= new Map()).set(key, answer);
       return this.answers.decode(answer);
     }
     if (this.lacks(host, key) || this.about('has', host, key) === false) return ABSENT;
@@ -149,7 +160,9 @@ export class Player {
   /** @type {(host: Host, key: PropertyKey) => any[] | undefined} */
   describe(host, key) {
     const answer = this.about('describe', host, key);
-    return answer === undefined && this.lacks(host, key) ? undefined : this.answer(headOf('describe', host.id, key), answer);
+    return answer === undefined && this.lacks(host, key)
+      ? undefined
+      : this.answer(headOf('describe', host.id, key), answer);
   }
 
   /** @type {(host: Host, key: PropertyKey, value: any) => boolean} */
@@ -183,7 +196,13 @@ export class Player {
     }
     const memories = memoriesOf(callee);
     const buffers = () => [...memories.map(lentBy), ...(FILLS.has(name) ? args.filter(ArrayBuffer.isView) : [])];
-    return this.effect('call', host, name, memories.length > 0 ? [...args, ...memories.map(({ proxy }) => proxy)] : args, buffers);
+    return this.effect(
+      'call',
+      host,
+      name,
+      memories.length > 0 ? [...args, ...memories.map(({ proxy }) => proxy)] : args,
+      buffers,
+    );
   }
 
   /** @type {(callee: Host, args: any[]) => any} */
@@ -208,7 +227,8 @@ export class Player {
       value = list[at + stride - 1];
     } else if (name !== 'random' && name !== 'randomUUID' && list.length > 0) value = list[Math.max(at, stride) - 1];
     // Sources may run load-time code that a bundler had dropped.
-    else if (!own && this.cursor.epoch <= this.tape.boot) value = (this.seed = (this.seed * 48271) % 2147483647) / 2147483647;
+    else if (!own && this.cursor.epoch <= this.tape.boot)
+      value = (this.seed = (this.seed * 48271) % 2147483647) / 2147483647;
     else value = this.unknown(`for one more value of ${name}()`);
     this.observer?.series(name, value);
     return value;
@@ -219,7 +239,8 @@ export class Player {
     const { steps, series } = this.tape;
     if (this.ownSeries || (this.turnEnd > at && this.turnEnd !== Infinity)) return;
     let end = at + 1;
-    while (end < steps.length && !(steps[end].turn && steps[end].turn !== 'script' && steps[end].in === undefined)) end++;
+    while (end < steps.length && !(steps[end].turn && steps[end].turn !== 'script' && steps[end].in === undefined))
+      end++;
     this.turnEnd = end;
     for (const name in series) this.seriesAt[name] = seek(series[name], 2, at + 1);
   }
@@ -234,7 +255,8 @@ export class Player {
     const at = this.align(first === undefined ? out.text : `${out.text},${first}`);
     if (at < 0) return undefined;
     out.slots.forEach((value, slot) => answers.link(`app ${at} ${slot}`, value));
-    if (heard && first === undefined) answers.link(`listener ${at} ${heard.place}`, this.listen(heard.listener, heard.place, at));
+    if (heard && first === undefined)
+      answers.link(`listener ${at} ${heard.place}`, this.listen(heard.listener, heard.place, at));
     while (this.cursor.peek()?.in === at) this.perform(tape.steps[this.take()]);
     const { got, wrote } = tape.steps[at];
     for (const [which, offset, bytes] of wrote ?? []) {
@@ -266,11 +288,13 @@ export class Player {
   /** @type {(text: string) => number} The step that stands for this effect, or -1 if the tape has none. */
   align(text) {
     const { cursor } = this;
-    while (cursor.peek()?.turn === 'script' && cursor.peek()?.in === undefined) this.overtaken.push(this.tape.steps[this.take()]);
+    while (cursor.peek()?.turn === 'script' && cursor.peek()?.in === undefined)
+      this.overtaken.push(this.tape.steps[this.take()]);
     const expected = cursor.peek();
     if (expected?.do === text || (expected?.do && this.tolerates(expected.do, text))) return this.take();
     if (!expected && this.tape.cut && cursor.epoch === this.tape.steps.length) return -1;
-    if (this.allowed !== 'any' && this.deviations.length >= this.allowed.length) this.deviate(expected?.do ?? null, text);
+    if (this.allowed !== 'any' && this.deviations.length >= this.allowed.length)
+      this.deviate(expected?.do ?? null, text);
 
     const distance = cursor.distanceTo(text);
     const head = text.slice(0, text.indexOf(',[') + 1);
@@ -286,7 +310,10 @@ export class Player {
 
   /** @type {(text: string) => void} */
   guess(text) {
-    this.guessed ??= { verdict: 'inconclusive', message: `the result of ${describeExchange(this.tape, text)} was never recorded` };
+    this.guessed ??= {
+      verdict: 'inconclusive',
+      message: `the result of ${describeExchange(this.tape, text)} was never recorded`,
+    };
   }
 
   /** @type {(text: string) => boolean} Whether this tape shows that such an effect has no result. */
@@ -309,6 +336,7 @@ export class Player {
     const accepted = this.allowed === 'any' ? deviation : this.allowed[this.deviations.length];
     this.deviations.push(deviation);
     if (this.deviations.length > MOST_DEVIATIONS) this.watch.stop(deviationFinding(this.tape, this.deviations[0]));
-    if (accepted?.at !== deviation.at || accepted.replayed !== replayed) this.watch.stop(deviationFinding(this.tape, deviation));
+    if (accepted?.at !== deviation.at || accepted.replayed !== replayed)
+      this.watch.stop(deviationFinding(this.tape, deviation));
   }
 }

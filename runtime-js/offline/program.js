@@ -46,7 +46,14 @@ export class File {
    * @param {number} firstBranch
    */
   constructor(entry, index, program, firstBranch) {
-    const { functions = [], variables = [], moduleVariables = [], declarations = [], branches = [], stars = [] } = entry.tables ?? {};
+    const {
+      functions = [],
+      variables = [],
+      moduleVariables = [],
+      declarations = [],
+      branches = [],
+      stars = [],
+    } = entry.tables ?? {};
     this.entry = entry;
     this.index = index;
     this.firstBranch = firstBranch;
@@ -56,15 +63,33 @@ export class File {
     /** @type {Fn[]} */
     this.functions = functions.map((/** @type {number[]} */ [, , scope], /** @type {number} */ number) => {
       const at = entry.firstFunction + number;
-      return { index: at, number, file: this, scope, id: program.functions[at], label: program.labels[at], branches: [] };
+      return {
+        index: at,
+        number,
+        file: this,
+        scope,
+        id: program.functions[at],
+        label: program.labels[at],
+        branches: [],
+      };
     });
     /** @type {Variable[]} */
     this.variables = variables.map((/** @type {[string, number]} */ [name, scope], /** @type {number} */ number) => {
-      return { number, name, scope, file: this, id: program.variables[entry.firstVariable + number], atModuleScope: false, declares: undefined };
+      return {
+        number,
+        name,
+        scope,
+        file: this,
+        id: program.variables[entry.firstVariable + number],
+        atModuleScope: false,
+        declares: undefined,
+      };
     });
     for (const number of moduleVariables) this.variables[number].atModuleScope = true;
     for (const [variable, fn] of declarations) this.variables[variable].declares = this.functions[fn];
-    branches.forEach((/** @type {number} */ fn, /** @type {number} */ number) => this.functions[fn]?.branches.push(firstBranch + number));
+    branches.forEach((/** @type {number} */ fn, /** @type {number} */ number) =>
+      this.functions[fn]?.branches.push(firstBranch + number),
+    );
     for (const variable of this.variables) {
       if (!this.scopes.has(variable.scope)) this.scopes.set(variable.scope, []);
       this.scopes.get(variable.scope)?.push(variable);
@@ -99,8 +124,14 @@ export class File {
         if (!start) continue;
         // Only an empty class has anything between its mark and its brace.
         const after = mark.index + mark[0].length;
-        const end = text.indexOf(text.startsWith('static{', after) ? '}}' : '}', after) + (text.startsWith('static{', after) ? 2 : 1);
-        this.pieces.set(Number(mark[4]), { head: start[3], strict: start[2] === '!', text: text.slice(start.index + start[0].length, end) });
+        const end =
+          text.indexOf(text.startsWith('static{', after) ? '}}' : '}', after) +
+          (text.startsWith('static{', after) ? 2 : 1);
+        this.pieces.set(Number(mark[4]), {
+          head: start[3],
+          strict: start[2] === '!',
+          text: text.slice(start.index + start[0].length, end),
+        });
       }
     }
     return /** @type {any} */ (this.pieces.get(fn.number));
@@ -159,7 +190,9 @@ export class Program {
       const { text } = fn.file.piece(fn);
       const inner = new Set([...text.matchAll(/\$\$\d+\.scope\((\d+),/g)].map((match) => Number(match[1])));
       const numbers = new Set([...text.matchAll(/\$\$\d+\.v\([\w$]+,(\d+)\)/g)].map((match) => Number(match[1])));
-      found = [...numbers].map((number) => fn.file.variables[number]).filter(({ scope }) => scope >= 0 && !inner.has(scope));
+      found = [...numbers]
+        .map((number) => fn.file.variables[number])
+        .filter(({ scope }) => scope >= 0 && !inner.has(scope));
       this.mentions.set(fn, found);
     }
     return found;

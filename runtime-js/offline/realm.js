@@ -11,9 +11,11 @@ const NOTHING = new Script('');
 /** @typedef {ReturnType<typeof createRealm>} OfflineRealm */
 
 export function createRealm() {
-  if (!constants?.DONT_CONTEXTIFY) throw new Error(`Node ${process.version} is too old\nhelp: install Node 20.18 or later`);
+  if (!constants?.DONT_CONTEXTIFY)
+    throw new Error(`Node ${process.version} is too old\nhelp: install Node 20.18 or later`);
   const global = createContext(constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
-  for (const name of Reflect.ownKeys(global)) if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[/** @type {string} */ (name)];
+  for (const name of Reflect.ownKeys(global))
+    if (!LANGUAGE.has(name) && name !== 'globalThis') delete global[/** @type {string} */ (name)];
   /** @type {Map<string, symbol>} By name: the description, and from the second that has it a number too. */
   const symbols = new Map([...WELL_KNOWN].map(([symbol, name]) => [name, symbol]));
   /** @type {Map<symbol, string>} */
@@ -72,7 +74,10 @@ export function openBuiltins({ global, own, nameSymbol, bound, weak }, watch, no
       return made;
     },
   });
-  for (const [Class, write] of [[own.WeakMap, 'set'], [own.WeakSet, 'add']]) {
+  for (const [Class, write] of [
+    [own.WeakMap, 'set'],
+    [own.WeakSet, 'add'],
+  ]) {
     replaceBuiltin(Class.prototype, write, {
       apply(method, self, args) {
         const result = Reflect.apply(method, self, args);
@@ -89,7 +94,12 @@ export function openBuiltins({ global, own, nameSymbol, bound, weak }, watch, no
     });
   }
   /** @type {[any, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
-  const deep = [[own.JSON, 'stringify', 0, Infinity], [own.Object, 'defineProperties', 1, 2], [own.Object, 'create', 1, 2], [own.Array.prototype, 'flat', -1, 4]];
+  const deep = [
+    [own.JSON, 'stringify', 0, Infinity],
+    [own.Object, 'defineProperties', 1, 2],
+    [own.Object, 'create', 1, 2],
+    [own.Array.prototype, 'flat', -1, 4],
+  ];
   for (const [holder, name, position, levels] of deep) {
     const method = holder[name];
     holder[name] = {

@@ -79,7 +79,10 @@ export function globalCell(global, name, id) {
     return found && 'value' in found ? found.value : UNSET;
   };
   /** @type {(value: any) => void} */
-  const set = (value) => void (value === UNSET ? Reflect.deleteProperty(global, name) || Reflect.set(global, name, undefined) : Reflect.set(global, name, value));
+  const set = (value) =>
+    void (value === UNSET
+      ? Reflect.deleteProperty(global, name) || Reflect.set(global, name, undefined)
+      : Reflect.set(global, name, value));
   return new Cell(id, null, get, set);
 }
 

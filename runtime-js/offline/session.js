@@ -25,6 +25,8 @@ export class Session {
   /** @type {Map<number, Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
   loadedScopes = [];
   booting = true;
+  /** @type {{holder: any, key: string, cell: import('./scopes.js').Cell}[]} Properties that are variables today. */
+  mirrors = [];
   /** @type {any[]} Each file's hooks. */
   hooks = [];
 
@@ -41,7 +43,13 @@ export class Session {
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
-    if (code !== 'host') openBuiltins(realm, this.watch, (value, levels) => this.noteLevels(value, levels), () => this.booting || code === 'calls');
+    if (code !== 'host')
+      openBuiltins(
+        realm,
+        this.watch,
+        (value, levels) => this.noteLevels(value, levels),
+        () => this.booting || code === 'calls',
+      );
     const power = patchLanguage(realm, this.machine());
     hideHooks(realm, (value) => this.textOf(value));
     nameBuiltins(realm);
@@ -60,18 +68,28 @@ export class Session {
    */
   install(callHooks) {
     const { program, realm } = this;
-    this.hooks = program.files.map((file) => ({ ...this.shared, ...this.linkHooks(file), ...this.trackHooks(file), ...callHooks(file) }));
-    this.hooks.forEach((hooks, index) => Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }));
+    this.hooks = program.files.map((file) => ({
+      ...this.shared,
+      ...this.linkHooks(file),
+      ...this.trackHooks(file),
+      ...callHooks(file),
+    }));
+    this.hooks.forEach((hooks, index) =>
+      Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }),
+    );
     // Constants of the global scope are quick to reach, and are no properties of `window`.
     realm.global.$$ = this.hooks;
     realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}];`).join('')));
     delete realm.global.$$;
-    for (const file of program.files) if (file.entry.goal !== 'script' && file.entry.code?.[this.code]) realm.run(file.code(this.code).script);
+    for (const file of program.files)
+      if (file.entry.goal !== 'script' && file.entry.code?.[this.code]) realm.run(file.code(this.code).script);
   }
 
   /** @type {(index: number) => any[]} */
   importsOf(index) {
-    const imported = this.program.files[index].entry.requests.map((/** @type {number} */ request) => this.program.files[request]);
+    const imported = this.program.files[index].entry.requests.map(
+      (/** @type {number} */ request) => this.program.files[request],
+    );
     // A case may run a function of a chunk that this realm has not loaded.
     if (!this.modules.list[index].namespace) for (const file of imported) this.modules.evaluate(file);
     const value = imported.map((/** @type {File} */ file) => this.modules.namespace(file));
@@ -94,7 +112,9 @@ export class Session {
         const { text } = writeExchange(this.player.crossing, 'local', this.membrane.window, name, operands).out;
         const answer = this.player.lookUp(text);
         if (answer !== undefined || name !== 'localeCompare') return this.player.answer(text, answer);
-        return operands[2] === undefined ? new Intl.Collator(this.tape.locale, operands[3]).compare(operands[0], operands[1]) : live();
+        return operands[2] === undefined
+          ? new Intl.Collator(this.tape.locale, operands[3]).compare(operands[0], operands[1])
+          : live();
       },
       rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
       compiled: (made, parts) => this.watchCompiled(made, parts),
@@ -139,7 +159,11 @@ export class Session {
   /** @type {(name: string) => import('./scopes.js').Cell} */
   global(name) {
     let cell = this.globals.get(name);
-    if (!cell) this.globals.set(name, (cell = globalCell(this.realm.global, name, this.program.globalIds.get(name) ?? `window.${name}`)));
+    if (!cell)
+      this.globals.set(
+        name,
+        (cell = globalCell(this.realm.global, name, this.program.globalIds.get(name) ?? `window.${name}`)),
+      );
     return cell;
   }
 
@@ -160,7 +184,8 @@ export class Session {
         if (!isObject(item) || seen.has(item) || this.realm.names.has(item)) continue;
         seen.add(item);
         this.watch.touch(item);
-        if (levels === 0 || typeof item === 'function' || ArrayBuffer.isView(item) || this.membrane.hostOf(item)) continue;
+        if (levels === 0 || typeof item === 'function' || ArrayBuffer.isView(item) || this.membrane.hostOf(item))
+          continue;
         const inner = this.realm.proxies.get(item)?.[0] ?? item;
         for (const key of Reflect.ownKeys(inner)) next.push(Reflect.getOwnPropertyDescriptor(inner, key)?.value);
       }
@@ -212,7 +237,8 @@ export class Session {
       },
       scope: (/** @type {number} */ id, /** @type {Scope} */ parent, /** @type {any} */ access) => {
         const scope = new Scope(file, id, parent, access, ++watch.serial);
-        if ((this.booting || id === 0) && file.scopes.get(id)?.[0].atModuleScope !== false) loaded.set(id, [...(loaded.get(id) ?? []).slice(0, 8), scope]);
+        if ((this.booting || id === 0) && file.scopes.get(id)?.[0].atModuleScope !== false)
+          loaded.set(id, [...(loaded.get(id) ?? []).slice(0, 8), scope]);
         return scope;
       },
       f(/** @type {Function} */ fn, /** @type {Scope} */ scope) {

@@ -42,14 +42,31 @@ const textOf = (parts) => JSON.stringify(parts).slice(1, -1);
 export function foldTape(lines) {
   const { page, origin, locale, timeZone, globals } = JSON.parse(lines[0]);
   /** @type {Tape} */
-  const tape = { page, origin, locale, timeZone, globals, hosts: [], values: [], steps: [], reads: {}, facts: {}, series: {}, rounding: [], boot: -1, work: 0, defines: {} };
+  const tape = {
+    page,
+    origin,
+    locale,
+    timeZone,
+    globals,
+    hosts: [],
+    values: [],
+    steps: [],
+    reads: {},
+    facts: {},
+    series: {},
+    rounding: [],
+    boot: -1,
+    work: 0,
+    defines: {},
+  };
   const { steps } = tape;
   const rounded = new Map();
   /** @type {Record<string, (event: any[]) => unknown>} */
   const folds = {
     host: ([, id, ...rest]) => (tape.hosts[id] = /** @type {any} */ (rest)),
     value: ([, id, value]) => (tape.values[id] = value),
-    read: ([, question, answer, repetition]) => (tape.reads[textOf(question)] ??= []).push(steps.length, repetition, answer),
+    read: ([, question, answer, repetition]) =>
+      (tape.reads[textOf(question)] ??= []).push(steps.length, repetition, answer),
     fact: ([, question, answer]) => (tape.facts[textOf(question)] ??= []).push(steps.length, answer),
     series: ([, name, value]) => (tape.series[name] ??= []).push(steps.length, value),
     do: ([, effect]) => steps.push({ do: textOf(effect) }),
@@ -64,7 +81,8 @@ export function foldTape(lines) {
   }
   tape.rounding = [...rounded.values()];
   // A worker has no such event: its boot is its scripts.
-  if (tape.boot < 0) tape.boot = steps.findIndex((step) => step.turn && step.turn !== 'script' && step.in === undefined);
+  if (tape.boot < 0)
+    tape.boot = steps.findIndex((step) => step.turn && step.turn !== 'script' && step.in === undefined);
   if (tape.boot < 0) tape.boot = steps.length;
   return tape;
 }
@@ -75,7 +93,8 @@ function keepDifferences(encoded, into) {
   for (let at = 0; at < numbers.length; at += 4) {
     const [index, x, y, result] = numbers.subarray(at, at + 4);
     const name = INEXACT[index];
-    if (!Object.is(/** @type {any} */ (Math)[name](x, y), result)) into.set(`${name} ${x} ${y}`, [name, ...[x, y, result].map(encodePrimitive)]);
+    if (!Object.is(/** @type {any} */ (Math)[name](x, y), result))
+      into.set(`${name} ${x} ${y}`, [name, ...[x, y, result].map(encodePrimitive)]);
   }
 }
 

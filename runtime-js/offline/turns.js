@@ -84,7 +84,8 @@ export class Turns {
     const { answers } = this.player;
     const [resolve, reject] = answers.settlers.get(id) ?? [];
     if (!resolve) return;
-    if (outcome?.[0] !== 'module' || typeof outcome === 'string') return (ok ? resolve : reject)(answers.decode(outcome));
+    if (outcome?.[0] !== 'module' || typeof outcome === 'string')
+      return (ok ? resolve : reject)(answers.decode(outcome));
     try {
       resolve(this.imports.get(id)?.());
     } catch (error) {
@@ -123,7 +124,8 @@ export class Turns {
     }
     for (const name of before ? Object.keys(realm.global).filter((name) => !before.has(name)) : []) {
       const value = Reflect.getOwnPropertyDescriptor(realm.global, name)?.value;
-      const isPlain = typeof value === 'object' && value && !this.session.membrane.hostOf(value) && !realm.proxies.has(value);
+      const isPlain =
+        typeof value === 'object' && value && !this.session.membrane.hostOf(value) && !realm.proxies.has(value);
       (tape.defines[key] ??= {})[name] = isPlain ? Object.keys(value).slice(0, 50) : null;
     }
   }
@@ -142,6 +144,28 @@ export class Turns {
   }
 
   /**
+   * What a UMD bundle's `exports` was. The bundle kept a variable that changes on it, as `exports.name`,
+   * so that property and the module's variable are one piece of state.
+   * @type {(namespace: any) => object}
+   */
+  exportsObject(namespace) {
+    const { realm, watch, code, mirrors } = this.session;
+    const holder = new realm.own.Object();
+    const { use } = watch;
+    for (const key of Object.keys(namespace)) {
+      /** @type {import('./scopes.js').Cell[]} */
+      const cells = [];
+      Object.assign(watch, { on: true, use: cells.push.bind(cells) });
+      holder[key] = namespace[key];
+      Object.assign(watch, { on: false, use });
+      if (typeof holder[key] === 'function') continue;
+      if (cells[0]?.id === null) mirrors.push({ holder, key, cell: cells[0] });
+      if (code === 'host') Object.defineProperty(holder, key, { get: () => namespace[key] });
+    }
+    return holder;
+  }
+
+  /**
    * Other scripts expect the globals that a bundle made. An entry that stands in for it has exports instead.
    * @type {(file: File, recorded: Record<string, string[] | null>) => void}
    */
@@ -150,11 +174,12 @@ export class Turns {
     for (const [name, keys] of Object.entries(recorded)) {
       if (Object.hasOwn(realm.global, name)) continue;
       const exported = modules.require(file);
-      const count = (/** @type {any} */ holder) => (isObject(holder) ? (keys ?? []).filter((key) => key in holder).length : -1);
+      const count = (/** @type {any} */ holder) =>
+        isObject(holder) ? (keys ?? []).filter((key) => key in holder).length : -1;
       const candidates = [exported?.[name], exported?.default, exported].filter((value) => value !== undefined);
       const value = candidates.reduce((best, next) => (count(next) > count(best) ? next : best));
       if (value !== exported || file.entry.goal !== 'module') realm.global[name] = value;
-      else if (keys && count(value) > 0) realm.global[name] = Object.assign(new realm.own.Object(), value);
+      else if (keys && count(value) > 0) realm.global[name] = this.exportsObject(value);
     }
   }
 }

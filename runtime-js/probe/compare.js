@@ -6,7 +6,11 @@ import { Printer } from '../replay/print.js';
 /** @type {(recorded: any[], replayed: any[], tolerance: import('../replay/tolerance.js').Tolerance) => string[]} */
 export function compareResults(recorded, replayed, tolerance) {
   /** @type {any} A result refers to no boot, tape or input, so this much of a bench serves. */
-  const bench = { tolerance, session: {}, printer: (/** @type {any} */ given, /** @type {any} */ result) => new Printer(bench, given, result) };
+  const bench = {
+    tolerance,
+    session: {},
+    printer: (/** @type {any} */ given, /** @type {any} */ result) => new Printer(bench, given, result),
+  };
   const [before, after] = [recorded, replayed].map((results) => new Map(results.map((result) => [result.id, result])));
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((id) => {
     let message;

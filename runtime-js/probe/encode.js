@@ -8,12 +8,22 @@ import { bytesOf } from '../value/builtins.js';
 export const MASKED_KEYS = ['id', 'uuid', '_id', 'createdAt', 'updatedAt', 'ts', 'timestamp'];
 const MASKED = '{masked}';
 /** What these hold cannot be read, so two of them would match whatever they held. */
-const UNREADABLE = new Map([['opaque', 'an iterator, a Proxy or a WeakRef'], ['promise', 'a promise'], ['weakmap', 'a WeakMap'], ['weakset', 'a WeakSet']]);
+const UNREADABLE = new Map([
+  ['opaque', 'an iterator, a Proxy or a WeakRef'],
+  ['promise', 'a promise'],
+  ['weakmap', 'a WeakMap'],
+  ['weakset', 'a WeakSet'],
+]);
 
 /** A mistake in a probe, in words for its author. */
 export class Refusal extends Error {}
 
-const realm = { ...openRealm(globalThis, natives()), bound: new WeakMap(), compiled: new WeakMap(), weak: new WeakMap() };
+const realm = {
+  ...openRealm(globalThis, natives()),
+  bound: new WeakMap(),
+  compiled: new WeakMap(),
+  weak: new WeakMap(),
+};
 nameBuiltins(realm);
 /** @type {any} Node's own realm, which has no host. */
 const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), { symbolFor: Symbol }) };
@@ -48,11 +58,19 @@ export function encodeOutcome(outcome, tolerance) {
 function encodeObject(encoder, object, path, meet, tolerance) {
   const snapshot = takeSnapshot(world, object);
   const { kind } = snapshot;
-  if (UNREADABLE.has(kind)) throw new Refusal(`${path} is ${UNREADABLE.get(kind)}, which cannot be recorded\nhelp: return what it holds instead`);
+  if (UNREADABLE.has(kind))
+    throw new Refusal(
+      `${path} is ${UNREADABLE.get(kind)}, which cannot be recorded\nhelp: return what it holds instead`,
+    );
   if (kind === 'function') return { kind };
   if (kind === 'view') {
     // Small Buffers share a pool, whose other bytes are none of the result's business.
-    return { kind, type: object.constructor.name, length: object.length ?? object.byteLength, bytes: Buffer.from(bytesOf(object)).toString('base64') };
+    return {
+      kind,
+      type: object.constructor.name,
+      length: object.length ?? object.byteLength,
+      bytes: Buffer.from(bytesOf(object)).toString('base64'),
+    };
   }
   snapshot.items?.forEach((item, index) => meet(item, `[${index}]`));
   snapshot.values = snapshot.keys.map((key, index) => {
@@ -61,7 +79,8 @@ function encodeObject(encoder, object, path, meet, tolerance) {
     return meet(Accessor.is(value) ? object[key] : value, `.${String(key)}`);
   });
   // Such as a URL, whose state is in private fields.
-  if (kind === 'object' && snapshot.keys.length === 0 && typeof object.toJSON === 'function') snapshot.inner = meet(object.toJSON(), '.toJSON()');
+  if (kind === 'object' && snapshot.keys.length === 0 && typeof object.toJSON === 'function')
+    snapshot.inner = meet(object.toJSON(), '.toJSON()');
   return encoder.node(object, snapshot);
 }
 
@@ -69,7 +88,9 @@ function encodeObject(encoder, object, path, meet, tolerance) {
 export function formatResults(results) {
   const each = results.map(({ nodes, ...rest }) => {
     const head = JSON.stringify(rest);
-    return nodes ? `${head.slice(0, -1)},"nodes":[\n      ${nodes.map((/** @type {object} */ node) => JSON.stringify(node)).join(',\n      ')}\n    ]}` : head;
+    return nodes
+      ? `${head.slice(0, -1)},"nodes":[\n      ${nodes.map((/** @type {object} */ node) => JSON.stringify(node)).join(',\n      ')}\n    ]}`
+      : head;
   });
   return `[\n    ${each.join(',\n    ')}\n  ]`;
 }

@@ -17,7 +17,10 @@ const SHAPE = 'help: export { name, inputs, invoke }, and setup if it needs one'
 const [jobFile, answerFile] = process.argv.splice(2);
 const job = JSON.parse(readFileSync(jobFile, 'utf8'));
 const { exit } = process;
-const tolerance = new Tolerance({ ...job.tolerance, masks: [...MASKED_KEYS.map((key) => ({ key })), ...job.tolerance.masks] });
+const tolerance = new Tolerance({
+  ...job.tolerance,
+  masks: [...MASKED_KEYS.map((key) => ({ key })), ...job.tolerance.masks],
+});
 
 /** @type {(answer: object) => void} */
 const answer = (answer) => writeFileSync(answerFile, JSON.stringify(answer));
@@ -34,7 +37,9 @@ async function loadProbe(probe) {
     prepared = await exported.setup?.();
   } catch (error) {
     const [, frame = ''] = inspect(error).match(/\n( +at .*)/) ?? [];
-    throw new Refusal(`its setup failed: ${error}\n${frame}\nhelp: mend the setup; only what invoke throws is a result`);
+    throw new Refusal(
+      `its setup failed: ${error}\n${frame}\nhelp: mend the setup; only what invoke throws is a result`,
+    );
   }
   return { name: exported.name, cases: [{ call: () => exported.invoke(exported.inputs, prepared) }] };
 }
@@ -46,10 +51,15 @@ async function loadCorpus({ target, function: name, cases }) {
   const holders = [module.default ?? {}, module, sole];
   const holder = holders.find((each) => Object.hasOwn(each, name) && typeof each[name] === 'function');
   if (!holder) {
-    const names = new Set(holders.flatMap((each) => Object.keys(each).filter((key) => key && typeof each[key] === 'function')));
+    const names = new Set(
+      holders.flatMap((each) => Object.keys(each).filter((key) => key && typeof each[key] === 'function')),
+    );
     throw new Refusal(`it exports no function ${name}\nhelp: it exports ${[...names].join(', ') || 'none'}`);
   }
-  return { name, cases: cases.map(({ id, args, kwargs }) => ({ id, call: () => holder[name](...(args ?? [kwargs])) })) };
+  return {
+    name,
+    cases: cases.map(({ id, args, kwargs }) => ({ id, call: () => holder[name](...(args ?? [kwargs])) })),
+  };
 }
 
 /** @type {(call: () => unknown) => Promise<{returned: unknown} | {threw: unknown}>} */
@@ -66,7 +76,10 @@ async function run() {
   answer({ name });
   const results = [];
   for (const { id, call } of cases) results.push({ id, ...encodeOutcome(await outcomeOf(call), tolerance) });
-  writeFileSync(answerFile, `{"name":${JSON.stringify(name)},"masked":${JSON.stringify(tolerance.hits)},"results":${formatResults(results)}}`);
+  writeFileSync(
+    answerFile,
+    `{"name":${JSON.stringify(name)},"masked":${JSON.stringify(tolerance.hits)},"results":${formatResults(results)}}`,
+  );
 }
 
 // An error from loading stays uncaught, because only then does Node tell the line of a syntax error.

@@ -52,12 +52,22 @@ export function addCallHooks(hooks, log, crossing, size, nameOf) {
   });
   add('c', (/** @type {number} */ number, /** @type {any} */ self, /** @type {ArrayLike<any>} */ args) => {
     // Written on entry, since the body may change its arguments.
-    return { fields: `"function":${nameOf(number)},"this":${preview([self])},"args":${preview(args)}`, steps: log.steps };
+    return {
+      fields: `"function":${nameOf(number)},"this":${preview([self])},"args":${preview(args)}`,
+      steps: log.steps,
+    };
   });
-  add('x', (/** @type {{fields: string, steps: number}} */ call, /** @type {any} */ result, /** @type {1 | undefined} */ threw) => {
-    const fields = `${call.fields},"${threw ? 'threw' : 'returned'}":${preview([result])},"effects":${log.steps - call.steps}`;
-    if (written.has(fields)) return;
-    written.add(fields);
-    log.line('call', fields);
-  });
+  add(
+    'x',
+    (
+      /** @type {{fields: string, steps: number}} */ call,
+      /** @type {any} */ result,
+      /** @type {1 | undefined} */ threw,
+    ) => {
+      const fields = `${call.fields},"${threw ? 'threw' : 'returned'}":${preview([result])},"effects":${log.steps - call.steps}`;
+      if (written.has(fields)) return;
+      written.add(fields);
+      log.line('call', fields);
+    },
+  );
 }

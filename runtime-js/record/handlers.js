@@ -5,7 +5,9 @@ import { SafeWeakMap, functionText, getterOf, startsWith, stringify, uncurry } f
 const EVENTS = `abort animationend beforeinput blur cancel change click close contextmenu copy cut dblclick drag dragend
   dragenter dragleave dragover dragstart drop ended error focus focusin focusout hashchange input invalid keydown keypress
   keyup load mousedown mouseenter mouseleave mousemove mouseout mouseover mouseup paste pause play pointerdown pointermove
-  pointerup popstate reset resize scroll select submit toggle touchend touchmove touchstart transitionend wheel`.split(/\s+/);
+  pointerup popstate reset resize scroll select submit toggle touchend touchmove touchstart transitionend wheel`.split(
+  /\s+/,
+);
 
 /** @param {import('./port.js').PagePort} port */
 export function adoptInlineHandlers(port) {

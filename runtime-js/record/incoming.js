@@ -4,8 +4,27 @@
 //   ["h", 7] a host object   ["v", 3] data   ["app", effect, slot] one of the app's   ["l", name] a built-in
 
 import { WINDOW } from '../host/membrane.js';
-import { SafeWeakMap, apply, bytesOf, createObject, defineProperty, getOwnPropertyDescriptor, getPrototypeOf } from '../value/builtins.js';
-import { hasOwn, isArray, isObject, isView, objectTag, ownKeys, plainProperty, sliceText, stringify, timeOf } from '../value/builtins.js';
+import {
+  SafeWeakMap,
+  apply,
+  bytesOf,
+  createObject,
+  defineProperty,
+  getOwnPropertyDescriptor,
+  getPrototypeOf,
+} from '../value/builtins.js';
+import {
+  hasOwn,
+  isArray,
+  isObject,
+  isView,
+  objectTag,
+  ownKeys,
+  plainProperty,
+  sliceText,
+  stringify,
+  timeOf,
+} from '../value/builtins.js';
 import { typedName, uncurry } from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
 
@@ -18,7 +37,8 @@ const CHUNK = 8192;
 /** @type {(bytes: Uint8Array) => string} */
 export function base64(bytes) {
   let text = '';
-  for (let at = 0; at < bytes.length; at += CHUNK) text += apply(fromCharCode, undefined, partOf(bytes, at, at + CHUNK));
+  for (let at = 0; at < bytes.length; at += CHUNK)
+    text += apply(fromCharCode, undefined, partOf(bytes, at, at + CHUNK));
   return encodeBase64(text);
 }
 
@@ -89,7 +109,10 @@ export class Incoming {
     const id = real === this.membrane.realm.global ? WINDOW : ++this.hostCount;
     let name = 'Object';
     try {
-      name = kind === 'function' ? `${getOwnPropertyDescriptor(real, 'name')?.value || `#${id}`}` : sliceText(objectTag(real), 8, -1);
+      name =
+        kind === 'function'
+          ? `${getOwnPropertyDescriptor(real, 'name')?.value || `#${id}`}`
+          : sliceText(objectTag(real), 8, -1);
     } catch {
       // An object of another origin tells nothing.
     }
@@ -104,16 +127,19 @@ export class Incoming {
     const { own, names } = this.membrane.realm;
     if (typeof real === 'function') return undefined;
     const prototype = getPrototypeOf(real);
-    if (prototype === null || prototype === own.Object.prototype) return isPlainData(real) ? this.container(real, createObject(prototype)) : undefined;
+    if (prototype === null || prototype === own.Object.prototype)
+      return isPlainData(real) ? this.container(real, createObject(prototype)) : undefined;
     if (prototype === own.Array.prototype && isArray(real)) return this.container(real, []);
-    if (prototype === own.Map.prototype || prototype === own.Set.prototype) return this.collection(real, prototype === own.Map.prototype);
+    if (prototype === own.Map.prototype || prototype === own.Set.prototype)
+      return this.collection(real, prototype === own.Map.prototype);
     if (prototype === own.Promise.prototype) return this.promise(real, (ok, value) => this.take(value));
     let text;
     if (isView(real) || prototype === own.ArrayBuffer.prototype) {
       text = `"b","${typedName(real) ?? (isView(real) ? 'DataView' : 'ArrayBuffer')}","${base64(bytesOf(real))}"`;
     } else if (prototype === own.Date.prototype) text = `"d",${primitiveText(timeOf(real))}`;
     else if (prototype === own.RegExp.prototype) text = `"re",${stringify(real.source)},${stringify(real.flags)}`;
-    else if (names.has(prototype) && hasOwn(real, 'stack')) text = `"e",${stringify(`${real.name}`)},${stringify(`${real.message}`)}`;
+    else if (names.has(prototype) && hasOwn(real, 'stack'))
+      text = `"e",${stringify(`${real.name}`)},${stringify(`${real.message}`)}`;
     else return undefined;
     const id = this.valueCount++;
     this.log.event(`"value",${id},[${text}]`);

@@ -35,7 +35,8 @@ export function recordPage(settings) {
 
   const power = patchLanguage(realm, {
     series: (name, live) => port.series(name, live),
-    localized: (name, operands, live) => port.answer(writeExchange(port.inert, 'local', membrane.window, name, operands).out.text, true, live),
+    localized: (name, operands, live) =>
+      port.answer(writeExchange(port.inert, 'local', membrane.window, name, operands).out.text, true, live),
     rounded: recordRounding(log),
     compiled: (made) => made,
     scope: port.scope,
@@ -60,16 +61,18 @@ export function recordPage(settings) {
     start(globals);
     log.step(`"turn",${port.busy},"script",${stringify(key)}`);
   };
-  hooks.i = (/** @type {Function} */ load) => (/** @type {any[]} */ ...args) => {
-    const effect = log.step('"do",["import",0,"",[]]');
-    const { value, text } = incoming.promise(apply(load, undefined, args), (ok, outcome) => {
-      if (!ok) return incoming.take(outcome);
-      incoming.text = '["module"]';
-      return outcome;
-    });
-    log.event(`"got",${effect},${text}`);
-    return value;
-  };
+  hooks.i =
+    (/** @type {Function} */ load) =>
+    (/** @type {any[]} */ ...args) => {
+      const effect = log.step('"do",["import",0,"",[]]');
+      const { value, text } = incoming.promise(apply(load, undefined, args), (ok, outcome) => {
+        if (!ok) return incoming.take(outcome);
+        incoming.text = '["module"]';
+        return outcome;
+      });
+      log.event(`"got",${effect},${text}`);
+      return value;
+    };
   hooks.evaluate = (/** @type {string} */ source, /** @type {string} */ kind) =>
     new realm.own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
       /** @type {(ok: boolean, value: any) => void} */
@@ -102,7 +105,9 @@ function openLog(global, secrets) {
     told = secrets.found;
     channel.send(batch);
   };
-  const log = new Log(`${Math.random().toString(36).slice(2)}`, send, (flush) => (leaving ? soon(flush) : wait(flush, FLUSH_MS)));
+  const log = new Log(`${Math.random().toString(36).slice(2)}`, send, (flush) =>
+    leaving ? soon(flush) : wait(flush, FLUSH_MS),
+  );
   if (global.document) {
     // The binding is gone by `pagehide`.
     addEventListener('beforeunload', () => {

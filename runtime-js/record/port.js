@@ -4,8 +4,26 @@ import { Listeners, headOf, isReadCall, lentBy, memoriesOf, writeExchange } from
 import { FILLS, IGNORES_RESULT, SERIES, isIndex } from '../host/members.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
 import { performTurn } from '../host/turns.js';
-import { NativeBytes, SafeMap, SafeSet, SafeWeakMap, apply, bytesOf, construct, defineProperty, deleteProperty } from '../value/builtins.js';
-import { getOwnPropertyDescriptor, getProperty, hasOwn, isView, ownKeys, setProperty, stringify } from '../value/builtins.js';
+import {
+  NativeBytes,
+  SafeMap,
+  SafeSet,
+  SafeWeakMap,
+  apply,
+  bytesOf,
+  construct,
+  defineProperty,
+  deleteProperty,
+} from '../value/builtins.js';
+import {
+  getOwnPropertyDescriptor,
+  getProperty,
+  hasOwn,
+  isView,
+  ownKeys,
+  setProperty,
+  stringify,
+} from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
 import { Incoming, base64 } from './incoming.js';
@@ -35,7 +53,9 @@ export class PagePort {
     this.realm = realm;
     this.log = log;
     this.membrane = new Membrane(realm, this);
-    this.incoming = new Incoming(this.membrane, log, (id, ok, text) => log.step(`"turn",${this.busy},"settle",${id},${ok},${text}`));
+    this.incoming = new Incoming(this.membrane, log, (id, ok, text) =>
+      log.step(`"turn",${this.busy},"settle",${id},${ok},${text}`),
+    );
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
     for (const key of ownKeys(realm.global)) if (!LANGUAGE.has(key)) this.hostGlobals.add(key);
@@ -81,7 +101,9 @@ export class PagePort {
     const place = this.placeOf(host, key);
     if (place.value !== undefined) return place.value;
     const question = headOf('get', place.span === 'class' ? `"like ${host.parent?.id}"` : host.id, key);
-    const value = this.answer(question, place.span !== 'read', () => (place.present ? getProperty(host.real, key) : ABSENT));
+    const value = this.answer(question, place.span !== 'read', () =>
+      place.present ? getProperty(host.real, key) : ABSENT,
+    );
     if (place.span === 'class') place.value = value;
     else if (typeof value === 'string') this.onRead(keyName(key), host, [], value);
     return value;
@@ -90,25 +112,42 @@ export class PagePort {
   /** @type {(host: Host, key: PropertyKey) => boolean} */
   has(host, key) {
     const { present, shared, span } = this.placeOf(host, key);
-    return this.answer(headOf('has', shared ? `"like ${host.parent?.id}"` : host.id, key), shared || span !== 'read', () => present);
+    return this.answer(
+      headOf('has', shared ? `"like ${host.parent?.id}"` : host.id, key),
+      shared || span !== 'read',
+      () => present,
+    );
   }
 
   /** @type {(host: Host) => any[]} */
   keys(host) {
-    return this.answer(headOf('keys', host.id, ''), false, () => {
-      const all = ownKeys(host.real);
-      const keys = [];
-      for (let i = 0; i < all.length; i++) if (typeof all[i] === 'string' && !host.owns(all[i])) keys[keys.length] = all[i];
-      return keys;
-    }, true);
+    return this.answer(
+      headOf('keys', host.id, ''),
+      false,
+      () => {
+        const all = ownKeys(host.real);
+        const keys = [];
+        for (let i = 0; i < all.length; i++)
+          if (typeof all[i] === 'string' && !host.owns(all[i])) keys[keys.length] = all[i];
+        return keys;
+      },
+      true,
+    );
   }
 
   /** @type {(host: Host, key: PropertyKey) => any[] | undefined} */
   describe(host, key) {
-    return this.answer(headOf('describe', host.id, key), classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor'), () => {
-      const found = getOwnPropertyDescriptor(host.real, key);
-      return found && (hasOwn(found, 'value') ? [found.enumerable, found.value] : [found.enumerable, found.get, found.set]);
-    }, true);
+    return this.answer(
+      headOf('describe', host.id, key),
+      classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor'),
+      () => {
+        const found = getOwnPropertyDescriptor(host.real, key);
+        return (
+          found && (hasOwn(found, 'value') ? [found.enumerable, found.value] : [found.enumerable, found.get, found.set])
+        );
+      },
+      true,
+    );
   }
 
   /** @type {(host: Host, key: PropertyKey, value: any) => boolean} */
@@ -132,7 +171,8 @@ export class PagePort {
     // A global set on another frame is meant for that frame's scripts.
     const found = getOwnPropertyDescriptor(host.shadow, key);
     if (!found) deleteProperty(host.real, key);
-    else if (found.writable) defineProperty(host.real, key, { ...found, value: this.membrane.hostOf(found.value)?.real ?? found.value });
+    else if (found.writable)
+      defineProperty(host.real, key, { ...found, value: this.membrane.hostOf(found.value)?.real ?? found.value });
   }
 
   /** @type {(callee: Host, self: any, args: any[]) => any} */
@@ -161,7 +201,9 @@ export class PagePort {
     return this.effect('call', host, name, all, !IGNORES_RESULT.has(name), (reals, effect) => {
       reals.length = args.length;
       if (name === 'define' && args.length === 4) reals[1] = this.standIns.customElement(args[1], args[3], effect);
-      return buffers.length === 0 ? apply(callee.real, receiver, reals) : this.watch(buffers, effect, () => apply(callee.real, receiver, reals));
+      return buffers.length === 0
+        ? apply(callee.real, receiver, reals)
+        : this.watch(buffers, effect, () => apply(callee.real, receiver, reals));
     });
   }
 
@@ -210,7 +252,8 @@ export class PagePort {
     const crossing = host.name === 'console' ? this.inert : this.standIns.crossing(effect, wanted, heard);
     const { out, reals } = writeExchange(crossing, operation, host, key, args);
     if (heard && first === undefined) this.listeners.add(heard.listener, heard.place, effect);
-    for (let i = 0; i < out.slots.length; i++) this.incoming.remember(out.reals[i], out.slots[i], `["app",${effect},${i}]`);
+    for (let i = 0; i < out.slots.length; i++)
+      this.incoming.remember(out.reals[i], out.slots[i], `["app",${effect},${i}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
     const outer = this.busy;
     this.busy = effect;

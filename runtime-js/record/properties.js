@@ -7,7 +7,9 @@ import { getOwnPropertyDescriptor, getPrototypeOf, hasOwn, sliceText, words } fr
 /** Any name may be an entry of these, at any time. */
 const DICTIONARIES = words('DOMStringMap Storage');
 /** The page's elements appear on these by name. */
-const NAMED = words('Window HTMLDocument HTMLFormElement HTMLCollection HTMLFormControlsCollection NamedNodeMap Object CSSStyleDeclaration CSSStyleProperties');
+const NAMED = words(
+  'Window HTMLDocument HTMLFormElement HTMLCollection HTMLFormControlsCollection NamedNodeMap Object CSSStyleDeclaration CSSStyleProperties',
+);
 
 /** All else about an event is fixed while a listener runs. */
 const CHANGING = words('cancelBubble defaultPrevented returnValue');
@@ -41,10 +43,12 @@ export function classify(host, key) {
   const { found, own } = place;
   const present = found !== undefined;
   const isMethod = typeof found?.value === 'function';
-  if (isIndex(key) || (DICTIONARIES.has(host.name) && !isMethod && typeof key === 'string')) return { present, span: 'read', shared: false };
+  if (isIndex(key) || (DICTIONARIES.has(host.name) && !isMethod && typeof key === 'string'))
+    return { present, span: 'read', shared: false };
   // `shared` says that every object of the class would give this same classification.
   const shared = !own && host.parent !== undefined && !NAMED.has(host.name) && !DICTIONARIES.has(host.name);
-  if (found?.get) return { present, span: CONSTANT.has(key) || (isEvent(host) && !CHANGING.has(key)) ? 'object' : 'read', shared };
+  if (found?.get)
+    return { present, span: CONSTANT.has(key) || (isEvent(host) && !CHANGING.has(key)) ? 'object' : 'read', shared };
   if (shared) return { present, span: 'class', shared };
   const fixed = !present || isMethod || !found.writable || host.id === WINDOW || typeof host.real === 'function';
   return { present, span: fixed ? 'object' : 'read', shared };

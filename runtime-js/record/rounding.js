@@ -27,7 +27,10 @@ export function recordRounding(log) {
   return (index, x, y, result) => {
     operands[0] = x;
     operands[1] = y;
-    const at = 3 * (imul(halves[0] ^ imul(halves[1] + index, 31) ^ imul(halves[2] ^ halves[3], 131), 0x9e3779b1) >>> (32 - CACHE_BITS));
+    const at =
+      3 *
+      (imul(halves[0] ^ imul(halves[1] + index, 31) ^ imul(halves[2] ^ halves[3], 131), 0x9e3779b1) >>>
+        (32 - CACHE_BITS));
     if (cache[at] === index && isSame(cache[at + 1], x) && isSame(cache[at + 2], y)) return result;
     batch[used] = cache[at] = index;
     batch[used + 1] = cache[at + 1] = x;

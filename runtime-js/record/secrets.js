@@ -59,7 +59,8 @@ export class Secrets {
       /** @type {[string, string]} */
       const pair = [spell(secret), spell(standIn)];
       let at = this.spellings.length;
-      for (; at > 0 && this.spellings[at - 1][0].length < pair[0].length; at--) this.spellings[at] = this.spellings[at - 1];
+      for (; at > 0 && this.spellings[at - 1][0].length < pair[0].length; at--)
+        this.spellings[at] = this.spellings[at - 1];
       this.spellings[at] = pair;
     };
     spell(escaped);

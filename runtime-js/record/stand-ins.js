@@ -1,6 +1,16 @@
 // What the real host gets instead of the app's functions and instances, so that each use of one is a turn.
 
-import { NativeProxy, SafeMap, SafeWeakMap, createObject, defineProperty, getPrototypeOf, plainProperty, setPrototypeOf, stringify } from '../value/builtins.js';
+import {
+  NativeProxy,
+  SafeMap,
+  SafeWeakMap,
+  createObject,
+  defineProperty,
+  getPrototypeOf,
+  plainProperty,
+  setPrototypeOf,
+  stringify,
+} from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
 import { isEvent } from './properties.js';
 
@@ -25,7 +35,10 @@ export class StandIns {
     const { realm, membrane } = this.port;
     /** @type {(value: any, kind: 'function' | 'instance', slot: number) => any} */
     const stand = (value, kind, slot) => {
-      const make = () => (kind === 'function' ? this.callback(value, `["app",${effect},${slot}]`, wanted) : this.instance(value, `["app",${effect},${slot}]`));
+      const make = () =>
+        kind === 'function'
+          ? this.callback(value, `["app",${effect},${slot}]`, wanted)
+          : this.instance(value, `["app",${effect},${slot}]`);
       if (value !== heard?.listener || !heard) return make();
       if (!this.listeners.has(value)) this.listeners.set(value, new SafeMap());
       const places = /** @type {Map<string, any>} */ (this.listeners.get(value));
@@ -58,7 +71,8 @@ export class StandIns {
   /** @type {(object: object, name: string) => object} */
   instance(object, name) {
     const handler = createObject(null);
-    handler.get = (/** @type {any} */ target, /** @type {PropertyKey} */ key) => this.port.turn('get', `${name},${primitiveText(key)}`, [object, key]);
+    handler.get = (/** @type {any} */ target, /** @type {PropertyKey} */ key) =>
+      this.port.turn('get', `${name},${primitiveText(key)}`, [object, key]);
     return new NativeProxy(createObject(null), handler);
   }
 

@@ -19,7 +19,11 @@ export function recordStandalone(hooks, ids) {
   const earlier = global.__tracepin;
   hideHooks(realm, () => undefined);
   if (typeof sink !== 'function') {
-    defineProperty(hooks, 'e', plainProperty(() => false));
+    defineProperty(
+      hooks,
+      'e',
+      plainProperty(() => false),
+    );
     if (!earlier) defineProperty(global, '__tracepin', { value: { flush() {} }, writable: true, configurable: true });
     return;
   }
@@ -38,5 +42,9 @@ export function recordStandalone(hooks, ids) {
     earlier?.flush?.();
     log.flush();
   };
-  defineProperty(global, '__tracepin', { value: { flush, proxies: realm.proxies }, writable: true, configurable: true });
+  defineProperty(global, '__tracepin', {
+    value: { flush, proxies: realm.proxies },
+    writable: true,
+    configurable: true,
+  });
 }

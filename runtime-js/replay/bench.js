@@ -67,16 +67,26 @@ export class Bench {
     try {
       session.install((each) => this.hooks(each, watch));
       turns.runTo(tape.boot);
-      this.booted = { deviations: [...player.deviations], guessed: player.guessed, reached: this.reached, steps: watch.steps };
+      this.booted = {
+        deviations: [...player.deviations],
+        guessed: player.guessed,
+        reached: this.reached,
+        steps: watch.steps,
+      };
       for (file of watch.stopped ? [] : program.extra.map((index) => program.files[index])) turns.runFile(file);
     } catch (error) {
-      if (error !== STOP) watch.stopped = { verdict: 'failed', message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}` };
+      if (error !== STOP)
+        watch.stopped = {
+          verdict: 'failed',
+          message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}`,
+        };
     }
     session.booting = false;
     if (watch.stopped) {
       this.broken = { ...watch.stopped, verdict: 'failed', load: true };
       return;
     }
+    for (const { holder, key, cell } of session.mirrors) holder[key] = cell.get();
     this.heap = new Heap(session);
     this.pairing = new Pairing(session, this.world, this.heap, this.stored);
   }
@@ -91,7 +101,8 @@ export class Bench {
         if (entered[index] !== this.reached) (entered[index] = this.reached).push(index);
         const { callbacks } = this;
         // The first step is the case's own call.
-        for (let i = 0; i < callbacks.length; i++) if (callbacks[i].index === index && callbacks[i].scope === scope && watch.steps > 1) callbacks[i].called();
+        for (let i = 0; i < callbacks.length; i++)
+          if (callbacks[i].index === index && callbacks[i].scope === scope && watch.steps > 1) callbacks[i].called();
       },
     };
   }
@@ -109,7 +120,13 @@ export class Bench {
   /** @type {(object: any) => import('../offline/heap.js').Entry | undefined} A host object joins the heap when a case first meets it. */
   entryOf(object) {
     const host = this.session.membrane.hosts.get(object);
-    if (host && !this.heap.objects.has(object)) this.heap.objects.set(object, { object, snapshot: takeSnapshot(this.world, object), ref: ['h', host.id], mark: -1 });
+    if (host && !this.heap.objects.has(object))
+      this.heap.objects.set(object, {
+        object,
+        snapshot: takeSnapshot(this.world, object),
+        ref: ['h', host.id],
+        mark: -1,
+      });
     return this.heap.objects.get(object);
   }
 
@@ -121,7 +138,8 @@ export class Bench {
   /** @type {(given: any) => string[]} */
   effectsOf({ tape: { plan = [] } = {} }) {
     const effects = [];
-    for (let i = 0; i < plan.length; i += 2) for (const step of this.tape.steps.slice(plan[i], plan[i + 1])) if (step.do) effects.push(step.do);
+    for (let i = 0; i < plan.length; i += 2)
+      for (const step of this.tape.steps.slice(plan[i], plan[i + 1])) if (step.do) effects.push(step.do);
     return effects;
   }
 
@@ -146,13 +164,25 @@ export class Bench {
     const isSame = !run.finding && JSON.stringify({ ...run.actual, steps: expect.steps }) === JSON.stringify(expect);
     let finding = isSame ? null : (run.finding ?? new Comparison(this, given, expect, run.actual).run());
     // What went wrong first is the throw, and not the effects that never came.
-    if (run.thrown && !('threw' in expect)) finding = difference('the result', this.printer(given, expect).outcome(expect), `throws ${describeThrown(run.thrown.error)}`);
+    if (run.thrown && !('threw' in expect))
+      finding = difference(
+        'the result',
+        this.printer(given, expect).outcome(expect),
+        `throws ${describeThrown(run.thrown.error)}`,
+      );
     const usedState = stage.cells.size > 0 || steps > 1;
     if (stage.stale && !given.boot && finding?.verdict !== 'inconclusive') {
       // A wrong path reads what the right one did not. It has failed only if the difference shows as well.
-      if (!finding) finding = { verdict: 'inconclusive', message: `it reads ${stage.stale}, which changes after boot and is not in the case` };
+      if (!finding)
+        finding = {
+          verdict: 'inconclusive',
+          message: `it reads ${stage.stale}, which changes after boot and is not in the case`,
+        };
     } else if (finding?.verdict === 'failed' && stage.unplaced && usedState) {
-      finding = { verdict: 'inconclusive', message: `${stage.unplaced} cannot be found, and without it ${finding.message}` };
+      finding = {
+        verdict: 'inconclusive',
+        message: `${stage.unplaced} cannot be found, and without it ${finding.message}`,
+      };
     }
     return { finding, reached, steps };
   }
@@ -163,14 +193,33 @@ export class Bench {
     const printer = this.printer({});
     const data = this.pairing.differences
       .filter(({ at, key }) => !this.stored.unsteady?.includes(`${at} ${key}`))
-      .filter(({ key, recorded, replayed }) => !(this.tolerance.isOn && `${recorded}` !== 'hole' && `${replayed}` !== 'hole' && this.tolerance.allows(recorded, replayed, key)))
-      .map(({ at, key, recorded, replayed }) => ({ where: this.pairing.pathOf(at, key), recorded: printer.value(recorded), replayed: printer.value(replayed) }));
+      .filter(
+        ({ key, recorded, replayed }) =>
+          !(
+            this.tolerance.isOn &&
+            `${recorded}` !== 'hole' &&
+            `${replayed}` !== 'hole' &&
+            this.tolerance.allows(recorded, replayed, key)
+          ),
+      )
+      .map(({ at, key, recorded, replayed }) => ({
+        where: this.pairing.pathOf(at, key),
+        recorded: printer.value(recorded),
+        replayed: printer.value(replayed),
+      }));
     const changes = { effects: this.booted.deviations, data };
-    const known = new Set([...(accepted?.effects ?? []), ...(accepted?.data ?? [])].map((item) => JSON.stringify(item)));
+    const known = new Set(
+      [...(accepted?.effects ?? []), ...(accepted?.data ?? [])].map((item) => JSON.stringify(item)),
+    );
     const isNew = (/** @type {any} */ item) => !known.delete(JSON.stringify(item));
     const [[effect], [value]] = [changes.effects.filter(isNew), data.filter(isNew)];
-    let finding = effect ? deviationFinding(this.tape, effect) : value ? difference(`${value.where} after boot`, value.recorded, value.replayed) : null;
-    if (!finding && known.size > 0) finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
+    let finding = effect
+      ? deviationFinding(this.tape, effect)
+      : value
+        ? difference(`${value.where} after boot`, value.recorded, value.replayed)
+        : null;
+    if (!finding && known.size > 0)
+      finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
     return { finding: finding ?? this.booted.guessed, changes };
   }
 }

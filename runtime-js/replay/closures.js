@@ -34,7 +34,8 @@ export class RecordedScope {
   find(variable) {
     const { stage, ref, node } = this;
     const { id } = variable;
-    if (id !== null && node && Object.hasOwn(node.vars, id)) return (ref?.[0] === 'b' ? stage.bootCell(ref[1], id) : undefined) ?? this.stored(id);
+    if (id !== null && node && Object.hasOwn(node.vars, id))
+      return (ref?.[0] === 'b' ? stage.bootCell(ref[1], id) : undefined) ?? this.stored(id);
     const anchors = ref?.[0] === 'b' ? stage.bench.pairing.anchors.get(ref[1]) : undefined;
     const live = anchors?.map((anchor) => anchor.cell(variable)).find(Boolean);
     return live ?? (node?.parent ? stage.scope(node.parent).find(variable) : stage.bench.session.onlyCell(variable));
@@ -54,7 +55,12 @@ export class RecordedScope {
     if (known) return known;
     /** @type {{value: any} | undefined} */
     let held;
-    const cell = new Cell(id, this, () => (held ??= { value: this.stage.valueNow(this.node.vars[id]) }).value, (value) => (held = { value }));
+    const cell = new Cell(
+      id,
+      this,
+      () => (held ??= { value: this.stage.valueNow(this.node.vars[id]) }).value,
+      (value) => (held = { value }),
+    );
     this.cells.set(id, cell);
     return cell;
   }
@@ -81,7 +87,10 @@ function factoryOf({ realm }, fn) {
     const hooks = `$$${fn.file.index}`;
     // The hooks are parameters, so that they need no lookup through `with`.
     const body = `${strict ? "'use strict';" : ''}return (${head}${text}${head.startsWith('{') ? '}' : ''})`;
-    made.set(fn, realm.own.Function('$$outer', `with ($$outer) return function (${hooks}, ${hooks}_${fn.scope}) {${body}}`));
+    made.set(
+      fn,
+      realm.own.Function('$$outer', `with ($$outer) return function (${hooks}, ${hooks}_${fn.scope}) {${body}}`),
+    );
   }
   return /** @type {Function} */ (made.get(fn));
 }
@@ -100,7 +109,12 @@ export function makeClosure(stage, fn, scope, above) {
   let self;
   // A class evaluates its heritage now. The case sets the true one afterwards.
   let defining = text.startsWith('class');
-  for (const variable of [...session.program.mentionedBy(fn), ...(defining ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && text.split('{', 1)[0].includes(name)) : [])]) {
+  for (const variable of [
+    ...session.program.mentionedBy(fn),
+    ...(defining
+      ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && text.split('{', 1)[0].includes(name))
+      : []),
+  ]) {
     if (variable.name === 'this') {
       self = scope.cell(variable).get();
       if (self === UNSET) self = scope.formerReceiver();

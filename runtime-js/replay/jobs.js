@@ -32,8 +32,14 @@ export function cases(job, send) {
   const bench = new Bench(loadProgram(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
   if (job.checkBoot) {
     const { finding, changes } = bench.checkBoot(job.bootAccepted);
-    const accepted = job.accept && finding?.verdict === 'failed' && changes && !bench.booted.guessed ? changes : undefined;
-    send({ ...verdictOf('boot', finding, bench.tolerance), reached: bench.booted?.reached ?? [], steps: bench.booted?.steps ?? 0, accepted });
+    const accepted =
+      job.accept && finding?.verdict === 'failed' && changes && !bench.booted.guessed ? changes : undefined;
+    send({
+      ...verdictOf('boot', finding, bench.tolerance),
+      reached: bench.booted?.reached ?? [],
+      steps: bench.booted?.steps ?? 0,
+      accepted,
+    });
     if (finding && job.firstFailure) return {};
   }
   for (const line of readLines(job.cases)) {
@@ -64,7 +70,9 @@ export function state(job) {
   const accepted = job.accepted ?? [];
   const first = play(accepted);
   const gone = accepted[first.deviations.length];
-  const finding = first.finding ?? (gone ? deviationFinding(tape, { at: gone.at, recorded: gone.replayed, replayed: gone.recorded }) : null);
+  const finding =
+    first.finding ??
+    (gone ? deviationFinding(tape, { at: gone.at, recorded: gone.replayed, replayed: gone.recorded }) : null);
   const verdict = { ...verdictOf('state', finding, tolerance), reached: [], steps: tape.steps.length };
   const again = job.accept && finding?.verdict === 'failed' && !finding.load ? play('any') : undefined;
   return again && !again.finding && !again.guessed ? { ...verdict, accepted: again.deviations } : verdict;
@@ -87,7 +95,13 @@ function playTape(program, tape, allowed, tolerance) {
     GUARDED.runInThisContext({ timeout });
   } catch (error) {
     const hangs = /** @type {any} */ (error)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    watch.stopped ??= { verdict: 'failed', load: !hangs, message: hangs ? `it hangs: still running after ${Math.round(timeout / 1000)} s` : `the code does not load: ${describeThrown(error)}` };
+    watch.stopped ??= {
+      verdict: 'failed',
+      load: !hangs,
+      message: hangs
+        ? `it hangs: still running after ${Math.round(timeout / 1000)} s`
+        : `the code does not load: ${describeThrown(error)}`,
+    };
   }
   return { finding: watch.stopped, deviations: player.deviations, guessed: player.guessed };
 }

@@ -6,7 +6,8 @@ import { Encoder } from '../value/encode.js';
 import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
 
 /** The messages of errors that the engine makes, which change with its version and with the names in the code. */
-const ENGINE_WORDING = /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
+const ENGINE_WORDING =
+  /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
 
 /** @type {(a: [string, any], b: [string, any]) => number} */
 const byName = ([a], [b]) => (a < b ? -1 : a > b ? 1 : 0);
@@ -50,12 +51,15 @@ export class Observer {
    * @param {string[]} calls
    */
   observe(outcome, resumed, calls) {
-    const encode = (/** @type {{threw: boolean, result: any}} */ { threw, result }) => ({ [threw ? 'threw' : 'returned']: this.value(result) });
+    const encode = (/** @type {{threw: boolean, result: any}} */ { threw, result }) => ({
+      [threw ? 'threw' : 'returned']: this.value(result),
+    });
     /** @type {Record<string, any>} */
     const actual = encode(outcome);
     if (resumed.length > 0) actual.resumed = resumed.map(encode);
     if (calls.length > 0) actual.calls = calls;
-    if (this.stage.settled.length > 0) actual.settled = this.stage.settled.map(([ref, value]) => [ref, this.value(value)]);
+    if (this.stage.settled.length > 0)
+      actual.settled = this.stage.settled.map(([ref, value]) => [ref, this.value(value)]);
     for (const [name, cell] of this.changedCells()) (actual.variables ??= {})[name] = this.value(cell.get());
     /** @type {[string, any][]} */
     const touched = [];
@@ -96,7 +100,8 @@ export class Observer {
       const outcome = peek(this.world.realm, object);
       if (outcome) node[outcome.ok ? 'fulfilled' : 'rejected'] = this.value(outcome.value);
     }
-    if (snapshot.kind === 'error' && node.proto?.[0] === 'l' && ENGINE_WORDING.test(node.props?.message)) node.props.message = "(the engine's words)";
+    if (snapshot.kind === 'error' && node.proto?.[0] === 'l' && ENGINE_WORDING.test(node.props?.message))
+      node.props.message = "(the engine's words)";
     // An object from today's boot that no recorded one matches is shared, which a new one is not.
     if (this.bench.heap.objects.has(object) && snapshot.kind !== 'regexp') node.shared = true;
     return node;
@@ -109,17 +114,27 @@ export class Observer {
     if (!fn) return { kind: 'native' };
     // An arrow has no prototype and an async function has another parent; neither is behaviour until it is used.
     const at = snapshot.keys.indexOf('prototype');
-    const isBare = at >= 0 && !this.knownAs(snapshot.values[at]) && takeSnapshot(this.world, Object(snapshot.values[at])).keys.every((key) => key === 'constructor');
+    const isBare =
+      at >= 0 &&
+      !this.knownAs(snapshot.values[at]) &&
+      takeSnapshot(this.world, Object(snapshot.values[at])).keys.every((key) => key === 'constructor');
     const without = (/** @type {readonly any[]} */ list) => list.filter((_, index) => !(isBare && index === at));
     const proto = this.world.realm.names.has(snapshot.proto) ? this.world.realm.own.Function.prototype : snapshot.proto;
-    const node = this.encoder.node(object, { ...snapshot, proto, keys: without(snapshot.keys), values: without(snapshot.values), flags: null });
+    const node = this.encoder.node(object, {
+      ...snapshot,
+      proto,
+      keys: without(snapshot.keys),
+      values: without(snapshot.values),
+      flags: null,
+    });
     node.id = this.bench.idOf(fn);
     const scope = Closure.scopeOf(object);
     /** @type {[string, any][]} */
     const held = [];
     for (const variable of scope ? program.mentionedBy(fn) : []) {
       const cell = scope?.cell(variable);
-      if (cell?.id && cell.scope && cell.scope.serial > this.stage.serial && !variable.atModuleScope) held.push([cell.id, cell]);
+      if (cell?.id && cell.scope && cell.scope.serial > this.stage.serial && !variable.atModuleScope)
+        held.push([cell.id, cell]);
     }
     for (const [id, cell] of held.sort(byName)) (node.vars ??= {})[id] = this.value(cell.get());
     return node;

@@ -41,13 +41,18 @@ export class Pairing {
     this.world = world;
     this.heap = heap;
     this.stored = stored;
-    this.encoder = new Encoder(world, (object) => heap.objects.get(object)?.ref ?? (world.membrane.hosts.has(object) ? ['h', 0] : ['other']));
+    this.encoder = new Encoder(
+      world,
+      (object) => heap.objects.get(object)?.ref ?? (world.membrane.hosts.has(object) ? ['h', 0] : ['other']),
+    );
     for (const { object, snapshot } of heap.objects.values()) {
-      if (snapshot.kind === 'host') /** @type {any} */ (heap.objects.get(object)).ref = ['h', session.membrane.hosts.get(object)?.id];
+      if (snapshot.kind === 'host')
+        /** @type {any} */ (heap.objects.get(object)).ref = ['h', session.membrane.hosts.get(object)?.id];
     }
     for (const id of Object.keys(stored.globals)) this.variable(-1, id, stored.globals[id]);
     stored.nodes.forEach((node, index) => node.kind === 'scope' && this.scope(index));
-    for (const [name, value] of Object.entries(stored.callbacks)) if (heap.callbacks.has(name)) this.match(-1, name, value, heap.callbacks.get(name), false);
+    for (const [name, value] of Object.entries(stored.callbacks))
+      if (heap.callbacks.has(name)) this.match(-1, name, value, heap.callbacks.get(name), false);
     for (const [id, index] of Object.entries(stored.hosts)) {
       this.objects[index] = session.player.answers.host(Number(id)).proxy;
       this.paths.set(index, [-1, `host object ${id}`]);
@@ -109,7 +114,8 @@ export class Pairing {
 
   /** @type {(at: number, key: string, recorded: any, value: any) => void} */
   differ(at, key, recorded, value) {
-    if (this.differences.length < MOST_DIFFERENCES) this.differences.push({ at, key, recorded, replayed: value === UNSET ? ['hole'] : this.encoder.value(value) });
+    if (this.differences.length < MOST_DIFFERENCES)
+      this.differences.push({ at, key, recorded, replayed: value === UNSET ? ['hole'] : this.encoder.value(value) });
   }
 
   /** @type {(at: number, key: string, recorded: any, value: any, tested: boolean) => void} */
@@ -119,9 +125,13 @@ export class Pairing {
     } else if (recorded[0] === 'b') {
       if (!this.pair(at, key, recorded[1], value) && tested) this.differ(at, key, recorded, value);
     } else if (recorded[0] === 'accessor') {
-      if (Accessor.is(value)) [value.get, value.set].forEach((part, i) => this.match(at, key, recorded[i + 1], part, false));
+      if (Accessor.is(value))
+        [value.get, value.set].forEach((part, i) => this.match(at, key, recorded[i + 1], part, false));
     } else if (tested && !Accessor.is(value)) {
-      const same = PRIMITIVE_TAGS.has(recorded[0]) && recorded[0] !== 's' ? Object.is(decodePrimitive(recorded, Symbol), value) : sameList(recorded, this.encoder.value(value));
+      const same =
+        PRIMITIVE_TAGS.has(recorded[0]) && recorded[0] !== 's'
+          ? Object.is(decodePrimitive(recorded, Symbol), value)
+          : sameList(recorded, this.encoder.value(value));
       if (!same) this.differ(at, key, recorded, value);
     }
   }
@@ -136,8 +146,10 @@ export class Pairing {
     if (!entry) return Accessor.is(object) || isCallable(node.kind);
     if (node.kind === 'function' && entry.snapshot.kind === 'function') {
       if (!this.sameFunction(node, object)) return !this.isOtherFunction(node, object);
-    } else if ((node.kind ?? 'object') !== entry.snapshot.kind) return isCallable(node.kind) && isCallable(entry.snapshot.kind);
-    if (this.objects[index] !== undefined || entry.ref !== null) return isCallable(node.kind) || this.objects[index] === undefined || entry.ref === null;
+    } else if ((node.kind ?? 'object') !== entry.snapshot.kind)
+      return isCallable(node.kind) && isCallable(entry.snapshot.kind);
+    if (this.objects[index] !== undefined || entry.ref !== null)
+      return isCallable(node.kind) || this.objects[index] === undefined || entry.ref === null;
     this.objects[index] = object;
     entry.ref = ['b', index];
     this.paths.set(index, [at, key]);
@@ -166,16 +178,23 @@ export class Pairing {
     const object = this.objects[index];
     const snapshot = /** @type {import('../offline/heap.js').Entry} */ (this.heap.objects.get(object)).snapshot;
     const items = node.items ?? [];
-    if (items.length !== (snapshot.items?.length ?? 0)) this.differ(index, 'length', items.length, snapshot.items?.length);
-    else items.forEach((/** @type {any} */ item, /** @type {number} */ i) => this.match(index, `${i}`, item, snapshot.items?.[i], true));
+    if (items.length !== (snapshot.items?.length ?? 0))
+      this.differ(index, 'length', items.length, snapshot.items?.length);
+    else
+      items.forEach((/** @type {any} */ item, /** @type {number} */ i) =>
+        this.match(index, `${i}`, item, snapshot.items?.[i], true),
+      );
     this.properties(index, node.props ?? {}, snapshot);
     if (node.proto) this.match(index, '__proto__', node.proto, snapshot.proto, false);
     if (node.kind === 'regexp' || node.inner !== undefined) {
       const { pattern, inner } = this.encoder.node(object, snapshot);
-      if (JSON.stringify([pattern, inner]) !== JSON.stringify([node.pattern, node.inner])) this.differ(index, 'content', `${node.pattern ?? node.inner}`, `${pattern ?? inner}`);
+      if (JSON.stringify([pattern, inner]) !== JSON.stringify([node.pattern, node.inner]))
+        this.differ(index, 'content', `${node.pattern ?? node.inner}`, `${pattern ?? inner}`);
     }
     const parts = fixedParts(this.world, object, snapshot.kind);
-    (node.parts ?? (node.buffer ? [node.buffer] : [])).forEach((/** @type {any} */ part, /** @type {number} */ i) => this.match(index, `part ${i}`, part, parts[i], true));
+    (node.parts ?? (node.buffer ? [node.buffer] : [])).forEach((/** @type {any} */ part, /** @type {number} */ i) =>
+      this.match(index, `part ${i}`, part, parts[i], true),
+    );
     const anchor = node.scope && Closure.scopeOf(object);
     for (let ref = node.scope; anchor && ref; ref = this.stored.nodes[ref[1]].parent) {
       const anchors = this.anchors.get(ref[1]) ?? [];
@@ -196,14 +215,23 @@ export class Pairing {
       if (Object.hasOwn(props, name)) {
         found++;
         this.match(index, name, props[name], value, name !== 'prototype' && name !== 'constructor');
-      } else if (!isObject(value) && value !== undefined && value !== HOLE && typeof key === 'string' && key !== '__esModule') this.differ(index, name, ['hole'], value);
+      } else if (
+        !isObject(value) &&
+        value !== undefined &&
+        value !== HOLE &&
+        typeof key === 'string' &&
+        key !== '__esModule'
+      )
+        this.differ(index, name, ['hole'], value);
     });
     const names = Object.keys(props);
     for (const name of found < names.length ? names : []) {
       const [tag, node] = Array.isArray(props[name]) ? props[name] : [];
-      const isCode = tag === 'accessor' || tag === 'u' || tag === 'l' || (tag === 'b' && isCallable(this.stored.nodes[node].kind));
+      const isCode =
+        tag === 'accessor' || tag === 'u' || tag === 'l' || (tag === 'b' && isCallable(this.stored.nodes[node].kind));
       const isPlumbing = name === 'prototype' || name === '__esModule' || name.startsWith('@@Symbol.');
-      if (!isCode && !isPlumbing && !snapshot.keys.includes(keys.key(name))) this.differ(index, name, props[name], UNSET);
+      if (!isCode && !isPlumbing && !snapshot.keys.includes(keys.key(name)))
+        this.differ(index, name, props[name], UNSET);
     }
   }
 
@@ -211,6 +239,9 @@ export class Pairing {
   pathOf(index, key) {
     const parts = key === undefined ? [] : [key];
     for (let step = this.paths.get(index); step; step = this.paths.get(step[0])) parts.unshift(step[1]);
-    return parts.map((part, i) => (i === 0 ? part : /^\d+$/.test(part) ? `[${part}]` : `.${part}`)).join('') || 'an object from boot';
+    return (
+      parts.map((part, i) => (i === 0 ? part : /^\d+$/.test(part) ? `[${part}]` : `.${part}`)).join('') ||
+      'an object from boot'
+    );
   }
 }

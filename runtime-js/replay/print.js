@@ -4,7 +4,14 @@ import { clip, hostName } from '../offline/effects.js';
 
 const MOST_ENTRIES = 6;
 /** Classes whose few numbers say it all, as in Three.js, and the keys that hold them. */
-const COMPACT = [['x', 'y', 'z', 'w'], ['_x', '_y', '_z', '_w'], ['_x', '_y', '_z', '_order'], ['x', 'y', 'z'], ['r', 'g', 'b'], ['x', 'y']];
+const COMPACT = [
+  ['x', 'y', 'z', 'w'],
+  ['_x', '_y', '_z', '_w'],
+  ['_x', '_y', '_z', '_order'],
+  ['x', 'y', 'z'],
+  ['r', 'g', 'b'],
+  ['x', 'y'],
+];
 
 export class Printer {
   /** @type {Map<string, string> | null} */
@@ -24,7 +31,15 @@ export class Printer {
   /** @type {(ref: any) => any} */
   nodeAt(ref) {
     if (!Array.isArray(ref)) return undefined;
-    return (ref[0] === 'b' ? this.bench.stored.nodes : ref[0] === 'r' ? this.given.nodes : ref[0] === 'new' ? this.expect?.nodes : undefined)?.[ref[1]];
+    return (
+      ref[0] === 'b'
+        ? this.bench.stored.nodes
+        : ref[0] === 'r'
+          ? this.given.nodes
+          : ref[0] === 'new'
+            ? this.expect?.nodes
+            : undefined
+    )?.[ref[1]];
   }
 
   /** @type {(ref: any[]) => string} How a reader would reach an object from the call. */
@@ -33,11 +48,16 @@ export class Printer {
       const paths = (this.paths = new Map());
       const { this: self, args = [], variables = [], nodes = [], changes = {} } = this.given;
       /** @type {[any, string][]} */
-      const queue = [[self, 'this'], ...args.map((/** @type {any} */ arg, /** @type {number} */ i) => [arg, `args[${i}]`]), ...variables.map((/** @type {any[]} */ [, id, value]) => [value, id])];
+      const queue = [
+        [self, 'this'],
+        ...args.map((/** @type {any} */ arg, /** @type {number} */ i) => [arg, `args[${i}]`]),
+        ...variables.map((/** @type {any[]} */ [, id, value]) => [value, id]),
+      ];
       for (const node of nodes) for (const id of Object.keys(node.vars ?? {})) queue.push([node.vars[id], id]);
       const enter = (/** @type {any} */ node, /** @type {string} */ path) => {
         for (const key of Object.keys(node?.items ?? {})) queue.push([node.items[key], `${path}[${key}]`]);
-        for (const key of Object.keys(node?.props ?? {})) queue.push([node.props[key], `${path}.${key.replace(/^@@#/, '#')}`]);
+        for (const key of Object.keys(node?.props ?? {}))
+          queue.push([node.props[key], `${path}.${key.replace(/^@@#/, '#')}`]);
       };
       for (const name of Object.keys(changes)) enter(changes[name], this.sharedPath([name[0], Number(name.slice(1))]));
       for (const [value, path] of queue) {
@@ -51,7 +71,11 @@ export class Printer {
 
   /** @type {(ref: any[]) => string} */
   sharedPath([table, index]) {
-    return table === 'h' ? hostName(this.bench.session.tape, index) : table === 'b' ? this.bench.pairing.pathOf(index) : 'one of its inputs';
+    return table === 'h'
+      ? hostName(this.bench.session.tape, index)
+      : table === 'b'
+        ? this.bench.pairing.pathOf(index)
+        : 'one of its inputs';
   }
 
   /** @type {(outcome: any) => string} */
@@ -61,14 +85,35 @@ export class Printer {
 
   /** @type {(value: any, depth?: number) => string} */
   value(value, depth = 2) {
-    if (!Array.isArray(value)) return typeof value === 'string' ? JSON.stringify(depth === 2 ? value : clip(value, 40)) : `${value}`;
+    if (!Array.isArray(value))
+      return typeof value === 'string' ? JSON.stringify(depth === 2 ? value : clip(value, 40)) : `${value}`;
     /** @type {Record<string, string>} */
-    const words = { u: 'undefined', n: value[1], i: `${value[1]}n`, s: `Symbol(${value[1]})`, l: value[1], hole: '(absent)', unset: '(unset)', unchanged: '(unchanged)', accessor: '(accessor)', other: 'an object' };
+    const words = {
+      u: 'undefined',
+      n: value[1],
+      i: `${value[1]}n`,
+      s: `Symbol(${value[1]})`,
+      l: value[1],
+      hole: '(absent)',
+      unset: '(unset)',
+      unchanged: '(unchanged)',
+      accessor: '(accessor)',
+      other: 'an object',
+    };
     if (value[0] === 'h') return hostName(this.bench.session.tape, value[1]);
     const node = this.nodeAt(value);
     if (!node) return words[value[0]];
     const change = value[0] === 'b' ? this.given.changes?.[value.join('')] : undefined;
-    const text = this.node(change ? { ...node, props: { ...node.props, ...change.props }, items: Object.assign((node.items ?? []).slice(0, change.length), change.items) } : node, depth);
+    const text = this.node(
+      change
+        ? {
+            ...node,
+            props: { ...node.props, ...change.props },
+            items: Object.assign((node.items ?? []).slice(0, change.length), change.items),
+          }
+        : node,
+      depth,
+    );
     return value[0] === 'b' && !node.id && depth === 2 ? `${this.sharedPath(value)} ${text}` : text;
   }
 
@@ -83,7 +128,11 @@ export class Printer {
     const { kind, items = [], props = {} } = node;
     const inner = (/** @type {any} */ value) => this.value(value, depth - 1);
     /** @type {(list: any[], show: (item: any) => string) => string} */
-    const some = (list, show) => (depth <= 0 && list.length > 0 ? '…' : list.slice(0, MOST_ENTRIES).map(show).join(', ') + (list.length > MOST_ENTRIES ? `, … ${list.length} in all` : ''));
+    const some = (list, show) =>
+      depth <= 0 && list.length > 0
+        ? '…'
+        : list.slice(0, MOST_ENTRIES).map(show).join(', ') +
+          (list.length > MOST_ENTRIES ? `, … ${list.length} in all` : '');
     switch (kind) {
       case undefined:
       case 'arguments':
@@ -99,7 +148,11 @@ export class Printer {
       case 'error':
         return `${this.className(node) || 'Error'}(${props.message === undefined ? '' : this.value(props.message)})`;
       case 'promise':
-        return 'fulfilled' in node ? `Promise of ${inner(node.fulfilled)}` : 'rejected' in node ? `Promise rejected with ${inner(node.rejected)}` : 'Promise (pending)';
+        return 'fulfilled' in node
+          ? `Promise of ${inner(node.fulfilled)}`
+          : 'rejected' in node
+            ? `Promise rejected with ${inner(node.rejected)}`
+            : 'Promise (pending)';
       case 'view':
         return `${node.type}(${node.count})`;
       case 'stub':
@@ -114,9 +167,13 @@ export class Printer {
     const data = Object.keys(props).filter((key) => !/^(is[A-Z]|_onChange)/.test(key));
     const compact = name && COMPACT.find((keys) => keys.length === data.length && keys.every((key) => key in props));
     if (compact) return `${name}(${compact.map((key) => this.value(props[key], 0)).join(', ')})`;
-    if (name && data.length === 1 && data[0] === 'elements') return `${name}(${(this.nodeAt(props.elements)?.items ?? ['…']).join(' ')})`;
+    if (name && data.length === 1 && data[0] === 'elements')
+      return `${name}(${(this.nodeAt(props.elements)?.items ?? ['…']).join(' ')})`;
     if (name && 'uuid' in props) return `${name} ${this.value(props.name || props.type || props.uuid, 0)}`;
-    const entries = some(Object.keys(props), (key) => `${key.replace(/^@@#/, '#')}: ${this.value(props[key], depth - 1)}`);
+    const entries = some(
+      Object.keys(props),
+      (key) => `${key.replace(/^@@#/, '#')}: ${this.value(props[key], depth - 1)}`,
+    );
     return `${name && `${name} `}${entries ? `{ ${entries} }` : '{}'}`;
   }
 }

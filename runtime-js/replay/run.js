@@ -54,7 +54,15 @@ function placeOnTape({ bench, given, decode }, { allowed = [] }) {
   const { at = 0, until = 0, plan = [], series = {}, repetitions = {}, links = {} } = given.tape ?? {};
   player.cursor = new Cursor(tape, plan, at, until);
   player.cursor.repetitions = new Map(Object.entries(repetitions));
-  Object.assign(player, { ownSeries: series, seriesAt: {}, deviations: [], allowed, guessed: null, overtaken: [], listeners: new Listeners() });
+  Object.assign(player, {
+    ownSeries: series,
+    seriesAt: {},
+    deviations: [],
+    allowed,
+    guessed: null,
+    overtaken: [],
+    listeners: new Listeners(),
+  });
   Object.assign(player.answers, { links: new Map(), settlers: new Map() });
   for (const [name, encoded] of Object.entries(links)) {
     const value = decode(encoded);
@@ -70,7 +78,8 @@ function watchCallbacks({ bench }, args, calls) {
   bench.callbacks = args.flatMap((value, position) => {
     const fn = typeof value === 'function' && !bench.stubs.has(value) && program.functionOf(value);
     if (!fn) return [];
-    const called = () => calls.length < MOST_CALLS && calls.push(`args[${position}] after ${player.cursor.taken} host steps`);
+    const called = () =>
+      calls.length < MOST_CALLS && calls.push(`args[${position}] after ${player.cursor.taken} host steps`);
     return [{ index: fn.index, scope: Closure.scopeOf(value), called }];
   });
 }
@@ -93,6 +102,7 @@ export function runCase(stage, options) {
     const resumes = (given.resumed ?? []).map((/** @type {any[]} */ [method, value]) => [method, decode(value)]);
     stage.finishWork();
     realm.drain();
+    stage.mirrorIn();
 
     watchCallbacks(stage, args, calls);
     bench.reached = result.reached;
@@ -102,22 +112,33 @@ export function runCase(stage, options) {
     const outcome = attempt(() => invoke(fn, self, args, target));
     result.syncSteps = watch.steps;
     if (outcome.threw && outcome.result !== STOP) result.thrown = { error: outcome.result };
-    const resumed = outcome.threw ? [] : resumes.map((/** @type {any[]} */ [method, value]) => attempt(() => outcome.result[method](value)));
+    const resumed = outcome.threw
+      ? []
+      : resumes.map((/** @type {any[]} */ [method, value]) => attempt(() => outcome.result[method](value)));
     if (!given.sync) {
       realm.drain();
       turns.runTo(Infinity, () => endEarly(stage, options));
     }
     while (!watch.stopped && given.sync && player.cursor.peek()) player.miss();
+    stage.mirrorOut();
     watch.on = false;
     result.steps = watch.steps;
     if (!watch.stopped) result.actual = new Observer(stage).observe(outcome, resumed, calls);
     if (result.actual && player.deviations.length > 0) result.actual.effects = player.deviations;
   } catch (error) {
-    if (error !== STOP) watch.stopped ??= { verdict: 'inconclusive', message: `its state cannot be built: ${/** @type {Error} */ (error)?.message}` };
+    if (error !== STOP)
+      watch.stopped ??= {
+        verdict: 'inconclusive',
+        message: `its state cannot be built: ${/** @type {Error} */ (error)?.message}`,
+      };
   }
   result.finding = watch.stopped;
   // Work that is still queued ends at its first hook, and what it touches before that is undone too.
-  Object.assign(watch, { on: true, limit: -1, stopped: watch.stopped ?? { verdict: 'inconclusive', message: 'the case has ended' } });
+  Object.assign(watch, {
+    on: true,
+    limit: -1,
+    stopped: watch.stopped ?? { verdict: 'inconclusive', message: 'the case has ended' },
+  });
   const { stale } = stage;
   realm.drain();
   stage.stale = stale;

@@ -11,7 +11,21 @@ import { RecordedScope, makeClosure } from './closures.js';
 /** @typedef {import('../offline/heap.js').Entry} Entry */
 /** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
 
-const TRAPS = ['get', 'set', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'defineProperty', 'deleteProperty', 'getPrototypeOf', 'setPrototypeOf', 'isExtensible', 'preventExtensions', 'apply', 'construct'];
+const TRAPS = [
+  'get',
+  'set',
+  'has',
+  'ownKeys',
+  'getOwnPropertyDescriptor',
+  'defineProperty',
+  'deleteProperty',
+  'getPrototypeOf',
+  'setPrototypeOf',
+  'isExtensible',
+  'preventExtensions',
+  'apply',
+  'construct',
+];
 /** @type {any} The handler of a stub. Resolving a promise with any object asks for `then`, and no hook sees that. */
 const TRIPWIRE = {};
 for (const trap of TRAPS) {
@@ -69,7 +83,9 @@ export class Stage {
       if (ref[0] === 'b') this.known.add(ref[1]);
       if (entry) this.borrowed.add(entry);
       else this.finishWork();
-      this.later(() => write(this.world, object, change, this.decode, entry?.snapshot ?? takeSnapshot(this.world, object)));
+      this.later(() =>
+        write(this.world, object, change, this.decode, entry?.snapshot ?? takeSnapshot(this.world, object)),
+      );
     }
     for (const [scope, id, value] of given.variables ?? []) {
       const cell = this.bootCell(scope?.[1] ?? -1, id) ?? (scope && this.scope(scope).stored(id));
@@ -78,8 +94,26 @@ export class Stage {
       cell.set(this.decode(value));
     }
     for (const node of given.nodes ?? []) {
-      const lost = node.kind === 'scope' && Object.keys(node.vars).find((id) => !bench.session.program.variableById.has(id));
+      const lost =
+        node.kind === 'scope' && Object.keys(node.vars).find((id) => !bench.session.program.variableById.has(id));
       if (lost) this.unplaced ??= `the variable ${lost}`;
+    }
+  }
+
+  /** Gives each variable that was a property the value that the case has put on that property. */
+  mirrorIn() {
+    for (const { holder, key, cell } of this.bench.session.mirrors) {
+      if (!this.borrowedCells.has(cell)) this.borrowedCells.set(cell, cell.get());
+      cell.set(holder[key]);
+    }
+  }
+
+  /** Makes the use of such a variable count as the use of its property. */
+  mirrorOut() {
+    for (const { holder, key, cell } of this.bench.session.mirrors) {
+      if (!this.cells.delete(cell)) continue;
+      this.touch(holder);
+      holder[key] = cell.get();
     }
   }
 
@@ -172,7 +206,9 @@ export class Stage {
       case 'function':
         return this.closure(node, ref);
       case 'bound':
-        return ((/** @type {any[]} */ [target, ...rest]) => Reflect.apply(own.Function.prototype.bind, target, rest))(parts());
+        return ((/** @type {any[]} */ [target, ...rest]) => Reflect.apply(own.Function.prototype.bind, target, rest))(
+          parts(),
+        );
       case 'compiled':
         return new global.Function(...node.texts);
       case 'proxy':
@@ -196,7 +232,9 @@ export class Stage {
       case 'settler':
         return this.settler(ref);
       default:
-        return Object.hasOwn(CLASSES, node.kind) ? new own[/** @type {any} */ (CLASSES)[node.kind]]() : this.stub(node.of ?? node.kind, ref);
+        return Object.hasOwn(CLASSES, node.kind)
+          ? new own[/** @type {any} */ (CLASSES)[node.kind]]()
+          : this.stub(node.of ?? node.kind, ref);
     }
   }
 
@@ -217,7 +255,15 @@ export class Stage {
   promise(node) {
     const { own, natives } = this.world.realm;
     const promise = new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
-      if ('fulfilled' in node) this.later(() => this.later(((value) => () => resolve(value))(this.decode(node.fulfilled))));
+      if ('fulfilled' in node)
+        this.later(() =>
+          this.later(
+            (
+              (value) => () =>
+                resolve(value)
+            )(this.decode(node.fulfilled)),
+          ),
+        );
       if ('rejected' in node) this.later(() => reject(this.decode(node.rejected)));
     });
     natives.whenSettled(promise, () => {});
@@ -226,7 +272,9 @@ export class Stage {
 
   /** @type {(ref: any[]) => Function} */
   settler(ref) {
-    const settler = new Proxy(this.world.realm.natives.callable(), { apply: (target, self, args) => void this.settled.push([ref, args[0]]) });
+    const settler = new Proxy(this.world.realm.natives.callable(), {
+      apply: (target, self, args) => void this.settled.push([ref, args[0]]),
+    });
     this.bench.stubs.add(settler);
     return settler;
   }
@@ -235,27 +283,43 @@ export class Stage {
   stub(kind, what, missing) {
     const trip = () => {
       const place = typeof what === 'string' ? what : this.bench.printer(this.given).pathOf(what);
-      if (missing) this.watch.stop({ verdict: 'inconclusive', message: `it needs ${missing}, which cannot be found`, missing: [missing] });
-      const unstorable = kind === 'opaque' ? 'a running generator or iterator' : kind === 'function' && 'a function without hooks';
+      if (missing)
+        this.watch.stop({
+          verdict: 'inconclusive',
+          message: `it needs ${missing}, which cannot be found`,
+          missing: [missing],
+        });
+      const unstorable =
+        kind === 'opaque' ? 'a running generator or iterator' : kind === 'function' && 'a function without hooks';
       const why = unstorable ? `${unstorable}, which cannot be stored` : 'which the recorded call did not';
       return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
     };
     const handler = Object.create(TRIPWIRE);
     handler.trip = trip;
-    const stub = new Proxy(kind === 'function' ? this.world.realm.natives.callable() : kind === 'array' ? [] : {}, handler);
+    const stub = new Proxy(
+      kind === 'function' ? this.world.realm.natives.callable() : kind === 'array' ? [] : {},
+      handler,
+    );
     this.bench.stubs.add(stub);
     return stub;
   }
 
   /** @type {(what: string) => never} */
   unplaceable(what) {
-    return this.watch.stop({ verdict: 'inconclusive', message: `it reads ${what}, whose value at this call was not recorded` });
+    return this.watch.stop({
+      verdict: 'inconclusive',
+      message: `it reads ${what}, whose value at this call was not recorded`,
+    });
   }
 
   /** @param {any} object */
   touch(object) {
     const entry = this.bench.heap.objects.get(object);
-    if (entry ? entry.mark === this.mark : !(this.refs.has(object) || this.world.membrane.hosts.has(object)) || this.before.has(object)) {
+    if (
+      entry
+        ? entry.mark === this.mark
+        : !(this.refs.has(object) || this.world.membrane.hosts.has(object)) || this.before.has(object)
+    ) {
       return;
     }
     if (this.bench.stubs.has(object) || this.world.membrane.hosts.get(object)?.id === WINDOW) return;

@@ -6,7 +6,10 @@ const LINE = 160;
 const MOST_NOTES = 4;
 
 /** @type {(lines: string[], count: number, what: string) => string[]} */
-const few = (lines, count, what) => [...lines.slice(0, MOST_NOTES), ...(count > MOST_NOTES ? [`… and ${count - MOST_NOTES} more ${what}`] : [])];
+const few = (lines, count, what) => [
+  ...lines.slice(0, MOST_NOTES),
+  ...(count > MOST_NOTES ? [`… and ${count - MOST_NOTES} more ${what}`] : []),
+];
 
 /**
  * @param {import('./print.js').Printer} printer
@@ -20,22 +23,54 @@ export function summarize(printer, label, given, expect) {
   const on = given.this === undefined || `${given.this}` === 'h,0' ? '' : ` on ${show(given.this)}`;
   const call = `${given.new ? 'new ' : ''}${label.split('>').at(-1)}(${(given.args ?? []).map(show).join(', ')})${on}`;
 
-  const read = [...(given.variables ?? []).map((/** @type {any[]} */ [, id, value]) => [id, value]), ...Object.entries(printer.nodeAt(printer.nodeAt(given.subject)?.scope)?.vars ?? {}).filter(() => given.subject[0] === 'r' && printer.nodeAt(given.subject).scope[0] === 'r')];
+  const read = [
+    ...(given.variables ?? []).map((/** @type {any[]} */ [, id, value]) => [id, value]),
+    ...Object.entries(printer.nodeAt(printer.nodeAt(given.subject)?.scope)?.vars ?? {}).filter(
+      () => given.subject[0] === 'r' && printer.nodeAt(given.subject).scope[0] === 'r',
+    ),
+  ];
   /** @type {(() => string)[]} */
-  const writes = Object.entries(expect.variables ?? {}).map(([id, value]) => () => `sets ${id} = ${show(value)}`);
+  const writes = Object.entries(expect.variables ?? {}).map(
+    ([id, value]) =>
+      () =>
+        `sets ${id} = ${show(value)}`,
+  );
   for (const [name, change] of Object.entries(expect.changes ?? {})) {
     const path = () => printer.pathOf([name[0], Number(name.slice(1))]);
     const entries = Object.entries({ ...change.items, ...change.props });
-    writes.push(...entries.map(([key, value]) => () => `sets ${path()}${/^\d+$/.test(key) ? `[${key}]` : `.${key.replace(/^@@#/, '#')}`} = ${show(value)}`));
+    writes.push(
+      ...entries.map(
+        ([key, value]) =>
+          () =>
+            `sets ${path()}${/^\d+$/.test(key) ? `[${key}]` : `.${key.replace(/^@@#/, '#')}`} = ${show(value)}`,
+      ),
+    );
     if (entries.length === 0) writes.push(() => `changes ${path()}`);
   }
   const effects = printer.bench.effectsOf(given);
   const { tape } = printer.bench.session;
   const notes = [
-    ...few(read.slice(0, MOST_NOTES).map(([id, value]) => `with ${id} = ${show(value)}`), read.length, 'variables'),
-    ...few(writes.slice(0, MOST_NOTES).map((line) => line()), writes.length, 'changes'),
-    ...few(effects.slice(0, MOST_NOTES).map((text) => `host: ${describeExchange(tape, text, 50)}`), effects.length, 'effects'),
-    ...(expect.effects ?? []).slice(0, MOST_NOTES).map((/** @type {any} */ { at, replayed }) => `accepted at step ${at}: ${replayed ? describeExchange(tape, replayed) : 'no effect'}`),
+    ...few(
+      read.slice(0, MOST_NOTES).map(([id, value]) => `with ${id} = ${show(value)}`),
+      read.length,
+      'variables',
+    ),
+    ...few(
+      writes.slice(0, MOST_NOTES).map((line) => line()),
+      writes.length,
+      'changes',
+    ),
+    ...few(
+      effects.slice(0, MOST_NOTES).map((text) => `host: ${describeExchange(tape, text, 50)}`),
+      effects.length,
+      'effects',
+    ),
+    ...(expect.effects ?? [])
+      .slice(0, MOST_NOTES)
+      .map(
+        (/** @type {any} */ { at, replayed }) =>
+          `accepted at step ${at}: ${replayed ? describeExchange(tape, replayed) : 'no effect'}`,
+      ),
   ];
   const wellFormed = (/** @type {string} */ line) => clip(line, LINE).toWellFormed();
   return { call: wellFormed(call), result: wellFormed(printer.outcome(expect)), notes: notes.map(wellFormed) };

@@ -23,12 +23,18 @@ export class Tolerance {
   allows(recorded, replayed, key) {
     if (this.keys.has(key)) return this.hit(`key ${key}`);
     if (typeof recorded === 'number' && typeof replayed === 'number') {
-      return this.precision !== null && Math.abs(recorded - replayed) <= 0.5 * 10 ** -this.precision && this.hit('precision');
+      return (
+        this.precision !== null && Math.abs(recorded - replayed) <= 0.5 * 10 ** -this.precision && this.hit('precision')
+      );
     }
     if (typeof recorded !== 'string' || typeof replayed !== 'string') return false;
     const used = this.patterns.filter((pattern) => recorded.search(pattern) >= 0);
     const mask = (/** @type {string} */ text) => used.reduce((masked, pattern) => masked.replace(pattern, '\0'), text);
-    return used.length > 0 && mask(recorded) === mask(replayed) && used.every((pattern) => this.hit(`pattern ${pattern.source}`));
+    return (
+      used.length > 0 &&
+      mask(recorded) === mask(replayed) &&
+      used.every((pattern) => this.hit(`pattern ${pattern.source}`))
+    );
   }
 
   /** @type {(recorded: string, replayed: string) => boolean} For the texts of two effects. */
@@ -36,19 +42,31 @@ export class Tolerance {
     if (!this.isOn) return false;
     /** @type {(a: any, b: any, key?: string) => boolean} */
     const same = (a, b, key) => {
-      if (!Array.isArray(a) || !Array.isArray(b) || this.keys.has(key)) return JSON.stringify(a) === JSON.stringify(b) || this.allows(a, b, key);
+      if (!Array.isArray(a) || !Array.isArray(b) || this.keys.has(key))
+        return JSON.stringify(a) === JSON.stringify(b) || this.allows(a, b, key);
       if (a.length !== b.length || (a[0] === 'h' && a[1] !== b[1])) return false;
-      return a.every((item, i) => (a[0] === 'o' && i % 2 === 1 ? item === b[i] : same(item, b[i], a[0] === 'o' ? a[i - 1] : undefined)));
+      return a.every((item, i) =>
+        a[0] === 'o' && i % 2 === 1 ? item === b[i] : same(item, b[i], a[0] === 'o' ? a[i - 1] : undefined),
+      );
     };
     const [[operation, target, key, args], other] = [recorded, replayed].map((text) => JSON.parse(`[${text}]`));
     if (operation !== other[0] || target !== other[1] || key !== other[2]) return false;
     if (operation === 'snapshot') return this.sameJson(JSON.parse(args[0]), JSON.parse(other[3][0]));
-    return args.length === other[3].length && args.every((/** @type {any} */ item, /** @type {number} */ i) => same(item, other[3][i], operation === 'set' ? key : undefined));
+    return (
+      args.length === other[3].length &&
+      args.every((/** @type {any} */ item, /** @type {number} */ i) =>
+        same(item, other[3][i], operation === 'set' ? key : undefined),
+      )
+    );
   }
 
   /** @type {(a: any, b: any, key?: string) => boolean} */
   sameJson(a, b, key) {
-    if (!a || !b || typeof a !== 'object' || typeof b !== 'object' || this.keys.has(key)) return JSON.stringify(a) === JSON.stringify(b) || this.allows(a, b, key);
-    return `${Object.keys(a)}` === `${Object.keys(b)}` && Object.keys(a).every((name) => this.sameJson(a[name], b[name], name));
+    if (!a || !b || typeof a !== 'object' || typeof b !== 'object' || this.keys.has(key))
+      return JSON.stringify(a) === JSON.stringify(b) || this.allows(a, b, key);
+    return (
+      `${Object.keys(a)}` === `${Object.keys(b)}` &&
+      Object.keys(a).every((name) => this.sameJson(a[name], b[name], name))
+    );
   }
 }

@@ -14,7 +14,10 @@ export const NativeProxy = Proxy;
 export const NativeBytes = Uint8Array;
 
 /** @type {(method: any) => (self: any, ...args: any[]) => any} */
-export const uncurry = (method) => (self, ...args) => apply(method, self, args);
+export const uncurry =
+  (method) =>
+  (self, ...args) =>
+    apply(method, self, args);
 
 /** @type {(holder: object, key: PropertyKey) => (self: any) => any} */
 export const getterOf = (holder, key) => uncurry(getOwnPropertyDescriptor(holder, key)?.get);
@@ -30,7 +33,9 @@ export const descriptionOf = getterOf(Symbol.prototype, 'description');
 
 const typedPrototype = /** @type {object} */ (getPrototypeOf(Uint8Array.prototype));
 export const typedName = getterOf(typedPrototype, Symbol.toStringTag);
-const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLength'].map((key) => getterOf(typedPrototype, key));
+const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLength'].map((key) =>
+  getterOf(typedPrototype, key),
+);
 
 /**
  * A subclass with its own copy of every method.
@@ -41,7 +46,11 @@ const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLeng
 function sealed(Base) {
   const Safe = class extends /** @type {any} */ (Base) {};
   for (const key of ownKeys(Base.prototype)) {
-    defineProperty(Safe.prototype, key, /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(Base.prototype, key)));
+    defineProperty(
+      Safe.prototype,
+      key,
+      /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(Base.prototype, key)),
+    );
   }
   return /** @type {any} */ (Safe);
 }
@@ -57,7 +66,8 @@ export const isObject = (value) => (typeof value === 'object' && value !== null)
 export const words = (text) => new SafeSet(text.trim().split(/\s+/));
 
 /** @type {(value: unknown) => PropertyDescriptor} */
-export const plainProperty = (value) => /** @type {any} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
+export const plainProperty = (value) =>
+  /** @type {any} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
 
 /**
  * The bytes of a buffer or a view, shared with it. A detached one has none.

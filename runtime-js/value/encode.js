@@ -9,8 +9,21 @@ import { Accessor, HOLE, fixedParts, sameList, sameValue, viewParts } from './sn
 
 /** The prototype that a node of each kind has unless it says otherwise. */
 export const USUAL_PROTOTYPE = {
-  object: 'Object', arguments: 'Object', array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet', date: 'Date',
-  regexp: 'RegExp', promise: 'Promise', buffer: 'ArrayBuffer', function: 'Function', bound: 'Function', compiled: 'Function', error: 'Error',
+  object: 'Object',
+  arguments: 'Object',
+  array: 'Array',
+  map: 'Map',
+  set: 'Set',
+  weakmap: 'WeakMap',
+  weakset: 'WeakSet',
+  date: 'Date',
+  regexp: 'RegExp',
+  promise: 'Promise',
+  buffer: 'ArrayBuffer',
+  function: 'Function',
+  bound: 'Function',
+  compiled: 'Function',
+  error: 'Error',
 };
 
 /** @typedef {Record<string, any>} Node */
@@ -54,7 +67,8 @@ export class Encoder {
 
   /** @type {(value: any) => any} */
   value(value) {
-    if (typeof value === 'symbol' && this.world.keys.symbolNames?.has(value)) return ['s', this.world.keys.symbolNames.get(value)];
+    if (typeof value === 'symbol' && this.world.keys.symbolNames?.has(value))
+      return ['s', this.world.keys.symbolNames.get(value)];
     if (!isObject(value)) return value === HOLE ? ['hole'] : encodePrimitive(value);
     if (Accessor.is(value)) return ['accessor', this.value(value.get), this.value(value.set)];
     const builtin = this.world.realm.names.get(value);
@@ -70,8 +84,10 @@ export class Encoder {
     if (kind === 'view') {
       const { buffer, ...rest } = viewParts(object);
       Object.assign(node, rest, { buffer: this.value(buffer) });
-    } else if (kind === 'proxy' || kind === 'bound') node.parts = fixedParts(this.world, object, kind).map((part) => this.value(part));
-    else if (kind === 'regexp') node.pattern = ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
+    } else if (kind === 'proxy' || kind === 'bound')
+      node.parts = fixedParts(this.world, object, kind).map((part) => this.value(part));
+    else if (kind === 'regexp')
+      node.pattern = ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
     else if (kind === 'compiled') node.texts = realm.compiled.get(object);
     else if (kind === 'boxed') node.primitive = this.value(object.valueOf());
     if (inner !== undefined) node.inner = kind === 'buffer' ? inner.toString('base64') : this.value(inner);
@@ -100,7 +116,8 @@ export class Encoder {
     if (!same(before.proto, after.proto)) change.proto = this.value(after.proto);
     if (after.kind === 'buffer') Object.assign(change, changedBytes(before.inner, after.inner));
     else if (!Object.is(before.inner, after.inner)) change.inner = this.value(after.inner);
-    if (after.items && !sameList(before.items, after.items, same)) this.changedItems(change, before.items ?? [], after, same);
+    if (after.items && !sameList(before.items, after.items, same))
+      this.changedItems(change, before.items ?? [], after, same);
     this.changedProperties(change, before, after, same);
     if (after.closed && !before.closed) change.closed = true;
     return Object.keys(change).length > 0 ? change : null;
@@ -122,7 +139,12 @@ export class Encoder {
     after.keys.forEach((key, index) => {
       const earlier = places ? places.get(key) : index;
       const flags = after.flags?.[index] ?? 0;
-      if (earlier !== undefined && same(before.values[earlier], after.values[index]) && flags === (before.flags?.[earlier] ?? 0)) return;
+      if (
+        earlier !== undefined &&
+        same(before.values[earlier], after.values[index]) &&
+        flags === (before.flags?.[earlier] ?? 0)
+      )
+        return;
       (change.props ??= Object.create(null))[keys.name(key)] = this.value(after.values[index]);
       if (flags) (change.flags ??= Object.create(null))[keys.name(key)] = flags;
     });
@@ -131,8 +153,12 @@ export class Encoder {
     const removed = before.keys.filter((key) => !kept.has(key));
     if (removed.length > 0) change.removed = removed.map((key) => keys.name(key));
     // Keys that were deleted and set again have moved. An index or a symbol has its place by its kind.
-    const named = (/** @type {readonly PropertyKey[]} */ list) => list.filter((key) => typeof key === 'string' && !/^(0|[1-9]\d*)$/.test(key));
-    const natural = named([...before.keys.filter((key) => kept.has(key)), ...after.keys.filter((key) => !places.has(key))]);
+    const named = (/** @type {readonly PropertyKey[]} */ list) =>
+      list.filter((key) => typeof key === 'string' && !/^(0|[1-9]\d*)$/.test(key));
+    const natural = named([
+      ...before.keys.filter((key) => kept.has(key)),
+      ...after.keys.filter((key) => !places.has(key)),
+    ]);
     if (!sameList(natural, named(after.keys))) change.order = named(after.keys).map((key) => keys.name(key));
   }
 }

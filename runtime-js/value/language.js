@@ -1,6 +1,14 @@
 // The part of a realm that is pure ECMAScript, with a name for each of its objects that holds in every engine.
 
-import { SafeMap, SafeWeakMap, getOwnPropertyDescriptor, getPrototypeOf, isObject, ownKeys, words } from './builtins.js';
+import {
+  SafeMap,
+  SafeWeakMap,
+  getOwnPropertyDescriptor,
+  getPrototypeOf,
+  isObject,
+  ownKeys,
+  words,
+} from './builtins.js';
 
 /** The instrumenter leaves these names alone. Every other global belongs to the host or the app. */
 export const LANGUAGE = words(`AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array Boolean
@@ -27,11 +35,20 @@ export function natives() {
   const { bind } = Function.prototype;
   const settled = Promise.resolve();
   return {
-    samples: { generator: function* () {}, asyncGenerator: async function* () {}, async: async () => {}, iterator: [].values() },
+    samples: {
+      generator: function* () {},
+      asyncGenerator: async function* () {},
+      async: async () => {},
+      iterator: [].values(),
+    },
     /** @type {() => any} A function that can be called and constructed, and has no `prototype`. */
     callable: () => apply(bind, function () {}, []),
     /** @type {(promise: any, done: (ok: boolean, value: any) => void) => void} */
-    whenSettled: (promise, done) => void apply(then, promise, [(/** @type {any} */ value) => done(true, value), (/** @type {any} */ error) => done(false, error)]),
+    whenSettled: (promise, done) =>
+      void apply(then, promise, [
+        (/** @type {any} */ value) => done(true, value),
+        (/** @type {any} */ error) => done(false, error),
+      ]),
     /** @type {(callback: () => void) => void} */
     queueMicrotask: (callback) => void apply(then, settled, [() => callback()]),
     /** @type {(...items: any[]) => any} */

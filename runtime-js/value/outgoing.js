@@ -5,8 +5,27 @@
 //   ["f"] a function          ["x"] an instance       ["b", type, length, …] bytes, or their hash
 //   ["d", time]  ["re", text]  ["e", name, message]  ["m", key, value, …]  ["set", …]  ["…"] left out
 
-import { SafeMap, bytesOf, createObject, defineProperty, getOwnPropertyDescriptor, getPrototypeOf, imul } from './builtins.js';
-import { isArray, isObject, isView, ownKeys, plainProperty, sliceText, stringify, timeOf, typedName, uncurry } from './builtins.js';
+import {
+  SafeMap,
+  bytesOf,
+  createObject,
+  defineProperty,
+  getOwnPropertyDescriptor,
+  getPrototypeOf,
+  imul,
+} from './builtins.js';
+import {
+  isArray,
+  isObject,
+  isView,
+  ownKeys,
+  plainProperty,
+  sliceText,
+  stringify,
+  timeOf,
+  typedName,
+  uncurry,
+} from './builtins.js';
 import { primitiveText } from './primitive.js';
 
 /** Where a host object keeps the buffer that it lent to the app, such as an ImageData's pixels. */
@@ -131,7 +150,8 @@ export class Outgoing {
   /** @type {(prototype: any) => boolean} Stops at a Proxy, which would see the walk. */
   isError(prototype) {
     const { own, proxies } = this.crossing.realm;
-    while (prototype && prototype !== own.Error.prototype && !proxies.has(prototype)) prototype = getPrototypeOf(prototype);
+    while (prototype && prototype !== own.Error.prototype && !proxies.has(prototype))
+      prototype = getPrototypeOf(prototype);
     return prototype === own.Error.prototype;
   }
 
@@ -148,7 +168,8 @@ export class Outgoing {
     const type = typedName(value);
     const size = bytesOf(value).length;
     this.text += `["b",${stringify(type ?? 'bytes')},${size}`;
-    if (type && value.length <= LISTED_NUMBERS) for (let i = 0; i < value.length; i++) this.text += `,${primitiveText(value[i])}`;
+    if (type && value.length <= LISTED_NUMBERS)
+      for (let i = 0; i < value.length; i++) this.text += `,${primitiveText(value[i])}`;
     else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value)}]`;
     this.text += ']';
   }

@@ -4,7 +4,21 @@ import { SafeMap, descriptionOf, isSame, keyFor, stringify } from './builtins.js
 
 /** @type {Map<symbol, string>} The symbols that every realm shares. */
 export const WELL_KNOWN = new SafeMap();
-for (const name of ['asyncIterator', 'hasInstance', 'isConcatSpreadable', 'iterator', 'match', 'matchAll', 'replace', 'search', 'species', 'split', 'toPrimitive', 'toStringTag', 'unscopables']) {
+for (const name of [
+  'asyncIterator',
+  'hasInstance',
+  'isConcatSpreadable',
+  'iterator',
+  'match',
+  'matchAll',
+  'replace',
+  'search',
+  'species',
+  'split',
+  'toPrimitive',
+  'toStringTag',
+  'unscopables',
+]) {
   WELL_KNOWN.set(/** @type {any} */ (Symbol)[name], `Symbol.${name}`);
 }
 

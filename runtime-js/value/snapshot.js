@@ -40,10 +40,20 @@ export class Accessor {
 
 /** @type {[string, (value: any) => boolean][]} */
 const EXOTIC = [
-  ['map', types.isMap], ['set', types.isSet], ['view', ArrayBuffer.isView], ['regexp', types.isRegExp], ['date', types.isDate],
-  ['error', types.isNativeError], ['promise', types.isPromise], ['buffer', types.isAnyArrayBuffer], ['weakmap', types.isWeakMap],
-  ['weakset', types.isWeakSet], ['boxed', types.isBoxedPrimitive], ['opaque', types.isGeneratorObject],
-  ['opaque', types.isMapIterator], ['opaque', types.isSetIterator],
+  ['map', types.isMap],
+  ['set', types.isSet],
+  ['view', ArrayBuffer.isView],
+  ['regexp', types.isRegExp],
+  ['date', types.isDate],
+  ['error', types.isNativeError],
+  ['promise', types.isPromise],
+  ['buffer', types.isAnyArrayBuffer],
+  ['weakmap', types.isWeakMap],
+  ['weakset', types.isWeakSet],
+  ['boxed', types.isBoxedPrimitive],
+  ['opaque', types.isGeneratorObject],
+  ['opaque', types.isMapIterator],
+  ['opaque', types.isSetIterator],
 ];
 /** @type {WeakSet<object>} Prototypes that have only ordinary objects as instances. */
 const ordinary = new WeakSet();
@@ -71,7 +81,16 @@ export function kindOf({ realm, membrane }, object) {
 export function takeSnapshot(world, object) {
   const kind = kindOf(world, object);
   /** @type {Snapshot} */
-  const snapshot = { kind, proto: null, keys: NONE, values: NONE, flags: null, items: null, inner: undefined, closed: false };
+  const snapshot = {
+    kind,
+    proto: null,
+    keys: NONE,
+    values: NONE,
+    flags: null,
+    items: null,
+    inner: undefined,
+    closed: false,
+  };
   if (kind === 'proxy' || kind === 'opaque') return snapshot;
   const holder = kind === 'host' ? world.membrane.hosts.get(object)?.shadow : object;
   snapshot.proto = Reflect.getPrototypeOf(holder);
@@ -104,7 +123,8 @@ function readItems(snapshot, array, keys) {
     return keys.filter((key) => key !== 'length');
   }
   const items = (snapshot.items = new Array(array.length));
-  for (let i = 0; i < array.length; i++) items[i] = present === array.length || Object.hasOwn(array, i) ? array[i] : HOLE;
+  for (let i = 0; i < array.length; i++)
+    items[i] = present === array.length || Object.hasOwn(array, i) ? array[i] : HOLE;
   return keys.slice(present + 1);
 }
 
@@ -139,7 +159,9 @@ function readInner({ realm }, snapshot, object, keys) {
       // Node keeps notes of its own on promises.
       return keys.filter((key) => typeof key === 'string');
     default:
-      return typeof object === 'function' || Array.isArray(object) ? keys.filter((key) => !FUNCTION_KEYS.has(/** @type {string} */ (key))) : keys;
+      return typeof object === 'function' || Array.isArray(object)
+        ? keys.filter((key) => !FUNCTION_KEYS.has(/** @type {string} */ (key)))
+        : keys;
   }
 }
 
@@ -151,7 +173,8 @@ function pairs(entries) {
 }
 
 /** @type {(a: any, b: any) => boolean} */
-export const sameValue = (a, b) => Object.is(a, b) || (Accessor.is(a) && Accessor.is(b) && a.get === b.get && a.set === b.set);
+export const sameValue = (a, b) =>
+  Object.is(a, b) || (Accessor.is(a) && Accessor.is(b) && a.get === b.get && a.set === b.set);
 
 /** @type {(a: readonly any[] | null, b: readonly any[] | null, same?: (a: any, b: any) => boolean) => boolean} */
 export function sameList(a, b, same = Object.is) {
@@ -184,7 +207,12 @@ const typedPrototype = /** @type {object} */ (Reflect.getPrototypeOf(Uint8Array.
 export function viewParts(view) {
   const type = typedName(view);
   const read = (/** @type {string} */ key) => Reflect.get(type ? typedPrototype : DataView.prototype, key, view);
-  return { type: type ?? 'DataView', buffer: read('buffer'), offset: read('byteOffset'), count: read(type ? 'length' : 'byteLength') };
+  return {
+    type: type ?? 'DataView',
+    buffer: read('buffer'),
+    offset: read('byteOffset'),
+    count: read(type ? 'length' : 'byteLength'),
+  };
 }
 
 /** @type {(world: World, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */

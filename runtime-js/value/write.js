@@ -11,7 +11,13 @@ function define({ membrane }, object, key, value, flags = 0) {
   if (host) membrane.expandos.add(key);
   const held = Accessor.is(value) ? { get: value.get, set: value.set } : { value, writable: !(flags & READONLY) };
   // A property that cannot be redefined, such as a function's `prototype`, may still take a value.
-  if (!Reflect.defineProperty(host?.shadow ?? object, key, { ...held, enumerable: !(flags & HIDDEN), configurable: !(flags & FIXED) })) {
+  if (
+    !Reflect.defineProperty(host?.shadow ?? object, key, {
+      ...held,
+      enumerable: !(flags & HIDDEN),
+      configurable: !(flags & FIXED),
+    })
+  ) {
     Reflect.defineProperty(host?.shadow ?? object, key, { value });
   }
 }
@@ -24,7 +30,9 @@ function writeItems({ realm }, object, kind, items) {
   }
   if (kind === 'array') {
     Reflect.set(object, 'length', items.length);
-    items.forEach((item, index) => (item === HOLE ? Reflect.deleteProperty(object, index) : Reflect.set(object, index, item)));
+    items.forEach((item, index) =>
+      item === HOLE ? Reflect.deleteProperty(object, index) : Reflect.set(object, index, item),
+    );
     return;
   }
   const paired = kind === 'map' || kind === 'weakmap';
@@ -68,14 +76,19 @@ export function write(world, object, node, decode, before) {
     for (const index of before ? Object.keys(node.items ?? {}) : []) items[Number(index)] = decode(node.items[index]);
     writeItems(world, object, kind, items);
   }
-  if (node.bytes) bytesOf(object).set(Buffer.from(node.bytes, 'base64').subarray(0, Math.max(0, object.byteLength - node.offset)), Math.min(node.offset, object.byteLength));
+  if (node.bytes)
+    bytesOf(object).set(
+      Buffer.from(node.bytes, 'base64').subarray(0, Math.max(0, object.byteLength - node.offset)),
+      Math.min(node.offset, object.byteLength),
+    );
   if (node.inner !== undefined && kind !== 'buffer') writeInner(object, kind, decode(node.inner));
   for (const name of node.removed ?? []) Reflect.deleteProperty(holder, world.keys.key(name));
   for (const name of Object.keys(node.props ?? {})) {
     const flags = node.flags && Object.hasOwn(node.flags, name) ? node.flags[name] : 0;
     const [key, value] = [world.keys.key(name), decode(node.props[name])];
     // Assigning is several times quicker, and the same where nothing can intercept it.
-    if (!before && kind === 'object' && flags === 0 && !Accessor.is(value) && !node.prototypeOf && !(key in object)) object[key] = value;
+    if (!before && kind === 'object' && flags === 0 && !Accessor.is(value) && !node.prototypeOf && !(key in object))
+      object[key] = value;
     else define(world, object, key, value, flags);
   }
   for (const key of (node.order ?? []).map((/** @type {string} */ name) => world.keys.key(name))) {
@@ -102,7 +115,8 @@ export function restore(world, object, snapshot, now) {
   while (intact < keys.length && keys[intact] === now.keys[intact]) intact++;
   for (let i = now.keys.length - 1; i >= intact; i--) Reflect.deleteProperty(holder, now.keys[i]);
   keys.forEach((key, i) => {
-    if (i >= intact || !Object.is(values[i], now.values[i]) || flags?.[i] !== now.flags?.[i]) define(world, object, key, values[i], flags?.[i]);
+    if (i >= intact || !Object.is(values[i], now.values[i]) || flags?.[i] !== now.flags?.[i])
+      define(world, object, key, values[i], flags?.[i]);
   });
   return sameSnapshot(snapshot, takeSnapshot(world, object));
 }

@@ -13,16 +13,38 @@ import { restore, write } from '../../runtime-js/value/write.js';
 
 /** Compiled inside the realm under test. */
 function generator(seed) {
-  const below = (n) => (seed = (Math.imul(seed, 1103515245) + 12345) >>> 0, (seed >>> 8) % n);
+  const below = (n) => ((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0), (seed >>> 8) % n);
   const pick = (list) => list[below(list.length)];
   const made = [];
   const keep = (object) => (made.push(object), object);
-  const primitives = [0, -0, NaN, Infinity, -Infinity, 0.1, 2n ** 70n, '', 'u', '\ud800', null, undefined, true, Symbol.iterator, Symbol.for('k')];
+  const primitives = [
+    0,
+    -0,
+    NaN,
+    Infinity,
+    -Infinity,
+    0.1,
+    2n ** 70n,
+    '',
+    'u',
+    '\ud800',
+    null,
+    undefined,
+    true,
+    Symbol.iterator,
+    Symbol.for('k'),
+  ];
   const keys = ['a', 'b', '2', '10', '__proto__', '@@a', 'constructor', 'kind', Symbol.for('k')];
   const put = (object, depth) =>
-    Reflect.defineProperty(object, pick(keys), { value: value(depth), writable: true, enumerable: below(5) > 0, configurable: true });
+    Reflect.defineProperty(object, pick(keys), {
+      value: value(depth),
+      writable: true,
+      enumerable: below(5) > 0,
+      configurable: true,
+    });
   const change = (object, depth) => {
-    if (object instanceof Map) return below(3) ? object.set(value(depth), value(depth)) : object.delete([...object.keys()][0]);
+    if (object instanceof Map)
+      return below(3) ? object.set(value(depth), value(depth)) : object.delete([...object.keys()][0]);
     if (object instanceof Set) return below(3) ? object.add(value(depth)) : object.clear();
     if (object instanceof Date) return object.setTime(pick([NaN, 0, 1e12]));
     if (object instanceof ArrayBuffer) return void (new Uint8Array(object)[below(16)] = below(256));
@@ -31,12 +53,27 @@ function generator(seed) {
   };
   const value = (depth) => {
     if (depth === 0 || below(4) === 0) return made.length > 0 && below(3) === 0 ? pick(made) : pick(primitives);
-    if (below(8) === 0) return pick([() => new Float32Array(keep(new ArrayBuffer(16)), 4, 2), () => /a+/gi, () => Object(1n)])();
-    const object = keep(pick([() => ({}), () => Object.create(null), () => [], () => new Map(), () => new Set(), () => new Date(5), () => new ArrayBuffer(16)])());
+    if (below(8) === 0)
+      return pick([() => new Float32Array(keep(new ArrayBuffer(16)), 4, 2), () => /a+/gi, () => Object(1n)])();
+    const object = keep(
+      pick([
+        () => ({}),
+        () => Object.create(null),
+        () => [],
+        () => new Map(),
+        () => new Set(),
+        () => new Date(5),
+        () => new ArrayBuffer(16),
+      ])(),
+    );
     for (let n = below(5); n > 0; n--) change(object, depth - 1);
     return object;
   };
-  return { root: keep({ first: value(4), second: value(4) }), made, change: (object) => [0, 1, 2].forEach(() => change(object, 0)) };
+  return {
+    root: keep({ first: value(4), second: value(4) }),
+    made,
+    change: (object) => [0, 1, 2].forEach(() => change(object, 0)),
+  };
 }
 
 function setUp(seed) {
@@ -44,13 +81,19 @@ function setUp(seed) {
   nameBuiltins(realm);
   const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), realm) };
   const objects = [];
-  const encoder = new Encoder(world, (object) => ['r', objects.includes(object) ? objects.indexOf(object) : objects.push(object) - 1]);
+  const encoder = new Encoder(world, (object) => [
+    'r',
+    objects.includes(object) ? objects.indexOf(object) : objects.push(object) - 1,
+  ]);
   const graph = realm.run(new Script(`(${generator})(${seed})`));
   const root = encoder.value(graph.root);
   const nodes = [];
   for (const object of objects) nodes.push(encoder.node(object, takeSnapshot(world, object)));
   const player = { answers: { decode: ([, name]) => realm.builtins.get(name) } };
-  const stage = new Stage({ world, stubs: new WeakSet(), session: { watch: { serial: 0 }, player } }, JSON.parse(JSON.stringify({ nodes })));
+  const stage = new Stage(
+    { world, stubs: new WeakSet(), session: { watch: { serial: 0 }, player } },
+    JSON.parse(JSON.stringify({ nodes })),
+  );
   const copy = stage.decode(root);
   stage.finishWork();
   return { world, encoder, graph, stage, copy, objects };
@@ -78,7 +121,13 @@ test('a change can be applied to a copy, and taken back', () => {
     graph.change(object);
     const after = takeSnapshot(world, object);
     const twin = stage.decode(encoder.value(object));
-    write(world, twin, JSON.parse(JSON.stringify(encoder.change(before, after) ?? {})), stage.decode, takeSnapshot(world, twin));
+    write(
+      world,
+      twin,
+      JSON.parse(JSON.stringify(encoder.change(before, after) ?? {})),
+      stage.decode,
+      takeSnapshot(world, twin),
+    );
     assert.equal(show(copy), show(graph.root), `seed ${seed}`);
     assert.ok(restore(world, object, before, after), `seed ${seed}`);
     assert.equal(show(graph.root), original, `seed ${seed}`);

@@ -16,7 +16,19 @@ test('the shared sort gives the order of the built-in one, and is as stable', ()
 
 test('a secret is replaced in each spelling by a stand-in of its shape', () => {
   const secrets = new Secrets({ secrets: ['Pa "ss" 1'] });
-  const batch = JSON.stringify(['Pa "ss" 1', JSON.stringify('Pa "ss" 1'), encodeURIComponent('Pa "ss" 1'), 'access_token', 'abc.DEF-123456789']);
-  assert.deepEqual(JSON.parse(secrets.scrub(batch)), ['Xx "xx" 7', '"Xx \\"xx\\" 7"', 'Xx%20%22xx%22%207', 'access_token', 'xxx.XXX-777777777']);
+  const batch = JSON.stringify([
+    'Pa "ss" 1',
+    JSON.stringify('Pa "ss" 1'),
+    encodeURIComponent('Pa "ss" 1'),
+    'access_token',
+    'abc.DEF-123456789',
+  ]);
+  assert.deepEqual(JSON.parse(secrets.scrub(batch)), [
+    'Xx "xx" 7',
+    '"Xx \\"xx\\" 7"',
+    'Xx%20%22xx%22%207',
+    'access_token',
+    'xxx.XXX-777777777',
+  ]);
   assert.equal(secrets.scrub('["DOMTokenList","DOMStringMap"]'), '["DOMTokenList","DOMStringMap"]');
 });

@@ -20,6 +20,7 @@ pub fn lint(shell: &Shell) -> Result<()> {
         ("rustfmt", cmd!(shell, "cargo fmt --all --check")),
         // The release profile shares its build scripts and macros with the tests.
         ("clippy", cmd!(shell, "cargo clippy --release --workspace --all-targets -- -D warnings")),
+        ("Prettier", cmd!(shell, "node node_modules/prettier/bin/prettier.cjs --check runtime-js tests/runtime")),
         ("ESLint", cmd!(shell, "node node_modules/eslint/bin/eslint.js --max-warnings=0")),
         ("tsc", cmd!(shell, "node node_modules/typescript/bin/tsc --checkJs")),
     ];
