@@ -78,10 +78,7 @@ fn tests_pass_under_another_time_zone_locale_and_folder() {
     let mut pin = recorded.command(&["pin", "--bundle", BUNDLE]);
     Run::of(pin.env("TZ", "Asia/Kathmandu").env("LANG", "de_DE.UTF-8").env("LANGUAGE", "de")).exits(0);
     let moved = Workspace::with(&[]);
-    for file in ["public", "tests", ".lab/characterize/fixtures", ".lab/characterize/modules"]
-        .iter()
-        .flat_map(|folder| recorded.files(folder))
-    {
+    for file in recorded.files("").into_iter().filter(|file| !file.contains("/traces/") && !file.contains("/cache/")) {
         moved.write(&file, std::fs::read(recorded.path(&file)).unwrap());
     }
     for zone in ["UTC", "America/St_Johns", "Pacific/Kiritimati", "Europe/Lisbon", "Africa/Cairo"] {
@@ -196,6 +193,49 @@ fn a_handler_may_become_an_arrow_that_asks_its_event() {
     let workspace = pinned(app(&format!("document.body.addEventListener('click', {handler}); document.body.click();")));
     workspace.edit(BUNDLE, handler, "(event) => { event.preventDefault(); event.currentTarget.className = 'done'; }");
     workspace.run(&["replay"]).exits(0);
+}
+
+#[test]
+fn an_edit_to_the_markup_is_named_as_unchecked() {
+    let workspace = pinned(app(PAIR));
+    assert_eq!(workspace.run(&["replay", "--json"]).json()["editedPages"], json!([]));
+    workspace.edit("public/index.html", "<body>", "<body onclick=\"half(2)\">");
+    assert_eq!(workspace.run(&["replay", "--json"]).exits(0).json()["editedPages"], json!(["public/index.html"]));
+}
+
+#[test]
+fn a_variable_that_a_bundle_kept_on_its_exports_is_found_in_the_sources() {
+    let workspace = app("
+        (function (exports) {
+          exports.rate = 1;
+          function setRate(rate) { exports.rate = rate; }
+          function convert(sum) { return sum * exports.rate; }
+          exports.setRate = setRate;
+          exports.convert = convert;
+        })(window.money = {});");
+    let driver = "onload = () => { money.setRate(3); money.convert(2); document.body.className = 'done'; };";
+    workspace.edit("public/index.html", "</script>", &format!("</script><script>{driver}</script>"));
+    let workspace = pinned(workspace);
+    std::fs::remove_file(workspace.path(BUNDLE)).unwrap();
+    let source = "export let rate = 1;
+        export function setRate(next) { rate = next; }
+        export function convert(sum) { return sum * rate; }";
+    workspace.write("src/money.js", source);
+    workspace.run(&["rebind", "--auto=src/money.js", "--yes"]).exits(0);
+    workspace.run(&["replay"]).exits(0);
+    workspace.edit("src/money.js", "rate = next", "rate = -next");
+    message(&workspace.run(&["replay", "--json"]).json(), "setRate", "failed");
+}
+
+/// Users cannot record again once the original is gone, so each format version keeps a workspace here.
+#[test]
+fn a_workspace_stored_in_format_1_still_replays() {
+    let workspace = Workspace::copy_of("fixtures/stored/1");
+    let report = workspace.run(&["replay", "--json"]).exits(0).json();
+    assert_eq!(report["passed"].as_u64().unwrap() as usize, report["cases"].as_array().unwrap().len());
+    workspace.run(&["generate-replay"]).exits(0);
+    workspace.run(&["replay"]).exits(0);
+    message(&replay_with(&workspace, "this.total += price", "this.total -= price"), "Cart.add", "failed");
 }
 
 #[test]
