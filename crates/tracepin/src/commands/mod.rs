@@ -9,12 +9,17 @@ pub mod files;
 pub mod generate;
 pub mod init;
 pub mod instrument;
+pub mod mutate;
 pub mod pin;
 pub mod probe;
 pub mod rebind;
 pub mod record;
 pub mod replay;
+pub mod report;
+pub mod shadow;
 pub mod show;
+pub mod stub_pure;
+pub mod stub_states;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;

@@ -1,0 +1,1 @@
+//! Mutants of today's code, and whether the tests catch them.

@@ -1,0 +1,1 @@
+//! Which functions are pure, and table tests for those.

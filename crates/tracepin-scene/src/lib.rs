@@ -1,0 +1,1 @@
+//! Scene and smoke tests: what each state looks like in Chrome.
