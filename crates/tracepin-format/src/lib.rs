@@ -9,6 +9,7 @@ pub mod fixture;
 pub mod layout;
 pub mod report;
 pub mod schema;
+pub mod shard;
 pub mod states;
 pub mod trace;
 pub mod version;

@@ -1,0 +1,131 @@
+//! Sharing one run between machines: `--shard=i/n`.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::layout::REPORTS;
+
+const MOST_SHARDS: usize = 1000;
+
+/// One of `count` shares of a run, counted from 1. It is stored as it is typed: `"2/4"`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+/// What a shard's result says of itself, so that it is only ever merged with its siblings.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Part {
+    pub shard: Shard,
+    /// A hash of all that the shards of one run must agree on: the code, the fixtures and the selection.
+    pub run: String,
+}
+
+impl Shard {
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    pub fn count(self) -> usize {
+        self.count
+    }
+
+    /// Every shard of the same run, this one included.
+    pub fn siblings(self) -> impl Iterator<Item = Self> {
+        (1..=self.count).map(move |index| Self { index, ..self })
+    }
+
+    /// This shard's items, in their order. Each item goes to exactly one shard, the costliest first and
+    /// always to the shard with the least work.
+    ///
+    /// Every machine must pass the same items in the same order with the same costs, so a cost comes from
+    /// committed files and never from a clock.
+    pub fn select<T>(self, items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> u64) -> Vec<T> {
+        let items: Vec<T> = items.into_iter().collect();
+        // Items that cost nothing would all go to one shard.
+        let mut order: Vec<_> = items.iter().map(|item| Reverse(cost(item).max(1))).zip(0..).collect();
+        order.sort_unstable();
+        let mut loads: BinaryHeap<_> = (1..=self.count).map(|index| Reverse((0u64, index))).collect();
+        let mut mine = vec![false; items.len()];
+        for (Reverse(cost), position) in order {
+            let mut lightest = loads.peek_mut().expect("there is at least one shard");
+            let (load, index) = &mut lightest.0;
+            *load = load.saturating_add(cost);
+            mine[position] = *index == self.index;
+        }
+        items.into_iter().zip(mine).filter_map(|(item, mine)| mine.then_some(item)).collect()
+    }
+
+    /// Where `command` leaves this shard's result in the workspace, for `report --merge`.
+    pub fn result_file(self, command: &str) -> String {
+        format!("{REPORTS}/shards/{command}-{}-of-{}.json", self.index, self.count)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split_once('/').and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
+        match numbers {
+            None => Err("write a shard as i/n: 2/4 is the second of four".into()),
+            Some((_, count)) if !(1..=MOST_SHARDS).contains(&count) => {
+                Err(format!("a run has from 1 to {MOST_SHARDS} shards"))
+            }
+            Some((index, count)) if !(1..=count).contains(&index) => {
+                Err(format!("shards are counted from 1/{count} to {count}/{count}"))
+            }
+            Some((index, count)) => Ok(Self { index, count }),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}/{}", self.index, self.count)
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Shard;
+
+    fn split(count: usize, costs: &[u64]) -> Vec<Vec<u64>> {
+        Shard { index: 1, count }.siblings().map(|shard| shard.select(costs.iter().copied(), |cost| *cost)).collect()
+    }
+
+    #[test]
+    fn shards_are_balanced_by_cost_and_keep_the_order() {
+        assert_eq!(split(2, &[1, 9, 2, 3, 4]), [vec![1, 9], vec![2, 3, 4]]);
+        assert_eq!(split(2, &[0, 0, 0, 0]), [[0, 0], [0, 0]]);
+        assert_eq!(split(3, &[5]), [vec![5], vec![], vec![]]);
+    }
+
+    #[test]
+    fn a_shard_is_counted_from_one() {
+        assert_eq!("2/4".parse::<Shard>().unwrap().to_string(), "2/4");
+        for wrong in ["0/4", "5/4", "1/0", "2", "a/b", "-1/2", "1/1001"] {
+            assert!(wrong.parse::<Shard>().is_err(), "{wrong}");
+        }
+    }
+}
