@@ -7,6 +7,7 @@ pub mod config;
 pub mod files;
 pub mod fixture;
 pub mod layout;
+pub mod mutation;
 pub mod report;
 pub mod schema;
 pub mod shard;
