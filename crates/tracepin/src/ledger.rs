@@ -1,4 +1,4 @@
-//! `.lab/ledger.jsonl`: a line for each run that recorded, checked or changed the tests.
+//! `.lab/ledger.jsonl`: a line for each run that recorded, checked or changed the tests, and for each tooling gap.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -10,6 +10,9 @@ use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Report;
 use tracepin_format::version::{Format, Version};
+use tracepin_scaffold::Summary;
+
+use crate::terminal::escape;
 
 const LEDGER: &str = ".lab/ledger.jsonl";
 const IGNORE: &str = ".lab/.gitignore";
@@ -17,7 +20,7 @@ const FORMAT: Format = Format::new("tracepin.ledger-entry", 1, 1);
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+pub enum Status {
     Green,
     /// A partial success.
     Yellow,
@@ -32,8 +35,8 @@ struct Entry<'a> {
     kind: &'a str,
     unix_seconds: u64,
     validator: &'a str,
-    status: Status,
-    counts: Value,
+    #[serde(flatten)]
+    details: Value,
 }
 
 /// For a command that works through a list, of which `done` succeeded and `failed` did not.
@@ -43,7 +46,7 @@ pub fn tally(workspace: &Workspace, command: &str, done: usize, failed: usize) {
         (0, _) => Status::Red,
         _ => Status::Yellow,
     };
-    append(workspace, command, status, json!({ "done": done, "failed": failed }));
+    result(workspace, command, status, json!({ "done": done, "failed": failed }));
 }
 
 /// One failed case makes a replay red, however many pass.
@@ -55,13 +58,31 @@ pub fn replay(workspace: &Workspace, report: &Report) {
     };
     let Report { passed, failed, inconclusive, retired, .. } = report;
     let counts = json!({ "passed": passed, "failed": failed, "inconclusive": inconclusive, "retired": retired });
-    append(workspace, "replay", status, counts);
+    result(workspace, "replay", status, counts);
+}
+
+/// For a command that writes test files: prints and notes each gap, then notes the result.
+pub fn scaffolds(workspace: &Workspace, command: &str, summary: &Summary) {
+    for path in &summary.skipped {
+        eprintln!("Skipped {}: it was edited.", escape(path));
+    }
+    for gap in &summary.tooling_gaps {
+        let symbol = gap.symbol.as_ref().map(|symbol| format!(", {symbol}")).unwrap_or_default();
+        eprintln!("tooling-gap: {}", escape(&format!("{}{symbol}: {}", gap.path, gap.message)));
+        append(workspace, "tooling-gap", command, json!(gap));
+    }
+    tally(workspace, command, summary.written.len(), summary.tooling_gaps.len());
+}
+
+/// `counts` is an object of numbers.
+pub fn result(workspace: &Workspace, command: &str, status: Status, counts: Value) {
+    append(workspace, "validator-result", command, json!({ "status": status, "counts": counts }));
 }
 
 /// The command's result stands in a checkout that cannot be written to.
-fn append(workspace: &Workspace, validator: &str, status: Status, counts: Value) {
+fn append(workspace: &Workspace, kind: &str, validator: &str, details: Value) {
     let unix_seconds = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    let entry = Entry { version: FORMAT.current(), kind: "validator-result", unix_seconds, validator, status, counts };
+    let entry = Entry { version: FORMAT.current(), kind, unix_seconds, validator, details };
     let write = || {
         let path = workspace.path(LEDGER);
         // It grows with every replay, so it stays out of git unless the user decides otherwise.
