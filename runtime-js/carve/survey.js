@@ -114,7 +114,7 @@ export function survey(job) {
   turns.runTo(Infinity);
 
   // The recorder is cut off when its page is left, which may be in the middle of a turn.
-  if (watch.stopped && player.cursor.next < 0 && player.deviations.length > 0) tape.cut = true;
+  if (tape.left && watch.stopped && player.cursor.next < 0 && player.deviations.length > 0) tape.cut = true;
   tape.work = watch.steps;
   writeText(job.tape, JSON.stringify(tape));
   return {

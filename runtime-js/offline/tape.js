@@ -31,7 +31,8 @@ import { encodePrimitive } from '../value/primitive.js';
  * @property {any[][]} rounding Function, operands and Chrome's result, where Node's differed.
  * @property {number} boot How many steps the boot has.
  * @property {number} work How many steps of code the original took.
- * @property {boolean} [cut] The page was left in the middle of a turn.
+ * @property {boolean} [left] The page was left while it was recorded.
+ * @property {boolean} [cut] That was in the middle of a turn.
  * @property {Record<string, Record<string, string[] | null>>} defines The globals that each script made, with their keys.
  */
 
@@ -73,6 +74,7 @@ export function foldTape(lines) {
     got: ([, effect, result]) => (steps[effect].got = result),
     wrote: ([, effect, ...rest]) => (steps[effect].wrote ??= []).push(/** @type {any} */ (rest)),
     turn: ([, parent, turn, ...operands]) => steps.push({ turn, in: parent < 0 ? undefined : parent, with: operands }),
+    leaving: () => (tape.left = true),
     booted: () => (tape.boot = steps.length),
     math: ([, numbers]) => keepDifferences(numbers, rounded),
   };

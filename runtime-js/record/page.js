@@ -112,6 +112,7 @@ function openLog(global, secrets) {
     // The binding is gone by `pagehide`.
     addEventListener('beforeunload', () => {
       leaving = true;
+      log.event('"leaving"');
       log.flush();
     });
   }

@@ -227,6 +227,16 @@ fn a_variable_that_a_bundle_kept_on_its_exports_is_found_in_the_sources() {
     message(&workspace.run(&["replay", "--json"]).json(), "setRate", "failed");
 }
 
+#[test]
+fn an_effect_past_the_end_of_the_tape_is_a_divergence() {
+    // Offline, a timer with text for its callback does not run.
+    let workspace = app("var ready = false; setTimeout('ready = true');
+        setTimeout(function last() { document.body.className = 'done'; if (!ready) document.title = 'late'; }, 50);");
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).json();
+    let message = pinned["generate"]["divergences"][0]["message"].as_str().unwrap_or_default();
+    assert!(message.contains("late"), "{pinned:#}");
+}
+
 /// Users cannot record again once the original is gone, so each format version keeps a workspace here.
 #[test]
 fn a_workspace_stored_in_format_1_still_replays() {
