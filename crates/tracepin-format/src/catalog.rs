@@ -81,6 +81,11 @@ pub struct Position {
     pub column: u32,
 }
 
+/// The hash of a name or a literal. It is stored, so it must be the same on every machine and in every release.
+pub fn token(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
 impl Catalog {
     /// Whether only wrappers enclose whatever has this parent.
     pub fn is_module_scope(&self, parent: Option<u32>) -> bool {

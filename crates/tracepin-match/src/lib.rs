@@ -13,6 +13,7 @@ mod names;
 mod neighbours;
 mod side;
 mod similarity;
+mod users;
 mod variables;
 
 use tracepin_format::catalog::{Catalog, Function, Variable};
@@ -29,7 +30,7 @@ const TIERS: [&[fn(&mut Matcher)]; 10] = [
     &[similarity::among_namesakes, variables::by_stem],
     &[functions::by_shape_anywhere, functions::by_contents],
     &[neighbours::by_position],
-    &[similarity::through_closures, similarity::in_scope],
+    &[similarity::through_closures, similarity::in_scope, users::by_users],
     &[variables::by_elimination],
     &[functions::twins_in_order, variables::twins_in_order],
 ];

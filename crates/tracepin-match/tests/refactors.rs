@@ -220,3 +220,14 @@ fn equal_candidates_are_listed_and_can_be_settled() {
     let map = match_catalogs(&matched.recorded, &matched.today, &Given { functions: vec![(0, 1)], variables: vec![] });
     assert_eq!((map.functions[0].unwrap().today, map.variables[0].unwrap().today, map.ambiguous.len()), (1, 1, 0));
 }
+
+#[test]
+fn a_method_that_is_renamed_and_edited_is_found_by_its_callers() {
+    let before = "function List() {}
+        List.prototype._count = function () { var self = this; self.model.count(function (n) { self.view.show(n) }) };
+        List.prototype.add = function () { this._count() };";
+    let after = "class List { add() { this.refresh() } refresh() { this.model.count((n) => this.view.show(n, 0)) } }";
+    assert_eq!(matched(before, after).function("List._count"), Some("List.refresh"));
+    let unrelated = "class List { add() { this.log() } log() { console.info('added') } }";
+    assert_eq!(matched(before, unrelated).function("List._count"), None);
+}

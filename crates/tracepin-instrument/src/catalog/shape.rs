@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
+use tracepin_format::catalog::token;
 
 use crate::analysis::Analysis;
 use crate::text::Range;
@@ -38,23 +39,18 @@ struct ShapeHasher {
     tokens: Vec<u32>,
 }
 
-/// Stored in fixtures, so it must be the same on every machine and in every release.
-fn fnv(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-}
-
 impl ShapeHasher {
     fn mix(&mut self, part: u32) {
         self.hash = (self.hash.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b1);
     }
 
     fn word(&mut self, word: &str) {
-        self.mix(fnv(word.as_bytes()));
+        self.mix(token(word.as_bytes()));
     }
 
     fn token(&mut self, bytes: &[u8]) {
-        self.mix(fnv(bytes));
-        self.tokens.push(fnv(bytes));
+        self.mix(token(bytes));
+        self.tokens.push(token(bytes));
     }
 
     fn function(&mut self, start: u32, params: usize, walk: impl FnOnce(&mut Self)) {
