@@ -122,3 +122,29 @@ fn a_renamed_property_can_be_mapped() {
     workspace.run(&["rebind", "--map-property=items=prices"]).exits(0);
     replay(&workspace, &[], 0);
 }
+
+#[test]
+fn an_entry_may_import_what_is_left_of_its_bundle() {
+    let workspace = shop::cloned();
+    let passed = replay(&workspace, &[], 0)["passed"].clone();
+    split_helpers(&workspace);
+    workspace.write("src/main.js", "import '../public/bundle.js';");
+    workspace.run(&["rebind", &format!("--auto={BUNDLE}=src/main.js"), "--yes"]).exits(0);
+    assert_eq!(replay(&workspace, &[], 0)["passed"], passed);
+}
+
+#[test]
+fn a_method_is_mapped_by_its_own_name() {
+    let workspace = shop::cloned();
+    workspace.write(BUNDLE, workspace.read(BUNDLE).replace("add(", "put("));
+    workspace.run(&["rebind", &format!("--map=Cart.add={BUNDLE}#put")]).exits(0);
+    assert!(workspace.read("tests/replay/Cart.add.test.mjs").contains("name: 'Cart.put'"));
+}
+
+#[test]
+fn a_tag_for_a_file_outside_the_served_folder_is_named() {
+    let workspace = shop::cloned();
+    workspace.write("src/extra.js", "");
+    workspace.edit("public/index.html", "<script", "<script src='../src/extra.js'></script><script");
+    workspace.run(&["replay"]).exits(1).says("loads /src/extra.js, and the served folder has no such file");
+}

@@ -71,9 +71,15 @@ impl Request {
         if catalog.functions.iter().any(|function| function.file == *file && is_named(&function.id)) {
             return Some(self.place.clone());
         }
+        // A method may be named without its class.
+        let mut members = catalog.functions.iter().filter(|function| function.file == *file && function.name == *name);
+        let member = members.next().filter(|member| member.binding.is_none() && members.next().is_none());
+        let member = member.map(|member| Place { file: file.clone(), name: member.id.clone() });
         let exported = program.files.iter().find(|other| other.name == *file)?.exports.get(name);
         let own = || catalog.variables.iter().find(|v| v.file == *file && (v.id == *name || v.name == *name));
-        let variable = exported.map(|&index| &catalog.variables[index as usize]).or_else(own)?;
+        let Some(variable) = exported.map(|&index| &catalog.variables[index as usize]).or_else(own) else {
+            return member;
+        };
         let name = if variable.id == *name { &variable.id } else { &variable.name };
         Some(Place { file: variable.file.clone(), name: name.clone() })
     }

@@ -89,6 +89,11 @@ fn tag_root(locator: &Locator, page: &RecordedPage, tag: Tag) -> Result<Option<R
         Some(place) => Ok(Some(Root { key: tag.key, place, goal })),
         // It did not load when recorded, or it is on another origin and no copy of it was stored.
         None if recorded.is_none() && (page.scripts.contains(&tag.key) || !tag.key.starts_with('/')) => Ok(None),
+        None if recorded.is_none() => Err(LoadError::new(format!(
+            "{} loads {}, and the served folder has no such file\nhelp: a browser cannot load a script from outside that folder; move it in, or correct the tag",
+            page.file.as_deref().unwrap_or(&page.key),
+            tag.key
+        ))),
         None => Err(missing(recorded.and_then(|script| script.file.as_deref()).unwrap_or(&tag.key))),
     }
 }

@@ -128,6 +128,8 @@ impl<'a> Locator<'a> {
 
     pub fn by_file(&self, file: &str, for_bundler: bool) -> Option<Place> {
         let entry = self.binding.and_then(|binding| binding.replaced.get(file));
+        // A source that imports the bundle means what is left of it, and not the entry that took its place.
+        let entry = entry.filter(|_| !(for_bundler && self.workspace.path(file).is_file()));
         let name = entry.map_or(file, String::as_str);
         let under_root =
             |root: &String| if root.is_empty() { Some(name) } else { name.strip_prefix(&format!("{root}/")) };

@@ -45,13 +45,16 @@ pub fn run(args: Args) -> Result<Outcome> {
     } else {
         live::build(workspace)?;
     }
+    let moves_code = !args.maps.is_empty() || !args.entries.is_empty();
     let mut plan =
         rebind::plan(workspace, &Options { maps: args.maps, entries: args.entries, properties: args.properties })?;
     if args.dry_run {
         print_edits(&plan);
     }
-    print_matches(&plan);
-    let files = count(plan.files.len(), "test file");
+    if moves_code {
+        print_matches(&plan);
+    }
+    let files = if plan.files.is_empty() { "the map".into() } else { count(plan.files.len(), "test file") };
     if plan.edits.is_empty() {
         eprintln!("There is nothing to change.");
     } else if args.dry_run {
