@@ -18,7 +18,7 @@ fn a_fresh_clone_is_green_without_a_browser() {
     let workspace = shop::cloned();
     let report = Run::of(workspace.command(&["replay", "--json"]).env("CHROME", "/nonexistent")).exits(0).json();
     let passed = functions_with(&report, "passed");
-    assert!(["round", "Cart.add", "boot:add", "state:clear"].iter().all(|id| passed.contains(&id.to_string())));
+    assert!(["round", "Cart.add", "boot:/index.html", "state:clear"].iter().all(|id| passed.contains(&id.to_string())));
     let saved: Value = serde_json::from_str(&workspace.read(".lab/characterize/reports/verify-report.json")).unwrap();
     assert_eq!((&saved, &saved["schemaVersion"]), (&report, &json!("tracepin.verify-report@1")));
 }
@@ -29,13 +29,24 @@ fn the_root_cause_leads_and_its_callers_are_folded() {
     break_rounding(&workspace);
     let run = workspace.run(&["replay", "--json"]).exits(1).says("fails with it").says("shows on the page");
     assert!(run.stderr.starts_with("DRIFT round (public/bundle.js:4), case "), "{}", run.stderr);
-    assert!(!run.stderr.contains("DRIFT withTax"), "{}", run.stderr);
+    assert_eq!(run.stderr.matches("DRIFT").count(), 1, "{}", run.stderr);
     let failures = run.json()["failures"].as_array().unwrap().clone();
     assert_eq!(failures.iter().find(|failure| failure["function"] == "withTax").unwrap()["causedBy"], json!(["round"]));
 
     let rerun = replay(&workspace, &["--case", failures[0]["case"].as_str().unwrap()], 1);
     assert_eq!((&rerun["failed"], &rerun["passed"]), (&json!(1), &json!(0)));
     assert_eq!(functions_with(&replay(&workspace, &["--filter=Cart*add"], 0), "passed"), ["Cart.add"]);
+}
+
+#[test]
+fn a_changed_boot_is_one_failure_however_many_states_load_the_page() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "this.items = [];", "this.items = []; this.version = 2;");
+    let failures = replay(&workspace, &[], 1)["failures"].as_array().unwrap().clone();
+    let boots = failures.iter().filter(|failure| failure["case"] == "boot:/index.html");
+    assert_eq!(boots.map(|failure| &failure["causedBy"]).collect::<Vec<_>>(), [&json!(["Cart"])]);
+    workspace.run(&["accept", "--case=boot:/index.html", "--reason=Versioned"]).exits(0);
+    replay(&workspace, &["--filter=boot:"], 0);
 }
 
 #[test]

@@ -59,6 +59,8 @@ pub struct Tape {
     pub name: String,
     pub state: String,
     pub recording: String,
+    /// The path of the page or worker that was loaded.
+    pub page: String,
     /// How many calls its whole run makes.
     pub calls: u64,
     /// Where the offline run left the tape. Such a tape has no state replay.
@@ -178,8 +180,14 @@ impl Tape {
         [self.file(), self.boot_file(), self.large_file(), self.reaches_file()]
     }
 
-    pub fn boot_test(&self) -> String {
+    /// What this tape's boot goes by among accepted changes and stored answers.
+    pub fn boot_id(&self) -> String {
         format!("boot:{}", self.name)
+    }
+
+    /// The boots of one page are one test: they run the same code, and a change would fail each alike.
+    pub fn boot_test(&self) -> String {
+        format!("boot:{}", self.page)
     }
 
     pub fn state_test(&self) -> Option<String> {

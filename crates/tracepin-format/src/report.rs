@@ -82,6 +82,10 @@ impl Failure {
     pub fn is_whole_page(&self) -> bool {
         self.function == self.case
     }
+
+    pub fn is_boot(&self) -> bool {
+        self.is_whole_page() && self.case.starts_with("boot:")
+    }
 }
 
 impl Report {

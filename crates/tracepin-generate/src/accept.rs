@@ -16,7 +16,8 @@ use crate::test_files;
 /// Today's failures, and for each the expectation that would make it pass.
 pub struct Drift {
     pub report: Report,
-    offers: FxHashMap<String, Answer>,
+    /// By test, the answer for each of its failed entries.
+    offers: FxHashMap<String, Vec<(String, Answer)>>,
     /// Every function whose syntax has changed since the recording.
     edited: BTreeSet<String>,
 }
@@ -28,13 +29,20 @@ impl Drift {
         if let Some(cause) = &run.report.load_error {
             bail!("there is nothing to accept while the code does not load: {cause}");
         }
-        let answers = Entry::all(fixtures).into_iter().zip(run.answers).filter_map(|(entry, a)| Some((entry.id, a?)));
-        let offers = answers.filter(|(_, answer)| answer.verdict() == Verdict::Failed && answer.accepted.is_some());
+        let mut offers: FxHashMap<String, Vec<_>> = FxHashMap::default();
+        for (entry, answer) in Entry::all(fixtures).into_iter().zip(run.answers) {
+            let red = answer.filter(|answer| answer.verdict() != Verdict::Passed);
+            red.into_iter()
+                .for_each(|answer| offers.entry(entry.test.clone()).or_default().push((entry.id.clone(), answer)));
+        }
+        let is_offer =
+            |(_, answer): &(String, Answer)| answer.verdict() == Verdict::Failed && answer.accepted.is_some();
+        offers.retain(|_, answers| answers.iter().all(is_offer));
         let edited = run.candidates.iter().flat_map(|candidate| {
             let functions = candidate.recorded.functions.iter().zip(0..);
             functions.filter(|(_, index)| candidate.is_edited(*index)).map(|(function, _)| function.id.clone())
         });
-        Ok(Self { offers: offers.collect(), edited: edited.collect(), report: run.report })
+        Ok(Self { offers, edited: edited.collect(), report: run.report })
     }
 
     /// False where the new code needs a host answer that was never recorded, or does not come to an end.
@@ -58,7 +66,8 @@ impl Drift {
         let explained: BTreeSet<&String> = failures.iter().filter(|f| is_own(f)).flat_map(|f| &f.edited).collect();
         // A caller that was edited as well may have a bug of its own behind the intended change.
         let is_echo = |failure: &Failure| {
-            !failure.caused_by.is_empty()
+            !failure.is_whole_page()
+                && !failure.caused_by.is_empty()
                 && failure.caused_by.iter().all(|cause| functions.contains(cause))
                 && failure.edited.iter().all(|edited| explained.contains(edited))
         };
@@ -77,8 +86,8 @@ impl Drift {
         cases: &[&Failure],
         reason: &str,
     ) -> Result<Vec<String>> {
-        let mut offers: FxHashMap<&str, &Answer> =
-            cases.iter().filter_map(|failure| Some((&*failure.case, self.offers.get(&failure.case)?))).collect();
+        let offers = cases.iter().filter_map(|failure| self.offers.get(&failure.case)).flatten();
+        let mut offers: FxHashMap<&str, &Answer> = offers.map(|(id, answer)| (id.as_str(), answer)).collect();
         for (test, fixture) in fixtures.manifest.tests.iter().zip(&mut fixtures.fixtures) {
             let open = offers.len();
             for case in &mut fixture.cases {

@@ -52,7 +52,8 @@ impl Carver<'_> {
         let folder = self.pool.folder().to_owned();
         let work = |worker: &mut Worker, load: &Load| {
             let (name, state) = (load.name.clone(), load.state.clone());
-            let mut tape = Tape { name, state, recording: self.recording.into(), calls: 0, divergence: None };
+            let (recording, page) = (self.recording.into(), String::new());
+            let mut tape = Tape { name, state, recording, page, calls: 0, divergence: None };
             let trace = &folder.join(format!("{}.trace.jsonl", load.name));
             std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
             let job = Job::Survey { program: self.program, trace, tape: &self.stage.join(tape.file()) };
@@ -61,6 +62,7 @@ impl Carver<'_> {
                 Ok(survey) => survey.divergence.clone().map(|text| text.0),
                 Err(fault) => Some(fault.to_string()),
             };
+            tape.page = answer.as_ref().map(|survey| survey.page.clone()).unwrap_or_default();
             tape.calls = answer.as_ref().map_or(0, |survey| survey.ran.values().sum());
             Ok(Surveyed { tape, is_usable: answer.is_ok(), survey: answer.unwrap_or_default() })
         };

@@ -17,7 +17,9 @@ const LISTED: usize = 5;
 /// Refuses to replace the recording of a state in which today's code fails.
 pub fn refuse_to_bury(workspace: &Workspace, earlier: &Fixtures, states: &[&str], progress: Progress) -> Result<()> {
     let report = tracepin_replay::replay(workspace, earlier, &Default::default(), progress)?.report;
-    let drift = report.failures.iter().filter(|f| f.verdict == Verdict::Failed && states.contains(&f.state.as_str()));
+    let failed = report.failures.iter().filter(|failure| failure.verdict == Verdict::Failed);
+    // A page's boot test names only the first of the states in which it failed.
+    let drift = failed.filter(|failure| failure.is_boot() || states.contains(&failure.state.as_str()));
     let mut seen = BTreeSet::new();
     let lines: Vec<String> = match &report.load_error {
         Some(cause) => cause.lines().take(1).map(|line| format!("\n  - {line}")).collect(),

@@ -174,7 +174,7 @@ impl<'a> Stage<'a> {
         let is_same =
             |old: &&Tape| self.tapes.iter().any(|new| (&new.name, &new.recording) == (&old.name, &old.recording));
         let same = self.earlier.iter().flat_map(|earlier| &earlier.manifest.tapes).filter(is_same);
-        let same: Vec<String> = same.flat_map(|tape| [Some(tape.boot_test()), tape.state_test()]).flatten().collect();
+        let same: Vec<String> = same.flat_map(|tape| [Some(tape.boot_id()), tape.state_test()]).flatten().collect();
         accepted.retain(|test, _| same.contains(test));
         if map != Default::default() {
             fixture::write_json(&self.folder.join(fixture::MAP), &map)?;

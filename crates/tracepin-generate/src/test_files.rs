@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixture, Fixtures, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, MODULES, REPLAY_TESTS, Workspace, relative_to};
@@ -102,22 +102,19 @@ fn render(fixtures: &Fixtures) -> Result<BTreeMap<String, String>> {
         let values = [("bundle", &*quote(bundle)), ("id", &quote(id)), ("name", &export_name(&bare(id)))];
         files.entry(module_path(test)).or_insert_with(|| fill("module", &values));
     }
-    let mut add_page = |stem, purpose, verb: &str, id: fn(&Tape) -> Option<String>| {
-        let line = |tape| Some(case_line(&id(tape)?, &format!("{} {verb} as recorded", tape.name)));
-        let cases: String = manifest.tapes.iter().filter_map(line).collect();
+    let mut add_page = |stem, purpose, line: fn(&Tape) -> Option<String>| {
+        let mut seen = FxHashSet::default();
+        let cases: String = manifest.tapes.iter().filter_map(line).filter(|line| seen.insert(line.clone())).collect();
         if !cases.is_empty() {
             files.insert(test_path(stem), fill("page", &[("purpose", purpose), ("cases", &cases)]));
         }
     };
-    add_page(BOOT_TESTS, "Each test loads the scripts, and compares their variables.", "boots", |t| {
-        Some(t.boot_test())
+    add_page(BOOT_TESTS, "Each test loads a page's scripts, and compares their variables.", |tape| {
+        Some(case_line(&tape.boot_test(), &format!("{} boots as recorded", tape.page)))
     });
-    add_page(
-        STATE_TESTS,
-        "Each test runs a whole state, and compares what it does to the page.",
-        "runs",
-        Tape::state_test,
-    );
+    add_page(STATE_TESTS, "Each test runs a whole state, and compares what it does to the page.", |tape| {
+        Some(case_line(&tape.state_test()?, &format!("{} runs as recorded", tape.name)))
+    });
     Ok(files)
 }
 

@@ -62,9 +62,7 @@ impl Snapshot {
             let changed = &changed[entry.recording];
             // A state replay runs without the hooks that tell what it reached.
             let is_untouched = || {
-                !matches!(entry.kind, Kind::State)
-                    && holds(&entry.id, changed)
-                    && holds(&entry.tape.boot_test(), changed)
+                !matches!(entry.kind, Kind::State) && holds(&entry.id, changed) && holds(&entry.tape.boot_id(), changed)
             };
             passed.get(&entry.id).filter(|_| changed.is_empty() || is_untouched()).cloned()
         };

@@ -144,7 +144,7 @@ impl Execution<'_> {
                 check_boot: pending.contains_key("boot"),
                 accept: self.accept,
                 first_failure: false,
-                boot_accepted: self.fixtures.accepted.get(&tape.boot_test()).map(|accepted| &*accepted.expect),
+                boot_accepted: self.fixtures.accepted.get(&tape.boot_id()).map(|accepted| &*accepted.expect),
             };
             let mut started = None;
             let ended = worker.run::<IgnoredAny>(&job, boot_limit, |line| {

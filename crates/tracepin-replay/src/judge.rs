@@ -43,7 +43,7 @@ pub fn report(fixtures: &Fixtures, entries: &[Entry], candidates: &[Candidate], 
 
     let cases =
         entries.iter().zip(&judge.verdicts).filter_map(|(entry, verdict)| Some(case_verdict(entry, (*verdict)?)));
-    let mut report = Report::new(cases.collect(), judge.failures());
+    let mut report = by_test(cases.collect(), judge.failures());
     let states = entries.iter().zip(&judge.verdicts).filter(|(entry, _)| matches!(entry.kind, Kind::State));
     let states: Vec<_> = states.map(|(_, verdict)| *verdict).collect();
     let is_calm = states.len() == fixtures.manifest.tapes.len() && states.iter().all(|v| *v == Some(Verdict::Passed));
@@ -60,17 +60,30 @@ pub fn not_loaded(entries: &[Entry], cause: &str) -> Report {
     let answer = Answer::new(Verdict::Failed, cause.lines().next().unwrap_or_default());
     let cases = entries.iter().map(|entry| case_verdict(entry, Verdict::Failed)).collect();
     let failures = entries.iter().map(|entry| failure(entry, &answer)).collect();
-    Report { load_error: Some(cause.into()), ..Report::new(cases, failures) }
+    Report { load_error: Some(cause.into()), ..by_test(cases, failures) }
+}
+
+/// A test with several entries has the first failure among them. `failures` has the failed before the inconclusive.
+fn by_test(mut cases: Vec<CaseVerdict>, mut failures: Vec<Failure>) -> Report {
+    let (mut verdicts, mut seen) = (FxHashMap::default(), FxHashSet::default());
+    failures.retain(|failure| {
+        let is_first = !verdicts.contains_key(&failure.case);
+        verdicts.entry(failure.case.clone()).or_insert(failure.verdict);
+        is_first
+    });
+    cases.retain(|case| seen.insert(case.case.clone()));
+    cases.iter_mut().for_each(|case| case.verdict = verdicts.get(&case.case).copied().unwrap_or(case.verdict));
+    Report::new(cases, failures)
 }
 
 fn case_verdict(entry: &Entry, verdict: Verdict) -> CaseVerdict {
-    CaseVerdict { function: entry.function().into(), case: entry.id.clone(), verdict }
+    CaseVerdict { function: entry.function().into(), case: entry.test.clone(), verdict }
 }
 
 fn failure(entry: &Entry, answer: &Answer) -> Failure {
     Failure {
         function: entry.function().into(),
-        case: entry.id.clone(),
+        case: entry.test.clone(),
         verdict: answer.verdict(),
         message: answer.message().into(),
         state: entry.tape.state.clone(),
@@ -83,6 +96,24 @@ fn failure(entry: &Entry, answer: &Answer) -> Failure {
 }
 
 impl<'a> Judge<'a> {
+    /// The root causes that a failed boot or state replay goes back to.
+    fn causes_of_page(&self, index: usize, roots: &FxHashSet<&'a str>) -> BTreeSet<&'a str> {
+        let (entry, answer) = (&self.entries[index], self.answers[index].as_ref());
+        // A state replay does not tell what it entered, and runs nearly everything.
+        if matches!(entry.kind, Kind::State) {
+            return roots.iter().copied().collect();
+        }
+        let candidate = &self.candidates[entry.recording];
+        let entered = answer.and_then(|answer| answer.reached.as_deref()).unwrap_or_default();
+        // An unedited function that fails may well be a victim of the boot.
+        let is_cause = |id: &&str| {
+            let edited = candidate.index(id).filter(|&function| candidate.is_edited(function));
+            let today = edited.and_then(|function| candidate.map.functions[function as usize]);
+            today.is_some_and(|found| entered.contains(&found.today))
+        };
+        roots.iter().copied().filter(is_cause).collect()
+    }
+
     /// The other functions that an entry entered.
     fn reached(&self, index: usize) -> impl Iterator<Item = &'a str> {
         let entry = &self.entries[index];
@@ -178,7 +209,10 @@ impl<'a> Judge<'a> {
             let today = own.and_then(|own| candidate.today(own));
             failure.location = today.map(|today| format!("{}:{}", today.file, today.loc.start.line));
             if failure.verdict == Verdict::Failed && !roots.contains(entry.function()) {
-                let causes: BTreeSet<_> = self.reached(index).filter(|id| roots.contains(id)).collect();
+                let causes = match entry.case() {
+                    Some(_) => self.reached(index).filter(|id| roots.contains(id)).collect(),
+                    None => self.causes_of_page(index, &roots),
+                };
                 failure.caused_by = causes.into_iter().take(NAMED).map(Into::into).collect();
             }
             let is_edited = |id: &&str| candidate.index(id).is_some_and(|function| candidate.is_edited(function));

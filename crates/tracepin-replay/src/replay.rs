@@ -1,6 +1,7 @@
 //! One replay, from the fixtures and today's files to a report.
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 use tracepin_format::config::Config;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
@@ -35,8 +36,8 @@ pub struct Run {
 
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
     let (entries, selection) = (Entry::all(fixtures), &options.selection);
-    selection.check(entries.iter().map(|entry| (entry.function(), entry.id.as_str())))?;
-    let is_selected = |entry: &Entry| selection.includes(entry.function(), &entry.id);
+    selection.check(entries.iter().map(|entry| (entry.function(), entry.test.as_str())))?;
+    let is_selected = |entry: &Entry| selection.includes(entry.function(), &entry.test);
     let narrow = |report: Report| report.narrow(|function, case| selection.includes(function, case));
     let tolerance = &Config::load(workspace)?.tolerance;
     // Node starts up while today's code is instrumented.
@@ -62,7 +63,8 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     if let Some(snapshot) = &snapshot {
         answers = snapshot.reusable(workspace, &entries);
     }
-    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_selected(entry)).count();
+    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_selected(entry));
+    let reused = reused.map(|(entry, _)| &entry.test).collect::<FxHashSet<_>>().len();
     let accept = options.accept;
     let execution = Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept };
     execution.run(&mut pool, is_selected, &mut answers, progress)?;

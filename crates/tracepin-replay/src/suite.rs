@@ -14,7 +14,10 @@ pub enum Kind<'a> {
 
 #[derive(Debug, Clone)]
 pub struct Entry<'a> {
+    /// Unique in the suite.
     pub id: String,
+    /// The id that users see. The boots of one page share it.
+    pub test: String,
     pub kind: Kind<'a>,
     pub tape: &'a Tape,
     /// Its place among the manifest's recordings.
@@ -27,14 +30,15 @@ pub type Answers = Vec<Option<Answer>>;
 impl<'a> Entry<'a> {
     pub fn all(fixtures: &'a Fixtures) -> Vec<Self> {
         let manifest = &fixtures.manifest;
-        let entry = |id, kind, tape: &'a Tape| {
+        let entry = |id: String, kind, tape: &'a Tape| {
             let recording = manifest.recordings.iter().position(|recording| recording.name == tape.recording)?;
-            Some(Self { id, kind, tape, recording })
+            let test = if matches!(kind, Kind::Boot) { tape.boot_test() } else { id.clone() };
+            Some(Self { id, test, kind, tape, recording })
         };
         let cases = fixtures.cases().map(|case| {
             entry(case.id.clone(), Kind::Case(case), manifest.tapes.iter().find(|tape| tape.name == case.tape)?)
         });
-        let boots = manifest.tapes.iter().map(|tape| entry(tape.boot_test(), Kind::Boot, tape));
+        let boots = manifest.tapes.iter().map(|tape| entry(tape.boot_id(), Kind::Boot, tape));
         let states = manifest.tapes.iter().map(|tape| entry(tape.state_test()?, Kind::State, tape));
         cases.chain(boots).chain(states).flatten().collect()
     }
@@ -43,9 +47,9 @@ impl<'a> Entry<'a> {
         if let Kind::Case(case) = self.kind { Some(case) } else { None }
     }
 
-    /// For a boot or a state replay, its own id.
+    /// For a boot or a state replay, its test's id.
     pub fn function(&self) -> &str {
-        self.case().map_or(&self.id, |case| &case.function)
+        self.case().map_or(&self.test, |case| &case.function)
     }
 }
 

@@ -65,7 +65,7 @@ fn groups(report: &Report) -> Vec<Vec<&Failure>> {
     let mut groups: Vec<Vec<&Failure>> = Vec::new();
     for failure in report.failures.iter().filter(|failure| !has_root(failure)) {
         let is_alike = |other: &Failure| match (failure.is_whole_page(), other.is_whole_page()) {
-            (true, true) => failure.case[..5] == other.case[..5],
+            (true, true) => failure.is_boot() == other.is_boot(),
             (false, false) => {
                 other.function == failure.function
                     || failure.verdict != Verdict::Failed && other.message == failure.message
@@ -78,7 +78,7 @@ fn groups(report: &Report) -> Vec<Vec<&Failure>> {
         }
     }
     // A different boot can explain every case, and a state replay explains none.
-    groups.sort_by_key(|group| !(group[0].case.starts_with("boot:") && group[0].verdict == Verdict::Failed));
+    groups.sort_by_key(|group| !(group[0].is_boot() && group[0].verdict == Verdict::Failed));
     groups
 }
 

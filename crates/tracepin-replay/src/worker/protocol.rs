@@ -52,6 +52,7 @@ pub enum Job<'a> {
 #[serde(default)]
 pub struct Survey {
     pub divergence: Option<Text>,
+    pub page: String,
     pub scripts: Vec<String>,
     pub ran: BTreeMap<String, u64>,
     pub calls: Vec<SurveyedCall>,
