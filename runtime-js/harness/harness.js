@@ -3,7 +3,7 @@
 // It makes each recorded case a test of Vitest, Bun or Node. The cases themselves run in the `tracepin`
 // program, which keeps its verdicts until a file changes, so that all the test files share one run.
 
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
@@ -26,7 +26,7 @@ const WORKSPACE = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '..
  */
 export async function pinned({ subject, cases }) {
   const { describe, test } = await runner();
-  const report = replay(Object.keys(cases));
+  const report = await verdicts('replay', Object.keys(cases));
   describe(printable(subject?.name ?? 'the page'), () => {
     for (const [id, title] of Object.entries(cases)) {
       const verdict = report.cases.find((entry) => entry.case === id)?.verdict;
@@ -35,14 +35,27 @@ export async function pinned({ subject, cases }) {
         continue;
       }
       test(printable(`${title} [${id}]`), () => {
-        if (verdict !== 'passed') throw new Error(explain(report, id));
+        if (verdict !== 'passed') throw new Error(explain('replay', report, id));
       });
     }
   });
 }
 
+/**
+ * Declares the scene or smoke test of one state.
+ * @param {{ case: string, title: string }} what
+ */
+export async function shown({ case: id, title }) {
+  const { test } = await runner();
+  const report = await verdicts('verify-states', [id]);
+  test(printable(title), () => {
+    const verdict = report.cases.find((entry) => entry.case === id)?.verdict;
+    if (verdict !== 'passed') throw new Error(explain('verify-states', report, id));
+  });
+}
+
 /** @returns {Promise<any>} */
-async function runner() {
+export async function runner() {
   const [isVitest, bun] = ['__vitest_worker__' in globalThis, Reflect.get(globalThis, 'Bun')];
   // This is `bun:test` for the current file. An import stays bound to the first, and drops the others' tests.
   if (bun && !isVitest) return bun.jest(bun.main);
@@ -60,28 +73,36 @@ function program() {
 }
 
 /**
+ * It does not block, because Vitest gives up on a worker that is silent for a minute.
+ * @param {string} command
  * @param {string[]} ids
- * @returns {Report}
+ * @returns {Promise<Report>}
  */
-function replay(ids) {
-  const args = ['replay', WORKSPACE, '--cached', '--json', ...ids.map((id) => `--case=${id}`)];
-  const { error, status, stdout, stderr } = spawnSync(program(), args, { encoding: 'utf8', maxBuffer: 2 ** 30 });
-  if (error) throw new Error(`could not run tracepin: ${error.message}\nhelp: install it, or set TRACEPIN to its path`);
-  if (status !== 0 && status !== 1) throw new Error(stderr.trim() || 'tracepin was ended before it answered');
+async function verdicts(command, ids) {
+  const args = [command, WORKSPACE, '--cached', '--json', ...ids.map((id) => `--case=${id}`)];
+  /** @type {[import('node:child_process').ExecFileException | null, string, string]} */
+  const [error, stdout, stderr] = await new Promise((resolve) =>
+    execFile(program(), args, { maxBuffer: 2 ** 30 }, (...ending) => resolve(ending)),
+  );
+  if (typeof error?.code === 'string')
+    throw new Error(`could not run tracepin: ${error.message}\nhelp: install it, or set TRACEPIN to its path`);
+  if (error && error.code !== 1) throw new Error(stderr.trim() || 'tracepin was ended before it answered');
   return JSON.parse(stdout);
 }
 
 /**
+ * @param {string} command
  * @param {Report} report
  * @param {string} id
  */
-function explain(report, id) {
+function explain(command, report, id) {
   const failure = report.failures.find((entry) => entry.case === id);
   if (!failure) return 'tracepin gave no verdict';
   const { verdict, message, location, difference } = failure;
-  const lines = [`${verdict}${location ? ` at ${location}` : ''}: ${message}`];
+  const text = `${verdict}${location ? ` at ${location}` : ''}: ${message}`;
+  const lines = difference ? [text] : text.split('\n');
   if (difference) lines.push(`  recorded  ${difference.recorded}`, `  replayed  ${difference.replayed}`);
-  return [...lines, `  rerun: tracepin replay --case=${id}`].map(printable).join('\n');
+  return [...lines, `  rerun: tracepin ${command} --case=${id}`].map(printable).join('\n');
 }
 
 /**

@@ -3,20 +3,27 @@
 import { Comparison } from '../replay/compare.js';
 import { Printer } from '../replay/print.js';
 
-/** @type {(recorded: any[], replayed: any[], tolerance: import('../replay/tolerance.js').Tolerance) => string[]} */
-export function compareResults(recorded, replayed, tolerance) {
+/** @typedef {import('../replay/tolerance.js').Tolerance} Tolerance */
+
+/** @type {(recorded: any, replayed: any, tolerance: Tolerance) => import('../offline/watch.js').Finding | null} */
+export function compareOutcomes(recorded, replayed, tolerance) {
   /** @type {any} A result refers to no boot, tape or input, so this much of a bench serves. */
   const bench = {
     tolerance,
     session: {},
     printer: (/** @type {any} */ given, /** @type {any} */ result) => new Printer(bench, given, result),
   };
+  return new Comparison(bench, {}, recorded, replayed).run();
+}
+
+/** @type {(recorded: any[], replayed: any[], tolerance: Tolerance) => string[]} */
+export function compareResults(recorded, replayed, tolerance) {
   const [before, after] = [recorded, replayed].map((results) => new Map(results.map((result) => [result.id, result])));
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((id) => {
     let message;
     if (!after.has(id)) message = 'it is missing from the corpus';
     else if (!before.has(id)) message = 'it has no recording';
-    else message = new Comparison(bench, {}, before.get(id), after.get(id)).run()?.message;
+    else message = compareOutcomes(before.get(id), after.get(id), tolerance)?.message;
     return message ? [`${id === undefined ? '' : `case ${id}: `}${message}`.toWellFormed()] : [];
   });
 }

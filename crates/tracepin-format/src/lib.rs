@@ -9,6 +9,7 @@ pub mod fixture;
 pub mod layout;
 pub mod mutation;
 pub mod report;
+pub mod scenes;
 pub mod schema;
 pub mod shard;
 pub mod states;

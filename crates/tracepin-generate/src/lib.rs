@@ -11,6 +11,6 @@ mod loads;
 mod names;
 pub mod rebind;
 mod store;
-mod test_files;
+pub mod test_files;
 
 pub use generate::{Divergence, FunctionReport, Generated, Options, Status, generate};

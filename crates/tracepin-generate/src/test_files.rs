@@ -10,6 +10,7 @@ use tracepin_format::fixture::{self, Fixture, Fixtures, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, MODULES, REPLAY_TESTS, Workspace, relative_to};
 use tracepin_replay::subject::{Import, bare, symbol, test_path};
 
+pub const HARNESS: &str = ".lab/characterize/harness.mjs";
 pub const BOOT_TESTS: &str = "_boot";
 pub const STATE_TESTS: &str = "_states";
 const TITLE_CHARACTERS: usize = 160;
@@ -50,14 +51,19 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
             Err(_) => {}
         }
     }
-    files::write(&workspace.path(CHARACTERIZE).join("harness.mjs"), tracepin_runtime::source("harness/harness.js"))?;
+    write_support(workspace)?;
+    fixtures.manifest.generated = updated.into_iter().map(|(path, hash, _)| (path, hash)).collect();
+    fixture::write_json(&fixtures.folder.join(fixture::MANIFEST), &fixtures.manifest)?;
+    Ok(warnings)
+}
+
+/// Writes what every kind of test file needs beside it.
+pub fn write_support(workspace: &Workspace) -> Result<()> {
     let ignored = workspace.path(CHARACTERIZE).join(".gitignore");
     if !ignored.exists() {
         files::write(&ignored, "/traces/\n/reports/\n/cache/\n")?;
     }
-    fixtures.manifest.generated = updated.into_iter().map(|(path, hash, _)| (path, hash)).collect();
-    fixture::write_json(&fixtures.folder.join(fixture::MANIFEST), &fixtures.manifest)?;
-    Ok(warnings)
+    files::write(&workspace.path(HARNESS), tracepin_runtime::source("harness/harness.js"))
 }
 
 /// Neither a rebind nor a checkout with other line endings counts as an edit.

@@ -3,7 +3,8 @@
 //! A test runner asks once for each test file, often from several processes at once.
 
 use std::collections::BTreeSet;
-use std::time::SystemTime;
+use std::fs::File;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -27,6 +28,14 @@ pub struct Inputs {
     whole_workspace: bool,
 }
 
+/// A report that has just been made.
+pub struct Fresh {
+    /// When the first of its inputs was read.
+    pub started: SystemTime,
+    pub inputs: Inputs,
+    pub report: Report,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Stored {
     inputs: Inputs,
@@ -46,6 +55,11 @@ impl Inputs {
 
     pub fn whole_workspace() -> Self {
         Self { files: BTreeSet::new(), whole_workspace: true }
+    }
+
+    pub fn with(mut self, files: impl IntoIterator<Item = String>) -> Self {
+        self.files.extend(files);
+        self
     }
 
     /// Every path to look at, whether it exists or not.
@@ -102,14 +116,32 @@ fn tool_version() -> String {
     format!("{stamps:?}")
 }
 
-/// The stored report if nothing has changed. Otherwise one process calls `prepare` and `run`, and the others wait.
+/// The stored replay if nothing has changed. Otherwise one process calls `prepare` and `run`, and the others wait.
 pub fn report(
     workspace: &Workspace,
     prepare: impl FnOnce() -> Result<bool>,
     run: impl FnOnce() -> Result<Run>,
 ) -> Result<Report> {
-    let (folder, path) = (workspace.path(CACHE), workspace.path(CACHE).join("report.json"));
+    shared(workspace, "report", None, || {
+        let is_built = prepare()?;
+        let started = SystemTime::now();
+        let run = run()?;
+        Ok(Fresh { started, inputs: Inputs::of(&run, is_built), report: run.report })
+    })
+}
+
+/// The report that is kept under `name`, unless its inputs have changed or it is older than `lifetime`.
+pub fn shared(
+    workspace: &Workspace,
+    name: &str,
+    lifetime: Option<Duration>,
+    run: impl FnOnce() -> Result<Fresh>,
+) -> Result<Report> {
+    let path = workspace.path(CACHE).join(format!("{name}.json"));
     let stored = || {
+        if lifetime.is_some() && Some(path.metadata().ok()?.modified().ok()?.elapsed().ok()?) > lifetime {
+            return None;
+        }
         let stored: Stored = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
         let report = Report { reused: stored.report.cases.len(), ..stored.report };
         (stored.inputs.digest(workspace) == stored.digest).then_some(report)
@@ -117,19 +149,24 @@ pub fn report(
     if let Some(report) = stored() {
         return Ok(report);
     }
-    let lock = std::fs::create_dir_all(&folder).and_then(|()| std::fs::File::create(folder.join("lock")));
-    let _lock = lock.and_then(|file| file.lock().map(|()| file)).with_context(|| format!("could not lock {folder}"))?;
+    let _turn = lock(workspace)?;
     if let Some(report) = stored() {
         return Ok(report);
     }
-    let is_built = prepare()?;
-    let started = SystemTime::now();
-    let run = run()?;
-    let inputs = Inputs::of(&run, is_built);
-    let stored = Stored { digest: inputs.digest(workspace), inputs, report: run.report };
+    let Fresh { started, inputs, report } = run()?;
+    let stored = Stored { digest: inputs.digest(workspace), inputs, report };
+    // Writing the same bytes again would leave the file its old age.
+    let _ = std::fs::remove_file(&path);
     // A file that was saved during the run may not be the one that ran.
     if !stored.inputs.changed_since(workspace, started) {
         files::write(&path, serde_json::to_vec(&stored)?)?;
     }
     Ok(stored.report)
+}
+
+/// Waits for a turn, which ends when the file is dropped. Every kind of run may build the app, so all share one lock.
+pub fn lock(workspace: &Workspace) -> Result<File> {
+    let folder = workspace.path(CACHE);
+    let file = std::fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
+    file.and_then(|file| file.lock().map(|()| file)).with_context(|| format!("could not lock {folder}"))
 }

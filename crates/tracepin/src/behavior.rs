@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use tracepin_format::fixture::{ACCEPTED, Fixture};
 use tracepin_format::layout::{FIXTURES, Workspace};
+use tracepin_format::scenes::{BASELINES, SCENES};
 
 use crate::terminal::escape;
 
@@ -37,7 +38,17 @@ pub fn print_line(reason: &str) {
 pub fn unexplained(workspace: &Workspace, base: &str) -> Result<Vec<Unexplained>> {
     let commits = git(
         workspace,
-        &["rev-list", "--no-merges", "--reverse", "--end-of-options", &format!("{base}..HEAD"), "--", FIXTURES],
+        &[
+            "rev-list",
+            "--no-merges",
+            "--reverse",
+            "--end-of-options",
+            &format!("{base}..HEAD"),
+            "--",
+            FIXTURES,
+            SCENES,
+            BASELINES,
+        ],
     )
     .with_context(|| {
         format!("could not list the commits since {base}\nhelp: name a ref that this clone has fetched")
@@ -60,6 +71,8 @@ pub fn unexplained(workspace: &Workspace, base: &str) -> Result<Vec<Unexplained>
             commit,
             "--",
             FIXTURES,
+            SCENES,
+            BASELINES,
         ];
         let changed = git(workspace, &listing)?;
         let files = changed.split('\0').filter(|file| changes_expectations(workspace, commit, file)).map(String::from);
@@ -69,11 +82,14 @@ pub fn unexplained(workspace: &Workspace, base: &str) -> Result<Vec<Unexplained>
     Ok(found)
 }
 
-/// New cases and tapes only add to what is expected. Changing or removing one takes from it.
+/// New cases, tapes, scenes and baselines only add to what is expected. Changing or removing one takes from it.
 fn changes_expectations(workspace: &Workspace, commit: &str, file: &str) -> bool {
     let name = file.strip_prefix(FIXTURES).unwrap_or_default().trim_start_matches('/');
     let at = |revision: &str| git(workspace, &["show", &format!("{revision}:./{file}")]).ok();
     let before = || at(&format!("{commit}^"));
+    if !file.starts_with(FIXTURES) {
+        return before().is_some();
+    }
     if name.starts_with("cases/") {
         let expectations = |text: Option<String>| -> BTreeMap<_, _> {
             let cases = text.and_then(|text| serde_json::from_str::<Fixture>(&text).ok()).map(|fixture| fixture.cases);

@@ -49,8 +49,12 @@ pub fn tally(workspace: &Workspace, command: &str, done: usize, failed: usize) {
     result(workspace, command, status, json!({ "done": done, "failed": failed }));
 }
 
-/// One failed case makes a replay red, however many pass.
 pub fn replay(workspace: &Workspace, report: &Report) {
+    verdicts(workspace, "replay", report);
+}
+
+/// One failed case makes a run red, however many pass.
+pub fn verdicts(workspace: &Workspace, command: &str, report: &Report) {
     let status = match (report.is_green(false), report.is_green(true)) {
         (true, _) => Status::Green,
         (_, true) => Status::Yellow,
@@ -58,7 +62,7 @@ pub fn replay(workspace: &Workspace, report: &Report) {
     };
     let Report { passed, failed, inconclusive, retired, .. } = report;
     let counts = json!({ "passed": passed, "failed": failed, "inconclusive": inconclusive, "retired": retired });
-    result(workspace, "replay", status, counts);
+    result(workspace, command, status, counts);
 }
 
 /// For a command that writes test files: prints and notes each gap, then notes the result.
