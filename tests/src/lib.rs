@@ -25,6 +25,22 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the repository")
 }
 
+/// Installs an npm package beside the build's other products, once, and returns its `node_modules`.
+pub fn install(name: &str, version: &str) -> PathBuf {
+    let target = binary().ancestors().nth(2).expect("the binary is in target/<profile>");
+    let folder = target.join("tmp").join(format!("{name}-{version}"));
+    std::fs::create_dir_all(&folder).expect("a writable target folder");
+    // Two tests may want it at once.
+    let turn = std::fs::File::create(folder.join("lock")).expect("a writable target folder");
+    turn.lock().expect("a file lock");
+    if !folder.join("package-lock.json").exists() {
+        let package = format!("{name}@{version}");
+        Run::of(Command::new("npm").args(["install", "--no-audit", "--no-fund", &package, "--prefix"]).arg(&folder))
+            .exits(0);
+    }
+    folder.join("node_modules")
+}
+
 /// A temporary folder, removed when it is dropped.
 pub struct Workspace {
     folder: tempfile::TempDir,

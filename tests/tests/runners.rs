@@ -2,23 +2,11 @@
 
 mod shop;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use shop::BUNDLE;
-use tracepin_tests::{Run, Workspace, binary};
-
-/// Installs an npm package beside the build's other products, once, and returns its `node_modules`.
-fn install(name: &str, version: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{version}"));
-    if !folder.join("package-lock.json").exists() {
-        std::fs::create_dir_all(&folder).unwrap();
-        let package = format!("{name}@{version}");
-        Run::of(Command::new("npm").args(["install", "--no-audit", "--no-fund", &package, "--prefix"]).arg(&folder))
-            .exits(0);
-    }
-    folder.join("node_modules")
-}
+use tracepin_tests::{Run, Workspace, binary, install};
 
 /// Green on the recorded code, with every case counted in `summary`, and red with the difference on changed code.
 fn check(workspace: &Workspace, program: impl AsRef<Path>, args: &[&str], summary: &str) {
