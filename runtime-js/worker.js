@@ -5,9 +5,10 @@ import { createInterface } from 'node:readline';
 import { carve } from './carve/carve.js';
 import { survey } from './carve/survey.js';
 import { cases, state } from './replay/jobs.js';
+import { shadow } from './shadow/shadow.js';
 
 /** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
-const JOBS = { survey, carve, cases, state };
+const JOBS = { survey, carve, cases, state, shadow };
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) =>

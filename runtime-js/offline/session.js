@@ -33,7 +33,7 @@ export class Session {
   /**
    * @param {import('./program.js').Program} program
    * @param {import('./tape.js').Tape} tape
-   * @param {'host' | 'cases' | 'calls'} code Which of its texts to run.
+   * @param {'host' | 'cases' | 'calls' | 'shadow'} code Which of its texts to run.
    */
   constructor(program, tape, code) {
     if (process.env.TZ !== tape.timeZone) process.env.TZ = tape.timeZone;
@@ -48,7 +48,7 @@ export class Session {
         realm,
         this.watch,
         (value, levels) => this.noteLevels(value, levels),
-        () => this.booting || code === 'calls',
+        () => this.booting || code !== 'cases',
       );
     const power = patchLanguage(realm, this.machine());
     hideHooks(realm, (value) => this.textOf(value));

@@ -16,6 +16,8 @@ pub enum Watch {
     Cases,
     /// Each call's inputs and end too: for carving.
     Calls,
+    /// Writes and call sites too: for shadow runs.
+    Shadow,
 }
 
 /// One file of a program.
@@ -72,11 +74,14 @@ pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[W
             let tracked = watch != Watch::Host;
             passes::modules::open(&mut rewrite);
             if tracked {
-                branches = passes::track(&mut rewrite, &program, watch == Watch::Calls);
+                branches = passes::track(&mut rewrite, &program, watch != Watch::Cases);
             } else {
                 passes::modules::link(&mut rewrite, false);
                 passes::host::share_lexicals(&mut rewrite, false);
                 passes::host::brackets(&mut rewrite);
+            }
+            if watch == Watch::Shadow {
+                passes::shadow::apply(&mut rewrite, &program);
             }
             passes::host::apply(&mut rewrite);
             passes::modules::uses(&mut rewrite);

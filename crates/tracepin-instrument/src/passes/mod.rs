@@ -7,6 +7,7 @@ pub mod host;
 pub mod modules;
 pub mod objects;
 pub mod private;
+pub mod shadow;
 
 use swc_core::ecma::ast::Program;
 

@@ -1,0 +1,261 @@
+// One of the runs that a shadow run keeps in step: a program on the tape, with a log of its calls.
+
+import { worldOf } from '../offline/heap.js';
+import { Session } from '../offline/session.js';
+import { describeThrown } from '../offline/turns.js';
+import { isObject } from '../value/builtins.js';
+import { History } from './history.js';
+import { watchMutators } from './mutators.js';
+
+/** @typedef {import('./subjects.js').Subject} Subject */
+
+/** Past either of these, the further calls of a turn are not logged: three logs would not fit in memory. */
+const [MOST_CALLS, MOST_WEIGHT] = [400_000, 40_000_000];
+/** A candidate that has left the tape this often will not find its way back. */
+const MOST_FAULTS = 300;
+/** `Session.noteLevels` goes this deep for code that has no hooks, and may write to all that it is given. */
+const UNHOOKED_LEVELS = 5;
+
+export class Call {
+  /** Its place in the log, and the place after the calls inside it. */
+  index = 0;
+  next = 0;
+  start = 0;
+  end = 0;
+  /** How many steps of the tape came before its start, and before its end. */
+  from = 0;
+  to = 0;
+  /** Until it ends, these three hold the run's counts at its start. */
+  steps = 0;
+  faults = 0;
+  milliseconds = 0.5;
+  firstChange = 0;
+  /** @type {any[] | null} Pairs of what it may have written, and the writer before it. */
+  marked = null;
+  /** @type {any} The class that it constructs. */
+  target = undefined;
+  threw = false;
+  /** @type {any} */
+  result = undefined;
+  /** @type {any[] | null} */
+  changes = null;
+  /** The log does not hold its whole outcome. */
+  partial = false;
+  /** @type {Call | null} The call of the other run that had the same inputs. */
+  twin = null;
+  verdict = 0;
+  noisy = false;
+  /** A call around it matched. */
+  vouched = false;
+
+  /**
+   * @param {Subject} subject
+   * @param {number} ordinal
+   * @param {number} site
+   * @param {any[]} inputs The receiver, then the arguments.
+   * @param {number} key Equal for calls that can be twins.
+   */
+  constructor(subject, ordinal, site, inputs, key) {
+    this.subject = subject;
+    this.ordinal = ordinal;
+    this.site = site;
+    this.inputs = inputs;
+    this.key = key;
+  }
+}
+
+export class Side {
+  /** @type {Call[]} The calls since `forget`, in the order of their starts. */
+  calls = [];
+  open = [new Call(/** @type {any} */ (null), 0, 0, [], 0)];
+  /** Where the call that is being made stands, or 0. */
+  site = 0;
+  guesses = 0;
+  /** @type {(subject: Subject, site: number, reason: string) => void} Told of each call that is not logged. */
+  skip = () => {};
+
+  /**
+   * @param {import('../offline/program.js').Program} program
+   * @param {import('../offline/tape.js').Tape} tape
+   * @param {import('./subjects.js').Subjects} subjects
+   */
+  constructor(program, tape, subjects) {
+    const session = (this.session = new Session(program, tape, 'shadow'));
+    const { watch, player, turns } = session;
+    const history = (this.history = new History(worldOf(session), session, this.open));
+    this.subjects = subjects;
+    this.counts = new Float64Array(program.functions.length);
+    const [read, write] = [history.read.bind(history), history.write.bind(history)];
+    Object.assign(watch, { touch: read, use: history.use.bind(history) });
+    watchMutators(session.realm, write);
+
+    const [noteLevels, unknown] = [session.noteLevels.bind(session), player.unknown.bind(player)];
+    session.noteLevels = (value, levels) => {
+      watch.touch = levels === UNHOOKED_LEVELS ? write : read;
+      noteLevels(value, levels);
+      watch.touch = read;
+    };
+    player.unknown = (what) => {
+      this.guesses++;
+      return unknown(what);
+    };
+    turns.around = (at, run) => {
+      this.site = 0;
+      run();
+    };
+  }
+
+  /** How often it has left the tape, or gone on with a guess. */
+  get faults() {
+    return this.session.player.deviations.length + this.guesses;
+  }
+
+  /** @type {(step: number) => void} Runs the turns that start before this step. */
+  runTo(step) {
+    const { session } = this;
+    try {
+      if (session.hooks.length === 0) session.install((file) => this.hooks(file));
+      session.turns.runTo(step, () => this.faults > MOST_FAULTS && this.giveUp());
+    } catch (error) {
+      const message = `the code does not load: ${describeThrown(error)}`;
+      session.watch.stopped ??= { verdict: 'failed', load: true, message };
+    }
+    session.booting = false;
+    this.unwind(this.open[0]);
+    this.history.settle(this.open[0], ++session.watch.serial);
+  }
+
+  /** @returns {never} */
+  giveUp() {
+    return this.session.watch.stop({ verdict: 'inconclusive', message: 'it has lost its place on the tape' });
+  }
+
+  forget() {
+    this.calls = [];
+    this.history.forget();
+  }
+
+  /** @type {(file: import('../offline/program.js').File) => object} */
+  hooks({ functions, index }) {
+    const { session, history } = this;
+    const { watch } = session;
+    const files = session.program.files.length;
+    const subjects = functions.map(({ id }) => this.subjects.byId.get(id));
+    const count = (/** @type {number} */ number) => {
+      if (++watch.steps > watch.limit) watch.exhausted();
+      return subjects[number] !== undefined;
+    };
+    /** @type {(number: number, scope: any, self: any, args: any, target: any) => Call | null} */
+    const enter = (number, scope, self, args, target) =>
+      this.enter(/** @type {Subject} */ (subjects[number]), this.counts[functions[number].index]++, self, args, target);
+    return {
+      e: count,
+      c: enter,
+      x: (/** @type {Call} */ call, /** @type {any} */ result, /** @type {any} */ threw) =>
+        this.leave(call, result, !!threw),
+      /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
+      w: (number, scope, self, args, target, body) => {
+        const call = count(number) && enter(number, scope, self, args, target);
+        // Patterns among the parameters reach into the arguments before any hook runs.
+        for (let i = 0; i < args.length; i++) session.noteLevels(args[i], 2);
+        let [result, threw] = [undefined, true];
+        try {
+          result = Reflect.apply(body, self, args);
+          threw = false;
+          return result;
+        } catch (error) {
+          throw (result = /** @type {any} */ (error));
+        } finally {
+          if (call) this.leave(call, result, threw);
+        }
+      },
+      write(/** @type {any} */ value) {
+        if (isObject(value)) history.write(value);
+        return value;
+      },
+      from: (/** @type {number} */ offset) => {
+        const outer = this.site;
+        this.site = 1 + offset * files + index;
+        return outer;
+      },
+      back: (/** @type {number} */ outer, /** @type {any} */ value) => {
+        this.site = outer;
+        return value;
+      },
+    };
+  }
+
+  /** @type {(subject: Subject, ordinal: number, self: any, args: ArrayLike<any>, target: any) => Call | null} */
+  enter(subject, ordinal, self, args, target) {
+    const { history, open, calls, subjects } = this;
+    const { watch, player } = this.session;
+    const inputs = subject.inputs(self, args, target);
+    const from = subjects.places[player.cursor.epoch];
+    const key = subjects.keyOf(subject, from, inputs);
+    const isFull = calls.length >= MOST_CALLS || history.weight > MOST_WEIGHT;
+    const reason = subject.gone ? 'gone' : !subjects.isSampled(key) ? 'sample' : isFull ? 'size' : undefined;
+    if (reason) {
+      this.skip(subject, this.site, reason);
+      return null;
+    }
+    const call = new Call(subject, ordinal, this.site, inputs, key);
+    for (const input of inputs) if (isObject(input)) history.track(input, open[open.length - 1].start);
+    call.start = ++watch.serial;
+    call.firstChange = history.changed.length;
+    call.from = from;
+    call.steps = watch.steps;
+    call.faults = this.faults;
+    call.target = target;
+    call.index = calls.push(call) - 1;
+    open.push(call);
+    for (const input of inputs) if (isObject(input)) history.read(input);
+    watch.on = true;
+    this.site = 0;
+    call.milliseconds = performance.now();
+    return call;
+  }
+
+  /** @type {(call: Call, result: any, threw: boolean) => void} */
+  leave(call, result, threw) {
+    const { history } = this;
+    const { watch, player } = this.session;
+    call.milliseconds = performance.now() - call.milliseconds;
+    this.unwind(call);
+    const made = call.target && !threw && !isObject(result) ? (call.inputs[0] ?? this.madeBy(call)) : undefined;
+    call.result = made ?? result;
+    if (isObject(call.result)) history.track(call.result, call.start);
+    // A class sets its fields with no hook.
+    if (made) history.write(made);
+    call.end = ++watch.serial;
+    history.settle(call, call.end);
+    call.changes = history.changesOf(call);
+    call.threw = threw;
+    call.to = this.subjects.places[player.cursor.epoch];
+    call.steps = watch.steps - call.steps + 1;
+    call.faults = watch.stopped ? 1 : this.faults - call.faults;
+    call.next = this.calls.length;
+    this.open.pop();
+    if (made) history.write(made);
+    this.site = call.site;
+  }
+
+  /** @type {(call: Call) => any} The constructor of a derived class has no `this` when it starts. */
+  madeBy(call) {
+    const base = this.calls.slice(call.index + 1).find(({ target }) => target === call.target);
+    const prototype = Reflect.getOwnPropertyDescriptor(call.target, 'prototype')?.value;
+    const made =
+      base?.result ?? call.marked?.find((it) => it.now?.proto === prototype && it.born >= call.start)?.subject;
+    call.partial = made === undefined;
+    return made;
+  }
+
+  /** @type {(call: Call) => void} Ends the calls inside this one whose hook failed, as it does when the stack is full. */
+  unwind(call) {
+    while (this.open.length > 1 && this.open[this.open.length - 1] !== call) {
+      const lost = this.open[this.open.length - 1];
+      lost.end = ++this.session.watch.serial;
+      this.history.settle(lost, lost.end);
+      Object.assign(this.open.pop() ?? {}, { faults: 1, steps: 1, next: this.calls.length });
+    }
+  }
+}
