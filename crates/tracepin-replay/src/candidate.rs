@@ -62,12 +62,17 @@ impl Candidate {
             Err(error) => return Ok(Err(error.to_string())),
         };
         log::phase("instrumented today's code");
+        Ok(Ok(Self::matched(recording.clone(), site, recorded, program, places)))
+    }
+
+    /// Finds the recorded functions and variables in a program.
+    pub fn matched(recording: Recording, site: Site, recorded: Catalog, program: Program, places: &Places) -> Self {
         let given = subject::given(&recorded, &program.catalog, places);
         let mut map = tracepin_match::match_catalogs(&recorded, &program.catalog, &given);
         subject::drop_stale_copies(&recorded, &program.catalog, places, &mut map);
         log::phase("matched");
         let indexes = recorded.functions.iter().map(|function| function.id.clone()).zip(0..).collect();
-        Ok(Ok(Self { recording: recording.clone(), site, recorded, program, map, indexes }))
+        Self { recording, site, recorded, program, map, indexes }
     }
 
     /// The place of a recorded id in the recorded catalog.

@@ -77,6 +77,7 @@ impl Program {
                 Watch::Host => "host",
                 Watch::Cases => "cases",
                 Watch::Calls => "calls",
+                Watch::Shadow => "shadow",
             };
             Ok((kind, write(kind, text)?))
         });

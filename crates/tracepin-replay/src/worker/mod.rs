@@ -9,11 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::log;
 use process::Process;
-use protocol::{Job, Text};
+use protocol::Text;
 
 /// Told how many jobs of a phase are done, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
@@ -101,14 +102,14 @@ impl Pool {
 
 impl Worker {
     /// Runs a job that answers with its result alone.
-    pub fn ask<T: DeserializeOwned>(&mut self, job: &Job, limit: Duration) -> Result<T, Fault> {
+    pub fn ask<T: DeserializeOwned>(&mut self, job: &impl Serialize, limit: Duration) -> Result<T, Fault> {
         self.run(job, limit, |_| Ok(limit))
     }
 
     /// Runs a job. `on_line` gets each line before the result, and says how long the next may take.
     pub fn run<T: DeserializeOwned>(
         &mut self,
-        job: &Job,
+        job: &impl Serialize,
         mut limit: Duration,
         mut on_line: impl FnMut(&str) -> serde_json::Result<Duration>,
     ) -> Result<T, Fault> {
