@@ -27,6 +27,7 @@ import {
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
 import { Incoming, base64 } from './incoming.js';
+import { Integrity } from './integrity.js';
 import { classify, isHostWrite } from './properties.js';
 import { StandIns } from './stand-ins.js';
 
@@ -40,6 +41,7 @@ export class PagePort {
   /** @type {WeakMap<object, Map<PropertyKey, any>>} What is known of each class's properties. */
   classes = new SafeWeakMap();
   listeners = new Listeners();
+  integrity = new Integrity();
   /** @type {(name: string, self: Host, args: any[], result: any) => void} */
   onRead = () => {};
   /** @type {() => {everything: any, window: any}} */
@@ -71,7 +73,7 @@ export class PagePort {
     let value;
     let threw = false;
     try {
-      value = ask();
+      value = this.integrity.restore(ask());
     } catch (error) {
       value = error;
       threw = true;
@@ -255,6 +257,7 @@ export class PagePort {
     for (let i = 0; i < out.slots.length; i++)
       this.incoming.remember(out.reals[i], out.slots[i], `["app",${effect},${i}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
+    this.integrity.waive(host, key, reals);
     const outer = this.busy;
     this.busy = effect;
     let result;
