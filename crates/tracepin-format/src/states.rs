@@ -126,10 +126,13 @@ impl States {
 
     pub fn parse(text: &str) -> Result<Self> {
         let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
-        let value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
+        let value: Value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
             let (line, column) = (error.line_display(), error.column_display());
             anyhow!("{STATES}:{line}:{column}: {}\nhelp: this file is JSON, with comments allowed", error.kind())
         })?;
+        if value.is_null() {
+            bail!("{STATES} is empty\nhelp: delete it, or start with {{ \"states\": [{{ \"id\": \"boot\" }}] }}");
+        }
         let states: Self = schema::parse(value, STATES)?;
         states.validate().map_err(|error| anyhow!("{STATES}: {error}"))?;
         Ok(states)
@@ -254,6 +257,13 @@ mod tests {
             ("", "there are no states"),
         ] {
             assert!(error(states).contains(expected), "{}", error(states));
+        }
+    }
+
+    #[test]
+    fn an_empty_file_says_how_to_start() {
+        for text in ["", " \r\n", "// Later.\n"] {
+            assert!(States::parse(text).unwrap_err().to_string().contains("is empty\nhelp: delete it, or start with"));
         }
     }
 
