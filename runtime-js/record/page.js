@@ -92,18 +92,15 @@ function openLog(global, secrets) {
   let held = '';
   let started = false;
   let leaving = false;
-  let told = 0;
 
   const channel = openChannel(global, () => log.flush());
   /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
   const send = (text) => {
     held += text;
     if (!started) return;
-    let batch = secrets.scrub(held);
+    const batch = secrets.scrub(held);
     held = '';
-    if (secrets.found > told) batch += `{"type":"secrets","load":${log.load},"count":${secrets.found - told}}\n`;
-    told = secrets.found;
-    channel.send(batch);
+    channel.send(secrets.news() + batch);
   };
   const log = new Log(`${Math.random().toString(36).slice(2)}`, send, (flush) =>
     leaving ? soon(flush) : wait(flush, FLUSH_MS),

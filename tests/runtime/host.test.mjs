@@ -28,7 +28,12 @@ test('a secret is replaced in each spelling by a stand-in of its shape', () => {
     '"Xx \\"xx\\" 7"',
     'Xx%20%22xx%22%207',
     'access_token',
-    'xxx.XXX-777777777',
+    'abc.DEF-123456789',
   ]);
+  const { found, replaced } = JSON.parse(secrets.news());
+  assert.deepEqual(replaced, { env: 3 });
+  assert.deepEqual([found.length, found[0].kind], [1, 'token']);
+  assert.deepEqual(found[0].spellings[0], ['abc.DEF-123456789', 'xxx.XXX-777777777']);
   assert.equal(secrets.scrub('["DOMTokenList","DOMStringMap"]'), '["DOMTokenList","DOMStringMap"]');
+  assert.equal(secrets.news(), '');
 });

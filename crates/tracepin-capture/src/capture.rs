@@ -14,6 +14,8 @@ use tracepin_format::trace;
 
 use crate::browser::{Display, Setup};
 use crate::check::{self, Seen};
+use crate::rewrite::Refusal;
+use crate::secrets::Replaced;
 use crate::session::{Launch, Session};
 use crate::sink::{PARTIAL, Sink, Trace};
 use crate::visit::{Visit, screenshot_path};
@@ -39,6 +41,10 @@ pub struct Report {
     pub failures: Vec<Failure>,
     pub snapshots: Map<String, Value>,
     pub bundles: Vec<String>,
+    /// The scripts that were past a limit.
+    pub refused: Vec<Refusal>,
+    /// In how many places of the traces a secret was replaced, by its kind.
+    pub secrets: Replaced,
     pub warnings: Vec<String>,
 }
 
@@ -50,16 +56,23 @@ pub struct Failure {
 
 impl Report {
     pub fn is_clean(&self) -> bool {
-        self.failures.is_empty()
+        self.failures.is_empty() && self.refused.is_empty()
+    }
+}
+
+impl Capture {
+    /// The way to each state that is asked for.
+    pub fn chains<'a>(&self, states: &'a States) -> Result<Vec<Vec<&'a State>>> {
+        self.states.iter().try_for_each(|id| states.get(id).map(drop))?;
+        let wanted = states.states.iter().filter(|state| self.states.is_empty() || self.states.contains(&state.id));
+        wanted.map(|state| states.chain(&state.id)).collect()
     }
 }
 
 /// `progress` hears how many states are done, of how many.
 pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize, usize)) -> Result<Report> {
     let states = States::load(workspace)?;
-    options.states.iter().try_for_each(|id| states.get(id).map(drop))?;
-    let wanted = states.states.iter().filter(|state| options.states.is_empty() || options.states.contains(&state.id));
-    let chains = wanted.map(|state| states.chain(&state.id)).collect::<Result<Vec<_>>>()?;
+    let chains = options.chains(&states)?;
     crate::block_on(crate::unless_interrupted(async {
         let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
         let mut report = Report { bundles: session.bundles(), ..Report::default() };
@@ -73,10 +86,32 @@ pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize
     }))
 }
 
+/// Walks the states with no recorder, and leaves the traces as they are.
+pub fn rehearse(workspace: &Workspace, options: &Capture) -> Result<Report> {
+    let states = States::load(workspace)?;
+    let chains = options.chains(&states)?;
+    crate::block_on(crate::unless_interrupted(async {
+        let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
+        let runs = states.states.iter().map(async |state| {
+            let Some(chain) = chains.iter().find(|chain| chain.last() == Some(&state)) else { return (state, None) };
+            let seen = check::plain(&session, chain, Setup::default()).await;
+            (state, Some(seen.map(|seen| Reached { snapshot: seen.snapshot, ..Reached::default() })))
+        });
+        let jobs = options.jobs.map_or_else(crate::default_jobs, NonZeroUsize::get);
+        let (mut runs, mut report) = (futures::stream::iter(runs).buffered(jobs), Report::default());
+        while let Some((state, outcome)) = runs.next().await {
+            report.add(&state.id, outcome);
+        }
+        Ok(report)
+    }))
+}
+
 /// A state that was reached, and what a plain run of it did differently.
+#[derive(Default)]
 struct Reached {
     snapshot: Value,
     difference: Option<String>,
+    secrets: Replaced,
 }
 
 /// The outcome of each state that was attempted.
@@ -115,9 +150,14 @@ async fn walk(
         progress(outcomes.len(), chains.len());
     }
 
-    let scripts: Vec<_> = scripts.iter().map(|(script, _)| script.as_str()).collect();
+    report.refused = session.rewriter.refused();
+    let refused = report.refused.iter().map(|refusal| refusal.file.as_str());
+    let scripts: Vec<_> = scripts.iter().map(|(script, _)| script.as_str()).chain(refused).collect();
     let unloaded = session.rewriter.bundles.unmatched(&scripts);
     if !held.is_empty() {
+        if let Some(refusal) = report.refused.iter().find(|refusal| session.rewriter.bundles.matches(&refusal.file)) {
+            bail!("{}", refusal.message);
+        }
         let mut seen: String = scripts.iter().take(10).map(|script| format!("\n  - loaded {script}")).collect();
         for (id, error) in outcomes.iter().filter_map(|(id, outcome)| Some((id, outcome.as_ref().err()?))) {
             seen += &format!("\n  - state {id} failed: {}", error.to_string().lines().next().unwrap_or_default());
@@ -158,10 +198,9 @@ async fn record(
     visit.close().await;
     // A Chrome that hangs looks like a slow step, until it fails to close the page.
     let seen = seen.or_else(|error| session.browser.gone.check().and(Err(error)))?;
-    let mut trace = trace?;
-    trace.end(seen.snapshot.clone())?;
+    let (trace, secrets) = sink.end(trace?, seen.snapshot.clone())?;
     let difference = if check { check::difference(session, chain, &seen).await } else { None };
-    Ok((Reached { snapshot: seen.snapshot, difference }, trace, sink.scripts()))
+    Ok((Reached { snapshot: seen.snapshot, difference, secrets }, trace, sink.scripts()))
 }
 
 impl Report {
@@ -169,7 +208,8 @@ impl Report {
         let Some(outcome) = outcome else { return self.skipped_states.push(id.to_owned()) };
         self.attempted_states.push(id.to_owned());
         let message = match outcome {
-            Ok(Reached { snapshot, difference }) => {
+            Ok(Reached { snapshot, difference, secrets }) => {
+                secrets.into_iter().for_each(|(kind, places)| *self.secrets.entry(kind).or_default() += places);
                 self.completed_states.push(id.to_owned());
                 self.snapshots.insert(id.to_owned(), snapshot);
                 difference

@@ -37,15 +37,16 @@ impl Seen {
 
 /// A message if a plain run differs from the recorded one.
 pub async fn difference(session: &Session, chain: &[&State], recorded: &Seen) -> Option<String> {
+    let watching = || Setup { watch_requests: true, ..Setup::default() };
     let compare = async {
-        let (recorded, plain) = (recorded.facts(), plain(session, chain).await?.facts());
+        let (recorded, plain) = (recorded.facts(), plain(session, chain, watching()).await?.facts());
         let only_recorded = recorded.difference(&plain).map(|fact| format!("\n  - only when recorded: {fact}"));
         let only_plain = plain.difference(&recorded).map(|fact| format!("\n  - only when plain: {fact}"));
         let lines: String = only_recorded.take(MOST_LINES).chain(only_plain.take(MOST_LINES)).collect();
         if lines.is_empty() {
             return anyhow::Ok(None);
         }
-        let help = if self::plain(session, chain).await?.facts() == plain {
+        let help = if self::plain(session, chain, watching()).await?.facts() == plain {
             "two plain runs agree, so the recording is the likely cause; do not trust this state's tests"
         } else {
             "two plain runs differ too, so the state depends on time or chance; make its steps and snapshot wait"
@@ -56,8 +57,8 @@ pub async fn difference(session: &Session, chain: &[&State], recorded: &Seen) ->
     message.map(|message| session.secrets.hide(&message))
 }
 
-async fn plain(session: &Session, chain: &[&State]) -> Result<Seen> {
-    let mut visit = Visit::open(session, chain, Setup { watch_requests: true, ..Setup::default() }).await?;
+pub async fn plain(session: &Session, chain: &[&State], setup: Setup) -> Result<Seen> {
+    let mut visit = Visit::open(session, chain, setup).await?;
     let seen = Seen::after(&mut visit, chain).await;
     visit.close().await;
     seen

@@ -18,7 +18,7 @@ use tokio::time::{Instant, timeout};
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::{State, States, Step};
-use url::{Host, Url};
+use url::Url;
 
 use crate::browser::{Display, Setup};
 use crate::session::{Launch, Session};
@@ -78,7 +78,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
     let states = States::load(workspace)?;
     let app = site::plan(workspace, &Config::load(workspace)?, options.launch.mode, options.launch.url.as_deref())?;
     let addresses = [&app.url, &states.entry].into_iter().flatten().filter_map(|url| Url::parse(url).ok());
-    if let Some(remote) = addresses.filter(|url| !is_loopback(url)).find(|_| !options.allow_remote) {
+    if let Some(remote) = addresses.filter(|url| !site::is_loopback(url)).find(|_| !options.allow_remote) {
         bail!(
             "{} is not on this machine, and explore clicks whatever it finds\nhelp: pass --allow-remote if its data may \
              be changed or deleted",
@@ -114,15 +114,6 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             actions: explorer.actions.get(),
         })
     }))
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => true,
-    }
 }
 
 impl<'a> Explorer<'a> {

@@ -75,8 +75,10 @@ fn detect(workspace: &Workspace, config: &Config) -> Result<Project> {
         return Ok(project);
     }
     if ["dependencies", "devDependencies"].iter().any(|list| package[list]["webpack-dev-server"].is_string()) {
+        // By default, a development build hides each module in a string for `eval`.
         let serve = format!(
-            "webpack serve --host 127.0.0.1 --port {WEBPACK_PORT} --no-open --no-hot --no-live-reload --no-client"
+            "webpack serve --host 127.0.0.1 --port {WEBPACK_PORT} --no-open --no-hot --no-live-reload --no-client \
+             --devtool source-map"
         );
         let app = vec![("serve", serve), ("url", format!("http://127.0.0.1:{WEBPACK_PORT}/"))];
         return Ok(Project { kind: "a webpack project".into(), bundles: vec!["**/*.js".into()], app, entry: None });

@@ -24,13 +24,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use serde::de::DeserializeOwned;
-use tokio::signal::unix::{SignalKind, signal};
 
 pub use browser::find as find_chrome;
-pub use capture::{Capture, Failure, Report, capture};
+pub use capture::{Capture, Failure, Report, capture, rehearse};
 pub use explore::{Exploration, Explore, explore};
 pub use init::{Init, init};
+use process::interrupted;
 pub use record::{PASSWORD_VARIABLE, Record, record};
+pub use rewrite::Refusal;
 pub use session::Launch;
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -38,23 +39,6 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result
-}
-
-/// Ends at the next Ctrl-C.
-fn interrupted() -> Result<impl Future<Output = ()>> {
-    /// Tokio never removes its handler, and what runs after capture must still be stoppable.
-    struct Restore;
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            // SAFETY: the default disposition runs no code of ours.
-            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-        }
-    }
-    let (mut interrupts, restore) = (signal(SignalKind::interrupt())?, Restore);
-    Ok(async move {
-        interrupts.recv().await;
-        drop(restore);
-    })
 }
 
 /// Drops the work at Ctrl-C, which removes its unfinished traces.

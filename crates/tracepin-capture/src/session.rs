@@ -27,6 +27,8 @@ pub struct Launch {
     pub mode: Option<Mode>,
     pub url: Option<String>,
     pub chrome: Option<Utf8PathBuf>,
+    /// The debugging address of a Chrome that is already running, to use instead.
+    pub browser_url: Option<String>,
 }
 
 pub struct Session {
@@ -66,7 +68,7 @@ impl Session {
         if named.is_empty() && display == Display::Headless {
             bail!("no bundle is named\nhelp: pass --bundle=<path>, or run `tracepin init` to put it in {CONFIG}");
         }
-        let chrome = browser::find(launch.chrome.as_deref())?;
+        let chrome = launch.browser_url.is_none().then(|| browser::find(launch.chrome.as_deref())).transpose()?;
         let lock = lock(workspace)?;
 
         let serve = async {
@@ -85,16 +87,24 @@ impl Session {
                 (folder.base().clone(), Some(folder))
             };
             let entry = base.join(entry.as_deref().unwrap_or_default()).context("the entry is not a valid URL")?;
-            let address = Address { base, root: app.root.clone(), is_ours: folder.is_some() };
+            let address = Address { base, root: app.root.clone(), is_ours: folder.is_some() && chrome.is_some() };
             let rewriter = Arc::new(Rewriter::new(workspace, address, bundles, secrets.clone(), &config));
             if folder.is_some() {
                 rewriter.prepare(&entry).await;
                 rewriter.fault.check()?;
+                rewriter.require_a_bundle()?;
             }
             anyhow::Ok((server, folder, entry, rewriter))
         };
-        let start = Browser::launch(&chrome, display, Duration::from_secs(config.limits.start_seconds));
-        let (browser, (server, folder, entry, rewriter)) = tokio::try_join!(start, serve)?;
+        let limit = Duration::from_secs(config.limits.start_seconds);
+        let start = async {
+            match &chrome {
+                Some(chrome) => Browser::launch(chrome, display, limit).await,
+                None => Browser::connect(launch.browser_url.as_deref().unwrap_or_default(), limit).await,
+            }
+        };
+        let (mut browser, (server, folder, entry, rewriter)) = tokio::try_join!(start, serve)?;
+        browser.reach(&entry);
         let workspace = workspace.clone();
         Ok(Self { workspace, config, secrets, rewriter, browser, entry, folder, app, _server: server, _lock: lock })
     }

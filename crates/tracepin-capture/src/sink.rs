@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
@@ -15,7 +15,8 @@ use tracepin_format::trace::{End, Header, Record};
 
 use crate::fault::Fault;
 use crate::locked;
-use crate::rewrite::{Rewriter, Served};
+use crate::rewrite::{Rewriter, Rewritten, Role, Served, Unstored};
+use crate::secrets::{Found, Replaced};
 
 /// Ends the name of a trace until it is complete.
 pub const PARTIAL: &str = ".partial";
@@ -33,6 +34,8 @@ struct Contents {
     bytes: u64,
     calls: u64,
     served: HashSet<Served>,
+    unstored: HashMap<String, Arc<Unstored>>,
+    secrets: Found,
     ran: BTreeSet<u32>,
 }
 
@@ -74,6 +77,7 @@ impl Sink {
             contents.ran.extend(counts.flat_map(|line| line.counts.into_keys()));
             return Ok(());
         };
+        let batch = contents.secrets.take_news(batch, |value| self.rewriter.is_in_code(value))?;
         contents.bytes += batch.len() as u64;
         contents.calls += batch.lines().filter(|line| has_type(line, r#""type":"call""#)).count() as u64;
         let Limits { trace_megabytes, calls, .. } = self.limits;
@@ -84,11 +88,19 @@ impl Sink {
         if contents.calls > calls {
             bail!("it has more than {calls} distinct calls\n{}", help("calls"));
         }
-        trace.write_lines(batch)
+        trace.write_lines(&contents.secrets.replace(batch)?)
     }
 
     /// Lists the pages and scripts that are new to this visit.
-    pub fn note(&self, served: &[Served]) {
+    pub fn note(&self, Rewritten { served, unstored, .. }: &Rewritten) {
+        for original in unstored {
+            let contents = &mut *locked(&self.contents);
+            if contents.unstored.insert(original.sha256.clone(), original.clone()).is_none()
+                && original.role == Role::Page
+            {
+                contents.secrets.search(&original.text);
+            }
+        }
         for served in served.iter().filter(|served| locked(&self.contents).served.insert((*served).clone())) {
             let record = match served.clone() {
                 Served::Page(page) => Record::Page(page),
@@ -121,6 +133,27 @@ impl Sink {
         self.fault.check()?;
         trace.context("the visit has no trace")
     }
+
+    /// Completes the trace, now that all its secrets are known, and tells where they were replaced.
+    pub fn end(&self, mut trace: Trace, snapshot: serde_json::Value) -> Result<(Trace, Replaced)> {
+        let Contents { secrets, unstored, .. } = &mut *locked(&self.contents);
+        secrets.search(self.rewriter.address.base.as_str());
+        let mut renamed = Vec::new();
+        for (sha256, original) in &*unstored {
+            let stored = self.rewriter.store(&secrets.replace(&original.text)?, None)?;
+            renamed.extend((stored != *sha256).then_some((sha256, stored)));
+        }
+        let end = serde_json::to_string(&Record::End(End { snapshot }))?;
+        trace.write_lines(&secrets.replace(&end)?)?;
+        trace.flush()?;
+        if !secrets.is_empty() || !renamed.is_empty() {
+            trace = trace.edited(|line| {
+                let line = secrets.replace(line)?.into_owned();
+                Ok(renamed.iter().fold(line, |line, (old, new)| line.replace(*old, new)))
+            })?;
+        }
+        Ok((trace, std::mem::take(&mut secrets.replaced)))
+    }
 }
 
 /// Looks only at the head of the line, where the type is, and where no recorded value can be.
@@ -130,15 +163,27 @@ fn has_type(line: &str, field: &str) -> bool {
 
 impl Trace {
     pub fn create(path: &Utf8Path, header: Header) -> Result<Self> {
-        let folder = path.parent().unwrap_or(path);
-        let file = tempfile::Builder::new().suffix(PARTIAL).make_in(folder, |name| File::create_new(name));
-        let mut trace = Self { file: BufWriter::new(file.with_context(|| unwritable(path))?), path: path.to_owned() };
+        let mut trace = Self::empty(path)?;
         trace.write_lines(&serde_json::to_string(&Record::Header(header))?)?;
         Ok(trace)
     }
 
-    pub fn end(&mut self, snapshot: serde_json::Value) -> Result<()> {
-        self.write_lines(&serde_json::to_string(&Record::End(End { snapshot }))?)?;
+    fn empty(path: &Utf8Path) -> Result<Self> {
+        let folder = path.parent().unwrap_or(path);
+        let file = tempfile::Builder::new().suffix(PARTIAL).make_in(folder, |name| File::create_new(name));
+        Ok(Self { file: BufWriter::new(file.with_context(|| unwritable(path))?), path: path.to_owned() })
+    }
+
+    fn edited(self, mut edit: impl FnMut(&str) -> Result<String>) -> Result<Self> {
+        let mut edited = Self::empty(&self.path)?;
+        for line in BufReader::new(self.file.get_ref().reopen()?).lines() {
+            edited.write_lines(&edit(&line?)?)?;
+        }
+        edited.flush()?;
+        Ok(edited)
+    }
+
+    fn flush(&mut self) -> Result<()> {
         self.file.flush().with_context(|| unwritable(&self.path))
     }
 

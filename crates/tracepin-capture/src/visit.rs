@@ -37,7 +37,8 @@ impl<'a> Visit<'a> {
         let login = chain.iter().rev().find_map(|state| state.login.as_ref());
         let login = login.map(|file| Login::read(&session.workspace, file)).transpose()?.unwrap_or_default();
         setup.cookies.extend(login.cookies.iter().cloned());
-        setup.cookies.extend(session.folder.as_ref().map(|folder| folder.admit(setup.sink.as_ref())));
+        let rewriting = session.folder.as_ref().filter(|_| !session.browser.is_remote());
+        setup.cookies.extend(rewriting.map(|folder| folder.admit(setup.sink.as_ref())));
         let fault = setup.sink.as_ref().map(|sink| sink.fault.clone()).unwrap_or_default();
         setup.fault = fault.clone();
         let open = async {

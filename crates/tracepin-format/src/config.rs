@@ -15,6 +15,10 @@ pub struct Config {
     pub version: Option<u32>,
     /// The scripts that get tests, as paths or globs. `--bundle` replaces them.
     pub bundles: Vec<String>,
+    /// Only functions with these files or ids get tests. `--include` replaces them.
+    pub include: Vec<String>,
+    /// Functions with these files or ids get no tests. `--exclude` replaces them.
+    pub exclude: Vec<String>,
     pub app: App,
     pub secrets: Secrets,
     pub limits: Limits,
@@ -64,8 +68,10 @@ pub struct Limits {
     pub trace_megabytes: u64,
     /// The distinct `call` records of one state.
     pub calls: u64,
-    /// The size of one bundle.
+    /// The size of one script.
     pub bundle_megabytes: u64,
+    /// How many brackets may be open at once in one script.
+    pub bundle_nesting: u32,
     /// How long a step or a page load may take.
     #[schemars(range(min = 1))]
     pub step_seconds: u64,
@@ -76,7 +82,14 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { trace_megabytes: 50, calls: 25_000, bundle_megabytes: 50, step_seconds: 30, start_seconds: 60 }
+        Self {
+            trace_megabytes: 50,
+            calls: 25_000,
+            bundle_megabytes: 50,
+            bundle_nesting: 1000,
+            step_seconds: 30,
+            start_seconds: 60,
+        }
     }
 }
 

@@ -24,7 +24,9 @@ impl Workspace {
         let root = root
             .canonicalize_utf8()
             .with_context(|| format!("there is no workspace at {root}\nhelp: name the folder that holds your app"))?;
-        Ok(Self { root })
+        // On Windows that is `\\?\C:\…`, in which neither `cmd.exe` nor npm will run.
+        let plain = root.as_str().strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).map(Into::into);
+        Ok(Self { root: plain.unwrap_or(root) })
     }
 
     pub fn root(&self) -> &Utf8Path {

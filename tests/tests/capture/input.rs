@@ -102,10 +102,24 @@ fn a_limit_refuses_only_the_state_that_passes_it() {
     workspace.write("tracepin.toml", "[limits]\ncalls = 3\ntrace_megabytes = 1");
     let report = capture(&workspace).exits(1).says("raise `calls`").says("raise `trace_megabytes`").json();
     assert_eq!(report["completedStates"], json!(["quiet"]));
+}
 
+#[test]
+fn a_limit_refuses_only_the_file_that_passes_it() {
+    let workspace = Workspace::app("<script src=large.js></script><script src=deep.js></script>", BUNDLE)
+        .states(json!([{ "id": "a", "snapshot": "document.body.id" }]));
     workspace.write("tracepin.toml", "[limits]\nbundle_megabytes = 1");
-    workspace.write("public/bundle.js", " ".repeat(1_000_001));
-    capture(&workspace).exits(2).says("raise `bundle_megabytes`");
+    workspace.write("public/large.js", format!("document.body.id = 'ran';{}", " ".repeat(1_000_000)));
+    workspace.write("public/deep.js", format!("\n{}{}", "[".repeat(400_000), "]".repeat(400_000)));
+    let run = workspace.run(&["pin", "--bundle=public/*.js", "--json"]).exits(1);
+    let report = run.says("public/large.js is larger than 1 MB").says("raise `bundle_megabytes`");
+    let report = report.says("public/deep.js nests more than 1000 brackets on line 2").says("`bundle_nesting`").json();
+    assert_eq!(report["capture"]["snapshots"]["a"], "ran");
+    assert_eq!(report["generate"]["functions"][0]["status"], "pinned");
+    workspace.run(&["replay"]).exits(0);
+
+    workspace.write("tracepin.toml", "[limits]\nbundle_nesting = 0");
+    capture(&workspace).exits(2).says("public/bundle.js nests more than 0 brackets");
 }
 
 #[test]

@@ -3,7 +3,9 @@
 mod authoring;
 mod faults;
 mod input;
+mod machines;
 mod pages;
+mod secrets;
 mod servers;
 mod steps;
 
@@ -40,6 +42,14 @@ fn bundle_keys(workspace: &Workspace, state: &str) -> Vec<String> {
     let mut keys: Vec<_> = bundles.map(|script| script["key"].as_str().unwrap().to_owned()).collect();
     keys.sort();
     keys
+}
+
+/// Has capture run `script` in Node as the app's server. Its first argument is the port.
+fn serve_with(workspace: &Workspace, script: &str) {
+    let port = free_port();
+    workspace.write("server.mjs", script);
+    workspace
+        .write("tracepin.toml", format!("[app]\nserve = 'node server.mjs {port}'\nurl = 'http://127.0.0.1:{port}/'"));
 }
 
 fn free_port() -> u16 {

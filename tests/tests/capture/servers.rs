@@ -71,6 +71,10 @@ fn webpack_serves_bundles_that_are_not_on_disk() {
         ("public/index.html", "<body><script src=main.js></script>"),
         ("src/index.js", MAIN),
     ]);
-    assert_eq!(workspace.run(&["capture", "--json"]).exits(0).json()["snapshots"]["boot"], "Hello, Ada");
+    let report = workspace.run(&["pin", "--json"]).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"]["boot"], "Hello, Ada");
     assert_eq!(bundle_keys(&workspace, "boot"), ["/main.js", "/src_lazy_js.js"]);
+
+    workspace.edit("src/lazy.js", "Hello", "Hi");
+    assert_eq!(workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0]["function"], "greet");
 }

@@ -59,6 +59,7 @@ struct Shared {
     /// None leaves dialogs to a person.
     dialog: Mutex<Option<(Answer, Option<String>)>>,
     confinement: OnceLock<Confinement>,
+    relayed: Option<String>,
     observed: Mutex<Observed>,
 }
 
@@ -66,7 +67,7 @@ impl Context {
     /// Opens a context with one blank window.
     pub async fn open(browser: &Browser, setup: Setup) -> Result<Self> {
         let client = &browser.client;
-        let created = client.call("Target.createBrowserContext", json!({})).await?;
+        let created = client.call("Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
         let id = created["browserContextId"].as_str().context("Chrome made no context")?.to_owned();
         client.call("Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": id })).await?;
         if !setup.cookies.is_empty() {
@@ -78,6 +79,7 @@ impl Context {
             windows: watch::Sender::default(),
             dialog: Mutex::new(Some((Answer::Accept, None))),
             confinement: OnceLock::new(),
+            relayed: browser.relayed.clone(),
             observed: Mutex::default(),
         });
         let listener = shared.clone();
@@ -192,6 +194,17 @@ impl Shared {
         if is_page || target["type"] == "service_worker" {
             self.intercept(&client, is_page);
         }
+        if let Some(sink) = &self.setup.sink {
+            if target["type"] == "worker" || target["type"] == "shared_worker" {
+                let (offer, recorder) = (window::driver(&["worker"]), sink.rewriter.recorder());
+                let expression = format!("{offer}.offerRecorder(() => {{ {recorder} return $$tp; }})");
+                client.tell("Runtime.evaluate", json!({ "expression": expression }));
+            }
+            let workers = json!({
+                "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "worker" }],
+            });
+            client.tell("Target.setAutoAttach", workers);
+        }
         client.tell("Runtime.runIfWaitingForDebugger", json!({}));
         if is_page {
             let frame = target["targetId"].as_str().unwrap_or_default();
@@ -241,7 +254,12 @@ impl Shared {
     }
 
     fn rules(&self, is_page: bool) -> Rules<'_> {
-        Rules { sink: self.setup.sink.as_deref(), confinement: self.confinement.get(), is_page }
+        Rules {
+            sink: self.setup.sink.as_deref(),
+            confinement: self.confinement.get(),
+            relayed: self.relayed.as_deref(),
+            is_page,
+        }
     }
 
     fn note_action(&self, session: &str, action: String) {

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::connection::Client;
-use crate::rewrite::{self, BLANK_PATH, RECORDER_PATH, Role};
+use super::relay;
+use crate::rewrite::{self, BLANK_PATH, Role};
 use crate::sink::Sink;
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,8 @@ pub struct Rules<'a> {
     /// Without one, nothing is rewritten.
     pub sink: Option<&'a Sink>,
     pub confinement: Option<&'a Confinement>,
+    /// The origin whose requests are made from here.
+    pub relayed: Option<&'a str>,
     /// False for a service worker.
     pub is_page: bool,
 }
@@ -30,6 +33,7 @@ pub struct Confinement {
 
 pub fn enable(client: &Client, rules: Rules) {
     let mut patterns = vec![json!({ "urlPattern": "*/__tracepin/*" })];
+    patterns.extend(rules.relayed.map(|origin| json!({ "urlPattern": format!("{origin}/*") })));
     if rules.confinement.is_some() {
         patterns.push(json!({ "resourceType": "Document" }));
     }
@@ -54,49 +58,75 @@ type Decision = Option<(&'static str, Value)>;
 
 async fn decide(client: &Client, rules: Rules<'_>, paused: &Value) -> Result<Decision> {
     let url = Url::parse(paused["request"]["url"].as_str().unwrap_or_default())?;
-    let Some(status) = paused["responseStatusCode"].as_u64() else { return Ok(decide_request(rules, &url)) };
-    let Some(sink) = rules.sink.filter(|sink| !sink.rewriter.is_served_rewritten(&url)) else {
-        return Ok(None);
+    let Some(status) = paused["responseStatusCode"].as_u64() else {
+        return Ok(decide_request(rules, url, paused).await);
     };
     let headers = paused["responseHeaders"].as_array().into_iter().flatten();
     let headers: Vec<_> = headers.filter_map(|header| header["name"].as_str().zip(header["value"].as_str())).collect();
-    let content_type = headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-    let content_type = content_type.map_or("", |(_, value)| value);
-    let role = match (paused["resourceType"].as_str(), Role::by_type(content_type)) {
-        _ if (300..400).contains(&status) => None,
-        (_, role) if !rules.is_page => role,
-        (Some("Document"), Some(Role::Page)) => Some(Role::Page),
-        (Some("Script"), _) if status < 300 => Some(Role::Script),
-        (Some("Other"), Some(Role::Script)) => Some(Role::Worker),
-        _ => None,
-    };
-    let Some(role) = role else { return Ok(None) };
-
+    let Some(role) = role(rules, &url, paused, status, &headers) else { return Ok(None) };
     let body = client.call("Fetch.getResponseBody", json!({ "requestId": paused["requestId"] })).await?;
     let text = body["body"].as_str().unwrap_or_default();
     let bytes = if body["base64Encoded"] == true { BASE64_STANDARD.decode(text)? } else { text.into() };
-    let Some(rewritten) = sink.rewriter.rewrite(url, role, rewrite::decode(&bytes, content_type)).await else {
-        return Ok(None);
-    };
-    sink.note(&rewritten.served);
-    Ok(fulfil(status, rewritten.headers(&headers), &rewritten.text))
+    Ok(rewritten(rules, url, role, status, &headers, &bytes).await)
 }
 
-fn decide_request(rules: Rules, url: &Url) -> Decision {
-    let own = |content_type: &str, text| fulfil(200, vec![("content-type".into(), content_type.into())], text);
-    match (url.path(), rules.sink, rules.confinement) {
-        (BLANK_PATH, ..) => own("text/plain", ""),
-        (RECORDER_PATH, Some(sink), _) => own("text/javascript; charset=utf-8", &sink.rewriter.worker_recorder()),
-        (_, _, Some(confinement)) if url.origin().ascii_serialization() != confinement.origin => {
-            confinement.was_tried.store(true, Ordering::Relaxed);
-            Some(("Fetch.failRequest", json!({ "errorReason": "Aborted" })))
-        }
+async fn decide_request(rules: Rules<'_>, url: Url, paused: &Value) -> Decision {
+    let (origin, fail) =
+        (url.origin().ascii_serialization(), |why| Some(("Fetch.failRequest", json!({ "errorReason": why }))));
+    if url.path() == BLANK_PATH {
+        return fulfil(200, vec![("content-type".into(), "text/plain".into())], b"");
+    }
+    if let Some(confinement) = rules.confinement.filter(|confinement| origin != confinement.origin) {
+        confinement.was_tried.store(true, Ordering::Relaxed);
+        return fail("Aborted");
+    }
+    // A stream of events has no end to wait for.
+    if rules.relayed != Some(&origin) || paused["resourceType"] == "EventSource" {
+        return None;
+    }
+    let Ok(response) = relay::fetch(&paused["request"]).await else { return fail("ConnectionFailed") };
+    let headers: Vec<_> = response.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+    match role(rules, &url, paused, response.status, &headers) {
+        Some(role) => rewritten(rules, url, role, response.status, &headers, &response.body).await,
+        None => fulfil(response.status, response.headers, &response.body),
+    }
+}
+
+fn content_type<'a>(headers: &[(&str, &'a str)]) -> &'a str {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type")).map_or("", |(_, value)| value)
+}
+
+/// None for a response that stays as it is.
+fn role(rules: Rules, url: &Url, paused: &Value, status: u64, headers: &[(&str, &str)]) -> Option<Role> {
+    rules.sink.filter(|sink| !sink.rewriter.is_served_rewritten(url))?;
+    match (paused["resourceType"].as_str()?, Role::by_type(content_type(headers))) {
+        _ if (300..400).contains(&status) => None,
+        ("Document" | "XHR" | "Fetch", role) if !rules.is_page => role,
+        _ if !rules.is_page => None,
+        ("Document", Some(Role::Page)) => Some(Role::Page),
+        ("Script", _) if status < 300 => Some(Role::Script),
+        // A worker's own script.
+        ("Other", Some(Role::Script)) => Some(Role::Script),
         _ => None,
     }
 }
 
-fn fulfil(status: u64, headers: Vec<(String, String)>, text: &str) -> Decision {
+async fn rewritten(
+    rules: Rules<'_>,
+    url: Url,
+    role: Role,
+    status: u64,
+    headers: &[(&str, &str)],
+    body: &[u8],
+) -> Decision {
+    let sink = rules.sink?;
+    let rewritten = sink.rewriter.rewrite(url, role, rewrite::decode(body, content_type(headers))).await?;
+    sink.note(&rewritten);
+    fulfil(status, rewritten.headers(headers), rewritten.text.as_bytes())
+}
+
+fn fulfil(status: u64, headers: Vec<(String, String)>, body: &[u8]) -> Decision {
     let headers: Vec<_> = headers.into_iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-    let body = BASE64_STANDARD.encode(text);
+    let body = BASE64_STANDARD.encode(body);
     Some(("Fetch.fulfillRequest", json!({ "responseCode": status, "responseHeaders": headers, "body": body })))
 }

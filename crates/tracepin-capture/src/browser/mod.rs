@@ -4,6 +4,8 @@ mod connection;
 mod context;
 mod input;
 mod intercept;
+mod relay;
+mod remote;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use crate::fault::Fault;
-use crate::process::{Ending, Process};
+use crate::process::{Ending, Process, is_root};
 use connection::Client;
 pub use context::{Context, Observed, Setup};
 pub use input::Point;
@@ -31,6 +33,12 @@ const USUAL_PLACES: [&str; 9] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "microsoft-edge",
+];
+
+const WINDOWS_PLACES: [&str; 3] = [
+    r"Google\Chrome\Application\chrome.exe",
+    r"Chromium\Application\chrome.exe",
+    r"Microsoft\Edge\Application\msedge.exe",
 ];
 
 const FLAGS: [&str; 25] = [
@@ -77,7 +85,10 @@ pub struct Browser {
     client: Client,
     /// Raised when Chrome has ended or hangs.
     pub gone: Fault,
-    _process: Process,
+    /// The origin of an app that only this machine can reach, whose requests are made from here.
+    relayed: Option<String>,
+    /// None for a Chrome that runs elsewhere.
+    process: Option<Process>,
 }
 
 /// The program that the user named, or else the first that is found in the usual places.
@@ -86,26 +97,36 @@ pub fn find(named: Option<&Utf8Path>) -> Result<PathBuf> {
         Some(named) => which::which(named).map_err(|_| {
             anyhow!("there is no Chrome at {named}\nhelp: set --chrome or $CHROME to the Chrome or Chromium program")
         }),
-        None => USUAL_PLACES.iter().find_map(|place| which::which(place).ok()).context(
+        None => usual_places().find_map(|place| which::which(place).ok()).context(
             "Chrome was not found\nhelp: install Chrome or Chromium (`apt-get install chromium`), or name it with \
              --chrome or $CHROME",
         ),
     }
 }
 
+fn usual_places() -> impl Iterator<Item = PathBuf> {
+    let installed = WINDOWS_PLACES.into_iter().flat_map(|place| {
+        let folders = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os);
+        folders.map(move |folder| Path::new(&folder).join(place))
+    });
+    USUAL_PLACES.into_iter().map(PathBuf::from).chain(installed)
+}
+
 impl Browser {
+    async fn attach(endpoint: &str) -> Result<Self> {
+        let gone = Fault::default();
+        let client = Client::connect(endpoint, gone.clone()).await?;
+        let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
+        client.call("Target.setAutoAttach", attach).await?;
+        Ok(Self { client, gone, relayed: None, process: None })
+    }
+
     pub async fn launch(program: &Path, display: Display, limit: Duration) -> Result<Self> {
         let mut process = Process::spawn(Ending::AtOnce, |folder| command(program, display, folder))
             .with_context(|| format!("could not start {}", program.display()))?;
-        let gone = Fault::default();
-        let connect = async {
-            let client = Client::connect(&endpoint(&mut process).await?, gone.clone()).await?;
-            let attach = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
-            client.call("Target.setAutoAttach", attach).await?;
-            anyhow::Ok(client)
-        };
+        let connect = async { Self::attach(&endpoint(&mut process).await?).await };
         let cause = match tokio::time::timeout(limit, connect).await {
-            Ok(Ok(client)) => return Ok(Self { client, gone, _process: process }),
+            Ok(Ok(browser)) => return Ok(Self { process: Some(process), ..browser }),
             Ok(Err(error)) => error.to_string(),
             Err(_) => format!("it did not answer within {}s", limit.as_secs()),
         };
@@ -127,8 +148,8 @@ fn command(program: &Path, display: Display, folder: &Path) -> Command {
     }
     // A crash dump holds the page's memory, and would be kept in the user's own profile.
     command.env("BREAKPAD_DUMP_LOCATION", folder);
-    // The folder is ours, so its owner is who we are. Chrome's sandbox refuses root.
-    if folder.metadata().is_ok_and(|folder| std::os::unix::fs::MetadataExt::uid(&folder) == 0) {
+    // Chrome's sandbox refuses root.
+    if is_root() {
         command.arg("--no-sandbox");
     }
     // A killed Chrome leaves a socket in $TMPDIR, whose whole path must fit in about 100 bytes.

@@ -1,5 +1,6 @@
 //! Turns the pages and scripts that a server sends into those that the browser gets.
 
+mod limits;
 mod policy;
 mod scripts;
 
@@ -20,10 +21,9 @@ use crate::fault::Fault;
 use crate::locked;
 use crate::secrets::Secrets;
 use crate::site::Address;
+pub use limits::Refusal;
 use policy::{Admissions, NONCE};
 
-/// Where a module worker imports the recorder from.
-pub const RECORDER_PATH: &str = "/__tracepin/recorder.js";
 /// An empty document, on any origin.
 pub const BLANK_PATH: &str = "/__tracepin/blank";
 
@@ -32,8 +32,6 @@ pub const BLANK_PATH: &str = "/__tracepin/blank";
 pub enum Role {
     Page,
     Script,
-    /// The entry script of a dedicated worker.
-    Worker,
 }
 
 impl Role {
@@ -50,15 +48,24 @@ pub enum Served {
     Script(trace::Script),
 }
 
+/// An original text that only a server has. It may hold a secret that the app has yet to show as one, so it is
+/// stored when its visit ends.
+pub struct Unstored {
+    pub role: Role,
+    pub text: String,
+    pub sha256: String,
+}
+
 pub struct Rewritten {
     pub text: String,
     pub served: Vec<Served>,
+    pub unstored: Vec<Arc<Unstored>>,
     admissions: Admissions,
 }
 
 pub struct Rewriter {
     workspace: Workspace,
-    address: Address,
+    pub address: Address,
     pub bundles: Bundles,
     secrets: Arc<Secrets>,
     limits: Limits,
@@ -98,13 +105,6 @@ impl Rewriter {
         &self.recorder
     }
 
-    /// The recorder as a worker gets it. In a module its `$$tp` would be private, and it must start only
-    /// once, although a module worker's imports can look like entry scripts.
-    pub fn worker_recorder(&self) -> String {
-        let share = "Reflect.defineProperty(globalThis, '$$tp', { value: $$tp });";
-        format!("if (!('$$tp' in globalThis)) {{ {}\n{share} }}", self.recorder)
-    }
-
     pub fn is_served_rewritten(&self, url: &Url) -> bool {
         self.address.is_ours && url.origin() == self.address.base.origin()
     }
@@ -114,7 +114,7 @@ impl Rewriter {
         let rewriter = self.clone();
         let rewritten = tokio::task::spawn_blocking(move || match role {
             Role::Page => rewriter.page(&url, &text),
-            Role::Script | Role::Worker => rewriter.external(&url, role, &text),
+            Role::Script => rewriter.external(&url, &text),
         });
         let rewritten = rewritten.await.map_err(anyhow::Error::from).flatten();
         rewritten.inspect_err(|error| self.fault.raise(format!("{error:#}"))).ok()
@@ -135,7 +135,8 @@ impl Rewriter {
 
     fn page(&self, url: &Url, text: &str) -> Result<Rewritten> {
         let (key, file) = (self.key(url), self.address.file(&self.workspace, url));
-        let sha256 = self.store(text, file.as_deref())?;
+        let (sha256, unstored) = self.store_or_hold(Role::Page, text, file.as_deref())?;
+        let mut unstored = Vec::from_iter(unstored);
         let mut served = vec![Served::Page(trace::Page { key: key.clone(), file: file.clone(), sha256 })];
         let (mut inline, mut admissions) = (Vec::new(), Admissions::default());
         for tag in html::scripts(text) {
@@ -149,6 +150,7 @@ impl Rewriter {
             admissions.inline(&tag.text, &script.code);
             inline.push(script.code.clone());
             served.push(Served::Script(script.record.clone()));
+            unstored.extend(script.unstored.clone());
         }
         let import_map = html::import_map(text).and_then(|original| {
             let mut map: serde_json::Map<_, _> = serde_json::from_str(&original).ok()?;
@@ -160,10 +162,10 @@ impl Rewriter {
         html::integrity(text).iter().for_each(|integrity| admissions.external(integrity));
         let policy = |policy: &str| admissions.apply(policy);
         let edits = html::Edits { inline: &inline, import_map: import_map.as_deref(), policy: &policy, nonce: NONCE };
-        Ok(Rewritten { text: html::rewrite(text, &edits), served, admissions })
+        Ok(Rewritten { text: html::rewrite(text, &edits), served, unstored, admissions })
     }
 
-    fn external(&self, url: &Url, role: Role, text: &str) -> Result<Rewritten> {
+    fn external(&self, url: &Url, text: &str) -> Result<Rewritten> {
         let key = self.key(url);
         let goal = match locked(&self.modules).get(&key) {
             Some(true) => Goal::Module,
@@ -176,8 +178,12 @@ impl Rewriter {
             let is_bundle = self.bundles.matches(file.as_deref().unwrap_or(&key));
             (file, is_bundle)
         })?;
-        let text = if role == Role::Worker { self.with_recorder(text, &script.code) } else { script.code.clone() };
-        Ok(Rewritten { text, served: vec![Served::Script(script.record.clone())], admissions: Admissions::default() })
+        Ok(Rewritten {
+            text: script.code.clone(),
+            served: vec![Served::Script(script.record.clone())],
+            unstored: Vec::from_iter(script.unstored.clone()),
+            admissions: Admissions::default(),
+        })
     }
 
     /// The decoded path on the app's origin; elsewhere the URL without its query.
@@ -187,8 +193,16 @@ impl Rewriter {
         self.secrets.hide(&format!("{origin}{}", percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy()))
     }
 
+    fn store_or_hold(&self, role: Role, text: &str, file: Option<&str>) -> Result<(String, Option<Arc<Unstored>>)> {
+        if file.is_some() {
+            return Ok((self.store(text, file)?, None));
+        }
+        let sha256 = files::digest(text);
+        Ok((sha256.clone(), Some(Arc::new(Unstored { role, text: text.to_owned(), sha256 }))))
+    }
+
     /// Keeps an original text, and returns its name. What only a server has may echo a secret.
-    fn store(&self, text: &str, file: Option<&str>) -> Result<String> {
+    pub fn store(&self, text: &str, file: Option<&str>) -> Result<String> {
         let hidden = self.secrets.hide(text);
         let is_on_disk = |file| files::read_text(&self.workspace.path(file)).is_ok_and(|saved| saved.contains(text));
         let text = if hidden == text || file.is_some_and(is_on_disk) { text } else { &hidden };

@@ -1,34 +1,33 @@
 //! Instruments each script once, and gives each bundle its own range of function numbers.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use regex::Regex;
-use tracepin_format::layout::CONFIG;
 use tracepin_format::{files, trace};
 use tracepin_instrument::{Goal, PageOptions, for_page};
 
-use super::{RECORDER_PATH, Rewriter};
+use super::{Refusal, Rewriter, Role, Unstored};
 use crate::locked;
 
 /// The recorder packs a function's number into 20 bits.
 const MOST_FUNCTIONS: u32 = 1 << 20;
 
-static STRICT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^(?:\s|(?://|#!).*\n|/\*(?s:.*?)\*/)*["']use strict["']"#).expect("a valid pattern")
-});
+/// What the offline runs have in place of a script that was refused.
+const REFUSED: &str = "// This script was past a limit, and was not recorded.\n";
 
 #[derive(Default)]
 pub struct Cache {
     /// By key and the digest of the text.
     scripts: HashMap<(String, String), Arc<Script>>,
     functions: u32,
+    refused: Vec<Refusal>,
 }
 
 pub struct Script {
     pub code: String,
     pub record: trace::Script,
+    pub unstored: Option<Arc<Unstored>>,
 }
 
 impl Rewriter {
@@ -48,9 +47,18 @@ impl Rewriter {
         }
         let (file, is_bundle) = locate();
         let name = file.as_deref().unwrap_or(key);
-        let limit = self.limits.bundle_megabytes;
-        if is_bundle && text.len() as u64 > limit.saturating_mul(1_000_000) {
-            bail!("{name} is larger than {limit} MB\nhelp: raise `bundle_megabytes` under [limits] in {CONFIG}");
+        if let Some(refusal) = Refusal::of(name, text, &self.limits) {
+            cache.refused.push(refusal);
+            // With no file, replay takes the stored text too.
+            let record = trace::Script {
+                key: key.to_owned(),
+                file: None,
+                sha256: self.store(REFUSED, None)?,
+                first_function: None,
+            };
+            let script = Arc::new(Script { code: text.to_owned(), record, unstored: None });
+            cache.scripts.insert(id, script.clone());
+            return Ok(script);
         }
         let first_function = is_bundle.then_some(cache.functions);
         let code = match for_page(text, &PageOptions { key, file: name, goal, first_function }) {
@@ -65,21 +73,33 @@ impl Rewriter {
         if cache.functions >= MOST_FUNCTIONS {
             bail!("the bundles have more than {MOST_FUNCTIONS} functions\nhelp: name fewer with --bundle");
         }
-        let sha256 = self.store(text, file.as_deref())?;
-        let script =
-            Arc::new(Script { code, record: trace::Script { key: key.to_owned(), file, sha256, first_function } });
+        // Replay fetches a bundle again, and must find the same text.
+        let (sha256, unstored) = match is_bundle {
+            true => (self.store(text, file.as_deref())?, None),
+            false => self.store_or_hold(Role::Script, text, file.as_deref())?,
+        };
+        let record = trace::Script { key: key.to_owned(), file, sha256, first_function };
+        let script = Arc::new(Script { code, record, unstored });
         cache.scripts.insert(id, script.clone());
         Ok(script)
     }
 
-    /// Puts the recorder before a worker's entry script, which keeps its own strictness.
-    pub(super) fn with_recorder(&self, original: &str, code: &str) -> String {
-        let code = code.strip_prefix("#!").map_or_else(|| code.to_owned(), |rest| format!("//{rest}"));
-        let as_script = PageOptions { key: "", file: "", goal: Goal::Script, first_function: None };
-        if for_page(original, &as_script).is_err() {
-            return format!("import {RECORDER_PATH:?};{code}");
+    /// Whether a value is written in code that replay runs as it is. A stand-in would hide nothing, and would not match.
+    pub fn is_in_code(&self, value: &str) -> bool {
+        locked(&self.scripts).scripts.values().any(|script| script.unstored.is_none() && script.code.contains(value))
+    }
+
+    pub fn refused(&self) -> Vec<Refusal> {
+        locked(&self.scripts).refused.clone()
+    }
+
+    /// Fails if every bundle was refused.
+    pub fn require_a_bundle(&self) -> Result<()> {
+        let (refused, paths) = (self.refused(), self.bundles.paths());
+        match paths.iter().map(|path| refused.iter().find(|refusal| refusal.file == *path)).collect::<Option<Vec<_>>>()
+        {
+            Some(all) if !all.is_empty() => bail!("{}", all[0].message),
+            _ => Ok(()),
         }
-        let directive = if STRICT.is_match(original) { "'use strict'" } else { "" };
-        format!("{directive};{}\n{code}", self.worker_recorder())
     }
 }

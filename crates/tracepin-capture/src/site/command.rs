@@ -1,6 +1,5 @@
 //! Runs the user's build and server commands.
 
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -8,7 +7,7 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use tracepin_format::layout::{CONFIG, Workspace};
 use url::Url;
 
-use crate::process::{Ending, Process};
+use crate::process::{Ending, Process, shell};
 use crate::rewrite::decode;
 
 const POLL: Duration = Duration::from_millis(25);
@@ -67,9 +66,8 @@ fn spawn(workspace: &Workspace, line: &str) -> Result<Process> {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let path = std::env::join_paths(programs.chain(std::env::split_paths(&inherited))).unwrap_or(inherited);
     let process = Process::spawn(Ending::Politely, |_| {
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", line]).current_dir(workspace.root());
-        command.env("PATH", path).env("BROWSER", "none").env("NO_COLOR", "1");
+        let mut command = shell(line);
+        command.current_dir(workspace.root()).env("PATH", path).env("BROWSER", "none").env("NO_COLOR", "1");
         command
     });
     process.with_context(|| format!("could not run `{line}`"))

@@ -35,7 +35,7 @@ pub fn find_entry(
     let near: Vec<_> =
         Utf8Path::new(&first).ancestors().skip(1).map(Utf8Path::as_str).filter(|root| has_page(root)).collect();
     if entry.is_none() {
-        let near = near.iter().map(|folder| Utf8Path::new(folder).join(file).into_string());
+        let near = near.iter().map(|folder| workspace.relative(Utf8Path::new(folder).join(file)));
         let others = bundles::walk(workspace, "").filter(|path| Utf8Path::new(path).file_name() == Some(file));
         for page in near.chain(others) {
             let loads_bundle =

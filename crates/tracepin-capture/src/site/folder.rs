@@ -106,7 +106,7 @@ async fn serve(shared: &Shared, request: Request) -> Option<Response> {
     let (mut head, body) = response.into_parts();
     let original = decode(&to_bytes(body, usize::MAX).await.ok()?, "");
     let rewritten = first.rewriter.rewrite(url, role, original).await?;
-    sinks.iter().for_each(|sink| sink.note(&rewritten.served));
+    sinks.iter().for_each(|sink| sink.note(&rewritten));
     head.headers.remove(header::CONTENT_LENGTH);
     Some(Response::from_parts(head, rewritten.text.into()))
 }
@@ -127,7 +127,6 @@ impl Shared {
         let mut unrecorded = locked(&self.unrecorded);
         match text(asked, "sec-fetch-dest") {
             "document" | "iframe" | "frame" | "object" | "embed" => by_type.filter(|role| *role == Role::Page),
-            "worker" if text(asked, "sec-fetch-mode") == "same-origin" => Some(Role::Worker),
             "script" | "worker" if !unrecorded.contains(text(asked, "referer")) => Some(Role::Script),
             destination @ ("script" | "serviceworker" | "sharedworker" | "audioworklet" | "paintworklet") => {
                 unrecorded.insert(url.to_string());

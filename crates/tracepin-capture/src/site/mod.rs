@@ -10,9 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::layout::{CONFIG, Workspace};
-use url::Url;
+use url::{Host, Url};
 
 use crate::process::Process;
+pub(crate) use command::text;
 pub(crate) use entry::{find_entry, page_scripts};
 pub(crate) use folder::{FolderServer, VISIT_COOKIE};
 
@@ -35,6 +36,15 @@ impl Address {
         let path = workspace.path(root).join(path.trim_start_matches('/'));
         let path = if path.is_dir() { path.join("index.html") } else { path };
         path.is_file().then(|| workspace.relative(path))
+    }
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => true,
     }
 }
 

@@ -5,7 +5,10 @@ use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tracepin_capture::{Capture, Launch, Report};
 use tracepin_format::config::Mode;
+use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::Workspace;
+use tracepin_format::shard::Shard;
+use tracepin_format::states::{State, States, Step};
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
@@ -17,6 +20,12 @@ pub struct Args {
     common: Common,
     #[command(flatten)]
     flags: Flags,
+    /// Record only this share of the states, such as 2/4
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Walk the states without recording, to try their steps and snapshots
+    #[arg(long, conflicts_with = "check")]
+    dry_run: bool,
 }
 
 /// The flags that `capture` and `pin` share.
@@ -54,30 +63,84 @@ pub struct LaunchFlags {
     /// The Chrome or Chromium program
     #[arg(long, env = "CHROME", value_name = "PATH")]
     pub chrome: Option<Utf8PathBuf>,
+    /// Use a Chrome that is already running, by its debugging address: http://host:9222 or ws://...
+    #[arg(long, value_name = "URL")]
+    pub browser_url: Option<String>,
 }
 
 impl From<LaunchFlags> for Launch {
-    fn from(LaunchFlags { bundles, mode, url, chrome }: LaunchFlags) -> Self {
-        Self { bundles, mode, url, chrome }
+    fn from(LaunchFlags { bundles, mode, url, chrome, browser_url }: LaunchFlags) -> Self {
+        Self { bundles, mode, url, chrome, browser_url }
     }
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
-    let report = capture(&args.common.open()?, &args.flags)?;
-    if args.common.json {
+impl Flags {
+    fn options(&self) -> Capture {
+        Capture { launch: self.launch.clone().into(), states: self.states.clone(), check: self.check, jobs: self.jobs }
+    }
+}
+
+pub fn run(Args { common, mut flags, shard, dry_run }: Args) -> Result<Outcome> {
+    let workspace = &common.open()?;
+    if let Some(shard) = shard {
+        flags.states = share(workspace, &flags.options(), shard)?;
+    }
+    let report = match shard {
+        Some(shard) if flags.states.is_empty() => {
+            eprintln!("Shard {shard} has no states: there are more shards than states.");
+            let skipped_states = States::load(workspace)?.states.into_iter().map(|state| state.id).collect();
+            Report { skipped_states, ..Report::default() }
+        }
+        _ if dry_run => rehearse(workspace, &flags)?,
+        _ => capture(workspace, &flags)?,
+    };
+    if common.json {
         terminal::print_json(&report)?;
     }
     Ok(Outcome::clean_if(report.is_clean()))
 }
 
+/// The ids of a shard's states. A state's cost is a guess at its milliseconds, from committed files alone.
+fn share(workspace: &Workspace, options: &Capture, shard: Shard) -> Result<Vec<String>> {
+    const PAGE_LOAD: u64 = 1000;
+    const CALLS_A_MILLISECOND: u64 = 1000;
+    let (states, tapes) = (States::load(workspace)?, Manifest::load(workspace).map(|manifest| manifest.tapes));
+    let id = |chain: &Vec<&State>| chain[chain.len() - 1].id.clone();
+    let cost = |chain: &Vec<&State>| {
+        let steps = chain.iter().flat_map(|state| &state.steps).map(|step| match step {
+            Step::Wait { wait } => *wait,
+            Step::Frames { frames } => u64::from(*frames) * 17,
+            Step::Goto { .. } => PAGE_LOAD,
+            _ => 100,
+        });
+        let recorded = tapes.iter().flatten().filter(|tape| tape.state == id(chain));
+        steps.chain(recorded.map(|tape| tape.calls / CALLS_A_MILLISECOND)).fold(PAGE_LOAD, u64::saturating_add)
+    };
+    Ok(shard.select(options.chains(&states)?, cost).iter().map(id).collect())
+}
+
+fn rehearse(workspace: &Workspace, flags: &Flags) -> Result<Report> {
+    let report = tracepin_capture::rehearse(workspace, &flags.options())?;
+    print_problems(&report);
+    for (state, snapshot) in &report.snapshots {
+        eprintln!("{}: {}", escape(state), escape(&snapshot.to_string()));
+    }
+    let attempted = count(report.attempted_states.len(), "state");
+    eprintln!("Reached {} of {attempted}, and recorded nothing.", report.completed_states.len());
+    Ok(report)
+}
+
+fn print_problems(report: &Report) {
+    report.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
+    report.refused.iter().for_each(|refusal| terminal::print_error(&refusal.message));
+    for failure in &report.failures {
+        terminal::print_error(&format!("state {}: {}", escape(&failure.state), failure.message));
+    }
+}
+
 /// Captures with a progress bar, and tells on stderr how it went.
 pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
-    let options = Capture {
-        launch: flags.launch.clone().into(),
-        states: flags.states.clone(),
-        check: flags.check,
-        jobs: flags.jobs,
-    };
+    let options = flags.options();
     let bar = terminal::progress("capture", 0);
     let report = tracepin_capture::capture(workspace, &options, &|done, total| {
         bar.set_length(total as u64);
@@ -85,15 +148,16 @@ pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
     })?;
     drop(bar);
 
-    for warning in &report.warnings {
-        eprintln!("warning: {}", escape(warning));
-    }
-    for failure in &report.failures {
-        terminal::print_error(&format!("state {}: {}", escape(&failure.state), failure.message));
-    }
+    print_problems(&report);
     let (completed, attempted) = (report.completed_states.len(), report.attempted_states.len());
     crate::ledger::tally(workspace, "capture", completed, report.failures.len());
     eprintln!("Captured {completed} of {}.", count(attempted, "state"));
+    if !report.secrets.is_empty() {
+        let kinds: Vec<_> =
+            report.secrets.iter().map(|(kind, places)| format!("{} ({places})", escape(kind))).collect();
+        let places = count(report.secrets.values().sum::<u64>() as usize, "place");
+        eprintln!("Replaced secrets in {places}: {}.", kinds.join(", "));
+    }
     if flags.check && report.is_clean() {
         eprintln!("Snapshots, errors and requests are the same without recording.");
     }

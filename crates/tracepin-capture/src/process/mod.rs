@@ -1,33 +1,30 @@
 //! Child processes that never outlive tracepin, even when it gets `kill -9`.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-/// Waits for its input to close, which the kernel does however tracepin ends. It then ends the process
-/// group `$1`, after a `TERM` and up to `$3` twentieths of a second, and removes the folder `$2`.
-const WATCHDOG: &str = r#"read -r _
-left=$3
-[ "$left" -gt 0 ] && kill -s TERM -- "-$1"
-while [ "$left" -gt 0 ] && kill -s 0 -- "-$1"; do sleep 0.05; left=$((left - 1)); done
-kill -s KILL -- "-$1"
-rm -rf "$2" || { sleep 0.2; rm -rf "$2"; }"#;
+use system::Guard;
+pub use system::{interrupted, is_root, shell};
 
 const LOG: &str = "output.log";
 
 /// How a process is ended.
 #[derive(Clone, Copy)]
 pub enum Ending {
-    AtOnce = 0,
-    /// The user's own commands get half a second to tidy up.
-    Politely = 10,
+    AtOnce,
+    /// The user's own commands get half a second to tidy up, where the system has a way to ask.
+    Politely,
 }
 
 /// A program and all that it starts, with a temporary folder. Dropping it ends them and removes the folder.
 pub struct Process {
     child: Child,
-    watchdog: Child,
+    guard: Guard,
     folder: PathBuf,
 }
 
@@ -36,19 +33,9 @@ impl Process {
         let folder = tempfile::Builder::new().prefix("tracepin-").tempdir()?;
         let log = std::fs::File::create(folder.path().join(LOG))?;
         let mut command = command(folder.path());
-        let mut child = command.process_group(0).stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log).spawn()?;
-        let watchdog = Command::new("/bin/sh")
-            .args(["-c", WATCHDOG, "watchdog", &child.id().to_string()])
-            .arg(folder.path())
-            .arg((ending as u8).to_string())
-            // In a group of its own, so that Ctrl-C does not reach it.
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .inspect_err(|_| drop(child.kill()))?;
-        Ok(Self { child, watchdog, folder: folder.keep() })
+        command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log);
+        let (child, guard) = Guard::spawn(&mut command, ending, folder.path())?;
+        Ok(Self { child, guard, folder: folder.keep() })
     }
 
     /// For a program that is to finish by itself, and must not wait for an answer.
@@ -75,8 +62,6 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.watchdog.stdin = None;
-        let _ = self.child.wait();
-        let _ = self.watchdog.wait();
+        self.guard.end(&mut self.child);
     }
 }

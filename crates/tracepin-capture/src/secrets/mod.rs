@@ -1,5 +1,7 @@
 //! The values that steps read from the environment, and keeping them out of what the driver writes.
 
+mod found;
+
 use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
@@ -7,6 +9,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::{Captures, Regex};
 use serde_json::Value;
 use tracepin_format::states::Step;
+
+pub use found::{Found, Replaced};
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{env:(\w+)\}").expect("a valid pattern"));
 
