@@ -6,12 +6,14 @@ mod analysis;
 mod catalog;
 mod error;
 pub mod html;
+mod insertions;
 mod offline;
 mod parse;
 mod passes;
 mod source_map;
 mod splice;
 mod standalone;
+pub mod syntax;
 mod text;
 mod transpile;
 

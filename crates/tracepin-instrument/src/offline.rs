@@ -4,6 +4,7 @@ use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 
 use crate::analysis::{Analysis, BindingKind, Export, Form, Import};
+use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
 use crate::{Error, Goal, catalog, on_large_stack, parse};
 
@@ -63,6 +64,18 @@ pub struct Tables {
 
 /// Prepares the file that is number `index` of its program.
 pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[Watch]) -> Result<Unit, Error> {
+    for_node_with(source, file, goal, index, watches, &[])
+}
+
+/// The same, with more text in its code.
+pub fn for_node_with(
+    source: &str,
+    file: &str,
+    goal: Goal,
+    index: usize,
+    watches: &[Watch],
+    insertions: &[Insertion],
+) -> Result<Unit, Error> {
     on_large_stack(|| {
         let (program, goal) = parse::parse(source, file, goal)?;
         let analysis = Analysis::new(&program, source, goal);
@@ -74,18 +87,22 @@ pub fn for_node(source: &str, file: &str, goal: Goal, index: usize, watches: &[W
             let tracked = watch != Watch::Host;
             passes::modules::open(&mut rewrite);
             if tracked {
-                branches = passes::track(&mut rewrite, &program, watch != Watch::Cases);
+                branches = passes::track(&mut rewrite, &program, watch != Watch::Cases, insertions);
             } else {
                 passes::modules::link(&mut rewrite, false);
                 passes::host::share_lexicals(&mut rewrite, false);
                 passes::host::brackets(&mut rewrite);
+                if !insertions.is_empty() {
+                    passes::keep_statements_apart(&mut rewrite);
+                    insertions::apply(&mut rewrite, insertions);
+                }
             }
             if watch == Watch::Shadow {
                 passes::shadow::apply(&mut rewrite, &program);
             }
             passes::host::apply(&mut rewrite);
             passes::modules::uses(&mut rewrite);
-            code.push(rewrite.finish(!tracked).code);
+            code.push(insertions::finish(rewrite.finish(!tracked).code, source, insertions));
         }
         let catalog = catalog::of_file(&program, &analysis, source, file);
         let (tables, (imports, exports)) = (tables(&analysis, &catalog, &branches), bindings(&analysis));

@@ -4,8 +4,8 @@ use crate::text::Range;
 
 /// Around inserted text, so that `Function.prototype.toString` can take it out again.
 /// The space keeps a `/` before it from starting a line comment.
-const MARK_START: &str = " /*@<*/";
-const MARK_END: &str = "/*@>";
+pub const MARK_START: &str = " /*@<*/";
+pub const MARK_END: &str = "/*@>";
 
 #[derive(Default)]
 pub struct Edits {

@@ -27,6 +27,7 @@ pub enum Jsx {
     Classic { factory: String, fragment: String },
 }
 
+#[derive(Debug, Clone)]
 pub struct Transpiled {
     pub code: String,
     /// Positions in `code`, in order, each with its position in the source.
@@ -37,12 +38,14 @@ impl Transpiled {
     /// Makes the locations in a catalog of `code` point into the source.
     pub fn relocate(&self, catalog: &mut Catalog) {
         for position in catalog.functions.iter_mut().flat_map(|f| [&mut f.loc.start, &mut f.loc.end]) {
-            let wanted = (position.line, position.column);
-            let after = self.positions.partition_point(|(at, _)| (at.line, at.column) <= wanted);
-            if let Some((_, original)) = self.positions.get(after.saturating_sub(1)) {
-                *position = *original;
-            }
+            *position = self.position(*position);
         }
+    }
+
+    /// The place in the source that a place in `code` comes from.
+    pub fn position(&self, position: Position) -> Position {
+        let after = self.positions.partition_point(|(at, _)| (at.line, at.column) <= (position.line, position.column));
+        self.positions.get(after.saturating_sub(1)).map_or(position, |(_, original)| *original)
     }
 }
 
@@ -74,7 +77,7 @@ pub fn transpile(source: &str, file: &str, jsx: &Jsx) -> Result<Transpiled, Erro
     })
 }
 
-fn syntax(file: &str) -> Syntax {
+pub(crate) fn syntax(file: &str) -> Syntax {
     match file.rsplit('.').next() {
         Some(extension @ ("ts" | "mts" | "cts" | "tsx")) => {
             Syntax::Typescript(TsSyntax { tsx: extension == "tsx", ..TsSyntax::default() })

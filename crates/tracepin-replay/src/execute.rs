@@ -16,7 +16,7 @@ use crate::worker::protocol::{Answer, Job};
 use crate::worker::{Fault, Pool, Progress, Worker};
 
 /// CPU time without an answer, after which the code is taken to hang.
-const CASE_LIMIT: Duration = Duration::from_secs(10);
+pub const CASE_LIMIT: Duration = Duration::from_secs(10);
 /// One hang is usually met again by every caller.
 const LIMIT_AFTER_HANG: Duration = Duration::from_secs(3);
 const BOOT_LIMIT: Duration = Duration::from_secs(15);
@@ -70,7 +70,9 @@ impl Execution<'_> {
         }
         let folder = pool.folder().to_owned();
         let cost = |batch: &Batch| match batch.is_state {
-            true => self.limit(self.first(batch).tape).saturating_sub(BOOT_LIMIT).as_millis() as u64 / 20,
+            true => {
+                tape_limit(self.fixtures, self.first(batch).tape).saturating_sub(BOOT_LIMIT).as_millis() as u64 / 20
+            }
             false => 20 + batch.entries.len() as u64,
         };
         let work = |worker: &mut Worker, batch: &Batch| match batch.is_state {
@@ -110,11 +112,6 @@ impl Execution<'_> {
         Some(Answer { missing: vec![function.clone()], ..answer })
     }
 
-    fn limit(&self, tape: &Tape) -> Duration {
-        let bytes = self.fixtures.folder.join(tape.file()).metadata().map_or(0, |file| file.len());
-        BOOT_LIMIT + Duration::from_millis(tape.calls * 1000 / CALLS_A_SECOND + bytes * 1000 / BYTES_A_SECOND)
-    }
-
     fn state(&self, worker: &mut Worker, entry: &Entry) -> Result<Answer> {
         let job = Job::State {
             program: &self.programs[entry.recording],
@@ -123,18 +120,18 @@ impl Execution<'_> {
             accept: self.accept,
             accepted: self.fixtures.accepted.get(&entry.id).map(|accepted| &*accepted.expect),
         };
-        worker.ask(&job, self.limit(entry.tape)).or_else(|fault| failure(fault, entry.tape))
+        worker.ask(&job, tape_limit(self.fixtures, entry.tape)).or_else(|fault| failure(fault, entry.tape))
     }
 
     fn cases(&self, worker: &mut Worker, batch: &Batch, folder: &Utf8Path) -> Result<Vec<(usize, Answer)>> {
         let Entry { tape, recording, .. } = *self.first(batch);
         let name = |index: usize| self.entries[index].case().map_or("boot", |case| &case.id);
         let mut pending: FxHashMap<&str, usize> = batch.entries.iter().map(|&index| (name(index), index)).collect();
-        let (mut answers, mut case_limit, boot_limit) = (Vec::new(), CASE_LIMIT, self.limit(tape));
+        let (mut answers, mut case_limit, boot_limit) = (Vec::new(), CASE_LIMIT, tape_limit(self.fixtures, tape));
         let cases = folder.join(format!("{}.replay.jsonl", tape.name));
         while !pending.is_empty() {
             let left = batch.entries.iter().filter(|&&index| pending.contains_key(name(index)));
-            self.write_cases(&cases, tape, left.map(|&index| &self.entries[index]).collect())?;
+            write_cases(self.fixtures, &cases, tape, left.map(|&index| &self.entries[index]).collect())?;
             let job = Job::Cases {
                 program: &self.programs[recording],
                 tape: &self.fixtures.folder.join(tape.file()),
@@ -173,27 +170,34 @@ impl Execution<'_> {
         }
         Ok(answers)
     }
+}
 
-    fn write_cases(&self, path: &Utf8Path, tape: &Tape, entries: Vec<&Entry>) -> Result<()> {
-        let cases = || entries.iter().filter_map(|entry| entry.case());
-        let is_damaged = || damaged(&self.fixtures.folder.join(tape.large_file()));
-        let needs_large = cases().any(|case| case.given.is_none() || case.expect.is_none());
-        let text = if needs_large { self.fixtures.large_cases(tape)? } else { String::new() };
-        let lines = text.lines().map(|line| serde_json::from_str(line).map(|line: CaseLine| (line.id, line)));
-        let large: FxHashMap<_, _> = lines.collect::<Result<_, _>>().with_context(is_damaged)?;
-        let mut bytes = Vec::new();
-        for case in cases() {
-            let stored = large.get(case.id.as_str());
-            let given = case.given.as_deref().or(stored.map(|line| line.given)).with_context(is_damaged)?;
-            let expect = case.expect.as_deref().or(stored.map(|line| line.expect)).with_context(is_damaged)?;
-            let start = bytes.len();
-            serde_json::to_writer(&mut bytes, &CaseLine { id: &case.id, function: &case.function, given, expect })?;
-            // A formatter may have spread a fixture's JSON over several lines.
-            bytes[start..].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
-            bytes.push(b'\n');
-        }
-        std::fs::write(path, bytes).with_context(|| format!("could not write {path}"))
+/// The CPU time that a tape's boot or state replay may take.
+pub fn tape_limit(fixtures: &Fixtures, tape: &Tape) -> Duration {
+    let bytes = fixtures.folder.join(tape.file()).metadata().map_or(0, |file| file.len());
+    BOOT_LIMIT + Duration::from_millis(tape.calls * 1000 / CALLS_A_SECOND + bytes * 1000 / BYTES_A_SECOND)
+}
+
+/// Writes these cases of a tape in the form that a worker reads.
+pub fn write_cases(fixtures: &Fixtures, path: &Utf8Path, tape: &Tape, entries: Vec<&Entry>) -> Result<()> {
+    let cases = || entries.iter().filter_map(|entry| entry.case());
+    let is_damaged = || damaged(&fixtures.folder.join(tape.large_file()));
+    let needs_large = cases().any(|case| case.given.is_none() || case.expect.is_none());
+    let text = if needs_large { fixtures.large_cases(tape)? } else { String::new() };
+    let lines = text.lines().map(|line| serde_json::from_str(line).map(|line: CaseLine| (line.id, line)));
+    let large: FxHashMap<_, _> = lines.collect::<Result<_, _>>().with_context(is_damaged)?;
+    let mut bytes = Vec::new();
+    for case in cases() {
+        let stored = large.get(case.id.as_str());
+        let given = case.given.as_deref().or(stored.map(|line| line.given)).with_context(is_damaged)?;
+        let expect = case.expect.as_deref().or(stored.map(|line| line.expect)).with_context(is_damaged)?;
+        let start = bytes.len();
+        serde_json::to_writer(&mut bytes, &CaseLine { id: &case.id, function: &case.function, given, expect })?;
+        // A formatter may have spread a fixture's JSON over several lines.
+        bytes[start..].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+        bytes.push(b'\n');
     }
+    std::fs::write(path, bytes).with_context(|| format!("could not write {path}"))
 }
 
 /// A hang or a crash is the candidate's doing. A job that the worker refuses is not.

@@ -13,6 +13,7 @@ use swc_core::ecma::ast::Program;
 
 use crate::Goal;
 use crate::analysis::Analysis;
+use crate::insertions::{self, Insertion};
 use crate::splice::{Edits, Spliced};
 use crate::text::Range;
 
@@ -52,7 +53,7 @@ impl<'a> Rewrite<'a> {
 }
 
 /// The passes that let Node look inside a run. Returns where each branch starts.
-pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool) -> Vec<u32> {
+pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool, insertions: &[Insertion]) -> Vec<u32> {
     if carve {
         calls::carve(rewrite)
     } else {
@@ -64,6 +65,7 @@ pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool) -> Vec<u32> 
     calls::results(rewrite);
     let branches = branches::apply(rewrite, program);
     keep_statements_apart(rewrite);
+    insertions::apply(rewrite, insertions);
     objects::apply(rewrite, program);
     closures::notes(rewrite);
     closures::stamps(rewrite);
@@ -72,7 +74,7 @@ pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool) -> Vec<u32> 
 }
 
 /// `() => {}` and `i++` end a statement before a line that starts with a bracket. Once wrapped, they would not.
-fn keep_statements_apart(rewrite: &mut Rewrite) {
+pub fn keep_statements_apart(rewrite: &mut Rewrite) {
     for &statement in &rewrite.analysis.statements {
         let (before, after) = rewrite.source.split_at(statement.start as usize);
         if after.starts_with(['(', '[', '`', '+', '-', '/']) && !before.trim_end().ends_with(';') {

@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracepin_format::files;
-use tracepin_instrument::{Goal, Unit, Watch, for_node, transpile};
+use tracepin_instrument::{Goal, Transpiled, Unit, Watch, for_node, transpile};
 
 use super::LoadError;
 use super::locate::Place;
@@ -39,6 +39,7 @@ pub struct Loaded {
     pub source: String,
     pub unit: Unit,
     pub is_json: bool,
+    pub transpiled: Option<Transpiled>,
 }
 
 /// A specifier and its file, for each static import and then for each lazy one.
@@ -140,17 +141,18 @@ impl<'a> Graph<'a> {
     fn compile(&self, index: usize, text: &str, extension: &str) -> Result<Loaded, LoadError> {
         let Node { place, goal, .. } = &self.nodes[index];
         let hook = |source: &str| for_node(source, &place.name, *goal, index, self.watches).map_err(LoadError::new);
-        let plain = || Ok(Loaded { source: text.into(), unit: hook(text)?, is_json: false });
+        let plain = || Ok(Loaded { source: text.into(), unit: hook(text)?, is_json: false, transpiled: None });
         let transpiled = || {
             let transpiled = transpile(text, &place.name, &self.resolver.jsx(place, text)).map_err(LoadError::new)?;
             let mut unit = hook(&transpiled.code)?;
             transpiled.relocate(&mut unit.catalog);
-            Ok(Loaded { source: transpiled.code, unit, is_json: false })
+            Ok(Loaded { source: transpiled.code.clone(), unit, is_json: false, transpiled: Some(transpiled) })
         };
         match extension {
             "json" => {
                 serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| bad_json(&place.name, &error))?;
-                Ok(Loaded { source: text.into(), unit: Unit { code: Vec::new(), ..hook("")? }, is_json: true })
+                let unit = Unit { code: Vec::new(), ..hook("")? };
+                Ok(Loaded { source: text.into(), unit, is_json: true, transpiled: None })
             }
             // A development server sent JavaScript, whatever the name says.
             _ if self.resolver.locator.is_original() => plain(),

@@ -31,6 +31,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
                 Goal::Script | Goal::Detect => FileGoal::Script,
             },
             source: loaded.source,
+            transpiled: loaded.transpiled,
             bundle: false,
             first_function,
             first_variable,

@@ -1,5 +1,6 @@
 //! Loads the original or the candidate: every script of the recorded pages, hooked for Node, with one catalog.
 
+mod again;
 mod candidate;
 mod graph;
 mod link;
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
-use tracepin_instrument::{Tables, Watch};
+use tracepin_instrument::{Tables, Transpiled, Watch};
 
 pub use locate::vendor_path;
 
@@ -96,6 +97,8 @@ pub struct ProgramFile {
     pub goal: FileGoal,
     /// JavaScript or JSON: what is left of TypeScript and JSX.
     pub source: String,
+    /// For TypeScript and JSX, the way back to what the user wrote.
+    pub transpiled: Option<Transpiled>,
     /// In the original, whether its functions get tests.
     pub bundle: bool,
     pub first_function: u32,
