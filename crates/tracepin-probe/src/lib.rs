@@ -5,6 +5,7 @@
 mod node;
 mod recording;
 mod source;
+mod suite;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,6 +19,7 @@ use tracepin_format::files;
 use node::{Node, Run};
 use recording::{AFTER, BEFORE, Recording};
 pub use source::Corpus;
+pub use suite::{Checked, Suite};
 
 pub const DRIFT_REPORT: &str = "DRIFT_REPORT.md";
 const GONE: &str = "its probe is gone";

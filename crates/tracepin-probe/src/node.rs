@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -19,8 +19,11 @@ const POLL: Duration = Duration::from_millis(5);
 /// How much of a crashed Node's stderr is shown.
 const LAST_LINES: usize = 12;
 
-pub struct Node<'a> {
-    options: &'a Options<'a>,
+pub struct Node {
+    /// Where the probes run, if not in the current folder.
+    pub current: Option<PathBuf>,
+    tolerance: Tolerance,
+    timeout: Duration,
     program: PathBuf,
     script: PathBuf,
     folder: tempfile::TempDir,
@@ -53,19 +56,30 @@ struct Answer {
     masked: BTreeMap<String, u64>,
 }
 
-impl<'a> Node<'a> {
-    pub fn new(options: &'a Options) -> Result<Self> {
+impl Node {
+    pub fn new(options: &Options) -> Result<Self> {
         let program = which::which("node").ok().context(
 "Node was not found on the PATH, and probes run in it\nhelp: install Node 20 or later from https://nodejs.org",
 )?;
         let folder = tempfile::Builder::new().prefix("tracepin-").tempdir();
         let folder = folder.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
         let script = tracepin_runtime::unpack(&folder.path().join("runtime"))?.join("probe/main.js");
-        Ok(Self { options, program, script, folder })
+        Ok(Self {
+            current: None,
+            tolerance: options.tolerance.clone(),
+            timeout: options.timeout,
+            program,
+            script,
+            folder,
+        })
     }
 
     pub fn run(&self, source: &Source) -> Result<Run> {
-        match self.ask(&Job::Run { source, tolerance: &self.options.tolerance })? {
+        self.run_within(source, self.timeout, None)
+    }
+
+    pub fn run_within(&self, source: &Source, timeout: Duration, coverage: Option<&Path>) -> Result<Run> {
+        match self.ask(&Job::Run { source, tolerance: &self.tolerance }, timeout, coverage)? {
             (Answer { error: Some(error), .. }, _) => bail!("{}: {error}", source.file()),
             (Answer { name: Some(name), results: Some(results), masked, .. }, _) => {
                 Ok(Run::Finished(Recording::new(source, name, masked, results)))
@@ -79,7 +93,8 @@ impl<'a> Node<'a> {
         let mut verdict = Verdict { name: replayed.name.clone(), drift: Vec::new(), masked: replayed.masked.clone() };
         if recorded.sha256 != replayed.sha256 {
             let (recorded, replayed) = (&recorded.results, &replayed.results);
-            let (answer, why) = self.ask(&Job::Compare { recorded, replayed, tolerance: &self.options.tolerance })?;
+            let (answer, why) =
+                self.ask(&Job::Compare { recorded, replayed, tolerance: &self.tolerance }, self.timeout, None)?;
             let failed = || format!("could not compare the results of {}: {why}\n{}", verdict.name, self.last_words());
             verdict.drift = answer.drift.with_context(failed)?;
             verdict.masked.extend(answer.masked);
@@ -88,7 +103,7 @@ impl<'a> Node<'a> {
     }
 
     /// The last answer, and how Node ended, which explains an answer that is not whole.
-    fn ask(&self, job: &Job) -> Result<(Answer, String)> {
+    fn ask(&self, job: &Job, timeout: Duration, coverage: Option<&Path>) -> Result<(Answer, String)> {
         let [question, answer, stderr] =
             ["job.json", "answer.json", "stderr"].map(|name| self.folder.path().join(name));
         std::fs::write(&question, serde_json::to_vec(job)?)?;
@@ -97,8 +112,12 @@ impl<'a> Node<'a> {
         // Before 20.19, Node needs the flag to take a `.js` file with `export` for a module.
         command.args(["--experimental-detect-module", "--no-warnings"]).args([&self.script, &question, &answer]);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(stderr)?);
+        command.envs(coverage.map(|folder| ("NODE_V8_COVERAGE", folder)));
+        if let Some(folder) = &self.current {
+            command.current_dir(folder);
+        }
         let mut child = command.spawn().with_context(|| format!("could not start {}", self.program.display()))?;
-        let (started, timeout) = (Instant::now(), self.options.timeout);
+        let started = Instant::now();
         let ending = loop {
             if let Some(status) = child.try_wait()? {
                 break format!("Node ended early, with {status}");
