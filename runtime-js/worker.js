@@ -4,11 +4,13 @@ import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { carve } from './carve/carve.js';
 import { survey } from './carve/survey.js';
+import { infections } from './mutate/infections.js';
+import { reach, trials } from './mutate/jobs.js';
 import { cases, state } from './replay/jobs.js';
 import { shadow } from './shadow/shadow.js';
 
 /** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
-const JOBS = { survey, carve, cases, state, shadow };
+const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections };
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) =>

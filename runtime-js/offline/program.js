@@ -150,6 +150,8 @@ export class Program {
   globalIds = new Map();
   /** @type {Map<Fn, Variable[]>} */
   mentions = new Map();
+  /** @type {(realm: import('./realm.js').OfflineRealm) => void} Gives a realm what the code needs beside its hooks. */
+  prepare = () => {};
 
   /** @param {string} path */
   constructor(path) {

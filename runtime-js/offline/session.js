@@ -81,6 +81,7 @@ export class Session {
     realm.global.$$ = this.hooks;
     realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}];`).join('')));
     delete realm.global.$$;
+    program.prepare(realm);
     for (const file of program.files)
       if (file.entry.goal !== 'script' && file.entry.code?.[this.code]) realm.run(file.code(this.code).script);
   }

@@ -64,9 +64,13 @@ function accept(bench, { function: id, given, expect }) {
 
 /** @param {{program: string, tape: string, accepted?: any, accept?: boolean, tolerance?: any}} job */
 export function state(job) {
-  const tape = readJson(job.tape);
+  return stateVerdict(loadProgram(job.program), readJson(job.tape), job);
+}
+
+/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, job: {accepted?: any, accept?: boolean, tolerance?: any}) => Record<string, any>} */
+export function stateVerdict(program, tape, job) {
   const tolerance = new Tolerance(job.tolerance ?? undefined);
-  const play = (/** @type {any} */ allowed) => playTape(loadProgram(job.program), tape, allowed, tolerance);
+  const play = (/** @type {any} */ allowed) => playTape(program, tape, allowed, tolerance);
   const accepted = job.accepted ?? [];
   const first = play(accepted);
   const gone = accepted[first.deviations.length];

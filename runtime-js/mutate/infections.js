@@ -1,0 +1,96 @@
+// Looks through all the calls of a tape for those in which a mutant would compute something else.
+
+import { readJson } from '../offline/files.js';
+import { Session } from '../offline/session.js';
+import { loadSwitched, switchboard } from './switches.js';
+
+/** How many calls one mutant gets from one tape: those that differ in cost or kind of result, and others. */
+const [MOST_DISTINCT, MOST_ALIKE] = [24, 16];
+/** The fixture of a costlier call would outweigh all the others. */
+const MOST_STEPS = 50_000;
+
+/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, start: number, infected: Set<number> | null}} Frame */
+
+/** The calls that were chosen for one mutant. */
+class Choice {
+  /** @type {Map<string, Frame>} */
+  distinct = new Map();
+  /** @type {Frame[]} Spread evenly over the run: every `stride`th of the rest. */
+  alike = [];
+  stride = 1;
+  seen = 0;
+
+  /** @type {(call: Frame, shape: string) => void} */
+  offer(call, shape) {
+    if (this.distinct.size < MOST_DISTINCT && !this.distinct.has(shape)) this.distinct.set(shape, call);
+    else if (this.seen++ % this.stride === 0 && this.alike.push(call) > MOST_ALIKE) {
+      this.alike = this.alike.filter((_, index) => index % 2 === 0);
+      this.stride *= 2;
+    }
+  }
+}
+
+/**
+ * @param {{program: string, tape: string, mutants: Record<string, number[]>}} job The mutants are listed by function id.
+ * @returns {Record<string, number[]>} The ordinals of the calls, by function id.
+ */
+export function infections(job) {
+  const tape = readJson(job.tape);
+  const session = new Session(loadSwitched(job.program), tape, 'calls');
+  const { watch, turns, program } = session;
+  const mutantsOf = new Map(Object.entries(job.mutants));
+  const choices = new Map([...mutantsOf.values()].flat().map((mutant) => [mutant, new Choice()]));
+  const counts = new Float64Array(program.functions.length);
+  /** @type {Frame[]} */
+  const stack = [];
+
+  /** @type {(frame: Frame, result: any) => void} */
+  const close = (frame, result) => {
+    stack.length = Math.max(0, stack.lastIndexOf(frame));
+    const steps = watch.steps - frame.start;
+    if (!frame.infected || frame.fn.id === null || steps > MOST_STEPS) return;
+    for (const mutant of frame.infected) choices.get(mutant)?.offer(frame, `${steps} ${typeof result} ${!result}`);
+  };
+  session.install(({ functions }) => {
+    const enter = () => ++watch.steps <= watch.limit || watch.exhausted();
+    const open = (/** @type {number} */ number) => {
+      const fn = functions[number];
+      return stack[stack.push({ fn, ordinal: counts[fn.index]++, start: watch.steps, infected: null }) - 1];
+    };
+    /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
+    const around = (number, scope, self, args, target, body) => {
+      enter();
+      const frame = open(number);
+      let result;
+      try {
+        result = Reflect.apply(body, self, args);
+        // What runs after an `await` or a `yield` has no frame, so any mutant of such a function may be infected.
+        for (const mutant of mutantsOf.get(frame.fn.id ?? '') ?? []) (frame.infected ??= new Set()).add(mutant);
+        return result;
+      } finally {
+        close(frame, result);
+      }
+    };
+    return { e: enter, c: open, x: close, w: around };
+  });
+
+  // A difference that the innermost call does not show cannot show in its callers.
+  switchboard.observer = (mutant, isInfected) => {
+    const frame = isInfected && choices.has(mutant) && stack.at(-1);
+    if (frame) (frame.infected ??= new Set()).add(mutant);
+  };
+  try {
+    watch.restart(50 * tape.work + 1e7);
+    turns.runTo(tape.boot);
+    session.booting = false;
+    turns.runTo(Infinity);
+  } finally {
+    switchboard.observer = null;
+  }
+
+  /** @type {Record<string, number[]>} */
+  const wanted = Object.create(null);
+  const calls = new Set([...choices.values()].flatMap(({ distinct, alike }) => [...distinct.values(), ...alike]));
+  for (const { fn, ordinal } of calls) (wanted[/** @type {string} */ (fn.id)] ??= []).push(ordinal);
+  return wanted;
+}
