@@ -1,5 +1,6 @@
 //! The repository's chores, the same on a desk and in CI. The end-to-end tests run some of them too.
 
+pub mod bench;
 pub mod checks;
 pub mod demo;
 pub mod package;

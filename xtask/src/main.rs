@@ -4,13 +4,14 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use xshell::Shell;
-use xtask::{checks, demo, package, setup};
+use xtask::{bench, checks, demo, package, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
   lint         rustfmt, clippy, ESLint and tsc
   demo         pin a small app, break it, move a class and rebind
-  package      make the npm tarballs for this platform";
+  package      make the npm tarballs for this platform
+  bench [PART] measure speed against other tools; by default, every part";
 
 fn main() -> ExitCode {
     match run(&std::env::args().skip(1).collect::<Vec<_>>()) {
@@ -30,6 +31,7 @@ fn run(args: &[String]) -> Result<()> {
         [task] if task == "lint" => checks::lint(shell),
         [task] if task == "demo" => show_demo(shell),
         [task] if task == "package" => make_packages(shell),
+        [task, rest @ ..] if task == "bench" => bench::run(shell, rest),
         _ => bail!("there is no such task\n{USAGE}"),
     }
 }
