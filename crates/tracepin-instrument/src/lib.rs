@@ -8,6 +8,7 @@ mod error;
 pub mod html;
 mod insertions;
 mod offline;
+mod outline;
 mod parse;
 mod passes;
 mod source_map;
@@ -20,8 +21,10 @@ mod transpile;
 pub use catalog::{append, assign_ids};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
+pub use outline::{Branch, BranchKind, Outline, outline};
 pub use source_map::split_comment;
 pub use standalone::{InputMap, Standalone, StandaloneOptions, standalone};
+pub use text::Lines;
 pub use transpile::{Jsx, Transpiled, transpile};
 
 use analysis::Analysis;
