@@ -37,7 +37,7 @@ pub fn unpack(folder: &Path) -> std::io::Result<PathBuf> {
 }
 
 /// Joins a module and its imports in one function scope, so their top-level names must differ.
-fn bundle(entry: &str, export: &str) -> String {
+pub fn bundle(entry: &str, export: &str) -> String {
     let mut code = String::new();
     append(entry, &mut HashSet::new(), &mut code);
     format!("(()=>{{'use strict';\n{code}return {export};}})()")

@@ -155,7 +155,7 @@ export class Bench {
 
   /**
    * @param {{given: any, expect: any}} item
-   * @returns {{finding: Finding | null, reached: number[], steps: number}}
+   * @returns {{finding: Finding | null, reached: number[], steps: number, run?: ReturnType<Bench['run']>}}
    */
   check({ given, expect }) {
     if (this.broken) return { finding: this.broken, reached: [], steps: 0 };
@@ -184,7 +184,7 @@ export class Bench {
         message: `${stage.unplaced} cannot be found, and without it ${finding.message}`,
       };
     }
-    return { finding, reached, steps };
+    return { finding, reached, steps, run };
   }
 
   /** @type {(accepted: any) => {finding: Finding | null, changes: any}} The boot as one test. */

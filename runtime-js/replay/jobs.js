@@ -9,6 +9,7 @@ import { describeThrown } from '../offline/turns.js';
 import { Bench } from './bench.js';
 import { summarize } from './summary.js';
 import { Tolerance } from './tolerance.js';
+import { Usage } from './usage.js';
 
 /** @typedef {import('../offline/watch.js').Finding} Finding */
 
@@ -24,12 +25,13 @@ function verdictOf(id, finding, tolerance) {
 }
 
 /**
- * @param {{program: string, tape: string, boot: string, cases: string, checkBoot?: boolean, bootAccepted?: any, accept?: boolean, firstFailure?: boolean, tolerance?: any}} job
+ * @param {{program: string, tape: string, boot: string, cases: string, checkBoot?: boolean, bootAccepted?: any, accept?: boolean, firstFailure?: boolean, observe?: boolean, tolerance?: any}} job
  * @param {(line: object) => void} send
  */
 export function cases(job, send) {
   send({ start: 'boot' });
   const bench = new Bench(loadProgram(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
+  const observer = job.observe ? new Usage(bench) : null;
   if (job.checkBoot) {
     const { finding, changes } = bench.checkBoot(job.bootAccepted);
     const accepted =
@@ -39,15 +41,16 @@ export function cases(job, send) {
       reached: bench.booted?.reached ?? [],
       steps: bench.booted?.steps ?? 0,
       accepted,
+      usage: observer?.ofBoot(),
     });
     if (finding && job.firstFailure) return {};
   }
   for (const line of readLines(job.cases)) {
     const item = JSON.parse(line);
     send({ start: item.id });
-    const { finding, reached, steps } = bench.check(item);
+    const { finding, reached, steps, usage } = observer?.check(item) ?? { ...bench.check(item), usage: undefined };
     const accepted = job.accept && finding?.verdict === 'failed' && !finding.load ? accept(bench, item) : {};
-    send({ ...verdictOf(item.id, finding, bench.tolerance), reached, steps, ...accepted });
+    send({ ...verdictOf(item.id, finding, bench.tolerance), reached, steps, usage, ...accepted });
     if (finding?.verdict === 'failed' && job.firstFailure) break;
   }
   return {};

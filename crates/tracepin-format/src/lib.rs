@@ -13,5 +13,6 @@ pub mod scenes;
 pub mod schema;
 pub mod shard;
 pub mod states;
+pub mod text;
 pub mod trace;
 pub mod version;

@@ -12,7 +12,7 @@ use crate::shard::Part;
 use crate::version::{Format, Version};
 
 pub const MUTATION_REPORT: &str = ".lab/characterize/reports/mutation-report.json";
-const FORMAT: Format = Format::new("tracepin.mutation-report", 1, 1);
+pub const FORMAT: Format = Format::new("tracepin.mutation-report", 1, 1);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -77,6 +77,18 @@ pub struct Difference {
     pub replayed: String,
 }
 
+impl Verdict {
+    /// The lower, the worse.
+    pub fn gravity(self) -> u8 {
+        match self {
+            Self::Failed => 0,
+            Self::Inconclusive => 1,
+            Self::Retired => 2,
+            Self::Passed => 3,
+        }
+    }
+}
+
 impl Failure {
     /// Whether it is a boot or a state replay.
     pub fn is_whole_page(&self) -> bool {
@@ -120,6 +132,41 @@ impl Report {
             reused: reused.min(cases.len()),
             ..Self::new(cases, failures)
         }
+    }
+
+    /// The failures to show, each followed by those that say the same.
+    pub fn groups(&self) -> Vec<Vec<&Failure>> {
+        let has_root =
+            |failure: &Failure| self.failures.iter().any(|other| failure.caused_by.contains(&other.function));
+        let mut groups: Vec<Vec<&Failure>> = Vec::new();
+        for failure in self.failures.iter().filter(|failure| !has_root(failure)) {
+            let is_alike = |other: &Failure| match (failure.is_whole_page(), other.is_whole_page()) {
+                (true, true) => failure.is_boot() == other.is_boot(),
+                (false, false) => {
+                    other.function == failure.function
+                        || failure.verdict != Verdict::Failed && other.message == failure.message
+                }
+                _ => false,
+            };
+            match groups.iter_mut().find(|group| group[0].verdict == failure.verdict && is_alike(group[0])) {
+                Some(group) => group.push(failure),
+                None => groups.push(vec![failure]),
+            }
+        }
+        // A different boot can explain every case, and a state replay explains none.
+        groups.sort_by_key(|group| !(group[0].is_boot() && group[0].verdict == Verdict::Failed));
+        groups
+    }
+
+    /// The failures that go back to this one's function.
+    pub fn echoes<'a>(&'a self, root: &'a Failure) -> impl Iterator<Item = &'a Failure> {
+        self.failures.iter().filter(|other| root.verdict == Verdict::Failed && other.caused_by.contains(&root.function))
+    }
+
+    /// `3 passed, 0 failed, 0 inconclusive, 0 retired`.
+    pub fn counts(&self) -> String {
+        let Self { passed, failed, inconclusive, retired, .. } = self;
+        format!("{passed} passed, {failed} failed, {inconclusive} inconclusive, {retired} retired")
     }
 
     /// A run that proved nothing is never green.

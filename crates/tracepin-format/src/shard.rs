@@ -5,10 +5,16 @@ use std::collections::BinaryHeap;
 use std::fmt;
 use std::str::FromStr;
 
+use anyhow::{Context, Result, bail};
+use camino::Utf8PathBuf;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::layout::REPORTS;
+use crate::layout::Workspace;
+use crate::version::Format;
 
+/// Where shards leave their results, and where a merge looks for them.
+pub const SHARDS: &str = ".lab/characterize/reports/shards";
 const MOST_SHARDS: usize = 1000;
 
 /// One of `count` shares of a run, counted from 1. It is stored as it is typed: `"2/4"`.
@@ -28,6 +34,9 @@ pub struct Part {
 }
 
 impl Shard {
+    /// A run that is not split.
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+
     pub fn index(self) -> usize {
         self.index
     }
@@ -64,8 +73,70 @@ impl Shard {
 
     /// Where `command` leaves this shard's result in the workspace, for `report --merge`.
     pub fn result_file(self, command: &str) -> String {
-        format!("{REPORTS}/shards/{command}-{}-of-{}.json", self.index, self.count)
+        format!("{SHARDS}/{command}-{}-of-{}.json", self.index, self.count)
     }
+}
+
+/// The results of `command`'s shards, in order; none if it left none. Anything but one whole run is refused.
+///
+/// They may be in folders of their own under [`SHARDS`], as CI systems like to unpack them.
+pub fn read_all<T: DeserializeOwned>(workspace: &Workspace, command: &str, format: Format) -> Result<Vec<T>> {
+    #[derive(Deserialize)]
+    struct Head {
+        part: Part,
+    }
+    let mut found = Vec::new();
+    for path in result_files(workspace, command)? {
+        let name = workspace.relative(&path);
+        let damaged = || format!("the shard result {name} is damaged\nhelp: run that shard again");
+        let text = crate::files::read_text(&path)?;
+        format.check(&serde_json::from_str(&text).with_context(damaged)?, &name)?;
+        let Head { part } = serde_json::from_str(&text).with_context(damaged)?;
+        found.push((part, serde_json::from_str(&text).with_context(damaged)?, name));
+    }
+    found.sort_by_key(|(part, ..)| part.shard);
+    let Some((first, _, first_name)) = found.first() else { return Ok(Vec::new()) };
+    let again = format!("help: empty {SHARDS}, and run every shard on one commit, with the same flags");
+    for pair in found.windows(2) {
+        let ((before, _, before_name), (part, _, name)) = (&pair[0], &pair[1]);
+        if part.shard.count != first.shard.count {
+            bail!("{first_name} and {name} are of runs with different numbers of shards\n{again}");
+        } else if part.run != first.run {
+            bail!("{first_name} and {name} are of different code, tests or flags\n{again}");
+        } else if part.shard == before.shard {
+            bail!("{before_name} and {name} are the same shard\n{again}");
+        }
+    }
+    let missing = first.shard.siblings().filter(|shard| found.iter().all(|(part, ..)| part.shard != *shard));
+    let missing: Vec<String> = missing.map(String::from).collect();
+    if let Some(example) = missing.first() {
+        bail!(
+            "`{command}` has no result for shard {}\n\
+             help: run `tracepin {command} --shard={example}`, and copy what it leaves in {SHARDS} here",
+            missing.join(", ")
+        );
+    }
+    Ok(found.into_iter().map(|(_, result, _)| result).collect())
+}
+
+fn result_files(workspace: &Workspace, command: &str) -> Result<Vec<Utf8PathBuf>> {
+    let is_result = |name: &str| {
+        let shard = || name.strip_prefix(command)?.strip_prefix('-')?.strip_suffix(".json");
+        shard().is_some_and(|shard| shard.replace("-of-", "/").parse::<Shard>().is_ok())
+    };
+    let (mut folders, mut files) = (Vec::from_iter(Some(workspace.path(SHARDS)).filter(|f| f.is_dir())), Vec::new());
+    while let Some(folder) = folders.pop() {
+        let entries = folder.read_dir_utf8().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        for entry in entries.with_context(|| format!("could not read {folder}"))? {
+            if entry.file_type()?.is_dir() {
+                folders.push(entry.into_path());
+            } else if is_result(entry.file_name()) {
+                files.push(entry.into_path());
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
 }
 
 impl FromStr for Shard {

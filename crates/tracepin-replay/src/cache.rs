@@ -110,7 +110,7 @@ pub(crate) fn fixtures_digest(workspace: &Workspace) -> String {
 }
 
 /// Changes when tracepin or Node is replaced.
-fn tool_version() -> String {
+pub(crate) fn tool_version() -> String {
     let programs = [std::env::current_exe().ok(), which::which("node").ok()];
     let stamps = programs.map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
     format!("{stamps:?}")

@@ -34,6 +34,8 @@ pub struct Execution<'a> {
     pub tolerance: &'a Tolerance,
     /// Asks for the expectation that would make each failure pass.
     pub accept: bool,
+    /// Asks for what each boot and case uses of the code.
+    pub observe: bool,
 }
 
 /// Entries of one tape: its state replay, or its boot and cases.
@@ -141,6 +143,7 @@ impl Execution<'_> {
                 check_boot: pending.contains_key("boot"),
                 accept: self.accept,
                 first_failure: false,
+                observe: self.observe,
                 boot_accepted: self.fixtures.accepted.get(&tape.boot_id()).map(|accepted| &*accepted.expect),
             };
             let mut started = None;

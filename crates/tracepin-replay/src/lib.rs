@@ -11,6 +11,8 @@ pub mod log;
 pub mod program;
 mod replay;
 pub mod served;
+mod share;
+pub mod sheet;
 pub mod subject;
 pub mod suite;
 pub mod worker;

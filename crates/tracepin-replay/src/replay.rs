@@ -6,14 +6,16 @@ use tracepin_format::config::Config;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Report;
+use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
 
 use crate::candidate::Candidate;
 use crate::changed::Snapshot;
 use crate::execute::Execution;
+use crate::sheet::Known;
 use crate::suite::{Answers, Entry, Selection};
 use crate::worker::{Pool, Progress};
-use crate::{judge, log, subject};
+use crate::{judge, log, share, subject};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -22,6 +24,11 @@ pub struct Options {
     pub only_changed: bool,
     /// Asks for the expectation that would make each failure pass.
     pub accept: bool,
+    /// Asks for the branches that each boot and case takes, and the state that it changes.
+    pub observe: bool,
+    /// Reports on this share of the entries only.
+    pub shard: Option<Shard>,
+    pub known: Known,
 }
 
 pub struct Run {
@@ -37,8 +44,12 @@ pub struct Run {
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
     let (entries, selection) = (Entry::all(fixtures), &options.selection);
     selection.check(entries.iter().map(|entry| (entry.function(), entry.test.as_str())))?;
-    let is_selected = |entry: &Entry| selection.includes(entry.function(), &entry.test);
-    let narrow = |report: Report| report.narrow(|function, case| selection.includes(function, case));
+    let share = options.shard.map(|shard| share::of(fixtures, &entries, shard)).transpose()?;
+    let is_selected = |entry: &Entry| {
+        selection.includes(entry.function(), &entry.test) && share.as_ref().is_none_or(|ids| ids.contains(&*entry.id))
+    };
+    let tests: FxHashSet<&str> = entries.iter().filter(|entry| is_selected(entry)).map(|entry| &*entry.test).collect();
+    let narrow = |report: Report| report.narrow(|_, case| tests.contains(case));
     let tolerance = &Config::load(workspace)?.tolerance;
     // Node starts up while today's code is instrumented.
     let mut pool =
@@ -60,17 +71,24 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     log::phase("wrote the program");
 
     let snapshot = options.only_changed.then(|| Snapshot::of(workspace, &candidates));
-    if let Some(snapshot) = &snapshot {
-        answers = snapshot.reusable(workspace, &entries);
-    }
-    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_selected(entry));
+    answers = match &snapshot {
+        Some(snapshot) => snapshot.reusable(workspace, &entries),
+        None => options.known.answers(workspace, fixtures, &entries, &candidates)?,
+    };
+    let is_reused = |entry: &Entry| is_selected(entry) && !matches!(options.known, Known::Shards(_));
+    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_reused(entry));
     let reused = reused.map(|(entry, _)| &entry.test).collect::<FxHashSet<_>>().len();
-    let accept = options.accept;
-    let execution = Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept };
+    let Options { accept, observe, .. } = *options;
+    let execution =
+        Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept, observe };
     execution.run(&mut pool, is_selected, &mut answers, progress)?;
-    // Whether a case is retired depends on the others.
-    if answers.iter().flatten().any(judge::may_retire) {
-        execution.run(&mut pool, |_| true, &mut answers, progress)?;
+    // Whether a case is retired depends on its callers, and on all the rest if they do not vouch for it.
+    if answers.iter().flatten().any(judge::may_retire) && answers.iter().any(Option::is_none) {
+        let witnesses = share::witnesses(fixtures, &entries, &candidates, &answers)?;
+        execution.run(&mut pool, |entry| witnesses.contains(entry.function()), &mut answers, progress)?;
+        if narrow(judge::report(fixtures, &entries, &candidates, &answers)?).inconclusive > 0 {
+            execution.run(&mut pool, |_| true, &mut answers, progress)?;
+        }
     }
     snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
     let pages = candidates.iter().flat_map(|candidate| &candidate.site.pages);

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+pub use tracepin_format::text::{count, escape};
 
 /// Writes the command's one JSON document.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -27,19 +28,6 @@ pub fn progress(label: &'static str, length: usize) -> ProgressBar {
         bar.enable_steady_tick(Duration::from_millis(200));
     }
     bar
-}
-
-/// Makes recorded text safe to print on one line: it cannot move the cursor or reorder its neighbours.
-pub fn escape(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
 }
 
 /// Prints a message of several lines after `error:`. Lines that start with `help:` or `note:` stand out.
@@ -70,11 +58,6 @@ pub fn print_masked(hits: &std::collections::BTreeMap<String, u64>) {
     if !each.is_empty() {
         eprintln!("Masked: {}.", each.join(", "));
     }
-}
-
-/// `1 state`, `2 states`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -35,6 +35,7 @@ pub enum Job<'a> {
         check_boot: bool,
         accept: bool,
         first_failure: bool,
+        observe: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         boot_accepted: Option<&'a RawValue>,
     },
@@ -113,6 +114,19 @@ pub struct Answer {
     pub accepted: Option<Opaque>,
     pub result: Option<Text>,
     pub notes: Option<Vec<Text>>,
+    pub usage: Usage,
+}
+
+/// What a boot or a case used of the code. It is empty unless the job asked to `observe`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    /// The program's numbers of the branches taken: all in its own function, and of the others those new to the job.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<u32>,
+    /// The recorded ids of the module variables that it assigned to, or through which it changed an object.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -7,7 +7,9 @@ use serde::Serialize;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, VERIFY_REPORT};
+use tracepin_format::shard::Shard;
 use tracepin_replay::cache::{self, Inputs};
+use tracepin_replay::sheet::Sheet;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
 
@@ -47,6 +49,9 @@ pub struct Args {
     /// Answer from one full run that is kept until a file changes, as the generated tests do
     #[arg(long, conflicts_with = "changed")]
     cached: bool,
+    /// Run one of N shares of the tests, and leave its result for `report --merge`
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["filter", "cases", "changed", "watch", "cached"])]
+    shard: Option<Shard>,
 }
 
 #[derive(Serialize)]
@@ -60,7 +65,9 @@ struct Output<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
     let selection = Selection { filter: args.filter, cases: args.cases };
-    let options = Options { selection, only_changed: args.changed || args.watch, accept: false };
+    let (only_changed, shard) = (args.changed || args.watch, args.shard);
+    // The merge then has all that the report page needs.
+    let options = Options { selection, only_changed, shard, observe: shard.is_some(), ..Options::default() };
     if args.watch {
         return watch(workspace, &options);
     }
@@ -75,6 +82,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         replay(workspace, &options)?.report
     };
     print(&report);
+    if let Some(shard) = shard {
+        eprintln!(
+            "This is shard {shard}; `tracepin report --merge` joins {} with the others.",
+            shard.result_file("replay")
+        );
+    }
     for Unexplained { commit, subject, files } in unexplained.iter().flatten() {
         let (subject, files) = (escape(subject), drift::list(files.iter()));
         terminal::print_error(&format!(
@@ -85,13 +98,19 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.common.json {
         terminal::print_json(&Output { report: &report, unexplained: unexplained.as_deref() })?;
     }
-    Ok(Outcome::clean_if(report.is_green(args.lenient) && unexplained.is_none_or(|commits| commits.is_empty())))
+    // What vouches for a retired case has passed, though it belongs to another shard.
+    let is_green = report.is_green(args.lenient) || shard.is_some() && report.retired == report.cases.len();
+    Ok(Outcome::clean_if(is_green && unexplained.is_none_or(|commits| commits.is_empty())))
 }
 
 /// Replays with a progress bar, and saves the report.
 pub fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
     let fixtures = Fixtures::load(workspace)?;
     let run = phases::with_bar(|progress| tracepin_replay::replay(workspace, &fixtures, options, progress))?;
+    if let Some(shard) = options.shard {
+        let sheet = serde_json::to_vec(&Sheet::of(workspace, &fixtures, &run, shard)?)?;
+        tracepin_format::files::write(&workspace.path(shard.result_file("replay")), sheet)?;
+    }
     crate::ledger::replay(workspace, &run.report);
     // The verdicts stand in a checkout that cannot be written to.
     if let Err(error) = fixture::write_json(&workspace.path(VERIFY_REPORT), &run.report) {

@@ -1,17 +1,174 @@
-//! `tracepin report`.
+//! `tracepin report`: the page to look at, the formats for CI, and the merge of shards.
 
-use anyhow::{Result, bail};
+use std::io::Write;
 
-use super::{Common, Outcome};
+use anyhow::{Context, Result, bail};
+use camino::Utf8PathBuf;
+use serde_json::json;
+use tracepin_format::files;
+use tracepin_format::fixture::{self, Fixtures, Manifest};
+use tracepin_format::layout::{REPORTS, Workspace};
+use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
+use tracepin_format::shard::{self, SHARDS, Shard};
+use tracepin_replay::sheet::{Known, SHEET, Sheet};
+use tracepin_replay::{Options, Run};
+use tracepin_report::mutants::Mutants;
+use tracepin_report::{Overview, formats};
 
-/// Write a report of the workspace
+use super::{Common, Outcome, replay};
+use crate::terminal::{self, count, escape};
+use crate::{drift, live};
+
+/// Write a page that shows what is pinned, what has drifted and what the tests miss, or a report for CI
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     common: Common,
+    #[arg(long, value_enum, default_value_t = Format::Html)]
+    format: Format,
+    /// Where to write it; `-` is stdout [default: .lab/characterize/reports/report.html for the page, else stdout]
+    #[arg(long, value_name = "FILE")]
+    output: Option<Utf8PathBuf>,
+    /// Let inconclusive cases pass
+    #[arg(long)]
+    lenient: bool,
+    /// First join what `replay --shard` and `mutate --shard` left in .lab/characterize/reports/shards
+    #[arg(long)]
+    merge: bool,
+    /// With --merge, let missed mutants pass if this share of the mutants that tests reach is caught
+    #[arg(long, value_name = "PERCENT", requires = "merge")]
+    min_score: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    /// One self-contained page
+    Html,
+    /// JUnit XML, with every case
+    Junit,
+    /// A summary for a pull request
+    Markdown,
+    /// Annotations for GitHub Actions
+    Github,
+    /// Function, branch and line coverage
+    Lcov,
+    /// The last `mutate`, as Stryker's mutation report JSON
+    Stryker,
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    args.common.open()?;
-    bail!("`report` is not built yet")
+    let workspace = &args.common.open()?;
+    let output = match (args.output, args.format) {
+        (Some(path), _) => (path != "-").then_some(path),
+        (None, Format::Html) => Some(Utf8PathBuf::from(REPORTS).join("report.html")),
+        (None, _) => None,
+    };
+    if let Some(folder) = output.as_ref().filter(|path| workspace.path(path).is_dir()) {
+        bail!("--output={folder} is a folder\nhelp: name a file");
+    }
+    let (sheets, merged) = if args.merge { read_shards(workspace)? } else { (Vec::new(), None) };
+    // Stryker's format holds no verdict of a case.
+    let needs_run = args.format != Format::Stryker || !sheets.is_empty();
+    let run = needs_run.then(|| observe(workspace, sheets)).transpose()?;
+    if let Some(report) = &merged {
+        fixture::write_json(&workspace.path(MUTATION_REPORT), report)?;
+        eprintln!(
+            "Merged the mutants: {} caught, {} missed, {} not run.",
+            report.caught, report.missed, report.not_run
+        );
+    }
+    let fixtures = Manifest::exists(workspace).then(|| Fixtures::load(workspace)).transpose()?;
+    let overview = fixtures.as_ref().zip(run.as_ref()).map(|(fixtures, run)| Overview::new(workspace, fixtures, run));
+    let overview = overview.transpose()?;
+    let text = match (args.format, &overview) {
+        (Format::Stryker, _) | (_, None) => formats::stryker::render(&all_mutants(workspace)?, fixtures.as_ref())?,
+        (Format::Html, Some(overview)) => formats::html::render(overview)?,
+        (Format::Junit, Some(overview)) => formats::junit::render(overview, args.lenient)?,
+        (Format::Markdown, Some(overview)) => formats::markdown::render(overview, args.lenient)?,
+        (Format::Github, Some(overview)) => formats::github::render(overview, args.lenient),
+        (Format::Lcov, Some(overview)) => formats::lcov::render(overview)?,
+    };
+    for mutants in overview.iter().flat_map(|overview| &overview.mutants).filter(|mutants| !mutants.stale.is_empty()) {
+        eprintln!("warning: {}, so its mutants are left out", stale(mutants));
+    }
+
+    match &output {
+        Some(path) => {
+            files::write(&workspace.path(path), &text)?;
+            eprintln!("Wrote {}", escape(workspace.path(path).as_str()));
+        }
+        None if args.common.json => {}
+        None => match std::io::stdout().lock().write_all(text.as_bytes()) {
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
+            written => written.context("could not write to stdout")?,
+        },
+    }
+    if args.common.json {
+        terminal::print_json(&json!({
+            "format": args.format,
+            "output": output.as_ref().map(|path| workspace.relative(path)),
+            "text": output.is_none().then_some(text),
+            "replay": run.as_ref().map(|run| &run.report),
+            "coverage": overview.as_ref().map(Overview::totals),
+            "mutate": merged,
+        }))?;
+    }
+    let mutants_pass = merged.is_none_or(|report| passes(&report, args.min_score));
+    Ok(Outcome::clean_if(mutants_pass && run.is_none_or(|run| run.report.is_green(args.lenient))))
+}
+
+/// A whole replay with its coverage: from the shards, from the last report if nothing has changed, or run now.
+fn observe(workspace: &Workspace, sheets: Vec<Sheet>) -> Result<Run> {
+    let shards = sheets.len();
+    let known = if shards > 0 { Known::Shards(sheets) } else { Known::kept(workspace) };
+    live::refresh(workspace)?;
+    let run = replay::replay(workspace, &Options { observe: true, known, ..Options::default() })?;
+    // Without it, the next report only takes longer.
+    drop(Sheet::of(workspace, &Fixtures::load(workspace)?, &run, Shard::WHOLE).and_then(|sheet| sheet.keep(workspace)));
+    if shards > 0 {
+        eprintln!("Merged {} of the replay.\n", count(shards, "shard"));
+        replay::print(&run.report);
+    } else {
+        eprintln!("{}.", run.report.counts());
+    }
+    Ok(run)
+}
+
+fn read_shards(workspace: &Workspace) -> Result<(Vec<Sheet>, Option<MutationReport>)> {
+    let sheets: Vec<Sheet> = shard::read_all(workspace, "replay", SHEET)?;
+    let parts: Vec<MutationReport> = shard::read_all(workspace, "mutate", mutation::FORMAT)?;
+    let Some(first) = parts.first() else {
+        if sheets.is_empty() {
+            bail!("{SHARDS} has no result of `replay --shard` or `mutate --shard`\nhelp: copy each shard's file there");
+        }
+        return Ok((sheets, None));
+    };
+    let suite = first.suite.clone();
+    let files = parts.iter().flat_map(|part| part.files.clone()).collect();
+    let merged = MutationReport::new(suite, files, parts.into_iter().flat_map(|part| part.mutants).collect());
+    let today = Mutants::of(workspace, merged.clone());
+    if !today.stale.is_empty() {
+        bail!("{}\nhelp: merge in a checkout of the commit that the shards ran", stale(&today));
+    }
+    Ok((sheets, Some(merged)))
+}
+
+fn passes(report: &MutationReport, min_score: Option<f64>) -> bool {
+    let is_enough = |score| min_score.map_or(report.missed == 0, |least| score >= least);
+    report.score.is_some_and(is_enough) && !report.mutants.iter().any(|mutant| mutant.regressed)
+}
+
+/// A report that left out the mutants of a changed file would have a wrong score.
+fn all_mutants(workspace: &Workspace) -> Result<Mutants> {
+    let mutants =
+        Mutants::load(workspace)?.context("there is no mutation report\nhelp: run `tracepin mutate` first")?;
+    if !mutants.stale.is_empty() {
+        bail!("{}\nhelp: run `tracepin mutate` again", stale(&mutants));
+    }
+    Ok(mutants)
+}
+
+fn stale(mutants: &Mutants) -> String {
+    format!("{} has changed since `mutate` ran", escape(&drift::list(mutants.stale.iter())))
 }

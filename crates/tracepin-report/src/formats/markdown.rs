@@ -1,0 +1,129 @@
+//! Markdown for a pull request. It stays under the 65,536 characters of a GitHub comment.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use tracepin_format::report::Report;
+use tracepin_format::text::{count, escape, list};
+
+use super::{EDITED_PAGE, label};
+use crate::Overview;
+
+/// How many failures and how many mutants are shown, and how much of each.
+const SHOWN: usize = 10;
+const BLOCK_CHARACTERS: usize = 1500;
+const NAME_CHARACTERS: usize = 300;
+
+pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
+    let report @ Report { failed, retired, .. } = overview.report;
+    let headline = match (&report.load_error, failed) {
+        (Some(_), _) => "❌ tracepin: the code does not load".into(),
+        (_, 1..) => format!("❌ tracepin: drift in {}", count(*failed, "case")),
+        _ if report.is_green(lenient) => "✅ tracepin: no drift".into(),
+        _ => "⚠️ tracepin: inconclusive".to_owned(),
+    };
+    let mut out = format!("## {headline}\n\n| | |\n|---|---|\n");
+    writeln!(out, "| Cases | {} |", report.counts())?;
+    if !overview.code.files.is_empty() {
+        let totals = overview.totals();
+        let new = if totals.new > 0 { format!(", {} new", totals.new) } else { String::new() };
+        writeln!(
+            out,
+            "| Functions | {} pinned, {} unpinned, {} not run{new} |",
+            totals.pinned, totals.unpinned, totals.not_run
+        )?;
+        writeln!(out, "| Branches | {} of {} taken |", totals.branches_taken, totals.branches)?;
+    }
+    if let Some(found) = overview.mutants.as_ref().map(|mutants| &mutants.report).filter(|r| !r.mutants.is_empty()) {
+        writeln!(out, "| Mutants | {} caught, {} missed, {} not run |", found.caught, found.missed, found.not_run)?;
+    }
+    match &report.load_error {
+        Some(cause) => out += &block("text", cause.lines().map(escape)),
+        None => drift(overview, &mut out)?,
+    }
+    if *retired > 0 {
+        let names: Vec<String> = overview.retired().into_iter().map(String::from).collect();
+        writeln!(out, "\nRetired, as the function or a callback in its case is gone: {}.", code(&list(names.iter())))?;
+    }
+    if !report.edited_pages.is_empty() {
+        writeln!(out, "\nThe markup of {} {EDITED_PAGE}.", code(&list(report.edited_pages.iter())))?;
+    }
+    for (rule, hits) in report.tolerated.iter().take(SHOWN) {
+        writeln!(out, "\nThe tolerance {} let {} pass.", code(rule), count(*hits as usize, "difference"))?;
+    }
+    mutants(overview, &mut out)?;
+    Ok(out)
+}
+
+fn drift(overview: &Overview, out: &mut String) -> Result<()> {
+    match overview.report.shows_on_page.filter(|_| overview.report.failed > 0) {
+        Some(true) => *out += "\nThe change shows on the page: a state replay fails.\n",
+        Some(false) => *out += "\nThe change is internal: every state replay passes.\n",
+        None => {}
+    }
+    let groups = overview.report.groups();
+    for group in groups.iter().take(SHOWN) {
+        let failure = group[0];
+        let place = failure.location.as_ref().map(|place| format!(" at {}", code(place))).unwrap_or_default();
+        writeln!(out, "\n### {}: {}{place}", label(failure), code(&failure.function))?;
+        let case = (!failure.is_whole_page()).then(|| format!("case {}", escape(&failure.case)));
+        *out += &block("text", case.into_iter().chain(overview.explain(group)));
+    }
+    more(groups.len(), out)
+}
+
+fn mutants(overview: &Overview, out: &mut String) -> Result<()> {
+    let missed = overview.missed_mutants();
+    if missed.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n<details><summary>{}</summary>", count(missed.len(), "missed mutant"))?;
+    for mutant in missed.iter().take(SHOWN) {
+        let function = mutant.function.as_ref().map(|id| format!(" in {}", code(id))).unwrap_or_default();
+        let note = if mutant.regressed { ", **caught in the baseline**" } else { "" };
+        writeln!(out, "\n{}{function}{note}", code(&format!("{}:{}", mutant.file, mutant.loc.start.line)))?;
+        *out += &block("diff", mutant.diff.lines().map(|line| escape(&line.replace('\t', "  "))));
+    }
+    more(missed.len(), out)?;
+    Ok(writeln!(out, "\n</details>")?)
+}
+
+fn more(all: usize, out: &mut String) -> Result<()> {
+    if all > SHOWN {
+        writeln!(out, "\n… and {} more, which `tracepin report` shows.", all - SHOWN)?;
+    }
+    Ok(())
+}
+
+/// Recorded text only ever stands in code, where it can be no link, tag or mention.
+fn code(text: &str) -> String {
+    let text = clip(escape(text), NAME_CHARACTERS);
+    let (ticks, space) = (fence(&text, 1), if text.starts_with('`') || text.ends_with('`') { " " } else { "" });
+    format!("{ticks}{space}{text}{space}{ticks}")
+}
+
+fn block(language: &str, lines: impl Iterator<Item = String>) -> String {
+    let text = clip(lines.collect::<Vec<_>>().join("\n"), BLOCK_CHARACTERS);
+    let fence = fence(&text, 3);
+    format!("\n{fence}{language}\n{text}\n{fence}\n")
+}
+
+/// More backticks than any run of them in the text.
+fn fence(text: &str, least: usize) -> String {
+    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(least))
+}
+
+fn clip(text: String, most: usize) -> String {
+    text.char_indices().nth(most).map(|(end, _)| format!("{}…", &text[..end])).unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_end_the_code_that_holds_it() {
+        assert_eq!([code("a"), code("`a``\n@b")], ["`a`", "``` `a``\\n@b ```"]);
+        assert_eq!(block("text", ["```".to_owned()].into_iter()), "\n````text\n```\n````\n");
+    }
+}

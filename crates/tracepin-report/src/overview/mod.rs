@@ -1,0 +1,91 @@
+//! Today's code with all that the fixtures, a replay, the traces and the other reports say of it.
+
+mod code;
+mod edits;
+mod sharing;
+mod states;
+
+use anyhow::Result;
+use serde::{Serialize, Serializer};
+use tracepin_format::catalog::{Loc, Position};
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::Workspace;
+use tracepin_format::report::{Report, Verdict};
+use tracepin_replay::Run;
+
+pub use code::{Branch, Case, Code, File, Function, Status};
+pub use edits::Row;
+pub use sharing::{Group, Variable};
+pub use states::State;
+
+use crate::mutants::Mutants;
+
+pub struct Overview<'a> {
+    pub workspace: &'a Workspace,
+    pub fixtures: &'a Fixtures,
+    pub report: &'a Report,
+    /// Empty if today's code does not load.
+    pub code: Code<'a>,
+    pub mutants: Option<Mutants>,
+    run: &'a Run,
+}
+
+/// The figures that every summary starts with.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub pinned: usize,
+    pub unpinned: usize,
+    pub not_run: usize,
+    pub new: usize,
+    pub branches: usize,
+    pub branches_taken: usize,
+}
+
+impl<'a> Overview<'a> {
+    /// `run` is a whole replay that observed its cases.
+    pub fn new(workspace: &'a Workspace, fixtures: &'a Fixtures, run: &'a Run) -> Result<Self> {
+        let (code, mutants) = (Code::new(workspace, fixtures, run)?, Mutants::load(workspace)?);
+        Ok(Self { workspace, fixtures, report: &run.report, code, mutants, run })
+    }
+
+    pub fn totals(&self) -> Totals {
+        let count = |status| self.code.functions.iter().filter(|function| function.status == status).count();
+        Totals {
+            pinned: count(Status::Pinned),
+            unpinned: count(Status::Unpinned),
+            not_run: count(Status::NotRun),
+            new: count(Status::New),
+            branches: self.code.branches.len(),
+            branches_taken: self.code.branches.iter().filter(|branch| branch.taken).count(),
+        }
+    }
+
+    /// The recorded ids of the functions whose cases are retired.
+    pub fn retired(&self) -> Vec<&'a str> {
+        let cases = self.report.cases.iter().filter(|case| case.verdict == Verdict::Retired);
+        cases.map(|case| case.function.as_str()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+}
+
+/// A place in a file. It is stored as four numbers, since a large bundle has a hundred thousand.
+#[derive(Debug, Clone, Copy)]
+pub struct Span(pub Loc);
+
+impl Span {
+    pub fn holds(self, position: Position) -> bool {
+        (order(self.0.start)..order(self.0.end)).contains(&order(position))
+    }
+}
+
+/// A position as something to compare.
+pub fn order(position: Position) -> (u32, u32) {
+    (position.line, position.column)
+}
+
+impl Serialize for Span {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Loc { start, end } = self.0;
+        [start.line, start.column, end.line, end.column].serialize(serializer)
+    }
+}

@@ -1,0 +1,67 @@
+// What cases use of today's code, for the report: the branches that they take and the module state that they change.
+
+import { isObject } from '../value/builtins.js';
+
+/** @typedef {{branches: number[], changed?: string[]}} Used */
+
+export class Usage {
+  /** @param {import('./bench.js').Bench} bench */
+  constructor(bench) {
+    this.bench = bench;
+    /** The branches that have been reported. */
+    this.seen = new Uint8Array(bench.program.branchCount);
+  }
+
+  /** @returns {Used} Only before the first case. */
+  ofBoot() {
+    return { branches: this.taken(this.bench.session.branches, []) };
+  }
+
+  /** @type {(item: {function: string, given: any, expect: any}) => ReturnType<import('./bench.js').Bench['check']> & {usage?: Used}} */
+  check(item) {
+    // A run may end with a new boot, which replaces both.
+    const { session, heap, program } = this.bench;
+    session.branches.fill(0);
+    const result = this.bench.check(item);
+    const branches = this.taken(session.branches, program.functionById.get(item.function)?.branches ?? []);
+    return { ...result, usage: { branches, changed: result.run?.actual ? this.changed(result.run, heap) : [] } };
+  }
+
+  /** @type {(stamps: Float64Array, own: number[]) => number[]} Of other functions' branches, only the new ones. */
+  taken(stamps, own) {
+    const { seen } = this;
+    for (const branch of own) seen[branch] = 0;
+    const taken = [];
+    for (let branch = 0; branch < stamps.length; branch++) {
+      if (stamps[branch] === 0 || seen[branch]) continue;
+      seen[branch] = 1;
+      taken.push(branch);
+    }
+    return taken;
+  }
+
+  /**
+   * The module variables that the run assigned to, or from which it could get to an object that it changed.
+   * @type {(run: {actual: any, stage: import('./stage.js').Stage}, heap: import('../offline/heap.js').Heap) => string[]}
+   */
+  changed({ actual: { variables = {}, changes = {} }, stage }, heap) {
+    /** @type {Map<any, any[]>} */
+    const holders = new Map();
+    const tainted = new Set();
+    for (const [object, { values, items }] of stage.before) {
+      const ref = stage.refs.get(object) ?? heap.objects.get(object)?.ref;
+      if (ref && Object.hasOwn(changes, ref.join(''))) tainted.add(object);
+      for (const held of [...values, ...(items ?? [])].filter(isObject)) {
+        if (!holders.get(held)?.push(object)) holders.set(held, [object]);
+      }
+    }
+    for (const object of tainted) for (const holder of holders.get(object) ?? []) tainted.add(holder);
+
+    const changed = new Set();
+    for (const [{ id, scope }, before] of stage.cells) {
+      if (id === null || (scope && !this.bench.program.variableById.get(id)?.atModuleScope)) continue;
+      if (Object.hasOwn(variables, id) || tainted.has(before)) changed.add(id);
+    }
+    return [...changed];
+  }
+}
