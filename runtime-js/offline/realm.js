@@ -1,9 +1,14 @@
 // A fresh realm with nothing in it but the language. Its microtasks run only when asked.
 
+import { setFlagsFromString } from 'node:v8';
 import { Script, constants, createContext } from 'node:vm';
 import { replaceBuiltin } from '../host/disguise.js';
 import { LANGUAGE, natives, openRealm } from '../value/language.js';
 import { WELL_KNOWN } from '../value/primitive.js';
+
+// Most code is hot only briefly, in one of many realms, and optimising it cost a third of a replay. Later versions of
+// V8 have a cheaper tier, and lack this flag.
+if (parseInt(process.versions.v8) < 12) setFlagsFromString('--interrupt-budget=1000000');
 
 const NATIVES = new Script(`(${natives})()`);
 const NOTHING = new Script('');

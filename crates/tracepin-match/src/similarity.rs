@@ -40,6 +40,19 @@ pub fn text_similarity(matcher: &Matcher, (old, new): Pair) -> f32 {
     dice(&features(&matcher.old, old), &features(&matcher.new, new))
 }
 
+/// The same with the functions inside each, for one that does its work in a callback.
+pub fn deep_similarity(matcher: &Matcher, (old, new): Pair) -> f32 {
+    let deep = |side: &Side, at: u32| {
+        let rest = at + 1..side.catalog.functions.len() as u32;
+        let inner = rest.take_while(|&other| side.function(other).parent.is_some_and(|parent| parent >= at));
+        let mut all: Vec<u64> = inner.chain([at]).flat_map(|at| features(side, at)).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    };
+    dice(&deep(&matcher.old, old), &deep(&matcher.new, new))
+}
+
 /// Edited, and with a name that others have too: methods of two classes, callbacks of one function.
 pub fn among_namesakes(matcher: &mut Matcher) {
     namesakes(matcher, |side, at| side.scope(at));

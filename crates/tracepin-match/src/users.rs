@@ -7,7 +7,7 @@ use crate::Evidence;
 use crate::matcher::Kind::Function;
 use crate::matcher::Matcher;
 use crate::side::Side;
-use crate::similarity::{ALIKE, text_similarity};
+use crate::similarity::{ALIKE, deep_similarity};
 
 #[derive(PartialEq, Eq, Hash)]
 enum Mention {
@@ -49,6 +49,6 @@ pub fn by_users(matcher: &mut Matcher) {
         Some((users.get(&at)?, side.function(at).params))
     });
     // One helper may have been inlined and another extracted in the same callers.
-    pairs.retain(|&pair| text_similarity(matcher, pair) >= ALIKE);
+    pairs.retain(|&pair| deep_similarity(matcher, pair) >= ALIKE);
     matcher.add(Function, Evidence::References, pairs);
 }

@@ -226,7 +226,7 @@ fn a_method_that_is_renamed_and_edited_is_found_by_its_callers() {
     let before = "function List() {}
         List.prototype._count = function () { var self = this; self.model.count(function (n) { self.view.show(n) }) };
         List.prototype.add = function () { this._count() };";
-    let after = "class List { add() { this.refresh() } refresh() { this.model.count((n) => this.view.show(n, 0)) } }";
+    let after = "class List { add() { this.refresh() } refresh() { this.model.size((n) => this.view.show(n, 0)) } }";
     assert_eq!(matched(before, after).function("List._count"), Some("List.refresh"));
     let unrelated = "class List { add() { this.log() } log() { console.info('added') } }";
     assert_eq!(matched(before, unrelated).function("List._count"), None);

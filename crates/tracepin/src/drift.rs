@@ -54,7 +54,7 @@ fn retirements(report: &Report) -> String {
     let names: Vec<_> = functions.iter().take(SHOWN).map(|id| escape(id).to_string()).collect();
     let more = if functions.len() > SHOWN { format!(" and {} more", functions.len() - SHOWN) } else { String::new() };
     format!(
-        "Retired, as gone from the code: {}{more}.\n  if one was renamed:  tracepin rebind --map='<id>=<path>#<new id>'\n",
+        "Retired, as the function or a callback in its case is gone: {}{more}.\n  if one was renamed:  tracepin rebind --map='<id>=<path>#<new id>'\n",
         names.join(", ")
     )
 }

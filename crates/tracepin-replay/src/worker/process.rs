@@ -15,6 +15,14 @@ use crate::log;
 const TICK: Duration = Duration::from_millis(250);
 /// A worker that uses no CPU is given up after this many times its limit.
 const WALL_FACTOR: u32 = 10;
+/// Each core has a worker already, so helper threads gain nothing; and cases make much short-lived garbage.
+const NODE_FLAGS: [&str; 5] = [
+    "--stack-size=7000",
+    "--max-old-space-size=4096",
+    "--min-semi-space-size=32",
+    "--max-semi-space-size=32",
+    "--single-threaded-gc",
+];
 
 pub struct Process {
     child: Child,
@@ -25,7 +33,7 @@ pub struct Process {
 impl Process {
     pub fn spawn(node: &Path, script: &Path) -> Result<Self> {
         let mut command = Command::new(node);
-        command.args(["--stack-size=7000", "--max-old-space-size=4096"]).arg(script).env_remove("NODE_OPTIONS");
+        command.args(NODE_FLAGS).arg(script).env_remove("NODE_OPTIONS");
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(if log::is_on() { Stdio::inherit() } else { Stdio::piped() });
         confine(&mut command);
