@@ -1,6 +1,7 @@
 // Cuts the chosen calls out of an offline run, and keeps those that replay alone as they ran in place.
 
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readJson, writeText } from '../offline/files.js';
 import { worldOf } from '../offline/heap.js';
 import { loadProgram } from '../offline/program.js';
@@ -24,8 +25,8 @@ const compact = (object) =>
     ),
   );
 
-/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
-function record(program, tape, wanted) {
+/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>, earlier: import('./boot.js').StoredBoot | undefined) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
+function record(program, tape, wanted, earlier) {
   const session = new Session(program, tape, 'calls');
   const recorder = new Recorder(session, worldOf(session), wanted);
   session.install((file) => recorder.hooks(file));
@@ -64,7 +65,9 @@ function record(program, tape, wanted) {
     lasting.forEach(encode);
     boot.finish();
 
-    const [changing, changingVariables] = [new Set(boot.stored.changing), new Set(boot.stored.changingVariables)];
+    // What is known to change depends on the calls that were watched, and a case must fit the boot that is stored.
+    const stored = earlier ?? boot.stored;
+    const [changing, changingVariables] = [new Set(stored.changing), new Set(stored.changingVariables)];
     for (const item of carved) {
       const { this: self, unchanged, read, tape: place, ...rest } = item.given;
       item.given = compact({
@@ -75,7 +78,7 @@ function record(program, tape, wanted) {
       });
       if (self?.[0] !== 'u' || typeof self === 'string') item.given.this = self;
     }
-    return { carved, stored: boot.stored };
+    return { carved, stored };
   } finally {
     stop();
   }
@@ -118,11 +121,12 @@ function disagreement({ fn, given, end }, run) {
 export function carve(job) {
   const program = loadProgram(job.program);
   const tape = readJson(job.tape);
-  const { carved, stored } = record(program, tape, job.wanted);
+  const earlier = existsSync(job.boot) ? readJson(job.boot) : undefined;
+  const { carved, stored } = record(program, tape, job.wanted, earlier);
   const bench = new Bench(program, tape, JSON.parse(JSON.stringify(stored)));
   // What differs between two boots of the original, such as a stack trace kept as text, says nothing about a candidate.
   stored.unsteady = bench.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
-  writeText(job.boot, JSON.stringify(stored));
+  if (!earlier) writeText(job.boot, JSON.stringify(stored));
 
   const dropped = [];
   const kept = [];

@@ -237,6 +237,23 @@ fn an_effect_past_the_end_of_the_tape_is_a_divergence() {
     assert!(message.contains("late"), "{pinned:#}");
 }
 
+#[test]
+fn a_second_choice_of_call_fits_the_stored_boot() {
+    // The first calls of `take` continue a generator and are dropped. Only `peek` sees that `busy` ever changes.
+    let workspace = pinned(app("var busy = false;
+        function* ones() { while (true) yield 1; }
+        function slowOne() { for (var i = 0; i < 20; i++); return { value: 1 }; }
+        function take(source) { return busy + source.next().value; }
+        function peek() { return busy; }
+        onload = () => {
+            busy = true; peek(); busy = false;
+            var source = ones();
+            take(source); take(source); take(source); take(source); take({ next: slowOne });
+            document.body.className = 'done';
+        };"));
+    message(&replay_with(&workspace, "busy + source", "busy - source"), "take", "failed");
+}
+
 /// Users cannot record again once the original is gone, so each format version keeps a workspace here.
 #[test]
 fn a_workspace_stored_in_format_1_still_replays() {

@@ -108,9 +108,8 @@ impl Carver<'_> {
             let folder = self.pool.folder().to_owned();
             let work = |worker: &mut Worker, &index: &usize| {
                 let tape = &tapes[index].tape;
-                let scratch = |kind: &str| folder.join(format!("{}.{is_first}.{kind}", tape.name));
-                let boot = &if is_first { self.stage.join(tape.boot_file()) } else { scratch("boot.json") };
-                let (cases, wanted) = (scratch("cases.jsonl"), &wanted[index]);
+                let boot = &self.stage.join(tape.boot_file());
+                let (cases, wanted) = (folder.join(format!("{}.{is_first}.cases.jsonl", tape.name)), &wanted[index]);
                 let (program, tolerance, tape) = (self.program, self.tolerance, &self.stage.join(tape.file()));
                 let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
                 worker.ask::<Carving>(&job, LIMIT).map(|carving| (carving, read_cases(cases)))
