@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 export function binary() {
   const name = `tracepin-${process.platform}-${process.arch}`;
   try {
-    return createRequire(import.meta.url).resolve(`${name}/tracepin`);
+    return createRequire(import.meta.url).resolve(`${name}/tracepin${process.platform === 'win32' ? '.exe' : ''}`);
   } catch (cause) {
     throw new Error(`the package ${name} is not installed\nhelp: install it beside tracepin, or build tracepin with cargo`, { cause });
   }

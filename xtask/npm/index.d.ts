@@ -11,8 +11,11 @@ export interface Result<Report = Record<string, unknown>> {
 /** A flag that may be repeated. */
 type Many = string | string[];
 type Action = 'record' | 'verify';
+/** One share of the work, such as `2/4`. */
+type Shard = `${number}/${number}`;
 type Hits = Record<string, number>;
 type Position = { line: number; column: number };
+type Loc = { start: Position; end: Position };
 export type Verdict = 'passed' | 'failed' | 'inconclusive' | 'retired';
 
 export interface LaunchOptions {
@@ -20,6 +23,7 @@ export interface LaunchOptions {
   mode?: 'static' | 'preview' | 'dev';
   url?: string;
   chrome?: string;
+  browserUrl?: string;
 }
 
 export interface CaptureOptions extends LaunchOptions {
@@ -30,6 +34,8 @@ export interface CaptureOptions extends LaunchOptions {
 
 export interface GenerateOptions {
   bundle?: Many;
+  include?: Many;
+  exclude?: Many;
   maxCases?: number;
   reason?: string;
   force?: boolean;
@@ -41,18 +47,31 @@ export interface CaptureReport {
   skippedStates: string[];
   failures: { state: string; message: string }[];
   snapshots: Record<string, unknown>;
+  refused: { file: string; message: string }[];
+  /** In how many places a secret was replaced, by its kind. */
+  secrets: Hits;
+  warnings: string[];
 }
 
 export interface GenerateReport {
   functions: {
     id: string;
     name: string;
+    /** In the sources, if the bundle has a source map. */
     file: string;
-    loc: { start: Position; end: Position };
+    line: number;
+    bundle: string;
+    /** In `bundle`. */
+    loc: Loc;
+    excluded: boolean;
     status: 'pinned' | 'unpinned' | 'not-run';
     cases: number;
-    reason?: string | null;
+    reason: string | null;
   }[];
+  divergences: { state: string; tape: string; message: string }[];
+  keptStates: string[];
+  testFiles: number;
+  warnings: string[];
 }
 
 export interface Failure {
@@ -80,6 +99,92 @@ export interface RebindReport {
   unmatched: string[];
 }
 
+export interface ShownFunction {
+  id: string;
+  file: string;
+  line: number;
+  reason: string | null;
+  cases: { id: string; tape: string; call: string; result: string; notes: string[]; accepted: string | null }[];
+}
+
+export interface StubOptions {
+  regenStale?: boolean;
+  symbol?: Many;
+  modulePrefix?: string;
+}
+
+export interface StubReport {
+  written: string[];
+  /** Files that were edited, and so left as they are. */
+  skipped: string[];
+  toolingGaps: { reason: string; path: string; symbol: string | null; message: string }[];
+}
+
+export interface MutateOptions {
+  filter?: string;
+  /** A git ref, or the file of a diff. */
+  inDiff?: string;
+  sample?: number;
+  seed?: number;
+  mutant?: Many;
+  shard?: Shard;
+  patches?: string;
+  probes?: string;
+  target?: string;
+  function?: string;
+  corpus?: string;
+  minScore?: number;
+  saveBaseline?: boolean;
+  strengthen?: boolean;
+  equivalent?: Many;
+  reason?: string;
+  lenient?: boolean;
+  verbose?: boolean;
+}
+
+export interface MutationReport extends Record<'caught' | 'stateOnly' | 'missed' | 'notRun' | 'skipped' | 'equivalent', number> {
+  /** A percentage of the mutants that tests reach. */
+  score: number | null;
+  mutants: {
+    id: string;
+    file: string;
+    loc: Loc;
+    replacement: string;
+    operator: string;
+    function: string | null;
+    verdict: 'caught' | 'missed' | 'not-run' | 'skipped' | 'equivalent';
+    diff: string;
+    caughtBy?: string;
+    message?: string;
+  }[];
+}
+
+export interface ShadowOptions extends LaunchOptions {
+  candidate: Many;
+  states?: Many;
+  live?: boolean;
+  after?: string;
+  sample?: number | `${number}%`;
+  recheck?: number;
+  keep?: boolean;
+  lenient?: boolean;
+}
+
+type CallCounts = Record<'compared' | 'mismatched' | 'noise' | 'inconclusive' | 'notCompared', number>;
+
+export interface ShadowReport extends CallCounts {
+  loadError: string | null;
+  functions: ({ id: string; location: string | null; edited: boolean; causedBy: string[] } & CallCounts)[];
+}
+
+export interface ReportOptions {
+  format?: 'html' | 'junit' | 'markdown' | 'github' | 'lcov' | 'stryker';
+  output?: string;
+  lenient?: boolean;
+  merge?: boolean;
+  minScore?: number;
+}
+
 export interface ProbeVerdict {
   name: string;
   drift: string[];
@@ -105,11 +210,20 @@ export function pin(
   workspace: string,
   options?: CaptureOptions & GenerateOptions,
 ): Promise<Result<{ capture: CaptureReport; generate: GenerateReport | null; replay: ReplayReport | null }>>;
-export function capture(workspace: string, options?: CaptureOptions): Promise<Result<CaptureReport>>;
-export function generateReplay(workspace: string, options?: GenerateOptions): Promise<Result<GenerateReport>>;
+export function capture(workspace: string, options?: CaptureOptions & { shard?: Shard; dryRun?: boolean }): Promise<Result<CaptureReport>>;
+export function generateReplay(workspace: string, options?: GenerateOptions & { shard?: Shard; merge?: boolean }): Promise<Result<GenerateReport>>;
 export function replay(
   workspace: string,
-  options?: { lenient?: boolean; filter?: string; case?: Many; changed?: boolean; base?: string },
+  options?: {
+    strict?: boolean;
+    lenient?: boolean;
+    filter?: string;
+    case?: Many;
+    changed?: boolean;
+    cached?: boolean;
+    base?: string;
+    shard?: Shard;
+  },
 ): Promise<Result<ReplayReport>>;
 export function rebind(
   workspace: string,
@@ -117,12 +231,36 @@ export function rebind(
 ): Promise<Result<RebindReport>>;
 export function accept(
   workspace: string,
-  options: { reason: string } & ({ case: Many } | { function: Many } | { all: true }),
+  options: { reason: string; case?: Many; function?: Many; all?: boolean },
 ): Promise<Result<{ accepted: string[]; refused: Failure[]; commitLine: string | null }>>;
-export function show(workspace: string, options?: { function?: string }): Promise<Result>;
-export function init(workspace: string): Promise<Result>;
-export function record(workspace: string, options: LaunchOptions & { state: string; from?: string }): Promise<Result>;
-export function explore(workspace: string, options?: LaunchOptions & { seconds?: number }): Promise<Result>;
+export function show(workspace: string, options?: { function?: string }): Promise<Result<{ functions: ShownFunction[] }>>;
+export function init(workspace: string): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
+export function record(
+  workspace: string,
+  options: LaunchOptions & { state: string; after?: string; from?: string; saveLogin?: string },
+): Promise<Result<{ id: string; steps?: Record<string, unknown>[] }>>;
+export function explore(
+  workspace: string,
+  options?: LaunchOptions & { seconds?: number; allowRemote?: boolean },
+): Promise<Result<{ addedStates: string[]; functionsBefore: number; functionsAfter: number; actions: number }>>;
+export function stubPure(
+  workspace: string,
+  options?: StubOptions & { bundle?: Many; explain?: boolean },
+): Promise<Result<StubReport & { pureFunctionCount: number; testCount: number; drifted: string[] }>>;
+export function stubStates(
+  workspace: string,
+  options?: StubOptions & LaunchOptions & { baseline?: boolean; jobs?: number },
+): Promise<Result<StubReport & { taken: string[]; removed: string[] }>>;
+export function verifyStates(
+  workspace: string,
+  options?: LaunchOptions & { states?: Many; case?: Many; jobs?: number; cached?: boolean },
+): Promise<Result<ReplayReport>>;
+export function mutate(workspace: string, options?: MutateOptions): Promise<Result<MutationReport>>;
+export function shadow(workspace: string, options: ShadowOptions): Promise<Result<ShadowReport>>;
+export function report(
+  workspace: string,
+  options?: ReportOptions,
+): Promise<Result<{ output: string | null; text: string | null; replay: ReplayReport | null; mutate: MutationReport | null }>>;
 export function doctor(
   workspace: string,
   options?: { chrome?: string },

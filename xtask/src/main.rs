@@ -4,14 +4,15 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use xshell::Shell;
+use xtask::package::Platform;
 use xtask::{bench, checks, demo, package, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
   lint         rustfmt, clippy, ESLint and tsc
   demo         pin a small app, break it, move a class and rebind
-  package      make the npm tarballs for this platform
-  bench [PART] measure speed against other tools; by default, every part";
+  package      make the npm tarballs for this platform, or for --target=<triple>
+  bench [PART] measure speed against other tools; by default, every part. --app=<folder> names the app";
 
 fn main() -> ExitCode {
     match run(&std::env::args().skip(1).collect::<Vec<_>>()) {
@@ -30,7 +31,13 @@ fn run(args: &[String]) -> Result<()> {
         [task, rest @ ..] if task == "test" => checks::test(shell, rest),
         [task] if task == "lint" => checks::lint(shell),
         [task] if task == "demo" => show_demo(shell),
-        [task] if task == "package" => make_packages(shell),
+        [task] if task == "package" => make_packages(shell, Platform::here()?),
+        [task, flag]
+            if task == "package"
+                && let Some(target) = flag.strip_prefix("--target=") =>
+        {
+            make_packages(shell, Platform::of(target)?)
+        }
         [task, rest @ ..] if task == "bench" => bench::run(shell, rest),
         _ => bail!("there is no such task\n{USAGE}"),
     }
@@ -46,9 +53,9 @@ fn show_demo(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
-fn make_packages(shell: &Shell) -> Result<()> {
+fn make_packages(shell: &Shell, platform: Platform) -> Result<()> {
     setup::node(shell)?;
-    let tarballs = package::pack(shell, &setup::build(shell)?, &setup::target(shell).join("npm"))?;
+    let tarballs = package::pack(shell, platform, &platform.build(shell)?, &setup::target(shell).join("npm"))?;
     let tarballs: Vec<_> = tarballs.iter().map(|path| path.display().to_string()).collect();
     eprintln!("Install them with: npm install --save-dev {}", tarballs.join(" "));
     Ok(())

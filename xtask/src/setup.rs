@@ -1,6 +1,6 @@
 //! Finds the programs that the tasks need, installs those that it can, and builds tracepin.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use xshell::{Shell, cmd};
@@ -25,13 +25,30 @@ pub fn node(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// On Windows it is `npm.cmd`, which its bare name does not start.
+pub fn npm() -> Result<PathBuf> {
+    which::which("npm").context("npm was not found\nhelp: it comes with Node.js, from https://nodejs.org")
+}
+
+/// Installs packages, each as `name@version`, in a folder that does not have them yet.
+pub fn npm_install(shell: &Shell, folder: &Path, packages: &[&str]) -> Result<()> {
+    let (npm, marks) = (npm()?, folder.join("node_modules/.installed"));
+    let marks = || packages.iter().map(|package| marks.join(package));
+    if !marks().all(|mark| mark.exists()) {
+        cmd!(shell, "{npm} install --silent --no-audit --no-fund --save-exact --prefix {folder} {packages...}")
+            .run()?;
+        marks().try_for_each(|mark| shell.write_file(mark, ""))?;
+    }
+    Ok(())
+}
+
 /// Installs the root package's tools, unless they came from this very lock file.
 pub fn npm_tools(shell: &Shell) -> Result<()> {
     const INSTALLED_FROM: &str = "node_modules/.installed-from.json";
     node(shell)?;
     let lock = shell.read_file("package-lock.json")?;
     if shell.read_file(INSTALLED_FROM).ok().as_ref() != Some(&lock) {
-        cmd!(shell, "npm ci").run()?;
+        shell.cmd(npm()?).arg("ci").run()?;
         shell.write_file(INSTALLED_FROM, lock)?;
     }
     Ok(())
@@ -79,7 +96,7 @@ fn install(shell: &Shell, packages: &[&str], program: &str, help: &str) -> Resul
 pub fn build(shell: &Shell) -> Result<PathBuf> {
     // `--examples` turns on the tests' features, so a `cargo test` after this builds no dependency again.
     cmd!(shell, "cargo build --release --workspace --bins --examples").run()?;
-    Ok(target(shell).join("release/tracepin"))
+    Ok(target(shell).join("release/tracepin").with_extension(std::env::consts::EXE_EXTENSION))
 }
 
 pub fn target(shell: &Shell) -> PathBuf {

@@ -1,6 +1,10 @@
-//! `cargo xtask bench [PART]`: measurements, which no test depends on. What they compare with comes from npm.
+//! `cargo xtask bench [PART] [--app=FOLDER]`: measurements, which no test depends on. What they compare with comes from npm.
 
+mod instrument;
+mod measure;
 pub mod mutate;
+mod scale;
+mod speed;
 
 use std::path::Path;
 
@@ -9,22 +13,47 @@ use xshell::Shell;
 
 use crate::setup;
 
-/// It gets the binary, and a folder of its own that is kept between runs.
-type Part = fn(&Shell, &Path, &Path) -> Result<()>;
+const APP: &str = "--app=";
 
-const PARTS: [(&str, Part); 2] = [("mutate", mutate::speed), ("mutate-verdicts", mutate::verdicts)];
+/// It gets the binary, and a folder of its own that is kept between runs.
+enum Part {
+    Alone(fn(&Shell, &Path, &Path) -> Result<()>),
+    /// It also gets an app: marked, unless `--app` names another.
+    OnApp(fn(&Shell, &Path, &Path, &Path) -> Result<()>),
+}
+
+const PARTS: [(&str, Part); 5] = [
+    ("speed", Part::OnApp(speed::table)),
+    ("instrument", Part::OnApp(instrument::compare)),
+    ("scale", Part::Alone(scale::table)),
+    ("mutate", Part::Alone(mutate::speed)),
+    ("mutate-verdicts", Part::Alone(mutate::verdicts)),
+];
 
 /// `$TRACEPIN` names a binary to measure instead of building one.
-pub fn run(shell: &Shell, names: &[String]) -> Result<()> {
+pub fn run(shell: &Shell, args: &[String]) -> Result<()> {
+    let app = args.iter().rev().find_map(|arg| arg.strip_prefix(APP)).map(std::path::absolute).transpose()?;
+    if let Some(app) = app.as_ref().filter(|app| !app.is_dir()) {
+        bail!("there is no folder {}\nhelp: name a workspace in which `tracepin pin` works", app.display());
+    }
+    let names: Vec<&str> = args.iter().map(String::as_str).filter(|arg| !arg.starts_with(APP)).collect();
     let known = PARTS.map(|(name, _)| name);
-    if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+    if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
         bail!("there is no benchmark {unknown}\nhelp: there are {}", known.join(", "));
     }
     setup::node(shell)?;
     setup::chrome(shell)?;
     let binary = shell.var_os("TRACEPIN").map_or_else(|| setup::build(shell), |path| Ok(std::path::absolute(path)?))?;
-    for (name, part) in PARTS.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|own| own == name)) {
-        part(shell, &binary, &shell.create_dir(setup::target(shell).join("bench").join(name))?)?;
+    for (name, part) in PARTS.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
+        let folder = &shell.create_dir(setup::target(shell).join("bench").join(name))?;
+        match (part, &app) {
+            (Part::Alone(run), _) => run(shell, &binary, folder)?,
+            (Part::OnApp(run), Some(app)) => run(shell, &binary, folder, app)?,
+            (Part::OnApp(run), None) => {
+                run(shell, &binary, folder, &mutate::marked(shell, &folder.join("marked"), &[mutate::MARKED])?)?;
+            }
+        }
+        println!();
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 use xshell::{Shell, cmd};
 
-const MARKED: &str = "marked@4.3.0";
+pub(super) const MARKED: &str = "marked@4.3.0";
 const STRYKER: &str = "@stryker-mutator/core@9.0.1";
 const APP: [&str; 5] =
     ["public/index.html", "public/page.js", "public/sample.md", ".lab/state-dag.json", "activate.mjs"];
@@ -117,6 +117,13 @@ fn offset(source: &str, position: &Value) -> usize {
 }
 
 fn pin_marked(shell: &Shell, binary: &Path, folder: &Path, packages: &[&str]) -> Result<PathBuf> {
+    let app = marked(shell, folder, packages)?;
+    cmd!(shell, "{binary} pin {app} --bundle={BUNDLE}").run()?;
+    Ok(app)
+}
+
+/// Installs the packages, and puts the app together.
+pub(super) fn marked(shell: &Shell, folder: &Path, packages: &[&str]) -> Result<PathBuf> {
     cmd!(shell, "npm install --no-audit --no-fund --silent --prefix {folder} {packages...}").run()?;
     let (app, source) = (folder.join("app"), crate::repository().join("fixtures/bench/marked"));
     shell.remove_path(&app)?;
@@ -124,7 +131,6 @@ fn pin_marked(shell: &Shell, binary: &Path, folder: &Path, packages: &[&str]) ->
         shell.write_file(app.join(file), shell.read_binary_file(source.join(file))?)?;
     }
     shell.copy_file(folder.join("node_modules/marked/lib/marked.umd.js"), app.join(BUNDLE))?;
-    cmd!(shell, "{binary} pin {app} --bundle={BUNDLE}").run()?;
     Ok(app)
 }
 
