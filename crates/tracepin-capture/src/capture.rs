@@ -151,6 +151,7 @@ async fn walk(
     }
 
     report.refused = session.rewriter.refused();
+    report.warnings.extend(session.rewriter.warnings());
     let refused = report.refused.iter().map(|refusal| refusal.file.as_str());
     let scripts: Vec<_> = scripts.iter().map(|(script, _)| script.as_str()).chain(refused).collect();
     let unloaded = session.rewriter.bundles.unmatched(&scripts);
@@ -237,7 +238,8 @@ fn tidy(workspace: &Workspace, states: &States, is_whole: bool) {
             used.extend(trace.pages.into_iter().map(|page| page.sha256));
             used.extend(trace.scripts.into_iter().map(|script| script.sha256));
         }
-        for file in files(&trace::sources(workspace)).iter().filter(|file| !used.contains(file.file_name())) {
+        let is_used = |file: &&camino::Utf8DirEntry| file.path().file_stem().is_some_and(|stem| used.contains(stem));
+        for file in files(&trace::sources(workspace)).iter().filter(|file| !is_used(file)) {
             let _ = std::fs::remove_file(file.path());
         }
     }

@@ -25,6 +25,8 @@ pub struct Init {
     pub written: Vec<String>,
     /// Files that were already there.
     pub kept: Vec<String>,
+    /// What would make the tests better.
+    pub advice: Vec<String>,
 }
 
 #[derive(Default)]
@@ -46,6 +48,13 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
         }
     };
     let mut report = Init { found: project.kind.clone(), bundles: project.bundles.clone(), ..Init::default() };
+    if site::plan(workspace, &config, None, None)?.mode == Some(Mode::Preview)
+        && !site::may_write_source_maps(workspace)
+    {
+        let advice = "with `build: { sourcemap: true }` in the Vite config, tests go by the names in your sources, and \
+                      leave out node_modules";
+        report.advice.push(advice.into());
+    }
     for (path, text) in [
         (CONFIG, config_text(&project)),
         (STATES, states_text(&project)),

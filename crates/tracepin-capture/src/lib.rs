@@ -1,6 +1,17 @@
 //! Opens the app in Chrome, walks its states, and writes a trace for each.
 //!
 //! This crate alone knows the browser and the app's servers. It knows nothing of fixtures or tests.
+//!
+//! ```no_run
+//! use tracepin_capture::{Capture, capture};
+//! use tracepin_format::layout::Workspace;
+//!
+//! let mut options = Capture::default();
+//! options.launch.bundles.push("public/bundle.js".into());
+//! let report = capture(&Workspace::open("my-app".into())?, &options, &|done, all| eprintln!("{done}/{all}"))?;
+//! assert!(report.is_clean());
+//! # anyhow::Ok(())
+//! ```
 
 mod browser;
 mod bundles;

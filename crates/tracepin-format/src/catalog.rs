@@ -33,6 +33,41 @@ pub struct Function {
     pub tokens: Vec<u32>,
     /// The variables that its own text mentions, in order of first mention.
     pub refs: Vec<u32>,
+    /// Set in a recorded bundle that has a source map. `id` and `name` are then those of the source, while `file`
+    /// and `loc` stay the bundle's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Box<Origin>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Origin {
+    #[serde(flatten)]
+    pub source: Source,
+    /// What it would be called without the map.
+    pub bundled_id: String,
+    pub bundled_name: String,
+}
+
+/// Where a function was written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    pub file: String,
+    /// Its first line and its last.
+    pub lines: [u32; 2],
+}
+
+impl Function {
+    /// Where a person would look for it: by the source map, if there is one.
+    pub fn source(&self) -> Source {
+        let own = || Source { file: self.file.clone(), lines: [self.loc.start.line, self.loc.end.line] };
+        self.origin.as_ref().map_or_else(own, |origin| origin.source.clone())
+    }
+
+    /// Its id in the text of its own file.
+    pub fn bundled_id(&self) -> &str {
+        self.origin.as_ref().map_or(&self.id, |origin| &origin.bundled_id)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::Source;
 use crate::config::App;
 use crate::files;
 use crate::layout::{TRACES, Workspace};
@@ -79,6 +80,15 @@ pub struct End {
     pub snapshot: serde_json::Value,
 }
 
+/// What a bundle's source map says of one of its functions.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mapped {
+    /// Its id, before namesakes are told apart and without the functions around it.
+    pub label: String,
+    pub name: String,
+    pub source: Source,
+}
+
 pub fn read(path: &Utf8Path) -> Result<Trace> {
     let header = header(path)?;
     let bytes = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
@@ -139,6 +149,11 @@ pub fn source(workspace: &Workspace, sha256: &str) -> Result<String> {
         Ok(text) if files::digest(&text) == sha256 => Ok(text),
         _ => bail!("the recorded source {path} is missing or damaged\n{CAPTURE_AGAIN}"),
     }
+}
+
+/// The file beside a bundle's text that lists a [`Mapped`], or null, for each function in turn.
+pub fn mapped_path(workspace: &Workspace, sha256: &str) -> Utf8PathBuf {
+    sources(workspace).join(sha256).with_extension("mapped")
 }
 
 /// The folder of original texts, each named by its SHA-256.

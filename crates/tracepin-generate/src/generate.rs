@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-use tracepin_format::catalog::{Function, FunctionKind, Loc};
+use tracepin_format::catalog::{Function, FunctionKind, Loc, Source};
 use tracepin_format::config::Config;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
@@ -18,6 +18,7 @@ use tracepin_replay::worker::{Pool, Progress};
 use tracepin_replay::{log, served};
 
 use crate::carve::{Carved, Carver, Surveyed};
+use crate::filter::Filter;
 use crate::loads::{self, Load};
 use crate::names::Names;
 use crate::store::Stage;
@@ -27,11 +28,19 @@ use crate::{earlier, test_files};
 pub struct Options {
     /// Which of the captured bundles get tests. With none, all do.
     pub bundles: Vec<String>,
+    /// Which of their functions do. An empty list in it is taken from the config.
+    pub filter: Filter,
     pub max_cases: usize,
     /// Replaces the earlier recording even where today's code has drifted from it.
     pub bury_drift: bool,
     /// Takes nothing over from the earlier fixtures, and so does not need them whole.
     pub from_scratch: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { bundles: Vec::new(), filter: Filter::default(), max_cases: 10, bury_drift: false, from_scratch: false }
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -49,9 +58,15 @@ pub struct Generated {
 pub struct FunctionReport {
     pub id: String,
     pub name: String,
+    /// Where it was written, by the source map if there is one.
     pub file: String,
+    pub line: u32,
+    /// The recorded script, and its place there.
+    pub bundle: String,
     pub loc: Loc,
     pub status: Status,
+    /// Whether the filter kept it from getting cases.
+    pub excluded: bool,
     pub cases: usize,
     pub reason: Option<String>,
 }
@@ -71,9 +86,10 @@ pub struct Divergence {
     pub message: String,
 }
 
-/// When no function is pinned, nothing is written.
+/// Writes the fixtures and test files for the workspace's traces. When no function is pinned, nothing is written.
 pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Generated> {
-    let tolerance = &Config::load(workspace)?.tolerance;
+    let config = Config::load(workspace)?;
+    let (tolerance, filter) = (&config.tolerance, options.filter.or_configured(&config)?);
     let mut pool = Pool::start(trace::list(workspace)?.len())?;
     let (traces, stale) = loads::read_traces(workspace)?;
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
@@ -118,6 +134,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let is_subject =
         |f: &&Function| f.kind != FunctionKind::Class && bundles.iter().any(|bundle| bundle.name == f.file);
     let functions: Vec<&Function> = catalog.functions.iter().filter(is_subject).collect();
+    let wanted: Vec<&Function> = functions.iter().copied().filter(|f| filter.objection(f).is_none()).collect();
 
     let loads = loads::split(&traces, &program, &mut names)?;
     let mut stage = Stage::new(workspace, earlier.as_ref())?;
@@ -136,13 +153,14 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         surveyed.is_usable &= ran_bundle;
         surveyed.tape.divergence.take_if(|_| !ran_bundle && load.ran.is_empty() && !surveyed.survey.scripts.is_empty());
     }
-    let mut carved = carver.carve(&mut tapes, &functions, options.max_cases)?;
+    let mut carved = carver.carve(&mut tapes, &wanted, options.max_cases)?;
     explain_the_rest(&mut carved, &program, &loads, &tapes);
 
     let mut generated =
         Generated { divergences: tapes.iter().filter_map(divergence).collect(), ..Generated::default() };
     generated.kept_states = kept.iter().map(|tape| tape.state.clone()).collect();
     generated.kept_states.dedup();
+    generated.warnings = filter.warnings(&functions);
     for state in stale.iter().filter(|state| !generated.kept_states.contains(state)) {
         generated
             .warnings
@@ -151,7 +169,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let is_empty = carved.cases.is_empty();
     stage.add(recording, catalog, &tapes, &functions, carved.cases)?;
     stage.keep(&kept)?;
-    generated.functions = function_reports(&functions, &stage.case_counts(), &carved.reasons);
+    generated.functions = function_reports(&functions, &filter, &stage.case_counts(), &carved.reasons);
     if !is_empty {
         stage.add_vendored(&site)?;
         let unpinned = generated.functions.iter().filter_map(|f| Some((f.id.clone(), f.reason.clone()?))).collect();
@@ -213,19 +231,23 @@ fn divergence(Surveyed { tape, .. }: &Surveyed) -> Option<Divergence> {
 
 fn function_reports(
     functions: &[&Function],
+    filter: &Filter,
     counts: &FxHashMap<&str, usize>,
     reasons: &FxHashMap<String, String>,
 ) -> Vec<FunctionReport> {
     let report = |function: &&Function| {
         let cases = counts.get(function.id.as_str()).copied().unwrap_or(0);
-        let reason = reasons.get(&function.id).filter(|_| cases == 0).cloned();
+        let objection = filter.objection(function).filter(|_| cases == 0);
+        let reason =
+            reasons.get(&function.id).filter(|_| cases == 0).map(|own| objection.as_ref().unwrap_or(own).clone());
         let status = match (cases, &reason) {
             (1.., _) => Status::Pinned,
             (0, Some(_)) => Status::Unpinned,
             (0, None) => Status::NotRun,
         };
-        let (id, name, file) = (function.id.clone(), function.name.clone(), function.file.clone());
-        FunctionReport { id, name, file, loc: function.loc, status, cases, reason }
+        let (id, name, bundle) = (function.id.clone(), function.name.clone(), function.file.clone());
+        let (Source { file, lines: [line, _] }, excluded) = (function.source(), objection.is_some());
+        FunctionReport { id, name, file, line, bundle, loc: function.loc, status, excluded, cases, reason }
     };
     functions.iter().map(report).collect()
 }

@@ -1,11 +1,23 @@
 //! Chooses cases, and writes, rebinds and updates the fixtures and the test files.
 //!
 //! This crate knows nothing of the browser.
+//!
+//! ```no_run
+//! use tracepin_format::layout::Workspace;
+//! use tracepin_generate::{Options, generate};
+//!
+//! let mut options = Options::default();
+//! options.filter.exclude.push("src/debug".parse()?);
+//! let generated = generate(&Workspace::open("my-app".into())?, &options, &|_phase, _done, _all| ())?;
+//! assert!(generated.test_files > 0);
+//! # anyhow::Ok(())
+//! ```
 
 pub mod accept;
 mod carve;
 mod choose;
 mod earlier;
+mod filter;
 mod generate;
 mod loads;
 mod names;
@@ -13,4 +25,5 @@ pub mod rebind;
 mod store;
 pub mod test_files;
 
+pub use filter::{Filter, Pattern};
 pub use generate::{Divergence, FunctionReport, Generated, Options, Status, generate};

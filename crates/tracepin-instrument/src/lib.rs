@@ -1,6 +1,14 @@
 //! Text in, text out: hooks for a page, for Node or for a standalone file, and the catalog of a program.
 //!
 //! This crate touches no file and starts no process.
+//!
+//! ```
+//! use tracepin_instrument::{Goal, PageOptions, for_page};
+//!
+//! let options = PageOptions { key: "/app.js", file: "app.js", goal: Goal::Detect, first_function: Some(0) };
+//! assert_eq!(for_page("function total() {}", &options)?.functions, 1);
+//! # Ok::<(), tracepin_instrument::Error>(())
+//! ```
 
 mod analysis;
 mod catalog;
@@ -18,7 +26,7 @@ pub mod syntax;
 mod text;
 mod transpile;
 
-pub use catalog::{append, assign_ids};
+pub use catalog::{OriginalMap, append, assign_ids, inline_map};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
 pub use outline::{Branch, BranchKind, Outline, outline};

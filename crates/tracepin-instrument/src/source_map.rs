@@ -20,6 +20,14 @@ pub fn split_comment(source: &str) -> (&str, Option<&str>) {
     }
 }
 
+pub(crate) fn decode(json: &[u8]) -> sourcemap::Result<SourceMap> {
+    match sourcemap::decode_slice(json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json))? {
+        DecodedMap::Regular(map) => Ok(map),
+        DecodedMap::Index(sections) => sections.flatten(),
+        DecodedMap::Hermes(map) => Ok((*map).clone()),
+    }
+}
+
 pub(crate) fn compose(
     source: &str,
     url: &str,
@@ -30,14 +38,7 @@ pub(crate) fn compose(
     let unusable = |error: sourcemap::Error| Error::SourceMap { file: options.file.into(), message: error.to_string() };
     let output = Lines::new(&spliced.code);
     let map = match &options.input_map {
-        Some(input) => {
-            let decoded = match sourcemap::decode_slice(input.json).map_err(unusable)? {
-                DecodedMap::Regular(map) => map,
-                DecodedMap::Index(sections) => sections.flatten().map_err(unusable)?,
-                DecodedMap::Hermes(map) => (*map).clone(),
-            };
-            shift(&decoded, input.folder, lines, spliced, &output)
-        }
+        Some(input) => shift(&decode(input.json).map_err(unusable)?, input.folder, lines, spliced, &output),
         None => direct(source, url, lines, spliced, &output),
     };
     let mut json = Vec::with_capacity(source.len() * 3 / 2);

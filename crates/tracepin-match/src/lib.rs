@@ -16,6 +16,9 @@ mod similarity;
 mod users;
 mod variables;
 
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
 use tracepin_format::catalog::{Catalog, Function, Variable};
 
 pub use map::{Evidence, Given, Map, Match};
@@ -37,6 +40,7 @@ const TIERS: [&[fn(&mut Matcher)]; 10] = [
 
 /// Pairs functions and variables one to one.
 pub fn match_catalogs(recorded: &Catalog, today: &Catalog, given: &Given) -> Map {
+    let (recorded, today) = (&*as_seen_from(recorded, today), &*as_seen_from(today, recorded));
     if given.functions.is_empty() && given.variables.is_empty() && is_unchanged(recorded, today) {
         let same = |count: usize| (0..count as u32).map(|today| Some(Match { today, evidence: Evidence::Unchanged }));
         let (functions, variables) = (same(today.functions.len()).collect(), same(today.variables.len()).collect());
@@ -51,6 +55,22 @@ pub fn match_catalogs(recorded: &Catalog, today: &Catalog, given: &Given) -> Map
     }
     let ambiguous = functions::ambiguous(&matcher);
     Map { functions: matcher.functions, variables: matcher.variables, ambiguous }
+}
+
+/// The names from a source map count only where the other side has those very sources. Everywhere else a map changes
+/// no match, so neither does one that is lost or out of date.
+fn as_seen_from<'a>(catalog: &'a Catalog, other: &Catalog) -> Cow<'a, Catalog> {
+    if catalog.functions.iter().all(|function| function.origin.is_none()) {
+        return Cow::Borrowed(catalog);
+    }
+    let (mut catalog, files) = (catalog.clone(), FxHashSet::from_iter(other.functions.iter().map(|f| &f.file)));
+    for function in &mut catalog.functions {
+        let is_source = |file: &String| *file != function.file && files.contains(file);
+        if let Some(origin) = function.origin.take().filter(|origin| !is_source(&origin.source.file)) {
+            (function.id, function.name) = (origin.bundled_id, origin.bundled_name);
+        }
+    }
+    Cow::Owned(catalog)
 }
 
 fn is_unchanged(recorded: &Catalog, today: &Catalog) -> bool {

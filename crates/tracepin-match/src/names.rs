@@ -110,7 +110,22 @@ pub fn minified_files<'a>(recorded: &'a Catalog, today: &'a Catalog) -> [FxHashS
         };
         counts.iter().filter(|(file, count)| is_minified(file, count)).map(|(file, _)| *file).collect()
     };
-    [minified(recorded, &counts[0]), minified(today, &counts[1])]
+    let mut files: [FxHashSet<&str>; 2] = [minified(recorded, &counts[0]), minified(today, &counts[1])];
+    files[0].extend(rebuilt_files(recorded, today));
+    files[1].extend(rebuilt_files(today, recorded));
+    files
+}
+
+/// A minifier's files that the other side has under no such name. A small chunk has too few functions to count changes in.
+fn rebuilt_files<'a>(catalog: &'a Catalog, other: &Catalog) -> Vec<&'a str> {
+    let others: FxHashSet<&str> = other.functions.iter().map(|function| function.file.as_str()).collect();
+    let mut lines: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
+    for function in catalog.functions.iter().filter(|function| !others.contains(function.file.as_str())) {
+        lines.entry(&function.file).or_default().push(function.loc.start.line);
+    }
+    let is_dense = |lines: &[u32]| lines.len() >= 2 * FxHashSet::from_iter(lines).len();
+    let dense = lines.into_iter().filter(|(_, lines)| is_dense(lines)).map(|(file, _)| file);
+    dense.filter(|file| has_mostly_short_names(catalog, file)).collect()
 }
 
 fn has_mostly_short_names(catalog: &Catalog, file: &str) -> bool {

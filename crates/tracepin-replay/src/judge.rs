@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::Workspace;
 use tracepin_format::report::{CaseVerdict, Failure, Report, Verdict};
 
 use crate::candidate::Candidate;
+use crate::sources::Sources;
 use crate::suite::{Answers, Entry, Kind};
 use crate::worker::protocol::Answer;
 
@@ -29,7 +31,13 @@ pub fn may_retire(answer: &Answer) -> bool {
 }
 
 /// Reports on the entries that have an answer.
-pub fn report(fixtures: &Fixtures, entries: &[Entry], candidates: &[Candidate], answers: &Answers) -> Result<Report> {
+pub fn report(
+    workspace: &Workspace,
+    fixtures: &Fixtures,
+    entries: &[Entry],
+    candidates: &[Candidate],
+    answers: &Answers,
+) -> Result<Report> {
     let verdicts: Vec<_> = answers.iter().map(|answer| answer.as_ref().map(Answer::verdict)).collect();
     let mut by_case = FxHashMap::default();
     if verdicts.iter().flatten().any(|verdict| *verdict != Verdict::Passed) {
@@ -43,7 +51,7 @@ pub fn report(fixtures: &Fixtures, entries: &[Entry], candidates: &[Candidate], 
 
     let cases =
         entries.iter().zip(&judge.verdicts).filter_map(|(entry, verdict)| Some(case_verdict(entry, (*verdict)?)));
-    let mut report = by_test(cases.collect(), judge.failures());
+    let mut report = by_test(cases.collect(), judge.failures(workspace));
     let states = entries.iter().zip(&judge.verdicts).filter(|(entry, _)| matches!(entry.kind, Kind::State));
     let states: Vec<_> = states.map(|(_, verdict)| *verdict).collect();
     let is_calm = states.len() == fixtures.manifest.tapes.len() && states.iter().all(|v| *v == Some(Verdict::Passed));
@@ -197,17 +205,18 @@ impl<'a> Judge<'a> {
         roots
     }
 
-    fn failures(&self) -> Vec<Failure> {
+    fn failures(&self, workspace: &Workspace) -> Vec<Failure> {
         let with = |verdict| (0..self.entries.len()).filter(move |&index| self.verdicts[index] == Some(verdict));
         let failed: Vec<usize> = with(Verdict::Failed).filter(|&index| self.entries[index].case().is_some()).collect();
         let roots = self.roots(&failed);
+        let mut sources = Sources::new(workspace);
         let explain = |index: usize| {
             let entry = &self.entries[index];
             let mut failure = failure(entry, self.answers[index].as_ref()?);
             let candidate = &self.candidates[entry.recording];
             let own = candidate.index(entry.function());
             let today = own.and_then(|own| candidate.today(own));
-            failure.location = today.map(|today| format!("{}:{}", today.file, today.loc.start.line));
+            failure.location = today.map(|today| sources.location(&candidate.program, today));
             if failure.verdict == Verdict::Failed && !roots.contains(entry.function()) {
                 let causes = match entry.case() {
                     Some(_) => self.reached(index).filter(|id| roots.contains(id)).collect(),

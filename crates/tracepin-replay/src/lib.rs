@@ -1,6 +1,16 @@
 //! Runs the fixtures against today's code, in Node workers, and gives each case a verdict.
 //!
 //! This crate knows nothing of the browser.
+//!
+//! ```no_run
+//! use tracepin_format::{fixture::Fixtures, layout::Workspace};
+//! use tracepin_replay::{Options, replay};
+//!
+//! let workspace = Workspace::open("my-app".into())?;
+//! let run = replay(&workspace, &Fixtures::load(&workspace)?, &Options::default(), &|_phase, _done, _all| ())?;
+//! assert!(run.report.is_green(false));
+//! # anyhow::Ok(())
+//! ```
 
 pub mod cache;
 pub mod candidate;
@@ -13,6 +23,7 @@ mod replay;
 pub mod served;
 mod share;
 pub mod sheet;
+mod sources;
 pub mod subject;
 pub mod suite;
 pub mod worker;

@@ -41,6 +41,7 @@ pub struct Run {
     pub places: subject::Places,
 }
 
+/// Runs the files as they are: the caller first builds the app, and has [`crate::served`] fetch what only a server has.
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
     let (entries, selection) = (Entry::all(fixtures), &options.selection);
     selection.check(entries.iter().map(|entry| (entry.function(), entry.test.as_str())))?;
@@ -86,13 +87,13 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     if answers.iter().flatten().any(judge::may_retire) && answers.iter().any(Option::is_none) {
         let witnesses = share::witnesses(fixtures, &entries, &candidates, &answers)?;
         execution.run(&mut pool, |entry| witnesses.contains(entry.function()), &mut answers, progress)?;
-        if narrow(judge::report(fixtures, &entries, &candidates, &answers)?).inconclusive > 0 {
+        if narrow(judge::report(workspace, fixtures, &entries, &candidates, &answers)?).inconclusive > 0 {
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
     snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
-    let pages = candidates.iter().flat_map(|candidate| &candidate.site.pages);
-    let edited_pages = pages.filter_map(|page| page.edited_file(workspace)).map(String::from).collect();
-    let report = Report { reused, edited_pages, ..narrow(judge::report(fixtures, &entries, &candidates, &answers)?) };
+    let edited_pages = candidates.iter().flat_map(|candidate| candidate.site.edited_pages(workspace)).collect();
+    let report =
+        Report { reused, edited_pages, ..narrow(judge::report(workspace, fixtures, &entries, &candidates, &answers)?) };
     Ok(Run { report, answers, candidates, places })
 }

@@ -1,19 +1,58 @@
 //! Bundles that only a server has. Their stored copies could never fail a test, so each run uses a fetched one.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use tracepin_format::fixture::{Fixtures, Manifest, Map, Recording};
-use tracepin_format::layout::{CACHE, Workspace};
+use tracepin_format::layout::{CACHE, CONFIG, Workspace};
 use tracepin_format::{files, trace};
 
 use crate::candidate;
+use crate::program::hashes::Build;
 use crate::program::{RecordedScript, Site};
 
 /// The keys of the bundles to fetch before a run.
 pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
-    let sites =
-        manifest.recordings.iter().filter_map(|recording| serde_json::from_value::<Site>(recording.site.clone()).ok());
-    let scripts = sites.flat_map(|site| site.scripts).filter(|script| is_served(manifest, script));
-    scripts.map(|script| script.key).filter(|key| !map.replaced.contains_key(key)).collect()
+    sites(manifest).flat_map(|site| wanted(manifest, map, &site)).collect()
+}
+
+/// Stores today's text of those bundles. `get` asks the server for a path.
+pub fn fetch(
+    workspace: &Workspace,
+    manifest: &Manifest,
+    map: &Map,
+    get: impl Fn(&str) -> Result<Option<String>>,
+) -> Result<()> {
+    for site in sites(manifest) {
+        let keys = wanted(manifest, map, &site);
+        if keys.is_empty() {
+            continue;
+        }
+        let build =
+            Build::find(&site, |build, key| if key.starts_with('/') { get(&build.today(key)) } else { Ok(None) })?;
+        for key in &keys {
+            // A server may keep the files of earlier builds.
+            if let Some(page) = site.pages.iter().find(|page| page.scripts.contains(key))
+                && key.starts_with('/')
+                && !build.has_found(key)
+            {
+                bail!(
+                    "the page {} names no build of {key}, so today's is not known\nhelp: if the page needs a login, set \
+                     `build` and `root` under [app] in {CONFIG} to where the bundle is made, and run `tracepin pin`",
+                    page.key
+                );
+            }
+            store(workspace, key, get(&build.today(key))?.map(|text| build.as_recorded(text)).as_deref())?;
+        }
+    }
+    Ok(())
+}
+
+fn sites(manifest: &Manifest) -> impl Iterator<Item = Site> {
+    manifest.recordings.iter().filter_map(|recording| serde_json::from_value(recording.site.clone()).ok())
+}
+
+fn wanted(manifest: &Manifest, map: &Map, site: &Site) -> Vec<String> {
+    let scripts = site.scripts.iter().filter(|script| is_served(manifest, script));
+    scripts.map(|script| script.key.clone()).filter(|key| !map.replaced.contains_key(key)).collect()
 }
 
 /// Keeps today's text for the next run; none if the server no longer has it.

@@ -174,7 +174,7 @@ pub fn drop_stale_copies(recorded: &Catalog, today: &Catalog, places: &Places, m
     for (index, function) in recorded.functions.iter().enumerate().filter(|(_, f)| places.contains_key(&f.id)) {
         let is_copy = |other: &u32| today.functions[*other as usize].shape == function.shape;
         let moved = file_today(map, index).is_some_and(|file| file != function.file);
-        if moved && directory.namesakes(&function.file, &function.id).iter().any(is_copy) {
+        if moved && directory.namesakes(&function.file, function.bundled_id()).iter().any(is_copy) {
             copied.insert(symbol(&function.id));
         }
     }

@@ -46,7 +46,8 @@ fn is_running(app: &App) -> bool {
 }
 
 fn fetch(workspace: &Workspace, manifest: &Manifest, app: &App, config: &Config) -> Result<bool> {
-    let keys = served::keys(manifest, &Map::load(workspace)?);
+    let map = Map::load(workspace)?;
+    let keys = served::keys(manifest, &map);
     let Some(first) = keys.first() else { return Ok(false) };
     let needed = || {
         format!(
@@ -54,8 +55,6 @@ fn fetch(workspace: &Workspace, manifest: &Manifest, app: &App, config: &Config)
         )
     };
     let server = Server::start(workspace, app, config).with_context(needed)?.with_context(needed)?;
-    for key in &keys {
-        served::store(workspace, key, server.fetch(key).with_context(needed)?.as_deref())?;
-    }
+    served::fetch(workspace, manifest, &map, |path| server.fetch(path).with_context(needed))?;
     Ok(true)
 }

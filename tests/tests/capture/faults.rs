@@ -181,7 +181,7 @@ fn servers_that_fail() {
         (format!("url = '{silent_url}'\nserve = 'true'"), "something already listens"),
         (format!("url = '{free_url}'"), "nothing listens"),
         (format!("url = '{free_url}'\nserve = 'echo no config; exit 3'"), "  | no config"),
-        ("build = 'echo bad import; exit 1'".into(), "  | bad import"),
+        ("build = 'echo bad import; yes \"    at f\" | head -20; exit 1'".into(), "  | bad import"),
         ("mode = 'dev'".into(), "Vite is not installed"),
     ] {
         workspace.write("tracepin.toml", format!("[limits]\nstart_seconds = 10\n[app]\n{app}"));

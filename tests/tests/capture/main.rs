@@ -1,12 +1,14 @@
 //! `capture`, `init`, `record` and `explore`, through the real binary and a real Chrome.
 
 mod authoring;
+mod builds;
 mod faults;
 mod input;
 mod machines;
 mod pages;
 mod secrets;
 mod servers;
+mod sources;
 mod steps;
 
 use std::time::{Duration, Instant};

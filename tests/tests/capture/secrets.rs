@@ -7,7 +7,7 @@ use crate::serve_with;
 
 const SERVER: &str = r#"import fs from 'node:fs'; import http from 'node:http';
 const page = `<meta name=csrf-token content=csrf4HIDDEN2aaaa><input type=password><button>Go</button>
-  <script>var start = { ticket: 'page4HIDDEN2bbbb', user: '${process.env.USER_NAME}' };</script><script src=bundle.js></script>`;
+  <script>var start = { card: 'card-HIDDEN-42', ticket: 'page4HIDDEN2bbbb', user: '${process.env.USER_NAME}' };</script><script src=bundle.js></script>`;
 const replies = { '/': ['text/html', page], '/bundle.js': ['text/javascript', fs.readFileSync('bundle.js')] };
 http.createServer((request, response) => {
   const [type, body] = replies[request.url] ?? ['application/json', '{"id":"late4HIDDEN2cccc"}'];
@@ -19,7 +19,7 @@ const BUNDLE: &str = "var id, meta = document.querySelector('meta').content;
     fetch('/id').then((response) => response.json()).then(function keep(answer) { id = answer.id; });
     function headers() { return { Authorization: 'Bearer ' + id, 'X-Token': start.ticket, 'X-Api-Key': 'public4key2in2code', meta }; }
     document.querySelector('button').onclick = function send() {
-      const body = [document.querySelector('input').value, document.cookie, start.user].join();
+      const body = [document.querySelector('input').value, document.cookie, start.user, start.card].join();
       fetch('/in', { method: 'POST', headers: headers(), body }).then(() => { document.title = 'sent'; });
     };";
 
@@ -33,11 +33,12 @@ fn none_is_written_and_the_tests_pass() {
     let states = json!({ "states": [{ "id": "a", "steps": steps, "snapshot": "[id, document.cookie]" }] });
     let workspace = Workspace::with(&[("bundle.js", BUNDLE), (".lab/state-dag.json", &states.to_string())]);
     serve_with(&workspace, SERVER);
+    workspace.edit("tracepin.toml", "[app]", "[secrets]\npatterns = ['card-[A-Z]+-[0-9]+']\n[app]");
     let run = Run::of(workspace.command(&["pin", "--bundle=bundle.js", "--json"]).env("USER_NAME", "env4HIDDEN2eeee"));
     let report = run.exits(0).says("Replaced secrets in ").json();
 
     let kinds: Vec<_> = report["capture"]["secrets"].as_object().unwrap().keys().collect();
-    assert_eq!(kinds, ["cookie", "env", "password", "token"]);
+    assert_eq!(kinds, ["cookie", "env", "password", "pattern", "token"]);
     assert_eq!(report["generate"]["divergences"], json!([]));
     let functions = report["generate"]["functions"].as_array().unwrap();
     assert!(functions.iter().all(|function| function["status"] == "pinned"), "{functions:?}");

@@ -28,7 +28,7 @@ static MODULES: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.join("node_modules")
 });
 
-fn project(files: &[(&str, &str)]) -> Workspace {
+pub fn project(files: &[(&str, &str)]) -> Workspace {
     let workspace = Workspace::with(files);
     workspace.write("src/lazy.js", LAZY);
     std::os::unix::fs::symlink(&*MODULES, workspace.path("node_modules")).unwrap();
@@ -74,6 +74,9 @@ fn webpack_serves_bundles_that_are_not_on_disk() {
     let report = workspace.run(&["pin", "--json"]).exits(0).json();
     assert_eq!(report["capture"]["snapshots"]["boot"], "Hello, Ada");
     assert_eq!(bundle_keys(&workspace, "boot"), ["/main.js", "/src_lazy_js.js"]);
+    let functions = report["generate"]["functions"].as_array().unwrap();
+    let greet = functions.iter().find(|function| function["id"] == "greet").unwrap();
+    assert_eq!((&greet["file"], &greet["status"]), (&json!("src/lazy.js"), &json!("pinned")));
 
     workspace.edit("src/lazy.js", "Hello", "Hi");
     assert_eq!(workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0]["function"], "greet");

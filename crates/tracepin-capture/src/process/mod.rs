@@ -55,7 +55,9 @@ impl Process {
     /// The end of its output, as indented lines to append to a message.
     pub fn last_words(&self) -> String {
         let output = self.output();
-        let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        // The frames of a build tool's stack would push out its message.
+        let is_telling = |line: &&str| !line.trim().is_empty() && !line.starts_with("    at ");
+        let lines: Vec<_> = output.lines().filter(is_telling).collect();
         lines[lines.len().saturating_sub(12)..].iter().flat_map(|line| ["\n  | ", line]).collect()
     }
 }

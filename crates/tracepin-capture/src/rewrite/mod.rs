@@ -1,10 +1,11 @@
 //! Turns the pages and scripts that a server sends into those that the browser gets.
 
 mod limits;
+mod maps;
 mod policy;
 mod scripts;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -73,6 +74,9 @@ pub struct Rewriter {
     /// How the pages' own tags load a script, which its text alone may not tell.
     modules: Mutex<HashMap<String, bool>>,
     scripts: Mutex<scripts::Cache>,
+    /// The bundles whose source maps have been read, by digest.
+    mapped: Mutex<HashSet<String>>,
+    warnings: Mutex<BTreeSet<String>>,
     /// Raised by what no state can get past, such as a bundle that does not parse.
     pub fault: Fault,
 }
@@ -97,6 +101,8 @@ impl Rewriter {
             recorder: tracepin_runtime::recorder(&settings.to_string()),
             modules: Mutex::default(),
             scripts: Mutex::default(),
+            mapped: Mutex::default(),
+            warnings: Mutex::default(),
             fault: Fault::default(),
         }
     }
@@ -111,13 +117,17 @@ impl Rewriter {
 
     /// With none, the fault has been raised.
     pub async fn rewrite(self: &Arc<Self>, url: Url, role: Role, text: String) -> Option<Rewritten> {
-        let rewriter = self.clone();
+        let (rewriter, address) = (self.clone(), url.clone());
         let rewritten = tokio::task::spawn_blocking(move || match role {
-            Role::Page => rewriter.page(&url, &text),
-            Role::Script => rewriter.external(&url, &text),
+            Role::Page => rewriter.page(&address, &text).map(|rewritten| (rewritten, text)),
+            Role::Script => rewriter.external(&address, &text).map(|rewritten| (rewritten, text)),
         });
         let rewritten = rewritten.await.map_err(anyhow::Error::from).flatten();
-        rewritten.inspect_err(|error| self.fault.raise(format!("{error:#}"))).ok()
+        let (rewritten, text) = rewritten.inspect_err(|error| self.fault.raise(format!("{error:#}"))).ok()?;
+        if let [Served::Script(bundle @ trace::Script { first_function: Some(_), .. })] = &rewritten.served[..] {
+            self.map(&url, bundle, text).await;
+        }
+        Some(rewritten)
     }
 
     /// Rewrites the scripts of a page on disk ahead of its first visit, and in a fixed order.
@@ -167,12 +177,7 @@ impl Rewriter {
 
     fn external(&self, url: &Url, text: &str) -> Result<Rewritten> {
         let key = self.key(url);
-        let goal = match locked(&self.modules).get(&key) {
-            Some(true) => Goal::Module,
-            Some(false) => Goal::Script,
-            None => Goal::Detect,
-        };
-        let script = self.script(&key, text, goal, || {
+        let script = self.script(&key, text, self.goal(&key), || {
             let file = self.address.file(&self.workspace, url);
             let file = file.or_else(|| self.bundles.with_text(&self.workspace, &key, text));
             let is_bundle = self.bundles.matches(file.as_deref().unwrap_or(&key));
@@ -184,6 +189,14 @@ impl Rewriter {
             unstored: Vec::from_iter(script.unstored.clone()),
             admissions: Admissions::default(),
         })
+    }
+
+    fn goal(&self, key: &str) -> Goal {
+        match locked(&self.modules).get(key) {
+            Some(true) => Goal::Module,
+            Some(false) => Goal::Script,
+            None => Goal::Detect,
+        }
     }
 
     /// The decoded path on the app's origin; elsewhere the URL without its query.

@@ -16,6 +16,7 @@ use crate::process::Process;
 pub(crate) use command::text;
 pub(crate) use entry::{find_entry, page_scripts};
 pub(crate) use folder::{FolderServer, VISIT_COOKIE};
+pub(crate) use vite::may_write_source_maps;
 
 /// Where the app is, on the network and on disk.
 #[derive(Debug, Clone)]

@@ -18,6 +18,10 @@ pub fn output_folder(workspace: &Workspace) -> String {
     named.unwrap_or_else(|| "dist".into())
 }
 
+pub fn may_write_source_maps(workspace: &Workspace) -> bool {
+    config(workspace).is_some_and(|config| config.contains("sourcemap"))
+}
+
 /// A shell command that runs the project's own Vite.
 pub fn command(workspace: &Workspace, arguments: &str) -> Result<String> {
     let installed = workspace.root().ancestors().any(|folder| folder.join("node_modules/.bin/vite").exists());

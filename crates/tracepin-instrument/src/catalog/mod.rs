@@ -1,5 +1,6 @@
 //! The catalog of one file, and the joining of files into the catalog of a program.
 
+mod mapped;
 mod names;
 mod shape;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use tracepin_format::catalog::{Catalog, Function, FunctionKind, Variable};
 use crate::analysis::{Analysis, BindingKind};
 use crate::text::Lines;
 
+pub use mapped::{OriginalMap, inline_map};
 use names::Labels;
 pub use names::labels;
 
@@ -93,6 +95,7 @@ fn functions(analysis: &Analysis, mut labels: Labels, shapes: &mut shape::Shapes
             shape,
             tokens,
             refs: Vec::new(),
+            origin: None,
         });
     }
     catalog

@@ -7,6 +7,7 @@ use tracepin_format::layout::Workspace;
 use tracepin_instrument::{Goal, Watch};
 
 use super::graph::Graph;
+use super::hashes::Build;
 use super::link::link;
 use super::locate::{Locator, Place, Tag, Text, missing, name_of, tags, unhashed};
 use super::plan::{ANY_PAGE, align};
@@ -29,7 +30,8 @@ impl Program {
         binding: &Binding,
         watches: &[Watch],
     ) -> Result<Program, LoadError> {
-        let mut resolver = Resolver::new(Locator::new(workspace, site, Some(binding)));
+        let build = Build::on_disk(workspace, site)?;
+        let mut resolver = Resolver::new(Locator::new(workspace, site, Some(binding), build));
         let pages = site.pages.iter().map(|page| page_roots(&mut resolver, page)).collect::<Result<Vec<_>, _>>()?;
         let mut unused = BTreeSet::new();
         loop {
@@ -66,6 +68,7 @@ fn page_roots(resolver: &mut Resolver, page: &RecordedPage) -> Result<Vec<Root>,
     let text = files::read_text(&resolver.locator.workspace.path(file)).map_err(|_| {
         LoadError::new(format!("the page {file} is missing\nhelp: restore or build it, or run `tracepin pin` again"))
     })?;
+    let text = resolver.locator.build.as_recorded(text);
     resolver.add_import_map(&page.key, &text);
     tags(&page.key, &text).into_iter().filter_map(|tag| tag_root(&resolver.locator, page, tag).transpose()).collect()
 }

@@ -7,6 +7,7 @@ use tracepin_format::{files, trace};
 use tracepin_instrument::html;
 use url::Url;
 
+use super::hashes::Build;
 use super::{Binding, LoadError, RecordedScript, Site};
 
 /// Stands for the app's origin, which keys leave out.
@@ -92,15 +93,16 @@ pub struct Place {
 pub struct Locator<'a> {
     pub workspace: &'a Workspace,
     pub site: &'a Site,
+    pub build: Build,
     /// None for the original, whose scripts all come from the traces.
     binding: Option<&'a Binding>,
     recorded: FxHashMap<&'a str, &'a RecordedScript>,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(workspace: &'a Workspace, site: &'a Site, binding: Option<&'a Binding>) -> Self {
+    pub fn new(workspace: &'a Workspace, site: &'a Site, binding: Option<&'a Binding>, build: Build) -> Self {
         let recorded = site.scripts.iter().map(|script| (script.key.as_str(), script)).collect();
-        Self { workspace, site, binding, recorded }
+        Self { workspace, site, build, binding, recorded }
     }
 
     pub fn is_original(&self) -> bool {
@@ -130,7 +132,8 @@ impl<'a> Locator<'a> {
         let entry = self.binding.and_then(|binding| binding.replaced.get(file));
         // A source that imports the bundle means what is left of it, and not the entry that took its place.
         let entry = entry.filter(|_| !(for_bundler && self.workspace.path(file).is_file()));
-        let name = entry.map_or(file, String::as_str);
+        let today = self.build.today(file);
+        let name = entry.unwrap_or(&today).as_str();
         let under_root =
             |root: &String| if root.is_empty() { Some(name) } else { name.strip_prefix(&format!("{root}/")) };
         let key = self.site.root.as_ref().and_then(under_root).filter(|path| !path.starts_with("../"));
@@ -168,7 +171,10 @@ impl<'a> Locator<'a> {
         let name = &place.name;
         match &place.text {
             Text::Inline(text) => Ok(text.clone()),
-            Text::File(file) => files::read_text(&self.workspace.path(file)).map_err(|_| missing(name)),
+            Text::File(file) => match files::read_text(&self.workspace.path(file)) {
+                Ok(text) => Ok(self.build.as_recorded(text)),
+                Err(_) => Err(missing(name)),
+            },
             Text::Stored(sha256) if self.is_original() => trace::source(self.workspace, sha256).map_err(LoadError::new),
             Text::Stored(sha256) => files::read_text(&vendor_path(self.workspace, sha256)).map_err(|_| {
                 LoadError::new(format!(

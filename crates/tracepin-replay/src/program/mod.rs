@@ -3,6 +3,7 @@
 mod again;
 mod candidate;
 mod graph;
+pub(crate) mod hashes;
 mod link;
 mod locate;
 mod original;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
+use tracepin_format::layout::Workspace;
 use tracepin_instrument::{Tables, Transpiled, Watch};
 
 pub use locate::vendor_path;
@@ -29,6 +31,9 @@ pub struct Site {
     pub pages: Vec<RecordedPage>,
     /// Bundles first.
     pub scripts: Vec<RecordedScript>,
+    /// For each page and script of a build that hashes its file names: the names in its text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub mentions: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,12 +50,21 @@ impl RecordedPage {
     pub fn markup_digest(html: &str) -> String {
         tracepin_format::files::digest(tracepin_instrument::html::markup(html))
     }
+}
 
-    /// Its file, if that has other markup today. Replay answers from the recorded DOM, and cannot see such an edit.
-    pub fn edited_file(&self, workspace: &tracepin_format::layout::Workspace) -> Option<&str> {
-        let file = self.file.as_deref()?;
-        let html = tracepin_format::files::read_text(&workspace.path(file)).ok()?;
-        (Self::markup_digest(&html) != self.markup).then_some(file)
+impl Site {
+    fn has_page(&self, key: &str) -> bool {
+        self.pages.iter().any(|page| page.key == key)
+    }
+
+    /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
+    pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
+        let build = hashes::Build::on_disk(workspace, self).unwrap_or_default();
+        let edited = |page: &RecordedPage| {
+            let html = build.as_recorded(files::read_text(&workspace.path(page.file.as_ref()?)).ok()?);
+            page.file.clone().filter(|_| RecordedPage::markup_digest(&html) != page.markup)
+        };
+        self.pages.iter().filter_map(edited).collect()
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use tracepin_format::catalog::{Catalog, Origin};
 use tracepin_format::layout::Workspace;
-use tracepin_format::trace::{self, Trace};
-use tracepin_instrument::{Goal, Watch};
+use tracepin_format::trace::{self, Mapped, Trace};
+use tracepin_instrument::{Goal, Watch, append, assign_ids};
 
 use super::graph::Graph;
+use super::hashes::{self, Build};
 use super::link::link;
 use super::locate::{Locator, tags};
 use super::plan::ANY_PAGE;
@@ -43,8 +45,12 @@ impl Program {
             sha256: script.sha256.clone(),
             imported: false,
         }));
+        site.mentions = hashes::mentions(&site, |key| match texts.iter().find(|(page, _)| *page == key) {
+            Some((_, text)) => Some(text.clone()),
+            None => trace::source(workspace, &site.scripts.iter().find(|script| script.key == key)?.sha256).ok(),
+        });
 
-        let mut resolver = Resolver::new(Locator::new(workspace, &site, None));
+        let mut resolver = Resolver::new(Locator::new(workspace, &site, None, Build::default()));
         texts.iter().for_each(|(page, text)| resolver.add_import_map(page, text));
         let mut graph = Graph::new(&resolver, watches);
         let mut add = |key: &String| {
@@ -56,6 +62,7 @@ impl Program {
 
         let imported: BTreeSet<usize> = graph.nodes.iter().flat_map(|node| node.imports()).collect();
         let plan = site.scripts.iter().zip(&indexes).map(|(script, &index)| (script.key.clone(), vec![index]));
+        let written = as_written(workspace, &graph, &site, &indexes)?;
         let mut program = link(graph.nodes, [(ANY_PAGE.into(), plan.collect())].into(), Vec::new(), watches)?;
         for (script, index) in site.scripts.iter_mut().zip(indexes) {
             let file = &mut program.files[index];
@@ -63,6 +70,43 @@ impl Program {
             script.goal = if file.goal == FileGoal::Module { "module" } else { "script" }.into();
             script.imported = imported.contains(&index) && !tagged.contains_key(&script.key);
         }
+        for (function, written) in program.catalog.functions.iter_mut().zip(written.functions) {
+            // A function that the map leaves out may still get another suffix, or stand in one that is renamed.
+            if written.origin.is_some() || written.id != function.id {
+                let (source, bundled_id) = (written.source(), std::mem::replace(&mut function.id, written.id));
+                let bundled_name = std::mem::replace(&mut function.name, written.name);
+                function.origin = Some(Box::new(Origin { source, bundled_id, bundled_name }));
+            }
+        }
         Ok((program, site))
     }
+}
+
+/// The catalog with the names and sources that the bundles' maps give; an empty one if there is no map.
+fn as_written(workspace: &Workspace, graph: &Graph, site: &Site, indexes: &[usize]) -> Result<Catalog> {
+    let mut maps = BTreeMap::<usize, Vec<Option<Mapped>>>::new();
+    for (script, index) in site.scripts.iter().zip(indexes) {
+        let path = trace::mapped_path(workspace, &script.sha256);
+        if let Ok(json) = std::fs::read(&path) {
+            let damaged = || format!("{path} is damaged\nhelp: run `tracepin capture` again");
+            maps.insert(*index, serde_json::from_slice(&json).with_context(damaged)?);
+        }
+    }
+    let mut all = Catalog::default();
+    if maps.is_empty() {
+        return Ok(all);
+    }
+    for (index, node) in graph.nodes.iter().enumerate() {
+        let Some(Ok(loaded)) = &node.loaded else { continue };
+        let mut catalog = loaded.unit.catalog.clone();
+        let map = maps.remove(&index).filter(|map| map.len() == catalog.functions.len()).unwrap_or_default();
+        for (function, mapped) in catalog.functions.iter_mut().zip(map) {
+            let Some(Mapped { label, name, source }) = mapped else { continue };
+            function.origin = Some(Box::new(Origin { source, bundled_id: String::new(), bundled_name: String::new() }));
+            (function.id, function.name) = (label, name);
+        }
+        append(&mut all, catalog);
+    }
+    assign_ids(&mut all);
+    Ok(all)
 }

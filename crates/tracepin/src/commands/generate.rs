@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_format::layout::{REPLAY_TESTS, Workspace};
-use tracepin_generate::{Generated, Options, Status};
+use tracepin_generate::{Filter, Generated, Options, Pattern, Status};
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
@@ -29,6 +29,12 @@ pub struct Args {
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "generate")]
 pub struct Flags {
+    /// Test only functions with this source file, folder or id, as a glob; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<Pattern>,
+    /// Do not test functions with this source file, folder or id; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<Pattern>,
     /// The most cases that one function gets
     #[arg(long, value_name = "N", default_value = "10")]
     max_cases: NonZeroUsize,
@@ -52,6 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags) -> Result<Generated> {
     let options = Options {
         bundles,
+        filter: Filter { include: flags.include.clone(), exclude: flags.exclude.clone() },
         max_cases: flags.max_cases.get(),
         bury_drift: flags.reason.is_some(),
         from_scratch: flags.force,
@@ -68,7 +75,8 @@ pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags) -> R
 }
 
 fn summarise(generated: &Generated) {
-    let with = |status| generated.functions.iter().filter(move |function| function.status == status);
+    let with =
+        |status| generated.functions.iter().filter(move |function| function.status == status && !function.excluded);
     let (pinned, unpinned, not_run) =
         (with(Status::Pinned).count(), with(Status::Unpinned).count(), with(Status::NotRun).count());
     let cases = count(with(Status::Pinned).map(|function| function.cases).sum(), "case");
@@ -91,6 +99,13 @@ fn summarise(generated: &Generated) {
     }
     if reasons.len() > REASONS_SHOWN {
         eprintln!("  and {}, which --json lists", count(reasons.len() - REASONS_SHOWN, "more reason"));
+    }
+    let mut excluded = BTreeMap::new();
+    for function in generated.functions.iter().filter(|function| function.excluded) {
+        function.reason.iter().for_each(|reason| *excluded.entry(reason).or_default() += 1);
+    }
+    for (reason, functions) in excluded {
+        eprintln!("  left out: {} that ran: {}", count(functions, "more function"), escape(reason));
     }
     if not_run > 0 {
         eprintln!("{} never ran; states that reach them would pin them too.", count(not_run, "function"));

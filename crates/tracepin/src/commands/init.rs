@@ -17,6 +17,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     eprintln!("Found {}. Tests will cover {}.", escape(&report.found), escape(&report.bundles.join(", ")));
     report.written.iter().for_each(|file| eprintln!("  wrote {file}"));
     report.kept.iter().for_each(|file| eprintln!("  kept  {file}"));
+    report.advice.iter().for_each(|advice| eprintln!("note: {advice}"));
     eprintln!(
         "Next: `tracepin pin`. To reach more of the app first, `tracepin explore` or `tracepin record --state=<id>`."
     );

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use tracepin_format::files;
 use tracepin_format::layout::relative_to;
-use tracepin_instrument::{Goal, InputMap, StandaloneOptions, split_comment, standalone};
+use tracepin_instrument::{Goal, InputMap, StandaloneOptions, inline_map, split_comment, standalone};
 
 use super::Outcome;
 use crate::terminal::{count, escape};
@@ -85,9 +85,8 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 /// The input's own map, and the file that its sources are relative to. Packages often name a map that they leave out.
 fn read_map(input: &Utf8Path, url: &str) -> Option<(Vec<u8>, Utf8PathBuf)> {
-    let found = match url.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
-        Some((kind, data)) if kind.ends_with(";base64") => BASE64_STANDARD.decode(data).ok().zip(Some(input.into())),
-        Some((_, data)) => Some((percent_decode_str(data).collect(), input.into())),
+    let found = match inline_map(url) {
+        Some(json) => Some((json, input.into())),
         None => {
             let name = percent_decode_str(url.split(['?', '#']).next().unwrap_or(url)).decode_utf8_lossy();
             let path = folder_of(input).join(&*name);

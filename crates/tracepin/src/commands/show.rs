@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use tracepin_format::catalog::Function;
+use tracepin_format::catalog::{Function, Source};
 use tracepin_format::fixture::{Case, Fixtures};
 
 use super::{Common, Outcome};
@@ -17,7 +17,7 @@ use crate::terminal::{self, count, escape};
 pub struct Args {
     #[command(flatten)]
     common: Common,
-    /// An id, a name, or <file>:<line> in the recorded bundle [default: list the pinned functions]
+    /// An id, a name, or <file>:<line> in the recorded bundle or its sources [default: list the pinned functions]
     #[arg(long, value_name = "ID")]
     function: Option<String>,
 }
@@ -25,7 +25,7 @@ pub struct Args {
 #[derive(Serialize)]
 struct Shown<'a> {
     id: &'a str,
-    file: &'a str,
+    file: String,
     line: u32,
     /// Why it has no case, if it ran.
     reason: Option<&'a String>,
@@ -82,16 +82,20 @@ fn describe<'a>(function: &'a Function, fixtures: &'a Fixtures, cases: &BTreeMap
     };
     let cases = cases.get(function.id.as_str()).into_iter().flatten().copied().map(example).collect();
     let reason = fixtures.manifest.unpinned.get(&function.id);
-    Shown { id: &function.id, file: &function.file, line: function.loc.start.line, reason, cases }
+    let Source { file, lines: [line, _] } = function.source();
+    Shown { id: &function.id, file, line, reason, cases }
 }
 
 fn find<'a>(functions: &'a BTreeMap<String, Function>, name: &str) -> Result<&'a Function> {
     let at_line = || {
         let (file, line) = name.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)))?;
-        let around = functions
-            .values()
-            .filter(|f| f.file.ends_with(file) && (f.loc.start.line..=f.loc.end.line).contains(&line));
-        around.max_by_key(|function| (function.loc.start.line, std::cmp::Reverse(function.loc.start.column)))
+        let first_line = |function: &Function| {
+            let own = Source { file: function.file.clone(), lines: [function.loc.start.line, function.loc.end.line] };
+            let holds = |at: &Source| at.file.ends_with(file) && (at.lines[0]..=at.lines[1]).contains(&line);
+            [function.source(), own].into_iter().find(holds).map(|at| at.lines[0])
+        };
+        let around = functions.values().filter(|function| first_line(function).is_some());
+        around.max_by_key(|function| (first_line(function), std::cmp::Reverse(function.loc.start.column)))
     };
     if let Some(function) = functions.get(name).or_else(at_line) {
         return Ok(function);

@@ -1,0 +1,66 @@
+//! Replay against the next build, whose files have other hashes in their names.
+
+use serde_json::json;
+use tracepin_tests::Workspace;
+
+use crate::servers::project;
+
+const MAIN: &str = "import { mark } from './mark.js';
+export const later = () => import('./later.js');
+onclick = later;
+import('./lazy.js').then(({ greet }) => { document.title = greet('Ada') + mark(); });";
+const LAZY: &str = "import { mark } from './mark.js';
+export function greet(name) { return `Hello, ${name}` + mark(); }";
+const SOURCES: [(&str, &str); 3] = [
+    ("src/index.js", MAIN),
+    ("src/mark.js", "export function mark() { return document.hidden ? '?' : '!'; }"),
+    ("src/later.js", "import { mark } from './mark.js'; document.title = mark();"),
+];
+
+/// Leaves a bug in the lazy chunk.
+#[track_caller]
+fn follows_the_edits(workspace: &Workspace) {
+    workspace.run(&["pin"]).exits(0);
+    workspace.edit("src/mark.js", "'?'", "'??'");
+    workspace.edit("src/lazy.js", "${name}", "${name.trim()}");
+    let report = workspace.run(&["replay", "--json"]).exits(0).json();
+    assert_eq!(report["editedPages"], json!([]));
+    workspace.edit("src/lazy.js", "Hello", "Hi");
+    let failure = workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0].take();
+    assert!(failure["message"].as_str().unwrap().contains("Hi, Ada"), "{failure}");
+}
+
+#[test]
+fn vite_preloads_its_chunks_by_name() {
+    let config = "export default { build: { emptyOutDir: false } };";
+    let page = "<script type=module src=/src/index.js></script>";
+    let files = [("vite.config.mjs", config), ("index.html", page), ("src/lazy.css", "b { color: red }")];
+    let workspace = project(&[&SOURCES[..], &files].concat());
+    workspace.write("src/lazy.js", format!("import './lazy.css'; {LAZY}"));
+    follows_the_edits(&workspace);
+}
+
+#[test]
+fn a_server_still_has_the_recorded_build() {
+    const SERVER: &str = "import fs from 'node:fs'; import http from 'node:http';
+    http.createServer(({ url }, response) => {
+      const send = (type, body) => response.writeHead(200, { 'content-type': type }).end(body);
+      if (url.endsWith('.js')) send('text/javascript', fs.readFileSync('.built' + url));
+      else send('text/html', fs.existsSync('locked') ? 'Sign in' : `<body><script src=${fs.readFileSync('.built/entry')}></script>`);
+    }).listen(process.argv[2], '127.0.0.1');";
+    const WEBPACK: &str = "module.exports = {
+      mode: 'production',
+      output: { path: __dirname + '/.built', filename: '[name].[contenthash].js' },
+      plugins: [({ hooks }) => hooks.done.tap('entry', ({ compilation }) =>
+        require('fs').writeFileSync('.built/entry', compilation.entrypoints.get('main').getFiles()[0]))],
+    };";
+    let package = json!({ "devDependencies": { "webpack-dev-server": "5" } }).to_string();
+    let workspace = project(&[&SOURCES[..], &[("package.json", &package), ("webpack.config.js", WEBPACK)]].concat());
+    workspace.write("src/lazy.js", LAZY);
+    crate::serve_with(&workspace, SERVER);
+    workspace.edit("tracepin.toml", "[app]", "bundles = ['*.js']\n[app]\nbuild = 'webpack'");
+    follows_the_edits(&workspace);
+
+    workspace.write("locked", "");
+    workspace.run(&["replay"]).exits(2).says("the page / names no build of /main.");
+}
