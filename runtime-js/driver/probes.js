@@ -114,14 +114,6 @@ export function address() {
   return location.href;
 }
 
-/** The text that a screenshot would show. */
-export function shownText() {
-  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (
-    document.querySelectorAll('input:not([type=password]), textarea')
-  );
-  return [document.body?.innerText, ...[...fields].map((field) => field.value)].join('\n');
-}
-
 export function readStorage() {
   return Object.entries(localStorage).map(([name, value]) => ({ name, value }));
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tracepin_format::layout::{STATES, TRACES, Workspace};
 use tracepin_format::states::{State, States};
-use tracepin_format::trace;
+use tracepin_format::{files, trace};
 
 use crate::browser::{Display, Setup};
 use crate::check::{self, Seen};
@@ -189,17 +189,18 @@ async fn record(
     let mut visit = Visit::open(session, chain, setup).await?;
     let seen = Seen::after(&mut visit, chain).await;
     let trace = sink.take();
-    let seen = match seen {
-        Err(error) => Err(match visit.screenshot(&state.id).await {
-            Ok(path) => anyhow!("{error}\nnote: there is a screenshot at {path}"),
-            Err(_) => error,
-        }),
-        seen => seen,
-    };
+    // After the trace has ended, so that the time it takes is not recorded.
+    let image = visit.screenshot(&sink).await.ok();
+    let save = |path: &String| files::write(&session.workspace.path(path), image.as_ref()?).ok();
+    let seen = seen.map_err(|error| match Some(screenshot_path(&state.id)).filter(|path| save(path).is_some()) {
+        Some(path) => anyhow!("{error}\nnote: there is a screenshot at {path}"),
+        None => error,
+    });
     visit.close().await;
     // A Chrome that hangs looks like a slow step, until it fails to close the page.
     let seen = seen.or_else(|error| session.browser.gone.check().and(Err(error)))?;
-    let (trace, secrets) = sink.end(trace?, seen.snapshot.clone())?;
+    let (mut trace, secrets) = sink.end(trace?, seen.snapshot.clone())?;
+    trace.screenshot = image;
     let difference = if check { check::difference(session, chain, &seen).await } else { None };
     Ok((Reached { snapshot: seen.snapshot, difference, secrets }, trace, sink.scripts()))
 }
@@ -226,7 +227,8 @@ fn tidy(workspace: &Workspace, states: &States, is_whole: bool) {
     let files = |folder: &camino::Utf8Path| folder.read_dir_utf8().into_iter().flatten().flatten().collect::<Vec<_>>();
     let current: HashSet<_> = states.states.iter().map(|state| trace::path(workspace, &state.id)).collect();
     for file in files(&workspace.path(TRACES)) {
-        let is_orphan = is_whole && file.file_name().ends_with(".jsonl") && !current.contains(file.path());
+        let is_of_state = matches!(file.path().extension(), Some("jsonl" | "png"));
+        let is_orphan = is_whole && is_of_state && !current.contains(&file.path().with_extension("jsonl"));
         if is_orphan || file.file_name().ends_with(PARTIAL) {
             let _ = std::fs::remove_file(file.path());
         }

@@ -29,6 +29,7 @@ mod session;
 mod sink;
 pub mod site;
 mod steps;
+mod view;
 mod visit;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -43,7 +44,8 @@ pub use init::{Init, init};
 use process::interrupted;
 pub use record::{PASSWORD_VARIABLE, Record, record};
 pub use rewrite::Refusal;
-pub use session::Launch;
+pub use session::{Launch, without_login};
+pub use view::{View, Views, Wanted, view};
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

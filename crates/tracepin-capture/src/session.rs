@@ -29,6 +29,8 @@ pub struct Launch {
     pub chrome: Option<Utf8PathBuf>,
     /// The debugging address of a Chrome that is already running, to use instead.
     pub browser_url: Option<String>,
+    /// Nothing will be recorded, so the app needs no bundle.
+    pub is_plain: bool,
 }
 
 pub struct Session {
@@ -65,7 +67,7 @@ impl Session {
             named = site::default_bundles(&app);
         }
         // A person can use the app without one.
-        if named.is_empty() && display == Display::Headless {
+        if named.is_empty() && display == Display::Headless && !launch.is_plain {
             bail!("no bundle is named\nhelp: pass --bundle=<path>, or run `tracepin init` to put it in {CONFIG}");
         }
         let chrome = launch.browser_url.is_none().then(|| browser::find(launch.chrome.as_deref())).transpose()?;
@@ -80,8 +82,14 @@ impl Session {
             let (base, folder) = if let Some(server) = &server {
                 (server.base.clone(), None)
             } else {
-                bundles.require_files()?;
-                let (root, page) = site::find_entry(workspace, &bundles, app.root.as_deref(), entry.as_deref())?;
+                let find = |root: Option<&str>| site::find_entry(workspace, &bundles, root, entry.as_deref());
+                let (root, page) = match find(app.root.as_deref()) {
+                    Err(_) if launch.is_plain && app.root.is_none() => {
+                        find(Some(&crate::view::sole_root(workspace, entry.as_deref())?))?
+                    }
+                    found if launch.is_plain => found?,
+                    found => bundles.require_files().and(found)?,
+                };
                 let folder = FolderServer::start(&workspace.path(&root)).await?;
                 (app.root, entry) = (Some(root), Some(page));
                 (folder.base().clone(), Some(folder))
@@ -89,7 +97,7 @@ impl Session {
             let entry = base.join(entry.as_deref().unwrap_or_default()).context("the entry is not a valid URL")?;
             let address = Address { base, root: app.root.clone(), is_ours: folder.is_some() && chrome.is_some() };
             let rewriter = Arc::new(Rewriter::new(workspace, address, bundles, secrets.clone(), &config));
-            if folder.is_some() {
+            if folder.is_some() && !launch.is_plain {
                 rewriter.prepare(&entry).await;
                 rewriter.fault.check()?;
                 rewriter.require_a_bundle()?;
@@ -123,12 +131,6 @@ impl Session {
     }
 
     pub fn header(&self, state: &str) -> Header {
-        // A password in the address is for the browser alone.
-        let without_login = |url: &String| {
-            let mut url = Url::parse(url).ok()?;
-            url.set_username("").and(url.set_password(None)).ok()?;
-            Some(url.to_string())
-        };
         Header {
             version: TRACE.current(),
             state: state.to_owned(),
@@ -136,9 +138,16 @@ impl Session {
             patterns: self.rewriter.bundles.patterns(),
             root: self.app.root.clone(),
             origin: self.origin(),
-            app: App { url: self.app.url.as_ref().and_then(without_login), ..self.app.clone() },
+            app: App { url: self.app.url.as_deref().and_then(without_login), ..self.app.clone() },
         }
     }
+}
+
+/// An address as it may be stored: a password in it is for the browser alone.
+pub fn without_login(url: &str) -> Option<String> {
+    let mut url = Url::parse(url).ok()?;
+    url.set_username("").and(url.set_password(None)).ok()?;
+    Some(url.to_string())
 }
 
 fn secrets_of(workspace: &Workspace, config: &Config, walked: &[&State]) -> Result<Secrets> {

@@ -43,6 +43,8 @@ struct Contents {
 pub struct Trace {
     file: BufWriter<NamedTempFile>,
     path: Utf8PathBuf,
+    /// How the state ended. It is kept beside the trace.
+    pub screenshot: Option<Vec<u8>>,
 }
 
 #[derive(Deserialize)]
@@ -127,6 +129,15 @@ impl Sink {
         locked(&self.contents).ran.clone()
     }
 
+    /// Whether a text has one of the secrets that turned up during the visit.
+    pub fn has_secret(&self, text: &str) -> bool {
+        locked(&self.contents).secrets.is_in(text)
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        !locked(&self.contents).secrets.is_empty()
+    }
+
     /// Stops recording, and hands the trace back.
     pub fn take(&self) -> Result<Trace> {
         let trace = locked(&self.contents).trace.take();
@@ -171,7 +182,11 @@ impl Trace {
     fn empty(path: &Utf8Path) -> Result<Self> {
         let folder = path.parent().unwrap_or(path);
         let file = tempfile::Builder::new().suffix(PARTIAL).make_in(folder, |name| File::create_new(name));
-        Ok(Self { file: BufWriter::new(file.with_context(|| unwritable(path))?), path: path.to_owned() })
+        Ok(Self {
+            file: BufWriter::new(file.with_context(|| unwritable(path))?),
+            path: path.to_owned(),
+            screenshot: None,
+        })
     }
 
     fn edited(self, mut edit: impl FnMut(&str) -> Result<String>) -> Result<Self> {
@@ -189,7 +204,10 @@ impl Trace {
 
     /// Gives the trace its real name.
     pub fn commit(self) -> Result<()> {
-        self.file.into_parts().0.persist(&self.path).map(drop).with_context(|| unwritable(&self.path))
+        let picture = self.path.with_extension("png");
+        let _ = std::fs::remove_file(&picture);
+        self.file.into_parts().0.persist(&self.path).with_context(|| unwritable(&self.path))?;
+        self.screenshot.map_or(Ok(()), |image| tracepin_format::files::write(&picture, image))
     }
 
     fn write_lines(&mut self, lines: &str) -> Result<()> {

@@ -6,15 +6,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::sleep;
 use tracepin_format::states::Step;
 use url::Url;
 
-use crate::browser::{Kind, Point, Window};
+use crate::browser::{Kind, Point, Window, frames_in};
 use crate::visit::Visit;
 use crate::{locked, secrets};
 
-const POLL: Duration = Duration::from_millis(20);
+const SLOWEST_KEY: Duration = Duration::from_millis(20);
 const SLOWEST_FRAME: Duration = Duration::from_millis(250);
 const MOST_LINES: usize = 6;
 
@@ -84,15 +83,12 @@ pub async fn run(visit: &Visit<'_>, step: &Step, log: &Log) -> Result<Option<Arc
         }
         Step::Window { window } => {
             log.note(Obstacle { saw: "it has not opened".into(), help: "add the step that opens it".into() });
-            return visit.context.window(window).await.map(Some);
+            return visit.window.while_running(visit.context.window(window)).await.map(Some);
         }
         Step::WaitFor { wait_for } => ready("present", json!([wait_for])).await.map(drop),
         Step::WaitUntil { wait_until } => until(window, &wait_until, log).await,
-        Step::Wait { wait } => {
-            sleep(Duration::from_millis(wait)).await;
-            Ok(())
-        }
-        Step::Frames { frames } => window.probe("frames", json!([frames])).await,
+        Step::Wait { wait } => window.wait(Duration::from_millis(wait)).await,
+        Step::Frames { frames } => window.frames(frames).await,
         Step::Eval { eval } => window.evaluate(&eval, Kind::Eval).await.map(drop),
     };
     match done {
@@ -113,7 +109,7 @@ async fn when_ready(window: &Window, probe: &str, args: Value, log: &Log) -> Res
             Err(error) if Window::was_navigated(&error) => {}
             Err(error) => return Err(error),
         }
-        sleep(POLL).await;
+        window.pause().await?;
         window.loaded().await;
     }
 }
@@ -128,16 +124,17 @@ async fn until(window: &Window, condition: &str, log: &Log) -> Result<()> {
             // What the condition reads may not exist yet.
             Err(error) => log.note(Obstacle { saw: error.to_string(), help: help() }),
         }
-        sleep(POLL).await;
+        window.pause().await?;
     }
 }
 
 /// The time that a step takes even when nothing is wrong.
-pub fn own_time(step: &Step) -> Duration {
+pub fn own_time(step: &Step, is_held: bool) -> Duration {
     match step {
+        Step::Wait { wait } if is_held => SLOWEST_FRAME * frames_in(Duration::from_millis(*wait)),
         Step::Wait { wait } => Duration::from_millis(*wait),
         Step::Frames { frames } => SLOWEST_FRAME * *frames,
-        Step::Fill { text, .. } => POLL * text.len() as u32,
+        Step::Fill { text, .. } => SLOWEST_KEY * text.len() as u32,
         _ => Duration::ZERO,
     }
 }

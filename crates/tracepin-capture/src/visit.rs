@@ -8,13 +8,14 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use tracepin_format::layout::{CONFIG, REPORTS};
 use tracepin_format::states::{State, Step};
-use tracepin_format::{files, trace};
+use tracepin_format::trace;
 
 use crate::browser::{Context, Kind, Setup, Window};
 use crate::fault::Fault;
 use crate::login::Login;
 use crate::rewrite::BLANK_PATH;
 use crate::session::Session;
+use crate::sink::Sink;
 use crate::steps::{self, Log};
 
 const SCREENSHOT_LIMIT: Duration = Duration::from_secs(3);
@@ -67,6 +68,7 @@ impl<'a> Visit<'a> {
                 self.window.seed_storage(&format!("{origin}{BLANK_PATH}"), &json!(saved.local_storage)).await?;
             }
             self.window.goto(entry.as_str()).await?;
+            self.window.end_step().await?;
             self.flush()
                 .await
                 .context("the recorder did not start\nhelp: this is a fault in tracepin; please report it")
@@ -82,8 +84,11 @@ impl<'a> Visit<'a> {
 
     /// `place` tells, in a message, where the step is written.
     pub async fn step(&mut self, step: &Step, place: &str) -> Result<()> {
-        let (log, limit) = (Log::default(), self.limit + steps::own_time(step));
-        let run = steps::run(self, step, &log);
+        let (log, limit) = (Log::default(), self.limit + steps::own_time(step, self.window.is_held()));
+        let run = async {
+            let next = steps::run(self, step, &log).await?;
+            self.window.end_step().await.map(|()| next)
+        };
         if let Some(window) = self.attempt(&steps::describe(step), place, limit, &log, run).await? {
             self.window = window;
         }
@@ -134,7 +139,7 @@ impl<'a> Visit<'a> {
     }
 
     /// Runs `work` within a limit, unless a fault comes first, and tells what was seen if it fails.
-    async fn attempt<T>(
+    pub async fn attempt<T>(
         &self,
         action: &str,
         place: &str,
@@ -171,17 +176,24 @@ impl<'a> Visit<'a> {
         self.session.rewriter.fault.guard(self.session.browser.gone.guard(self.fault.guard(work))).await
     }
 
-    /// Saves a picture of the window unless it shows a secret, and returns its path.
-    pub async fn screenshot(&self, state: &str) -> Result<String> {
-        let take = async {
+    /// A picture of the window, unless it may show a secret.
+    pub async fn screenshot(&self, sink: &Sink) -> Result<Vec<u8>> {
+        let secrets = &self.session.secrets;
+        let check = async || {
             let text: String = self.window.probe("shownText", json!([])).await?;
-            anyhow::ensure!(self.session.secrets.hide(&text) == text, "the page shows a secret");
-            self.window.screenshot().await
+            let is_shown = secrets.as_shown_with(&text).hide(&text) != text || sink.has_secret(&text);
+            let may_be_drawn = (!secrets.is_empty() || sink.has_secrets())
+                && self.window.probe::<bool>("showsUnreadable", json!([])).await?;
+            anyhow::ensure!(!is_shown && !may_be_drawn, "the page may show a secret");
+            Ok(())
         };
-        let image = timeout(SCREENSHOT_LIMIT, self.guard(take)).await.context("the page hangs")??;
-        let path = screenshot_path(state);
-        files::write(&self.session.workspace.path(&path), image)?;
-        Ok(path)
+        let take = async {
+            // The page runs on while the picture is taken.
+            check().await?;
+            let image = self.window.screenshot().await?;
+            check().await.map(|()| image)
+        };
+        timeout(SCREENSHOT_LIMIT, self.guard(take)).await.context("the page hangs")?
     }
 
     pub async fn close(self) {

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::{CONFIG, Workspace};
-use crate::{files, schema};
+use crate::{files, scenes, schema};
 
 /// The settings of a tracepin workspace. Every one is optional.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -23,6 +23,7 @@ pub struct Config {
     pub secrets: Secrets,
     pub limits: Limits,
     pub tolerance: Tolerance,
+    pub scenes: scenes::Settings,
 }
 
 /// How the app is built and served.

@@ -7,6 +7,7 @@ mod ledger;
 mod live;
 mod phases;
 mod prompt;
+mod scenes;
 mod terminal;
 
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ enum Command {
     Explore(commands::explore::Args),
     StubPure(commands::stub_pure::Args),
     StubStates(commands::stub_states::Args),
+    VerifyStates(commands::verify_states::Args),
     Mutate(commands::mutate::Args),
     Shadow(commands::shadow::Args),
     Report(commands::report::Args),
@@ -66,6 +68,7 @@ fn main() -> ExitCode {
         Command::Explore(args) => commands::explore::run(args),
         Command::StubPure(args) => commands::stub_pure::run(args),
         Command::StubStates(args) => commands::stub_states::run(args),
+        Command::VerifyStates(args) => commands::verify_states::run(args),
         Command::Mutate(args) => commands::mutate::run(args),
         Command::Shadow(args) => commands::shadow::run(args),
         Command::Report(args) => commands::report::run(args),

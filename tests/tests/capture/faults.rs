@@ -60,7 +60,8 @@ impl Watched {
 
     #[track_caller]
     fn assert_only_done_is_kept(&self) {
-        let traces: Vec<_> = self.workspace.files(TRACES).into_iter().filter(|file| !file.contains('/')).collect();
+        let mut traces = self.workspace.files(TRACES);
+        traces.retain(|file| !file.contains('/') && file != "done.png");
         assert_eq!(traces, ["done.jsonl"]);
         assert!(
             self.workspace.read(&format!("{TRACES}/done.jsonl")).ends_with("{\"type\":\"end\",\"snapshot\":null}\n")

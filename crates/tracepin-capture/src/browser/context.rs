@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tracepin_format::states::{Answer, Step};
 
-use super::Browser;
 use super::connection::{Client, Event};
 use super::intercept::{self, Confinement, Rules};
 use super::window::{self, Window};
+use super::{Browser, Pacer};
 use crate::fault::Fault;
 use crate::locked;
 use crate::sink::Sink;
@@ -34,6 +34,8 @@ pub struct Setup {
     pub watch_requests: bool,
     /// Receives what a person does: the number of the window, and JSON text.
     pub actions: Option<mpsc::UnboundedSender<(usize, String)>>,
+    /// Holds the pages still. It needs `watch_requests`.
+    pub pacer: Option<Arc<Pacer>>,
     pub fault: Fault,
 }
 
@@ -175,6 +177,7 @@ impl Shared {
                 if word("url").starts_with("http") {
                     locked(&self.observed).requests.insert(format!("{} {}", word("method"), word("url")));
                 }
+                self.window_of(&session).inspect(|window| window.on_event(&method, &params));
             }
             _ => {
                 if let Some(window) = self.window_of(&session) {
@@ -208,8 +211,10 @@ impl Shared {
         client.tell("Runtime.runIfWaitingForDebugger", json!({}));
         if is_page {
             let frame = target["targetId"].as_str().unwrap_or_default();
-            let window = Window::new(client, session, frame, self.setup.sink.is_some());
-            self.windows.send_modify(|windows| windows.push(Arc::new(window)));
+            let window =
+                Arc::new(Window::new(client, session, frame, self.setup.sink.is_some(), self.setup.pacer.clone()));
+            self.setup.pacer.iter().for_each(|pacer| pacer.adopt(&window));
+            self.windows.send_modify(|windows| windows.push(window));
         }
     }
 
@@ -225,6 +230,7 @@ impl Shared {
             client.tell("Runtime.addBinding", json!({ "name": RECORDER_BINDING }));
             client.tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": sink.rewriter.recorder() }));
         }
+        self.setup.pacer.iter().for_each(|pacer| pacer.prepare(client));
         client.tell("Emulation.setDeviceMetricsOverride", window::metrics(VIEWPORT));
         if self.setup.actions.is_some() {
             let world = "tracepin-actions";

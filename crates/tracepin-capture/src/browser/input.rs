@@ -40,8 +40,10 @@ impl Window {
         let along = |share: f64| Point { x: from.x + dx * share, y: from.y + dy * share };
         self.hover(from).await?;
         self.mouse("mousePressed", from, true, 1).await?;
+        self.tick().await?;
         for moves in 1..=DRAG_MOVES {
             self.mouse("mouseMoved", along(f64::from(moves) / f64::from(DRAG_MOVES)), true, 0).await?;
+            self.tick().await?;
         }
         self.mouse("mouseReleased", along(1.0), false, 1).await.map(drop)
     }

@@ -1,11 +1,14 @@
 //! Finds and starts Chrome. Nothing outside this module knows its protocol.
 
+mod accessibility;
 mod connection;
 mod context;
 mod input;
 mod intercept;
+mod pace;
 mod relay;
 mod remote;
+mod traffic;
 mod window;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +24,7 @@ use crate::process::{Ending, Process, is_root};
 use connection::Client;
 pub use context::{Context, Observed, Setup};
 pub use input::Point;
+pub use pace::{Pacer, STILL, frames_in};
 pub use window::{Kind, Window};
 
 const USUAL_PLACES: [&str; 9] = [

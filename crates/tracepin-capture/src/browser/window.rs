@@ -1,6 +1,6 @@
 //! One window: navigating it, and evaluating the user's expressions and the driver's own probes in it.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,11 +8,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
+use super::Pacer;
 use super::connection::Client;
+use super::traffic::Traffic;
 use crate::parse_json;
 
-static PROBES: LazyLock<String> =
-    LazyLock::new(|| format!("void (globalThis.probes = {})", driver(&["find", "probes", "selector", "controls"])));
+static PROBES: LazyLock<String> = LazyLock::new(|| {
+    format!("void (globalThis.probes = {})", driver(&["find", "probes", "selector", "controls", "shown"]))
+});
 
 /// Why a user's expression is evaluated, which decides what becomes of its value.
 #[derive(Clone, Copy, serde::Serialize)]
@@ -26,6 +29,8 @@ pub enum Kind {
 pub struct Window {
     pub(super) client: Client,
     pub(super) session: String,
+    pub(super) pacer: Option<Arc<Pacer>>,
+    pub(super) traffic: Traffic,
     frame: String,
     recorded: bool,
     status: watch::Sender<Status>,
@@ -43,11 +48,13 @@ struct Status {
 }
 
 impl Window {
-    pub(super) fn new(client: Client, session: &str, frame: &str, recorded: bool) -> Self {
-        Self { client, session: session.to_owned(), frame: frame.to_owned(), recorded, status: Default::default() }
+    pub(super) fn new(client: Client, session: &str, frame: &str, recorded: bool, pacer: Option<Arc<Pacer>>) -> Self {
+        let (session, frame) = (session.to_owned(), frame.to_owned());
+        Self { client, session, pacer, traffic: Traffic::default(), frame, recorded, status: Default::default() }
     }
 
     pub(super) fn on_event(&self, method: &str, params: &Value) {
+        self.traffic.on_event(method, params);
         let is_main = params["frameId"] == self.frame || params["frame"]["id"] == self.frame;
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         self.status.send_modify(|status| match method {
@@ -117,7 +124,8 @@ impl Window {
     pub async fn evaluate(&self, source: &str, kind: Kind) -> Result<Value> {
         let evaluator = if self.recorded { "$$tp".to_owned() } else { driver(&["plain"]) };
         let expression = format!("{evaluator}.evaluate({}, {})", json!(source), json!(kind));
-        let text = self.run(expression, json!({ "returnByValue": true, "userGesture": true })).await?;
+        let text =
+            self.while_running(self.run(expression, json!({ "returnByValue": true, "userGesture": true }))).await?;
         text["value"].as_str().map_or(Ok(Value::Null), |text| Ok(parse_json(text)?))
     }
 
@@ -149,7 +157,8 @@ impl Window {
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>> {
-        let image = self.client.call("Page.captureScreenshot", json!({ "format": "png" })).await?;
+        let options = json!({ "format": "png", "optimizeForSpeed": true });
+        let image = self.client.call("Page.captureScreenshot", options).await?;
         Ok(BASE64_STANDARD.decode(image["data"].as_str().unwrap_or_default())?)
     }
 
@@ -171,7 +180,7 @@ impl Window {
         Ok(world)
     }
 
-    async fn run(&self, expression: String, mut params: Value) -> Result<Value> {
+    pub(super) async fn run(&self, expression: String, mut params: Value) -> Result<Value> {
         params["expression"] = expression.into();
         params["awaitPromise"] = true.into();
         let mut answer = self.client.call("Runtime.evaluate", params).await?;

@@ -64,9 +64,7 @@ impl Found {
 
     /// Learns the tokens in a text that does not pass through the recorder.
     pub fn search(&mut self, text: &str) {
-        let tokens = TOKEN.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
-        // With no digit, it is more likely a name.
-        for token in tokens.filter(|token| token.contains(|c: char| c.is_ascii_digit())) {
+        for token in tokens(text) {
             let (stand_in, encode) = (stand_in(token), |text| utf8_percent_encode(text, super::COMPONENT).to_string());
             self.add("token", [(encode(token), encode(&stand_in)), (token.to_owned(), stand_in.clone())]);
         }
@@ -79,6 +77,10 @@ impl Found {
                 (stand_in, kind.to_owned())
             });
         }
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.spellings.keys().any(|spelling| text.contains(spelling))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -106,6 +108,12 @@ impl Found {
         });
         Ok(safe.into())
     }
+}
+
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = TOKEN.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
+    // With no digit, it is more likely a name.
+    tokens.filter(|token| token.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// The recorder's stand-in, for a token in ASCII.

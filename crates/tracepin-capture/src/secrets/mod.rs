@@ -18,7 +18,7 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{env:(\w+)\}
 const COMPONENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'!').remove(b'~').remove(b'*');
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Secrets {
     values: Vec<String>,
     /// Each spelling of a value with the label that replaces it, longest first.
@@ -62,6 +62,10 @@ impl Secrets {
         self.spellings.dedup();
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.patterns.is_empty()
+    }
+
     pub fn values(&self) -> &[String] {
         &self.values
     }
@@ -73,6 +77,16 @@ impl Secrets {
                 .into_owned()
         });
         hide_spellings(&text, &self.spellings)
+    }
+
+    /// With the tokens in a text, and with each secret as a style sheet may show it: in one letter case.
+    pub fn as_shown_with(&self, text: &str) -> Self {
+        let mut more = self.clone();
+        for (spelling, label) in &self.spellings {
+            [spelling.to_uppercase(), spelling.to_lowercase()].iter().for_each(|shown| more.add(shown, label));
+        }
+        found::tokens(text).for_each(|token| more.add(token, "[token]"));
+        more
     }
 
     pub fn hide_in(&self, value: Value) -> Value {
@@ -93,7 +107,7 @@ pub fn reveal(step: &Step) -> Result<Step> {
     Ok(serde_json::from_value(filled)?)
 }
 
-fn map_text(value: Value, map: &dyn Fn(&str) -> String) -> Value {
+pub fn map_text(value: Value, map: &dyn Fn(&str) -> String) -> Value {
     match value {
         Value::String(text) => map(&text).into(),
         Value::Array(items) => items.into_iter().map(|item| map_text(item, map)).collect(),

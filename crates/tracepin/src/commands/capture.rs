@@ -11,6 +11,7 @@ use tracepin_format::shard::Shard;
 use tracepin_format::states::{State, States, Step};
 
 use super::{Common, Outcome};
+use crate::scenes;
 use crate::terminal::{self, count, escape};
 
 /// Record the app's states in headless Chrome
@@ -26,6 +27,8 @@ pub struct Args {
     /// Walk the states without recording, to try their steps and snapshots
     #[arg(long, conflicts_with = "check")]
     dry_run: bool,
+    #[command(flatten)]
+    scenes: scenes::Flags,
 }
 
 /// The flags that `capture` and `pin` share.
@@ -70,7 +73,7 @@ pub struct LaunchFlags {
 
 impl From<LaunchFlags> for Launch {
     fn from(LaunchFlags { bundles, mode, url, chrome, browser_url }: LaunchFlags) -> Self {
-        Self { bundles, mode, url, chrome, browser_url }
+        Self { bundles, mode, url, chrome, browser_url, is_plain: false }
     }
 }
 
@@ -80,7 +83,7 @@ impl Flags {
     }
 }
 
-pub fn run(Args { common, mut flags, shard, dry_run }: Args) -> Result<Outcome> {
+pub fn run(Args { common, mut flags, shard, dry_run, scenes }: Args) -> Result<Outcome> {
     let workspace = &common.open()?;
     if let Some(shard) = shard {
         flags.states = share(workspace, &flags.options(), shard)?;
@@ -92,6 +95,7 @@ pub fn run(Args { common, mut flags, shard, dry_run }: Args) -> Result<Outcome> 
             Report { skipped_states, ..Report::default() }
         }
         _ if dry_run => rehearse(workspace, &flags)?,
+        _ if scenes.is_any() => scenes::capture(workspace, &flags, &scenes)?,
         _ => capture(workspace, &flags)?,
     };
     if common.json {
