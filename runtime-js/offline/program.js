@@ -163,6 +163,8 @@ export class Program {
     this.extra = json.extra ?? [];
     /** @type {Map<string, string>} */
     this.properties = new Map(Object.entries(json.properties ?? {}));
+    /** @type {Record<number, Record<string, string>>} For each class, the recorded name of each renamed private member. */
+    this.privates = json.privates;
     for (const entry of json.files) {
       const file = new File(entry, this.files.length, json, this.branchCount);
       this.files.push(file);

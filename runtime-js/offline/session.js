@@ -13,6 +13,7 @@ import { Modules } from './modules.js';
 import { Player } from './player.js';
 import { createRealm, openBuiltins } from './realm.js';
 import { Closure, Scope, globalCell } from './scopes.js';
+import { recordedText } from './texts.js';
 import { Turns } from './turns.js';
 import { Watch } from './watch.js';
 
@@ -147,7 +148,7 @@ export class Session {
     const parts = this.realm.compiled.get(value);
     if (parts) return `function anonymous(${parts.slice(0, -1)}\n) {\n${parts.at(-1)}\n}`;
     const fn = this.code !== 'host' && typeof value === 'function' ? this.program.functionOf(value) : undefined;
-    return fn?.file.source(fn);
+    return fn && recordedText(this.tape, fn, this.turns.learning);
   }
 
   /** @type {(name: string, isFunction: boolean) => any} */
@@ -255,7 +256,10 @@ export class Session {
         Closure.stampMembers(Class, scope);
         Closure.stampMembers(Class.prototype, scope);
       },
-      h: (/** @type {string} */ name) => hidden.get(name) ?? hidden.set(name, this.realm.symbolFor(name)).get(name),
+      h: (/** @type {string} */ label, /** @type {number} */ owner) => {
+        const name = this.program.privates[file.entry.firstFunction + owner]?.[label] ?? label;
+        return hidden.get(name) ?? hidden.set(name, this.realm.symbolFor(name)).get(name);
+      },
     };
   }
 }

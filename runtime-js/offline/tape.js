@@ -33,6 +33,7 @@ import { encodePrimitive } from '../value/primitive.js';
  * @property {number} work How many steps of code the original took.
  * @property {boolean} [left] The page was left while it was recorded.
  * @property {boolean} [cut] That was in the middle of a turn.
+ * @property {Record<string, string>} texts The text of each function that the app read, by its id.
  * @property {Record<string, Record<string, string[] | null>>} defines The globals that each script made, with their keys.
  */
 
@@ -58,6 +59,7 @@ export function foldTape(lines) {
     rounding: [],
     boot: -1,
     work: 0,
+    texts: {},
     defines: {},
   };
   const { steps } = tape;

@@ -271,3 +271,27 @@ fn the_runtime_passes_its_own_tests() {
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     Run::of(std::process::Command::new("node").arg("--test").args(files)).exits(0);
 }
+
+#[test]
+fn layout_and_private_names_are_no_behaviour_even_where_the_app_reads_its_own_text() {
+    let workspace = pinned(app("class Quota {
+          #used = 1; #limit = 5;
+          left() { return this.#limit - this.#used++; }
+        }
+        const quota = new Quota(), keys = [];
+        function hook() { return 'a b'; }
+        function remember() { keys.push(hook.toString()); }
+        function show() { document.title = String(function () { /* one */ }); }
+        onload = () => { quota.left(); quota.left(); remember(); show(); document.body.className = 'done'; };"));
+    let failed = |from: &str, to: &str| {
+        let failures = replay_with(&workspace, from, to)["failures"].as_array().unwrap().clone();
+        failures.iter().map(|failure| failure["function"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(failed("{ return 'a b'; }", "{\n  // Why.\n  return 'a b';\n}"), [""; 0]);
+    assert!(failed("'a b'", "'ab'").contains(&"remember".into()));
+    assert_eq!(failed("/* one */", "/* two */"), ["state:boot"]);
+
+    workspace.write(BUNDLE, workspace.read(BUNDLE).replace("#used", "#t").replace("#limit", "#e"));
+    workspace.run(&["replay"]).exits(0);
+    assert!(failed("this.#e - this.#t++", "this.#t - this.#e++").contains(&"Quota.left".into()));
+}

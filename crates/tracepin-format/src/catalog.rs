@@ -29,6 +29,9 @@ pub struct Function {
     pub params: u32,
     /// Hash of the syntax, with local names erased and inner functions left out.
     pub shape: u32,
+    /// For a class, the private names that it declares, in order, as cases spell them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub privates: Vec<String>,
     /// Sorted hashes of the property names, literals and globals in the function's own text.
     pub tokens: Vec<u32>,
     /// The variables that its own text mentions, in order of first mention.

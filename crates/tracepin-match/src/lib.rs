@@ -11,6 +11,7 @@ mod map;
 mod matcher;
 mod names;
 mod neighbours;
+mod privates;
 mod side;
 mod similarity;
 mod users;
@@ -23,6 +24,7 @@ use tracepin_format::catalog::{Catalog, Function, Variable};
 
 pub use map::{Evidence, Given, Map, Match};
 use matcher::Matcher;
+pub use privates::{PrivateNames, private_names};
 
 /// Each tier is repeated until it adds nothing; after any later one adds something, the first runs again.
 const TIERS: [&[fn(&mut Matcher)]; 10] = [

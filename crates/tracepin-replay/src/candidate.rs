@@ -66,10 +66,11 @@ impl Candidate {
     }
 
     /// Finds the recorded functions and variables in a program.
-    pub fn matched(recording: Recording, site: Site, recorded: Catalog, program: Program, places: &Places) -> Self {
+    pub fn matched(recording: Recording, site: Site, recorded: Catalog, mut program: Program, places: &Places) -> Self {
         let given = subject::given(&recorded, &program.catalog, places);
         let mut map = tracepin_match::match_catalogs(&recorded, &program.catalog, &given);
         subject::drop_stale_copies(&recorded, &program.catalog, places, &mut map);
+        program.privates = tracepin_match::private_names(&recorded, &program.catalog, &map);
         log::phase("matched");
         let indexes = recorded.functions.iter().map(|function| function.id.clone()).zip(0..).collect();
         Self { recording, site, recorded, program, map, indexes }

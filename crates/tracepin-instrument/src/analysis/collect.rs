@@ -1,5 +1,6 @@
 //! The walk that finds scopes, declarations and references.
 
+use rustc_hash::FxHashMap;
 use swc_core::atoms::Atom;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
@@ -16,6 +17,8 @@ pub(super) struct Collector<'a> {
     pub target: Target,
     /// The name that the function at this offset gets from its place, and the binding that it initialises.
     pub naming: Option<(u32, Atom, Option<usize>)>,
+    /// How many classes have declared each private name.
+    pub private_names: FxHashMap<Atom, u32>,
 }
 
 /// What the walk is inside of.
@@ -45,7 +48,8 @@ pub(super) fn collect(program: &Program, source: &str, goal: Goal) -> Analysis {
     };
     let place = Place { strict, this_may_be_global: goal == Goal::Script, ..Place::default() };
     let target = Target::Declare(BindingKind::Var);
-    let mut collector = Collector { source, found: Analysis::default(), place, target, naming: None };
+    let (found, private_names) = Default::default();
+    let mut collector = Collector { source, found, place, target, naming: None, private_names };
     collector.found.prologue = prologue;
     collector.open_scope(Site::Statements(Range::new(prologue, source.len() as u32)));
     collector.found.scopes[0].parent = None;

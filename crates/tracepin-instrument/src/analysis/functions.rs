@@ -26,6 +26,14 @@ enum Body<'a> {
     Expression(&'a Expr),
 }
 
+pub fn private_key(member: &ClassMember) -> Option<&PrivateName> {
+    match member {
+        ClassMember::PrivateMethod(method) => Some(&method.key),
+        ClassMember::PrivateProp(field) => Some(&field.key),
+        _ => None,
+    }
+}
+
 impl Collector<'_> {
     pub fn take_naming(&mut self, start: u32) -> (Option<Atom>, Option<usize>) {
         self.naming
@@ -108,6 +116,7 @@ impl Collector<'_> {
         let head_end = node.super_class.as_ref().map_or(text.start, |parent| Range::of(parent).end);
         let brace = find_token(self.source, Range::new(head_end, text.end), "{").unwrap_or(text);
         self.found.functions[index].members = Range::new(brace.end, text.end - 1);
+        self.found.functions[index].privates = self.privates(node);
         let kind_of = |kind| match kind {
             MethodKind::Method => FunctionKind::Method,
             MethodKind::Getter => FunctionKind::Getter,
@@ -138,6 +147,20 @@ impl Collector<'_> {
             }
         }
         self.place = outer;
+    }
+
+    /// A subclass that repeats a private name of its file gets a label of its own.
+    fn privates(&mut self, node: &Class) -> Vec<(Atom, String)> {
+        let mut privates: Vec<(Atom, String)> = Vec::new();
+        for PrivateName { name, .. } in node.body.iter().filter_map(private_key) {
+            if privates.iter().all(|(known, _)| known != name) {
+                let count = self.private_names.entry(name.clone()).or_default();
+                *count += 1;
+                let suffix = if *count > 1 && node.super_class.is_some() { format!("~{count}") } else { String::new() };
+                privates.push((name.clone(), format!("#{name}{suffix}")));
+            }
+        }
+        privates
     }
 
     fn constructor(&mut self, index: usize, node: &Constructor, derived: bool) {
@@ -191,6 +214,7 @@ impl Collector<'_> {
             outer,
             form,
             members: text,
+            privates: Vec::new(),
             call: None,
             strict,
             in_with,

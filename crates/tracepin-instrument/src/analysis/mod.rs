@@ -10,6 +10,7 @@ use swc_core::atoms::Atom;
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::FunctionKind;
 
+pub use functions::private_key;
 pub use modules::{Export, Import, Links, default_export_name};
 
 use crate::Goal;
@@ -129,6 +130,8 @@ pub struct Function {
     pub form: Form,
     /// For a class, what stands between its braces.
     pub members: Range,
+    /// For a class, each private name that it declares, with the label of the symbol that stands for it.
+    pub privates: Vec<(Atom, String)>,
     /// None for a class with no constructor.
     pub call: Option<Call>,
     pub strict: bool,

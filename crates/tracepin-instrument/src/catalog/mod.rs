@@ -93,6 +93,7 @@ fn functions(analysis: &Analysis, mut labels: Labels, shapes: &mut shape::Shapes
             binding: function.binding.and_then(|binding| analysis.bindings[binding].variable),
             params: function.call.as_ref().map_or(0, |call| call.count),
             shape,
+            privates: function.privates.iter().map(|(_, label)| label.clone()).collect(),
             tokens,
             refs: Vec::new(),
             origin: None,

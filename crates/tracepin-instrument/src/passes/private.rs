@@ -2,42 +2,44 @@
 //!
 //! ```js
 //! class Quota { #left = 0; has() { return this.#left } }
-//! class Quota { ;[T.h("#left")] = 0; has() { return this[T.h("#left")] } }
+//! class Quota { ;[T.h("#left",0)] = 0; has() { return this[T.h("#left",0)] } }
 //! ```
 //!
-//! A subclass that repeats a private name of its file gets a symbol of its own.
+//! The number is the class's. With it, the runtime finds the name that the member had when it was recorded.
 
 use rustc_hash::FxHashMap;
-use swc_core::atoms::Atom;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
 use super::Rewrite;
+use crate::analysis::private_key;
 use crate::text::{Range, find_token, quote};
 
 pub fn apply(rewrite: &mut Rewrite, program: &Program) {
-    program.visit_with(&mut Lowering { rewrite, classes: Vec::new(), declared: FxHashMap::default() });
+    let functions = rewrite.analysis.functions.iter().enumerate();
+    let declaring: FxHashMap<_, _> =
+        functions.filter(|(_, class)| !class.privates.is_empty()).map(|(number, class)| (class.key, number)).collect();
+    if !declaring.is_empty() {
+        program.visit_with(&mut Lowering { rewrite, declaring, classes: Vec::new() });
+    }
 }
 
 struct Lowering<'a, 'b> {
     rewrite: &'a mut Rewrite<'b>,
-    /// For each enclosing class, the symbol of each private name.
-    classes: Vec<FxHashMap<Atom, String>>,
-    declared: FxHashMap<Atom, u32>,
+    /// The number of each class that has private names, by its start.
+    declaring: FxHashMap<u32, usize>,
+    /// The same for each enclosing class.
+    classes: Vec<Option<usize>>,
 }
 
 impl Lowering<'_, '_> {
     fn symbol(&self, name: &PrivateName) -> String {
-        let label = self.classes.iter().rev().find_map(|class| class.get(&name.name));
-        format!("{}.h({})", self.rewrite.hooks, quote(label.map_or(&name.name, |label| label)))
-    }
-}
-
-fn private_key(member: &ClassMember) -> Option<&PrivateName> {
-    match member {
-        ClassMember::PrivateMethod(method) => Some(&method.key),
-        ClassMember::PrivateProp(field) => Some(&field.key),
-        _ => None,
+        let declared = self.classes.iter().rev().flatten().find_map(|&class| {
+            let privates = &self.rewrite.analysis.functions[class].privates;
+            privates.iter().find(|(own, _)| *own == name.name).map(|(_, label)| (label.as_str(), class))
+        });
+        let (label, class) = declared.unwrap_or((&name.name, 0));
+        format!("{}.h({},{class})", self.rewrite.hooks, quote(label))
     }
 }
 
@@ -46,19 +48,7 @@ impl Visit for Lowering<'_, '_> {
 
     fn visit_class(&mut self, node: &Class) {
         node.super_class.visit_with(self);
-        let mut labels = FxHashMap::default();
-        for PrivateName { name, .. } in node.body.iter().filter_map(private_key) {
-            labels.entry(name.clone()).or_insert_with(|| {
-                let earlier = self.declared.entry(name.clone()).or_default();
-                *earlier += 1;
-                if *earlier > 1 && node.super_class.is_some() {
-                    format!("#{name}~{earlier}")
-                } else {
-                    format!("#{name}")
-                }
-            });
-        }
-        self.classes.push(labels);
+        self.classes.push(self.declaring.get(&Range::of(node).start).copied());
         for member in &node.body {
             if let Some(key) = private_key(member) {
                 // Without a semicolon, the bracket would continue the field before it.

@@ -45,7 +45,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
     assign_ids(&mut catalog);
     find_exports(&mut files, &interfaces);
     follow_imports(&mut catalog, &files, &interfaces);
-    Ok(Program { catalog, files, scripts, extra, watches: watches.to_vec() })
+    Ok(Program { catalog, files, scripts, extra, privates: Default::default(), watches: watches.to_vec() })
 }
 
 /// Repeats until nothing is new, because files may export each other's names in a cycle.

@@ -100,6 +100,8 @@ pub struct Program {
     pub scripts: Plan,
     /// Files that a test names and no page loads.
     pub extra: Vec<usize>,
+    /// Set once it has been matched with a recording.
+    pub privates: tracepin_match::PrivateNames,
     watches: Vec<Watch>,
 }
 

@@ -21,6 +21,7 @@ struct Description<'a> {
     scripts: &'a Plan,
     extra: &'a [usize],
     properties: &'a BTreeMap<String, String>,
+    privates: &'a tracepin_match::PrivateNames,
 }
 
 #[derive(Serialize)]
@@ -60,6 +61,7 @@ impl Program {
             scripts: &self.scripts,
             extra: &self.extra,
             properties,
+            privates: &self.privates,
         })?;
         let path = folder.join(format!("program-{}.json", &files::digest(&description)[..16]));
         files::write(&path, description)?;
