@@ -125,7 +125,7 @@ export function carve(job) {
   const { carved, stored } = record(program, tape, job.wanted, earlier);
   const bench = new Bench(program, tape, JSON.parse(JSON.stringify(stored)));
   // What differs between two boots of the original, such as a stack trace kept as text, says nothing about a candidate.
-  stored.unsteady = bench.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
+  stored.unsteady ??= bench.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
   if (!earlier) writeText(job.boot, JSON.stringify(stored));
 
   const dropped = [];

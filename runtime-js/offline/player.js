@@ -34,6 +34,8 @@ export class Player {
   constants = [];
   turnEnd = Infinity;
   seed = 1;
+  /** How many more random values the boot drew than the tape has. */
+  extraDraws = 0;
   /** @type {{step(at: number): void, read(question: string, repetition: number): void, series(name: string, value: any): void} | null} */
   observer = null;
   /** @type {(step: import('./tape.js').Step) => void} Performs a turn. */
@@ -227,9 +229,10 @@ export class Player {
       value = list[at + stride - 1];
     } else if (name !== 'random' && name !== 'randomUUID' && list.length > 0) value = list[Math.max(at, stride) - 1];
     // Sources may run load-time code that a bundler had dropped.
-    else if (!own && this.cursor.epoch <= this.tape.boot)
+    else if (!own && this.cursor.epoch <= this.tape.boot) {
+      this.extraDraws++;
       value = (this.seed = (this.seed * 48271) % 2147483647) / 2147483647;
-    else value = this.unknown(`for one more value of ${name}()`);
+    } else value = this.unknown(`for one more value of ${name}()`);
     this.observer?.series(name, value);
     return value;
   }

@@ -28,6 +28,8 @@ import { readJson } from './files.js';
 
 /** The number in the comment that ends a hooked function's text. */
 const END_MARK = /\/\*>\$\$(\d+)\.(\d+)\*\//y;
+/** The hook that starts a function's body. */
+const ENTRY = /\$\$(\d+)\.e\((\d+)/g;
 
 export class File {
   /** @type {Record<string, {text: string, script: Script}>} */
@@ -185,6 +187,12 @@ export class Program {
     END_MARK.lastIndex = text.lastIndexOf('/*>$$');
     const mark = END_MARK.exec(text);
     return mark ? this.files[Number(mark[1])]?.functions[Number(mark[2])] : undefined;
+  }
+
+  /** @type {(value: Function) => number[]} A function and all those in its text. */
+  functionsIn(value) {
+    const entries = [...Function.prototype.toString.call(value).matchAll(ENTRY)];
+    return entries.flatMap(([, file, number]) => this.files[Number(file)]?.functions[Number(number)]?.index ?? []);
   }
 
   /** @type {(fn: Fn) => Variable[]} The variables that a function's text, or that of one inside it, uses from further out. */

@@ -30,6 +30,8 @@ export class Session {
   mirrors = [];
   /** @type {any[]} Each file's hooks. */
   hooks = [];
+  /** @type {(index: number) => void} Told of each function whose text is read: an edit there shows with no call. */
+  onTextRead = () => {};
 
   /**
    * @param {import('./program.js').Program} program
@@ -147,7 +149,9 @@ export class Session {
     if (host) return `function ${host.name}() { [native code] }`;
     const parts = this.realm.compiled.get(value);
     if (parts) return `function anonymous(${parts.slice(0, -1)}\n) {\n${parts.at(-1)}\n}`;
-    const fn = this.code !== 'host' && typeof value === 'function' ? this.program.functionOf(value) : undefined;
+    if (typeof value !== 'function') return undefined;
+    this.program.functionsIn(value).forEach(this.onTextRead);
+    const fn = this.code === 'host' ? undefined : this.program.functionOf(value);
     return fn && recordedText(this.tape, fn, this.turns.learning);
   }
 

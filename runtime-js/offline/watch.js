@@ -10,6 +10,8 @@ export const STOP = Object.freeze({ stopped: true });
  * @property {{where: string, recorded: string, replayed: string}} [difference]
  * @property {string[]} [missing]
  * @property {boolean} [load]
+ * @property {boolean} [readsBoot]
+ * @property {string} [extraLoad]
  * @property {boolean} [certain] State that could not be placed is not to blame.
  */
 

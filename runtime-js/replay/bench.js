@@ -7,6 +7,7 @@ import { describeThrown } from '../offline/turns.js';
 import { STOP } from '../offline/watch.js';
 import { takeSnapshot } from '../value/snapshot.js';
 import { Comparison } from './compare.js';
+import { extraLoad } from './extra-load.js';
 import { Pairing } from './pairing.js';
 import { Printer } from './print.js';
 import { runCase } from './run.js';
@@ -60,6 +61,7 @@ export class Bench {
     this.world = worldOf(session);
     this.reached = [];
     this.callbacks = [];
+    session.onTextRead = (index) => this.reach(index);
     player.allowed = 'any';
     player.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
     watch.restart(50 * tape.work + 1e7);
@@ -93,18 +95,23 @@ export class Bench {
 
   /** @type {(file: import('../offline/program.js').File, watch: import('../offline/watch.js').Watch) => object} */
   hooks({ entry: { firstFunction } }, watch) {
-    const { entered } = this;
     return {
       e: (/** @type {number} */ number, /** @type {any} */ scope) => {
         if (++watch.steps > watch.limit) watch.exhausted();
         const index = firstFunction + number;
-        if (entered[index] !== this.reached) (entered[index] = this.reached).push(index);
+        this.reach(index);
         const { callbacks } = this;
         // The first step is the case's own call.
         for (let i = 0; i < callbacks.length; i++)
           if (callbacks[i].index === index && callbacks[i].scope === scope && watch.steps > 1) callbacks[i].called();
       },
     };
+  }
+
+  /** @type {(index: number) => void} */
+  reach(index) {
+    const { entered, reached } = this;
+    if (entered[index] !== reached) (entered[index] = reached).push(index);
   }
 
   /** @type {(id: string) => import('../offline/program.js').Fn | undefined} */
@@ -184,7 +191,19 @@ export class Bench {
         message: `${stage.unplaced} cannot be found, and without it ${finding.message}`,
       };
     }
+    if (finding?.verdict === 'failed' && this.readsBoot(stage)) finding = { ...finding, readsBoot: true };
     return { finding, reached, steps, run };
+  }
+
+  /** @type {(stage: Stage) => boolean} Whether a run used a variable or an object that the boot left different. */
+  readsBoot({ cells, before, given }) {
+    const { differing } = this.pairing;
+    const supplied = new Set((given.variables ?? []).map((/** @type {any[]} */ [, id]) => id));
+    const differs = (/** @type {any[] | null | undefined} */ ref) => ref?.[0] === 'b' && differing.has(ref[1]);
+    return (
+      [...cells.keys()].some(({ id }) => differing.has(id) && !supplied.has(id)) ||
+      [...before.keys()].some((object) => differs(this.heap.objects.get(object)?.ref))
+    );
   }
 
   /** @type {(accepted: any) => {finding: Finding | null, changes: any}} The boot as one test. */
@@ -192,7 +211,6 @@ export class Bench {
     if (this.broken) return { finding: this.broken, changes: null };
     const printer = this.printer({});
     const data = this.pairing.differences
-      .filter(({ at, key }) => !this.stored.unsteady?.includes(`${at} ${key}`))
       .filter(
         ({ key, recorded, replayed }) =>
           !(
@@ -218,6 +236,7 @@ export class Bench {
       : value
         ? difference(`${value.where} after boot`, value.recorded, value.replayed)
         : null;
+    if (finding && value) finding = { ...finding, extraLoad: extraLoad(this) };
     if (!finding && known.size > 0)
       finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
     return { finding: finding ?? this.booted.guessed, changes };

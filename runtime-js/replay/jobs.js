@@ -80,20 +80,24 @@ export function stateVerdict(program, tape, job) {
   const finding =
     first.finding ??
     (gone ? deviationFinding(tape, { at: gone.at, recorded: gone.replayed, replayed: gone.recorded }) : null);
-  const verdict = { ...verdictOf('state', finding, tolerance), reached: [], steps: tape.steps.length };
+  const verdict = { ...verdictOf('state', finding, tolerance), reached: first.reached, steps: tape.steps.length };
   const again = job.accept && finding?.verdict === 'failed' && !finding.load ? play('any') : undefined;
   return again && !again.finding && !again.guessed ? { ...verdict, accepted: again.deviations } : verdict;
 }
 
-/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, allowed: any, tolerance: Tolerance) => {finding: Finding | null, deviations: any[], guessed: Finding | null}} */
+/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, allowed: any, tolerance: Tolerance) => {finding: Finding | null, deviations: any[], guessed: Finding | null, reached: number[]}} */
 function playTape(program, tape, allowed, tolerance) {
   const session = new Session(program, tape, 'host');
   const { watch, player, turns } = session;
+  const entered = new Uint8Array(program.functions.length);
+  session.onTextRead = (index) => (entered[index] = 1);
   player.allowed = allowed;
   player.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
   const timeout = Math.ceil(BASE_MS + tape.work / STEPS_PER_MS + tape.steps.length / 10);
   Reflect.set(globalThis, Symbol.for('tracepin.run'), () => {
-    session.install(() => ({}));
+    session.install(({ entry: { firstFunction } }) => ({
+      e: (/** @type {number} */ number) => void (entered[firstFunction + number] = 1),
+    }));
     turns.runTo(tape.boot);
     session.booting = false;
     turns.runTo(Infinity);
@@ -110,5 +114,6 @@ function playTape(program, tape, allowed, tolerance) {
         : `the code does not load: ${describeThrown(error)}`,
     };
   }
-  return { finding: watch.stopped, deviations: player.deviations, guessed: player.guessed };
+  const reached = [...entered.keys()].filter((index) => entered[index]);
+  return { finding: watch.stopped, deviations: player.deviations, guessed: player.guessed, reached };
 }

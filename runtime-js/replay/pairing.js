@@ -9,7 +9,6 @@ import { Accessor, HOLE, fixedParts, sameList } from '../value/snapshot.js';
 
 /** @typedef {{at: number, key: string, recorded: any, replayed: any}} BootDifference `at` is a node, or -1 for the globals. */
 
-const MOST_DIFFERENCES = 200;
 const PRIMITIVE_TAGS = new Set(['u', 'n', 'i', 's']);
 /** @type {(kind: string | undefined) => boolean} */
 const isCallable = (kind) => kind === 'function' || kind === 'bound' || kind === 'compiled';
@@ -23,6 +22,8 @@ export class Pairing {
   paths = new Map();
   /** @type {BootDifference[]} */
   differences = [];
+  /** @type {Set<number | string | null>} Every node and variable with a difference. */
+  differing = new Set();
   /** @type {Map<import('../offline/program.js').Fn, string>} Functions that only their place in the heap could match. */
   learnt = new Map();
   /** @type {Set<string>} The scope variables that have been compared. */
@@ -41,6 +42,7 @@ export class Pairing {
     this.world = world;
     this.heap = heap;
     this.stored = stored;
+    this.unsteady = new Set(stored.unsteady);
     this.encoder = new Encoder(
       world,
       (object) => heap.objects.get(object)?.ref ?? (world.membrane.hosts.has(object) ? ['h', 0] : ['other']),
@@ -114,8 +116,9 @@ export class Pairing {
 
   /** @type {(at: number, key: string, recorded: any, value: any) => void} */
   differ(at, key, recorded, value) {
-    if (this.differences.length < MOST_DIFFERENCES)
-      this.differences.push({ at, key, recorded, replayed: value === UNSET ? ['hole'] : this.encoder.value(value) });
+    if (this.unsteady.has(`${at} ${key}`)) return;
+    this.differing.add(at < 0 ? key : at);
+    this.differences.push({ at, key, recorded, replayed: value === UNSET ? ['hole'] : this.encoder.value(value) });
   }
 
   /** @type {(at: number, key: string, recorded: any, value: any, tested: boolean) => void} */

@@ -50,6 +50,31 @@ fn a_changed_boot_is_one_failure_however_many_states_load_the_page() {
 }
 
 #[test]
+fn what_reads_a_changed_constant_is_folded_under_the_boot_and_accepted_with_it() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "TAX = 0.2", "TAX = 0.3");
+    let run = workspace.run(&["replay"]).exits(1).says("TAX after boot").says("--function=boot:/index.html");
+    assert_eq!(run.stderr.matches("DRIFT").count(), 1, "{}", run.stderr);
+    workspace.run(&["accept", "--function=boot:/index.html", "--reason=More tax"]).exits(0);
+    replay(&workspace, &[], 0);
+}
+
+#[test]
+fn load_time_code_that_the_bundle_lacked_is_named_as_the_one_cause() {
+    let bundle = "let next = 0;
+        class Thing { constructor() { this.id = next++; this.key = Math.random(); } }
+        const first = new Thing();
+        function label() { return `thing ${first.id}`; }
+        onload = () => { document.title = label() + new Thing().id; };";
+    let workspace = Workspace::app("", bundle);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "const first", "const spare = /* @__PURE__ */ new Thing();\nconst first");
+    let run = workspace.run(&["replay", "--json"]).exits(1).says("likely cause: load-time code");
+    assert_eq!(run.json()["extraLoad"], "spare (public/bundle.js); extra random values: 1");
+    assert_eq!(run.stderr.matches("DRIFT").count(), 1, "{}", run.stderr);
+}
+
+#[test]
 fn a_change_that_no_page_shows_is_internal() {
     let workspace = shop::cloned();
     workspace.edit(BUNDLE, "return this.items.length", "return this");
@@ -149,6 +174,20 @@ fn changed_gives_the_verdicts_of_a_full_run() {
     assert_eq!(reused(1).0, 0);
     workspace.edit(BUNDLE, "TAX = 0.2", "TAX = 0.3");
     assert_eq!(reused(1).0, 0);
+}
+
+#[test]
+fn changed_follows_a_full_run_and_skips_the_states_that_an_edit_is_not_in() {
+    let bundle = "function used() { return 1; } function unused() { return 2; } function quoted() { return 3; }
+        function show() { document.title = used() + String(quoted); } onload = show;";
+    let workspace = Workspace::app("", bundle);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "return 2", "return 4");
+    let report = replay(&workspace, &["--changed"], 0);
+    assert_eq!(report["reused"], report["passed"]);
+    // Nothing calls it, but its text is shown.
+    workspace.edit(BUNDLE, "return 3", "return 5");
+    assert_eq!(functions_with(&replay(&workspace, &["--changed"], 1), "failed"), ["show", "state:boot"]);
 }
 
 #[test]

@@ -32,6 +32,9 @@ pub struct Report {
     pub load_error: Option<String>,
     /// Whether a state replay failed; none if they did not all reach a verdict.
     pub shows_on_page: Option<bool>,
+    /// With a failed boot, what today's code makes at load time that the recorded code did not.
+    #[serde(default)]
+    pub extra_load: Option<String>,
     /// How many differences each rule of the tolerance let pass.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tolerated: BTreeMap<String, u64>,
@@ -112,6 +115,7 @@ impl Report {
             reused: 0,
             load_error: None,
             shows_on_page: None,
+            extra_load: None,
             tolerated: BTreeMap::new(),
             edited_pages: BTreeSet::new(),
             failures,
@@ -123,10 +127,11 @@ impl Report {
     pub fn narrow(mut self, keep: impl Fn(&str, &str) -> bool) -> Self {
         self.cases.retain(|case| keep(&case.function, &case.case));
         self.failures.retain(|failure| keep(&failure.function, &failure.case));
-        let Self { load_error, shows_on_page, tolerated, edited_pages, cases, failures, reused, .. } = self;
+        let Self { load_error, shows_on_page, extra_load, tolerated, edited_pages, cases, failures, reused, .. } = self;
         Self {
             load_error,
             shows_on_page,
+            extra_load,
             tolerated,
             edited_pages,
             reused: reused.min(cases.len()),

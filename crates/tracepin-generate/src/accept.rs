@@ -72,7 +72,8 @@ impl Drift {
                 && failure.edited.iter().all(|edited| explained.contains(edited))
         };
         let is_taken = |failure: &Failure| is_own(failure) || is_echo(failure);
-        let explains_page = !explained.is_empty()
+        let explains_page = (!explained.is_empty()
+            || failures.iter().any(|failure| is_own(failure) && failure.is_boot()))
             && self.edited.iter().all(|edited| explained.contains(edited))
             && failures.iter().all(|failure| failure.is_whole_page() || is_taken(failure));
         Ok(failures.iter().filter(|failure| is_taken(failure) || failure.is_whole_page() && explains_page).collect())

@@ -11,7 +11,7 @@ use crate::{Error, Goal, catalog, on_large_stack, parse};
 /// How closely a run is watched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Watch {
-    /// Only the membrane: for state replays.
+    /// Only the membrane and which functions run: for state replays.
     Host,
     /// Objects, variables and steps too: for running cases.
     Cases,
@@ -89,8 +89,10 @@ pub fn for_node_with(
             if tracked {
                 branches = passes::track(&mut rewrite, &program, watch != Watch::Cases, insertions);
             } else {
+                passes::calls::entries(&mut rewrite);
                 passes::modules::link(&mut rewrite, false);
                 passes::host::share_lexicals(&mut rewrite, false);
+                passes::calls::results(&mut rewrite);
                 passes::host::brackets(&mut rewrite);
                 if !insertions.is_empty() {
                     passes::keep_statements_apart(&mut rewrite);

@@ -16,7 +16,7 @@ use tracepin_format::report::Verdict;
 
 use crate::cache;
 use crate::candidate::Candidate;
-use crate::suite::{Answers, Entry, Kind};
+use crate::suite::{Answers, Entry};
 use crate::worker::protocol::Answer;
 
 const FILE: &str = "changed.json";
@@ -60,10 +60,7 @@ impl Snapshot {
         };
         let reuse = |entry: &Entry| {
             let changed = &changed[entry.recording];
-            // A state replay runs without the hooks that tell what it reached.
-            let is_untouched = || {
-                !matches!(entry.kind, Kind::State) && holds(&entry.id, changed) && holds(&entry.tape.boot_id(), changed)
-            };
+            let is_untouched = || holds(&entry.id, changed) && holds(&entry.tape.boot_id(), changed);
             passed.get(&entry.id).filter(|_| changed.is_empty() || is_untouched()).cloned()
         };
         entries.iter().map(reuse).collect()

@@ -23,6 +23,8 @@ struct Judge<'a> {
     /// For each entry, the functions that it entered when it was recorded.
     reaches: Vec<Vec<u32>>,
     verdicts: Vec<Option<Verdict>>,
+    /// By the name of their tape.
+    failed_boots: FxHashMap<&'a str, usize>,
 }
 
 /// Whether only a function that is gone kept a case from its verdict.
@@ -46,7 +48,10 @@ pub fn report(
         }
     }
     let reaches = entries.iter().map(|entry| by_case.remove(&entry.id).unwrap_or_default()).collect();
-    let mut judge = Judge { entries, candidates, answers, reaches, verdicts };
+    let boots = entries.iter().zip(0..).filter(|(entry, _)| matches!(entry.kind, Kind::Boot));
+    let failed_boots = boots.filter(|(_, index)| verdicts[*index] == Some(Verdict::Failed));
+    let failed_boots = failed_boots.map(|(entry, index)| (entry.tape.name.as_str(), index)).collect();
+    let mut judge = Judge { entries, candidates, answers, reaches, verdicts, failed_boots };
     judge.retire();
 
     let cases =
@@ -57,6 +62,7 @@ pub fn report(
     let is_calm = states.len() == fixtures.manifest.tapes.len() && states.iter().all(|v| *v == Some(Verdict::Passed));
     report.shows_on_page = if states.contains(&Some(Verdict::Failed)) { Some(true) } else { is_calm.then_some(false) };
     report.load_error = answers.iter().flatten().find(|answer| answer.load).map(|answer| answer.message().into());
+    report.extra_load = answers.iter().flatten().find_map(|answer| Some(answer.extra_load.clone()?.0));
     for (rule, hits) in answers.iter().flatten().flat_map(|answer| &answer.tolerated) {
         *report.tolerated.entry(rule.clone()).or_default() += hits;
     }
@@ -104,22 +110,48 @@ fn failure(entry: &Entry, answer: &Answer) -> Failure {
 }
 
 impl<'a> Judge<'a> {
-    /// The root causes that a failed boot or state replay goes back to.
-    fn causes_of_page(&self, index: usize, roots: &FxHashSet<&'a str>) -> BTreeSet<&'a str> {
+    /// The root causes among the functions that a boot or a state replay entered today.
+    fn entered_roots(&self, index: usize, roots: &FxHashSet<&'a str>) -> BTreeSet<&'a str> {
         let (entry, answer) = (&self.entries[index], self.answers[index].as_ref());
-        // A state replay does not tell what it entered, and runs nearly everything.
-        if matches!(entry.kind, Kind::State) {
-            return roots.iter().copied().collect();
-        }
         let candidate = &self.candidates[entry.recording];
-        let entered = answer.and_then(|answer| answer.reached.as_deref()).unwrap_or_default();
+        let entered = answer.and_then(|answer| answer.reached.as_deref());
         // An unedited function that fails may well be a victim of the boot.
+        let is_suspect = |&function: &u32| matches!(entry.kind, Kind::State) || candidate.is_edited(function);
         let is_cause = |id: &&str| {
-            let edited = candidate.index(id).filter(|&function| candidate.is_edited(function));
-            let today = edited.and_then(|function| candidate.map.functions[function as usize]);
-            today.is_some_and(|found| entered.contains(&found.today))
+            let found = candidate.index(id).filter(is_suspect).and_then(|at| candidate.map.functions[at as usize]);
+            // A run that hung or crashed could not say what it entered.
+            found.is_some_and(|found| entered.is_none_or(|entered| entered.contains(&found.today)))
         };
         roots.iter().copied().filter(is_cause).collect()
+    }
+
+    /// The boot of an entry's tape, if that failed.
+    fn failed_boot(&self, index: usize) -> Option<usize> {
+        self.failed_boots.get(self.entries[index].tape.name.as_str()).copied()
+    }
+
+    /// Whether a case's function is as it was, and got a value from a boot that is not.
+    fn is_victim_of_boot(&self, index: usize) -> bool {
+        let (entry, answer) = (&self.entries[index], self.answers[index].as_ref());
+        let candidate = &self.candidates[entry.recording];
+        answer.is_some_and(|answer| answer.reads_boot)
+            && self.failed_boot(index).is_some()
+            && !candidate.index(entry.function()).is_some_and(|function| candidate.is_edited(function))
+    }
+
+    /// What a failure that is no root cause goes back to.
+    fn causes(&self, index: usize, roots: &FxHashSet<&'a str>) -> BTreeSet<&'a str> {
+        let kind = self.entries[index].kind;
+        let mut causes = match kind {
+            Kind::Case(_) => self.reached(index).filter(|id| roots.contains(id)).collect(),
+            Kind::Boot | Kind::State => self.entered_roots(index, roots),
+        };
+        let follows_boot = matches!(kind, Kind::State) || causes.is_empty() && self.is_victim_of_boot(index);
+        if let Some(boot) = self.failed_boot(index).filter(|_| follows_boot) {
+            let deeper = self.entered_roots(boot, roots);
+            causes.extend(deeper.is_empty().then(|| self.entries[boot].function()).into_iter().chain(deeper));
+        }
+        causes
     }
 
     /// The other functions that an entry entered.
@@ -207,8 +239,8 @@ impl<'a> Judge<'a> {
 
     fn failures(&self, workspace: &Workspace) -> Vec<Failure> {
         let with = |verdict| (0..self.entries.len()).filter(move |&index| self.verdicts[index] == Some(verdict));
-        let failed: Vec<usize> = with(Verdict::Failed).filter(|&index| self.entries[index].case().is_some()).collect();
-        let roots = self.roots(&failed);
+        let is_suspect = |index: &usize| self.entries[*index].case().is_some() && !self.is_victim_of_boot(*index);
+        let roots = self.roots(&with(Verdict::Failed).filter(is_suspect).collect::<Vec<_>>());
         let mut sources = Sources::new(workspace);
         let explain = |index: usize| {
             let entry = &self.entries[index];
@@ -218,11 +250,7 @@ impl<'a> Judge<'a> {
             let today = own.and_then(|own| candidate.today(own));
             failure.location = today.map(|today| sources.location(&candidate.program, today));
             if failure.verdict == Verdict::Failed && !roots.contains(entry.function()) {
-                let causes = match entry.case() {
-                    Some(_) => self.reached(index).filter(|id| roots.contains(id)).collect(),
-                    None => self.causes_of_page(index, &roots),
-                };
-                failure.caused_by = causes.into_iter().take(NAMED).map(Into::into).collect();
+                failure.caused_by = self.causes(index, &roots).into_iter().take(NAMED).map(Into::into).collect();
             }
             let is_edited = |id: &&str| candidate.index(id).is_some_and(|function| candidate.is_edited(function));
             let entered = std::iter::once(entry.function()).chain(self.reached(index));

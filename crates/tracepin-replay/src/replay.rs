@@ -71,10 +71,10 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let programs = &candidates.iter().map(|candidate| candidate.write(pool.folder())).collect::<Result<Vec<_>>>()?;
     log::phase("wrote the program");
 
-    let snapshot = options.only_changed.then(|| Snapshot::of(workspace, &candidates));
-    answers = match &snapshot {
-        Some(snapshot) => snapshot.reusable(workspace, &entries),
-        None => options.known.answers(workspace, fixtures, &entries, &candidates)?,
+    let snapshot = Snapshot::of(workspace, &candidates);
+    answers = match options.only_changed {
+        true => snapshot.reusable(workspace, &entries),
+        false => options.known.answers(workspace, fixtures, &entries, &candidates)?,
     };
     let is_reused = |entry: &Entry| is_selected(entry) && !matches!(options.known, Known::Shards(_));
     let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_reused(entry));
@@ -91,7 +91,10 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
-    snapshot.map_or(Ok(()), |snapshot| snapshot.save(workspace, &entries, &answers))?;
+    // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
+    if options.only_changed || answers.iter().all(Option::is_some) {
+        drop(snapshot.save(workspace, &entries, &answers));
+    }
     let edited_pages = candidates.iter().flat_map(|candidate| candidate.site.edited_pages(workspace)).collect();
     let report =
         Report { reused, edited_pages, ..narrow(judge::report(workspace, fixtures, &entries, &candidates, &answers)?) };

@@ -15,7 +15,7 @@ const LISTED: usize = 5;
 pub fn render(report: &Report) -> String {
     let mut text = String::new();
     if report.load_error.is_none() {
-        let groups = groups(report);
+        let groups = report.groups();
         for group in groups.iter().take(SHOWN) {
             text += &block(group[0]);
             text += &echoes(report, group);
@@ -39,9 +39,8 @@ pub fn render(report: &Report) -> String {
         let _ = writeln!(text, "Not checked: the markup of {} has changed. `tracepin pin` records it.", escape(page));
     }
     text += &retirements(report);
-    let Report { passed, failed, inconclusive, retired, reused, .. } = report;
-    let reused = if *reused > 0 { format!(" ({reused} from an earlier run)") } else { String::new() };
-    text + &format!("{passed} passed, {failed} failed, {inconclusive} inconclusive, {retired} retired{reused}.\n")
+    let reused = if report.reused > 0 { format!(" ({} from an earlier run)", report.reused) } else { String::new() };
+    text + &format!("{}{reused}.\n", report.counts())
 }
 
 /// A function that was renamed past recognition retires too, and only the user can tell it from an inlined one.
@@ -57,29 +56,6 @@ fn retirements(report: &Report) -> String {
         "Retired, as the function or a callback in its case is gone: {}{more}.\n  if one was renamed:  tracepin rebind --map='<id>=<path>#<new id>'\n",
         names.join(", ")
     )
-}
-
-/// The failures to show, each followed by those that say the same.
-fn groups(report: &Report) -> Vec<Vec<&Failure>> {
-    let has_root = |failure: &Failure| report.failures.iter().any(|other| failure.caused_by.contains(&other.function));
-    let mut groups: Vec<Vec<&Failure>> = Vec::new();
-    for failure in report.failures.iter().filter(|failure| !has_root(failure)) {
-        let is_alike = |other: &Failure| match (failure.is_whole_page(), other.is_whole_page()) {
-            (true, true) => failure.is_boot() == other.is_boot(),
-            (false, false) => {
-                other.function == failure.function
-                    || failure.verdict != Verdict::Failed && other.message == failure.message
-            }
-            _ => false,
-        };
-        match groups.iter_mut().find(|group| group[0].verdict == failure.verdict && is_alike(group[0])) {
-            Some(group) => group.push(failure),
-            None => groups.push(vec![failure]),
-        }
-    }
-    // A different boot can explain every case, and a state replay explains none.
-    groups.sort_by_key(|group| !(group[0].is_boot() && group[0].verdict == Verdict::Failed));
-    groups
 }
 
 /// The case, and its first difference with both sides.
@@ -114,9 +90,13 @@ fn echoes(report: &Report, group: &[&Failure]) -> String {
         let _ =
             writeln!(text, "  likewise: {}{}", count(group.len() - 1, "more case"), escape(&names.unwrap_or_default()));
     }
-    let callers = report.failures.iter().filter(|failure| failure.caused_by.contains(&first.function));
-    let callers: Vec<&String> = callers.map(|failure| &failure.function).collect();
-    if !callers.is_empty() && first.verdict == Verdict::Failed {
+    if let Some(extra) = report.extra_load.as_ref().filter(|_| first.is_boot()) {
+        let _ =
+            writeln!(text, "  likely cause: load-time code that the recorded bundle lacks. It makes {}", escape(extra));
+        text += "    A bundler drops such code where nothing uses it. It shifts counters and the random series.\n";
+    }
+    let callers: Vec<&String> = report.echoes(first).map(|failure| &failure.function).collect();
+    if !callers.is_empty() {
         let _ = writeln!(
             text,
             "  fails with it: {} of {}",
@@ -129,10 +109,10 @@ fn echoes(report: &Report, group: &[&Failure]) -> String {
 
 fn ways_forward(failure: &Failure) -> String {
     let next = match (failure.verdict, &failure.location) {
-        (Verdict::Failed, Some(_)) => {
+        (Verdict::Failed, place) if place.is_some() || failure.is_boot() => {
             format!("if intended:  tracepin accept --function={} --reason=…", word(&failure.function))
         }
-        (Verdict::Failed, None) => format!("if intended:  tracepin accept --case={} --reason=…", word(&failure.case)),
+        (Verdict::Failed, _) => format!("if intended:  tracepin accept --case={} --reason=…", word(&failure.case)),
         (_, None) if !failure.is_whole_page() => {
             format!("if it moved:  tracepin rebind --map={}", word(&format!("{}=<path>#<name>", failure.function)))
         }

@@ -107,6 +107,14 @@ pub fn replay(rewrite: &mut Rewrite) {
     }
 }
 
+/// For state replays, which only note the functions that ran.
+pub fn entries(rewrite: &mut Rewrite) {
+    let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
+    for (number, function) in analysis.functions.iter().enumerate() {
+        function.call.iter().for_each(|call| open_body(rewrite, call, &format!("{hooks}.e({number});"), ""));
+    }
+}
+
 /// What stands before the parameters when the function is written alone. A method needs a literal around it.
 fn heading(function: &Function, call: &Call) -> String {
     let (asynchronous, star) = (if call.is_async { "async " } else { "" }, if call.is_generator { "*" } else { "" });

@@ -108,6 +108,10 @@ pub struct Answer {
     pub difference: Option<Difference>,
     pub missing: Vec<String>,
     pub load: bool,
+    #[serde(rename = "readsBoot")]
+    pub reads_boot: bool,
+    #[serde(rename = "extraLoad")]
+    pub extra_load: Option<Text>,
     pub reached: Option<Vec<u32>>,
     #[serde(rename = "masked")]
     pub tolerated: BTreeMap<String, u64>,

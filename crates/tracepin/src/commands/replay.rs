@@ -37,7 +37,7 @@ pub struct Args {
     /// Only this case; may be repeated
     #[arg(long = "case", value_name = "ID")]
     cases: Vec<String>,
-    /// Run only the cases that reach code changed since the last run with this flag
+    /// Run only the cases that reach code changed since the last run
     #[arg(long)]
     changed: bool,
     /// Run again whenever a file changes
