@@ -138,7 +138,7 @@ export function trials(job, send) {
       const finding = typeof test === 'number' && !own ? checkShared(mutant, test) : withMutant(mutant, runAlone);
       if (!isRed(finding, job)) continue;
       // The switches shift lines, so the place of an error would mislead.
-      const message = (finding.message ?? '').replace(/ \([^()]+:\d+\)$/, '');
+      const message = (finding.message ?? '').split('\n')[0].replace(/ \([^()]+:\d+\)$/, '');
       send({ mutant, test, verdict: finding.verdict, message, load: finding.load && !message.startsWith('it hangs') });
       break;
     }

@@ -37,12 +37,12 @@ pub fn gzip(content: &[u8]) -> Result<Vec<u8>> {
     Ok(encoder.finish()?)
 }
 
+pub fn gunzip(gzipped: impl Read) -> std::io::Result<String> {
+    std::io::read_to_string(GzDecoder::new(gzipped))
+}
+
 pub fn read_gzipped(path: &Utf8Path) -> Result<String> {
-    let mut text = String::new();
-    std::fs::File::open(path)
-        .and_then(|file| GzDecoder::new(file).read_to_string(&mut text))
-        .with_context(|| format!("could not read {path}"))?;
-    Ok(text)
+    std::fs::File::open(path).and_then(gunzip).with_context(|| format!("could not read {path}"))
 }
 
 /// SHA-256 in hexadecimal.

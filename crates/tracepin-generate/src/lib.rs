@@ -14,6 +14,7 @@
 //! ```
 
 pub mod accept;
+mod add;
 mod carve;
 mod choose;
 mod earlier;
@@ -25,5 +26,6 @@ pub mod rebind;
 mod store;
 pub mod test_files;
 
+pub use add::add_cases;
 pub use filter::{Filter, Pattern};
 pub use generate::{Divergence, FunctionReport, Generated, Options, Status, generate};

@@ -64,29 +64,8 @@ impl<'a> Stage<'a> {
         let mut ids = FxHashSet::default();
         for (tape, carved) in functions.iter().filter_map(|function| carved.remove(&function.id)).flatten() {
             let id = case_id(&carved, &mut ids);
-            let (large, reaches) = &mut packed[tape];
-            let mut reached: Vec<u32> =
-                carved.reaches.iter().filter_map(|id| indexes.get(id.as_str()).copied()).collect();
-            reached.sort_unstable();
-            reaches.insert(id.clone(), reached);
-            let is_inline = carved.given.get().len() + carved.expect.get().len() <= INLINE_BYTES;
-            if !is_inline {
-                let line = CaseLine { id: &id, function: "", given: &carved.given, expect: &carved.expect };
-                serde_json::to_writer(&mut *large, &line)?;
-                large.push(b'\n');
-            }
             let owner = &catalog.functions[catalog.owner(indexes[carved.function.as_str()]) as usize];
-            let mut case = Case {
-                id,
-                function: carved.function,
-                tape: tapes[tape].tape.name.clone(),
-                call: carved.call.0,
-                result: carved.result.0,
-                notes: carved.notes.into_iter().map(|note| note.0).collect(),
-                accepted: None,
-                given: is_inline.then_some(carved.given),
-                expect: is_inline.then_some(carved.expect),
-            };
+            let mut case = pack(id, carved, &tapes[tape].tape.name, &indexes, &mut packed[tape])?;
             if let Some(&before) = accepted.get(case.id.as_str()).filter(|before| before.tape == case.tape) {
                 case = Case { given: case.given, ..before.clone() };
             }
@@ -231,8 +210,38 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// The case as its fixture holds it. The rest goes to its tape's large cases and reaches.
+pub fn pack(
+    id: String,
+    carved: CarvedCase,
+    tape: &str,
+    indexes: &FxHashMap<&str, u32>,
+    (large, reaches): &mut (Vec<u8>, Reaches),
+) -> Result<Case> {
+    let mut reached: Vec<u32> = carved.reaches.iter().filter_map(|id| indexes.get(id.as_str()).copied()).collect();
+    reached.sort_unstable();
+    reaches.insert(id.clone(), reached);
+    let is_inline = carved.given.get().len() + carved.expect.get().len() <= INLINE_BYTES;
+    if !is_inline {
+        let line = CaseLine { id: &id, function: "", given: &carved.given, expect: &carved.expect };
+        serde_json::to_writer(&mut *large, &line)?;
+        large.push(b'\n');
+    }
+    Ok(Case {
+        id,
+        function: carved.function,
+        tape: tape.into(),
+        call: carved.call.0,
+        result: carved.result.0,
+        notes: carved.notes.into_iter().map(|note| note.0).collect(),
+        accepted: None,
+        given: is_inline.then_some(carved.given),
+        expect: is_inline.then_some(carved.expect),
+    })
+}
+
 /// Short, and the same for the same call in every recording.
-fn case_id(case: &CarvedCase, taken: &mut FxHashSet<String>) -> String {
+pub fn case_id(case: &CarvedCase, taken: &mut FxHashSet<String>) -> String {
     let digest = files::digest(format!("{}\n{}", case.function, case.key.0));
     let id = (8..digest.len()).map(|length| &digest[..length]).find(|id| !taken.contains(*id)).unwrap_or(&digest);
     taken.insert(id.into());

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use tracepin_format::fixture::{ACCEPTED, Fixture};
+use tracepin_format::files;
+use tracepin_format::fixture::{ACCEPTED, Fixture, Reaches};
 use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::scenes::{BASELINES, SCENES};
 
@@ -75,7 +76,10 @@ pub fn unexplained(workspace: &Workspace, base: &str) -> Result<Vec<Unexplained>
             BASELINES,
         ];
         let changed = git(workspace, &listing)?;
-        let files = changed.split('\0').filter(|file| changes_expectations(workspace, commit, file)).map(String::from);
+        let files = changed
+            .split_terminator('\0')
+            .filter(|file| changes_expectations(workspace, commit, file))
+            .map(String::from);
         let (subject, files) = (message.lines().next().unwrap_or_default().into(), files.collect::<Vec<_>>());
         found.extend((!files.is_empty()).then(|| Unexplained { commit: commit.into(), subject, files }));
     }
@@ -99,13 +103,32 @@ fn changes_expectations(workspace: &Workspace, commit: &str, file: &str) -> bool
         let after = expectations(at(commit));
         return expectations(before()).iter().any(|(id, expected)| after.get(id) != Some(expected));
     }
+    // A tape's large cases and its reaches grow when a case is added.
+    let unzipped = |revision: &str| {
+        files::gunzip(&git_bytes(workspace, &["show", &format!("{revision}:./{file}")]).ok()?[..]).ok()
+    };
+    let both = || unzipped(&format!("{commit}^")).zip(unzipped(commit));
+    if name.ends_with(".cases.jsonl.gz") && both().is_some_and(|(before, after)| after.starts_with(&before)) {
+        return false;
+    }
+    let keeps_reaches = |(before, after): (String, String)| {
+        let [before, after] = [before, after].map(|text| serde_json::from_str::<Reaches>(&text).ok());
+        before.zip(after).is_some_and(|(before, after)| before.iter().all(|(id, old)| after.get(id) == Some(old)))
+    };
+    if name.ends_with(".reaches.json.gz") && both().is_some_and(keeps_reaches) {
+        return false;
+    }
     name == ACCEPTED || name.starts_with("tapes/") && before().is_some()
 }
 
 fn git(workspace: &Workspace, args: &[&str]) -> Result<String> {
+    Ok(String::from_utf8_lossy(&git_bytes(workspace, args)?).into_owned())
+}
+
+fn git_bytes(workspace: &Workspace, args: &[&str]) -> Result<Vec<u8>> {
     let output = Command::new("git").current_dir(workspace.root()).args(args).output().context("could not run git")?;
     if !output.status.success() {
         bail!("{}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed"));
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(output.stdout)
 }

@@ -1,17 +1,178 @@
-//! `tracepin mutate`.
+//! `tracepin mutate`: plants bugs, and tells which of them the tests catch.
 
-use anyhow::{Result, bail};
+mod render;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use serde::Serialize;
+use serde_json::json;
+use tracepin_format::fixture;
+use tracepin_format::layout::Workspace;
+use tracepin_format::mutation::{MUTATION_REPORT, MutationReport};
+use tracepin_format::shard::Shard;
+use tracepin_mutate::{BASELINE, EQUIVALENTS, Options, Probes, Run, Selection, Shortfall};
+use tracepin_probe::Corpus;
 
 use super::{Common, Outcome};
+use crate::ledger::{self, Status};
+use crate::terminal::{self, count, escape};
+use crate::{behavior, live, phases};
 
 /// Plant bugs, and see whether the tests catch them
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     common: Common,
+    /// Only mutants whose function id or file name holds this text; `*` stands for any text
+    #[arg(long, value_name = "PATTERN")]
+    filter: Option<String>,
+    /// Only mutants on lines that a diff changes: a git ref, a diff's file, or - for stdin
+    #[arg(long, value_name = "REF|FILE", conflicts_with = "patches")]
+    in_diff: Option<String>,
+    /// Only this many mutants, the same ones each time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// Draw another sample
+    #[arg(long, value_name = "N", requires = "sample")]
+    seed: Option<u64>,
+    /// Only this mutant; may be repeated
+    #[arg(long = "mutant", value_name = "ID")]
+    mutants: Vec<String>,
+    /// Only this share of the mutants; `report --merge` joins the results
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["strengthen", "save_baseline", "equivalent"])]
+    shard: Option<Shard>,
+    /// Run the *.patch files of this folder instead of making mutants
+    #[arg(long, value_name = "DIR")]
+    patches: Option<Utf8PathBuf>,
+    /// Test the probes of this folder instead of the recorded cases
+    #[arg(long, value_name = "DIR")]
+    probes: Option<Utf8PathBuf>,
+    /// With --probes, the module of a recorded corpus, as for `probe`
+    #[arg(long, value_name = "FILE", requires_all = ["probes", "function", "corpus"])]
+    target: Option<Utf8PathBuf>,
+    /// The function that --target exports
+    #[arg(long, value_name = "NAME", requires = "target")]
+    function: Option<String>,
+    /// The calls to that function
+    #[arg(long, value_name = "JSONL", requires = "target")]
+    corpus: Option<Utf8PathBuf>,
+    /// Pass if at least this share of the reached mutants is caught, whichever are missed
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    min_score: Option<f64>,
+    /// Store the result; later runs fail only if a mutant that is caught now is no longer
+    #[arg(long)]
+    save_baseline: bool,
+    /// Add recorded calls as cases, where they catch what no case does
+    #[arg(long, conflicts_with_all = ["patches", "probes"])]
+    strengthen: bool,
+    /// Mark this missed mutant as changing nothing; may be repeated
+    #[arg(long, value_name = "ID", requires = "reason", conflicts_with_all = ["mutants", "filter", "in_diff", "sample"])]
+    equivalent: Vec<String>,
+    /// Why it changes nothing
+    #[arg(long, value_name = "TEXT", requires = "equivalent", value_parser = behavior::parse_reason)]
+    reason: Option<String>,
+    /// An inconclusive case catches nothing, as under `replay --lenient`
+    #[arg(long, conflicts_with = "probes")]
+    lenient: bool,
+    /// List every mutant, not only the missed ones
+    #[arg(long)]
+    verbose: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Output<'a> {
+    #[serde(flatten)]
+    report: &'a MutationReport,
+    added_cases: &'a [String],
+    warnings: &'a [String],
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("it is a number from 0 to 100")
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    args.common.open()?;
-    bail!("`mutate` is not built yet")
+    let workspace = &args.common.open()?;
+    let ids = [&args.mutants[..], &args.equivalent].concat();
+    let corpus = args.target.clone().zip(args.function.clone()).zip(args.corpus.clone());
+    let corpus = corpus.map(|((target, function), cases)| Corpus { target, function, cases });
+    let run = phases::with_bar(|progress| {
+        let options = Options {
+            selection: Selection {
+                ids: ids.clone(),
+                filter: args.filter.clone(),
+                in_diff: args.in_diff.clone(),
+                sample: args.sample.map(|size| size as usize),
+                seed: args.seed.unwrap_or_default(),
+                shard: args.shard,
+            },
+            probes: args.probes.clone().map(|folder| Probes { folder, corpus }),
+            patches: args.patches.clone(),
+            lenient: args.lenient,
+            strengthen: args.strengthen,
+            save_baseline: args.save_baseline,
+            equivalent: args.reason.clone(),
+            refresh: &live::refresh,
+            progress,
+        };
+        tracepin_mutate::mutate(workspace, &options)
+    })?;
+
+    eprint!("{}", render::render(&run, args.verbose || args.patches.is_some() || !ids.is_empty()));
+    run.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
+    // The verdicts stand in a checkout that cannot be written to.
+    if let Err(error) = save(workspace, &run.report, !ids.is_empty()) {
+        eprintln!("warning: {}", terminal::describe(&error));
+    }
+    print_changes(&args, &run);
+    let finding = tracepin_mutate::shortfall(workspace, &run.report, args.min_score)?;
+    finding.iter().for_each(|finding| eprintln!("{finding}"));
+    if finding == Some(Shortfall::Missed) && !args.strengthen && args.probes.is_none() && args.patches.is_none() {
+        eprintln!("help: --strengthen looks for such tests among the recorded calls");
+    }
+    note_in_ledger(workspace, &run.report, finding.is_none());
+    if args.common.json {
+        terminal::print_json(&Output { report: &run.report, added_cases: &run.added, warnings: &run.warnings })?;
+    }
+    Ok(Outcome::clean_if(finding.is_none()))
+}
+
+fn print_changes(args: &Args, run: &Run) {
+    if args.strengthen {
+        eprintln!("Added {} from the recording.", count(run.added.len(), "case"));
+    }
+    if !args.equivalent.is_empty() {
+        eprintln!("Marked in {EQUIVALENTS}.");
+    }
+    if args.save_baseline {
+        eprintln!("Saved {BASELINE}.");
+    }
+}
+
+/// A run of named mutants updates them in the last report, as long as that is of the same code.
+fn save(workspace: &Workspace, report: &MutationReport, is_named: bool) -> Result<()> {
+    let file = report.part.as_ref().map_or(MUTATION_REPORT.into(), |part| part.shard.result_file("mutate"));
+    let last = (is_named && report.part.is_none()).then(|| MutationReport::load(&workspace.path(&file)).ok()).flatten();
+    let Some(mut last) = last.filter(|last| (&last.suite, &last.files) == (&report.suite, &report.files)) else {
+        return fixture::write_json(&workspace.path(file), report);
+    };
+    last.mutants.retain(|old| !report.mutants.iter().any(|new| new.id == old.id));
+    last.mutants.extend(report.mutants.iter().cloned());
+    fixture::write_json(&workspace.path(file), &MutationReport::new(last.suite, last.files, last.mutants))
+}
+
+fn note_in_ledger(workspace: &Workspace, report: &MutationReport, passes: bool) {
+    let MutationReport { caught, state_only, missed, not_run, skipped, equivalent, .. } = report;
+    let status = match (passes, missed) {
+        (true, 0) => Status::Green,
+        (true, _) => Status::Yellow,
+        (false, _) => Status::Red,
+    };
+    let counts = json!({
+        "caught": caught, "stateOnly": state_only, "missed": missed,
+        "notRun": not_run, "skipped": skipped, "equivalent": equivalent,
+    });
+    ledger::result(workspace, "mutate", status, counts);
 }

@@ -114,8 +114,9 @@ pub fn run(args: Args) -> Result<Outcome> {
             "mutate": merged,
         }))?;
     }
-    let mutants_pass = merged.is_none_or(|report| passes(&report, args.min_score));
-    Ok(Outcome::clean_if(mutants_pass && run.is_none_or(|run| run.report.is_green(args.lenient))))
+    let shortfall = merged.map_or(Ok(None), |report| tracepin_mutate::shortfall(workspace, &report, args.min_score))?;
+    shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
+    Ok(Outcome::clean_if(shortfall.is_none() && run.is_none_or(|run| run.report.is_green(args.lenient))))
 }
 
 /// A whole replay with its coverage: from the shards, from the last report if nothing has changed, or run now.
@@ -152,11 +153,6 @@ fn read_shards(workspace: &Workspace) -> Result<(Vec<Sheet>, Option<MutationRepo
         bail!("{}\nhelp: merge in a checkout of the commit that the shards ran", stale(&today));
     }
     Ok((sheets, Some(merged)))
-}
-
-fn passes(report: &MutationReport, min_score: Option<f64>) -> bool {
-    let is_enough = |score| min_score.map_or(report.missed == 0, |least| score >= least);
-    report.score.is_some_and(is_enough) && !report.mutants.iter().any(|mutant| mutant.regressed)
 }
 
 /// A report that left out the mutants of a changed file would have a wrong score.

@@ -1,0 +1,67 @@
+//! Adds carved cases to tapes that the fixtures already have.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use camino::Utf8PathBuf;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_format::files;
+use tracepin_format::fixture::{self, Fixtures, Tape};
+use tracepin_format::layout::Workspace;
+use tracepin_replay::worker::protocol::CarvedCase;
+
+use crate::store::{case_id, pack};
+use crate::test_files;
+
+/// Returns the id of each new case. The owner of each must have a test file.
+pub fn add_cases(
+    workspace: &Workspace,
+    earlier: &Fixtures,
+    cases: Vec<(&Tape, CarvedCase)>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<String>> {
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut fixtures = earlier.clone();
+    let mut taken: FxHashSet<String> = earlier.cases().map(|case| case.id.clone()).collect();
+    let ids: Vec<String> = cases.iter().map(|(_, carved)| case_id(carved, &mut taken)).collect();
+    let mut by_tape = BTreeMap::<&str, (&Tape, Vec<_>)>::new();
+    for ((tape, carved), id) in cases.into_iter().zip(&ids) {
+        by_tape.entry(&tape.name).or_insert((tape, Vec::new())).1.push((id.clone(), carved));
+    }
+
+    // The manifest counts each fixture's cases, so all is written aside before any file takes its place.
+    let aside = tempfile::Builder::new().prefix(".stage-").tempdir_in(&earlier.folder);
+    let aside = aside.with_context(|| format!("could not write in {}", earlier.folder))?;
+    let (stage, mut staged) = (Utf8PathBuf::try_from(aside.path().to_owned())?, Vec::<String>::new());
+    for (tape, cases) in by_tape.into_values() {
+        let recording = earlier.manifest.recordings.iter().find(|recording| recording.name == tape.recording);
+        let catalog = earlier.catalog(recording.context("a tape has a recording")?)?;
+        let indexes: FxHashMap<&str, u32> = catalog.functions.iter().map(|f| f.id.as_str()).zip(0..).collect();
+        let mut packed = (earlier.large_cases(tape)?.into_bytes(), earlier.reaches(tape)?);
+        for (id, carved) in cases {
+            let owner = &catalog.functions[catalog.owner(indexes[carved.function.as_str()]) as usize].id;
+            let fixture = fixtures.fixtures.iter_mut().find(|fixture| fixture.subject == *owner);
+            let fixture = fixture.with_context(|| format!("{owner} has no test file"))?;
+            fixture.cases.push(pack(id, carved, &tape.name, &indexes, &mut packed)?);
+        }
+        for (file, bytes) in [(tape.large_file(), packed.0), (tape.reaches_file(), serde_json::to_vec(&packed.1)?)] {
+            files::write(&stage.join(&file), files::gzip(&bytes)?)?;
+            staged.push(file);
+        }
+    }
+    for (test, fixture) in fixtures.manifest.tests.iter_mut().zip(&fixtures.fixtures) {
+        if std::mem::replace(&mut test.cases, fixture.cases.len()) != test.cases {
+            fixture::write_json(&stage.join(test.fixture_file()), fixture)?;
+            staged.push(test.fixture_file());
+        }
+    }
+    fixture::write_json(&stage.join(fixture::MANIFEST), &fixtures.manifest)?;
+    for file in staged.iter().map(String::as_str).chain([fixture::MANIFEST]) {
+        let path = earlier.folder.join(file);
+        std::fs::rename(stage.join(file), &path).with_context(|| format!("could not write {path}"))?;
+    }
+    warnings.extend(test_files::write(workspace, &mut fixtures)?);
+    Ok(ids)
+}

@@ -1,0 +1,162 @@
+//! Mutants against the recorded cases. The code is hooked once, with a switch for each mutant.
+
+mod reach;
+mod rig;
+mod strengthen;
+mod trials;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashSet;
+use tracepin_format::files;
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::Workspace;
+use tracepin_format::mutation::Mutant;
+use tracepin_format::report::{Report, Verdict};
+use tracepin_instrument::Watch;
+use tracepin_instrument::syntax::Range;
+use tracepin_replay::candidate::Candidate;
+use tracepin_replay::execute;
+use tracepin_replay::program::{FileGoal, ProgramFile};
+use tracepin_replay::suite::{Entry, Kind};
+
+use crate::select::Unsorted;
+use crate::subject::{SourceFile, Subject};
+use crate::{Options, Run, switches};
+use rig::{Rig, TapeTests};
+
+pub const SUITE: &str = "replay";
+const LISTED: usize = 5;
+
+pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
+    (options.refresh)(workspace)?;
+    let fixtures = &Fixtures::load(workspace)?;
+    // Node starts up while the baseline runs.
+    let mut rig = Rig::start(workspace, fixtures, options.progress)?;
+    let tracepin_replay::Run { report, candidates, .. } = green_replay(workspace, fixtures, options)?;
+    let originals = options.strengthen.then(|| strengthen::originals(workspace, &candidates)).transpose()?;
+    let mut subject = Subject::new(source_files(workspace, fixtures, &candidates)?)?;
+    options.selection.narrow(workspace, &mut subject)?;
+
+    let write = |candidate| write_switched(candidate, &subject, &[Watch::Host, Watch::Cases], rig.folder());
+    let programs = candidates.iter().map(write).collect::<Result<Vec<_>>>()?;
+    let tapes = tape_tests(fixtures, &report, &programs, rig.folder())?;
+    let reach = rig.reach(&tapes, subject.mutants.len(), options.lenient)?;
+    let share = options.selection.share(subject.mutants.len(), |number| reach.cost(number));
+    let failures = rig.trials(&tapes, &reach, &subject, &share, trials::Rule::like_replay(options.lenient))?;
+
+    let mut mutants: Vec<Mutant> = subject.mutants.iter().map(|planted| subject.entry(planted)).collect();
+    share.iter().for_each(|&number| reach.describe(number, &mut mutants[number]));
+    failures.iter().for_each(|failure| failure.describe(&reach, &mut mutants[failure.mutant]));
+    let (mut added, mut warnings) = (Vec::new(), Vec::from_iter(reach.warning()));
+    if let Some(originals) = &originals {
+        let search = strengthen::Search { candidates: &candidates, originals, subject: &subject, tapes: &tapes };
+        added = search.add_cases(workspace, &mut rig, &mut mutants, &mut warnings)?;
+    }
+
+    // Shards that disagree on a cost have dealt the mutants differently, and must not be merged.
+    let costs = Vec::from_iter((0..mutants.len()).map(|number| reach.cost(number)));
+    let tests = format!("{:?}", (Vec::from_iter(report.cases.iter().map(|case| &case.case)), costs, options.lenient));
+    let all = Unsorted { suite: SUITE.into(), files: subject.digests(), mutants };
+    let report = options.selection.report_on(&share, all, &tests);
+    Ok(Run { calls: calls(fixtures), added, warnings, ..Run::new(report) })
+}
+
+/// A mutant that fails a test which fails anyway would prove nothing.
+pub fn green_replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options) -> Result<tracepin_replay::Run> {
+    let run = tracepin_replay::replay(workspace, fixtures, &Default::default(), options.progress)?;
+    if run.report.is_green(options.lenient) {
+        return Ok(run);
+    }
+    let mut seen = BTreeSet::new();
+    let causes = run.report.failures.iter().filter(|failure| seen.insert(&failure.message));
+    let lines: String = causes.take(LISTED).map(|f| format!("\n  - {}: {}", f.function, f.message)).collect();
+    bail!(
+        "the tests fail with no mutant, so they cannot judge one{lines}\n\
+         help: `tracepin replay` shows the drift; fix it or `tracepin accept` it"
+    )
+}
+
+pub fn calls(fixtures: &Fixtures) -> BTreeMap<String, String> {
+    fixtures.cases().map(|case| (case.id.clone(), case.call.clone())).collect()
+}
+
+/// The files that hold the bundles' code today, and those that have joined them since the recording.
+fn source_files<'a>(
+    workspace: &Workspace,
+    fixtures: &Fixtures,
+    candidates: &'a [Candidate],
+) -> Result<Vec<SourceFile<'a>>> {
+    let mut found = BTreeMap::new();
+    for candidate in candidates {
+        let functions = candidate.recorded.functions.iter().zip(0..);
+        let pinned = functions.filter(|(function, _)| fixtures.manifest.bundles.contains(&function.file));
+        let homes: FxHashSet<&str> = pinned.filter_map(|(_, index)| Some(&*candidate.today(index)?.file)).collect();
+        let is_new = |file: &ProgramFile| !candidate.site.scripts.iter().any(|s| s.file.as_ref() == Some(&file.name));
+        let ids = candidate.recorded_ids().0;
+        for file in &candidate.program.files {
+            let is_stored = workspace.path(&file.name).is_file();
+            let is_own = is_stored && !file.name.split('/').any(|p| p == "node_modules");
+            let is_subject = homes.contains(&*file.name) || is_own && is_new(file);
+            if !is_subject || file.goal == FileGoal::Json || file.name.contains('#') || file.source.is_empty() {
+                continue;
+            }
+            let function = |(&(start, end, _), index): (&(u32, u32, usize), usize)| {
+                let today = &candidate.program.catalog.functions[index];
+                (Range::new(start, end), (!today.wrapper).then(|| ids[index].as_ref().unwrap_or(&today.id).clone()))
+            };
+            // What runs may have the recorded names of hashed files in it, at the same offsets.
+            let stored = is_stored.then(|| files::read_text(&workspace.path(&file.name))).transpose()?;
+            let text = stored.filter(|text| file.transpiled.is_some() || text.len() == file.source.len());
+            let text = text.unwrap_or_else(|| file.source.clone());
+            found.entry(&file.name).or_insert_with(|| SourceFile {
+                name: file.name.clone(),
+                text,
+                goal: file.goal.into(),
+                transpiled: file.transpiled.as_ref(),
+                functions: file.tables.functions.iter().zip(file.first_function as usize..).map(function).collect(),
+            });
+        }
+    }
+    Ok(found.into_values().collect())
+}
+
+/// Writes today's code with its switches, for the workers.
+fn write_switched(
+    candidate: &Candidate,
+    subject: &Subject,
+    watches: &[Watch],
+    parent: &Utf8Path,
+) -> Result<Utf8PathBuf> {
+    let program = candidate.program.hooked_again(watches, |file| {
+        let place = subject.files.iter().position(|source| source.name == file.name);
+        let own = subject.mutants.iter().enumerate().filter(|(_, planted)| Some(planted.file) == place);
+        switches::insertions(&file.source, &Vec::from_iter(own.map(|(number, planted)| (number, &planted.running))))
+    })?;
+    let folder = parent.join(format!("{}-{watches:?}", candidate.recording.name));
+    let (functions, variables) = candidate.recorded_ids();
+    program.write(&folder, &functions, &variables, &candidate.recording.properties)
+}
+
+fn tape_tests<'a>(
+    fixtures: &'a Fixtures,
+    baseline: &Report,
+    programs: &[Utf8PathBuf],
+    folder: &Utf8Path,
+) -> Result<Vec<TapeTests<'a>>> {
+    let retired = baseline.cases.iter().filter(|case| case.verdict == Verdict::Retired);
+    let retired: FxHashSet<&str> = retired.map(|case| case.case.as_str()).collect();
+    let entries = Entry::all(fixtures);
+    let tests = |&Entry { tape, recording, .. }: &Entry<'a>| {
+        let is_due = |entry: &&Entry| entry.tape.name == tape.name && !retired.contains(&*entry.id);
+        let cases: Vec<&Entry> = entries.iter().filter(|entry| entry.case().is_some()).filter(is_due).collect();
+        let names = cases.iter().map(|entry| (entry.id.clone(), entry.function().into())).collect();
+        let file = folder.join(format!("{}.cases.jsonl", tape.name));
+        execute::write_cases(fixtures, &file, tape, cases)?;
+        let program = programs[recording].clone();
+        Ok(TapeTests { tape, recording, program, file, cases: names, state: tape.state_test() })
+    };
+    entries.iter().filter(|entry| matches!(entry.kind, Kind::Boot)).map(tests).collect()
+}

@@ -1,0 +1,97 @@
+//! The workers of a mutation run, and what every job tells them about a tape.
+
+use anyhow::{Result, anyhow};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tracepin_format::config::{Config, Tolerance};
+use tracepin_format::fixture::{Fixtures, Tape};
+use tracepin_format::layout::Workspace;
+use tracepin_replay::worker::{Fault, Pool, Progress};
+
+pub struct Rig<'a> {
+    pub pool: Pool,
+    pub fixtures: &'a Fixtures,
+    pub tolerance: Tolerance,
+    pub progress: Progress<'a>,
+}
+
+/// The tests of one tape. It always has a boot.
+#[derive(Clone)]
+pub struct TapeTests<'a> {
+    pub tape: &'a Tape,
+    /// Its place among the manifest's recordings.
+    pub recording: usize,
+    /// Today's code, with its switches.
+    pub program: Utf8PathBuf,
+    /// A line for each of `cases`.
+    pub file: Utf8PathBuf,
+    /// The id and the function of each.
+    pub cases: Vec<(String, String)>,
+    /// The id of its state replay.
+    pub state: Option<String>,
+}
+
+/// How a worker names one of a tape's tests.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Slot {
+    Boot,
+    State,
+    /// By its line.
+    #[serde(untagged)]
+    Case(usize),
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TapeJob<'a, T> {
+    job: &'static str,
+    program: &'a Utf8Path,
+    tape: Utf8PathBuf,
+    boot: Utf8PathBuf,
+    cases: &'a Utf8Path,
+    tolerance: &'a Tolerance,
+    boot_accepted: Option<&'a RawValue>,
+    accepted: Option<&'a RawValue>,
+    #[serde(flatten)]
+    own: T,
+}
+
+impl<'a> Rig<'a> {
+    pub fn start(workspace: &Workspace, fixtures: &'a Fixtures, progress: Progress<'a>) -> Result<Self> {
+        Ok(Self { pool: Pool::start(usize::MAX)?, fixtures, tolerance: Config::load(workspace)?.tolerance, progress })
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        self.pool.folder()
+    }
+}
+
+impl TapeTests<'_> {
+    /// `own` holds the fields that only this job has.
+    pub fn job<'a, T>(
+        &'a self,
+        job: &'static str,
+        (fixtures, tolerance): (&'a Fixtures, &'a Tolerance),
+        own: T,
+    ) -> TapeJob<'a, T> {
+        let accepted = |id: &String| fixtures.accepted.get(id).map(|accepted| &*accepted.expect);
+        TapeJob {
+            job,
+            program: &self.program,
+            tape: fixtures.folder.join(self.tape.file()),
+            boot: fixtures.folder.join(self.tape.boot_file()),
+            cases: &self.file,
+            tolerance,
+            boot_accepted: accepted(&self.tape.boot_id()),
+            accepted: self.state.as_ref().and_then(accepted),
+            own,
+        }
+    }
+
+    /// For a fault that no mutant can be blamed for.
+    pub fn error(&self, fault: &Fault) -> anyhow::Error {
+        anyhow!("could not run the tape {} with no mutant: {fault}", self.tape.name)
+    }
+}
