@@ -2,25 +2,37 @@
 
 const NAMED = 3;
 
+/** @typedef {import('./bench.js').Bench} Bench */
+
+/** @type {(bench: Bench, proto: any) => boolean} Whether a class in this chain uses a variable that the boot left different. */
+function usesShifted(bench, proto) {
+  const { heap, pairing, program } = bench;
+  const snapshot = heap.objects.get(proto)?.snapshot;
+  if (!snapshot) return false;
+  const constructor = snapshot.values[snapshot.keys.indexOf('constructor')];
+  const fn = typeof constructor === 'function' && program.functionOf(constructor);
+  const isShifted = fn && program.mentionedBy(fn).some(({ id }) => pairing.differing.has(id));
+  return isShifted || usesShifted(bench, snapshot.proto);
+}
+
 /**
- * Looks for module variables that the recording lacks, and that hold an instance of a recorded class.
- * @type {(bench: import('./bench.js').Bench) => string | undefined}
+ * Looks for module variables that the recording lacks, and that hold an instance of a class that counts its instances
+ * or the like. A spare vector shifts nothing.
+ * @type {(bench: Bench) => string | undefined}
  */
-export function extraLoad({ session, heap, pairing }) {
-  const shifted = new Set(pairing.differences.map(({ key }) => key));
-  const extras = session.program.files
+export function extraLoad(bench) {
+  const { session, heap, program } = bench;
+  const extras = program.files
     .flatMap(({ variables }) => variables.filter(({ id, atModuleScope }) => id === null && atModuleScope))
-    .flatMap((variable) => {
-      const { ref, snapshot } = heap.objects.get(session.onlyCell(variable)?.get()) ?? {};
-      if (ref !== null || snapshot?.kind !== 'object' || !heap.objects.get(snapshot.proto)?.ref) return [];
-      const isSuspect = snapshot.keys.some((key) => shifted.has(/** @type {string} */ (key)));
-      return [{ name: `${variable.name} (${variable.file.entry.name})`, isSuspect }];
+    .filter((variable) => {
+      const entry = heap.objects.get(session.onlyCell(variable)?.get());
+      return entry?.ref === null && usesShifted(bench, entry.snapshot.proto);
     });
   if (extras.length === 0) return undefined;
-  // One with an `id` of its own says more about shifted ids than a spare vector does.
-  extras.sort((a, b) => Number(b.isSuspect) - Number(a.isSuspect));
-  const names = extras.slice(0, NAMED).map(({ name }) => name);
+  const named = extras.slice(0, NAMED);
+  const files = [...new Set(named.map(({ file }) => file.entry.name))];
   const more = extras.length > NAMED ? ` and ${extras.length - NAMED} more` : '';
   const { extraDraws } = session.player;
-  return `${names.join(', ')}${more}${extraDraws > 0 ? `; extra random values: ${extraDraws}` : ''}`;
+  const draws = extraDraws > 0 ? `; extra random values: ${extraDraws}` : '';
+  return `${named.map(({ name }) => name).join(', ')} (${files.join(', ')})${more}${draws}`;
 }

@@ -130,13 +130,13 @@ impl<'a> Judge<'a> {
         self.failed_boots.get(self.entries[index].tape.name.as_str()).copied()
     }
 
-    /// Whether a case's function is as it was, and got a value from a boot that is not.
+    /// Whether a case got a value from a boot that differs, and an edit of its own function is not the likelier cause.
     fn is_victim_of_boot(&self, index: usize) -> bool {
         let (entry, answer) = (&self.entries[index], self.answers[index].as_ref());
         let candidate = &self.candidates[entry.recording];
-        answer.is_some_and(|answer| answer.reads_boot)
-            && self.failed_boot(index).is_some()
-            && !candidate.index(entry.function()).is_some_and(|function| candidate.is_edited(function))
+        let is_edited = candidate.index(entry.function()).is_some_and(|function| candidate.is_edited(function));
+        let boot = self.failed_boot(index).and_then(|boot| self.answers[boot].as_ref());
+        boot.zip(answer).is_some_and(|(boot, answer)| answer.reads_boot && (!is_edited || boot.extra_load.is_some()))
     }
 
     /// What a failure that is no root cause goes back to.

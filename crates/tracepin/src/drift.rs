@@ -91,9 +91,9 @@ fn echoes(report: &Report, group: &[&Failure]) -> String {
             writeln!(text, "  likewise: {}{}", count(group.len() - 1, "more case"), escape(&names.unwrap_or_default()));
     }
     if let Some(extra) = report.extra_load.as_ref().filter(|_| first.is_boot()) {
-        let _ =
-            writeln!(text, "  likely cause: load-time code that the recorded bundle lacks. It makes {}", escape(extra));
-        text += "    A bundler drops such code where nothing uses it. It shifts counters and the random series.\n";
+        text +=
+            "  likely cause: load-time code that the recorded bundle lacks, as when a bundler dropped it as unused.\n";
+        let _ = writeln!(text, "    It shifts counters and the random series, and makes {}", escape(extra));
     }
     let callers: Vec<&String> = report.echoes(first).map(|failure| &failure.function).collect();
     if !callers.is_empty() {
