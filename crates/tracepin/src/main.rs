@@ -10,7 +10,7 @@ mod prompt;
 mod scenes;
 mod terminal;
 
-use std::process::ExitCode;
+use std::io::Write;
 
 use clap::{Parser, Subcommand};
 
@@ -53,7 +53,7 @@ enum Command {
     Completions(commands::completions::Args),
 }
 
-fn main() -> ExitCode {
+fn main() {
     let outcome = match Cli::parse().command {
         Command::Instrument(args) => commands::instrument::run(args),
         Command::Capture(args) => commands::capture::run(args),
@@ -77,12 +77,19 @@ fn main() -> ExitCode {
         Command::Doctor(args) => commands::doctor::run(args),
         Command::Completions(args) => commands::completions::run(args),
     };
-    match outcome {
-        Ok(Outcome::Clean) => ExitCode::SUCCESS,
-        Ok(Outcome::Finding) => ExitCode::from(1),
+    exit(match outcome {
+        Ok(Outcome::Clean) => 0,
+        Ok(Outcome::Finding) => 1,
         Err(error) => {
             terminal::print_error(&terminal::describe(&error));
-            ExitCode::from(2)
+            2
         }
-    }
+    })
+}
+
+/// On the usual way out the allocator hands its memory back piece by piece, which is a tenth of a short run.
+fn exit(code: i32) -> ! {
+    drop(std::io::stdout().flush());
+    // SAFETY: it ends the process, and all that was owned has been dropped.
+    unsafe { libc::_exit(code) }
 }

@@ -19,8 +19,9 @@ pub use names::labels;
 
 /// Its ids are bare labels until [`assign_ids`] has seen the whole program.
 pub fn of_file(program: &Program, analysis: &Analysis, source: &str, file: &str) -> Catalog {
-    let mut shapes = shape::shapes(program, analysis);
-    let mut catalog = functions(analysis, labels(program, source), &mut shapes);
+    let mut shapes = shape::shapes(program, analysis, None);
+    let mut catalog = functions(analysis, labels(program, source));
+    shapes.give_to(&mut catalog, analysis);
     let lines = Lines::new(source);
     for (function, found) in catalog.functions.iter_mut().zip(&analysis.functions) {
         (function.file, function.loc) = (file.into(), lines.loc(found.range));
@@ -69,17 +70,19 @@ pub fn of_file(program: &Program, analysis: &Analysis, source: &str, file: &str)
 
 /// The ids of the functions of a file that is a program by itself.
 pub fn ids(program: &Program, analysis: &Analysis, labels: Labels) -> Vec<String> {
-    let mut catalog = functions(analysis, labels, &mut shape::shapes(program, analysis));
+    let mut catalog = functions(analysis, labels);
+    // Only the ids of namesakes hold a hash.
+    let keys = analysis.functions.iter().zip(namesakes(&catalog)).filter_map(|(f, shared)| shared.then_some(f.key));
+    shape::shapes(program, analysis, Some(keys.collect())).give_to(&mut catalog, analysis);
     assign_ids(&mut catalog);
     catalog.functions.into_iter().map(|function| function.id).collect()
 }
 
-/// Without places, references and variables.
-fn functions(analysis: &Analysis, mut labels: Labels, shapes: &mut shape::Shapes) -> Catalog {
+/// Without places, hashes, references and variables.
+fn functions(analysis: &Analysis, mut labels: Labels) -> Catalog {
     let mut catalog = Catalog::default();
     for function in &analysis.functions {
         let label = labels.remove(&function.key).unwrap_or_default();
-        let (shape, tokens) = shapes.functions.remove(&function.key).unwrap_or_default();
         let parent = function.parent.map(|parent| parent as u32);
         let id = if label.text.is_empty() { "anonymous".to_string() } else { label.text };
         catalog.functions.push(Function {
@@ -92,9 +95,9 @@ fn functions(analysis: &Analysis, mut labels: Labels, shapes: &mut shape::Shapes
             wrapper: label.wrapper && catalog.is_module_scope(parent),
             binding: function.binding.and_then(|binding| analysis.bindings[binding].variable),
             params: function.call.as_ref().map_or(0, |call| call.count),
-            shape,
+            shape: 0,
             privates: function.privates.iter().map(|(_, label)| label.clone()).collect(),
-            tokens,
+            tokens: Vec::new(),
             refs: Vec::new(),
             origin: None,
         });
@@ -129,17 +132,23 @@ pub fn append(program: &mut Catalog, mut file: Catalog) -> (u32, u32) {
     (functions, variables)
 }
 
+/// The function whose id prefixes that of whatever has this parent.
+fn holder(catalog: &Catalog, parent: Option<u32>) -> Option<u32> {
+    parent.filter(|_| !catalog.is_module_scope(parent))
+}
+
+/// For each function, whether a sibling has its label.
+fn namesakes(catalog: &Catalog) -> Vec<bool> {
+    let places = catalog.functions.iter().map(|function| (holder(catalog, function.parent), function.id.as_str()));
+    let mut counts: FxHashMap<_, u32> = FxHashMap::default();
+    places.clone().for_each(|place| *counts.entry(place).or_default() += 1);
+    places.map(|place| counts[&place] > 1).collect()
+}
+
 /// Makes ids of labels: `owner>inner`, with a piece of the syntax hash where siblings share a label.
 pub fn assign_ids(catalog: &mut Catalog) {
-    let holder = |catalog: &Catalog, parent: Option<u32>| parent.filter(|_| !catalog.is_module_scope(parent));
-    let mut siblings: FxHashMap<(Option<u32>, &str), u32> = FxHashMap::default();
-    for function in &catalog.functions {
-        *siblings.entry((holder(catalog, function.parent), &function.id)).or_default() += 1;
-    }
-    let shared: Vec<bool> =
-        catalog.functions.iter().map(|f| siblings[&(holder(catalog, f.parent), f.id.as_str())] > 1).collect();
     let mut taken = FxHashMap::default();
-    for (index, shared) in shared.into_iter().enumerate() {
+    for (index, shared) in namesakes(catalog).into_iter().enumerate() {
         let function = &catalog.functions[index];
         let prefix = holder(catalog, function.parent)
             .map_or(String::new(), |parent| format!("{}>", catalog.functions[parent as usize].id));

@@ -1,9 +1,11 @@
 //! Hashes of syntax that survive reformatting and the renaming of local names.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
-use tracepin_format::catalog::token;
+use tracepin_format::catalog::{Catalog, token};
 
 use crate::analysis::Analysis;
 use crate::text::Range;
@@ -11,15 +13,24 @@ use crate::text::Range;
 #[derive(Default)]
 pub struct Shapes {
     /// The hash and the tokens of each function, by the start of its node.
-    pub functions: FxHashMap<u32, (u32, Vec<u32>)>,
+    functions: FxHashMap<u32, (u32, Vec<u32>)>,
     /// The hash of each initialiser, by its start.
     pub initialisers: FxHashMap<u32, u32>,
 }
 
-pub fn shapes(program: &Program, analysis: &Analysis) -> Shapes {
+impl Shapes {
+    pub fn give_to(&mut self, catalog: &mut Catalog, analysis: &Analysis) {
+        for (function, found) in catalog.functions.iter_mut().zip(&analysis.functions) {
+            (function.shape, function.tokens) = self.functions.remove(&found.key).unwrap_or_default();
+        }
+    }
+}
+
+/// With `only`, just the functions that start at those offsets get their true hash.
+pub fn shapes(program: &Program, analysis: &Analysis, only: Option<BTreeSet<u32>>) -> Shapes {
     let globals = analysis.references.iter().filter(|reference| reference.binding.is_none());
     let globals = globals.map(|reference| reference.range.start).collect();
-    let mut hasher = ShapeHasher { globals, ..ShapeHasher::default() };
+    let mut hasher = ShapeHasher { globals, only, ..ShapeHasher::default() };
     program.visit_with(&mut hasher);
     hasher.shapes
 }
@@ -34,6 +45,9 @@ pub fn of_this() -> u32 {
 #[derive(Default)]
 struct ShapeHasher {
     globals: FxHashSet<u32>,
+    only: Option<BTreeSet<u32>>,
+    /// Whether the function around this place is among them.
+    is_wanted: bool,
     shapes: Shapes,
     hash: u32,
     tokens: Vec<u32>,
@@ -55,7 +69,10 @@ impl ShapeHasher {
 
     fn function(&mut self, start: u32, params: usize, walk: impl FnOnce(&mut Self)) {
         let outer = (std::mem::replace(&mut self.hash, params as u32 + 1), std::mem::take(&mut self.tokens));
+        let is_wanted = self.only.as_ref().is_some_and(|only| only.contains(&start));
+        let was_wanted = std::mem::replace(&mut self.is_wanted, is_wanted);
         walk(self);
+        self.is_wanted = was_wanted;
         self.tokens.sort_unstable();
         self.tokens.dedup();
         let tokens = std::mem::replace(&mut self.tokens, outer.1);
@@ -94,6 +111,12 @@ impl Visit for ShapeHasher {
     }
 
     fn visit_stmt(&mut self, node: &Stmt) {
+        if let Some(only) = self.only.as_ref().filter(|_| !self.is_wanted) {
+            let Range { start, end } = Range::of(node);
+            if only.range(start..end).next().is_none() {
+                return;
+            }
+        }
         match node {
             Stmt::Return(_) => self.word("return"),
             Stmt::If(_) => self.word("if"),

@@ -2,7 +2,7 @@
 
 use tracepin_format::catalog::Catalog;
 
-use crate::{Goal, assign_ids, for_node};
+use crate::{Goal, StandaloneOptions, assign_ids, for_node, standalone};
 
 fn catalog(source: &str) -> Catalog {
     let mut catalog = for_node(source, "app.js", Goal::Detect, 0, &[]).unwrap().catalog;
@@ -42,4 +42,15 @@ fn a_shape_survives_a_minifier() {
     let shape = |source| catalog(source).functions[0].shape;
     assert_eq!(shape("function f(flag) { return [flag, true, undefined] }"), shape("t=>[t,!0,void 0]"));
     assert_ne!(shape("t=>!0"), shape("t=>!1"));
+}
+
+#[test]
+fn a_standalone_file_has_the_catalog_s_ids() {
+    let source = "function run(list) { list.map(x => { if (x) { list.map(y => y + 1); list.map(y => { return -y }) } }); \
+                  if (list) list.map(x => x.length); } function other() { return 1 }";
+    let options =
+        StandaloneOptions { file: "app.js", goal: Goal::Detect, recorder: "r", source_url: None, input_map: None };
+    let listed = serde_json::Value::from(ids(source)).to_string();
+    assert_eq!(listed.matches('~').count(), 6, "{listed}");
+    assert!(standalone(source, &options).unwrap().code.contains(&listed));
 }
