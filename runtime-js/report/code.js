@@ -20,6 +20,7 @@ const COLOURINGS = {
       unpinned: 'unpinned',
       'not-run': 'not run',
       new: 'new',
+      wrapper: 'wrappers',
     },
   },
   Branches: {
@@ -70,6 +71,7 @@ export class CodeView {
     );
     const main = h('div.main', {}, h('div.toolbar', {}, this.legend, choice), this.map.element, this.detail);
     this.element = h('div.code', {}, this.list.element, main);
+    this.list.order.addEventListener('change', () => this.filter(this.query));
     this.drawLegend();
     this.filter('');
   }

@@ -21,7 +21,7 @@ import { h } from './dom.js';
  * @property {Fn} [parent]
  * @property {Fn[]} children
  * @property {string} status
- * @property {string} tone Its status, unless a case of it does not pass.
+ * @property {string} tone Its status, unless it is only a wrapper, or a case of it does not pass.
  * @property {string} [reason]
  * @property {boolean} [wrapper]
  * @property {boolean} [edited]
@@ -73,7 +73,8 @@ export const functions = [];
 for (const [index, raw] of data.code.functions.entries()) {
   const [file, parent] = [files[raw.file], functions[raw.parent]];
   const has = (/** @type {string} */ verdict) => raw.cases.some((/** @type {Case} */ one) => one.verdict === verdict);
-  const tone = ['failed', 'inconclusive'].find(has) ?? raw.status;
+  const tone =
+    ['failed', 'inconclusive'].find(has) ?? (raw.wrapper && raw.status === 'unpinned' ? 'wrapper' : raw.status);
   const lists = { children: [], branches: [], taken: 0, mutants: [], shares: [] };
   const place = { ...extentOf(file, raw.span), line: raw.span[0] };
   const fn = { ...raw, ...lists, ...place, file, parent, tone, edit: data.edits[index] };

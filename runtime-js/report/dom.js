@@ -1,6 +1,6 @@
 // Builds elements. Text only ever becomes text nodes, so nothing that was recorded can be markup.
 
-/** @typedef {Node | string | number | false | null | undefined | Content[]} Content */
+/** @typedef {Node | string | number | false | null | undefined | any[]} Content A list holds more content. */
 
 const PAGE_SIZE = 50;
 // eslint-disable-next-line no-control-regex

@@ -1,10 +1,18 @@
 // The list of functions. Only the rows in sight exist.
 
+import { isMissed } from './data.js';
 import { counted, fill, h } from './dom.js';
 
 /** @typedef {import('./data.js').Fn} Fn */
 
 const [ROW_HEIGHT, SPARE_ROWS] = [26, 8];
+/** @type {Record<string, (fn: Fn) => number>} The greatest comes first. */
+const ORDERS = {
+  'In order': () => 0,
+  'Least covered': (fn) => fn.branches.length - fn.taken,
+  'Most missed': (fn) => fn.mutants.filter(isMissed).length,
+  Largest: (fn) => (fn.wrapper ? 0 : fn.end - fn.start),
+};
 
 export class FunctionList {
   /** @type {import('./search.js').Hit[]} */
@@ -15,8 +23,15 @@ export class FunctionList {
   toneOf = (fn) => fn.tone;
   rows = h('div');
   scroller = h('div.rows', { role: 'listbox', 'aria-label': 'Functions', tabindex: 0 }, this.rows);
-  heading = h('div.count', { role: 'status' });
-  element = h('aside.list', {}, this.heading, this.scroller);
+  heading = h('span', { role: 'status' });
+  order = /** @type {HTMLSelectElement} */ (
+    h(
+      'select',
+      { 'aria-label': 'Order' },
+      Object.keys(ORDERS).map((name) => h('option', {}, name)),
+    )
+  );
+  element = h('aside.list', {}, h('div.count', {}, this.heading, this.order), this.scroller);
 
   /** @param {(fn: Fn) => void} choose */
   constructor(choose) {
@@ -27,8 +42,9 @@ export class FunctionList {
 
   /** @param {import('./search.js').Hit[]} hits */
   show(hits) {
-    this.hits = hits;
-    this.heading.textContent = hits.length > 0 ? counted(hits.length, 'function') : 'No function matches';
+    const rank = ORDERS[this.order.value];
+    this.hits = hits.sort((a, b) => rank(b.fn) - rank(a.fn));
+    this.heading.textContent = hits.length > 0 ? counted(hits.length, 'function') : 'No match';
     this.rows.style.height = `${hits.length * ROW_HEIGHT}px`;
     this.scroller.scrollTop = 0;
     this.draw();

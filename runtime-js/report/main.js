@@ -1,7 +1,7 @@
 // The frame of the report: its header, its views, the address bar and the keys.
 
 import { CodeView } from './code.js';
-import { data, files, isMissed, mutants } from './data.js';
+import { data, files, functions, isMissed, mutants } from './data.js';
 import { append, badge, counted, fill, h, percent } from './dom.js';
 import { driftView } from './drift.js';
 import { mutantsView } from './mutants.js';
@@ -21,7 +21,6 @@ const SHORTCUTS = [
 function summary() {
   const { report, totals, mutation } = data;
   const { passed, failed, inconclusive, retired, loadError } = report;
-  const ran = totals.pinned + totals.unpinned;
   /** @type {(value: string, label: string, title: string) => HTMLElement} */
   const figure = (value, label, title) => h('span', { title }, h('b', {}, value), ` ${label}`);
   const verdict = () => {
@@ -31,10 +30,10 @@ function summary() {
       ? badge('inconclusive', `${inconclusive} inconclusive`)
       : badge('passed', 'no drift');
   };
-  const all = ran + totals.notRun + totals.new;
+  const all = functions.filter((fn) => fn.tone !== 'wrapper').length;
   const figures = [
     figure(passed.toLocaleString('en'), 'passed', `${failed} failed, ${inconclusive} inconclusive, ${retired} retired`),
-    all > 0 && figure(percent(totals.pinned, all), 'of functions pinned', `${totals.pinned} of ${all}; ${ran} ran`),
+    all > 0 && figure(percent(totals.pinned, all), 'of functions pinned', `${totals.pinned} of ${all}, wrappers aside`),
     totals.branches > 0 &&
       figure(
         percent(totals.branchesTaken, totals.branches),

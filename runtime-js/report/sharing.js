@@ -43,7 +43,10 @@ function variableRow(variable) {
 
 export function sharingView() {
   if (data.sharing.length === 0)
-    return emptyView('No shared state', 'No case changes a module variable, or an object through one.');
+    return emptyView(
+      'No shared state',
+      'No function assigns to a module variable, and no case changes an object through one.',
+    );
   const groupCard = (/** @type {{variables: Variable[]}} */ { variables }) => {
     const users = new Set(variables.flatMap(({ writers, readers }) => [...writers, ...readers])).size;
     const title = `${counted(users, 'function')} ${users === 1 ? 'keeps' : 'share'} ${counted(variables.length, 'variable')}`;
@@ -58,7 +61,7 @@ export function sharingView() {
     h(
       'p',
       {},
-      'Each group is tied together by module variables that cases change. Cut the code between groups; a cut through ',
+      'Each group is tied together by module variables that change. Cut the code between groups; a cut through ',
       `one has to export its state. The other ${counted(free, 'function')} at module scope name none of these variables. `,
       'Each bar is the code from start to end, with the functions that ',
       h('i.swatch.writes'),

@@ -154,17 +154,21 @@ export class Treemap {
         this.drawn.push({ fn, box });
         return;
       }
-      if (label && right - left > 60 && bottom - top > 3 * HEADER) {
+      const isFramed = label && right - left > 50 && bottom - top > 2.5 * HEADER;
+      if (isFramed) {
         pen.fillStyle = colour('map-header');
-        pen.fillRect(left, top, right - left - 2, HEADER - 1);
+        pen.fillRect(left, top, right - left - 1, HEADER - 1);
         write(label, box, 'text');
-        [top, right, bottom, heading] = [top + HEADER, right - 1, bottom - 1, label];
+        [left, top, right, bottom, heading] = [left + 1, top + HEADER, right - 1, bottom - 1, label];
       }
       for (const child of children) {
         const x = (/** @type {number} */ side) => Math.round(left + child.box[side] * (right - left));
         const y = (/** @type {number} */ side) => Math.round(top + child.box[side] * (bottom - top));
         drawTile(child, [x(0), y(1), x(2), y(3)], heading);
       }
+      // Last, since the smallest tiles leave no gap for it.
+      Object.assign(pen, { strokeStyle: colour('group'), lineWidth: 1 });
+      if (isFramed) pen.strokeRect(box[0] + 0.5, box[1] + 0.5, box[2] - box[0] - 2, box[3] - box[1] - 2);
     };
     drawTile(this.root, [view.x, view.y, view.x + width * view.scale, view.y + height * view.scale], '');
 

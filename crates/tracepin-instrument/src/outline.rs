@@ -1,10 +1,10 @@
-//! Where a file's branches and statements stand, for showing what a run covered.
+//! Where a file's branches, statements and assignments stand, for reports.
 
 use swc_core::ecma::ast::{Decl, ModuleDecl, Stmt};
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 use tracepin_format::catalog::{Loc, Position};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Reference, Role};
 use crate::passes::{Rewrite, branches};
 use crate::text::{Lines, Range};
 use crate::{Error, Goal, HOOKS, on_large_stack, parse};
@@ -15,6 +15,8 @@ pub struct Outline {
     pub branches: Vec<Branch<Loc>>,
     /// Where each statement that does something starts.
     pub statements: Vec<Position>,
+    /// Each function with a variable that it assigns to, by their numbers in the file.
+    pub assignments: Vec<(u32, u32)>,
 }
 
 /// One way through a condition or a loop.
@@ -47,7 +49,12 @@ pub fn outline(source: &str, file: &str, goal: Goal) -> Result<Outline, Error> {
         let place = |Branch { kind, at, body }| Branch { kind, at: lines.loc(at), body: body.map(|b| lines.loc(b)) };
         let mut statements = Statements(Vec::new());
         program.visit_with(&mut statements);
+        let assignment = |reference: &Reference| {
+            let binding = reference.binding.filter(|_| matches!(reference.role, Role::Write(_)))?;
+            Some((analysis.function_of(reference)? as u32, analysis.bindings[binding].variable?))
+        };
         Ok(Outline {
+            assignments: analysis.references.iter().filter_map(assignment).collect(),
             branches: found.into_iter().map(place).collect(),
             statements: statements.0.into_iter().map(|at| lines.position(at)).collect(),
         })

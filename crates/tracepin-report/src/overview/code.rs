@@ -25,6 +25,9 @@ pub struct Code<'a> {
     pub branches: Vec<Branch>,
     #[serde(skip)]
     pub(super) numbers: Vec<Numbers>,
+    /// Each module variable, with a function whose text assigns to it.
+    #[serde(skip)]
+    pub(super) assignments: Vec<(&'a str, usize)>,
 }
 
 /// Where each function and each branch of one candidate is in a [`Code`], if it is under test.
@@ -198,6 +201,12 @@ impl<'a> Code<'a> {
             test: matches!(branch.kind, BranchKind::True | BranchKind::False).then_some(Span(branch.at)),
             body: branch.body.map(Span),
             taken: false,
+        }));
+        let catalog = &candidate.program.catalog;
+        self.assignments.extend(outline.assignments.iter().filter_map(|(function, variable)| {
+            let variable = &catalog.variables[(file.first_variable + variable) as usize];
+            let function = nearest(Some(file.first_function + function))?;
+            catalog.is_module_scope(variable.owner).then_some((&*variable.id, function))
         }));
         self.files.push(File { name: &file.name, source, statements: outline.statements, first });
     }

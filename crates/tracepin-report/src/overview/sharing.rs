@@ -1,7 +1,7 @@
 //! Which functions share state. Those of one group belong in one module, or must import that state from it.
 //!
-//! State is a module variable that a case assigns to, or through which it changes an object. A function uses the
-//! variables that its text names.
+//! State is a module variable that a function assigns to, or through which a case changes an object. A function uses
+//! the variables that its text names.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +22,7 @@ pub struct Group<'a> {
 #[derive(Serialize)]
 pub struct Variable<'a> {
     pub id: &'a str,
-    /// Those with a case that changes it.
+    /// Those that assign to it, or have a case that changes it.
     pub writers: BTreeSet<usize>,
     pub readers: BTreeSet<usize>,
 }
@@ -50,7 +50,8 @@ impl<'a> Overview<'a> {
 
     fn state_variables(&self) -> Vec<Variable<'a>> {
         let (entries, functions) = (Entry::all(self.fixtures), &self.code.functions);
-        let (mut changes, mut users) = (FxHashSet::default(), BTreeMap::<&str, BTreeSet<usize>>::new());
+        let mut changes: FxHashSet<(&str, usize)> = self.code.assignments.iter().copied().collect();
+        let mut users = BTreeMap::<&str, BTreeSet<usize>>::new();
         for (recording, (candidate, numbers)) in self.run.candidates.iter().zip(&self.code.numbers).enumerate() {
             let variables = &candidate.program.catalog.variables;
             let matches = candidate.recorded.variables.iter().zip(&candidate.map.variables);
