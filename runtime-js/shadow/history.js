@@ -60,6 +60,8 @@ export class History {
   objects = new WeakMap();
   /** @type {WeakMap<Cell, Tracked>} */
   cells = new WeakMap();
+  /** @type {Map<string, Tracked>} The module variables, by their recorded ids. */
+  roots = new Map();
   /** @type {Tracked[]} What the open calls have changed, the innermost call's last. */
   changed = [];
   /** @type {Tracked[]} */
@@ -111,6 +113,7 @@ export class History {
     tracked.name = cell.id;
     tracked.now = cell.get();
     this.cells.set(cell, tracked);
+    if (cell.id !== null && this.program.variableById.get(cell.id)?.atModuleScope) this.roots.set(cell.id, tracked);
     // No hook tells when a function writes a variable of its own.
     const depth = this.depthAt(tracked.born);
     if (depth > 0) this.mark(tracked, depth);

@@ -6,6 +6,7 @@
 import { isObject } from '../value/builtins.js';
 import { Accessor, fixedParts, sameList, viewParts } from '../value/snapshot.js';
 import { BYTES } from './change.js';
+import { Counterparts } from './counterparts.js';
 
 /** @typedef {import('./history.js').Tracked} Tracked */
 /** @typedef {import('./side.js').Call} Call */
@@ -39,6 +40,7 @@ export class Likeness {
     this.theirs = theirs;
     this.partner = partner;
     this.tolerance = tolerance;
+    this.counterparts = new Counterparts(ours, theirs);
   }
 
   /** @type {(a: Call, b: Call) => boolean} */
@@ -115,6 +117,7 @@ export class Likeness {
     const isFirst = a[this.partner] === null && b[this.partner] === null;
     if (!isFirst && a[this.partner] !== b) return !isNew && a.fn !== undefined && !a.held && !b.held;
     if (isFirst) {
+      if (!isNew && !this.counterparts.allow(a, b)) return false;
       a[this.partner] = b;
       b[this.partner] = a;
       this.paired.push(a, b);

@@ -78,6 +78,8 @@ export function shadow(job, send) {
     }
     new Twins(original.calls, again.calls, noise);
     for (const call of original.calls) call.noisy = call.verdict === DIFFERS || call.verdict === ALONE;
+    // The two boots may build the same state in different orders.
+    if (end > tape.boot && !candidate.session.watch.stopped) likeness.counterparts.update();
     new Twins(original.calls, candidate.calls, likeness);
     tally.add(original.calls, watch.stopped !== null);
     // What the original cannot follow either says nothing about the candidate.

@@ -1,6 +1,8 @@
 //! What end-to-end tests share: a temporary workspace, and the real binary run against it.
 
 pub mod page;
+pub mod process;
+pub mod screen;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

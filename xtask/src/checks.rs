@@ -1,5 +1,7 @@
 //! `cargo xtask test` and `cargo xtask lint`.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
@@ -16,6 +18,7 @@ pub fn test(shell: &Shell, args: &[String]) -> Result<()> {
 /// Runs every linter even after one fails, so that one run shows all findings.
 pub fn lint(shell: &Shell) -> Result<()> {
     setup::npm_tools(shell)?;
+    let (actionlint, workflows) = (setup::actionlint(shell)?, workflows(shell));
     let linters = [
         ("rustfmt", cmd!(shell, "cargo fmt --all --check")),
         // The release profile shares its build scripts and macros with the tests.
@@ -23,8 +26,14 @@ pub fn lint(shell: &Shell) -> Result<()> {
         ("Prettier", cmd!(shell, "node node_modules/prettier/bin/prettier.cjs --check runtime-js tests/runtime")),
         ("ESLint", cmd!(shell, "node node_modules/eslint/bin/eslint.js --max-warnings=0")),
         ("tsc", cmd!(shell, "node node_modules/typescript/bin/tsc --checkJs")),
+        ("actionlint", cmd!(shell, "{actionlint} {workflows...}")),
     ];
     let failed: Vec<_> = linters.iter().filter(|(_, linter)| linter.run().is_err()).map(|(name, _)| *name).collect();
     ensure!(failed.is_empty(), "{} failed", failed.join(", "));
     Ok(())
+}
+
+/// Those that users copy, and the project's own.
+fn workflows(shell: &Shell) -> Vec<PathBuf> {
+    ["docs/workflows", ".github/workflows"].iter().flat_map(|folder| shell.read_dir(folder)).flatten().collect()
 }

@@ -81,6 +81,18 @@ pub fn display(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+/// Neither Debian nor npm has a build by its makers, so one that is missing comes from conda-forge.
+pub fn actionlint(shell: &Shell) -> Result<PathBuf> {
+    let prefix = target(shell).join("actionlint");
+    let program = which::which("actionlint").unwrap_or(prefix.join("bin/actionlint"));
+    if !program.exists() {
+        let help = "install it (`brew install actionlint`), or install micromamba, with which this task gets it";
+        ensure!(which::which("micromamba").is_ok(), "actionlint was not found\nhelp: {help}");
+        cmd!(shell, "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge actionlint").run()?;
+    }
+    Ok(program)
+}
+
 fn install(shell: &Shell, packages: &[&str], program: &str, help: &str) -> Result<()> {
     ensure!(which::which("apt-get").is_ok(), "{program} was not found\nhelp: {help}");
     eprintln!("{program} was not found; installing it.");

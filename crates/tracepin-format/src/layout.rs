@@ -17,6 +17,8 @@ pub const REPLAY_TESTS: &str = "tests/replay";
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: Utf8PathBuf,
+    /// Folders that are somewhere else for now, and where.
+    diverted: Vec<(String, Utf8PathBuf)>,
 }
 
 impl Workspace {
@@ -26,7 +28,12 @@ impl Workspace {
             .with_context(|| format!("there is no workspace at {root}\nhelp: name the folder that holds your app"))?;
         // On Windows that is `\\?\C:\…`, in which neither `cmd.exe` nor npm will run.
         let plain = root.as_str().strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).map(Into::into);
-        Ok(Self { root: plain.unwrap_or(root) })
+        Ok(Self { root: plain.unwrap_or(root), diverted: Vec::new() })
+    }
+
+    /// The same workspace with one folder in another place, for a run that must leave the real one alone.
+    pub fn divert(&self, folder: &str, to: Utf8PathBuf) -> Self {
+        Self { root: self.root.clone(), diverted: [self.diverted.clone(), vec![(folder.into(), to)]].concat() }
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -34,7 +41,9 @@ impl Workspace {
     }
 
     pub fn path(&self, relative: impl AsRef<Utf8Path>) -> Utf8PathBuf {
-        self.root.join(relative)
+        let elsewhere =
+            |(folder, to): &(String, Utf8PathBuf)| Some(to.join(relative.as_ref().strip_prefix(folder).ok()?));
+        self.diverted.iter().find_map(elsewhere).unwrap_or_else(|| self.root.join(&relative))
     }
 
     /// The stored spelling of a path that is absolute, or relative to the workspace.

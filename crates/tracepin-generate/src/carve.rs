@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Tape;
@@ -31,12 +32,27 @@ pub struct Carver<'a> {
     pub progress: Progress<'a>,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Surveyed {
     pub tape: Tape,
     pub survey: Survey,
     /// False once a run of it has failed: it then gets no test at all.
     pub is_usable: bool,
 }
+
+/// The ordinals of calls, by function id.
+type Wanted = BTreeMap<String, Vec<u64>>;
+
+/// What one round made of one tape, or its worker's fault.
+#[derive(Serialize, Deserialize)]
+pub struct Cut {
+    wanted: Wanted,
+    result: Result<(Carving, Vec<CarvedCase>), String>,
+}
+
+/// By the index of their tape.
+pub type Cuts = BTreeMap<usize, Cut>;
 
 #[derive(Default)]
 pub struct Carved {
@@ -69,58 +85,46 @@ impl Carver<'_> {
         self.pool.map(loads, |load| load.lines.len() as u64, ("survey", self.progress), work).into_iter().collect()
     }
 
-    pub fn carve(&mut self, tapes: &mut [Surveyed], functions: &[&Function], max_cases: usize) -> Result<Carved> {
-        let mut carved = Carved::default();
-        let mut calls: FxHashMap<&str, Vec<Call>> = FxHashMap::default();
-        for (index, surveyed) in tapes.iter().enumerate().filter(|(_, surveyed)| surveyed.is_usable) {
-            surveyed.survey.calls.iter().for_each(|call| calls.entry(&call.function).or_default().push((index, call)));
-        }
-        let mut open = Vec::new();
-        for function in functions {
-            let Some(calls) = calls.remove(function.id.as_str()) else { continue };
-            let runs_once =
-                || tapes.iter().all(|tape| tape.survey.ran.get(&function.id).is_none_or(|count| *count <= 1));
-            if function.wrapper && runs_once() && calls.iter().all(|(_, call)| call.boot) {
-                carved.reasons.insert(function.id.clone(), WRAPPER.into());
-            } else {
-                open.push((&function.id, calls));
-            }
-        }
-        let mut faults = BTreeMap::new();
+    /// The first round, on these tapes only.
+    pub fn carve_share(
+        &mut self,
+        tapes: &[Surveyed],
+        functions: &[&Function],
+        max_cases: usize,
+        share: &[usize],
+    ) -> Result<Cuts> {
+        let wanted = Open::new(tapes, functions, &mut Carved::default()).choose(max_cases, tapes.len());
+        let due = wanted.into_iter().enumerate().filter(|(index, _)| share.contains(index) && tapes[*index].is_usable);
+        self.round(tapes, due.collect(), true)
+    }
+
+    /// `done` is what shards have made of the first round.
+    pub fn carve(
+        &mut self,
+        tapes: &mut [Surveyed],
+        functions: &[&Function],
+        max_cases: usize,
+        mut done: Cuts,
+    ) -> Result<Carved> {
+        let (mut carved, mut faults) = (Carved::default(), BTreeMap::new());
+        let mut open = Open::new(tapes, functions, &mut carved);
         for (is_first, limit) in [(true, max_cases), (false, SECOND_CHOICES)] {
-            let mut wanted = vec![BTreeMap::<String, Vec<u64>>::new(); tapes.len()];
-            for (id, calls) in open.iter_mut().filter(|(id, _)| !carved.cases.contains_key(*id)) {
-                let chosen = choose(calls, limit);
-                chosen
-                    .iter()
-                    .for_each(|&(tape, call)| wanted[tape].entry(id.to_string()).or_default().push(call.ordinal));
-                // The same call on another tape would be dropped for the same reason.
-                calls.retain(|(_, call)| {
-                    !chosen.iter().any(|(_, c)| (c.ordinal, c.steps) == (call.ordinal, call.steps))
-                });
-                calls.retain(|(tape, _)| !faults.contains_key(tape));
-            }
+            open.0.retain(|(id, _)| !carved.cases.contains_key(*id));
+            let wanted = open.choose(limit, tapes.len());
+            done.retain(|index, cut| cut.wanted == wanted[*index]);
             // The first round also writes each tape's boot.
-            let is_due = |index: &usize| {
-                tapes[*index].is_usable && !faults.contains_key(index) && (is_first || !wanted[*index].is_empty())
+            let is_due = |(index, wanted): &(usize, Wanted)| {
+                let is_open = !faults.contains_key(index) && !done.contains_key(index);
+                tapes[*index].is_usable && is_open && (is_first || !wanted.is_empty())
             };
-            let due: Vec<usize> = (0..tapes.len()).filter(is_due).collect();
-            let folder = self.pool.folder().to_owned();
-            let work = |worker: &mut Worker, &index: &usize| {
-                let tape = &tapes[index].tape;
-                let boot = &self.stage.join(tape.boot_file());
-                let (cases, wanted) = (folder.join(format!("{}.{is_first}.cases.jsonl", tape.name)), &wanted[index]);
-                let (program, tolerance, tape) = (self.program, self.tolerance, &self.stage.join(tape.file()));
-                let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
-                worker.ask::<Carving>(&job, LIMIT).map(|carving| (carving, read_cases(cases)))
-            };
-            let results = self.pool.map(&due, |&index| tapes[index].tape.calls, ("carve", self.progress), work);
-            for (index, result) in due.into_iter().zip(results) {
+            let mut cuts = self.round(tapes, wanted.into_iter().enumerate().filter(is_due).collect(), is_first)?;
+            cuts.append(&mut done);
+            for (index, Cut { wanted, result }) in cuts {
                 match result {
-                    Ok((carving, cases)) => carved.add(index, carving, cases?),
+                    Ok((carving, cases)) => carved.add(index, carving, cases),
                     Err(fault) => {
                         let reason = format!("carving the tape {} failed: {fault}", tapes[index].tape.name);
-                        wanted[index].keys().for_each(|id| carved.explain(id, &reason));
+                        wanted.keys().for_each(|id| carved.explain(id, &reason));
                         faults.extend(is_first.then_some((index, reason)));
                     }
                 }
@@ -136,6 +140,60 @@ impl Carver<'_> {
             cases.truncate(max_cases);
         }
         Ok(carved)
+    }
+
+    fn round(&mut self, tapes: &[Surveyed], due: Vec<(usize, Wanted)>, is_first: bool) -> Result<Cuts> {
+        let folder = self.pool.folder().to_owned();
+        let work = |worker: &mut Worker, (index, wanted): &(usize, Wanted)| {
+            let tape = &tapes[*index].tape;
+            let boot = &self.stage.join(tape.boot_file());
+            let cases = folder.join(format!("{}.{is_first}.cases.jsonl", tape.name));
+            let (program, tolerance, tape) = (self.program, self.tolerance, &self.stage.join(tape.file()));
+            let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
+            match worker.ask::<Carving>(&job, LIMIT) {
+                Ok(carving) => read_cases(cases).map(|cases| Ok((carving, cases))),
+                Err(fault) => Ok(Err(fault.to_string())),
+            }
+        };
+        let results = self.pool.map(&due, |(index, _)| tapes[*index].tape.calls, ("carve", self.progress), work);
+        let cut = |((index, wanted), result): (_, Result<_>)| Ok((index, Cut { wanted, result: result? }));
+        due.into_iter().zip(results).map(cut).collect()
+    }
+}
+
+/// The functions that need cases, each with the calls that have not been tried.
+struct Open<'a>(Vec<(&'a str, Vec<Call<'a>>)>);
+
+impl<'a> Open<'a> {
+    fn new(tapes: &'a [Surveyed], functions: &[&'a Function], carved: &mut Carved) -> Self {
+        let mut calls: FxHashMap<&str, Vec<Call>> = FxHashMap::default();
+        for (index, surveyed) in tapes.iter().enumerate().filter(|(_, surveyed)| surveyed.is_usable) {
+            surveyed.survey.calls.iter().for_each(|call| calls.entry(&call.function).or_default().push((index, call)));
+        }
+        let mut open = Vec::new();
+        for function in functions {
+            let Some(calls) = calls.remove(function.id.as_str()) else { continue };
+            let runs_once =
+                || tapes.iter().all(|tape| tape.survey.ran.get(&function.id).is_none_or(|count| *count <= 1));
+            if function.wrapper && runs_once() && calls.iter().all(|(_, call)| call.boot) {
+                carved.reasons.insert(function.id.clone(), WRAPPER.into());
+            } else {
+                open.push((function.id.as_str(), calls));
+            }
+        }
+        Self(open)
+    }
+
+    /// The calls to carve from each tape.
+    fn choose(&mut self, limit: usize, tapes: usize) -> Vec<Wanted> {
+        let mut wanted = vec![Wanted::new(); tapes];
+        for (id, calls) in &mut self.0 {
+            let chosen = choose(calls, limit);
+            chosen.iter().for_each(|&(tape, call)| wanted[tape].entry(id.to_string()).or_default().push(call.ordinal));
+            // The same call on another tape would be dropped for the same reason.
+            calls.retain(|(_, call)| !chosen.iter().any(|(_, c)| (c.ordinal, c.steps) == (call.ordinal, call.steps)));
+        }
+        wanted
     }
 }
 

@@ -10,17 +10,20 @@ use tracepin_format::config::Config;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
 use tracepin_format::layout::Workspace;
+use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
 use tracepin_format::trace::{self, Header};
 use tracepin_instrument::Watch;
-use tracepin_replay::program::{Program, ProgramFile};
+use tracepin_replay::program::{Program, ProgramFile, Site};
 use tracepin_replay::worker::{Pool, Progress};
 use tracepin_replay::{log, served};
 
-use crate::carve::{Carved, Carver, Surveyed};
+use crate::carve::{Carved, Carver, Cuts, Surveyed};
 use crate::filter::Filter;
+use crate::fresh::SHADOW_STATE;
 use crate::loads::{self, Load};
 use crate::names::Names;
+use crate::shards::Work;
 use crate::store::Stage;
 use crate::{earlier, test_files};
 
@@ -35,11 +38,29 @@ pub struct Options {
     pub bury_drift: bool,
     /// Takes nothing over from the earlier fixtures, and so does not need them whole.
     pub from_scratch: bool,
+    pub split: Split,
+}
+
+/// How much of the work this machine does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Split {
+    Whole,
+    /// Carves a share of the tapes, and leaves the fixtures as they are.
+    Shard(Shard),
+    /// Writes the fixtures from what all the shards carved.
+    Merge,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { bundles: Vec::new(), filter: Filter::default(), max_cases: 10, bury_drift: false, from_scratch: false }
+        Self {
+            bundles: Vec::new(),
+            filter: Filter::default(),
+            max_cases: 10,
+            bury_drift: false,
+            from_scratch: false,
+            split: Split::Whole,
+        }
     }
 }
 
@@ -52,6 +73,9 @@ pub struct Generated {
     pub kept_states: Vec<String>,
     pub test_files: usize,
     pub warnings: Vec<String>,
+    /// The tapes that a shard carved. It reports nothing else.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub carved_tapes: Option<Vec<String>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -95,9 +119,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
     log::phase("instrumented the original");
     let header = &traces[0].header;
-    let site_json = serde_json::to_value(&site)?;
-    let name = files::digest(site_json.to_string())[..12].to_owned();
-    let mut recording = Recording { name, site: site_json, properties: BTreeMap::new() };
+    let mut recording = recording_of(&site)?;
 
     // What was just captured is the latest that is known of a bundle that only a server has.
     for script in
@@ -112,13 +134,16 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let (mut kept, mut names) = (Vec::<Tape>::new(), Names::default());
     if let Some(earlier) = &earlier {
         let states = States::load(workspace)?.states;
-        let stays =
-            |tape: &&Tape| !captured.contains(&&*tape.state) && states.iter().any(|state| state.id == tape.state);
+        let stays = |tape: &&Tape| match tape.state.starts_with(SHADOW_STATE) {
+            // No state can record it again, so only giving up the earlier behaviour drops it.
+            true => !options.bury_drift,
+            false => !captured.contains(&&*tape.state) && states.iter().any(|state| state.id == tape.state),
+        };
         kept.extend(earlier.manifest.tapes.iter().filter(stays).cloned());
         kept.iter().for_each(|tape| names.reserve(&tape.name));
         let lost = earlier.manifest.tapes.iter().filter(|tape| !stays(tape) && tape.recording != recording.name);
         let lost: Vec<&str> = lost.map(|tape| tape.state.as_str()).collect();
-        if !lost.is_empty() && !options.bury_drift {
+        if !lost.is_empty() && !options.bury_drift && !matches!(options.split, Split::Shard(_)) {
             earlier::refuse_to_bury(workspace, earlier, &lost, progress)?;
         }
         earlier::keep_ids(workspace, earlier, &recording.name, &mut program.catalog)?;
@@ -146,14 +171,19 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         tolerance,
         progress,
     };
-    let mut tapes = carver.survey(&loads)?;
+    let work = Work { workspace, loads: &loads, functions: &wanted, max_cases: options.max_cases };
+    let (mut tapes, done) =
+        if options.split == Split::Merge { work.merge(&carver)? } else { (carver.survey(&loads)?, Cuts::new()) };
     for (surveyed, load) in tapes.iter_mut().zip(&loads) {
         let ran_bundle =
             bundles.iter().any(|bundle| surveyed.survey.scripts.iter().any(|key| bundle.key.as_ref() == Some(key)));
         surveyed.is_usable &= ran_bundle;
         surveyed.tape.divergence.take_if(|_| !ran_bundle && load.ran.is_empty() && !surveyed.survey.scripts.is_empty());
     }
-    let mut carved = carver.carve(&mut tapes, &wanted, options.max_cases)?;
+    if let Split::Shard(shard) = options.split {
+        return Ok(Generated { carved_tapes: Some(work.carve(&mut carver, tapes, shard)?), ..Generated::default() });
+    }
+    let mut carved = carver.carve(&mut tapes, &wanted, options.max_cases, done)?;
     explain_the_rest(&mut carved, &program, &loads, &tapes);
 
     let mut generated =
@@ -180,6 +210,11 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     }
     log::phase("wrote the fixtures");
     Ok(generated)
+}
+
+pub fn recording_of(site: &Site) -> Result<Recording> {
+    let site = serde_json::to_value(site)?;
+    Ok(Recording { name: files::digest(site.to_string())[..12].to_owned(), site, properties: BTreeMap::new() })
 }
 
 /// The captured bundles that the flags name.

@@ -19,13 +19,15 @@ mod carve;
 mod choose;
 mod earlier;
 mod filter;
+pub mod fresh;
 mod generate;
 mod loads;
 mod names;
 pub mod rebind;
+mod shards;
 mod store;
 pub mod test_files;
 
 pub use add::add_cases;
 pub use filter::{Filter, Pattern};
-pub use generate::{Divergence, FunctionReport, Generated, Options, Status, generate};
+pub use generate::{Divergence, FunctionReport, Generated, Options, Split, Status, generate};

@@ -23,7 +23,7 @@ mod replay;
 pub mod served;
 mod share;
 pub mod sheet;
-mod sources;
+pub mod sources;
 pub mod subject;
 pub mod suite;
 pub mod worker;

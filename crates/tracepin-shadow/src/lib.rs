@@ -1,1 +1,78 @@
-//! A candidate run beside the original on every call of a browser run.
+//! Runs a candidate beside the original on every call of a fresh browser run.
+//!
+//! The original serves the page, and the candidate only ever runs on the tape. Both run the whole tape in step,
+//! which settles nearly every call. A call that this leaves in doubt runs again alone, as a case would.
+
+mod browse;
+mod candidate;
+mod compare;
+mod judge;
+pub mod report;
+
+use anyhow::Result;
+use tracepin_format::config::Config;
+use tracepin_format::layout::Workspace;
+use tracepin_generate::fresh::Fresh;
+use tracepin_instrument::Watch;
+use tracepin_replay::log;
+use tracepin_replay::worker::{Pool, Progress};
+
+use browse::Aside;
+pub use browse::Browse;
+use candidate::Replacements;
+use compare::Comparer;
+use report::Report;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// Each is `<path>` or `<bundle>=<path>`.
+    pub candidates: Vec<String>,
+    pub browse: Browse,
+    /// The share of calls to compare, above 0 and up to 1.
+    pub sample: f64,
+    /// How many calls of one page load may run again alone.
+    pub recheck: usize,
+    /// Adds the mismatches of each root cause to the fixtures, as cases.
+    pub keep: bool,
+}
+
+/// `ready` is called when a person can start to use the app.
+pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Progress) -> Result<Report> {
+    let tolerance = &Config::load(workspace)?.tolerance;
+    let replacements = Replacements::parse(workspace, &options.candidates)?;
+    // Nobody should use the app for an hour to learn of a typing error.
+    if let Some(cause) = replacements.syntax_error() {
+        return Ok(Report::not_loaded(cause));
+    }
+    drop(Pool::start(1)?);
+    let aside = Aside::new(workspace)?;
+    let accept = |bundles: &[String]| replacements.check(bundles).inspect(|()| ready());
+    let (traces, failures) = aside.record(&options.browse, &accept, progress)?;
+    log::phase("recorded");
+    if traces.is_empty() {
+        return Ok(Report { failures, ..Report::default() });
+    }
+
+    let mut pool = Pool::start(traces.len())?;
+    let fresh = Fresh::read(&aside.workspace, &traces, &[Watch::Calls, Watch::Cases, Watch::Shadow])?;
+    let candidate = match replacements.load(&aside, &fresh)? {
+        Ok(candidate) => candidate,
+        Err(cause) => return Ok(Report { failures, ..Report::not_loaded(cause) }),
+    };
+    let folder = pool.folder().to_owned();
+    let programs = [fresh.write(&folder.join("original"))?, candidate.write(&folder)?];
+    let tapes = fresh.survey(&mut pool, &programs[0], progress)?;
+    let comparer = Comparer::new(&fresh, &candidate, programs, &folder, tolerance, options);
+    let work = |worker: &mut _, surveyed: &_| comparer.compare(worker, surveyed);
+    let compared = pool.map(&tapes, |surveyed| surveyed.tape.calls, ("compare", progress), work);
+    let compared = compared.into_iter().collect::<Result<Vec<_>>>()?;
+
+    let (mut report, cases) = judge::report(workspace, &fresh, &candidate, &tapes, compared);
+    report.failures = failures;
+    if options.keep {
+        let (kept, warnings) = fresh.keep(&aside.workspace, &folder, tapes, cases)?;
+        report.kept = kept;
+        report.warnings.extend(warnings);
+    }
+    Ok(report)
+}

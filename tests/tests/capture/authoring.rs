@@ -1,12 +1,9 @@
 //! States without typing JSON: `init`, `record` and `explore`.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-
-use serde_json::{Value, json};
+use serde_json::json;
+use tracepin_tests::screen::Screen;
 use tracepin_tests::{Run, Workspace};
 
-use crate::faults::signal;
 use crate::{CAPTURE, snapshots};
 
 const STATES: &str = ".lab/state-dag.json";
@@ -53,53 +50,13 @@ fn a_recorder_export_becomes_a_state() {
     workspace.run(&["record", "--state=other", "--from=flow.json"]).exits(2).says("could not import step 1");
 }
 
-/// A virtual screen, with a mouse and keyboard.
-struct Screen {
-    server: Child,
-    display: String,
-}
-
-impl Screen {
-    fn new() -> Self {
-        let mut command = Command::new("Xvfb");
-        command.args(["-displayfd", "1", "-screen", "0", "1280x1024x24", "-nolisten", "tcp"]);
-        let mut server = command.stdout(Stdio::piped()).spawn().expect("Xvfb is installed");
-        let number = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        Self { server, display: format!(":{number}") }
-    }
-
-    /// Runs `record`, gives these commands to `xdotool`, and stops once the page's title is `last_title`.
-    fn record(&self, workspace: &Workspace, args: &[&str], input: &[&str], last_title: &str) -> Value {
-        let mut command = workspace.command(&[&["record", "--json"], args].concat());
-        let mut child =
-            command.env("DISPLAY", &self.display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let line = BufReader::new(child.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        assert!(line.starts_with("Recording"), "{line}");
-        let xdotool = |line: &str| Run::of(Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.display));
-        let shows =
-            |title| crate::wait_until(title, || xdotool(&format!("search --name {title} windowfocus")).code == Some(0));
-        shows("painted");
-        input.iter().for_each(|line| drop(xdotool(line).exits(0)));
-        shows(last_title);
-        signal("INT", &child.id().to_string());
-        Run::from(child.wait_with_output().unwrap()).exits(0).json()
-    }
-}
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        signal("TERM", &self.server.id().to_string());
-        let _ = self.server.wait();
-    }
-}
-
 #[test]
 fn record_turns_real_input_into_steps() {
     let body = "<style>body > * { position: fixed; top: 0; width: 300px; height: 100% }</style>
         <input name=user><input id=secret type=password style='left: 300px'><button id=b81723 style='left: 600px'>Sign in</button>";
     let bundle = "document.querySelector('button').onclick = () => { localStorage.setItem('user', 'ada'); document.cookie = 'sid=1'; document.title = 'welcome'; };
         requestAnimationFrame(() => setTimeout(() => { document.title = 'painted'; }, 500));";
-    let (workspace, screen) = (Workspace::app(body, bundle).states(json!([{ "id": "boot" }])), Screen::new());
+    let (workspace, screen) = (Workspace::app(body, bundle).states(json!([{ "id": "boot" }])), Screen::start());
     let input = ["mousemove 150 500 click 1", "type ada", "key Tab", "type hunter2", "mousemove 750 500 click 1"];
     let expected = json!([
         { "click": "input[name=\"user\"]" },
@@ -108,10 +65,13 @@ fn record_turns_real_input_into_steps() {
         { "fill": "#secret", "text": "${env:TRACEPIN_PASSWORD}" },
         { "click": "text=Sign in" },
     ]);
-    assert_eq!(screen.record(&workspace, &["--state=in"], &input, "welcome")["steps"], expected);
+    let record = |args: &[&str], input| {
+        screen.use_app(workspace.command(&[&["record", "--json"], args].concat()), input, "welcome").exits(0).json()
+    };
+    assert_eq!(record(&["--state=in"], &input)["steps"], expected);
     Run::of(workspace.command(&CAPTURE).env("TRACEPIN_PASSWORD", "hunter2")).exits(0);
 
-    screen.record(&workspace, &["--state=saved", "--save-login=login.json"], &input[4..], "welcome");
+    record(&["--state=saved", "--save-login=login.json"], &input[4..]);
     let snapshot = "document.cookie + localStorage.getItem('user')";
     let workspace = workspace.states(json!([{ "id": "saved", "login": "login.json", "snapshot": snapshot }]));
     assert_eq!(snapshots(&workspace)["saved"], "sid=1ada");

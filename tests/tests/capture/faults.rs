@@ -4,9 +4,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::json;
+use tracepin_tests::process::{signal, wait_until};
 use tracepin_tests::{Run, Workspace, binary};
 
-use crate::{CAPTURE, IMPATIENT, TRACES, capture, free_port, wait_until};
+use crate::{CAPTURE, IMPATIENT, TRACES, capture, free_port};
 
 /// A workspace whose Chrome tells its process id, and whose temporary files are in one folder.
 struct Watched {
@@ -68,10 +69,6 @@ impl Watched {
         );
         self.assert_nothing_left();
     }
-}
-
-pub fn signal(name: &str, process: &str) {
-    Run::of(Command::new("sh").args(["-c", "kill -s $0 $1", name, process])).exits(0);
 }
 
 fn finish(child: Child) -> Run {

@@ -4,9 +4,9 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
+use tracepin_tests::process::{signal, wait_until};
 
-use crate::faults::signal;
-use crate::{CAPTURE, TRACES, free_port, serve_with, wait_until};
+use crate::{CAPTURE, TRACES, free_port, serve_with};
 
 /// A Chrome that resolves no address, so it can no more reach the app than one on another machine could.
 struct Elsewhere {

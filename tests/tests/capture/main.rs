@@ -11,8 +11,6 @@ mod servers;
 mod sources;
 mod steps;
 
-use std::time::{Duration, Instant};
-
 use serde_json::Value;
 use tracepin_tests::{Run, Workspace};
 
@@ -56,14 +54,4 @@ fn serve_with(workspace: &Workspace, script: &str) {
 
 fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
-
-/// The limit only keeps a broken test from hanging.
-#[track_caller]
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(25));
-    }
 }

@@ -49,7 +49,7 @@ pub enum Job<'a> {
     },
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Survey {
     pub divergence: Option<Text>,
@@ -59,7 +59,7 @@ pub struct Survey {
     pub calls: Vec<SurveyedCall>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct SurveyedCall {
     pub function: String,
     pub ordinal: u64,
@@ -68,19 +68,19 @@ pub struct SurveyedCall {
     pub features: Vec<Text>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Carving {
     pub dropped: Vec<Dropped>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Dropped {
     pub function: String,
     pub reason: Text,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct CarvedCase {
     pub function: String,
     pub ordinal: u64,

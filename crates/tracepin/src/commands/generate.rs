@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_format::layout::{REPLAY_TESTS, Workspace};
-use tracepin_generate::{Filter, Generated, Options, Pattern, Status};
+use tracepin_format::shard::Shard;
+use tracepin_generate::{Filter, Generated, Options, Pattern, Split, Status};
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
@@ -23,6 +24,12 @@ pub struct Args {
     bundles: Vec<String>,
     #[command(flatten)]
     flags: Flags,
+    /// Carve one of N shares of the tapes, and leave the result for --merge
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Write the tests from what the shards left in .lab/characterize/reports/shards
+    #[arg(long, conflicts_with = "shard")]
+    merge: bool,
 }
 
 /// The flags that `generate-replay` and `pin` share.
@@ -47,23 +54,30 @@ pub struct Flags {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let generated = generate(&args.common.open()?, args.bundles, &args.flags)?;
+    let split = args.shard.map_or(if args.merge { Split::Merge } else { Split::Whole }, Split::Shard);
+    let generated = generate(&args.common.open()?, args.bundles, &args.flags, split)?;
     if args.common.json {
         terminal::print_json(&generated)?;
     }
-    Ok(Outcome::clean_if(generated.test_files > 0))
+    Ok(Outcome::clean_if(generated.test_files > 0 || args.shard.is_some()))
 }
 
 /// Generates with a progress bar, and tells on stderr what is pinned and what is not.
-pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags) -> Result<Generated> {
+pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags, split: Split) -> Result<Generated> {
     let options = Options {
         bundles,
         filter: Filter { include: flags.include.clone(), exclude: flags.exclude.clone() },
         max_cases: flags.max_cases.get(),
         bury_drift: flags.reason.is_some(),
         from_scratch: flags.force,
+        split,
     };
     let generated = phases::with_bar(|progress| tracepin_generate::generate(workspace, &options, progress))?;
+    if let (Split::Shard(shard), Some(tapes)) = (split, &generated.carved_tapes) {
+        let (tapes, file) = (count(tapes.len(), "tape"), shard.result_file("generate-replay"));
+        eprintln!("Shard {shard} carved {tapes}; `tracepin generate-replay --merge` joins {file} with the others.");
+        return Ok(generated);
+    }
     for divergence in &generated.divergences {
         eprintln!("warning: the offline run of {} diverged: {}", divergence.tape, escape(&divergence.message));
         eprintln!("  It has no state replay, and the calls after that point have no cases.");

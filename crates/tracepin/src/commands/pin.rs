@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use tracepin_format::layout::{CHARACTERIZE, REPLAY_TESTS};
+use tracepin_generate::Split;
 
 use super::{Common, Outcome, capture, generate, replay};
 use crate::terminal;
@@ -21,7 +22,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
     let captured = capture::capture(workspace, &args.capture)?;
     let has_traces = !captured.completed_states.is_empty();
-    let generated = has_traces.then(|| generate::generate(workspace, Vec::new(), &args.generate)).transpose()?;
+    let generated =
+        has_traces.then(|| generate::generate(workspace, Vec::new(), &args.generate, Split::Whole)).transpose()?;
     let has_tests = generated.as_ref().is_some_and(|generated| generated.test_files > 0);
     // Capture has just built the app.
     let report = has_tests.then(|| replay::replay(workspace, &Default::default())).transpose()?.map(|run| run.report);

@@ -68,6 +68,11 @@ pub fn run(args: Args) -> Result<Outcome> {
         bail!("--output={folder} is a folder\nhelp: name a file");
     }
     let (sheets, merged) = if args.merge { read_shards(workspace)? } else { (Vec::new(), None) };
+    if args.min_score.is_some() && merged.is_none() {
+        bail!(
+            "{SHARDS} has no result of `mutate --shard` for --min-score to judge\nhelp: copy each shard's file there"
+        );
+    }
     // Stryker's format holds no verdict of a case.
     let needs_run = args.format != Format::Stryker || !sheets.is_empty();
     let run = needs_run.then(|| observe(workspace, sheets)).transpose()?;

@@ -1,0 +1,56 @@
+//! Records a trace of whatever a person does in a window.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use serde_json::Value;
+use tracepin_format::layout::Workspace;
+use tracepin_format::states::States;
+use tracepin_format::trace;
+
+use crate::browser::{Display, Setup};
+use crate::session::{Launch, Session};
+use crate::sink::{Sink, Trace};
+use crate::visit::Visit;
+
+const STATE: &str = "live";
+/// The recorder sends what it has every tenth of a second, so a page that hangs loses little.
+const FLUSH_LIMIT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Default)]
+pub struct Live {
+    pub launch: Launch,
+    /// The state to start from.
+    pub after: Option<String>,
+}
+
+/// Returns the path of the trace. `ready` is given the bundles when the person can start, and may refuse them.
+pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> Result<()>) -> Result<Utf8PathBuf> {
+    let states = States::load(workspace)?;
+    let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
+    let path = trace::path(workspace, STATE);
+    crate::block_on(async {
+        let session = Session::open(workspace, &options.launch, &states, &chain, Display::Visible).await?;
+        let trace = Trace::create(&path, session.header(STATE))?;
+        let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace)));
+        let mut visit = Visit::open(&session, &chain, Setup { sink: Some(sink.clone()), ..Setup::default() }).await?;
+        visit.reach(&chain).await?;
+        visit.settle().await?;
+        visit.context.leave_dialogs();
+
+        let (first, interrupted) = (visit.context.window(0).await?, crate::interrupted()?);
+        ready(&session.bundles())?;
+        tokio::select! {
+            () = first.closed() => {}
+            () = interrupted => {}
+            _ = visit.guard(std::future::pending::<Result<()>>()) => {}
+        }
+        // A window that has closed, or a Chrome that has ended, has nothing more to send.
+        let _ = tokio::time::timeout(FLUSH_LIMIT, visit.guard(visit.flush())).await;
+        session.rewriter.fault.check()?;
+        sink.end(sink.take()?, Value::Null)?.0.commit()
+    })?;
+    Ok(path)
+}

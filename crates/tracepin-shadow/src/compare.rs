@@ -1,0 +1,232 @@
+//! The workers' part for one tape: the runs in step, then the doubtful calls alone.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashMap;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tracepin_format::config::Tolerance;
+use tracepin_format::fixture::{CaseLine, Tape};
+use tracepin_format::report::Verdict;
+use tracepin_generate::fresh::{Fresh, Surveyed};
+use tracepin_replay::candidate::Candidate;
+use tracepin_replay::worker::protocol::{Answer, CarvedCase, Job, Text};
+use tracepin_replay::worker::{Fault, Worker};
+
+use crate::Options;
+use crate::report::Cost;
+
+/// CPU time without an answer, after which the candidate is taken to hang. A tape gets a second more for so many calls.
+const TAPE_LIMIT: Duration = Duration::from_secs(20);
+const CALLS_A_SECOND: u64 = 3_000;
+const CALL_LIMIT: Duration = Duration::from_secs(10);
+const CARVE_LIMIT: Duration = Duration::from_secs(900);
+/// One hang is usually met again by every caller, so the calls after this many are not tried.
+const MOST_HANGS: usize = 2;
+const BOOT: &str = "boot";
+
+#[derive(Serialize)]
+struct Subject<'a> {
+    id: &'a str,
+    /// How many arguments both versions name.
+    params: u32,
+    edited: bool,
+}
+
+/// What the runs in step found.
+#[derive(Default, Deserialize)]
+pub struct InStep {
+    pub functions: Vec<Counted>,
+    pub doubts: Vec<Doubt>,
+    /// The first way in which the candidate left the tape.
+    pub finding: Option<Answer>,
+    /// The same for the original's second run.
+    pub unsteady: Option<Text>,
+    pub masked: BTreeMap<String, u64>,
+}
+
+#[derive(Deserialize)]
+pub struct Counted {
+    pub id: String,
+    /// For each call site, how many calls ended in each way.
+    pub sites: Vec<(u64, BTreeMap<String, u64>)>,
+    pub cost: Cost,
+}
+
+/// A call that the runs in step could not settle.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Doubt {
+    pub function: String,
+    pub ordinal: u64,
+    pub site: u64,
+    pub steps: u64,
+    /// The candidate made the same call, and did something else.
+    pub differs: bool,
+    /// No call around it matched.
+    pub must_pass: bool,
+    /// What the candidate threw, where the original returned.
+    pub threw: Option<Text>,
+}
+
+/// A doubtful call after it ran alone, or why it could not.
+pub type Rechecked = Result<(CarvedCase, Answer), String>;
+
+#[derive(Default)]
+pub struct Compared {
+    /// None if the runs in step did not come to an end.
+    pub in_step: Option<InStep>,
+    /// One for each doubt.
+    pub rechecked: Vec<Rechecked>,
+    /// How the page as a whole differs.
+    pub finding: Option<Answer>,
+}
+
+pub struct Comparer<'a> {
+    subjects: Vec<Subject<'a>>,
+    /// The original and the candidate.
+    programs: [Utf8PathBuf; 2],
+    folder: &'a Utf8Path,
+    tolerance: &'a Tolerance,
+    options: &'a Options,
+}
+
+impl<'a> Comparer<'a> {
+    pub fn new(
+        fresh: &'a Fresh,
+        candidate: &Candidate,
+        programs: [Utf8PathBuf; 2],
+        folder: &'a Utf8Path,
+        tolerance: &'a Tolerance,
+        options: &'a Options,
+    ) -> Self {
+        let subject = |function: &'a tracepin_format::catalog::Function| {
+            let index = candidate.index(&function.id).filter(|_| !function.wrapper)?;
+            let params = candidate.today(index).map_or(0, |today| today.params.min(function.params));
+            Some(Subject { id: &function.id, params, edited: candidate.is_edited(index) })
+        };
+        Self { subjects: fresh.functions().filter_map(subject).collect(), programs, folder, tolerance, options }
+    }
+
+    pub fn compare(&self, worker: &mut Worker, Surveyed { tape, is_usable, .. }: &Surveyed) -> Result<Compared> {
+        if !is_usable {
+            return Ok(Compared::default());
+        }
+        let job = json!({
+            "job": "shadow", "original": self.programs[0], "candidate": self.programs[1],
+            "tape": self.folder.join(tape.file()), "subjects": self.subjects, "tolerance": self.tolerance,
+            "sample": self.options.sample, "recheck": self.options.recheck,
+        });
+        let mut in_step = match worker.ask::<InStep>(&job, limit(tape)) {
+            Ok(in_step) => in_step,
+            Err(fault @ Fault::Refused(_)) => bail!("could not compare the calls of {}: {fault}", tape.name),
+            Err(fault) => {
+                let finding = Some(Answer::new(Verdict::Failed, fault.to_string()));
+                return Ok(Compared { finding, ..Compared::default() });
+            }
+        };
+        let mut finding = in_step.finding.take();
+        let doubts = &in_step.doubts;
+        let rechecked = if finding.as_ref().is_some_and(|finding| finding.load) {
+            doubts.iter().map(|_| Err("the candidate does not load".into())).collect()
+        } else {
+            let carved = self.carve(worker, tape, doubts)?;
+            let mut answers = self.run_alone(worker, tape, &carved, doubts.iter().any(|doubt| doubt.must_pass))?;
+            // A call during boot brings along all that it read, so only this sees what the scripts leave behind.
+            let boot = answers.remove(BOOT).filter(|boot| boot.verdict() == Verdict::Failed);
+            finding = finding.or(boot);
+            let answer = |(index, case): (usize, Result<_, _>)| {
+                let (case, answer) = (case?, answers.remove(&index.to_string()));
+                Ok((case, answer.unwrap_or_else(|| Answer::new(Verdict::Inconclusive, "it was not run, after a hang"))))
+            };
+            carved.into_iter().enumerate().map(answer).collect()
+        };
+        Ok(Compared { in_step: Some(in_step), rechecked, finding })
+    }
+
+    /// Makes a case of each doubt.
+    fn carve(&self, worker: &mut Worker, tape: &Tape, doubts: &[Doubt]) -> Result<Vec<Result<CarvedCase, String>>> {
+        #[derive(Deserialize)]
+        struct Carving {
+            dropped: Vec<Dropped>,
+        }
+        #[derive(Deserialize)]
+        struct Dropped {
+            function: String,
+            ordinal: u64,
+            reason: Text,
+        }
+        if doubts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut wanted = BTreeMap::<String, Vec<u64>>::new();
+        doubts.iter().for_each(|doubt| wanted.entry(doubt.function.clone()).or_default().push(doubt.ordinal));
+        let cases = &self.folder.join(format!("{}.carved.jsonl", tape.name));
+        let job = Job::Carve {
+            program: &self.programs[0],
+            tape: &self.folder.join(tape.file()),
+            boot: &self.folder.join(tape.boot_file()),
+            cases,
+            tolerance: self.tolerance,
+            wanted: &wanted,
+        };
+        let dropped = match worker.ask::<Carving>(&job, CARVE_LIMIT) {
+            Ok(carving) => carving.dropped,
+            Err(fault) => return Ok(doubts.iter().map(|_| Err(format!("carving it failed: {fault}"))).collect()),
+        };
+        let mut found: FxHashMap<_, _> =
+            dropped.into_iter().map(|call| ((call.function, call.ordinal), Err(call.reason.0))).collect();
+        for line in std::fs::read_to_string(cases).with_context(|| format!("could not read {cases}"))?.lines() {
+            let case: CarvedCase = serde_json::from_str(line).with_context(|| format!("could not read {cases}"))?;
+            found.insert((case.function.clone(), case.ordinal), Ok(case));
+        }
+        let take = |doubt: &Doubt| found.remove(&(doubt.function.clone(), doubt.ordinal));
+        Ok(doubts.iter().map(take).map(|case| case.unwrap_or_else(|| Err("it never came to an end".into()))).collect())
+    }
+
+    /// The candidate's verdicts, by the index of their case.
+    fn run_alone(
+        &self,
+        worker: &mut Worker,
+        tape: &Tape,
+        carved: &[Result<CarvedCase, String>],
+        check_boot: bool,
+    ) -> Result<FxHashMap<String, Answer>> {
+        let (mut answers, cases) = (FxHashMap::default(), &self.folder.join(format!("{}.cases.jsonl", tape.name)));
+        let boot = &self.folder.join(tape.boot_file());
+        for _ in (0..MOST_HANGS).filter(|_| boot.exists()) {
+            let mut lines = String::new();
+            for (index, case) in
+                carved.iter().enumerate().filter_map(|(index, case)| Some((index, case.as_ref().ok()?)))
+            {
+                let id = &index.to_string();
+                let line = CaseLine { id, function: &case.function, given: &case.given, expect: &case.expect };
+                lines.extend((!answers.contains_key(id)).then_some(serde_json::to_string(&line)? + "\n"));
+            }
+            std::fs::write(cases, lines).with_context(|| format!("could not write {cases}"))?;
+            let job = json!({
+                "job": "cases", "program": self.programs[1], "tape": self.folder.join(tape.file()), "boot": boot,
+                "cases": cases, "tolerance": self.tolerance, "checkBoot": check_boot,
+            });
+            let mut started = BOOT.to_owned();
+            let ended = worker.run::<IgnoredAny>(&job, limit(tape), |line| {
+                let answer: Answer = serde_json::from_str(line)?;
+                answer.start.iter().for_each(|id| started.clone_from(id));
+                answers.extend(answer.case.clone().map(|id| (id, answer)));
+                Ok(if started == BOOT { limit(tape) } else { CALL_LIMIT })
+            });
+            let Err(fault) = ended else { break };
+            let verdict = if matches!(fault, Fault::Refused(_)) { Verdict::Inconclusive } else { Verdict::Failed };
+            answers.insert(started, Answer::new(verdict, fault.to_string()));
+        }
+        Ok(answers)
+    }
+}
+
+fn limit(tape: &Tape) -> Duration {
+    TAPE_LIMIT + Duration::from_secs(tape.calls / CALLS_A_SECOND)
+}
