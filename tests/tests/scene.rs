@@ -257,8 +257,8 @@ fn scaffolds_are_filled_and_run_under_each_runner() {
 
 #[test]
 fn faults_are_red_and_change_no_expectation() {
-    let workspace =
-        Workspace::app("<button>Go</button>", "").states(json!([{ "id": "a", "steps": [{ "click": "button" }] }]));
+    let workspace = Workspace::app("<button>Go</button><div>1</div><div>2<span>3</span></div>", "")
+        .states(json!([{ "id": "a", "steps": [{ "click": "button" }] }]));
     workspace.run(&["verify-states"]).exits(2).says("run `tracepin stub-states`");
     for (settings, message) in [
         ("inspectors = ['absent.js']", "correct `inspectors`"),
@@ -277,6 +277,7 @@ fn faults_are_red_and_change_no_expectation() {
     std::fs::remove_file(workspace.path("parity/baseline/a.png")).unwrap();
 
     let before = scene(&workspace, "a");
+    assert_eq!(before["accessibility"][2], "  text '1 23'");
     workspace.write(BUNDLE, "setTimeout(() => { throw new Error('late'); });");
     workspace.run(&["stub-states"]).exits(0);
     assert!(failures(&workspace)[0].contains("Error: late"));

@@ -78,11 +78,8 @@ impl Tree<'_> {
         let (role, name) = (text(&node["role"]), text(&node["name"]));
         let is_ignored = node["ignored"] == true;
         if matches!(&*role, "StaticText" | "LineBreak") {
-            // Where one text node ends and the next starts is up to the code that made them.
-            match siblings.last_mut() {
-                _ if is_ignored => {}
-                Some(last) if last.role == TEXT => last.name += &name,
-                _ => siblings.push(Item { role: TEXT.into(), name, details: String::new(), children: Vec::new() }),
+            if !is_ignored {
+                add_text(&name, siblings);
             }
             return;
         }
@@ -91,7 +88,11 @@ impl Tree<'_> {
             || role == "InlineTextBox"
             || MEANINGLESS.contains(&&*role) && (name.is_empty() || role != "generic")
         {
-            return children.for_each(|child| self.add(child, siblings));
+            // Boxes that hold "1" and "23" must not read as those that hold "12" and "3".
+            let gap = if is_ignored || role == "InlineTextBox" { "" } else { " " };
+            add_text(gap, siblings);
+            children.for_each(|child| self.add(child, siblings));
+            return add_text(gap, siblings);
         }
         let mut item = Item { details: self.details(node, &role), role, name, children: Vec::new() };
         children.for_each(|child| self.add(child, &mut item.children));
@@ -133,6 +134,14 @@ impl Tree<'_> {
             lines.push(format!("{}{role}{name}{details}", "  ".repeat(depth)));
             self.write(children, depth + 1, lines);
         }
+    }
+}
+
+/// Where one text node ends and the next starts is up to the code that made them.
+fn add_text(text: &str, siblings: &mut Vec<Item>) {
+    match siblings.last_mut() {
+        Some(last) if last.role == TEXT => last.name += text,
+        _ => siblings.push(Item { role: TEXT.into(), name: text.into(), details: String::new(), children: Vec::new() }),
     }
 }
 
