@@ -129,12 +129,14 @@ fn a_missing_input_map_is_only_a_warning() {
 fn bad_input_is_named_and_nothing_is_written() {
     let workspace = Workspace::with(&[
         ("broken.js", "let a;\nfunction ("),
+        ("cut.js", "function f() {"),
         ("fine.js", "function f() {}"),
         ("mapped.js", "f();\n//# sourceMappingURL=fine.js"),
     ]);
     instrument(&workspace, "fine.js", "hooked.js", &[]).exits(0);
     for (input, message) in [
         ("broken.js", "broken.js:2:10: syntax error"),
+        ("cut.js", "syntax error"),
         ("absent.js", "could not read absent.js"),
         ("hooked.js", "already instrumented"),
         ("mapped.js", "the source map of mapped.js is unusable"),

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use swc_core::common::BytePos;
 use swc_core::ecma::ast::Program;
-use swc_ecma_parser::error::SyntaxError;
+use swc_ecma_parser::error::{Error as ParseError, SyntaxError};
+use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax};
 
 use crate::text::{Lines, Range, find_token};
@@ -49,7 +50,7 @@ fn initialised_for_in(text: &str) -> Option<usize> {
     Some(keyword + 1)
 }
 
-fn attempt(text: &str, goal: Goal) -> Result<Program, swc_ecma_parser::error::Error> {
+fn attempt(text: &str, goal: Goal) -> Result<Program, ParseError> {
     let syntax = EsSyntax {
         import_attributes: true,
         explicit_resource_management: true,
@@ -66,26 +67,39 @@ fn attempt(text: &str, goal: Goal) -> Result<Program, swc_ecma_parser::error::Er
             return attempt(text, Goal::Script).or_else(|as_script| {
                 // The reading that got further has the error that matters.
                 let further = |other| std::cmp::max_by_key(as_script, other, |error| Range::of(error).start);
-                parser.parse_program().map_err(further)
+                whole_program(&mut parser).map_err(further)
             });
         }
     };
-    // swc also recovers from much that is legal in sloppy scripts; these never are.
-    let broken = |error: &swc_ecma_parser::error::Error| {
+    let is_of_another_goal = |error: &ParseError| {
         matches!(
             error.kind(),
-            SyntaxError::Expected(..)
-                | SyntaxError::Unexpected { .. }
-                | SyntaxError::TS1005
-                | SyntaxError::TS1109
-                | SyntaxError::Eof
-                | SyntaxError::UnterminatedStrLit
-                | SyntaxError::UnterminatedBlockComment
-                | SyntaxError::ImportExportInScript
+            SyntaxError::ImportExportInScript
                 | SyntaxError::ImportMetaInScript
                 | SyntaxError::TopLevelAwaitInScript
                 | SyntaxError::ReturnNotAllowed
         )
     };
-    parser.take_errors().into_iter().find(broken).map_or(Ok(program), Err)
+    let mut errors = parser.take_errors().into_iter();
+    errors.find(|error| is_broken(error) || is_of_another_goal(error)).map_or(Ok(program), Err)
+}
+
+/// A script or a module. swc alone would close the blocks of a file that was cut short, and go on.
+pub fn whole_program(parser: &mut Parser<impl Tokens>) -> Result<Program, ParseError> {
+    let program = parser.parse_program()?;
+    parser.take_errors().into_iter().find(is_broken).map_or(Ok(program), Err)
+}
+
+/// swc also recovers from much that is legal in sloppy scripts; these never are.
+fn is_broken(error: &ParseError) -> bool {
+    matches!(
+        error.kind(),
+        SyntaxError::Expected(..)
+            | SyntaxError::Unexpected { .. }
+            | SyntaxError::TS1005
+            | SyntaxError::TS1109
+            | SyntaxError::Eof
+            | SyntaxError::UnterminatedStrLit
+            | SyntaxError::UnterminatedBlockComment
+    )
 }

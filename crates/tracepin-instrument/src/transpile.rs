@@ -15,6 +15,7 @@ use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_transforms::{fixer, hygiene, react, resolver, typescript};
 use tracepin_format::catalog::{Catalog, Position};
 
+use crate::parse::whole_program;
 use crate::text::Lines;
 use crate::{Error, on_large_stack};
 
@@ -58,7 +59,7 @@ pub fn transpile(source: &str, file: &str, jsx: &Jsx) -> Result<Transpiled, Erro
             let lines = Lines::new(source);
             let position = |at: u32| lines.position(at.saturating_sub(text.start_pos.0).min(source.len() as u32));
             let mut parser = Parser::new(syntax(file), StringInput::from(&*text), Some(&comments));
-            let program = parser.parse_program().map_err(|error| {
+            let program = whole_program(&mut parser).map_err(|error| {
                 let (at, message) = (position(error.span_lo().0), error.kind().msg().into_owned());
                 Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message }
             })?;
