@@ -86,6 +86,15 @@ fn the_last_byte_of_a_large_file_counts() {
 }
 
 #[test]
+fn a_script_that_was_never_found_is_not_pinned() {
+    let workspace = Workspace::with(&[("make.sh", "echo 'no data' >&2; exit 3")]);
+    let record = |args: &[&str]| workspace.run(&[&["files", "record", "--manifest=m.json", "--", "sh"], args].concat());
+    record(&["make.sh"]).exits(2).says("has no make.sh");
+    assert_eq!(workspace.files(""), ["make.sh"]);
+    record(&["make.sh", "{out}"]).exits(0).says("what is pinned is a failure: no data");
+}
+
+#[test]
 fn bad_input_is_named() {
     let workspace = Workspace::with(&[]);
     files(&workspace, "verify", "true").exits(2).says("there is no recording").says("files record");

@@ -118,6 +118,25 @@ fn a_bad_probe_leaves_the_earlier_recording() {
 }
 
 #[test]
+fn a_verify_that_stops_leaves_no_report() {
+    let workspace = recorded("1");
+    probe(&workspace, "verify", &[]).exits(0);
+    workspace.write("a.probe.js", "require('./gone.js');");
+    probe(&workspace, "verify", &[]).exits(2);
+    assert!(!workspace.path("DRIFT_REPORT.md").exists());
+}
+
+#[test]
+fn a_probe_never_replaces_the_recording_of_a_corpus() {
+    let workspace = Workspace::with(&[("lib.js", "exports.double = (n) => n * 2;")]);
+    workspace.write("cases.jsonl", r#"{"id": 1, "args": [2]}"#);
+    probe(&workspace, "record", &CORPUS).exits(0);
+    workspace.write("a.probe.js", returning("double", "1"));
+    probe(&workspace, "record", &[]).exits(2).says("is the recording of a corpus");
+    probe(&workspace, "verify", &CORPUS).exits(0);
+}
+
+#[test]
 fn a_corpus_is_checked_line_by_line() {
     let first = r#"{"id": 1, "kwargs": {"n": 2}}"#;
     let workspace = Workspace::with(&[("lib.js", "export const double = ({ n }) => n * 2;")]);

@@ -6,7 +6,7 @@ use std::io::Seek;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 
 use crate::manifest::FORMAT;
@@ -27,13 +27,22 @@ pub fn run(command: &[String], own_masks: &[String]) -> Result<Manifest> {
     let found = found.with_context(|| format!("there is no program {program}\nhelp: check its name and the PATH"))?;
     let mut child = Command::new(std::path::absolute(found)?);
     child.args(args.iter().map(|arg| arg.replace(OUT, out.as_str())));
-    if !args.iter().any(|arg| arg.contains(OUT)) {
+    let runs_inside = !args.iter().any(|arg| arg.contains(OUT));
+    if runs_inside {
         child.current_dir(&out);
     }
     // Files, unlike pipes, hold any amount, and do not wait for a process that the command left running.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     child.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let status = child.status().with_context(|| format!("could not start {program}"))?;
+    // "No such file" is a steady result, and would match whatever became of the script.
+    let is_left_behind = |arg: &&String| Path::new(arg).is_file() && !out.join(arg).exists();
+    if let Some(arg) = args.iter().find(is_left_behind).filter(|_| runs_inside && !status.success()) {
+        bail!(
+            "{program} failed in the fresh folder, which has no {arg}\n\
+             help: give that file's full path, or pass {OUT} so that the command runs in the current folder"
+        );
+    }
     let output = |mut file: File| file.rewind().and_then(|()| content::read(file, &masks));
 
     Ok(Manifest {

@@ -77,6 +77,7 @@ pub fn record(options: &Options) -> Result<Recorded> {
         };
         let (first, second) = (run()?, run()?);
         first.claim_name(&recordings)?;
+        first.claim_file(options.folder)?;
         result.unstable.extend(Some(node.compare(&first, &second)?).filter(|verdict| !verdict.drift.is_empty()));
         recordings.push(first);
     }
@@ -100,6 +101,8 @@ pub fn record(options: &Options) -> Result<Recorded> {
 
 /// Compares one run with the recordings, keeps the results that differ, and writes the report.
 pub fn verify(options: &Options) -> Result<Vec<Verdict>> {
+    // A run that stops early must not leave the last one's MATCH lines standing.
+    let _ = std::fs::remove_file(options.folder.join(DRIFT_REPORT));
     let (sources, mut recorded) = (source::find(options)?, Recording::load_all(options)?);
     ensure!(
         !recorded.is_empty(),

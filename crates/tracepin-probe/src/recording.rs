@@ -10,7 +10,7 @@ use tracepin_format::fixture::{Opaque, write_json};
 use tracepin_format::version::Format;
 
 use crate::Options;
-use crate::source::Source;
+use crate::source::{Corpus, Source};
 
 pub const BEFORE: &str = "before";
 pub const AFTER: &str = "after";
@@ -48,7 +48,8 @@ impl Recording {
                 continue;
             }
             let recording = Self::load(&path)?;
-            if corpus.as_ref().map_or(recording.probe.is_some(), |corpus| corpus.function == recording.name) {
+            let is_of = |corpus: &Corpus| recording.probe.is_none() && corpus.function == recording.name;
+            if corpus.as_ref().map_or(recording.probe.is_some(), is_of) {
                 all.insert(recording.name.clone(), recording);
             }
         }
@@ -70,6 +71,15 @@ impl Recording {
         let Some(other) = others.iter().find(is_same) else { return Ok(()) };
         let [one, other] = [other, self].map(|recording| recording.probe.as_deref().unwrap_or_default());
         bail!("{one} and {other} would both be stored as {}\nhelp: give each probe a name of its own", self.file_name())
+    }
+
+    /// Refuses to put a probe's recording in place of a corpus's, or the reverse.
+    pub fn claim_file(&self, folder: &Utf8Path) -> Result<()> {
+        let path = self.path(folder, BEFORE);
+        let is_taken = path.exists() && Self::load(&path)?.probe.is_some() != self.probe.is_some();
+        let other = if self.probe.is_some() { "corpus" } else { "probe" };
+        ensure!(!is_taken, "{path} is the recording of a {other}\nhelp: rename the probe, or delete that file");
+        Ok(())
     }
 
     pub fn save(&self, folder: &Utf8Path, side: &str) -> Result<()> {

@@ -57,6 +57,11 @@ pub fn run(args: Args) -> Result<Outcome> {
             Action::Record => {
                 now.save(path)?;
                 eprintln!("Recorded {paths} and exit code {} in {path}.", now.exit_code);
+                if now.exit_code != 0 {
+                    let said = now.stderr.lines.iter().flatten().rfind(|line| !line.trim().is_empty());
+                    let said = said.map(|line| format!(": {:.300}", escape(line))).unwrap_or_default();
+                    eprintln!("warning: what is pinned is a failure{said}");
+                }
                 if !drift.is_empty() {
                     behavior::print_line(args.reason.as_deref().unwrap_or("<why>"));
                 }
