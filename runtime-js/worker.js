@@ -6,11 +6,13 @@ import { carve } from './carve/carve.js';
 import { survey } from './carve/survey.js';
 import { infections } from './mutate/infections.js';
 import { reach, trials } from './mutate/jobs.js';
+import { rows } from './pure/rows.js';
+import { table } from './pure/table.js';
 import { cases, state } from './replay/jobs.js';
 import { shadow } from './shadow/shadow.js';
 
 /** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
-const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections };
+const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections, table, rows };
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) =>

@@ -8,11 +8,12 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
 
 /**
  * @typedef {{ where: string, recorded: string, replayed: string }} Difference
  * @typedef {{ case: string, verdict: string, message: string, location?: string, difference?: Difference }} Failure
- * @typedef {{ cases: { case: string, verdict: string }[], failures: Failure[], loadError?: string }} Report
+ * @typedef {{ cases: { function: string, case: string, verdict: string }[], failures: Failure[], loadError?: string }} Report
  */
 
 const WORKSPACE = path.resolve(path.dirname(fileURLToPath(import.meta.url)), '..', '..');
@@ -51,6 +52,34 @@ export async function shown({ case: id, title }) {
   test(printable(title), () => {
     const verdict = report.cases.find((entry) => entry.case === id)?.verdict;
     if (verdict !== 'passed') throw new Error(explain('verify-states', report, id));
+  });
+}
+
+/** @type {WeakMap<object, Report>} The verdicts of each file's rows that no table has taken yet. */
+const untaken = new WeakMap();
+
+/**
+ * Declares one test for each row of a pure function's table. The program reads the rows from the file's text.
+ * @param {{ url: string }} meta The test file's `import.meta`.
+ * @param {{ name: string, file: string }} subject
+ * @param {{ args: unknown[], returns?: unknown, throws?: unknown }[]} rows
+ */
+export async function pure(meta, { name }, rows) {
+  const { describe, test } = await runner();
+  const file = path.relative(WORKSPACE, fileURLToPath(meta.url)).replaceAll(path.sep, '/');
+  const report = untaken.get(meta) ?? (await verdicts('verify-pure', [file]));
+  untaken.set(meta, report);
+  /** @type {(value: unknown) => string} */
+  const show = (value) =>
+    (value instanceof Error ? `${value}` : inspect(value, { breakLength: Infinity, compact: true })).slice(0, 80);
+  describe(printable(name), () => {
+    for (const row of rows) {
+      const entry = report.cases[0]?.function === name ? report.cases.shift() : undefined;
+      const result = 'throws' in row ? `throws ${show(row.throws)}` : `→ ${show(row.returns)}`;
+      test(printable(`${name}(${Array.from(row.args ?? [], show).join(', ')}) ${result}`), () => {
+        if (entry?.verdict !== 'passed') throw new Error(explain('verify-pure', report, entry?.case ?? file));
+      });
+    }
   });
 }
 

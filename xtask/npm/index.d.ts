@@ -247,6 +247,10 @@ export function stubPure(
   workspace: string,
   options?: StubOptions & { bundle?: Many; explain?: boolean },
 ): Promise<Result<StubReport & { pureFunctionCount: number; testCount: number; drifted: string[] }>>;
+export function verifyPure(
+  workspace: string,
+  options?: { case?: Many; cached?: boolean },
+): Promise<Result<ReplayReport>>;
 export function stubStates(
   workspace: string,
   options?: StubOptions & LaunchOptions & { baseline?: boolean; jobs?: number },

@@ -42,6 +42,7 @@ export const init = inWorkspace('init');
 export const record = inWorkspace('record');
 export const explore = inWorkspace('explore');
 export const stubPure = inWorkspace('stub-pure');
+export const verifyPure = inWorkspace('verify-pure');
 export const stubStates = inWorkspace('stub-states');
 export const verifyStates = inWorkspace('verify-states');
 export const mutate = inWorkspace('mutate');

@@ -10,6 +10,8 @@ use tracepin_format::fixture::{self, Fixture, Fixtures, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, MODULES, REPLAY_TESTS, Workspace, relative_to};
 use tracepin_replay::subject::{Import, bare, symbol, test_path};
 
+pub use crate::names::Names;
+
 pub const HARNESS: &str = ".lab/characterize/harness.mjs";
 pub const BOOT_TESTS: &str = "_boot";
 pub const STATE_TESTS: &str = "_states";

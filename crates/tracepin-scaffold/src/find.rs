@@ -109,6 +109,11 @@ fn module_of(path: &str) -> String {
 }
 
 impl Scaffold {
+    /// The names of all its `test.todo` calls, selected or not.
+    pub fn todos(&self) -> impl Iterator<Item = &str> {
+        self.todos.list.iter().map(|todo| todo.symbol.as_str())
+    }
+
     /// The file with top-level statements for some of its symbols, as `(symbol, statements)`, in place of their
     /// todos. `head` has the imports that those need. Other todos stay, and so does any code that the file had.
     pub fn fill(&self, head: &str, tests: &[(String, String)]) -> String {

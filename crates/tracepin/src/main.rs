@@ -8,6 +8,7 @@ mod live;
 mod phases;
 mod prompt;
 mod scenes;
+mod tables;
 mod terminal;
 
 use std::io::Write;
@@ -42,6 +43,7 @@ enum Command {
     Record(commands::record::Args),
     Explore(commands::explore::Args),
     StubPure(commands::stub_pure::Args),
+    VerifyPure(commands::verify_pure::Args),
     StubStates(commands::stub_states::Args),
     VerifyStates(commands::verify_states::Args),
     Mutate(commands::mutate::Args),
@@ -67,6 +69,7 @@ fn main() {
         Command::Record(args) => commands::record::run(args),
         Command::Explore(args) => commands::explore::run(args),
         Command::StubPure(args) => commands::stub_pure::run(args),
+        Command::VerifyPure(args) => commands::verify_pure::run(args),
         Command::StubStates(args) => commands::stub_states::run(args),
         Command::VerifyStates(args) => commands::verify_states::run(args),
         Command::Mutate(args) => commands::mutate::run(args),

@@ -3,6 +3,7 @@
 mod command;
 mod entry;
 mod folder;
+mod sources;
 mod vite;
 
 use std::time::Duration;
@@ -16,6 +17,7 @@ use crate::process::Process;
 pub(crate) use command::text;
 pub(crate) use entry::{find_entry, page_scripts};
 pub(crate) use folder::{FolderServer, VISIT_COOKIE};
+pub use sources::sources;
 pub(crate) use vite::may_write_source_maps;
 
 /// Where the app is, on the network and on disk.

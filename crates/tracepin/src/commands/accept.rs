@@ -1,5 +1,7 @@
 //! `tracepin accept`: takes an intended change as the new expectation.
 
+mod rows;
+
 use anyhow::{Result, anyhow, bail};
 use camino::Utf8PathBuf;
 use serde::Serialize;
@@ -9,18 +11,19 @@ use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::report::{Failure, Verdict};
 use tracepin_format::scenes::{BASELINES, SCENES};
 use tracepin_generate::accept::Drift;
+use tracepin_pure::Tables;
 use tracepin_scene::Case;
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift, live, phases, prompt, scenes};
+use crate::{behavior, drift, live, phases, prompt, scenes, tables};
 
 /// Take an intended change of behaviour as the new expectation
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     common: Common,
-    /// This case, which may be scene:<state> or smoke:<state>; may be repeated
+    /// This case, which may be scene:<state>, smoke:<state> or a table's <test file>:<line>; may be repeated
     #[arg(long = "case", value_name = "ID", group = "what")]
     cases: Vec<String>,
     /// This function's cases, and those that fail only because of it; may be repeated
@@ -50,6 +53,7 @@ struct Output {
 struct Acceptance<'a> {
     args: &'a Args,
     workspace: &'a Workspace,
+    tables: &'a Tables,
     reason: Option<String>,
     output: Output,
 }
@@ -60,6 +64,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         bail!("a change of behaviour needs a reason\nhelp: pass --reason=<text>");
     }
     let (of_states, recorded): (Vec<_>, Vec<_>) = args.cases.iter().cloned().partition(|id| Case::parse(id).is_some());
+    let tables = &Tables::load(workspace)?;
+    let is_row = |id: &String| tables.paths().any(|path| tables::names(path, id.trim_start_matches("./")));
+    let (rows, recorded): (Vec<_>, Vec<_>) = recorded.into_iter().partition(is_row);
     let is_open = args.cases.is_empty() && args.functions.is_empty();
     let has_scenes = [SCENES, BASELINES].iter().any(|folder| workspace.path(folder).exists());
     let of_states = match () {
@@ -67,11 +74,15 @@ pub fn run(args: Args) -> Result<Outcome> {
         () if of_states.is_empty() => Vec::new(),
         () => Case::named(workspace, &of_states)?,
     };
-    let mut acceptance = Acceptance { args: &args, workspace, reason: args.reason.clone(), output: Output::default() };
-    if of_states.is_empty() || !recorded.is_empty() || is_open && workspace.path(FIXTURES).exists() {
+    let (with_table, without): (Vec<_>, Vec<_>) = args.functions.iter().partition(|id| tables.has_function(id));
+    let has_rows = is_open && !tables.is_empty() || !rows.is_empty() || !with_table.is_empty();
+    let is_named = !recorded.is_empty() || !without.is_empty();
+    let (reason, output) = (args.reason.clone(), Output::default());
+    let mut acceptance = Acceptance { args: &args, workspace, tables, reason, output };
+    if is_named || args.cases.is_empty() && (workspace.path(FIXTURES).exists() || of_states.is_empty() && !has_rows) {
         acceptance.recorded_cases(&recorded)?;
     }
-    let outcome = acceptance.scenes(&of_states);
+    let outcome = if has_rows { acceptance.rows(&rows) } else { Ok(()) }.and_then(|()| acceptance.scenes(&of_states));
 
     let Acceptance { reason, mut output, .. } = acceptance;
     match reason.filter(|_| !output.accepted.is_empty()) {
@@ -109,10 +120,12 @@ impl Acceptance<'_> {
         live::refresh(workspace)?;
         let mut fixtures = Fixtures::load(workspace)?;
         let found = phases::with_bar(|progress| Drift::find(workspace, &fixtures, progress))?;
+        let mut functions = args.functions.clone();
+        functions.retain(|id| !self.tables.has_function(id) || found.report.cases.iter().any(|it| it.function == *id));
         let chosen = match () {
             () if args.all => found.report.failures.iter().collect(),
             () if !cases.is_empty() => found.of_cases(cases)?,
-            () if !args.functions.is_empty() => found.of_functions(&args.functions)?,
+            () if !args.functions.is_empty() => found.of_functions(&functions)?,
             () => review(&found)?,
         };
         let (accepted, refused): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|failure| found.can_accept(failure));

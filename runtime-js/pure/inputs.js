@@ -1,0 +1,130 @@
+// Arguments to try when no trace has any: boundary values of the types that the function's text suggests.
+// The same function always gets the same ones.
+
+import { evaluate } from './literal.js';
+
+/**
+ * @typedef {object} Shape
+ * @property {boolean} number
+ * @property {boolean} text
+ * @property {boolean} truth
+ * @property {boolean} list
+ * @property {boolean} sequence
+ * @property {boolean} date
+ * @property {boolean} optional
+ * @property {number} size
+ * @property {Shape | null} items
+ * @property {Record<string, Shape>} fields
+ */
+
+// No large one, because a number may be a length. No NaN, because few callers mean to pass one.
+const NUMBERS = [2, 0, 0.5, 1, -1, 3, 10, 0.25, 7, -2.5, 100, 0.75, 5, 255, 1.2, 12, 0.001, 4, 1000, 19.99];
+const TEXTS = ['abc', '', 'Hello, World', 'a', ' two words ', '42', 'a-b_c.d/e', 'line 1\nline 2', 'Éa<b>&"', '-1.5'];
+const DATES = ['2020-02-29T12:34:56.789Z', '1970-01-01T00:00:00.000Z', '1999-12-31T23:59:59.000Z'];
+/** What a value of unknown type is, in the order of the tries. */
+const GUESSES = ['number', 'number', 'number', 'text', 'text', 'list', 'record', 'truth', 'nothing', 'view'];
+const VIEWS = [Float32Array, Uint8Array, Int8Array, Uint16Array, Int16Array, Uint32Array, Int32Array, Float64Array];
+const TRIES_A_GUESS = 20;
+const DEEPEST = 4;
+/** @type {Record<string, string>} */
+const CLASSES = { d: '7', D: 'x', w: 'a', W: '-', s: ' ', S: 'x', n: '\n', r: '\r', t: '\t', b: '', B: '' };
+
+/** @type {(source: string) => string} A text that a simple pattern matches; for any other, just a text. */
+function sample(source) {
+  const token = /\(\?<?[=!][^)]*\)|\((?:\?:|\?<\w+>)?|\[(?:\\.|[^\]])*\]|\\.|\{\d+,?\d*\}\??|[*+?]\??|./gs;
+  /** @type {{parts: string[], isDone: boolean}[]} */
+  const groups = [{ parts: [], isDone: false }];
+  for (const [piece] of source.matchAll(token)) {
+    if (piece === ')' && groups.length > 1) {
+      const inner = groups.pop()?.parts.join('') ?? '';
+      if (!groups[groups.length - 1].isDone) groups[groups.length - 1].parts.push(inner);
+      continue;
+    }
+    const group = groups[groups.length - 1];
+    if (piece[0] === '(' && !piece.endsWith(')')) groups.push({ parts: [], isDone: false });
+    else if (piece === '|') group.isDone = true;
+    else if (group.isDone || /^[(^$*+?]/.test(piece)) continue;
+    else if (/^\{\d/.test(piece))
+      group.parts.push((group.parts.pop() ?? '').repeat(Math.min(parseInt(piece.slice(1)), 40)));
+    else if (piece[0] === '[') group.parts.push(member(piece));
+    else group.parts.push(piece[0] === '\\' ? (CLASSES[piece[1]] ?? piece[1]) : piece === '.' ? 'x' : piece);
+  }
+  return groups[0].parts.join('');
+}
+
+/** @type {(set: string) => string} */
+function member(set) {
+  const pattern = new RegExp(set);
+  return [...`a7B ${set.slice(1)}\n`].find((character) => pattern.test(character)) ?? '';
+}
+
+/** @type {(words: string[]) => string[]} */
+function vocabulary(words) {
+  const texts = words.flatMap((word) => {
+    try {
+      const value = evaluate(word);
+      return typeof value === 'string' ? [value] : [sample(value.source), `x ${sample(value.source).repeat(2)} y`];
+    } catch {
+      // Such as an octal escape, which strict code refuses.
+      return [];
+    }
+  });
+  return [...new Set(texts)];
+}
+
+/** @type {(shapes: Shape[], words: string[]) => Generator<unknown[]>} */
+export function* boundaryInputs(shapes, words) {
+  const known = vocabulary(words);
+  let [seed, guess, round] = [1, '', 0];
+  const below = (/** @type {number} */ count) => (seed = (seed * 48271) % 0x7fffffff) % count;
+  /** @type {<T>(list: T[]) => T} Early tries keep to the plainest values. */
+  const pick = (list) => list[below(Math.min(list.length, 6 + 2 * round))];
+  const text = () => (known.length > 0 && below(2) ? known[below(known.length)] : pick(TEXTS));
+
+  /** @type {(shape: Partial<Shape>, depth: number) => unknown} */
+  function make(shape, depth) {
+    const fields = Object.entries(shape.fields ?? {});
+    const item = () => make(shape.items ?? {}, depth + 1);
+    const list = () => Array.from({ length: shape.size || [3, 2, 1, 0, 4][below(5)] }, item);
+    const record = () => Object.fromEntries(Array.from({ length: below(4) }, (_, i) => ['abc'[i], item()]));
+    if (depth > DEEPEST || (shape.truth && round > 2 && below(8) === 0)) return null;
+    const view = () => VIEWS[below(VIEWS.length)].of(1, 2);
+    if (fields.some(([key]) => key === 'constructor')) return view();
+    if (fields.length > 0) return Object.fromEntries(fields.map(([key, field]) => [key, make(field, depth + 1)]));
+    if (shape.text) return text();
+    if (shape.list || shape.size) return list();
+    if (shape.sequence) return guess === 'text' ? text() : list();
+    if (shape.items) return guess === 'record' ? record() : list();
+    if (shape.date) return new Date(pick(DATES));
+    if (shape.number) return pick(NUMBERS);
+    if (guess === 'truth' || (shape.truth && guess === 'number')) return below(2) === 0;
+    if (guess === 'text') return text();
+    if (guess === 'view' && depth === 0) return view();
+    if (guess === 'nothing') return below(2) ? null : undefined;
+    return depth > 0 || guess === 'number' ? pick(NUMBERS) : guess === 'list' ? list() : record();
+  }
+
+  for (guess of GUESSES) {
+    for (let i = 0; i < TRIES_A_GUESS; i++, round++) {
+      const args = shapes.map((shape) => make(shape, 0));
+      while (shapes[args.length - 1]?.optional && below(3) === 0) args.pop();
+      yield args;
+    }
+  }
+}
+
+/** @type {(args: unknown[], operands: [unknown, unknown]) => unknown[][]} Inputs that may turn a comparison. */
+export function nearby(args, operands) {
+  if (operands.some((operand) => Object(operand) === operand || Math.abs(Number(operand?.toString())) > 1e6)) return [];
+  /** @type {(value: any, from: unknown, to: unknown) => any} */
+  const swap = (value, from, to) => {
+    if (Array.isArray(value)) return value.map((item) => swap(item, from, to));
+    if (value?.constructor !== Object) return value === from ? to : value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, swap(item, from, to)]));
+  };
+  return [operands, [operands[1], operands[0]]].flatMap(([from, to]) => {
+    const step = Number.isInteger(to) ? 1 : 0.05;
+    const values = typeof to === 'number' ? [to, ...[to + step, to - step].map((near) => +near.toFixed(2))] : [to];
+    return values.flatMap((value) => args.map((arg, i) => args.with(i, swap(arg, from, value))));
+  });
+}
