@@ -174,7 +174,8 @@ fn an_added_case_fits_the_stored_boot() {
     let workspace = Workspace::app("page", bundle).states(json!([{ "id": "load", "steps": [{ "waitFor": ".done" }] }]));
     workspace.run(&["pin", "--bundle", BUNDLE, "--max-cases=1"]).exits(0);
     let report = mutate(&workspace, &["--filter=take", "--strengthen", "--min-score=0"], 0);
-    assert_eq!(with(&report, "count > 3")["caughtBy"], report["addedCases"][0]);
+    let boundary = with(&report, "count > 3");
+    assert_eq!((&boundary["verdict"], &boundary["caughtBy"]), (&json!("caught"), &report["addedCases"][0]));
     assert_eq!(verdicts(&mutate(&workspace, &["--filter=take", "--min-score=0"], 0)), verdicts(&report));
 }
 
@@ -189,6 +190,26 @@ fn a_diff_selects_its_lines() {
     assert_eq!(mutants(&report), [with(&report, "var total = 1;").clone()]);
     workspace.write("stale.diff", patch(BUNDLE, 10, "a", "b"));
     workspace.run(&["mutate", "--in-diff=stale.diff"]).exits(2).says("line 10 of public/bundle.js differs");
+}
+
+#[test]
+fn a_diff_of_sources_reaches_their_build_or_is_refused() {
+    let workspace = pinned();
+    workspace.write(".gitignore", BUNDLE);
+    commit(&workspace);
+    workspace.write("src/first.js", "");
+    workspace.run(&["mutate", "--in-diff=HEAD"]).exits(2).says("the diff changes src/first.js");
+
+    let bundle = "function first(a) { return a + 1; }\nfunction second(a) { return a * 2; }\n\
+                  document.getElementById('order').onclick = () => first(second(3));\n//# sourceMappingURL=bundle.js.map";
+    let sources = ["../src/first.js", "../src/second.js"];
+    let map = json!({ "version": 3, "sources": sources, "names": [], "mappings": "AAAA;ACAA;AACA" });
+    workspace.write(BUNDLE, bundle);
+    workspace.write("public/bundle.js.map", map.to_string());
+    workspace.run(&["pin", "--force"]).exits(0);
+    let report = mutate(&workspace, &["--in-diff=HEAD"], 0);
+    assert_eq!(with(&report, "a - 1")["verdict"], "caught");
+    assert!(mutants(&report).iter().all(|mutant| mutant["function"] != "second"), "{report:#}");
 }
 
 #[test]

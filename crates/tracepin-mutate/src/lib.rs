@@ -4,6 +4,7 @@
 
 mod baseline;
 mod cases;
+mod changes;
 mod diff;
 mod equivalents;
 mod gate;

@@ -230,7 +230,15 @@ fn source_files(workspace: &Workspace, probed: &[Probed]) -> Result<Vec<SourceFi
         assign_ids(&mut unit.catalog);
         let functions = unit.tables.functions.iter().zip(unit.catalog.functions);
         let functions = functions.map(|(&(start, end, _), f)| (Range::new(start, end), (!f.wrapper).then_some(f.id)));
-        Ok(SourceFile { name: name.clone(), text, goal: unit.goal, transpiled: None, functions: functions.collect() })
+        Ok(SourceFile {
+            name: name.clone(),
+            text,
+            goal: unit.goal,
+            transpiled: None,
+            functions: functions.collect(),
+            is_built: false,
+            origins: Default::default(),
+        })
     };
     names.into_iter().filter(is_subject).map(read).collect()
 }

@@ -1,17 +1,14 @@
 //! Which of the mutants a run is about.
 
-use std::ops::Range;
-
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutationReport};
 use tracepin_format::shard::{Part, Shard};
 use tracepin_replay::suite;
 
-use crate::diff::{self, FileDiff};
-use crate::git;
-use crate::subject::{SourceFile, Subject};
+use crate::changes::Changes;
+use crate::subject::Subject;
 
 /// By default, all of them.
 #[derive(Debug, Clone, Default)]
@@ -47,10 +44,7 @@ impl Selection {
             (m.id.clone(), [m.function.clone().unwrap_or_default(), files[m.file].name.clone()])
         })?;
         if let Some(source) = &self.in_diff {
-            let changes = Changes::read(workspace, source)?;
-            let touched = files.iter().map(|file| changes.touched(file)).collect::<Result<Vec<_>>>()?;
-            let overlaps = |lines: &Range<u32>, first: u32, last: u32| lines.start <= last && first < lines.end;
-            mutants.retain(|m| touched[m.file].iter().any(|lines| overlaps(lines, m.loc.start.line, m.loc.end.line)));
+            Changes::read(workspace, source)?.narrow(files, mutants)?;
         }
         self.keep_sample(mutants, |mutant| &mutant.id);
         Ok(())
@@ -109,59 +103,4 @@ pub(crate) struct Unsorted {
     pub suite: String,
     pub files: std::collections::BTreeMap<String, String>,
     pub mutants: Vec<Mutant>,
-}
-
-/// What `--in-diff` names.
-struct Changes {
-    diffs: Vec<FileDiff>,
-    /// New files that git does not know yet.
-    untracked: Vec<String>,
-}
-
-impl Changes {
-    fn read(workspace: &Workspace, source: &str) -> Result<Self> {
-        let text = match source {
-            "-" => std::io::read_to_string(std::io::stdin())?,
-            _ if workspace.path(source).is_file() => files::read_text(&workspace.path(source))?,
-            _ => return Self::since(workspace, source),
-        };
-        let diffs = diff::parse(&text);
-        ensure!(
-            !diffs.is_empty() || text.trim().is_empty() || text.starts_with("diff "),
-            "--in-diff={source} is not a unified diff\nhelp: make it with `git diff`, or name a git ref instead"
-        );
-        Ok(Self { diffs, untracked: Vec::new() })
-    }
-
-    fn since(workspace: &Workspace, base: &str) -> Result<Self> {
-        let git = |args: &[&str]| {
-            git::output(git::command(workspace.root()).args(args))?.map_err(|why| {
-                anyhow!(
-                    "--in-diff={base} is neither a file nor a git ref: {why}\nhelp: name a diff, or a ref such as main"
-                )
-            })
-        };
-        let fork = git(&["merge-base", "--end-of-options", base, "HEAD"])?;
-        let text = git(&["diff", "--relative", "--unified=0", "--no-color", "--no-ext-diff", "--text", fork.trim()])?;
-        let untracked = git(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        Ok(Self { diffs: diff::parse(&text), untracked: untracked.split('\0').map(String::from).collect() })
-    }
-
-    fn touched(&self, file: &SourceFile) -> Result<Vec<Range<u32>>> {
-        if self.untracked.contains(&file.name) {
-            return Ok(Vec::from_iter(Some(0..u32::MAX)));
-        }
-        // `b/index.js` is a better fit for `index.js` than `b/test/index.js` is.
-        let diff = self.diffs.iter().filter(|diff| diff.is_of(&file.name)).min_by_key(|diff| diff.path.len());
-        let (changes, lines) = (diff.map_or(&[][..], |diff| &diff.changes), Vec::from_iter(file.text.lines()));
-        for (number, added) in changes.iter().flat_map(|change| change.new.clone().zip(&change.added)) {
-            let today = lines.get((number as usize).wrapping_sub(1)).map(|line| line.trim());
-            ensure!(
-                today == Some(added.trim_start_matches('\u{feff}').trim()),
-                "the diff is not of today's code: line {number} of {} differs\nhelp: make the diff again",
-                file.name
-            );
-        }
-        Ok(changes.iter().map(diff::Change::touched).collect())
-    }
 }

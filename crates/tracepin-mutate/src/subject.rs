@@ -27,6 +27,10 @@ pub struct SourceFile<'a> {
     pub transpiled: Option<&'a Transpiled>,
     /// The place of each function in what runs, with its id. A module's wrapper has none.
     pub functions: Vec<(Range, Option<String>)>,
+    /// A build or a server makes it.
+    pub is_built: bool,
+    /// The source file of each function, by id, if a source map told it at the recording.
+    pub origins: FxHashMap<String, String>,
 }
 
 pub struct Planted {

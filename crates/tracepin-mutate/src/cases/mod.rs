@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
+use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
@@ -31,13 +32,13 @@ pub const SUITE: &str = "replay";
 const LISTED: usize = 5;
 
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
-    (options.refresh)(workspace)?;
+    let is_built = (options.refresh)(workspace)?;
     let fixtures = &Fixtures::load(workspace)?;
     // Node starts up while the baseline runs.
     let mut rig = Rig::start(workspace, fixtures, options.progress)?;
     let tracepin_replay::Run { report, candidates, .. } = green_replay(workspace, fixtures, options)?;
     let originals = options.strengthen.then(|| strengthen::originals(workspace, &candidates)).transpose()?;
-    let mut subject = Subject::new(source_files(workspace, fixtures, &candidates)?)?;
+    let mut subject = Subject::new(source_files(workspace, fixtures, &candidates, is_built)?)?;
     options.selection.narrow(workspace, &mut subject)?;
 
     let write = |candidate| write_switched(candidate, &subject, &[Watch::Host, Watch::Cases], rig.folder());
@@ -88,6 +89,7 @@ fn source_files<'a>(
     workspace: &Workspace,
     fixtures: &Fixtures,
     candidates: &'a [Candidate],
+    is_built: bool,
 ) -> Result<Vec<SourceFile<'a>>> {
     let mut found = BTreeMap::new();
     for candidate in candidates {
@@ -111,12 +113,19 @@ fn source_files<'a>(
             let stored = is_stored.then(|| files::read_text(&workspace.path(&file.name))).transpose()?;
             let text = stored.filter(|text| file.transpiled.is_some() || text.len() == file.source.len());
             let text = text.unwrap_or_else(|| file.source.clone());
+            let origin = |(recorded, index): (&Function, u32)| {
+                candidate.today(index).filter(|today| today.file == file.name)?;
+                Some((recorded.id.clone(), recorded.origin.as_ref()?.source.file.clone()))
+            };
             found.entry(&file.name).or_insert_with(|| SourceFile {
                 name: file.name.clone(),
                 text,
                 goal: file.goal.into(),
                 transpiled: file.transpiled.as_ref(),
                 functions: file.tables.functions.iter().zip(file.first_function as usize..).map(function).collect(),
+                // After a rebind, the sources run in place of what the build makes.
+                is_built: !is_stored || is_built && fixtures.map.replaced.is_empty(),
+                origins: candidate.recorded.functions.iter().zip(0..).filter_map(origin).collect(),
             });
         }
     }
