@@ -16,6 +16,11 @@ const CONFIG_SCHEMA: &str = ".lab/schemas/tracepin.json";
 /// Where builds put a site, the likeliest first.
 const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
 const WEBPACK_PORT: u16 = 24174;
+const VUE_MASKS: &str = "
+[tolerance]
+# Vue gives a component with scoped styles another id after any edit to it.
+masks = [{ pattern = \"data-v-[0-9a-f]{8}\" }]
+";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Init {
@@ -37,6 +42,7 @@ struct Project {
     app: Vec<(&'static str, String)>,
     /// The folder to serve, and the page in it.
     entry: Option<(String, String)>,
+    has_vue: bool,
 }
 
 pub fn init(workspace: &Workspace) -> Result<Init> {
@@ -74,23 +80,29 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
 
 fn detect(workspace: &Workspace, config: &Config) -> Result<Project> {
     let app = site::plan(workspace, config, None, None)?;
-    if app.mode == Some(Mode::Preview) {
-        let (bundles, app) = (site::default_bundles(&app), vec![("mode", "preview".into())]);
-        return Ok(Project { kind: "a Vite project".into(), bundles, app, entry: None });
-    }
     let package = files::read_text(&workspace.path("package.json")).unwrap_or_default();
     let package: Value = serde_json::from_str(&package).unwrap_or_default();
+    let uses = |name: &str| ["dependencies", "devDependencies"].iter().any(|list| package[list][name].is_string());
+    if app.mode == Some(Mode::Preview) {
+        let (bundles, app) = (site::default_bundles(&app), vec![("mode", "preview".into())]);
+        return Ok(Project { kind: "a Vite project".into(), bundles, app, entry: None, has_vue: uses("vue") });
+    }
     if let Some(project) = folder(workspace, package["scripts"]["build"].is_string()) {
         return Ok(project);
     }
-    if ["dependencies", "devDependencies"].iter().any(|list| package[list]["webpack-dev-server"].is_string()) {
+    if uses("webpack-dev-server") {
         // By default, a development build hides each module in a string for `eval`.
         let serve = format!(
             "webpack serve --host 127.0.0.1 --port {WEBPACK_PORT} --no-open --no-hot --no-live-reload --no-client \
              --devtool source-map"
         );
         let app = vec![("serve", serve), ("url", format!("http://127.0.0.1:{WEBPACK_PORT}/"))];
-        return Ok(Project { kind: "a webpack project".into(), bundles: vec!["**/*.js".into()], app, entry: None });
+        return Ok(Project {
+            kind: "a webpack project".into(),
+            bundles: vec!["**/*.js".into()],
+            app,
+            ..Project::default()
+        });
     }
     bail!(
         "found no Vite config, no webpack dev server, and no page that loads a script of this folder\nhelp: build the \
@@ -128,6 +140,7 @@ fn folder(workspace: &Workspace, has_build: bool) -> Option<Project> {
                 .chain(is_built.then(|| ("build", "npm run build".into())))
                 .collect(),
             entry: Some((root.to_string(), relative_to(root, page.as_str().into()))),
+            has_vue: false,
         })
     })
 }
@@ -141,7 +154,8 @@ fn config_text(project: &Project) -> String {
     let app: String =
         project.app.iter().flat_map(|(key, value)| [format!("{key} = {}", json!(value)), "\n".into()]).collect();
     let bundles = json!(project.bundles).to_string().replace("\",\"", "\", \"");
-    format!("#:schema {CONFIG_SCHEMA}\n\n# The scripts that get tests.\nbundles = {bundles}\n\n[app]\n{app}")
+    let masks = if project.has_vue { VUE_MASKS } else { "" };
+    format!("#:schema {CONFIG_SCHEMA}\n\n# The scripts that get tests.\nbundles = {bundles}\n\n[app]\n{app}{masks}")
 }
 
 fn states_text(project: &Project) -> String {

@@ -142,6 +142,14 @@ pub fn file_stem(state: &str) -> String {
     if safe == state { safe.to_owned() } else { format!("{safe}-{}", &files::digest(state)[..8]) }
 }
 
+/// What a script's key keeps of its query: nothing, unless that tells Vite which module to make of the file.
+pub fn key_query(query: Option<&str>) -> String {
+    const SELECTORS: [&str; 8] = ["import", "raw", "url", "inline", "worker", "html-proxy", "vue", "svelte"];
+    let parts = query.unwrap_or_default().split('&').filter(|part| !part.starts_with("t=") && !part.starts_with("v="));
+    let parts: Vec<&str> = parts.collect();
+    if parts.iter().any(|part| SELECTORS.contains(part)) { format!("?{}", parts.join("&")) } else { String::new() }
+}
+
 /// The original text of a page or script.
 pub fn source(workspace: &Workspace, sha256: &str) -> Result<String> {
     let path = sources(workspace).join(sha256);

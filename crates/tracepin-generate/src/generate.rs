@@ -122,8 +122,12 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let mut recording = recording_of(&site)?;
 
     // What was just captured is the latest that is known of a bundle that only a server has.
-    for script in
-        site.scripts.iter().zip(&program.files).filter(|(s, file)| file.bundle && s.file.is_none()).map(|(s, _)| s)
+    for script in site
+        .scripts
+        .iter()
+        .zip(&program.files)
+        .filter(|(s, file)| s.compiled || file.bundle && s.file.is_none())
+        .map(|(s, _)| s)
     {
         served::store(workspace, &script.key, Some(&trace::source(workspace, &script.sha256)?))?;
     }

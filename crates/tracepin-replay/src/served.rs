@@ -1,20 +1,23 @@
 //! Bundles that only a server has. Their stored copies could never fail a test, so each run uses a fetched one.
 
 use anyhow::{Result, bail};
+use rustc_hash::FxHashSet;
+use tracepin_format::config::Mode;
 use tracepin_format::fixture::{Fixtures, Manifest, Map, Recording};
 use tracepin_format::layout::{CACHE, CONFIG, Workspace};
 use tracepin_format::{files, trace};
+use tracepin_instrument::{Goal, for_node};
 
 use crate::candidate;
 use crate::program::hashes::Build;
-use crate::program::{RecordedScript, Site};
+use crate::program::{RecordedScript, Site, key_of, url_of};
 
 /// The keys of the bundles to fetch before a run.
 pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
     sites(manifest).flat_map(|site| wanted(manifest, map, &site)).collect()
 }
 
-/// Stores today's text of those bundles. `get` asks the server for a path.
+/// Stores today's text of those bundles, and of the modules that they have come to import. `get` asks the server for a path.
 pub fn fetch(
     workspace: &Workspace,
     manifest: &Manifest,
@@ -22,7 +25,7 @@ pub fn fetch(
     get: impl Fn(&str) -> Result<Option<String>>,
 ) -> Result<()> {
     for site in sites(manifest) {
-        let keys = wanted(manifest, map, &site);
+        let mut keys = wanted(manifest, map, &site);
         if keys.is_empty() {
             continue;
         }
@@ -40,10 +43,24 @@ pub fn fetch(
                     page.key
                 );
             }
-            store(workspace, key, get(&build.today(key))?.map(|text| build.as_recorded(text)).as_deref())?;
+        }
+        let mut seen: FxHashSet<String> = site.scripts.iter().map(|script| script.key.clone()).collect();
+        while let Some(key) = keys.pop() {
+            let text = get(&build.today(&key))?.map(|text| build.as_recorded(text));
+            store(workspace, &key, text.as_deref())?;
+            let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == "module");
+            let imported = text.filter(|_| is_module && site.root.is_none()).map(|text| imports(&key, &text));
+            keys.extend(imported.into_iter().flatten().filter(|new| seen.insert(new.clone())));
         }
     }
     Ok(())
+}
+
+/// The keys of the modules on the app's origin that a module imports.
+fn imports(key: &str, text: &str) -> Vec<String> {
+    let (Ok(unit), Some(base)) = (for_node(text, key, Goal::Module, 0, &[]), url_of(key)) else { return Vec::new() };
+    let paths = unit.requests.iter().chain(&unit.lazy_requests).filter(|specifier| specifier.starts_with(['.', '/']));
+    paths.filter_map(|path| Some(key_of(&base.join(path).ok()?))).filter(|key| key.starts_with('/')).collect()
 }
 
 fn sites(manifest: &Manifest) -> impl Iterator<Item = Site> {
@@ -76,9 +93,10 @@ pub fn live_site(fixtures: &Fixtures, recording: &Recording) -> Result<Site> {
 }
 
 fn is_served(manifest: &Manifest, script: &RecordedScript) -> bool {
-    script.file.is_none() && manifest.bundles.contains(&script.key)
+    let is_bundle = script.file.is_none() && manifest.bundles.contains(&script.key);
+    if manifest.app.mode == Some(Mode::Dev) { script.compiled } else { is_bundle }
 }
 
-fn fetched_path(key: &str) -> String {
+pub(crate) fn fetched_path(key: &str) -> String {
     format!("{CACHE}/served/{}.js", trace::file_stem(key.trim_start_matches('/')))
 }

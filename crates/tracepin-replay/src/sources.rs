@@ -30,7 +30,9 @@ impl<'a> Sources<'a> {
 }
 
 fn read(workspace: &Workspace, program: &Program, name: &str) -> Option<OriginalMap> {
-    let text = &program.files.iter().find(|file| file.name == name)?.source;
+    let file = program.files.iter().find(|file| file.name == name)?;
+    let name = file.key.as_deref().filter(|_| name.starts_with(CACHE)).map_or(name, |key| key.trim_start_matches('/'));
+    let text = &file.source;
     let (link, folder) = (split_comment(text).1?, Utf8Path::new(name).parent()?);
     let path = folder.join(&*percent_encoding::percent_decode_str(link.split('?').next()?).decode_utf8().ok()?);
     let (json, folder) = match inline_map(link) {

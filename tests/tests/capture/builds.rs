@@ -41,6 +41,33 @@ fn vite_preloads_its_chunks_by_name() {
 }
 
 #[test]
+fn a_dev_server_is_asked_for_the_modules_of_today() {
+    let workspace = project(&[
+        ("vite.config.mjs", "export default { cacheDir: '.cache' };"),
+        ("package.json", r#"{ "dependencies": { "vue": "3" } }"#),
+        ("index.html", "<script type=module src=/src/main.ts></script>"),
+        (
+            "src/main.ts",
+            "import './a.css'; import raw from './who.json?raw'; import who from './who.json';
+            import { greet } from './lazy'; document.title = greet(who.name as string) + raw.length;",
+        ),
+        ("src/a.css", "b { color: red }"),
+        ("src/who.json", r#"{ "name": "Ada" }"#),
+    ]);
+    assert!(workspace.read("tracepin.toml").contains("data-v-"));
+    workspace.run(&["pin", "--mode=dev"]).exits(0);
+
+    std::fs::rename(workspace.path("src/lazy.js"), workspace.path("src/words.ts")).unwrap();
+    workspace.edit("src/main.ts", "./lazy", "./words");
+    workspace.run(&["replay"]).exits(0);
+    workspace.edit("src/who.json", "Ada", "Bob");
+    workspace.run(&["replay"]).exits(1).says("Hello, Bob");
+    workspace.edit("src/words.ts", "Hello", "Hi");
+    let failure = workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0].take();
+    assert_eq!((&failure["function"], &failure["location"]), (&json!("greet"), &json!("src/words.ts:1")));
+}
+
+#[test]
 fn a_server_still_has_the_recorded_build() {
     const SERVER: &str = "import fs from 'node:fs'; import http from 'node:http';
     http.createServer(({ url }, response) => {

@@ -151,7 +151,7 @@ impl Rewriter {
         let (mut inline, mut admissions) = (Vec::new(), Admissions::default());
         for tag in html::scripts(text) {
             if let Some(src) = &tag.src {
-                locked(&self.modules).extend(url.join(src).map(|src| (self.key(&src), tag.module)));
+                locked(&self.modules).extend(url.join(src).map(|src| (self.script_key(&src), tag.module)));
                 continue;
             }
             let key = format!("{key}#{}", inline.len());
@@ -176,7 +176,7 @@ impl Rewriter {
     }
 
     fn external(&self, url: &Url, text: &str) -> Result<Rewritten> {
-        let key = self.key(url);
+        let key = self.script_key(url);
         let script = self.script(&key, text, self.goal(&key), || {
             let file = self.address.file(&self.workspace, url);
             let file = file.or_else(|| self.bundles.with_text(&self.workspace, &key, text));
@@ -204,6 +204,10 @@ impl Rewriter {
         let is_local = url.origin() == self.address.base.origin();
         let origin = if is_local { String::new() } else { url.origin().ascii_serialization() };
         self.secrets.hide(&format!("{origin}{}", percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy()))
+    }
+
+    fn script_key(&self, url: &Url) -> String {
+        self.key(url) + &self.secrets.hide(&trace::key_query(url.query()))
     }
 
     fn store_or_hold(&self, role: Role, text: &str, file: Option<&str>) -> Result<(String, Option<Arc<Unstored>>)> {

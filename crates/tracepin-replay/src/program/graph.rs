@@ -11,7 +11,7 @@ use tracepin_format::files;
 use tracepin_instrument::{Goal, Transpiled, Unit, Watch, for_node, transpile};
 
 use super::LoadError;
-use super::locate::Place;
+use super::locate::{Place, Text};
 use super::resolve::{Resolver, empty};
 
 /// What a bundler lets a module import, and that holds no JavaScript.
@@ -110,9 +110,10 @@ impl<'a> Graph<'a> {
 
     fn load_one(&self, index: usize) -> Result<(Loaded, Requests), LoadError> {
         let (place, locator) = (&self.nodes[index].place, &self.resolver.locator);
-        let extension = Utf8Path::new(&place.name).extension().unwrap_or_default();
-        let is_asset = ASSETS.split_whitespace().any(|asset| asset == extension);
-        let text = if is_asset { String::new() } else { locator.read(place)? };
+        // A development server sent JavaScript, whatever the name says.
+        let name = if matches!(place.text, Text::Stored(_)) { "stored.js" } else { &place.name };
+        let extension = Utf8Path::new(name).extension().unwrap_or_default();
+        let text = if is_asset(name) { String::new() } else { locator.read(place)? };
         // The browser could not load it either, if it fails with the very text that was recorded.
         let is_recorded = || {
             let digest = files::digest(&text);
@@ -154,8 +155,6 @@ impl<'a> Graph<'a> {
                 let unit = Unit { code: Vec::new(), ..hook("")? };
                 Ok(Loaded { source: text.into(), unit, is_json: true, transpiled: None })
             }
-            // A development server sent JavaScript, whatever the name says.
-            _ if self.resolver.locator.is_original() => plain(),
             "ts" | "tsx" | "mts" | "cts" | "jsx" => transpiled(),
             _ if place.for_bundler => plain().or_else(|error: LoadError| transpiled().map_err(|_: LoadError| error)),
             _ => plain(),
@@ -167,6 +166,10 @@ impl Node {
     pub fn imports(&self) -> impl Iterator<Item = usize> + '_ {
         self.requests.iter().chain(self.lazy.values()).copied()
     }
+}
+
+pub fn is_asset(name: &str) -> bool {
+    ASSETS.split_whitespace().any(|asset| Utf8Path::new(name).extension() == Some(asset))
 }
 
 fn unresolved(file: &str, text: &str, specifier: &str) -> LoadError {

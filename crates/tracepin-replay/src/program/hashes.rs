@@ -201,6 +201,7 @@ mod tests {
             goal: String::new(),
             sha256: String::new(),
             imported: false,
+            compiled: false,
         };
         let mut site = Site { scripts: vec![script("/main.js"), script(chunk)], ..Site::default() };
         site.mentions = mentions(&site, |key| (key == "/main.js").then(|| recorded.into()));

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::hashes::Build;
 use super::{Binding, LoadError, RecordedScript, Site};
+use crate::served;
 
 /// Stands for the app's origin, which keys leave out.
 const ORIGIN: &str = "http://app.invalid";
@@ -26,7 +27,7 @@ pub fn url_of(key: &str) -> Option<Url> {
 pub fn key_of(url: &Url) -> String {
     let origin = url.origin().ascii_serialization();
     let path = percent_encoding::percent_decode_str(url.path()).decode_utf8_lossy();
-    format!("{}{path}", if origin == ORIGIN { "" } else { &origin })
+    format!("{}{path}{}", if origin == ORIGIN { "" } else { &origin }, trace::key_query(url.query()))
 }
 
 /// A script tag of a page.
@@ -156,9 +157,9 @@ impl<'a> Locator<'a> {
         self.by_file(&self.workspace.relative(format!("{folder}/{only}")), false)
     }
 
-    /// A server may put the root under a base path, which the recorded scripts show.
+    /// With no root, it is a module that is new on the server. A server may put the root under a base path, which the recorded scripts show.
     fn served_file(&self, key: &str) -> Option<String> {
-        let root = self.site.root.as_ref()?;
+        let Some(root) = &self.site.root else { return self.recorded(key).is_none().then(|| served::fetched_path(key)) };
         let base = self.site.scripts.iter().find_map(|script| {
             let path = script.file.as_ref()?.strip_prefix(root.as_str())?.trim_start_matches('/');
             script.key.strip_suffix(path).filter(|base| key.starts_with(base))

@@ -22,6 +22,7 @@ use tracepin_format::layout::Workspace;
 use tracepin_instrument::{Tables, Transpiled, Watch};
 
 pub use locate::vendor_path;
+pub(crate) use locate::{key_of, url_of};
 
 /// What was served when the app was recorded. With it, today's scripts can take the places of the recorded ones.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +80,9 @@ pub struct RecordedScript {
     /// Only `import` reached it, so it is part of the candidate only while something imports it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub imported: bool,
+    /// Vite's dev server made it from one of the app's sources, so each run fetches it, bundle or not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub compiled: bool,
 }
 
 /// What the tests' imports say about where the code lives today.

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use tracepin_format::catalog::{Catalog, Origin};
+use tracepin_format::config::Mode;
 use tracepin_format::layout::Workspace;
 use tracepin_format::trace::{self, Mapped, Trace};
 use tracepin_instrument::{Goal, Watch, append, assign_ids};
 
-use super::graph::Graph;
+use super::graph::{Graph, is_asset};
 use super::hashes::{self, Build};
 use super::link::link;
 use super::locate::{Locator, tags};
@@ -44,7 +45,11 @@ impl Program {
             goal: String::new(),
             sha256: script.sha256.clone(),
             imported: false,
+            compiled: false,
         }));
+        if traces.first().is_some_and(|trace| trace.header.app.mode == Some(Mode::Dev)) {
+            leave_to_server(&mut site);
+        }
         site.mentions = hashes::mentions(&site, |key| match texts.iter().find(|(page, _)| *page == key) {
             Some((_, text)) => Some(text.clone()),
             None => trace::source(workspace, &site.scripts.iter().find(|script| script.key == key)?.sha256).ok(),
@@ -79,6 +84,16 @@ impl Program {
             }
         }
         Ok((program, site))
+    }
+}
+
+/// What Vite's dev server sends is not the text of the files behind it.
+fn leave_to_server(site: &mut Site) {
+    site.root = None;
+    site.pages.iter_mut().for_each(|page| page.file = None);
+    for script in &mut site.scripts {
+        let is_source = script.file.take().is_some_and(|file| !is_asset(&file) && !file.contains("node_modules/"));
+        script.compiled = is_source && !is_asset(&script.key) && !script.key.contains('#');
     }
 }
 
