@@ -52,6 +52,45 @@ fn bad_input_leaves_the_fixtures_whole() {
 }
 
 #[test]
+fn a_full_disk_or_a_second_run_costs_no_test() {
+    // Only the boot that a worker writes is large.
+    let bundle = "var seed = 1, noise = '';
+        for (var i = 0; i < 60000; i++) noise += (seed = seed * 48271 % 2147483647).toString(36);
+        function size() { return noise.length; } onload = function () { document.title = size(); };";
+    let workspace = Workspace::app("", bundle);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let before = committed(&workspace);
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", "trap '' XFSZ; ulimit -S -f 200; exec \"$0\" generate-replay"]).arg(tracepin_tests::binary());
+    tracepin_tests::Run::of(command.current_dir(workspace.root())).exits(2).says("free some disk space");
+
+    let other = std::fs::File::open(workspace.path(".lab/characterize/cache/generating-tests.lock")).unwrap();
+    other.lock().unwrap();
+    workspace.run(&["generate-replay"]).exits(2).says("another tracepin is generating tests");
+    assert_eq!(changed(&before, &committed(&workspace)), [""; 0]);
+}
+
+#[test]
+fn files_may_be_saved_another_way() {
+    let bundle =
+        "function item(n) {\n return `a\nb` + n;\n}\nfunction Item(n) { return n * 2; }\nonload = () => item(Item(2));";
+    let workspace = Workspace::with(&[("my app/index.html", "<script src=é.js></script>"), ("my app/é.js", bundle)]);
+    workspace.run(&["init"]).exits(0);
+    workspace.run(&["pin"]).exits(0);
+    let mut names: Vec<_> = workspace.files("").iter().map(|name| name.to_lowercase()).collect();
+    names.sort();
+    assert!(names.windows(2).all(|pair| pair[0] != pair[1]), "{names:?}");
+
+    for file in workspace.files("").iter().filter(|file| !file.ends_with(".gz") && !file.contains("/traces/")) {
+        let mark = if file.starts_with("my app") || file.ends_with(".toml") { "\u{feff}" } else { "" };
+        workspace.write(file, format!("{mark}{}", workspace.read(file).replace('\n', "\r\n")));
+    }
+    replay(&workspace, &[], 0);
+    workspace.edit("my app/é.js", "* 2", "* 3");
+    assert_eq!(replay(&workspace, &[], 1)["failures"][0]["function"], "Item");
+}
+
+#[test]
 fn nothing_pinned_is_a_finding() {
     let workspace = Workspace::app("", "(function () { function unused() {} })();");
     let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(1).says("Nothing was pinned").json();

@@ -231,6 +231,18 @@ fn a_bundle_that_only_a_server_has_is_fetched_again() {
     replay(&workspace, &[], 0);
     workspace.edit("server.cjs", "return 1", "return 2");
     assert!(functions_with(&replay(&workspace, &[], 1), "failed").contains(&"price".into()));
+
+    // With `--url`, the server is somebody else's to start.
+    std::fs::remove_file(workspace.path("tracepin.toml")).unwrap();
+    let mut node = std::process::Command::new("node");
+    let mut server = node.arg(workspace.path("server.cjs")).arg(port.to_string()).spawn().unwrap();
+    tracepin_tests::wait_until("it listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+    let pinned = workspace.run(&["pin", "--force", &format!("--url=http://127.0.0.1:{port}/")]);
+    let replayed = workspace.run(&["replay"]);
+    server.kill().and_then(|()| server.wait()).unwrap();
+    pinned.exits(0);
+    replayed.exits(0);
+    workspace.run(&["replay"]).exits(2).says("nothing listens");
 }
 
 #[test]

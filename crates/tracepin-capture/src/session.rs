@@ -1,13 +1,13 @@
 //! One run of a command: the app's server, Chrome, and the lock that keeps other runs out.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use tracepin_format::config::{App, Config, Mode};
-use tracepin_format::layout::{CACHE, CONFIG, TRACES, Workspace};
+use tracepin_format::layout::{CONFIG, TRACES, Workspace};
 use tracepin_format::states::{State, States};
 use tracepin_format::trace::Header;
 use tracepin_format::version::TRACE;
@@ -161,16 +161,7 @@ fn secrets_of(workspace: &Workspace, config: &Config, walked: &[&State]) -> Resu
     Ok(secrets)
 }
 
-/// The system releases the lock however this process ends.
 fn lock(workspace: &Workspace) -> Result<File> {
-    let path = workspace.path(CACHE).join("capture.lock");
-    let file = [TRACES, CACHE]
-        .iter()
-        .try_for_each(|folder| std::fs::create_dir_all(workspace.path(folder)))
-        .and_then(|()| File::create(&path))
-        .with_context(|| format!("could not write {path}"))?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        bail!("another tracepin is recording in {}\nhelp: wait for it to finish", workspace.root());
-    }
-    Ok(file)
+    std::fs::create_dir_all(workspace.path(TRACES)).with_context(|| format!("could not make {TRACES}"))?;
+    workspace.lock("recording")
 }

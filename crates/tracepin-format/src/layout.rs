@@ -1,6 +1,8 @@
 //! Where each file lives in a workspace.
 
-use anyhow::{Context, Result};
+use std::fs::{File, TryLockError};
+
+use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub const STATES: &str = ".lab/state-dag.json";
@@ -34,6 +36,17 @@ impl Workspace {
     /// The same workspace with one folder in another place, for a run that must leave the real one alone.
     pub fn divert(&self, folder: &str, to: Utf8PathBuf) -> Self {
         Self { root: self.root.clone(), diverted: [self.diverted.clone(), vec![(folder.into(), to)]].concat() }
+    }
+
+    /// Refuses while another process does this job here. The system releases the lock however a process ends.
+    pub fn lock(&self, job: &str) -> Result<File> {
+        let path = self.path(CACHE).join(format!("{}.lock", job.replace(' ', "-")));
+        let file = std::fs::create_dir_all(self.path(CACHE)).and_then(|()| File::create(&path));
+        let file = file.with_context(|| format!("could not write {path}"))?;
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            bail!("another tracepin is {job} in {}\nhelp: wait for it to finish", self.root());
+        }
+        Ok(file)
     }
 
     pub fn root(&self) -> &Utf8Path {

@@ -73,7 +73,10 @@ impl Carver<'_> {
             let trace = &folder.join(format!("{}.trace.jsonl", load.name));
             std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
             let job = Job::Survey { program: self.program, trace, tape: &self.stage.join(tape.file()) };
-            let answer = worker.ask::<Survey>(&job, LIMIT);
+            let answer = match worker.ask::<Survey>(&job, LIMIT) {
+                Err(fault) => Err(fault.unless_disk_full()?),
+                survey => survey,
+            };
             tape.divergence = match &answer {
                 Ok(survey) => survey.divergence.clone().map(|text| text.0),
                 Err(fault) => Some(fault.to_string()),
@@ -152,7 +155,7 @@ impl Carver<'_> {
             let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
             match worker.ask::<Carving>(&job, LIMIT) {
                 Ok(carving) => read_cases(cases).map(|cases| Ok((carving, cases))),
-                Err(fault) => Ok(Err(fault.to_string())),
+                Err(fault) => Ok(Err(fault.unless_disk_full()?.to_string())),
             }
         };
         let results = self.pool.map(&due, |(index, _)| tapes[*index].tape.calls, ("carve", self.progress), work);

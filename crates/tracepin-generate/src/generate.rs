@@ -114,6 +114,7 @@ pub struct Divergence {
 pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Generated> {
     let config = Config::load(workspace)?;
     let (tolerance, filter) = (&config.tolerance, options.filter.or_configured(&config)?);
+    let _turn = (!matches!(options.split, Split::Shard(_))).then(|| workspace.lock("generating tests")).transpose()?;
     let mut pool = Pool::start(trace::list(workspace)?.len())?;
     let (traces, stale) = loads::read_traces(workspace)?;
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;

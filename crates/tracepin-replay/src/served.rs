@@ -45,12 +45,19 @@ pub fn fetch(
             }
         }
         let mut seen: FxHashSet<String> = site.scripts.iter().map(|script| script.key.clone()).collect();
+        // Vite gives some modules only after the one that imports them, so the roots go first.
+        keys.sort_by_key(|key| site.scripts.iter().any(|script| script.key == *key && !script.imported));
         while let Some(key) = keys.pop() {
             let text = get(&build.today(&key))?.map(|text| build.as_recorded(text));
             store(workspace, &key, text.as_deref())?;
             let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == "module");
             let imported = text.filter(|_| is_module && site.root.is_none()).map(|text| imports(&key, &text));
-            keys.extend(imported.into_iter().flatten().filter(|new| seen.insert(new.clone())));
+            for next in imported.into_iter().flatten() {
+                let was_due = keys.extract_if(.., |due| *due == next).count() > 0;
+                if was_due || seen.insert(next.clone()) {
+                    keys.push(next);
+                }
+            }
         }
     }
     Ok(())

@@ -159,7 +159,9 @@ impl<'a> Locator<'a> {
 
     /// With no root, it is a module that is new on the server. A server may put the root under a base path, which the recorded scripts show.
     fn served_file(&self, key: &str) -> Option<String> {
-        let Some(root) = &self.site.root else { return self.recorded(key).is_none().then(|| served::fetched_path(key)) };
+        let Some(root) = &self.site.root else {
+            return self.recorded(key).is_none().then(|| served::fetched_path(key));
+        };
         let base = self.site.scripts.iter().find_map(|script| {
             let path = script.file.as_ref()?.strip_prefix(root.as_str())?.trim_start_matches('/');
             script.key.strip_suffix(path).filter(|base| key.starts_with(base))

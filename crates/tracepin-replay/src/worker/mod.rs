@@ -30,6 +30,23 @@ pub enum Fault {
     Refused(String),
 }
 
+impl Fault {
+    /// A full disk says nothing of the job, and ends the command.
+    pub fn unless_disk_full(self) -> Result<Self> {
+        match &self {
+            Self::Refused(cause)
+                if ["ENOSPC", "EDQUOT", "EFBIG"].iter().any(|code| cause.contains(&format!("{code}: "))) =>
+            {
+                anyhow::bail!(
+                    "could not write: {}\nhelp: free some disk space",
+                    cause.lines().next().unwrap_or_default()
+                )
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
 /// Workers, and a temporary folder for what is passed to them by path.
 pub struct Pool {
     workers: Vec<Worker>,
