@@ -236,7 +236,7 @@ fn a_bundle_that_only_a_server_has_is_fetched_again() {
     std::fs::remove_file(workspace.path("tracepin.toml")).unwrap();
     let mut node = std::process::Command::new("node");
     let mut server = node.arg(workspace.path("server.cjs")).arg(port.to_string()).spawn().unwrap();
-    tracepin_tests::wait_until("it listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
+    tracepin_tests::process::wait_until("it listens", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
     let pinned = workspace.run(&["pin", "--force", &format!("--url=http://127.0.0.1:{port}/")]);
     let replayed = workspace.run(&["replay"]);
     server.kill().and_then(|()| server.wait()).unwrap();

@@ -210,7 +210,10 @@ export function pin(
   workspace: string,
   options?: CaptureOptions & GenerateOptions,
 ): Promise<Result<{ capture: CaptureReport; generate: GenerateReport | null; replay: ReplayReport | null }>>;
-export function capture(workspace: string, options?: CaptureOptions & { shard?: Shard; dryRun?: boolean }): Promise<Result<CaptureReport>>;
+export function capture(
+  workspace: string,
+  options?: CaptureOptions & { shard?: Shard; dryRun?: boolean; sceneOnly?: boolean; baseline?: boolean; reason?: string },
+): Promise<Result<CaptureReport>>;
 export function generateReplay(workspace: string, options?: GenerateOptions & { shard?: Shard; merge?: boolean }): Promise<Result<GenerateReport>>;
 export function replay(
   workspace: string,
@@ -231,7 +234,7 @@ export function rebind(
 ): Promise<Result<RebindReport>>;
 export function accept(
   workspace: string,
-  options: { reason: string; case?: Many; function?: Many; all?: boolean },
+  options: { reason: string; case?: Many; function?: Many; all?: boolean; chrome?: string },
 ): Promise<Result<{ accepted: string[]; refused: Failure[]; commitLine: string | null }>>;
 export function show(workspace: string, options?: { function?: string }): Promise<Result<{ functions: ShownFunction[] }>>;
 export function init(workspace: string): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
