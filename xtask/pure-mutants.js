@@ -40,19 +40,19 @@ function subject({ id, loc }) {
   const [start, end, mutants, names] = [offset(loc.start), offset(loc.end), [], new Set()];
   (function visit(node) {
     if (node.end <= start || node.getStart() >= end) return;
-    if (ts.isIdentifier(node) && node.text !== id) names.add(node.text);
+    if (ts.isIdentifier(node)) names.add(node.text);
     const text = node.parent && node.getChildCount() === 0 && replacement(node);
     if (text) mutants.push({ id, start: node.getStart(), end: node.end, text });
     ts.forEachChild(node, visit);
   })(tree);
-  return { id, names, mutants, left: [...mutants] };
+  return { id, name: id.split('.').at(-1).split('~')[0], names, mutants, left: [...mutants] };
 }
 
 const stubbed = tracepin('stub-pure', `--bundle=${bundle}`);
 const subjects = stubbed.functions.filter(({ tests }) => tests > 0).map(subject);
 const reaches = (from, to, seen = new Set()) =>
-  from.names.has(to.id) ||
-  subjects.some((next) => from.names.has(next.id) && !seen.has(next) && reaches(next, to, seen.add(next)));
+  from.names.has(to.name) ||
+  subjects.some((next) => from.names.has(next.name) && !seen.has(next) && reaches(next, to, seen.add(next)));
 console.log(`${tracepin('verify-pure').passed} of ${stubbed.testCount} tests pass, of ${subjects.length} functions`);
 
 try {
