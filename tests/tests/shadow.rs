@@ -128,6 +128,15 @@ fn the_wrong_one_of_two_like_objects_is_a_mismatch_when_they_first_meet() {
 }
 
 #[test]
+fn a_constant_that_no_call_shows_is_compared_after_boot() {
+    let bundle = "var RATES = { a: 1, b: 2 }; function rate(name) { return RATES[name]; } document.title = rate('a');";
+    let workspace = Workspace::app("", bundle).states(json!([{ "id": "boot" }]));
+    workspace.write("next.js", bundle.replace("b: 2", "b: 3"));
+    let report = shadow(&workspace, &["--candidate=next.js"]).exits(1).says("RATES.b").json();
+    assert_eq!((counts(&report), &report["loads"][0]["verdict"]), ([1, 0, 0, 0, 0], &json!("failed")));
+}
+
+#[test]
 fn a_sample_is_a_share_and_a_slow_candidate_is_listed() {
     let workspace = app(&[("return number * 2", "for (var i = 0; i < 500; i++);\nreturn number * 2")]);
     let report =

@@ -112,7 +112,9 @@ impl<'a> Comparer<'a> {
         Self { subjects: fresh.functions().filter_map(subject).collect(), programs, folder, tolerance, options }
     }
 
-    pub fn compare(&self, worker: &mut Worker, Surveyed { tape, is_usable, .. }: &Surveyed) -> Result<Compared> {
+    /// `tapes` are all those of the run.
+    pub fn compare(&self, worker: &mut Worker, surveyed: &Surveyed, tapes: &[Surveyed]) -> Result<Compared> {
+        let Surveyed { tape, is_usable, .. } = surveyed;
         if !is_usable {
             return Ok(Compared::default());
         }
@@ -134,9 +136,10 @@ impl<'a> Comparer<'a> {
         let rechecked = if finding.as_ref().is_some_and(|finding| finding.load) {
             doubts.iter().map(|_| Err("the candidate does not load".into())).collect()
         } else {
-            let carved = self.carve(worker, tape, doubts)?;
-            let mut answers = self.run_alone(worker, tape, &carved, doubts.iter().any(|doubt| doubt.must_pass))?;
-            // A call during boot brings along all that it read, so only this sees what the scripts leave behind.
+            // No call compares what the scripts leave behind, such as a table of constants.
+            let check_boot = is_cheapest_of_its_page(tape, tapes) || doubts.iter().any(|doubt| doubt.must_pass);
+            let carved = if check_boot || !doubts.is_empty() { self.carve(worker, tape, doubts)? } else { Vec::new() };
+            let mut answers = self.run_alone(worker, tape, &carved, check_boot)?;
             let boot = answers.remove(BOOT).filter(|boot| boot.verdict() == Verdict::Failed);
             finding = finding.or(boot);
             let answer = |(index, case): (usize, Result<_, _>)| {
@@ -148,7 +151,7 @@ impl<'a> Comparer<'a> {
         Ok(Compared { in_step: Some(in_step), rechecked, finding })
     }
 
-    /// Makes a case of each doubt.
+    /// Makes a case of each doubt, and stores the boot.
     fn carve(&self, worker: &mut Worker, tape: &Tape, doubts: &[Doubt]) -> Result<Vec<Result<CarvedCase, String>>> {
         #[derive(Deserialize)]
         struct Carving {
@@ -159,9 +162,6 @@ impl<'a> Comparer<'a> {
             function: String,
             ordinal: u64,
             reason: Text,
-        }
-        if doubts.is_empty() {
-            return Ok(Vec::new());
         }
         let mut wanted = BTreeMap::<String, Vec<u64>>::new();
         doubts.iter().for_each(|doubt| wanted.entry(doubt.function.clone()).or_default().push(doubt.ordinal));
@@ -176,6 +176,7 @@ impl<'a> Comparer<'a> {
         };
         let dropped = match worker.ask::<Carving>(&job, CARVE_LIMIT) {
             Ok(carving) => carving.dropped,
+            Err(fault) if doubts.is_empty() => bail!("could not compare the boot of {}: {fault}", tape.name),
             Err(fault) => return Ok(doubts.iter().map(|_| Err(format!("carving it failed: {fault}"))).collect()),
         };
         let mut found: FxHashMap<_, _> =
@@ -225,6 +226,11 @@ impl<'a> Comparer<'a> {
         }
         Ok(answers)
     }
+}
+
+fn is_cheapest_of_its_page(tape: &Tape, tapes: &[Surveyed]) -> bool {
+    let of_page = tapes.iter().filter(|other| other.is_usable && other.tape.page == tape.page).map(|other| &other.tape);
+    of_page.min_by_key(|other| (other.divergence.is_some(), other.calls)).is_some_and(|other| other.name == tape.name)
 }
 
 fn limit(tape: &Tape) -> Duration {

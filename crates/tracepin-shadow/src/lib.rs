@@ -63,7 +63,7 @@ pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progre
     let programs = [fresh.write(&folder.join("original"))?, candidate.write(&folder)?];
     let tapes = fresh.survey(&mut pool, &programs[0], progress)?;
     let comparer = Comparer::new(&fresh, &candidate, programs, &folder, tolerance, options);
-    let work = |worker: &mut _, surveyed: &_| comparer.compare(worker, surveyed);
+    let work = |worker: &mut _, surveyed: &_| comparer.compare(worker, surveyed, &tapes);
     let compared = pool.map(&tapes, |surveyed| surveyed.tape.calls, ("compare", progress), work);
     let compared = compared.into_iter().collect::<Result<Vec<_>>>()?;
 
