@@ -20,7 +20,7 @@ const COLOURINGS = {
       unpinned: 'unpinned',
       'not-run': 'not run',
       new: 'new',
-      wrapper: 'wrappers',
+      wrapper: 'wrapper',
     },
   },
   Branches: {
