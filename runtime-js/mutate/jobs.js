@@ -32,6 +32,8 @@ class TapeTests {
     this.lines = readLines(job.cases);
     /** @type {any[]} */
     this.items = [];
+    /** @type {any} The recorded boot. */
+    this.stored = undefined;
   }
 
   /** Boots with the mutant that is active. */

@@ -73,7 +73,11 @@ impl Probes {
             tolerance: Config::load(workspace)?.tolerance,
             timeout: BASELINE_LIMIT,
         };
-        Suite::open(&options, mirror.workspace.root()).or_else(|error| bail!(mirror.unmask(&format!("{error:#}"))))
+        Suite::open(&options, mirror.workspace.root()).map_err(|error| {
+            let mut causes = error.chain().rev().map(|cause| mirror.unmask(&cause.to_string()));
+            let root = anyhow::Error::msg(causes.next().unwrap_or_default());
+            causes.fold(root, anyhow::Error::context)
+        })
     }
 }
 
