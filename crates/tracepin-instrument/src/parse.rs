@@ -50,6 +50,12 @@ fn initialised_for_in(text: &str) -> Option<usize> {
     Some(keyword + 1)
 }
 
+/// A bundler puts a module's exports last, where an attempt at a script would fail only after all its work.
+fn ends_with_exports(text: &str) -> bool {
+    let tail = &text.as_bytes()[text.len().saturating_sub(1 << 16)..];
+    ["\nexport ", "export{"].iter().any(|start| memchr::memmem::find(tail, start.as_bytes()).is_some())
+}
+
 fn attempt(text: &str, goal: Goal) -> Result<Program, ParseError> {
     let syntax = EsSyntax {
         import_attributes: true,
@@ -63,6 +69,12 @@ fn attempt(text: &str, goal: Goal) -> Result<Program, ParseError> {
         Goal::Script => Program::Script(parser.parse_script()?),
         Goal::Module => Program::Module(parser.parse_module()?),
         Goal::Detect | Goal::CommonJs => {
+            if ends_with_exports(text)
+                && let Ok(Program::Module(module)) = attempt(text, Goal::Module)
+                && module.body.iter().any(|item| item.is_module_decl())
+            {
+                return Ok(Program::Module(module));
+            }
             // As a script first: only there may `await` be a name.
             return attempt(text, Goal::Script).or_else(|as_script| {
                 // The reading that got further has the error that matters.
