@@ -256,16 +256,6 @@ fn a_second_choice_of_call_fits_the_stored_boot() {
 
 /// Users cannot record again once the original is gone, so each format version keeps a workspace here.
 #[test]
-fn a_workspace_stored_in_format_1_still_replays() {
-    let workspace = Workspace::copy_of("fixtures/stored/1");
-    let report = workspace.run(&["replay", "--json"]).exits(0).json();
-    assert_eq!(report["passed"].as_u64().unwrap() as usize, report["cases"].as_array().unwrap().len());
-    workspace.run(&["generate-replay"]).exits(0);
-    workspace.run(&["replay"]).exits(0);
-    message(&replay_with(&workspace, "this.total += price", "this.total -= price"), "Cart.add", "failed");
-}
-
-#[test]
 fn the_runtime_passes_its_own_tests() {
     let folder = repository().join("tests/runtime");
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -136,3 +136,14 @@ pub fn share_lexicals(rewrite: &mut Rewrite, tracked: bool) {
         rewrite.first(&format!("{hooks}.l({{{accessors}}})"));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_runtime_leaves_the_same_names_alone() {
+        let runtime = include_str!("../../../../runtime-js/value/language.js");
+        let list = runtime.split_once("LANGUAGE = words(`").unwrap().1.split_once('`').unwrap().0;
+        let globals = super::LANGUAGE.split(' ').filter(|name| *name != "arguments");
+        assert_eq!(list.split_whitespace().collect::<Vec<_>>(), globals.collect::<Vec<_>>());
+    }
+}

@@ -35,7 +35,6 @@ struct File<'a> {
     tables: &'a Tables,
     requests: &'a [usize],
     lazy: &'a BTreeMap<String, usize>,
-    exports: &'a BTreeMap<String, u32>,
     first_function: u32,
     first_variable: u32,
 }
@@ -92,7 +91,6 @@ impl Program {
             tables: &file.tables,
             requests: &file.requests,
             lazy: &file.lazy,
-            exports: &file.exports,
             first_function: file.first_function,
             first_variable: file.first_variable,
         })

@@ -1,0 +1,70 @@
+//! What an earlier release stored still opens: green on the code that it came with, and red with a bug.
+
+use std::process::Command;
+
+use tracepin_tests::{Run, Workspace, binary};
+
+const BUNDLE: &str = "public/bundle.js";
+
+fn stored() -> Workspace {
+    Workspace::copy_of("fixtures/stored/1")
+}
+
+fn green_then_red(workspace: &Workspace, args: &[&str], (file, from, to): (&str, &str, &str), says: &str) {
+    workspace.run(args).exits(0);
+    workspace.edit(file, from, to);
+    workspace.run(args).exits(1).says(says);
+    workspace.edit(file, to, from);
+}
+
+#[test]
+fn fixtures_keep_their_map_and_accepted_changes() {
+    let bug = (BUNDLE, "this.sum += price", "this.sum -= price");
+    green_then_red(&stored(), &["replay"], bug, "DRIFT Cart.add");
+}
+
+#[test]
+fn traces_still_give_tests() {
+    let workspace = stored();
+    workspace.run(&["generate-replay", "--max-cases=1"]).exits(0);
+    green_then_red(&workspace, &["replay"], (BUNDLE, "++count", "--count"), "DRIFT counter");
+}
+
+#[test]
+fn test_files_run_with_their_own_harness() {
+    let workspace = stored();
+    let run = || Run::of(Command::new("node").arg("--test").current_dir(workspace.root()).env("TRACEPIN", binary()));
+    let passed = run().exits(0).stdout;
+    assert!(["Cart.add", "label", "scene"].iter().all(|name| passed.contains(name)), "{passed}");
+    workspace.edit(BUNDLE, "' for '", "' at '");
+    run().exits(1);
+}
+
+#[test]
+fn tables_and_scenes() {
+    let (workspace, bug) = (stored(), (BUNDLE, "' for '", "' at '"));
+    green_then_red(&workspace, &["verify-pure"], bug, "DRIFT label");
+    green_then_red(&workspace, &["verify-states"], bug, "DRIFT scene:add");
+}
+
+#[test]
+fn a_mutation_baseline_and_its_equivalent_mutants() {
+    let workspace = stored();
+    let report = workspace.run(&["mutate", "--json"]).exits(0).json();
+    assert_eq!(report["equivalent"], 1);
+    workspace.write("tracepin.toml", "[tolerance]\nmasks = [{ pattern = '.+' }]");
+    let report = workspace.run(&["mutate", "--json"]).exits(1).json();
+    assert!(report["mutants"].as_array().unwrap().iter().any(|mutant| mutant["regressed"] == true));
+}
+
+#[test]
+fn probes_and_manifests() {
+    let (workspace, bug) = (stored(), ("tax.cjs", "0.19", "0.21"));
+    green_then_red(&workspace, &["probe", "probes", "verify"], bug, "DRIFT tax");
+    green_then_red(
+        &workspace,
+        &["files", "verify", "--manifest=export.json", "--", "node", "tax.cjs", "{out}"],
+        bug,
+        "DRIFT tax.txt",
+    );
+}
