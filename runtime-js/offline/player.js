@@ -294,7 +294,9 @@ export class Player {
     while (cursor.peek()?.turn === 'script' && cursor.peek()?.in === undefined)
       this.overtaken.push(this.tape.steps[this.take()]);
     const expected = cursor.peek();
-    if (expected?.do === text || (expected?.do && this.tolerates(expected.do, text))) return this.take();
+    // A change that was accepted stays one, though a later tolerance would let it pass.
+    const isAccepted = this.allowed !== 'any' && this.allowed[this.deviations.length]?.at === cursor.next;
+    if (expected?.do === text || (expected?.do && !isAccepted && this.tolerates(expected.do, text))) return this.take();
     if (!expected && this.tape.cut && cursor.epoch === this.tape.steps.length) return -1;
     if (this.allowed !== 'any' && this.deviations.length >= this.allowed.length)
       this.deviate(expected?.do ?? null, text);

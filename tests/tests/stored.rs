@@ -52,9 +52,16 @@ fn a_mutation_baseline_and_its_equivalent_mutants() {
     let workspace = stored();
     let report = workspace.run(&["mutate", "--json"]).exits(0).json();
     assert_eq!(report["equivalent"], 1);
-    workspace.write("tracepin.toml", "[tolerance]\nmasks = [{ pattern = '.+' }]");
-    let report = workspace.run(&["mutate", "--json"]).exits(1).json();
-    assert!(report["mutants"].as_array().unwrap().iter().any(|mutant| mutant["regressed"] == true));
+    // Only the baseline lets its missed mutants pass.
+    std::fs::remove_file(workspace.path(".lab/characterize/mutation-baseline.json")).unwrap();
+    workspace.run(&["mutate"]).exits(1);
+}
+
+#[test]
+fn an_accepted_effect_passes_under_a_later_mask() {
+    let workspace = stored();
+    workspace.write("tracepin.toml", "[tolerance]\nmasks = [{ pattern = 'to|for' }]");
+    workspace.run(&["replay"]).exits(0);
 }
 
 #[test]
