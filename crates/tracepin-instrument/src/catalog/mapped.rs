@@ -190,11 +190,11 @@ mod tests {
             r"..\..\src\a.js?vue&type=script",
             "webpack://shop/./src/a.js",
             "webpack:///src/a.js",
-            "file:///work/app/src/a.js",
-            "/work/app/src/a.js",
+            "file:///srv/app/src/a.js",
+            "/srv/app/src/a.js",
             "/src/a.js",
         ] {
-            assert_eq!(path_of(source, "/work/app", "dist/assets"), "src/a.js", "{source}");
+            assert_eq!(path_of(source, "/srv/app", "dist/assets"), "src/a.js", "{source}");
         }
     }
 }
