@@ -41,7 +41,8 @@ fn too_deep(text: &str, limit: usize) -> Option<usize> {
         match byte {
             b'(' | b'[' | b'{' => open.push(false),
             b')' | b']' | b'}' | b'`' => {
-                if byte == b'`' || open.pop() == Some(true) {
+                let is_in_template = byte == b'`' || open.pop() == Some(true);
+                if is_in_template {
                     at = literal_end(bytes, at, b'`');
                     open.extend((bytes[at - 1] == b'{').then_some(true));
                 }
