@@ -37,6 +37,15 @@ fn a_callers_own_bug_is_not_accepted_along() {
 }
 
 #[test]
+fn a_change_of_top_level_code_is_not_accepted_along() {
+    let workspace = shop::cloned();
+    workspace.edit(BUNDLE, "Math.round(", "Math.ceil(");
+    workspace.edit(BUNDLE, "const TAX = 0.2;", "const TAX = 0.2; document.title = 'Closed';");
+    workspace.run(&["accept", "--function=round", "--reason=Round up"]).exits(0).says("Still red");
+    assert_eq!(replay(&workspace, &[], 1)["failures"][0]["function"], "boot:/index.html");
+}
+
+#[test]
 fn one_case_changes_only_its_own_files() {
     let workspace = shop::cloned();
     workspace.edit(BUNDLE, "return this.items.length", "return -this.items.length");

@@ -71,12 +71,13 @@ impl Drift {
                 && failure.caused_by.iter().all(|cause| functions.contains(cause))
                 && failure.edited.iter().all(|edited| explained.contains(edited))
         };
+        let is_state = |failure: &Failure| failure.is_whole_page() && !failure.is_boot();
         let is_taken = |failure: &Failure| is_own(failure) || is_echo(failure);
-        let explains_page = (!explained.is_empty()
-            || failures.iter().any(|failure| is_own(failure) && failure.is_boot()))
+        // No test tells an edit of top-level code from the work of a function that it calls, so a boot must be named.
+        let explains_states = (!explained.is_empty() || failures.iter().any(|f| is_own(f) && f.is_boot()))
             && self.edited.iter().all(|edited| explained.contains(edited))
-            && failures.iter().all(|failure| failure.is_whole_page() || is_taken(failure));
-        Ok(failures.iter().filter(|failure| is_taken(failure) || failure.is_whole_page() && explains_page).collect())
+            && failures.iter().all(|failure| is_state(failure) || is_taken(failure));
+        Ok(failures.iter().filter(|failure| is_taken(failure) || is_state(failure) && explains_states).collect())
     }
 
     /// Rewrites the expectations of these cases, and nothing else. Returns warnings.
