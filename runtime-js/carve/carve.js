@@ -47,7 +47,7 @@ function record(program, tape, wanted, earlier) {
         fn: call.fn,
         ordinal: call.ordinal,
         given: new Given(recorder, boot, recording).encode(),
-        end: { ...end, result },
+        end: { ...end, result, unentered: recording.unentered },
         lasting: recording.lasting,
       });
       // Links and promises may keep a recording alive, and its snapshots are large.
@@ -109,9 +109,12 @@ function disagreement({ fn, given, end }, run) {
     end.result === undefined ||
     given.new ||
     JSON.stringify(end.result) === JSON.stringify(end.threw ? threw : returned);
+  const fewer = end.steps + 1 - run.syncSteps;
   // A class runs the initialisers of its fields before the hook in its constructor.
   const sameSteps =
-    run.syncSteps === end.steps + 1 || (given.new && fn.file.piece(fn).text.startsWith('class')) || given.resumed;
+    (fewer >= 0 && fewer <= end.unentered) ||
+    (given.new && fn.file.piece(fn).text.startsWith('class')) ||
+    given.resumed;
   return isSame && sameSteps
     ? undefined
     : 'it takes another path when it runs alone, so it depends on state that cannot be stored';

@@ -35,6 +35,8 @@ export class Recording {
   taken = 0;
   /** @type {{threw: boolean, result: any, steps: number, taken: number} | null} */
   end = null;
+  /** How many calls in it, itself included, may have ended before their body began. Replay counts no step for those. */
+  unentered = 0;
 
   /**
    * @param {import('../offline/session.js').Session} session
@@ -128,14 +130,16 @@ export class Recorder {
         const recording = enter(number) ? open(number, scope, self, args, target) : null;
         // Patterns among the parameters reach into the arguments before any hook runs.
         for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], 2);
-        if (!recording) return Reflect.apply(body, self, args);
+        let [result, threw] = [/** @type {any} */ (undefined), false];
         try {
-          const result = Reflect.apply(body, self, args);
-          this.close(recording, result, false);
-          return result;
+          return (result = Reflect.apply(body, self, args));
         } catch (error) {
-          this.close(recording, error, true);
+          [result, threw] = [error, true];
           throw error;
+        } finally {
+          if (threw || types.isGeneratorObject(result))
+            for (const each of this.active) each.unentered += Number(!each.end);
+          if (recording) this.close(recording, result, threw);
         }
       },
     };

@@ -191,6 +191,19 @@ fn changed_follows_a_full_run_and_skips_the_states_that_an_edit_is_not_in() {
 }
 
 #[test]
+fn a_call_that_never_enters_its_body_is_pinned_and_seen_by_changed() {
+    let bundle = "function label({ name }) { return name; }
+        function* idle() { yield 1; }
+        function safe() { idle(); try { return label(); } catch { return 'none'; } }
+        onload = () => { document.title = safe(); };";
+    let workspace = Workspace::app("", bundle);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "{ name }", "{ name } = {}");
+    let failed = functions_with(&replay(&workspace, &["--changed"], 1), "failed");
+    assert!(["label", "safe", "state:boot"].iter().all(|id| failed.contains(&id.to_string())), "{failed:?}");
+}
+
+#[test]
 fn watch_runs_again_after_a_change() {
     let workspace = shop::cloned();
     let mut child = workspace.command(&["replay", "--watch"]).stderr(Stdio::piped()).spawn().unwrap();

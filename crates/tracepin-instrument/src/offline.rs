@@ -50,6 +50,9 @@ pub enum Exported {
 pub struct Tables {
     /// For each function: the byte offsets of its text, and the tracked scope around it.
     pub functions: Vec<(u32, u32, usize)>,
+    /// For each function: the offsets of its body. A class's is its constructor's, if it has one.
+    #[serde(skip)]
+    pub bodies: Vec<Option<(u32, u32)>>,
     /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
     pub variables: Vec<(String, i64)>,
     /// The variables at module scope.
@@ -136,6 +139,7 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
             .iter()
             .map(|f| (f.text.start, f.text.end, analysis.tracked_scope(f.outer, f.text.start)))
             .collect(),
+        bodies: functions.iter().map(|f| f.call.as_ref().map(|call| (call.body.start, call.body.end))).collect(),
         variables: analysis.variables.iter().map(variable).collect(),
         module_variables: (0..catalog.variables.len() as u32)
             .filter(|&number| catalog.is_module_scope(catalog.variables[number as usize].owner))

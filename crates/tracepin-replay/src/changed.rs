@@ -9,7 +9,6 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tracepin_format::catalog::FunctionKind;
 use tracepin_format::files;
 use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::report::Verdict;
@@ -80,15 +79,11 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     let mut bodies = vec![Sha256::new(); catalog.functions.len()];
     for file in &program.files {
         frame.update(format!("{:?}", (&file.name, &file.key, file.goal, &file.requests, &file.lazy)));
-        let mut edges = Vec::new();
-        for (&(start, end, _), index) in file.tables.functions.iter().zip(file.first_function as usize..) {
-            let text = file.source.get(start as usize..end as usize).unwrap_or_default();
-            // A function's head, and most of a class, take effect where they stand, with no call.
-            let is_class = matches!(catalog.functions[index].kind, FunctionKind::Class | FunctionKind::Constructor);
-            let head = text.find('{').into_iter().chain(text.find("=>")).min().filter(|_| !is_class);
-            edges
-                .extend(head.into_iter().flat_map(|head| [(start as usize + head, Some(index)), (end as usize, None)]));
-        }
+        // Parameters can throw before the call is noted, and most of a class takes effect where it stands.
+        let own = file.tables.bodies.iter().zip(file.first_function as usize..);
+        let own = own.filter_map(|(body, index)| Some((body.filter(|(start, end)| start < end)?, index)));
+        let mut edges: Vec<_> =
+            own.flat_map(|((start, end), index)| [(start as usize, Some(index)), (end as usize, None)]).collect();
         edges.sort_unstable();
         let (mut open, mut from) = (Vec::<usize>::new(), 0);
         for (offset, opens) in edges.into_iter().chain([(file.source.len(), None)]) {
