@@ -1,6 +1,7 @@
 // A probe's outcome in the form of a case's `expect`, with every object new and the noisy keys masked.
 
 import { Encoder, Keys } from '../value/encode.js';
+import { exposedBy } from '../value/exposed.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
 import { Accessor, takeSnapshot } from '../value/snapshot.js';
 import { bytesOf } from '../value/builtins.js';
@@ -73,14 +74,15 @@ function encodeObject(encoder, object, path, meet, tolerance) {
     };
   }
   snapshot.items?.forEach((item, index) => meet(item, `[${index}]`));
+  const exposed = kind === 'object' ? exposedBy(object) : [];
+  snapshot.keys = [...snapshot.keys, ...exposed.map(([name]) => name)];
+  snapshot.values = [...snapshot.values, ...exposed.map(([, value]) => value)];
+  snapshot.flags?.push(...exposed.map(() => 0));
   snapshot.values = snapshot.keys.map((key, index) => {
     if (tolerance.keys.has(/** @type {string} */ (key)) && tolerance.hit(`key ${String(key)}`)) return MASKED;
     const value = snapshot.values[index];
     return meet(Accessor.is(value) ? object[key] : value, `.${String(key)}`);
   });
-  // Such as a URL, whose state is in private fields.
-  if (kind === 'object' && snapshot.keys.length === 0 && typeof object.toJSON === 'function')
-    snapshot.inner = meet(object.toJSON(), '.toJSON()');
   return encoder.node(object, snapshot);
 }
 

@@ -1,5 +1,6 @@
 // Runs before a page's own scripts, so that a state looks the same each time that it is reached.
 
+import { exposedBy } from '../value/exposed.js';
 import { takeOverChance } from './chance.js';
 import { Clock } from './clock.js';
 import { watchThree } from './three.js';
@@ -65,7 +66,9 @@ function exactly(value) {
     if (typeof item === 'bigint') return `(${item}n)`;
     const isLost = typeof item === 'number' ? !Number.isFinite(item) || Object.is(item, -0) : item === undefined;
     if (isLost || item instanceof RegExp || item instanceof Error) return `(${item === 0 ? '-0' : item})`;
-    return typeof item === 'function' ? '(function)' : item;
+    if (typeof item === 'function') return '(function)';
+    const exposed = Object(item) !== item || Array.isArray(item) || ArrayBuffer.isView(item) ? [] : exposedBy(item);
+    return exposed.length > 0 ? { .../** @type {object} */ (item), ...Object.fromEntries(exposed) } : item;
   };
   return JSON.parse(JSON.stringify(value, replace) ?? 'null');
 }

@@ -34,6 +34,12 @@ fn values_compare_exactly() {
         ("map", "new Map([[1n, new Set([1])]])", "new Map([[1n, new Set([2])]])"),
         ("bytes", "Buffer.from('a')", "Buffer.from('b')"),
         ("url", "new URL('file:///a')", "new URL('file:///b')"),
+        ("entries", "new Headers({ a: '1' })", "new Headers({ a: '2' })"),
+        (
+            "private",
+            "new (class { a; #n = 1; get n() { return this.#n; } })()",
+            "new (class { a; #n = 2; get n() { return this.#n; } })()",
+        ),
         ("getter", "{ get a() { return 1; } }", "{ get a() { return 2; } }"),
         ("surrogate", r"'\ud800'", r"'\ud801'"),
         ("throw", "Promise.reject(new RangeError('a'))", "Promise.reject(new TypeError('a'))"),
@@ -150,4 +156,16 @@ fn a_corpus_is_checked_line_by_line() {
     }
     workspace.write("cases.jsonl", first);
     probe(&workspace, "record", &[CORPUS[0], "--function=twice", CORPUS[2]]).exits(2).says("it exports double");
+}
+
+#[test]
+fn a_pinned_throw_and_an_unchecked_corpus_are_named() {
+    let workspace = Workspace::with(&[
+        ("a.probe.js", &returning("a", "require('./misspelt.js')")),
+        ("lib.js", "exports.double = (n) => 2 * n;"),
+        ("cases.jsonl", r#"{"id": "one", "args": [1]}"#),
+    ]);
+    probe(&workspace, "record", &[]).exits(0).says("what is pinned is a throw, in a");
+    probe(&workspace, "record", &CORPUS).exits(0);
+    probe(&workspace, "verify", &[]).exits(0).says("Not checked: double");
 }

@@ -288,3 +288,16 @@ fn faults_are_red_and_change_no_expectation() {
     workspace.edit(".lab/state-dag.json", r#""a""#, r#""b""#);
     workspace.run(&["stub-states", "--module-prefix=z"]).exits(1).says("Removed tests/scene/a.test.mjs");
 }
+
+#[test]
+fn a_snapshot_sees_into_collections_and_getters() {
+    let bundle = "const query = new URLSearchParams('a=1');
+        const purse = new (class { #cents = 250; get cents() { return this.#cents; } })();";
+    let workspace = Workspace::app("", bundle).states(json!([{ "id": "boot", "snapshot": "({ query, purse })" }]));
+    workspace.run(&["stub-states"]).exits(0);
+    for (from, to, says) in [("a=1", "a=2", "snapshot.query"), ("250", "251", "snapshot.purse.cents")] {
+        workspace.edit(BUNDLE, from, to);
+        workspace.run(&["verify-states"]).exits(1).says(says);
+        workspace.edit(BUNDLE, to, from);
+    }
+}

@@ -281,7 +281,7 @@ export function probe(
   folder: string,
   action: 'record',
   options?: ProbeOptions,
-): Promise<Result<{ recorded: ProbeVerdict[]; unstable: ProbeVerdict[] }>>;
+): Promise<Result<{ recorded: ProbeVerdict[]; unstable: ProbeVerdict[]; threw: string[] }>>;
 export function probe(
   folder: string,
   action: 'verify',

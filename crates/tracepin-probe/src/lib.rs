@@ -49,6 +49,8 @@ pub struct Recorded {
     /// Empty if anything is unstable.
     pub recorded: Vec<Verdict>,
     pub unstable: Vec<Verdict>,
+    /// The probes whose result is a throw, which may be a mistake in the probe.
+    pub threw: Vec<String>,
 }
 
 impl Verdict {
@@ -89,6 +91,7 @@ pub fn record(options: &Options) -> Result<Recorded> {
         result.recorded.push(node.compare(replaced.as_ref().unwrap_or(recording), recording)?);
     }
     for recording in &recordings {
+        result.threw.extend((options.corpus.is_none() && recording.threw()).then(|| recording.name.clone()));
         recording.save(options.folder, BEFORE)?;
         recording.remove(options.folder, AFTER)?;
     }
@@ -97,6 +100,11 @@ pub fn record(options: &Options) -> Result<Recorded> {
         result.recorded.push(Verdict::unmatched(&gone.name, GONE));
     }
     Ok(result)
+}
+
+/// The recordings in the folder that this run is not about: those of other corpora, or of the probes.
+pub fn unchecked(options: &Options) -> Result<Vec<String>> {
+    Ok(Recording::load_folder(options.folder)?.into_iter().filter(|it| !it.is_of(options)).map(|it| it.name).collect())
 }
 
 /// Compares one run with the recordings, keeps the results that differ, and writes the report.

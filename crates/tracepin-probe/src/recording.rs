@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use tracepin_format::files;
 use tracepin_format::fixture::{Opaque, write_json};
@@ -39,21 +40,28 @@ impl Recording {
         Self { schema_version, support_version, name, probe, sha256: digest(results.get()), masked, results }
     }
 
-    /// Those that this run is about, by name: the corpus's, or else all the probes'.
-    pub fn load_all(Options { folder, corpus, .. }: &Options) -> Result<BTreeMap<String, Self>> {
-        let mut all = BTreeMap::new();
-        for entry in folder.join(BEFORE).read_dir_utf8().into_iter().flatten() {
-            let path = entry?.into_path();
-            if path.extension() != Some("json") {
-                continue;
-            }
-            let recording = Self::load(&path)?;
-            let is_of = |corpus: &Corpus| recording.probe.is_none() && corpus.function == recording.name;
-            if corpus.as_ref().map_or(recording.probe.is_some(), is_of) {
-                all.insert(recording.name.clone(), recording);
-            }
-        }
-        Ok(all)
+    /// Those that this run is about, by name.
+    pub fn load_all(options: &Options) -> Result<BTreeMap<String, Self>> {
+        let all = Self::load_folder(options.folder)?.into_iter().filter(|recording| recording.is_of(options));
+        Ok(all.map(|recording| (recording.name.clone(), recording)).collect())
+    }
+
+    pub fn load_folder(folder: &Utf8Path) -> Result<Vec<Self>> {
+        let entries = folder.join(BEFORE).read_dir_utf8().into_iter().flatten();
+        let mut paths = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+        paths.sort();
+        paths.iter().filter(|path| path.extension() == Some("json")).map(|path| Self::load(path)).collect()
+    }
+
+    /// A run is about its corpus, or else about all the probes.
+    pub fn is_of(&self, options: &Options) -> bool {
+        let is_corpus = |corpus: &Corpus| self.probe.is_none() && corpus.function == self.name;
+        options.corpus.as_ref().map_or(self.probe.is_some(), is_corpus)
+    }
+
+    pub fn threw(&self) -> bool {
+        let results: Vec<BTreeMap<String, IgnoredAny>> = serde_json::from_str(self.results.get()).unwrap_or_default();
+        results.iter().any(|result| result.contains_key("threw"))
     }
 
     fn load(path: &Utf8Path) -> Result<Self> {

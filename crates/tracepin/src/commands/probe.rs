@@ -9,8 +9,8 @@ use tracepin_format::layout::Workspace;
 use tracepin_probe::{Corpus, DRIFT_REPORT, Options, Verdict};
 
 use super::{Action, Outcome};
-use crate::behavior;
 use crate::terminal::{self, count, escape};
+use crate::{behavior, drift};
 
 /// Pin what functions return in Node, without a browser
 #[derive(Debug, clap::Args)]
@@ -65,6 +65,9 @@ fn record(options: &Options, reason: Option<&str>) -> Result<(bool, serde_json::
     if result.unstable.is_empty() {
         let replaced = print(&result.recorded, |line| line.starts_with("DRIFT"));
         eprintln!("Recorded in {}.", options.folder.join("before"));
+        if !result.threw.is_empty() {
+            eprintln!("warning: what is pinned is a throw, in {}", escape(&drift::list(result.threw.iter())));
+        }
         if replaced > 0 {
             behavior::print_line(reason.unwrap_or("<why>"));
         }
@@ -82,6 +85,11 @@ fn verify(options: &Options) -> Result<(bool, serde_json::Value)> {
     let drifted = print(&verdicts, |_| true);
     let (matched, report) = (verdicts.len() - drifted, options.folder.join(DRIFT_REPORT));
     eprintln!("{matched} of {} matched; the report is {report}.", count(verdicts.len(), "probe"));
+    let unchecked = tracepin_probe::unchecked(options)?;
+    if !unchecked.is_empty() {
+        let names = drift::list(unchecked.iter());
+        eprintln!("Not checked: {}. The probes, and each corpus, need a run of their own.", escape(&names));
+    }
     if drifted > 0 {
         eprintln!("If intended, record again with --reason=<text>.");
     }
