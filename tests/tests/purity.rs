@@ -144,3 +144,13 @@ fn purity_heeds_the_rest_of_the_page() {
     assert_eq!(with("<script>rate = 2</script>"), "reads-state");
     assert_eq!(with("<button onclick='rate++'>"), "reads-state");
 }
+
+#[test]
+fn a_global_may_be_replaced_through_a_built_in() {
+    let app = |write| format!("var K = 2; function f(a) {{ return a * K }} {write}");
+    assert_all(&[
+        ("pure", &app("Object.assign(window, { other: 5 })")),
+        ("reads-state", &app("Object.assign(window, { K: 5 })")),
+        ("reads-state", &app("Object.defineProperty(globalThis, 'K', { value: 5 })")),
+    ]);
+}

@@ -1,5 +1,6 @@
 //! What a call does with its arguments, as far as the name of the callee tells.
 
+use swc_core::atoms::Atom;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::VisitWith;
 use tracepin_instrument::syntax::Range;
@@ -35,6 +36,11 @@ impl Walker<'_> {
                     let named = args.get(1).filter(|_| global == "Object.defineProperty");
                     let key = named.map_or(Key::Computed, |key| Self::computed(&key.expr));
                     let target = self.walk_path(expr);
+                    if matches!(target.global_name().as_deref(), Some("window" | "self" | "globalThis")) {
+                        for name in key.name().map(Into::into).into_iter().chain(literal_keys(&args[1..])) {
+                            self.mention(Path::new(Root::Global(name), target.range), Usage::Write, Hint::None);
+                        }
+                    }
                     self.mention(target.then(key), Usage::Write, Hint::None);
                 }
                 _ if global.starts_with("Math.") => self.hinted(expr, Usage::Inspect, Hint::Number),
@@ -83,6 +89,19 @@ impl Walker<'_> {
         self.mark(Range::of(node), Mark::Opaque(what));
         node.visit_children_with(self);
     }
+}
+
+/// The names of the properties of those arguments that are object literals.
+fn literal_keys(args: &[ExprOrSpread]) -> impl Iterator<Item = Atom> {
+    let properties = args.iter().filter_map(|arg| arg.expr.as_object()).flat_map(|object| &object.props);
+    properties.filter_map(|property| match &**property.as_prop()? {
+        Prop::Shorthand(name) => Some(name.sym.clone()),
+        Prop::KeyValue(KeyValueProp { key, .. }) | Prop::Method(MethodProp { key, .. }) => match key {
+            PropName::Ident(name) => Some(name.sym.clone()),
+            key => Some(key.as_str()?.value.as_str()?.into()),
+        },
+        _ => None,
+    })
 }
 
 /// How many arguments a function literal can see.
