@@ -14,6 +14,7 @@ use tracepin_format::layout::{CACHE, CONFIG, FIXTURES, REPLAY_TESTS, Workspace};
 use tracepin_format::report::Report;
 
 use crate::Run;
+use crate::candidate::Candidate;
 
 /// Folders that hold no source of the app, or only ones that the last run names itself.
 const UNWATCHED: [&str; 3] = ["node_modules", "target", "coverage"];
@@ -46,10 +47,7 @@ struct Stored {
 impl Inputs {
     pub fn of(run: &Run, is_built: bool) -> Self {
         let mut files: BTreeSet<_> = run.places.values().map(|place| place.file.clone()).collect();
-        for candidate in &run.candidates {
-            files.extend(candidate.program.files.iter().map(|file| file.name.clone()));
-            files.extend(candidate.site.pages.iter().filter_map(|page| page.file.clone()));
-        }
+        files.extend(run.candidates.iter().flat_map(Candidate::files).map(String::from));
         Self { files, whole_workspace: is_built || run.candidates.is_empty() }
     }
 

@@ -76,6 +76,12 @@ impl Candidate {
         Self { recording, site, recorded, program, map, indexes }
     }
 
+    /// Its scripts and pages, as paths in the workspace.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let pages = self.site.pages.iter().filter_map(|page| page.file.as_deref());
+        self.program.files.iter().map(|file| file.name.as_str()).chain(pages)
+    }
+
     /// The place of a recorded id in the recorded catalog.
     pub fn index(&self, id: &str) -> Option<u32> {
         self.indexes.get(id).copied()

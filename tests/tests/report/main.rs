@@ -147,6 +147,7 @@ fn no_format_is_green_on_code_that_has_changed_since_the_last_report() {
     workspace.run(&["report"]).exits(0);
     workspace.edit(BUNDLE, "490", "491");
     assert!(report(&workspace, "markdown", 1).contains("Drift: `shipping`"));
+    workspace.run(&["report", "--output", BUNDLE]).exits(2).says("part of the app");
     workspace.edit(BUNDLE, "491", "491 (");
     assert!(report(&workspace, "markdown", 1).contains("does not load"));
     assert!(report(&workspace, "github", 1).starts_with("::error title=The code does not load::"));

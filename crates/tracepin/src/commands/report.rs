@@ -10,6 +10,7 @@ use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
 use tracepin_format::shard::{self, SHARDS, Shard};
+use tracepin_replay::candidate::Candidate;
 use tracepin_replay::sheet::{Known, SHEET, Sheet};
 use tracepin_replay::{Options, Run};
 use tracepin_report::mutants::Mutants;
@@ -76,6 +77,10 @@ pub fn run(args: Args) -> Result<Outcome> {
     // Stryker's format holds no verdict of a case.
     let needs_run = args.format != Format::Stryker || !sheets.is_empty();
     let run = needs_run.then(|| observe(workspace, sheets)).transpose()?;
+    let mut app = run.iter().flat_map(|run| &run.candidates).flat_map(Candidate::files);
+    if let Some(file) = output.as_ref().and_then(|path| app.find(|file| workspace.relative(path.as_str()) == *file)) {
+        bail!("the report would overwrite {file}, which is part of the app\nhelp: give --output another path");
+    }
     if let Some(report) = &merged {
         fixture::write_json(&workspace.path(MUTATION_REPORT), report)?;
         eprintln!(
@@ -121,7 +126,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let shortfall = merged.map_or(Ok(None), |report| tracepin_mutate::shortfall(workspace, &report, args.min_score))?;
     shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
-    Ok(Outcome::clean_if(shortfall.is_none() && run.is_none_or(|run| run.report.is_green(args.lenient))))
+    Ok(Outcome::clean_if(shortfall.is_none() && run.as_ref().is_none_or(|run| run.report.is_green(args.lenient))))
 }
 
 /// A whole replay with its coverage: from the shards, from the last report if nothing has changed, or run now.
