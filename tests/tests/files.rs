@@ -90,6 +90,7 @@ fn a_script_that_was_never_found_is_not_pinned() {
     let workspace = Workspace::with(&[("make.sh", "echo 'no data' >&2; exit 3")]);
     let record = |args: &[&str]| workspace.run(&[&["files", "record", "--manifest=m.json", "--", "sh"], args].concat());
     record(&["make.sh"]).exits(2).says("has no make.sh");
+    record(&["-c", "sh make.sh"]).exits(2).says("has no make.sh");
     assert_eq!(workspace.files(""), ["make.sh"]);
     record(&["make.sh", "{out}"]).exits(0).says("what is pinned is a failure: no data");
 }

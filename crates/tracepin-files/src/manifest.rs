@@ -68,7 +68,7 @@ impl Manifest {
     pub fn load(path: &Utf8Path) -> Result<Self> {
         let help = format!("help: restore it, or make it with `tracepin files record --manifest={path} -- <command>`");
         let text = files::read_text(path).with_context(|| format!("there is no recording\n{help}"))?;
-        let malformed = || format!("{path} is not a files manifest\n{help}");
+        let malformed = || format!("{path} is not a files manifest\nhelp: restore it, or give --manifest another path");
         FORMAT.check(&serde_json::from_str(&text).with_context(malformed)?, path.as_str())?;
         serde_json::from_str(&text).with_context(malformed)
     }

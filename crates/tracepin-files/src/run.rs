@@ -36,8 +36,9 @@ pub fn run(command: &[String], own_masks: &[String]) -> Result<Manifest> {
     child.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
     let status = child.status().with_context(|| format!("could not start {program}"))?;
     // "No such file" is a steady result, and would match whatever became of the script.
-    let is_left_behind = |arg: &&String| Path::new(arg).is_file() && !out.join(arg).exists();
-    if let Some(arg) = args.iter().find(is_left_behind).filter(|_| runs_inside && !status.success()) {
+    let is_left_behind = |arg: &&str| Path::new(arg).is_file() && !out.join(arg).exists();
+    let mut words = args.iter().flat_map(|arg| std::iter::once(arg.as_str()).chain(arg.split_whitespace()));
+    if let Some(arg) = words.find(is_left_behind).filter(|_| runs_inside && !status.success()) {
         bail!(
             "{program} failed in the fresh folder, which has no {arg}\n\
              help: give that file's full path, or pass {OUT} so that the command runs in the current folder"
