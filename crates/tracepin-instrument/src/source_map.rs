@@ -7,6 +7,8 @@ use crate::splice::Spliced;
 use crate::text::Lines;
 use crate::{Error, StandaloneOptions};
 
+const MAP_START: &str = r#"{"version":3"#;
+
 /// The source without the comment that names its map, and the URL in that comment.
 pub fn split_comment(source: &str) -> (&str, Option<&str>) {
     let start = source.trim_end().rfind('\n').map_or(0, |at| at + 1);
@@ -28,26 +30,56 @@ pub(crate) fn decode(json: &[u8]) -> sourcemap::Result<SourceMap> {
     }
 }
 
-pub(crate) fn compose(
-    source: &str,
-    url: &str,
-    lines: &Lines,
-    spliced: &Spliced,
-    options: &StandaloneOptions,
-) -> Result<String, Error> {
-    let unusable = |error: sourcemap::Error| Error::SourceMap { file: options.file.into(), message: error.to_string() };
-    let output = Lines::new(&spliced.code);
-    let map = match &options.input_map {
-        Some(input) => shift(&decode(input.json).map_err(unusable)?, input.folder, lines, spliced, &output),
-        None => direct(source, url, lines, spliced, &output),
-    };
-    let mut json = Vec::with_capacity(source.len() * 3 / 2);
-    map.to_writer(&mut json).map_err(unusable)?;
-    Ok(String::from_utf8(json).expect("JSON is text"))
+/// All of a map that can be made before the hooked code is.
+pub(crate) struct Composer<'a> {
+    /// How messages name the input.
+    file: &'a str,
+    lines: Lines,
+    target: Target<'a>,
+}
+
+/// Where the map leads.
+enum Target<'a> {
+    Input { url: &'a str, head: String },
+    Sources { map: sourcemap::Result<SourceMap>, folder: &'a str },
+}
+
+impl<'a> Composer<'a> {
+    pub fn new(source: &str, url: &'a str, options: &StandaloneOptions<'a>) -> Self {
+        let target = match &options.input_map {
+            Some(input) => Target::Sources { map: decode(input.json), folder: input.folder },
+            None => Target::Input { url, head: head(source) },
+        };
+        Self { file: options.file, lines: Lines::new(source), target }
+    }
+
+    pub fn compose(self, spliced: &Spliced) -> Result<String, Error> {
+        let unusable =
+            |error: sourcemap::Error| Error::SourceMap { file: self.file.into(), message: error.to_string() };
+        let output = Lines::new(&spliced.code);
+        let (map, head) = match self.target {
+            Target::Input { url, head } => (direct(url, &self.lines, spliced, &output), head),
+            Target::Sources { map, folder } => {
+                (shift(&map.map_err(unusable)?, folder, &self.lines, spliced, &output), MAP_START.into())
+            }
+        };
+        let mut json = Vec::new();
+        map.to_writer(&mut json).map_err(unusable)?;
+        let rest = str::from_utf8(&json).ok().and_then(|json| json.strip_prefix(MAP_START));
+        Ok(head + rest.expect("a map starts with its version"))
+    }
+}
+
+/// The start of a map's JSON, up to the end of the source's text.
+fn head(source: &str) -> String {
+    let mut json = Vec::with_capacity(2 * source.len());
+    json.extend(MAP_START.bytes().chain(r#","sourcesContent":"#.bytes()));
+    serde_json::to_writer(&mut json, &[source]).expect("any text is JSON");
+    String::from_utf8(json).expect("JSON is text")
 }
 
 /// Maps the start of every line of the source, and the first character after each edit.
-fn direct(source: &str, file: &str, lines: &Lines, spliced: &Spliced, output: &Lines) -> SourceMap {
+fn direct(file: &str, lines: &Lines, spliced: &Spliced, output: &Lines) -> SourceMap {
     let (mut to, mut from) = (output.cursor(), lines.cursor());
     let mut starts = lines.starts().iter().copied().peekable();
     let mut tokens = Vec::with_capacity(spliced.anchors.len() + lines.starts().len());
@@ -60,7 +92,7 @@ fn direct(source: &str, file: &str, lines: &Lines, spliced: &Spliced, output: &L
             tokens.push(RawToken { dst_line, dst_col, src_line, src_col, src_id: 0, name_id: !0, is_range: false });
         }
     }
-    SourceMap::new(None, tokens, Vec::new(), vec![file.into()], Some(vec![Some(source.into())]))
+    SourceMap::new(None, tokens, Vec::new(), vec![file.into()], None)
 }
 
 /// Moves each mapping of the input's map to where its text now stands.

@@ -60,8 +60,9 @@ impl Edits {
     /// `statements` are the expression statements, by their start.
     pub fn apply(mut self, source: &str, statements: &[Range], reversible: bool) -> Spliced {
         self.list.sort_by_key(|edit| (edit.at, edit.rank));
-        let added: usize = self.list.iter().map(|edit| edit.text.len() + 2).sum();
-        let mut code = String::with_capacity(source.len() + added);
+        let added: usize = self.list.iter().map(|edit| edit.text.len() + MARK_START.len() + MARK_END.len()).sum();
+        // Untouched room costs nothing, and to grow would copy all the text.
+        let mut code = String::with_capacity(2 * (source.len() + added));
         let (mut anchors, mut done) = (vec![(0, 0)], 0);
         for group in self.list.chunk_by(|a, b| a.at == b.at) {
             let at = group[0].at as usize;

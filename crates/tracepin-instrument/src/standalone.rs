@@ -6,15 +6,16 @@ use rustc_hash::FxBuildHasher;
 
 use crate::analysis::Analysis;
 use crate::passes::{self, Rewrite};
-use crate::text::Lines;
+use crate::source_map::Composer;
+use crate::splice::Spliced;
 use crate::{Error, Goal, HOOKS, catalog, on_large_stack, parse, refuse_instrumented, side_by_side, source_map};
 
 pub struct StandaloneOptions<'a> {
     /// How messages name the input.
     pub file: &'a str,
     pub goal: Goal,
-    /// An expression for a function that puts the hooks on an object, given the ids of the file's functions.
-    pub recorder: &'a str,
+    /// Gives an expression for a function that puts the hooks on an object, given the ids of the file's functions.
+    pub recorder: fn() -> String,
     /// The way from the output to the input. Without it, there is no source map.
     pub source_url: Option<&'a str>,
     pub input_map: Option<InputMap<'a>>,
@@ -38,26 +39,32 @@ pub fn standalone(source: &str, options: &StandaloneOptions) -> Result<Standalon
     refuse_instrumented(source, options.file)?;
     let source = source_map::split_comment(source).0;
     on_large_stack(|| {
-        let (program, goal) = parse::parse(source, options.file, options.goal)?;
+        // Each pair keeps a second core busy.
+        let prepare = || ((options.recorder)(), options.source_url.map(|url| Composer::new(source, url, options)));
+        let (parsed, (recorder, composer)) = side_by_side(|| parse::parse(source, options.file, options.goal), prepare);
+        let (program, goal) = parsed?;
         let (analysis, labels) =
             side_by_side(|| Analysis::new(&program, source, goal), || catalog::labels(&program, source));
 
         // Scripts share their top level, so each file needs a name of its own.
         let hooks = format!("{HOOKS}{:06x}", FxBuildHasher.hash_one(source) & 0xff_ffff);
-        let mut rewrite = Rewrite::new(source, goal, &analysis, &hooks);
-        let add_hooks = || {
-            passes::calls::light(&mut rewrite, 0, goal == Goal::Module);
-            passes::calls::results(&mut rewrite);
-            Lines::new(source)
+        let write = || {
+            let spliced = add_hooks(Rewrite::new(source, goal, &analysis, &hooks), &recorder);
+            (composer.map(|composer| composer.compose(&spliced)), spliced.code)
         };
-        let (ids, lines) = side_by_side(|| catalog::ids(&program, &analysis, labels), add_hooks);
-        let (functions, ids) = (ids.len(), serde_json::Value::from(ids));
-        // A function is hoisted, and in a cycle of imports a hooked one may run before this statement does.
-        rewrite.first(&format!("function {hooks}(){{}}({})({hooks},{ids})", options.recorder));
-
-        let spliced = rewrite.finish(true);
-        let map = options.source_url.map(|url| source_map::compose(source, url, &lines, &spliced, options));
+        let ((map, mut code), ids) = side_by_side(write, || catalog::ids(&program, &analysis, labels));
+        let (functions, ids) = (ids.len(), serde_json::Value::from(ids).to_string());
+        // A function is hoisted, and in a cycle of imports a hooked one may run before the file's first statement.
+        code.extend(["\n;function ", &hooks, "(){return", &ids, "}"]);
         std::mem::forget((program, analysis));
-        Ok(Standalone { code: spliced.code, map: map.transpose()?, functions })
+        Ok(Standalone { code, map: map.transpose()?, functions })
     })
+}
+
+fn add_hooks(mut rewrite: Rewrite, recorder: &str) -> Spliced {
+    let (hooks, is_module) = (rewrite.hooks, rewrite.goal == Goal::Module);
+    passes::calls::light(&mut rewrite, 0, is_module);
+    passes::calls::results(&mut rewrite);
+    rewrite.first(&format!("({recorder})({hooks},{hooks}())"));
+    rewrite.finish(true)
 }

@@ -48,8 +48,13 @@ fn a_shape_survives_a_minifier() {
 fn a_standalone_file_has_the_catalog_s_ids() {
     let source = "function run(list) { list.map(x => { if (x) { list.map(y => y + 1); list.map(y => { return -y }) } }); \
                   if (list) list.map(x => x.length); } function other() { return 1 }";
-    let options =
-        StandaloneOptions { file: "app.js", goal: Goal::Detect, recorder: "r", source_url: None, input_map: None };
+    let options = StandaloneOptions {
+        file: "app.js",
+        goal: Goal::Detect,
+        recorder: || "r".into(),
+        source_url: None,
+        input_map: None,
+    };
     let listed = serde_json::Value::from(ids(source)).to_string();
     assert_eq!(listed.matches('~').count(), 6, "{listed}");
     assert!(standalone(source, &options).unwrap().code.contains(&listed));

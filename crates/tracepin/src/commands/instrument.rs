@@ -55,7 +55,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         &StandaloneOptions {
             file: input.as_str(),
             goal: if input.extension() == Some("mjs") { Goal::Module } else { Goal::Detect },
-            recorder: &tracepin_runtime::standalone_recorder(),
+            recorder: tracepin_runtime::standalone_recorder,
             source_url: wants_map.then_some(&way_from(output, input)?),
             input_map: input_map.as_ref().zip(map_folder.as_ref()).map(|((json, _), folder)| InputMap { json, folder }),
         },
