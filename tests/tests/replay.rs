@@ -182,7 +182,7 @@ fn changed_follows_a_full_run_and_skips_the_states_that_an_edit_is_not_in() {
         function show() { document.title = used() + String(quoted); } onload = show;";
     let workspace = Workspace::app("", bundle);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
-    workspace.edit(BUNDLE, "return 2", "return 4");
+    workspace.edit(BUNDLE, "return 2", "\n  return 4");
     let report = replay(&workspace, &["--changed"], 0);
     assert_eq!(report["reused"], report["passed"]);
     // Nothing calls it, but its text is shown.

@@ -82,8 +82,10 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
         // Parameters can throw before the call is noted, and most of a class takes effect where it stands.
         let own = file.tables.bodies.iter().zip(file.first_function as usize..);
         let own = own.filter_map(|(body, index)| Some((body.filter(|(start, end)| start < end)?, index)));
+        // The space before the first statement is the function's too, or a blank line there would rerun its owner.
+        let opening = |start: u32| file.source[..start as usize].trim_end().len();
         let mut edges: Vec<_> =
-            own.flat_map(|((start, end), index)| [(start as usize, Some(index)), (end as usize, None)]).collect();
+            own.flat_map(|((start, end), index)| [(opening(start), Some(index)), (end as usize, None)]).collect();
         edges.sort_unstable();
         let (mut open, mut from) = (Vec::<usize>::new(), 0);
         for (offset, opens) in edges.into_iter().chain([(file.source.len(), None)]) {
