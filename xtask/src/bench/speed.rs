@@ -13,8 +13,8 @@ use super::measure::{memory, time, tracepin};
 const RECORDED: &str = ".lab/characterize";
 const TESTS: &str = "tests/replay";
 const NOT_COMMITTED: [&str; 3] = ["traces", "reports", "cache"];
-/// How many functions are edited, one at a time.
-const EDITS: usize = 5;
+/// How many functions are edited, one at a time. Those that run at boot cost far more, so a few would mislead.
+const EDITS: usize = 25;
 
 pub fn table(shell: &Shell, binary: &Path, folder: &Path, app: &Path) -> Result<()> {
     let app = &copy(shell, binary, app, folder)?;
@@ -43,8 +43,10 @@ pub fn table(shell: &Shell, binary: &Path, folder: &Path, app: &Path) -> Result<
     row("`replay` with an empty cache", replay.seconds, "the plain run in turn", plain, "1x");
     match changed.get(changed.len() / 2) {
         Some(median) => {
-            let step = format!("`replay --changed` after an edit, the median of {}", changed.len());
-            row(&step, *median, "a full `replay`", replay.seconds, "0.2x");
+            for (rank, seconds) in [("fastest", changed[0]), ("median", *median)] {
+                let step = format!("`replay --changed` after an edit, the {rank} of {}", changed.len());
+                row(&step, seconds, "a full `replay`", replay.seconds, "0.2x");
+            }
         }
         None => println!("| `replay --changed` | not measured: no pinned function can be edited in place | | | 0.2x |"),
     }
@@ -86,7 +88,7 @@ pub fn largest(app: &Path, capture: &Value) -> Result<PathBuf> {
     Ok(sizes.max().context("none of the app's bundles is a file")?.1)
 }
 
-/// The seconds of `replay --changed` after a harmless edit to each of a few functions, least first.
+/// The seconds of `replay --changed` after a harmless edit to each of some functions, least first.
 fn after_edits(shell: &Shell, binary: &Path, app: &Path, generated: &Value) -> Result<Vec<f64>> {
     let pinned =
         generated["functions"].as_array().into_iter().flatten().filter(|function| function["status"] == "pinned");
