@@ -6,13 +6,16 @@ import { carve } from './carve/carve.js';
 import { survey } from './carve/survey.js';
 import { infections } from './mutate/infections.js';
 import { reach, trials } from './mutate/jobs.js';
+import { bases } from './mutate/vary/bases.js';
+import { expectations } from './mutate/vary/expectations.js';
+import { vary } from './mutate/vary/search.js';
 import { rows } from './pure/rows.js';
 import { table } from './pure/table.js';
 import { cases, state } from './replay/jobs.js';
 import { shadow } from './shadow/shadow.js';
 
 /** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
-const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections, table, rows };
+const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections, bases, vary, expectations, table, rows };
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) =>

@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readJson, writeText } from '../offline/files.js';
+import { readJson, writeLines, writeText } from '../offline/files.js';
 import { worldOf } from '../offline/heap.js';
 import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
@@ -120,6 +120,17 @@ function disagreement({ fn, given, end }, run) {
     : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
 }
 
+/** @type {(bench: Bench, fn: Carved['fn'], call: {ordinal: number, given: any, expect: any, reached: number[]}) => object} */
+export function caseLine(bench, fn, { ordinal, given, expect, reached }) {
+  const summary = summarize(bench.printer(given, expect), fn.label, given, expect);
+  const effects = bench.effectsOf(given);
+  const key = createHash('sha256')
+    .update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects]))
+    .digest('hex');
+  const reaches = reached.map((index) => bench.program.functions[index].id);
+  return { function: fn.id, ordinal, key, ...summary, reaches, given, expect };
+}
+
 /** @param {{program: string, tape: string, wanted: Record<string, number[]>, boot: string, cases: string, tolerance?: any}} job */
 export function carve(job) {
   const program = loadProgram(job.program);
@@ -154,21 +165,8 @@ export function carve(job) {
     const { finding } = bench.check({ given, expect });
     if (finding)
       dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
-    if (finding) continue;
-    const summary = summarize(bench.printer(given, expect), fn.label, given, expect);
-    const effects = bench.effectsOf(given);
-    const key = createHash('sha256')
-      .update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects]))
-      .digest('hex');
-    const reaches = reached.map((index) => program.functions[index].id);
-    lines.push(JSON.stringify({ function: fn.id, ordinal, key, ...summary, reaches, given, expect }));
+    else lines.push(caseLine(bench, fn, { ordinal, given, expect, reached }));
   }
-  writeText(
-    job.cases,
-    lines
-      .reverse()
-      .map((line) => `${line}\n`)
-      .join(''),
-  );
+  writeLines(job.cases, lines.reverse());
   return { dropped };
 }

@@ -3,7 +3,7 @@
 import { readJson, readLines } from '../offline/files.js';
 import { Bench } from '../replay/bench.js';
 import { stateVerdict } from '../replay/jobs.js';
-import { NONE, loadSwitched, switchboard } from './switches.js';
+import { loadSwitched, switchboard, withMutant } from './switches.js';
 
 /**
  * @typedef {object} Job
@@ -56,16 +56,6 @@ class TapeTests {
 
 /** @type {(finding: Finding | null, job: {lenient: boolean}) => finding is Finding} */
 const isRed = (finding, { lenient }) => finding !== null && (finding.verdict === 'failed' || !lenient);
-
-/** @type {<T>(mutant: number, run: () => T) => T} */
-function withMutant(mutant, run) {
-  switchboard.active = mutant;
-  try {
-    return run();
-  } finally {
-    switchboard.active = NONE;
-  }
-}
 
 /**
  * Runs each test with no mutant, and tells which switches it passes.

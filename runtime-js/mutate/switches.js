@@ -4,7 +4,7 @@
 import { Script } from 'node:vm';
 import { loadProgram } from '../offline/program.js';
 
-export const NONE = -1;
+const NONE = -1;
 
 export const switchboard = {
   active: NONE,
@@ -15,6 +15,16 @@ export const switchboard = {
    */
   observer: null,
 };
+
+/** @type {<T>(mutant: number, run: () => T) => T} */
+export function withMutant(mutant, run) {
+  switchboard.active = mutant;
+  try {
+    return run();
+  } finally {
+    switchboard.active = NONE;
+  }
+}
 
 /** @type {(operator: string, a: any, b: any) => any} It is also compiled in the app's realm, so it uses no outer name. */
 function compute(operator, a, b) {

@@ -14,3 +14,6 @@ export const readLines = (path) => readText(path).split('\n').filter(Boolean);
 
 /** @type {(path: string, text: string) => void} */
 export const writeText = (path, text) => writeFileSync(path, path.endsWith('.gz') ? gzipSync(text) : text);
+
+/** @type {(path: string, items: object[]) => void} */
+export const writeLines = (path, items) => writeText(path, items.map((item) => `${JSON.stringify(item)}\n`).join(''));

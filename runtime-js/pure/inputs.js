@@ -1,6 +1,7 @@
 // Arguments to try when no trace has any: boundary values of the types that the function's text suggests.
 // The same function always gets the same ones.
 
+import { sampler, seeded } from '../value/pattern.js';
 import { evaluate } from './literal.js';
 
 /**
@@ -26,44 +27,15 @@ const GUESSES = ['number', 'number', 'number', 'text', 'text', 'list', 'record',
 const VIEWS = [Float32Array, Uint8Array, Int8Array, Uint16Array, Int16Array, Uint32Array, Int32Array, Float64Array];
 const TRIES_A_GUESS = 20;
 const DEEPEST = 4;
-/** @type {Record<string, string>} */
-const CLASSES = { d: '7', D: 'x', w: 'a', W: '-', s: ' ', S: 'x', n: '\n', r: '\r', t: '\t', b: '', B: '' };
-
-/** @type {(source: string) => string} A text that a simple pattern matches; for any other, just a text. */
-function sample(source) {
-  const token = /\(\?<?[=!][^)]*\)|\((?:\?:|\?<\w+>)?|\[(?:\\.|[^\]])*\]|\\.|\{\d+,?\d*\}\??|[*+?]\??|./gs;
-  /** @type {{parts: string[], isDone: boolean}[]} */
-  const groups = [{ parts: [], isDone: false }];
-  for (const [piece] of source.matchAll(token)) {
-    if (piece === ')' && groups.length > 1) {
-      const inner = groups.pop()?.parts.join('') ?? '';
-      if (!groups[groups.length - 1].isDone) groups[groups.length - 1].parts.push(inner);
-      continue;
-    }
-    const group = groups[groups.length - 1];
-    if (piece[0] === '(' && !piece.endsWith(')')) groups.push({ parts: [], isDone: false });
-    else if (piece === '|') group.isDone = true;
-    else if (group.isDone || /^[(^$*+?]/.test(piece)) continue;
-    else if (/^\{\d/.test(piece))
-      group.parts.push((group.parts.pop() ?? '').repeat(Math.min(parseInt(piece.slice(1)), 40)));
-    else if (piece[0] === '[') group.parts.push(member(piece));
-    else group.parts.push(piece[0] === '\\' ? (CLASSES[piece[1]] ?? piece[1]) : piece === '.' ? 'x' : piece);
-  }
-  return groups[0].parts.join('');
-}
-
-/** @type {(set: string) => string} */
-function member(set) {
-  const pattern = new RegExp(set);
-  return [...`a7B ${set.slice(1)}\n`].find((character) => pattern.test(character)) ?? '';
-}
 
 /** @type {(words: string[]) => string[]} */
 function vocabulary(words) {
   const texts = words.flatMap((word) => {
     try {
       const value = evaluate(word);
-      return typeof value === 'string' ? [value] : [sample(value.source), `x ${sample(value.source).repeat(2)} y`];
+      if (typeof value === 'string') return [value];
+      const plainest = sampler(value.source)(() => 0);
+      return [plainest, `x ${plainest.repeat(2)} y`];
     } catch {
       // Such as an octal escape, which strict code refuses.
       return [];
@@ -75,8 +47,8 @@ function vocabulary(words) {
 /** @type {(shapes: Shape[], words: string[]) => Generator<unknown[]>} */
 export function* boundaryInputs(shapes, words) {
   const known = vocabulary(words);
-  let [seed, guess, round] = [1, '', 0];
-  const below = (/** @type {number} */ count) => (seed = (seed * 48271) % 0x7fffffff) % count;
+  let [guess, round] = ['', 0];
+  const below = seeded(1);
   /** @type {<T>(list: T[]) => T} Early tries keep to the plainest values. */
   const pick = (list) => list[below(Math.min(list.length, 6 + 2 * round))];
   const text = () => (known.length > 0 && below(2) ? known[below(known.length)] : pick(TEXTS));

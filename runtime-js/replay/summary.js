@@ -50,6 +50,7 @@ export function summarize(printer, label, given, expect) {
   const effects = printer.bench.effectsOf(given);
   const { tape } = printer.bench.session;
   const notes = [
+    ...(given.variation ? ['a variation: the recorded call had another text'] : []),
     ...few(
       read.slice(0, MOST_NOTES).map(([id, value]) => `with ${id} = ${show(value)}`),
       read.length,

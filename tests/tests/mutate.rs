@@ -179,6 +179,67 @@ fn an_added_case_fits_the_stored_boot() {
     assert_eq!(verdicts(&mutate(&workspace, &["--filter=take", "--min-score=0"], 0)), verdicts(&report));
 }
 
+/// An app that shows what `mark` makes of a typed line, `size` of a chosen one, and `measure` of a stored one.
+fn typed_and_pinned() -> Workspace {
+    let bundle = "function mark(line) {
+            if (line.startsWith('!')) throw new Error('refused');
+            if (line.includes('\\n')) return 'lines';
+            const heading = /^(#+) (.*)$/.exec(line);
+            if (heading) return 'h' + heading[1].length + tidy(heading[2]);
+            return tidy(line);
+        }
+        function tidy(line) { return line.trim(); }
+        function size(name) { return name === 'x large' ? 'XL' : 'M'; }
+        function measure(text) { return text === 'a b' ? 'short' : 'long'; }
+        function show(line, name) { document.title = mark(line) + size(name) + measure('x y'); }
+        onload = () => {
+            document.body.innerHTML = '<input><select><option>extra small</select>';
+            const [input, select] = document.body.children;
+            input.oninput = () => show(input.value, select.value);
+        };";
+    let states = json!([{ "id": "type", "steps": [{ "fill": "input", "text": "two words" }] }]);
+    let workspace = Workspace::app("page", bundle).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace
+}
+
+#[test]
+fn variations_of_typed_text_catch_what_no_recorded_call_does() {
+    let workspace = typed_and_pinned();
+    let recorded = mutate(&workspace, &["--strengthen", "--recorded-only", "--min-score=0"], 0);
+    assert_eq!(with(&recorded, "\"\" + heading")["verdict"], "not-run");
+    assert_eq!(with(&recorded, "heading && false")["verdict"], "missed");
+
+    let twin = Workspace::with(&[]);
+    contents(&workspace, "").iter().for_each(|(file, bytes)| twin.write(file, bytes));
+    let report = mutate(&workspace, &["--strengthen", "--min-score=0"], 0);
+    assert_eq!(mutate(&twin, &["--strengthen", "--min-score=0"], 0)["addedCases"], report["addedCases"]);
+    assert_eq!(with(&report, "heading && false")["verdict"], "caught");
+    let catcher = &with(&report, "\"\" + heading")["caughtBy"];
+    assert!(report["addedCases"].as_array().unwrap().contains(catcher));
+    assert_eq!(verdicts(&mutate(&workspace, &["--min-score=0"], 0)), verdicts(&report));
+    // A throw, a line break in a one-line field, a list's option and a text of the app's own.
+    for out_of_bounds in ["new Error(\"\")", "return \"\";", "? \"\" : 'M'", "? \"\" : 'long'"] {
+        assert_eq!(with(&report, out_of_bounds)["verdict"], "not-run", "{out_of_bounds}");
+    }
+    let is_varied =
+        |name: &str| workspace.read(&format!(".lab/characterize/fixtures/cases/{name}.json")).contains("a variation");
+    assert_eq!(["show", "mark", "tidy"].map(is_varied), [false, true, false]);
+
+    workspace.run(&["replay"]).exits(0);
+    workspace.edit(BUNDLE, "'h' + heading", "'H' + heading");
+    workspace.run(&["replay"]).exits(1).says("mark");
+}
+
+#[test]
+fn a_variation_expects_what_the_recorded_code_does() {
+    let workspace = typed_and_pinned();
+    workspace.edit(BUNDLE, "'h' + heading", "'H' + heading");
+    workspace.run(&["mutate", "--strengthen", "--min-score=0"]).exits(0).says("the recorded code differ on mark(\"#");
+    workspace.edit(BUNDLE, "'H' + heading", "'h' + heading");
+    workspace.run(&["replay"]).exits(0);
+}
+
 #[test]
 fn a_diff_selects_its_lines() {
     let workspace = pinned();

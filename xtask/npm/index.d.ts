@@ -136,6 +136,7 @@ export interface MutateOptions {
   minScore?: number;
   saveBaseline?: boolean;
   strengthen?: boolean;
+  recordedOnly?: boolean;
   equivalent?: Many;
   reason?: string;
   lenient?: boolean;

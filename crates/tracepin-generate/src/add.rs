@@ -4,31 +4,29 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_replay::worker::protocol::CarvedCase;
 
-use crate::store::{case_id, pack};
+use crate::store::pack;
 use crate::test_files;
 
-/// Returns the id of each new case. The owner of each must have a test file.
+/// Each comes with an id from [`crate::case_id`], and its owner must have a test file.
 pub fn add_cases(
     workspace: &Workspace,
     earlier: &Fixtures,
-    cases: Vec<(&Tape, CarvedCase)>,
+    cases: Vec<(&Tape, String, CarvedCase)>,
     warnings: &mut Vec<String>,
-) -> Result<Vec<String>> {
+) -> Result<()> {
     if cases.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let mut fixtures = earlier.clone();
-    let mut taken: FxHashSet<String> = earlier.cases().map(|case| case.id.clone()).collect();
-    let ids: Vec<String> = cases.iter().map(|(_, carved)| case_id(carved, &mut taken)).collect();
     let mut by_tape = BTreeMap::<&str, (&Tape, Vec<_>)>::new();
-    for ((tape, carved), id) in cases.into_iter().zip(&ids) {
-        by_tape.entry(&tape.name).or_insert((tape, Vec::new())).1.push((id.clone(), carved));
+    for (tape, id, carved) in cases {
+        by_tape.entry(&tape.name).or_insert((tape, Vec::new())).1.push((id, carved));
     }
 
     // The manifest counts each fixture's cases, so all is written aside before any file takes its place.
@@ -63,5 +61,5 @@ pub fn add_cases(
         std::fs::rename(stage.join(file), &path).with_context(|| format!("could not write {path}"))?;
     }
     warnings.extend(test_files::write(workspace, &mut fixtures)?);
-    Ok(ids)
+    Ok(())
 }

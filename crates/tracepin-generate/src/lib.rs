@@ -31,3 +31,4 @@ pub mod test_files;
 pub use add::add_cases;
 pub use filter::{Filter, Pattern};
 pub use generate::{Divergence, FunctionReport, Generated, Options, Split, Status, generate};
+pub use store::case_id;

@@ -43,6 +43,8 @@ pub struct Options<'a> {
     pub lenient: bool,
     /// Adds recorded calls as cases, where they catch what no case does.
     pub strengthen: bool,
+    /// Strengthening also tries recorded calls with another free text.
+    pub vary: bool,
     pub save_baseline: bool,
     /// Marks the selected mutants as equivalent, for this reason.
     pub equivalent: Option<String>,
@@ -57,6 +59,8 @@ pub struct Run {
     pub calls: BTreeMap<String, String>,
     /// The ids of the cases that strengthening added.
     pub added: Vec<String>,
+    /// How many of them are variations.
+    pub variations: usize,
     /// The mutants that the baseline has as missed, if there is one.
     pub known_misses: Option<BTreeSet<String>>,
     pub warnings: Vec<String>,
@@ -64,7 +68,14 @@ pub struct Run {
 
 impl Run {
     fn new(report: MutationReport) -> Self {
-        Self { report, calls: BTreeMap::new(), added: Vec::new(), known_misses: None, warnings: Vec::new() }
+        Self {
+            report,
+            calls: BTreeMap::new(),
+            added: Vec::new(),
+            variations: 0,
+            known_misses: None,
+            warnings: Vec::new(),
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Mutants against the recorded cases. The code is hooked once, with a switch for each mutant.
 
+mod kept;
 mod reach;
 mod rig;
 mod strengthen;
 mod trials;
+mod vary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -51,9 +53,15 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
     let mut mutants: Vec<Mutant> = subject.mutants.iter().map(|planted| subject.entry(planted)).collect();
     share.iter().for_each(|&number| reach.describe(number, &mut mutants[number]));
     failures.iter().for_each(|failure| failure.describe(&reach, &mut mutants[failure.mutant]));
-    let (mut added, mut warnings) = (Vec::new(), Vec::from_iter(reach.warning()));
+    let (mut added, mut warnings) = (strengthen::Added::default(), Vec::from_iter(reach.warning()));
     if let Some(originals) = &originals {
-        let search = strengthen::Search { candidates: &candidates, originals, subject: &subject, tapes: &tapes };
+        let search = strengthen::Search {
+            candidates: &candidates,
+            originals,
+            subject: &subject,
+            tapes: &tapes,
+            varies: options.vary,
+        };
         added = search.add_cases(workspace, &mut rig, &mut mutants, &mut warnings)?;
     }
 
@@ -62,7 +70,7 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
     let tests = format!("{:?}", (Vec::from_iter(report.cases.iter().map(|case| &case.case)), costs, options.lenient));
     let all = Unsorted { suite: SUITE.into(), files: subject.digests(), mutants };
     let report = options.selection.report_on(&share, all, &tests);
-    Ok(Run { calls: calls(fixtures), added, warnings, ..Run::new(report) })
+    Ok(Run { calls: calls(fixtures), added: added.ids, variations: added.variations, warnings, ..Run::new(report) })
 }
 
 /// A mutant that fails a test which fails anyway would prove nothing.

@@ -39,7 +39,7 @@ pub struct Reach {
     /// For each mutant.
     hits: Vec<Vec<Hit>>,
     /// The tests that fail with the switches alone.
-    left_out: Vec<String>,
+    pub left_out: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -93,6 +93,12 @@ impl Reach {
             }
         }
         Ok(())
+    }
+
+    /// Gives each test the id that `id_of` has for it, and forgets what those with none have reached.
+    pub fn keep_only(&mut self, mut id_of: impl FnMut(&Test) -> Option<String>) {
+        self.tests.iter_mut().for_each(|test| test.id = id_of(test).unwrap_or_default());
+        self.hits.iter_mut().for_each(|hits| hits.retain(|hit| !self.tests[hit.test as usize].id.is_empty()));
     }
 
     pub fn warning(&self) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Finds, among the recorded calls that were not kept, those that catch what no case does.
+//! Finds cases that catch what no case does: among the recorded calls that were not kept, then among their variations.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,15 +14,15 @@ use tracepin_instrument::Watch;
 use tracepin_replay::candidate::Candidate;
 use tracepin_replay::program::{FileGoal, Program, ProgramFile};
 use tracepin_replay::worker::Worker;
-use tracepin_replay::worker::protocol::{CarvedCase, Carving, Job};
+use tracepin_replay::worker::protocol::{Carving, Job};
 
-use super::rig::{Rig, Slot, TapeTests};
-use super::trials::Rule;
+use super::kept::{CarvedFile, Kept};
+use super::rig::{Rig, TapeTests};
 use super::write_switched;
 use crate::subject::Subject;
 
 /// CPU time for one run of one tape.
-const LIMIT: Duration = Duration::from_secs(900);
+pub const LIMIT: Duration = Duration::from_secs(900);
 const CARVING: [Watch; 2] = [Watch::Calls, Watch::Cases];
 
 pub struct Search<'a> {
@@ -31,6 +31,24 @@ pub struct Search<'a> {
     pub originals: &'a [Option<Program>],
     pub subject: &'a Subject<'a>,
     pub tapes: &'a [TapeTests<'a>],
+    pub varies: bool,
+}
+
+/// A tape whose recorded code can still be had.
+pub struct Source<'a> {
+    pub tests: &'a TapeTests<'a>,
+    /// Today's code with its switches, hooked for carving.
+    pub today: &'a Utf8PathBuf,
+    pub original: &'a Utf8PathBuf,
+    /// The functions whose owner has a test file.
+    pub functions: &'a FxHashSet<&'a str>,
+}
+
+#[derive(Default)]
+pub struct Added {
+    pub ids: Vec<String>,
+    /// How many of them are variations. Those come last.
+    pub variations: usize,
 }
 
 /// A case says what the recorded code did, so it is carved from that: today's if it is unchanged, or else the traces'.
@@ -67,44 +85,48 @@ fn from_traces(workspace: &Workspace, candidate: &Candidate) -> Option<Program> 
 }
 
 impl<'a> Search<'a> {
-    /// Adds the cases to the fixtures, gives their mutants the new verdict, and returns the new ids.
+    /// Adds cases to the fixtures, and gives the mutants the verdicts that they have with them.
     pub fn add_cases(
         &self,
         workspace: &Workspace,
         rig: &mut Rig,
         mutants: &mut [Mutant],
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<String>> {
-        let is_open = |mutant: &Mutant| mutant.verdict == MutantVerdict::Missed || mutant.state_only;
-        let open: Vec<usize> = (0..mutants.len()).filter(|&number| is_open(&mutants[number])).collect();
-        let (tapes, mut carved): (Vec<_>, Vec<_>) = self.carve(rig, &open)?.into_iter().unzip();
-        // A call that is red on today's code is left out here, and one that is merely inconclusive proves nothing.
-        let reach = rig.reach(&tapes, mutants.len(), false)?;
-        let mut failures =
-            rig.trials(&tapes, &reach, self.subject, &open, Rule { lenient: true, is_exhaustive: false })?;
-        failures.sort_by_key(|failure| failure.mutant);
+    ) -> Result<Added> {
+        let programs = (0..self.candidates.len()).map(|recording| self.write_programs(rig, recording));
+        let programs = programs.collect::<Result<Vec<_>>>()?;
+        let tested: FxHashSet<&str> = rig.fixtures.manifest.tests.iter().map(|test| test.subject.as_str()).collect();
+        let functions = |candidate: &'a Candidate| {
+            let recorded = &candidate.recorded;
+            let is_tested = |index: u32| tested.contains(&*recorded.functions[recorded.owner(index) as usize].id);
+            recorded.functions.iter().zip(0..).filter(|(_, index)| is_tested(*index)).map(|(f, _)| &*f.id).collect()
+        };
+        let functions: Vec<FxHashSet<&str>> = self.candidates.iter().map(functions).collect();
+        let source = |tests: &'a TapeTests<'a>| {
+            let (today, original) = programs[tests.recording].as_ref()?;
+            Some(Source { tests, today, original, functions: &functions[tests.recording] })
+        };
+        let sources: Vec<Source> = self.tapes.iter().filter_map(source).collect();
 
-        let mut catches = BTreeMap::<(usize, usize), Vec<_>>::new();
-        for failure in &failures {
-            if let Slot::Case(line) = failure.slot {
-                catches.entry((failure.tape, line)).or_default().push(failure);
-            }
+        let mut kept = Kept::new(rig.fixtures);
+        let open = numbers(mutants, |mutant| mutant.verdict == MutantVerdict::Missed || mutant.state_only);
+        let files = self.carve(rig, &sources, &open)?;
+        kept.add_those_that_catch(rig, self.subject, files, &open, mutants)?;
+        let recorded = kept.len();
+        let open = numbers(mutants, |mutant| matches!(mutant.verdict, MutantVerdict::Missed | MutantVerdict::NotRun));
+        if self.varies && !open.is_empty() {
+            let files = rig.vary(&sources, &open)?;
+            let red = kept.add_those_that_catch(rig, self.subject, files, &open, mutants)?;
+            warnings.extend(red.first().map(|call| {
+                format!("today's code and the recorded code differ on {call}, which no test shows; it was not added")
+            }));
         }
-        let take = |&(tape, line): &(usize, usize)| Some((tapes[tape].tape, carved[tape].remove(&line)?));
-        let cases = catches.keys().filter_map(take).collect();
-        let ids = tracepin_generate::add_cases(workspace, rig.fixtures, cases, warnings)?;
-        for (failure, id) in catches.values().zip(&ids).flat_map(|(failures, id)| failures.iter().map(move |f| (f, id)))
-        {
-            let mutant = &mut mutants[failure.mutant];
-            failure.describe(&reach, mutant);
-            (mutant.caught_by, mutant.reached_by) = (Some(id.clone()), mutant.reached_by + 1);
-            mutant.closest.insert(0, id.clone());
-        }
-        Ok(ids)
+        let variations = kept.len() - recorded;
+        Ok(Added { ids: kept.store(workspace, rig.fixtures, warnings)?, variations })
     }
 
-    /// For each tape, the calls that infect these mutants: as tests, and as cases by their line.
-    fn carve(&self, rig: &mut Rig, mutants: &[usize]) -> Result<Vec<(TapeTests<'a>, BTreeMap<usize, CarvedCase>)>> {
+    /// For each tape with calls that infect these mutants, a file of them as carved cases.
+    fn carve<'s>(&self, rig: &mut Rig, sources: &[Source<'s>], mutants: &[usize]) -> Result<Vec<CarvedFile<'s>>> {
         let mut by_function = BTreeMap::<&str, Vec<usize>>::new();
         for &number in mutants {
             let function = self.subject.mutants[number].function.as_deref();
@@ -113,15 +135,11 @@ impl<'a> Search<'a> {
             }
         }
         let (fixtures, tolerance, folder) = (rig.fixtures, &rig.tolerance, rig.folder().to_owned());
-        let programs = (0..self.candidates.len()).map(|recording| self.write_programs(rig, recording));
-        let programs = programs.collect::<Result<Vec<_>>>()?;
-        let tested: FxHashSet<&str> = fixtures.manifest.tests.iter().map(|test| test.subject.as_str()).collect();
-        let work = |worker: &mut Worker, tests: &TapeTests<'a>| {
-            let Some((today, original)) = &programs[tests.recording] else { return Ok(None) };
+        let work = |worker: &mut Worker, &Source { tests, today, original, functions }: &Source<'s>| {
             let tape = &fixtures.folder.join(tests.tape.file());
             let job = json!({ "job": "infections", "program": today, "tape": tape, "mutants": by_function });
             let mut wanted: BTreeMap<String, Vec<u64>> = worker.ask(&job, LIMIT).map_err(|f| tests.error(&f))?;
-            wanted.retain(|id, _| owner(&self.candidates[tests.recording], id).is_some_and(|id| tested.contains(id)));
+            wanted.retain(|id, _| functions.contains(id.as_str()));
             if wanted.is_empty() {
                 return Ok(None);
             }
@@ -130,12 +148,9 @@ impl<'a> Search<'a> {
             let file = folder.join(format!("{}.more.jsonl", tests.tape.name));
             let job = Job::Carve { program: original, tape, boot, cases: &file, tolerance, wanted: &wanted };
             worker.ask::<Carving>(&job, LIMIT).map_err(|fault| tests.error(&fault))?;
-            let text = files::read_text(&file)?;
-            let carved = text.lines().map(serde_json::from_str).collect::<Result<Vec<CarvedCase>, _>>()?;
-            let cases = carved.iter().map(|case| (String::new(), case.function.clone())).collect();
-            Ok(Some((TapeTests { file, cases, state: None, ..tests.clone() }, (0..).zip(carved).collect())))
+            Ok(Some((tests, file)))
         };
-        let results = rig.pool.map(self.tapes, |tests| tests.tape.calls, ("carve", rig.progress), work);
+        let results = rig.pool.map(sources, |source| source.tests.tape.calls, ("carve", rig.progress), work);
         results.into_iter().filter_map(Result::transpose).collect()
     }
 
@@ -152,8 +167,6 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The function in whose test file this one's cases are.
-fn owner<'a>(candidate: &'a Candidate, function: &str) -> Option<&'a str> {
-    let owner = candidate.recorded.owner(candidate.index(function)?);
-    Some(&candidate.recorded.functions[owner as usize].id)
+fn numbers(mutants: &[Mutant], is_wanted: impl Fn(&Mutant) -> bool) -> Vec<usize> {
+    (0..mutants.len()).filter(|&number| is_wanted(&mutants[number])).collect()
 }

@@ -62,9 +62,12 @@ pub struct Args {
     /// Store the result; later runs fail only if a mutant that is caught now is no longer
     #[arg(long)]
     save_baseline: bool,
-    /// Add recorded calls as cases, where they catch what no case does
+    /// Add recorded calls and variations of them as cases, where they catch what no case does
     #[arg(long, conflicts_with_all = ["patches", "probes"])]
     strengthen: bool,
+    /// With --strengthen, add only calls as they were recorded
+    #[arg(long, requires = "strengthen")]
+    recorded_only: bool,
     /// Mark this missed mutant as changing nothing; may be repeated
     #[arg(long, value_name = "ID", requires = "reason", conflicts_with_all = ["mutants", "filter", "in_diff", "sample"])]
     equivalent: Vec<String>,
@@ -112,6 +115,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             patches: args.patches.clone(),
             lenient: args.lenient,
             strengthen: args.strengthen,
+            vary: !args.recorded_only,
             save_baseline: args.save_baseline,
             equivalent: args.reason.clone(),
             refresh: &live::refresh,
@@ -141,7 +145,9 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn print_changes(args: &Args, run: &Run) {
     if args.strengthen {
-        eprintln!("Added {} from the recording.", count(run.added.len(), "case"));
+        let variations = (run.variations > 0).then(|| format!(", and {}", count(run.variations, "variation")));
+        let recorded = count(run.added.len() - run.variations, "case");
+        eprintln!("Added {recorded} from the recording{}.", variations.unwrap_or_default());
     }
     if !args.equivalent.is_empty() {
         eprintln!("Marked in {EQUIVALENTS}.");

@@ -1,0 +1,133 @@
+//! Finds variations: recorded calls with another free text, which catch what no recorded call does.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use rustc_hash::FxHashSet;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tracepin_format::fixture::Opaque;
+use tracepin_replay::execute;
+use tracepin_replay::worker::{Fault, Worker};
+
+use super::kept::CarvedFile;
+use super::rig::{Rig, TapeTests};
+use super::strengthen::{LIMIT, Source};
+
+const MOST_BASES: usize = 24;
+/// The mutants are dealt to this many searches. It is not the number of cores, since the result depends on it.
+const SEARCHES: usize = 2;
+/// What one search may take in all, for each of its mutants and within these bounds.
+const STEPS_A_MUTANT: u64 = 100_000;
+const STEPS: (u64, u64) = (10_000_000, 50_000_000);
+
+/// A recorded call whose text may be varied.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Base {
+    function: String,
+    ordinal: u64,
+    position: usize,
+    one_line: bool,
+    given: Opaque,
+    /// Equal for calls that differ only in their text.
+    key: String,
+    /// Its place among the sources.
+    #[serde(skip)]
+    source: usize,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    text: Option<String>,
+    #[serde(default)]
+    caught: Vec<usize>,
+}
+
+impl Rig<'_> {
+    /// For each source with variations that catch some of these mutants, a file of them as carved cases.
+    pub fn vary<'s>(&mut self, sources: &[Source<'s>], mutants: &[usize]) -> Result<Vec<CarvedFile<'s>>> {
+        let bases = self.bases(sources)?;
+        let mut by_source = BTreeMap::<usize, Vec<_>>::new();
+        for (base, texts) in self.search(sources, &bases, mutants)? {
+            by_source.entry(bases[base].source).or_default().push((&bases[base], texts));
+        }
+        let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
+        let work = |worker: &mut Worker, (source, variations): &(usize, Vec<_>)| {
+            let tests = sources[*source].of_original(folder.join(format!("variations-{source}.jsonl")));
+            let job = tests.job("expectations", shared, json!({ "variations": variations }));
+            worker.ask::<IgnoredAny>(&job, LIMIT).map_err(|fault| tests.error(&fault))?;
+            Ok((sources[*source].tests, tests.file))
+        };
+        self.pool.map(&Vec::from_iter(by_source), |_| 0, ("carve", self.progress), work).into_iter().collect()
+    }
+
+    /// One of each kind, and of as many functions as possible.
+    fn bases(&mut self, sources: &[Source]) -> Result<Vec<Base>> {
+        let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
+        let work = |worker: &mut Worker, source: &Source| {
+            let tests = source.of_original(folder.join(format!("{}.bases.jsonl", source.tests.tape.name)));
+            let job = tests.job("bases", shared, json!({ "functions": source.functions }));
+            worker.ask::<Vec<Base>>(&job, LIMIT).map_err(|fault| tests.error(&fault))
+        };
+        let found = self.pool.map(sources, |source| source.tests.tape.calls, ("carve", self.progress), work);
+        let (mut bases, mut keys, mut counts) = (Vec::new(), FxHashSet::default(), BTreeMap::new());
+        for (source, found) in found.into_iter().enumerate() {
+            for base in found?.into_iter().filter(|base| keys.insert(base.key.clone())) {
+                let rank = *counts.entry(base.function.clone()).and_modify(|count| *count += 1).or_insert(0);
+                bases.push((rank, Base { source, ..base }));
+            }
+        }
+        bases.sort_by_key(|(rank, _)| *rank);
+        Ok(bases.into_iter().take(MOST_BASES).map(|(_, base)| base).collect())
+    }
+
+    /// The texts that catch a mutant, by the place of their base.
+    fn search(
+        &mut self,
+        sources: &[Source],
+        bases: &[Base],
+        mutants: &[usize],
+    ) -> Result<BTreeMap<usize, Vec<String>>> {
+        let shared = (self.fixtures, &self.tolerance);
+        let work = |worker: &mut Worker, &first: &usize| {
+            let mut open: Vec<usize> = mutants.iter().copied().skip(first).step_by(SEARCHES).collect();
+            let steps = (STEPS_A_MUTANT * open.len() as u64).clamp(STEPS.0, STEPS.1) / bases.len().max(1) as u64;
+            let (mut texts, mut found) = (Vec::<String>::new(), Vec::new());
+            for (index, base) in bases.iter().enumerate() {
+                if open.is_empty() {
+                    break;
+                }
+                let (tests, seed) = (sources[base.source].tests, 1 + first + SEARCHES * index);
+                let own = json!({ "base": base, "mutants": open, "texts": texts, "seed": seed, "steps": steps });
+                let limit = execute::tape_limit(shared.0, tests.tape);
+                let ended = worker.run(&tests.job("vary", shared, own), limit, |line| {
+                    let Line { text, caught } = serde_json::from_str(line)?;
+                    open.retain(|mutant| !caught.contains(mutant));
+                    found.extend(text.map(|text| (index, text)));
+                    Ok(limit)
+                });
+                match ended {
+                    Ok(kept) => texts = kept,
+                    Err(fault @ Fault::Refused(_)) => return Err(tests.error(&fault)),
+                    // A text may hang a regular expression. What was found until then stands.
+                    Err(Fault::Hung(_) | Fault::Crashed(_)) => {}
+                }
+            }
+            Ok(found)
+        };
+        let mut texts = BTreeMap::<usize, Vec<String>>::new();
+        for found in self.pool.map(&Vec::from_iter(0..SEARCHES), |_| 0, ("vary", self.progress), work) {
+            found?.into_iter().for_each(|(base, text)| texts.entry(base).or_default().push(text));
+        }
+        Ok(texts)
+    }
+}
+
+impl<'a> Source<'a> {
+    fn of_original(&self, file: Utf8PathBuf) -> TapeTests<'a> {
+        TapeTests { program: self.original.clone(), file, ..self.tests.clone() }
+    }
+}

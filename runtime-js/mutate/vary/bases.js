@@ -1,0 +1,124 @@
+// Finds the recorded calls whose text may be varied. It must be free text, which a person typed or a server sent: any
+// other text could have come as well, so a variation pins nothing that the app cannot be made to do.
+
+import { createHash } from 'node:crypto';
+import { carve } from '../../carve/carve.js';
+import { readJson, readLines } from '../../offline/files.js';
+import { loadProgram } from '../../offline/program.js';
+import { Session } from '../../offline/session.js';
+
+/**
+ * @typedef {object} Base
+ * @property {string} function
+ * @property {number} ordinal
+ * @property {number} position Which argument is the text.
+ * @property {boolean} oneLine It came from a field that takes no line break.
+ * @property {any} [given]
+ */
+
+const QUESTION = /^"get",(\d+),"(value|responseText)"$/;
+/** A single word, a number, a date or a colour may come from a list or a picker, which give nothing else. */
+const PICKED = /^([a-z_-]*|[\d:.TW-]*|#[\da-f]{6})$/i;
+/** For each function and tape. */
+const MOST_CALLS = 16;
+
+/** @type {(tape: import('../../offline/tape.js').Tape) => Map<unknown, boolean>} Each, and whether it is one line. */
+function freeTexts({ reads, hosts, steps }) {
+  const texts = new Map();
+  /** @type {(text: unknown, oneLine: boolean) => unknown} */
+  const add = (text, oneLine) => typeof text === 'string' && !PICKED.test(text) && texts.set(text, oneLine);
+  for (const { turn, with: operands } of steps) if (turn === 'settle' && operands?.[1]) add(operands[2], false);
+  for (const [question, answers] of Object.entries(reads)) {
+    const [, id, member] = QUESTION.exec(question) ?? [];
+    const name = id && hosts[Number(id)][2];
+    if (member === 'responseText' || name === 'HTMLTextAreaElement' || name === 'HTMLInputElement')
+      for (const answer of answers) add(answer, name === 'HTMLInputElement');
+  }
+  return texts;
+}
+
+/**
+ * The outermost calls that get a free text and have no effect. One further in may count on what its caller checked,
+ * and the tape cannot answer an effect with another text in it.
+ * @type {(session: Session, texts: Map<unknown, boolean>, tested: Set<string | null>) => Base[]}
+ */
+function callsWith(session, texts, tested) {
+  const { watch, turns, program, player, tape } = session;
+  const counts = new Float64Array(program.functions.length);
+  /** @type {Base[]} */
+  const found = [];
+  session.install(({ functions }) => {
+    const enter = () => ++watch.steps <= watch.limit || watch.exhausted();
+    /** @type {(number: number, scope: any, self: any, args: any) => {base: Base, taken: number, inner: number} | null} */
+    const open = (number, scope, self, args) => {
+      const { id, index } = functions[number];
+      const ordinal = counts[index]++;
+      const position = Array.prototype.findIndex.call(args, (arg) => texts.has(arg));
+      if (position < 0 || !tested.has(id)) return null;
+      const base = { function: `${id}`, ordinal, position, oneLine: !!texts.get(args[position]) };
+      return { base, taken: player.cursor.taken, inner: found.length };
+    };
+    /** @type {(call: ReturnType<typeof open>) => unknown} */
+    const close = (call) => call?.taken === player.cursor.taken && found.splice(call.inner, Infinity, call.base);
+    /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
+    const around = (number, scope, self, args, target, body) => {
+      enter();
+      const call = open(number, scope, self, args);
+      try {
+        return Reflect.apply(body, self, args);
+      } finally {
+        close(call);
+      }
+    };
+    return { e: enter, c: open, x: close, w: around };
+  });
+  watch.restart(tape.work + 1e6);
+  turns.runTo(tape.boot);
+  session.booting = false;
+  turns.runTo(Infinity);
+  return found;
+}
+
+/**
+ * @param {{program: string, tape: string, boot: string, cases: string, functions: string[]}} job
+ * @returns {(Base & {key: string})[]} Calls that differ only in their text have the same key.
+ */
+export function bases(job) {
+  const tape = readJson(job.tape);
+  const texts = freeTexts(tape);
+  if (texts.size === 0) return [];
+  const calls = callsWith(new Session(loadProgram(job.program), tape, 'calls'), texts, new Set(job.functions));
+  if (calls.length === 0) return [];
+  /** @type {Record<string, number[]>} */
+  const wanted = Object.create(null);
+  for (const call of calls) (wanted[call.function] ??= []).push(call.ordinal);
+  // Spread over the run, and with the last, since a text grows as it is typed.
+  for (const [id, all] of Object.entries(wanted))
+    wanted[id] = all.filter((_, index) => (all.length - 1 - index) % Math.ceil(all.length / MOST_CALLS) === 0);
+  carve({ ...job, wanted });
+
+  const carved = readLines(job.cases).map((line) => JSON.parse(line));
+  return carved.flatMap(({ function: id, ordinal, given, expect }) => {
+    const call = calls.find((call) => call.function === id && call.ordinal === ordinal);
+    if (!call || 'threw' in expect || given.tape?.plan?.length > 0) return [];
+    const rest = { ...given, args: given.args.with(call.position, call.oneLine), tape: 0, unchanged: 0, read: 0 };
+    return { ...call, given, key: createHash('sha256').update(JSON.stringify(rest)).digest('hex') };
+  });
+}
+
+/** @type {(base: Base, text: string) => any} What a variation is given. */
+export const varied = ({ given, position }, text) => ({
+  ...given,
+  args: given.args.with(position, text),
+  variation: true,
+});
+
+/**
+ * A variation that throws is not pinned: it is how most code turns down a text that it never expected.
+ * @type {(bench: import('../../replay/bench.js').Bench, given: any) => {expect: any, reached: number[]} | null}
+ */
+export function outcomeOf(bench, given) {
+  const { finding, thrown, guessed, stage, actual, steps, reached } = bench.run(given, {});
+  if (finding || thrown || guessed || stage.stale || actual.nodes?.[0].rejected !== undefined) return null;
+  return { expect: JSON.parse(JSON.stringify({ ...actual, steps })), reached };
+}

@@ -1,0 +1,26 @@
+// Makes cases of variations. What they expect comes from the original, like that of any other case.
+
+import { caseLine } from '../../carve/carve.js';
+import { readJson, writeLines } from '../../offline/files.js';
+import { loadProgram } from '../../offline/program.js';
+import { Bench } from '../../replay/bench.js';
+import { outcomeOf, varied } from './bases.js';
+
+/** @param {{program: string, tape: string, boot: string, cases: string, variations: [import('./bases.js').Base, string[]][]}} job */
+export function expectations(job) {
+  const bench = new Bench(loadProgram(job.program), readJson(job.tape), readJson(job.boot));
+  const calls = job.variations.flatMap(([base, texts]) =>
+    texts.flatMap((text) => {
+      const given = varied(base, text);
+      const [fn, outcome] = [bench.functionFor(base.function), outcomeOf(bench, given)];
+      return fn && outcome ? { fn, ordinal: base.ordinal, given, ...outcome } : [];
+    }),
+  );
+  // The other way round, to find one that only passes after another.
+  const steady = calls.reverse().filter((call) => !bench.check(call).finding);
+  writeLines(
+    job.cases,
+    steady.reverse().map((call) => caseLine(bench, call.fn, call)),
+  );
+  return {};
+}
