@@ -2,20 +2,22 @@
 
 import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { carve } from './carve/carve.js';
-import { survey } from './carve/survey.js';
-import { infections } from './mutate/infections.js';
-import { reach, trials } from './mutate/jobs.js';
-import { bases } from './mutate/vary/bases.js';
-import { expectations } from './mutate/vary/expectations.js';
-import { vary } from './mutate/vary/search.js';
-import { rows } from './pure/rows.js';
-import { table } from './pure/table.js';
-import { cases, state } from './replay/jobs.js';
-import { shadow } from './shadow/shadow.js';
+import * as replay from './replay/jobs.js';
 
-/** @type {Record<string, (job: any, send: (line: object) => void) => object>} */
-const JOBS = { survey, carve, cases, state, shadow, reach, trials, infections, bases, vary, expectations, table, rows };
+/** @type {Record<string, string>} The module of each other job. A replay runs after every edit, and waits for none. */
+const MODULES = {
+  survey: './carve/survey.js',
+  carve: './carve/carve.js',
+  shadow: './shadow/shadow.js',
+  reach: './mutate/jobs.js',
+  trials: './mutate/jobs.js',
+  infections: './mutate/infections.js',
+  bases: './mutate/vary/bases.js',
+  vary: './mutate/vary/search.js',
+  expectations: './mutate/vary/expectations.js',
+  table: './pure/table.js',
+  rows: './pure/rows.js',
+};
 
 /** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
 const readable = (key, value) =>
@@ -42,7 +44,8 @@ process.on('unhandledRejection', () => {});
 for await (const line of createInterface({ input: process.stdin })) {
   try {
     const job = JSON.parse(line);
-    send({ done: JOBS[job.job](job, send) });
+    const module = job.job in MODULES ? await import(MODULES[job.job]) : replay;
+    send({ done: module[job.job](job, send) });
   } catch (error) {
     send({ error: /** @type {Error} */ (error)?.stack ?? String(error) });
   }

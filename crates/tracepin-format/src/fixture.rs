@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -258,7 +259,7 @@ impl Fixtures {
             }
             Ok(fixture)
         };
-        let fixtures = manifest.tests.iter().map(fixture).collect::<Result<_>>()?;
+        let fixtures = manifest.tests.par_iter().map(fixture).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
         let (map, accepted) = (Map::load(workspace)?, read_optional(&folder.join(ACCEPTED))?);
         Ok(Self { folder, manifest, fixtures, map, accepted })
     }

@@ -34,6 +34,8 @@ impl Process {
     pub fn spawn(node: &Path, script: &Path) -> Result<Self> {
         let mut command = Command::new(node);
         command.args(NODE_FLAGS).arg(script).env_remove("NODE_OPTIONS");
+        // A worker opens no connection, and Node would take longer to read these than to start.
+        command.env_remove("NODE_EXTRA_CA_CERTS");
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         command.stderr(if log::is_on() { Stdio::inherit() } else { Stdio::piped() });
         confine(&mut command);
@@ -87,8 +89,12 @@ impl Process {
         Some(Duration::from_millis(hundredths * 10))
     }
 
-    fn last_words(&mut self) -> Fault {
+    pub fn kill(&mut self) {
         drop(self.child.kill());
+    }
+
+    fn last_words(&mut self) -> Fault {
+        self.kill();
         let status = self.child.wait().map(|status| status.to_string()).unwrap_or_default();
         let stderr = self.stderr.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
         if stderr.contains("out of memory") {
@@ -101,7 +107,7 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        drop(self.child.kill());
+        self.kill();
         drop(self.child.wait());
     }
 }
