@@ -1,6 +1,7 @@
 // What a case is given: the call's inputs, the state that it read, and its place on the tape.
 // An object that the call never looked into is a stub, and one from the boot heap is stored as its change.
 
+import { peek } from '../offline/realm.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { isObject } from '../value/builtins.js';
 import { Encoder } from '../value/encode.js';
@@ -8,14 +9,6 @@ import { kindOf, sameLayout, sameValue, takeSnapshot } from '../value/snapshot.j
 
 /** Kinds that are known whole at any time, touched or not. */
 const IMMUTABLE = new Set(['function', 'bound', 'compiled', 'regexp', 'view', 'boxed', 'proxy']);
-
-/** @type {(realm: import('../offline/realm.js').OfflineRealm, promise: any) => {ok: boolean, value: any} | undefined} */
-export function peek(realm, promise) {
-  let outcome;
-  realm.natives.whenSettled(promise, (ok, value) => (outcome = { ok, value }));
-  realm.drain();
-  return outcome;
-}
 
 export class Given {
   /** @type {import('../value/encode.js').Node[]} */

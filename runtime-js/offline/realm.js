@@ -52,6 +52,14 @@ export function createRealm() {
   };
 }
 
+/** @type {(realm: OfflineRealm, promise: any) => {ok: boolean, value: any} | undefined} */
+export function peek(realm, promise) {
+  let outcome;
+  realm.natives.whenSettled(promise, (ok, value) => (outcome = { ok, value }));
+  realm.drain();
+  return outcome;
+}
+
 /**
  * Patches the built-ins that would hide state, or read more of it than the hooks can note.
  * @param {OfflineRealm} realm

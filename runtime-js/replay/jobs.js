@@ -7,6 +7,7 @@ import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
 import { describeThrown } from '../offline/turns.js';
 import { Bench } from './bench.js';
+import { bootDigest } from './boot-digest.js';
 import { summarize } from './summary.js';
 import { Tolerance } from './tolerance.js';
 import { Usage } from './usage.js';
@@ -40,6 +41,7 @@ export function cases(job, send) {
       ...verdictOf('boot', finding, bench.tolerance),
       reached: bench.booted?.reached ?? [],
       steps: bench.booted?.steps ?? 0,
+      digest: bootDigest(bench),
       accepted,
       usage: observer?.ofBoot(),
     });

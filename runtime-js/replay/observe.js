@@ -1,6 +1,6 @@
 // What a run did, in the form of a case's `expect`: its outcome, its changes to the state, and what it made.
 
-import { peek } from '../carve/given.js';
+import { peek } from '../offline/realm.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { Encoder } from '../value/encode.js';
 import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';

@@ -190,6 +190,56 @@ fn changed_follows_a_full_run_and_skips_the_states_that_an_edit_is_not_in() {
     assert_eq!(functions_with(&replay(&workspace, &["--changed"], 1), "failed"), ["show", "state:boot"]);
 }
 
+/// The bundle's `prepare` runs at boot and leaves a 1 where only `read` finds it, which no state shows.
+#[track_caller]
+fn changed_sees_what_a_boot_left(prepare: &str, read: &str) -> u64 {
+    let bundle = format!(
+        "var kept; function prepare() {{ {prepare} }} function read() {{ return {read}; }} function other() {{ return 3; }}
+        prepare(); onload = () => {{ read(); document.title = other(); }};"
+    );
+    let workspace = Workspace::app("", &bundle);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "function prepare() {", "function prepare() { let unused;");
+    let reused = replay(&workspace, &["--changed"], 0)["reused"].as_u64().unwrap();
+    workspace.edit(BUNDLE, "ONE*/1", "ONE*/2");
+    // Its own cases aside, since the edit is in `prepare`.
+    let changed = replay(&workspace, &["--changed", "--filter=read"], 1);
+    assert_eq!(changed["cases"], replay(&workspace, &["--filter=read"], 1)["cases"], "{prepare}");
+    reused
+}
+
+#[test]
+fn changed_keeps_verdicts_while_the_boot_leaves_the_same() {
+    for (prepare, read) in [
+        ("kept = { deep: [/*ONE*/1] };", "kept.deep[0]"),
+        ("const n = /*ONE*/1; kept = () => n;", "kept()"),
+        ("Array.prototype.size = /*ONE*/1;", "[].size"),
+        ("Math.max.bias = /*ONE*/1;", "Math.max.bias"),
+        ("kept = new WeakMap().set(read, /*ONE*/1);", "kept.get(read)"),
+        ("kept = Math.max.bind(null, /*ONE*/1);", "kept()"),
+        ("kept = Object(/*ONE*/1);", "+kept"),
+        ("kept = Uint8Array.of(/*ONE*/1);", "kept[0]"),
+        ("kept = Object.defineProperty(function () {}, 'length', { value: /*ONE*/1 });", "kept.length"),
+        ("kept = Object.defineProperty({}, 'a', { enumerable: /*ONE*/1 > 1 });", "Object.keys(kept)"),
+    ] {
+        assert!(changed_sees_what_a_boot_left(prepare, read) > 0, "{prepare}");
+    }
+}
+
+#[test]
+fn changed_reruns_what_may_read_state_that_the_hooks_cannot() {
+    for (prepare, read) in [
+        ("kept = (function () { return () => arguments[0]; })(/*ONE*/1);", "kept()"),
+        ("kept = (function (n, get = () => n) { return get; })(/*ONE*/1);", "kept()"),
+        ("kept = (function own() { own.n = /*ONE*/1; return () => own.n; })();", "kept()"),
+        ("with ({ n: /*ONE*/1 }) kept = () => n;", "kept()"),
+        ("eval('var n = ' + /*ONE*/1); kept = () => n;", "kept()"),
+        ("kept = Function('n', 'return () => n')(/*ONE*/1);", "kept()"),
+    ] {
+        changed_sees_what_a_boot_left(prepare, read);
+    }
+}
+
 #[test]
 fn a_call_that_never_enters_its_body_is_pinned_and_seen_by_changed() {
     let bundle = "function label({ name }) { return name; }

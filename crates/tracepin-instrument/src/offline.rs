@@ -53,6 +53,9 @@ pub struct Tables {
     /// For each function: the offsets of its body. A class's is its constructor's, if it has one.
     #[serde(skip)]
     pub bodies: Vec<Option<(u32, u32)>>,
+    /// The functions whose closures hold state that the hooks cannot read.
+    #[serde(skip)]
+    pub sealed: Vec<u32>,
     /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
     pub variables: Vec<(String, i64)>,
     /// The variables at module scope.
@@ -140,6 +143,7 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
             .map(|f| (f.text.start, f.text.end, analysis.tracked_scope(f.outer, f.text.start)))
             .collect(),
         bodies: functions.iter().map(|f| f.call.as_ref().map(|call| (call.body.start, call.body.end))).collect(),
+        sealed: analysis.sealed(),
         variables: analysis.variables.iter().map(variable).collect(),
         module_variables: (0..catalog.variables.len() as u32)
             .filter(|&number| catalog.is_module_scope(catalog.variables[number as usize].owner))

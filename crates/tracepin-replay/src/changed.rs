@@ -1,21 +1,20 @@
 //! `--changed`: a case that passed keeps its verdict while no function that it ran has changed.
 //!
-//! Anything else reruns every case: a change outside function bodies, in a function that ran during boot, in what
-//! is matched with what, or in the fixtures.
+//! If its boot ran such a function, the boot must also leave the same as it did. Anything else reruns every case: a
+//! change outside function bodies, in what is matched with what, or in the fixtures.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tracepin_format::files;
 use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::report::Verdict;
 
-use crate::cache;
 use crate::candidate::Candidate;
-use crate::suite::{Answers, Entry};
+use crate::suite::{Answers, Entry, Kind};
 use crate::worker::protocol::Answer;
 
 const FILE: &str = "changed.json";
@@ -30,39 +29,96 @@ pub struct Snapshot {
 }
 
 #[derive(Serialize, Deserialize)]
-struct LastRun {
+pub struct LastRun {
     snapshot: Snapshot,
     passed: BTreeMap<String, Answer>,
 }
 
+/// What a run takes over from the last one, for each entry.
+pub struct Reusable {
+    pub answers: Answers,
+    /// The cases that ran no changed code, though their boot did.
+    waiting: Vec<Option<Waiting>>,
+}
+
+#[derive(Clone)]
+struct Waiting {
+    /// The entry of its boot.
+    boot: usize,
+    /// The digest that the boot must have again.
+    digest: String,
+    answer: Answer,
+}
+
+impl Reusable {
+    pub fn only(answers: Answers) -> Self {
+        Self { waiting: vec![None; answers.len()], answers }
+    }
+
+    /// The ids of the selected entries, with its boot in the place of each that waits.
+    pub fn due<'a>(&self, entries: &'a [Entry], is_selected: impl Fn(&Entry) -> bool) -> FxHashSet<&'a str> {
+        let selected = entries.iter().zip(&self.waiting).filter(|(entry, _)| is_selected(entry));
+        selected.map(|(entry, waiting)| &*waiting.as_ref().map_or(entry, |waiting| &entries[waiting.boot]).id).collect()
+    }
+
+    /// Gives each waiting case its answer, if its boot has left the same as last time. Returns those entries.
+    pub fn settle(&mut self) -> Vec<usize> {
+        let mut settled = Vec::new();
+        for (index, waiting) in self.waiting.iter_mut().enumerate() {
+            let Some(Waiting { boot, digest, answer }) = waiting.take() else { continue };
+            if self.answers[boot].as_ref().is_some_and(|boot| boot.digest == Some(digest)) {
+                self.answers[index] = Some(answer);
+                settled.push(index);
+            }
+        }
+        settled
+    }
+}
+
+impl LastRun {
+    pub fn load(workspace: &Workspace) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(workspace.path(CACHE).join(FILE)).ok()?).ok()
+    }
+}
+
 impl Snapshot {
-    pub fn of(workspace: &Workspace, candidates: &[Candidate]) -> Self {
-        let mut frame = Sha256::new_with_prefix(cache::fixtures_digest(workspace));
+    /// `fixtures` is their [`crate::cache::fixtures_digest`].
+    pub fn of(fixtures: &str, candidates: &[Candidate]) -> Self {
+        let mut frame = Sha256::new_with_prefix(fixtures);
         let bodies = candidates.iter().map(|candidate| hash_bodies(candidate, &mut frame)).collect();
         Self { frame: format!("{:x}", frame.finalize()), bodies }
     }
 
-    /// The last run's answers that still hold.
-    pub fn reusable(&self, workspace: &Workspace, entries: &[Entry]) -> Answers {
-        let last = std::fs::read(workspace.path(CACHE).join(FILE)).ok();
-        let last = last.and_then(|bytes| serde_json::from_slice::<LastRun>(&bytes).ok());
-        let Some(LastRun { snapshot, passed }) = last.filter(|last| last.snapshot.frame == self.frame) else {
-            return vec![None; entries.len()];
+    /// The last run's answers that still hold, or may.
+    pub fn reusable(&self, last: Option<LastRun>, entries: &[Entry], candidates: &[Candidate]) -> Reusable {
+        let mut reusable = Reusable::only(vec![None; entries.len()]);
+        let Some(LastRun { snapshot, mut passed }) = last.filter(|last| last.snapshot.frame == self.frame) else {
+            return reusable;
         };
         let differing = |(now, before): (&Vec<String>, &Vec<String>)| -> FxHashSet<u32> {
             now.iter().zip(before).zip(0..).filter(|((now, before), _)| now != before).map(|(_, index)| index).collect()
         };
         let changed: Vec<_> = self.bodies.iter().zip(&snapshot.bodies).map(differing).collect();
-        let holds = |id: &str, changed: &FxHashSet<u32>| {
-            let reached = passed.get(id).and_then(|answer| answer.reached.as_ref());
-            reached.is_some_and(|reached| !reached.iter().any(|function| changed.contains(function)))
+        let sealed: Vec<_> = candidates.iter().map(sealed).collect();
+        let avoids = |answer: &Answer, functions: &FxHashSet<u32>| {
+            let is_clear = |reached: &Vec<u32>| !reached.iter().any(|function| functions.contains(function));
+            functions.is_empty() || answer.reached.as_ref().is_some_and(is_clear)
         };
-        let reuse = |entry: &Entry| {
-            let changed = &changed[entry.recording];
-            let is_untouched = || holds(&entry.id, changed) && holds(&entry.tape.boot_id(), changed);
-            passed.get(&entry.id).filter(|_| changed.is_empty() || is_untouched()).cloned()
-        };
-        entries.iter().map(reuse).collect()
+        let boots = entries.iter().enumerate().filter(|(_, entry)| matches!(entry.kind, Kind::Boot));
+        let boots: FxHashMap<_, _> =
+            boots.map(|(index, entry)| (&entry.tape.name, (index, passed.get(&entry.id).cloned()))).collect();
+        for (index, entry) in entries.iter().enumerate() {
+            let (changed, (boot, booted)) = (&changed[entry.recording], &boots[&entry.tape.name]);
+            let Some(answer) = passed.remove(&entry.id).filter(|answer| avoids(answer, changed)) else { continue };
+            if changed.is_empty() || booted.as_ref().is_some_and(|booted| avoids(booted, changed)) {
+                reusable.answers[index] = Some(answer);
+            } else if entry.case().is_some() && sealed[entry.recording].as_ref().is_some_and(|set| avoids(&answer, set))
+            {
+                let digest = booted.as_ref().and_then(|booted| booted.digest.clone());
+                reusable.waiting[index] = digest.map(|digest| Waiting { boot: *boot, digest, answer });
+            }
+        }
+        reusable
     }
 
     pub fn save(self, workspace: &Workspace, entries: &[Entry], answers: &Answers) -> Result<()> {
@@ -71,6 +127,13 @@ impl Snapshot {
         let passed = answered.filter(|(_, answer)| answer.verdict() == Verdict::Passed).collect();
         files::write(&workspace.path(CACHE).join(FILE), serde_json::to_vec(&LastRun { snapshot: self, passed })?)
     }
+}
+
+/// The functions whose closures a boot's digest leaves out. None if one is a class, whose fields run unnoted.
+fn sealed(candidate: &Candidate) -> Option<FxHashSet<u32>> {
+    let files = candidate.program.files.iter();
+    let sealed = files.flat_map(|file| file.tables.sealed.iter().map(move |&number| (file, number)));
+    sealed.map(|(file, number)| file.tables.bodies[number as usize].map(|_| file.first_function + number)).collect()
 }
 
 /// Gives each byte to the innermost function whose body holds it, and the rest to `frame`.

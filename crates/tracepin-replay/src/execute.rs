@@ -23,6 +23,8 @@ const BOOT_LIMIT: Duration = Duration::from_secs(15);
 /// A state replay gets one more second for this many recorded calls, and for this many bytes of gzipped tape.
 const CALLS_A_SECOND: u64 = 200_000;
 const BYTES_A_SECOND: u64 = 30_000;
+/// What a boot costs, in cases.
+const BOOT_COST: u64 = 120;
 
 /// What all the jobs of a run share.
 pub struct Execution<'a> {
@@ -70,18 +72,21 @@ impl Execution<'_> {
                 None => batches.push(Batch { entries: vec![index], is_state }),
             }
         }
+        if batches.is_empty() {
+            return Ok(());
+        }
         let folder = pool.folder().to_owned();
         let cost = |batch: &Batch| match batch.is_state {
             true => {
                 tape_limit(self.fixtures, self.first(batch).tape).saturating_sub(BOOT_LIMIT).as_millis() as u64 / 20
             }
-            false => 20 + batch.entries.len() as u64,
+            false => BOOT_COST + batch.entries.len() as u64,
         };
         let work = |worker: &mut Worker, batch: &Batch| match batch.is_state {
             true => Ok(vec![(batch.entries[0], self.state(worker, self.first(batch))?)]),
             false => self.cases(worker, batch, &folder),
         };
-        for results in pool.map(&batches, cost, ("replay", progress), work) {
+        for results in pool.map_by_kind(&batches, |batch| (cost(batch), batch.is_state), ("replay", progress), work) {
             results?.into_iter().for_each(|(index, answer)| answers[index] = Some(answer));
         }
         Ok(())

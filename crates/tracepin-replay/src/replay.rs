@@ -10,12 +10,12 @@ use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
 
 use crate::candidate::Candidate;
-use crate::changed::Snapshot;
+use crate::changed::{LastRun, Reusable, Snapshot};
 use crate::execute::Execution;
 use crate::sheet::Known;
 use crate::suite::{Answers, Entry, Selection};
 use crate::worker::{Pool, Progress};
-use crate::{judge, log, share, subject};
+use crate::{cache, judge, log, share, subject};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -55,34 +55,41 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     // Node starts up while today's code is instrumented.
     let mut pool =
         Pool::start(entries.iter().filter(|entry| is_selected(entry)).count().min(2 * fixtures.manifest.tapes.len()))?;
-    let mut answers = vec![None; entries.len()];
-    let places = subject::places(workspace, fixtures);
-    let candidates = match Candidate::load_all(workspace, fixtures, &places, &[Watch::Host, Watch::Cases])? {
+    let load = || {
+        let places = subject::places(workspace, fixtures);
+        (Candidate::load_all(workspace, fixtures, &places, &[Watch::Host, Watch::Cases]), places)
+    };
+    let stored = || (cache::fixtures_digest(workspace), options.only_changed.then(|| LastRun::load(workspace)));
+    let ((candidates, places), (fixtures_digest, last)) = rayon::join(load, stored);
+    let candidates = match candidates? {
         Ok(candidates) => candidates,
         Err(cause) => {
-            return Ok(Run {
-                report: narrow(judge::not_loaded(&entries, &cause)),
-                answers,
-                candidates: Vec::new(),
-                places,
-            });
+            let (report, answers) = (narrow(judge::not_loaded(&entries, &cause)), vec![None; entries.len()]);
+            return Ok(Run { report, answers, candidates: Vec::new(), places });
         }
     };
-    let programs = &candidates.iter().map(|candidate| candidate.write(pool.folder())).collect::<Result<Vec<_>>>()?;
+    let folder = pool.folder();
+    let write = || candidates.iter().map(|candidate| candidate.write(folder)).collect::<Result<Vec<_>>>();
+    let (programs, snapshot) = rayon::join(write, || Snapshot::of(&fixtures_digest, &candidates));
+    let programs = &programs?;
     log::phase("wrote the program");
 
-    let snapshot = Snapshot::of(workspace, &candidates);
-    answers = match options.only_changed {
-        true => snapshot.reusable(workspace, &entries),
-        false => options.known.answers(workspace, fixtures, &entries, &candidates)?,
+    let mut known = match last {
+        Some(last) => snapshot.reusable(last, &entries, &candidates),
+        None => Reusable::only(options.known.answers(workspace, fixtures, &entries, &candidates)?),
     };
-    let is_reused = |entry: &Entry| is_selected(entry) && !matches!(options.known, Known::Shards(_));
-    let reused = entries.iter().zip(&answers).filter(|(entry, answer)| answer.is_some() && is_reused(entry));
-    let reused = reused.map(|(entry, _)| &entry.test).collect::<FxHashSet<_>>().len();
+    let mut reused: Vec<usize> = (0..entries.len()).filter(|&index| known.answers[index].is_some()).collect();
     let Options { accept, observe, .. } = *options;
     let execution =
         Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept, observe };
+    let due = known.due(&entries, is_selected);
+    execution.run(&mut pool, |entry| due.contains(&*entry.id), &mut known.answers, progress)?;
+    reused.extend(known.settle());
+    let mut answers = known.answers;
     execution.run(&mut pool, is_selected, &mut answers, progress)?;
+    let is_reused = |entry: &&Entry| is_selected(entry) && !matches!(options.known, Known::Shards(_));
+    let reused = reused.iter().map(|&index| &entries[index]).filter(is_reused);
+    let reused = reused.map(|entry| &entry.test).collect::<FxHashSet<_>>().len();
     // Whether a case is retired depends on its callers, and on all the rest if they do not vouch for it.
     if answers.iter().flatten().any(judge::may_retire) && answers.iter().any(Option::is_none) {
         let witnesses = share::witnesses(fixtures, &entries, &candidates, &answers)?;
@@ -91,12 +98,15 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
-    // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
-    if options.only_changed || answers.iter().all(Option::is_some) {
-        drop(snapshot.save(workspace, &entries, &answers));
-    }
+    let save = || {
+        // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
+        if options.only_changed || answers.iter().all(Option::is_some) {
+            drop(snapshot.save(workspace, &entries, &answers));
+        }
+        judge::report(workspace, fixtures, &entries, &candidates, &answers)
+    };
+    let (report, ()) = rayon::join(save, || drop(pool));
     let edited_pages = candidates.iter().flat_map(|candidate| candidate.site.edited_pages(workspace)).collect();
-    let report =
-        Report { reused, edited_pages, ..narrow(judge::report(workspace, fixtures, &entries, &candidates, &answers)?) };
+    let report = Report { reused, edited_pages, ..narrow(report?) };
     Ok(Run { report, answers, candidates, places })
 }

@@ -412,7 +412,13 @@ impl Visit for Collector<'_> {
     fn visit_meta_prop_expr(&mut self, node: &MetaPropExpr) {
         if node.kind == MetaPropKind::ImportMeta {
             self.found.links.metas.push(Range::of(node));
+        } else {
+            self.found.call_users.push(self.place.function);
         }
+    }
+
+    fn visit_super(&mut self, _: &Super) {
+        self.found.call_users.push(self.place.function);
     }
 
     fn visit_await_expr(&mut self, node: &AwaitExpr) {

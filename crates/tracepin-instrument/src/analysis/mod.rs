@@ -4,6 +4,7 @@ mod collect;
 mod functions;
 mod modules;
 mod resolve;
+mod sealed;
 
 use rustc_hash::FxHashMap;
 use swc_core::atoms::Atom;
@@ -32,6 +33,8 @@ pub struct Analysis {
     pub constructed: Vec<Range>,
     /// Each `**`: the whole expression, and the gap that holds the operator.
     pub powers: Vec<(Range, Range)>,
+    /// The function around each `super` and `new.target`.
+    call_users: Vec<Option<usize>>,
     /// Each outermost `with` statement.
     pub withs: Vec<Range>,
     /// Object literals that define a function, with the scope that they stand in.

@@ -2,6 +2,7 @@
 
 mod process;
 pub mod protocol;
+mod queue;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,6 +16,7 @@ use serde::de::DeserializeOwned;
 use crate::log;
 use process::Process;
 use protocol::Text;
+use queue::Queue;
 
 /// Told how many jobs of a phase are done, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
@@ -91,29 +93,46 @@ impl Pool {
         &mut self,
         items: &[T],
         cost: impl Fn(&T) -> u64,
+        phase: (&'static str, Progress),
+        work: impl Fn(&mut Worker, &T) -> R + Sync,
+    ) -> Vec<R> {
+        self.map_by_kind(items, |item| (cost(item), false), phase, work)
+    }
+
+    /// The same for items of two kinds, which run different code: each worker keeps to one while it can.
+    pub(crate) fn map_by_kind<T: Sync, R: Send>(
+        &mut self,
+        items: &[T],
+        cost_and_kind: impl Fn(&T) -> (u64, bool),
         (label, progress): (&'static str, Progress),
         work: impl Fn(&mut Worker, &T) -> R + Sync,
     ) -> Vec<R> {
-        let mut order: Vec<usize> = (0..items.len()).collect();
-        order.sort_by_cached_key(|&index| std::cmp::Reverse(cost(&items[index])));
-        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let (queue, done) = (Queue::new(items.iter().map(cost_and_kind)), AtomicUsize::new(0));
         progress(label, 0, items.len());
-        let drain = |worker: &mut Worker| {
+        let drain = |worker: &mut Worker, mut kind: bool| {
             let mut results = Vec::new();
-            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+            while let Some(index) = queue.take(&mut kind) {
                 results.push((index, work(worker, &items[index])));
                 progress(label, done.fetch_add(1, Ordering::Relaxed) + 1, items.len());
             }
             results
         };
         let mut results: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> = self.workers.iter_mut().map(|worker| scope.spawn(|| drain(worker))).collect();
+            let workers = self.workers.iter_mut().zip([false, true].into_iter().cycle());
+            let threads: Vec<_> = workers.map(|(worker, kind)| scope.spawn(move || drain(worker, kind))).collect();
             let joined = threads.into_iter().map(|thread| thread.join());
             joined.flat_map(|results| results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
         });
         log::phase(label);
         results.sort_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+impl Drop for Pool {
+    /// All are told before any is waited for.
+    fn drop(&mut self) {
+        self.workers.iter_mut().filter_map(|worker| worker.process.as_mut()).for_each(Process::kill);
     }
 }
 

@@ -113,6 +113,8 @@ pub struct Answer {
     #[serde(rename = "extraLoad")]
     pub extra_load: Option<Text>,
     pub reached: Option<Vec<u32>>,
+    /// For a boot, a hash of all that it left, unless some of that cannot be read.
+    pub digest: Option<String>,
     #[serde(rename = "masked")]
     pub tolerated: BTreeMap<String, u64>,
     pub accepted: Option<Opaque>,

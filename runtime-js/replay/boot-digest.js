@@ -1,0 +1,169 @@
+// A hash of all that a boot has left, for `replay --changed`: after an edit that leaves it the same, a case that runs
+// no edited code starts from the same state, and ends alike. Unlike the boot test, it forgives nothing.
+
+import { createHash } from 'node:crypto';
+import { types } from 'node:util';
+import { Closure, Scope, UNSET } from '../offline/scopes.js';
+import { peek } from '../offline/realm.js';
+import { isObject } from '../value/builtins.js';
+import { WELL_KNOWN, encodePrimitive } from '../value/primitive.js';
+import { Accessor, HOLE, fixedParts, takeSnapshot, viewParts } from '../value/snapshot.js';
+
+/** Thrown at state that is not read, such as a running generator's. */
+const UNREADABLE = Symbol('unreadable');
+const NATIVE = /^function ([^(]*)\(\) \{ \[native code\] \}$/;
+
+const COMPILED = /^function anonymous\([^\n]*\n\) \{\n/;
+const BOXES = /** @type {const} */ ([
+  [types.isNumberObject, Number],
+  [types.isStringObject, String],
+  [types.isBooleanObject, Boolean],
+  [types.isBigIntObject, BigInt],
+]);
+
+class Digest {
+  hash = createHash('sha256');
+  /** @type {unknown[]} What has not been hashed yet. */
+  parts = [];
+  /** @type {Map<unknown, number>} Each object, scope and symbol, by the order in which it was met. */
+  numbers = new Map();
+
+  /** @param {import('./bench.js').Bench} bench */
+  constructor({ session, world, heap }) {
+    this.session = session;
+    this.world = world;
+    this.heap = heap;
+    // What is not looked into: the worker's own, and namespaces, which only show their modules' variables.
+    const namespaces = session.modules.list.map(({ namespace }) => namespace);
+    const leaves = [Object.prototype, Function.prototype, session.realm.natives.queueMicrotask, ...namespaces];
+    this.leaves = new Map(leaves.map((leaf, index) => [leaf, index]));
+  }
+
+  /** @type {(value: any) => void} What JSON lacks comes after a null. */
+  add(value) {
+    const { numbers, parts } = this;
+    const type = typeof value;
+    if (type === 'string' || type === 'boolean' || (type === 'number' && value - value === 0 && !Object.is(value, -0)))
+      parts.push(value);
+    else if (value === undefined || value === null) parts.push(null, value === null);
+    else if (type === 'number' || type === 'bigint') parts.push(null, `${encodePrimitive(value)}`);
+    else if (value === UNSET || value === HOLE) parts.push(null, null);
+    else if (Accessor.is(value)) this.list([value.get, value.set]);
+    else parts.push(null, numbers.get(value) ?? numbers.set(value, numbers.size).size - 1);
+  }
+
+  /** @type {(values: readonly any[] | null) => void} */
+  list(values) {
+    this.parts.push(null, '[', values ? values.length : 0);
+    for (let i = 0; values && i < values.length; i++) this.add(values[i]);
+  }
+
+  /** @returns {string} */
+  ofAll() {
+    const { realm, modules, loadedScopes, player } = this.session;
+    this.list([realm.global, ...realm.names.keys()]);
+    for (const scopes of loadedScopes) this.list([...scopes.values()].flat());
+    for (const { started, commonjs, waiting } of modules.list) this.list([started, commonjs, waiting]);
+    for (const callback of this.heap.callbacks) this.list(callback);
+    player.answers.hosts.forEach((host) => this.add(host.proxy));
+    for (const item of this.numbers.keys()) {
+      this.describe(item);
+      if (this.parts.length > 8000) this.hash.update(JSON.stringify(this.parts.splice(0)));
+    }
+    return this.hash.update(JSON.stringify(this.parts)).digest('hex');
+  }
+
+  /** @type {(item: any) => void} */
+  describe(item) {
+    const { realm, membrane } = this.session;
+    if (typeof item === 'symbol') this.add(WELL_KNOWN.get(item) ?? realm.symbolNames.get(item) ?? String(item));
+    else if (this.leaves.has(item)) this.list(['leaf', this.leaves.get(item)]);
+    else if (item === realm.global || realm.names.has(item)) this.builtin(item);
+    else if (!types.isProxy(item) && Reflect.getPrototypeOf(item) === Scope.prototype) this.scope(item);
+    else if (item === membrane.window.proxy) this.object(membrane.window.shadow, 'window');
+    else this.object(item, membrane.hosts.get(item)?.id);
+  }
+
+  /** @type {(object: any) => void} The app may have added to it, or patched it. */
+  builtin(object) {
+    const { realm } = this.session;
+    /** @type {(part: any, nameless: string) => any} Accessors and what lies deeper have no name on tapes. */
+    const known = (part, nameless) => {
+      if (typeof part !== 'function' || realm.names.has(part) || realm.bound.has(part) || types.isProxy(part))
+        return part;
+      const name = NATIVE.exec(Function.prototype.toString.call(part))?.[1];
+      return name === undefined ? part : name || nameless || part;
+    };
+    for (const key of Reflect.ownKeys(object)) {
+      const { value, get, set, writable, enumerable, configurable } =
+        Reflect.getOwnPropertyDescriptor(object, key) ?? {};
+      // Some of the engine's accessors have no name at all. A method with none settles a promise.
+      this.list([key, known(get ?? value, get ? 'get' : ''), known(set, 'set'), writable, enumerable, configurable]);
+    }
+    this.list([Reflect.getPrototypeOf(object), Reflect.isExtensible(object)]);
+  }
+
+  /** @type {(scope: Scope) => void} */
+  scope(scope) {
+    for (const variable of scope.file.scopes.get(scope.id) ?? [])
+      this.list([scope.file.index, variable.number, scope.cell(variable)?.get()]);
+    this.add(scope.parent);
+  }
+
+  /** @type {(object: any, host: unknown) => void} */
+  object(object, host) {
+    const snapshot = this.heap.objects.get(object)?.snapshot ?? takeSnapshot(this.world, object);
+    const { kind, proto, closed, keys, values, flags, items, inner } = snapshot;
+    if (kind === 'buffer') this.hash.update(inner);
+    this.list([kind, host, proto, closed, kind === 'buffer' ? inner.length : inner]);
+    this.list(keys);
+    this.list(values);
+    this.parts.push(flags);
+    this.list(items);
+    if (kind !== 'object' && kind !== 'array') this.list(this.slots(object, kind));
+  }
+
+  /** @type {(object: any, kind: string) => any[]} What the engine keeps in an object beside its properties. */
+  slots(object, kind) {
+    const { realm, program } = this.session;
+    switch (kind) {
+      case 'opaque':
+        throw UNREADABLE;
+      case 'function': {
+        const fn = program.functionOf(object);
+        const text = fn ? '' : Function.prototype.toString.call(object);
+        // One of the worker's realm, such as `require`, keeps no state. Nor does what `Function` itself returned.
+        const isOpen = fn || Reflect.getPrototypeOf(object) === Function.prototype || COMPILED.test(text);
+        if (!isOpen) throw UNREADABLE;
+        const labels = ['name', 'length'].map((key) => Reflect.getOwnPropertyDescriptor(object, key)?.value);
+        return [fn?.index ?? text, Closure.scopeOf(object), Closure.homeOf(object), ...labels];
+      }
+      case 'compiled':
+        return realm.compiled.get(object) ?? [];
+      case 'regexp':
+        return ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
+      case 'view':
+        return Object.values(viewParts(object));
+      case 'boxed': {
+        const [, Class] = BOXES.find(([test]) => test(object)) ?? [];
+        return [Reflect.apply((Class ?? Symbol).prototype.valueOf, object, [])];
+      }
+      case 'promise':
+        // Looking into a subclass would run the app's code.
+        if (Reflect.getPrototypeOf(object) !== realm.own.Promise.prototype) throw UNREADABLE;
+        return Object.values(peek(realm, object) ?? {});
+      default:
+        return fixedParts(this.world, object, kind);
+    }
+  }
+}
+
+/** @type {(bench: import('./bench.js').Bench) => string | undefined} Only before the first case. */
+export function bootDigest(bench) {
+  try {
+    return bench.broken ? undefined : new Digest(bench).ofAll();
+  } catch (error) {
+    if (error !== UNREADABLE) throw error;
+    return undefined;
+  }
+}
