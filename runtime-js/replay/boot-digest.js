@@ -5,7 +5,6 @@ import { createHash } from 'node:crypto';
 import { types } from 'node:util';
 import { Closure, Scope, UNSET } from '../offline/scopes.js';
 import { peek } from '../offline/realm.js';
-import { isObject } from '../value/builtins.js';
 import { WELL_KNOWN, encodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE, fixedParts, takeSnapshot, viewParts } from '../value/snapshot.js';
 
