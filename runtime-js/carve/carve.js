@@ -6,7 +6,7 @@ import { readJson, writeLines, writeText } from '../offline/files.js';
 import { worldOf } from '../offline/heap.js';
 import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/turns.js';
+import { describeThrown } from '../offline/wording.js';
 import { isObject } from '../value/builtins.js';
 import { encodePrimitive } from '../value/primitive.js';
 import { Bench } from '../replay/bench.js';

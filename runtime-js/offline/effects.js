@@ -1,5 +1,7 @@
 // Effects and questions in words.
 
+import { plainWording } from './wording.js';
+
 /** @type {(text: string, most: number) => string} */
 export const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
@@ -12,7 +14,8 @@ export function hostName(tape, id) {
 
 /** @type {(tape: import('./tape.js').Tape, value: any, most: number) => string} */
 function show(tape, value, most) {
-  if (!Array.isArray(value)) return typeof value === 'string' ? JSON.stringify(clip(value, most)) : `${value}`;
+  if (!Array.isArray(value))
+    return typeof value === 'string' ? JSON.stringify(clip(plainWording(value), most)) : `${value}`;
   const [tag, ...parts] = value;
   const each = () => parts.map((part) => show(tape, part, most));
   /** @type {Record<string, () => string>} */

@@ -9,6 +9,7 @@ import { Cursor } from './cursor.js';
 import { describeExchange, deviationFinding } from './effects.js';
 import { seek } from './tape.js';
 import { STOP } from './watch.js';
+import { sameButForHooks } from './wording.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
 /** @typedef {import('./cursor.js').Deviation} Deviation */
@@ -296,7 +297,9 @@ export class Player {
     const expected = cursor.peek();
     // A change that was accepted stays one, though a later tolerance would let it pass.
     const isAccepted = this.allowed !== 'any' && this.allowed[this.deviations.length]?.at === cursor.next;
-    if (expected?.do === text || (expected?.do && !isAccepted && this.tolerates(expected.do, text))) return this.take();
+    if (expected?.do === text) return this.take();
+    if (expected?.do && !isAccepted && (sameButForHooks(expected.do, text) || this.tolerates(expected.do, text)))
+      return this.take();
     if (!expected && this.tape.cut && cursor.epoch === this.tape.steps.length) return -1;
     if (this.allowed !== 'any' && this.deviations.length >= this.allowed.length)
       this.deviate(expected?.do ?? null, text);

@@ -9,6 +9,7 @@ import { ABSENT } from '../host/membrane.js';
 import { isObject } from '../value/builtins.js';
 import { nameBuiltins } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
+import { chainHooks } from './chains.js';
 import { Modules } from './modules.js';
 import { Player } from './player.js';
 import { createRealm, openBuiltins } from './realm.js';
@@ -16,6 +17,7 @@ import { Closure, Scope, globalCell } from './scopes.js';
 import { recordedText } from './texts.js';
 import { Turns } from './turns.js';
 import { Watch } from './watch.js';
+import { wordLikeChrome } from './wording.js';
 
 /** @typedef {import('./program.js').File} File */
 
@@ -54,6 +56,7 @@ export class Session {
         () => this.booting || code !== 'cases',
       );
     const power = patchLanguage(realm, this.machine());
+    wordLikeChrome(realm);
     hideHooks(realm, (value) => this.textOf(value));
     nameBuiltins(realm);
     this.player = new Player(realm, tape, this.watch, realm.symbolFor);
@@ -75,6 +78,7 @@ export class Session {
       ...this.shared,
       ...this.linkHooks(file),
       ...this.trackHooks(file),
+      ...chainHooks(realm, this.watch),
       ...callHooks(file),
     }));
     this.hooks.forEach((hooks, index) =>

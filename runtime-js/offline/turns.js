@@ -3,19 +3,10 @@
 import { performTurn } from '../host/turns.js';
 import { isObject } from '../value/builtins.js';
 import { STOP } from './watch.js';
+import { describeThrown } from './wording.js';
 
 /** @typedef {import('./tape.js').Step} Step */
 /** @typedef {import('./program.js').File} File */
-
-/** @type {(error: any) => string} */
-export function describeThrown(error) {
-  if (!isObject(error)) return String(error);
-  const stack = Reflect.getOwnPropertyDescriptor(error, 'stack')?.value;
-  if (typeof stack !== 'string') return 'an object';
-  // Columns are those of the hooked code; lines are the user's.
-  const place = stack.match(/^\s+at (?:.*\()?(?!file:|node:)([^()]+:\d+):\d+\)?$/m);
-  return `${error.name}: ${error.message}${place ? ` (${place[1]})` : ''}`;
-}
 
 export class Turns {
   /** @type {Map<number, () => any>} For each promise of an `import()`, what loads its module. */

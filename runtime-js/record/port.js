@@ -23,6 +23,7 @@ import {
   ownKeys,
   setProperty,
   stringify,
+  words,
 } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
@@ -32,6 +33,8 @@ import { classify, isHostWrite } from './properties.js';
 import { StandIns } from './stand-ins.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
+
+const FREE_TEXT = words('text search');
 
 export class PagePort {
   /** The effect that the host is busy with, or -1. A turn that starts now is nested in it. */
@@ -108,7 +111,14 @@ export class PagePort {
     );
     if (place.span === 'class') place.value = value;
     else if (typeof value === 'string') this.onRead(keyName(key), host, [], value);
+    if (key === 'value' && typeof value === 'string') this.noteField(host);
     return value;
+  }
+
+  /** @type {(host: Host) => void} Notes a field that takes any text, with its `maxLength`. Such a text may be varied. */
+  noteField({ id, name, real }) {
+    const isText = name === 'HTMLTextAreaElement' || (name === 'HTMLInputElement' && FREE_TEXT.has(real.type));
+    if (isText && !real.readOnly) this.log.fact(headOf('field', id, ''), stringify(real.maxLength));
   }
 
   /** @type {(host: Host, key: PropertyKey) => boolean} */

@@ -3,7 +3,7 @@
 import { deviationFinding, difference } from '../offline/effects.js';
 import { Heap, worldOf } from '../offline/heap.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/turns.js';
+import { describeThrown } from '../offline/wording.js';
 import { STOP } from '../offline/watch.js';
 import { takeSnapshot } from '../value/snapshot.js';
 import { Comparison } from './compare.js';

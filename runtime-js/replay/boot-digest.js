@@ -6,12 +6,19 @@ import { types } from 'node:util';
 import { Closure, Scope, UNSET } from '../offline/scopes.js';
 import { peek } from '../offline/realm.js';
 import { WELL_KNOWN, encodePrimitive } from '../value/primitive.js';
-import { Accessor, HOLE, fixedParts, takeSnapshot, viewParts } from '../value/snapshot.js';
+import { Accessor, HOLE, fixedParts, indexCount, patternOf, takeSnapshot, viewParts } from '../value/snapshot.js';
 
 /** Thrown at state that is not read, such as a running generator's. */
 const UNREADABLE = Symbol('unreadable');
 const NATIVE = /^function ([^(]*)\(\) \{ \[native code\] \}$/;
-
+/** What the last match of any regular expression leaves on `RegExp`. */
+const LAST_MATCH = [
+  'input',
+  'leftContext',
+  'lastMatch',
+  'lastParen',
+  ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => `$${n}`),
+];
 const COMPILED = /^function anonymous\([^\n]*\n\) \{\n/;
 const BOXES = /** @type {const} */ ([
   [types.isNumberObject, Number],
@@ -19,6 +26,18 @@ const BOXES = /** @type {const} */ ([
   [types.isBooleanObject, Boolean],
   [types.isBigIntObject, BigInt],
 ]);
+
+/** @type {(Native: any, promise: object) => boolean} Whether `then` would find the built-in class for its result. */
+function isPlainPromise(Native, promise) {
+  const species = Reflect.getOwnPropertyDescriptor(Native, Symbol.species)?.get;
+  return (
+    Reflect.getPrototypeOf(promise) === Native.prototype &&
+    !Object.hasOwn(promise, 'constructor') &&
+    Reflect.getOwnPropertyDescriptor(Native.prototype, 'constructor')?.value === Native &&
+    !!species &&
+    NATIVE.test(Function.prototype.toString.call(species))
+  );
+}
 
 class Digest {
   hash = createHash('sha256');
@@ -36,6 +55,8 @@ class Digest {
     const namespaces = session.modules.list.map(({ namespace }) => namespace);
     const leaves = [Object.prototype, Function.prototype, session.realm.natives.queueMicrotask, ...namespaces];
     this.leaves = new Map(leaves.map((leaf, index) => [leaf, index]));
+    /** Built-ins that have no name. */
+    this.nameless = session.realm.natives.samples.otherIterators.map(Reflect.getPrototypeOf);
   }
 
   /** @type {(value: any) => void} What JSON lacks comes after a null. */
@@ -59,8 +80,10 @@ class Digest {
 
   /** @returns {string} */
   ofAll() {
-    const { realm, modules, loadedScopes, player } = this.session;
-    this.list([realm.global, ...realm.names.keys()]);
+    const { realm, modules, loadedScopes, player, hooks } = this.session;
+    this.list([realm.global, ...realm.names.keys(), ...this.nameless]);
+    this.list(LAST_MATCH.map((key) => realm.own.RegExp[key]));
+    this.list(hooks.map(({ meta }) => meta));
     for (const scopes of loadedScopes) this.list([...scopes.values()].flat());
     for (const { started, commonjs, waiting } of modules.list) this.list([started, commonjs, waiting]);
     for (const callback of this.heap.callbacks) this.list(callback);
@@ -77,7 +100,7 @@ class Digest {
     const { realm, membrane } = this.session;
     if (typeof item === 'symbol') this.add(WELL_KNOWN.get(item) ?? realm.symbolNames.get(item) ?? String(item));
     else if (this.leaves.has(item)) this.list(['leaf', this.leaves.get(item)]);
-    else if (item === realm.global || realm.names.has(item)) this.builtin(item);
+    else if (item === realm.global || realm.names.has(item) || this.nameless.includes(item)) this.builtin(item);
     else if (!types.isProxy(item) && Reflect.getPrototypeOf(item) === Scope.prototype) this.scope(item);
     else if (item === membrane.window.proxy) this.object(membrane.window.shadow, 'window');
     else this.object(item, membrane.hosts.get(item)?.id);
@@ -119,7 +142,21 @@ class Digest {
     this.list(values);
     this.parts.push(flags);
     this.list(items);
-    if (kind !== 'object' && kind !== 'array') this.list(this.slots(object, kind));
+    if (kind === 'object') return;
+    if (kind === 'array') return this.property(object, 'length');
+    this.list(this.slots(object, kind));
+    if (types.isProxy(object)) return;
+    // A snapshot leaves out such as `stack`, `name` and what a long typed array has beside its items.
+    for (const key of Reflect.ownKeys(object).slice(indexCount(object, kind)))
+      if (!keys.includes(key)) this.property(object, key);
+  }
+
+  /** @type {(object: any, key: PropertyKey) => void} */
+  property(object, key) {
+    // Reading a stack may run the app's own way to print it.
+    if (key === 'stack' && this.session.realm.own.Error.prepareStackTrace) throw UNREADABLE;
+    const { value, get, set, ...flags } = Reflect.getOwnPropertyDescriptor(object, key) ?? {};
+    this.list([key, value, get, set, ...Object.values(flags)]);
   }
 
   /** @type {(object: any, kind: string) => any[]} What the engine keeps in an object beside its properties. */
@@ -134,13 +171,15 @@ class Digest {
         // One of the worker's realm, such as `require`, keeps no state. Nor does what `Function` itself returned.
         const isOpen = fn || Reflect.getPrototypeOf(object) === Function.prototype || COMPILED.test(text);
         if (!isOpen) throw UNREADABLE;
-        const labels = ['name', 'length'].map((key) => Reflect.getOwnPropertyDescriptor(object, key)?.value);
-        return [fn?.index ?? text, Closure.scopeOf(object), Closure.homeOf(object), ...labels];
+        return [fn?.index ?? text, Closure.scopeOf(object), Closure.homeOf(object)];
       }
+      case 'proxy':
+        // This throws for one that has been revoked.
+        return [Array.isArray(object), ...fixedParts(this.world, object, kind)];
       case 'compiled':
         return realm.compiled.get(object) ?? [];
       case 'regexp':
-        return ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
+        return patternOf(object);
       case 'view':
         return Object.values(viewParts(object));
       case 'boxed': {
@@ -149,7 +188,7 @@ class Digest {
       }
       case 'promise':
         // Looking into a subclass would run the app's code.
-        if (Reflect.getPrototypeOf(object) !== realm.own.Promise.prototype) throw UNREADABLE;
+        if (!isPlainPromise(realm.own.Promise, object)) throw UNREADABLE;
         return Object.values(peek(realm, object) ?? {});
       default:
         return fixedParts(this.world, object, kind);
@@ -161,8 +200,8 @@ class Digest {
 export function bootDigest(bench) {
   try {
     return bench.broken ? undefined : new Digest(bench).ofAll();
-  } catch (error) {
-    if (error !== UNREADABLE) throw error;
+  } catch {
+    // Whatever cannot be read only costs the shortcut.
     return undefined;
   }
 }

@@ -2,6 +2,7 @@
 // holes, the order of keys, and which objects are one and the same.
 
 import { difference } from '../offline/effects.js';
+import { sameButForHooks } from '../offline/wording.js';
 
 /** @typedef {import('../offline/watch.js').Finding} Finding */
 /** @typedef {() => string} Path Spelt out only when there is a difference. */
@@ -137,7 +138,7 @@ export class Comparison {
 
   /** @type {(a: any, b: any, path: Path, key?: string) => void} */
   value(a, b, path, key) {
-    if (a === b) return;
+    if (a === b || sameButForHooks(a, b)) return;
     const [tagA, tagB] = [a, b].map((value) => (Array.isArray(value) ? value[0] : undefined));
     const present = ![tagA, tagB].some((tag) => tag === 'unchanged' || tag === 'hole');
     if (

@@ -5,7 +5,7 @@ import { deviationFinding } from '../offline/effects.js';
 import { readJson, readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/turns.js';
+import { describeThrown } from '../offline/wording.js';
 import { Bench } from './bench.js';
 import { bootDigest } from './boot-digest.js';
 import { summarize } from './summary.js';

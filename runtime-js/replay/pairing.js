@@ -3,12 +3,15 @@
 
 import { Closure, UNSET } from '../offline/scopes.js';
 import { isObject } from '../value/builtins.js';
+import { sameButForHooks } from '../offline/wording.js';
 import { Encoder } from '../value/encode.js';
 import { decodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE, fixedParts, sameList } from '../value/snapshot.js';
 
 /** @typedef {{at: number, key: string, recorded: any, replayed: any}} BootDifference `at` is a node, or -1 for the globals. */
 
+/** A long linked list would take for ever to describe. */
+const LONGEST_PATH = 32;
 const PRIMITIVE_TAGS = new Set(['u', 'n', 'i', 's']);
 /** @type {(kind: string | undefined) => boolean} */
 const isCallable = (kind) => kind === 'function' || kind === 'bound' || kind === 'compiled';
@@ -124,7 +127,7 @@ export class Pairing {
   /** @type {(at: number, key: string, recorded: any, value: any, tested: boolean) => void} */
   match(at, key, recorded, value, tested) {
     if (typeof recorded !== 'object' || recorded === null) {
-      if (recorded !== value && tested) this.differ(at, key, recorded, value);
+      if (recorded !== value && tested && !sameButForHooks(recorded, value)) this.differ(at, key, recorded, value);
     } else if (recorded[0] === 'b') {
       if (!this.pair(at, key, recorded[1], value) && tested) this.differ(at, key, recorded, value);
     } else if (recorded[0] === 'accessor') {
@@ -241,7 +244,9 @@ export class Pairing {
   /** @type {(index: number, key?: string) => string} */
   pathOf(index, key) {
     const parts = key === undefined ? [] : [key];
-    for (let step = this.paths.get(index); step; step = this.paths.get(step[0])) parts.unshift(step[1]);
+    let step = this.paths.get(index);
+    for (; step && parts.length < LONGEST_PATH; step = this.paths.get(step[0])) parts.unshift(step[1]);
+    if (step) parts.unshift(`(${index})…`);
     return (
       parts.map((part, i) => (i === 0 ? part : /^\d+$/.test(part) ? `[${part}]` : `.${part}`)).join('') ||
       'an object from boot'

@@ -1,6 +1,7 @@
 // Encoded values as short text for people. Two primitives that differ never print alike.
 
 import { clip, hostName } from '../offline/effects.js';
+import { plainWording } from '../offline/wording.js';
 
 const MOST_ENTRIES = 6;
 /** Classes whose few numbers say it all, as in Three.js, and the keys that hold them. */
@@ -86,7 +87,9 @@ export class Printer {
   /** @type {(value: any, depth?: number) => string} */
   value(value, depth = 2) {
     if (!Array.isArray(value))
-      return typeof value === 'string' ? JSON.stringify(depth === 2 ? value : clip(value, 40)) : `${value}`;
+      return typeof value === 'string'
+        ? JSON.stringify(clip(plainWording(value), depth === 2 ? Infinity : 40))
+        : `${value}`;
     /** @type {Record<string, string>} */
     const words = {
       u: 'undefined',

@@ -3,8 +3,9 @@
 // The two runs share no object. Two that meet in the same place are paired for good, so that returning or
 // changing another object that merely looks the same is a difference.
 
+import { sameButForHooks } from '../offline/wording.js';
 import { isObject } from '../value/builtins.js';
-import { Accessor, fixedParts, sameList, viewParts } from '../value/snapshot.js';
+import { Accessor, fixedParts, patternOf, sameList, viewParts } from '../value/snapshot.js';
 import { BYTES } from './change.js';
 import { Counterparts } from './counterparts.js';
 
@@ -87,7 +88,7 @@ export class Likeness {
   /** @type {(a: any, b: any, levels: number, key?: any) => boolean} */
   value(a, b, levels, key) {
     if (!isObject(a) || !isObject(b)) {
-      if (Object.is(a, b) || (typeof a === 'symbol' && this.key(a, b))) return true;
+      if (Object.is(a, b) || (typeof a === 'symbol' && this.key(a, b)) || sameButForHooks(a, b)) return true;
       return this.tolerance.isOn && this.tolerance.allows(a, b, key);
     }
     if (this.tolerance.isOn && this.tolerance.keys.has(key)) return true;
@@ -160,7 +161,7 @@ export class Likeness {
     if ((kind === 'promise' || kind === 'opaque') && born >= this.births[0]) this.goesOn = true;
     /** @type {(world: import('../offline/heap.js').World, object: any) => any[]} */
     const inside = (world, object) => {
-      if (kind === 'regexp') return ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
+      if (kind === 'regexp') return patternOf(object);
       if (kind === 'view') return Object.values(viewParts(object));
       if (kind === 'boxed') return [object.valueOf()];
       return world.realm.compiled.get(object) ?? fixedParts(world, object, kind);

@@ -2,7 +2,7 @@
 
 import { worldOf } from '../offline/heap.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/turns.js';
+import { describeThrown } from '../offline/wording.js';
 import { isObject } from '../value/builtins.js';
 import { History } from './history.js';
 import { watchMutators } from './mutators.js';

@@ -1,6 +1,6 @@
 // Counts the calls of one tape by function and call site, and chooses which of the doubtful ones run again alone.
 
-import { describeThrown } from '../offline/turns.js';
+import { describeThrown } from '../offline/wording.js';
 import { STOP } from '../offline/watch.js';
 import { DIFFERS, GOES_ON, SAME } from './twins.js';
 

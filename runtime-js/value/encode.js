@@ -5,7 +5,7 @@
 
 import { isObject } from './builtins.js';
 import { encodePrimitive, keyFromName, keyName } from './primitive.js';
-import { Accessor, HOLE, fixedParts, sameList, sameValue, viewParts } from './snapshot.js';
+import { Accessor, HOLE, fixedParts, patternOf, sameList, sameValue, viewParts } from './snapshot.js';
 
 /** The prototype that a node of each kind has unless it says otherwise. */
 export const USUAL_PROTOTYPE = {
@@ -86,8 +86,7 @@ export class Encoder {
       Object.assign(node, rest, { buffer: this.value(buffer) });
     } else if (kind === 'proxy' || kind === 'bound')
       node.parts = fixedParts(this.world, object, kind).map((part) => this.value(part));
-    else if (kind === 'regexp')
-      node.pattern = ['source', 'flags'].map((key) => Reflect.get(RegExp.prototype, key, object));
+    else if (kind === 'regexp') node.pattern = patternOf(object);
     else if (kind === 'compiled') node.texts = realm.compiled.get(object);
     else if (kind === 'boxed') node.primitive = this.value(object.valueOf());
     if (inner !== undefined) node.inner = kind === 'buffer' ? inner.toString('base64') : this.value(inner);

@@ -40,6 +40,7 @@ export function natives() {
       asyncGenerator: async function* () {},
       async: async () => {},
       iterator: [].values(),
+      otherIterators: [new Map().keys(), new Set().keys(), ''[Symbol.iterator](), ''.matchAll(/ /g)],
     },
     /** @type {() => any} A function that can be called and constructed, and has no `prototype`. */
     callable: () => apply(bind, function () {}, []),

@@ -8,6 +8,8 @@ export const HOLE = Symbol('hole');
 /** Bits of a property that is not writable, not enumerable, not configurable. */
 export const [READONLY, HIDDEN, FIXED] = [1, 2, 4];
 const FUNCTION_KEYS = new Set(['length', 'name', 'arguments', 'caller']);
+/** The properties of a typed array can only be listed with all its indexes. */
+const LONGEST_VIEW = 256;
 /** @type {readonly any[]} */
 const NONE = Object.freeze([]);
 
@@ -73,8 +75,14 @@ export function kindOf({ realm, membrane }, object) {
   if (kind) return kind;
   const name = realm.names.get(proto);
   if (name === '%ArrayIterator' || name === 'WeakRef.prototype') return 'opaque';
-  if (!name) ordinary.add(proto);
+  if (!extendsBuiltin(realm, proto)) ordinary.add(proto);
   return 'object';
+}
+
+/** @type {(realm: World['realm'], proto: any) => boolean} Then one instance may be a `Map`, and the next a subclass's prototype. */
+function extendsBuiltin({ names, own }, proto) {
+  while (proto !== null && !names.has(proto) && !types.isProxy(proto)) proto = Reflect.getPrototypeOf(proto);
+  return proto !== null && proto !== own.Object.prototype;
 }
 
 /** @type {(world: World, object: any) => Snapshot} */
@@ -94,7 +102,7 @@ export function takeSnapshot(world, object) {
   if (kind === 'proxy' || kind === 'opaque') return snapshot;
   const holder = kind === 'host' ? world.membrane.hosts.get(object)?.shadow : object;
   snapshot.proto = Reflect.getPrototypeOf(holder);
-  if (kind === 'view') return snapshot;
+  if (kind === 'view' && indexCount(object, kind) > LONGEST_VIEW) return snapshot;
   snapshot.closed = !Reflect.isExtensible(holder);
   let keys = Reflect.ownKeys(holder);
   if (kind === 'array') keys = readItems(snapshot, holder, keys);
@@ -154,7 +162,8 @@ function readInner({ realm }, snapshot, object, keys) {
     case 'arguments':
       return keys.filter((key) => key !== 'callee' && typeof key === 'string');
     case 'boxed':
-      return [];
+    case 'view':
+      return keys.slice(indexCount(object, snapshot.kind));
     case 'promise':
       // Node keeps notes of its own on promises.
       return keys.filter((key) => typeof key === 'string');
@@ -163,6 +172,12 @@ function readInner({ realm }, snapshot, object, keys) {
         ? keys.filter((key) => !FUNCTION_KEYS.has(/** @type {string} */ (key)))
         : keys;
   }
+}
+
+/** @type {(object: any, kind: string) => number} How many of its keys only show its content. They come first. */
+export function indexCount(object, kind) {
+  if (kind === 'view') return typedName(object) ? Reflect.get(typedPrototype, 'length', object) : 0;
+  return kind === 'boxed' && types.isStringObject(object) ? object.length + 1 : 0;
 }
 
 /** @type {(entries: Iterable<[any, any]>) => any[]} */
@@ -206,13 +221,27 @@ const typedPrototype = /** @type {object} */ (Reflect.getPrototypeOf(Uint8Array.
 /** @type {(view: any) => {type: string, buffer: ArrayBuffer, offset: number, count: number}} */
 export function viewParts(view) {
   const type = typedName(view);
-  const read = (/** @type {string} */ key) => Reflect.get(type ? typedPrototype : DataView.prototype, key, view);
+  /** @type {(key: string) => any} */
+  const read = (key) => {
+    try {
+      return Reflect.get(type ? typedPrototype : DataView.prototype, key, view);
+    } catch {
+      // A `DataView` whose bytes are gone throws, where a typed array is empty.
+      return 0;
+    }
+  };
   return {
     type: type ?? 'DataView',
     buffer: read('buffer'),
     offset: read('byteOffset'),
     count: read(type ? 'length' : 'byteLength'),
   };
+}
+
+/** @type {(regexp: RegExp) => string[]} Its source and flags, from a copy, since `flags` would run the app's getters. */
+export function patternOf(regexp) {
+  const { source, flags } = new RegExp(regexp);
+  return [source, flags];
 }
 
 /** @type {(world: World, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */

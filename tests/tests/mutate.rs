@@ -232,6 +232,24 @@ fn variations_of_typed_text_catch_what_no_recorded_call_does() {
 }
 
 #[test]
+fn only_free_text_is_varied_and_no_result_is_too_large() {
+    let bundle = "function chosen(text) { return text.startsWith('0') ? 'none' : text; }
+        function short(text) { return text.startsWith('0') ? 'none' : text; }
+        function bar(text) { return text.includes('!') ? '-'.repeat(4e8) : text.includes('?') ? 'what' : text; }
+        const [radio, zip, free] = document.querySelectorAll('input');
+        free.oninput = () => { document.title = chosen(radio.value) + short(zip.value) + bar(free.value); };";
+    let page = "<input type=radio value=8x6><input maxlength=6 value='AB 12'><input id=free>";
+    let states = json!([{ "id": "type", "steps": [{ "fill": "#free", "text": "two words" }] }]);
+    let workspace = Workspace::app(page, bundle).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    mutate(&workspace, &["--strengthen", "--min-score=0"], 0);
+    let cases = |name: &str| workspace.read(&format!(".lab/characterize/fixtures/cases/{name}.json"));
+    assert_eq!(["chosen", "short", "bar"].map(|name| cases(name).contains("a variation")), [false, false, true]);
+    assert!(!cases("bar").contains("---"));
+    workspace.run(&["generate-replay"]).exits(0).says("variations were dropped");
+}
+
+#[test]
 fn a_variation_expects_what_the_recorded_code_does() {
     let workspace = typed_and_pinned();
     workspace.edit(BUNDLE, "'h' + heading", "'H' + heading");

@@ -285,3 +285,68 @@ fn layout_and_private_names_are_no_behaviour_even_where_the_app_reads_its_own_te
     workspace.run(&["replay"]).exits(0);
     assert!(failed("this.#e - this.#t++", "this.#t - this.#e++").contains(&"Quota.left".into()));
 }
+
+#[test]
+fn the_message_of_an_error_that_the_engine_made_may_be_shown() {
+    let workspace = pinned(app("
+        var cart = { total: 1 };
+        function attempt(task) { try { task(); } catch (error) { return 'failed: ' + error.message; } }
+        var support = attempt(function () { document.attachEvent('onload'); });
+        function show() {
+          var tasks = [() => cart.add(1), () => new cart.Line(), () => [...cart], () => cart(), () => document()];
+          tasks.push(() => JSON.parse('{\\r\\n a'));
+          document.title = tasks.map(attempt).join('; ') + support;
+          document.body.className = 'done';
+        }
+        setTimeout(show);"));
+    let report = replay_with(&workspace, "cart.add(1)", "cart.put(1)");
+    assert!(message(&report, "show", "failed").contains("failed: (…).put is not a function"), "{report:#}");
+    let report = replay_with(&workspace, "'failed: '", "'failed: sorry, '");
+    assert!(message(&report, "attempt", "failed").contains("sorry"), "{report:#}");
+    let report = replay_with(&workspace, "tasks.map(", "tasks.mapp(");
+    assert!(
+        message(&report, "show", "failed").contains("(…).mapp is not a function (public/bundle.js:8)"),
+        "{report:#}"
+    );
+    assert!(!report.to_string().contains("$$"), "{report:#}");
+}
+
+#[test]
+fn an_optional_chain_still_throws_where_it_is_not_optional() {
+    let workspace = pinned(app("
+        var full = { b: { c: 1, m() { return this; } }, f: () => full.b, m() { return this.b; } };
+        var hollow = { b: null, f() {}, m() {} };
+        class Base { m() {} }
+        class Sub extends Base { chains = [() => super.m?.().c, () => super.none?.()().c]; }
+        var chains = [
+          (a) => a?.b.c, (a) => a?.['b']['c'].d, (a) => a?.b.m().c, (a) => a?.b.m?.().c, (a) => a?.m?.(1,).c,
+          (a) => a?.[hollow.none?.x.y ?? 'b'].c, (a) => (a?.f)?.().c, (a) => { var f = a?.f; return f?.().c; },
+          (a) => a?.b?.none?.().c, (a) => (a?.b).c, (a) => a?.b.none?.c.d, (a) => (a?.b.m)().c, ...new Sub().chains,
+        ];
+        function attempt(chain, a) { try { return chain(a); } catch (error) { return error.name; } }
+        function city(user) { return user?.address?.city; }
+        setTimeout(function show() {
+          for (var a of [full, hollow, {}, null]) document.title = chains.map((chain) => attempt(chain, a)).join();
+          city({});
+          document.body.className = 'done';
+        });"));
+    let report = replay_with(&workspace, "address?.city", "address.city");
+    assert!(message(&report, "city", "failed").contains("Cannot read properties of undefined (reading 'city')"));
+}
+
+#[test]
+fn writes_to_unusual_objects_are_seen() {
+    let workspace = pinned(app("
+        class Index extends Map {}
+        class Sorted extends Index {}
+        var kept = { deep: { index: new Index() }, pixels: new Uint8Array(4), token: new String('x') };
+        kept.pattern = Object.defineProperty(/a/, 'global', { get() { throw new Error('asked'); } });
+        kept.gone = new DataView(new ArrayBuffer(8, { maxByteLength: 8 }), 4, 4);
+        kept.gone.buffer.resize(0);
+        function write() { kept.deep.index.set('key', 1); kept.pixels.width = 2; kept.token.line = 3; }
+        function read() { return kept.pixels.width + kept.token.line; }
+        setTimeout(() => { write(); read(); document.body.className = 'done'; });"));
+    for (from, to) in [("'key', 1", "'key', 9"), ("width = 2", "width = 9"), ("line = 3", "line = 9")] {
+        assert!(message(&replay_with(&workspace, from, to), "write", "failed").contains('9'), "{to}");
+    }
+}

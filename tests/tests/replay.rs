@@ -218,6 +218,10 @@ fn changed_keeps_verdicts_while_the_boot_leaves_the_same() {
         ("kept = new WeakMap().set(read, /*ONE*/1);", "kept.get(read)"),
         ("kept = Math.max.bind(null, /*ONE*/1);", "kept()"),
         ("kept = Object(/*ONE*/1);", "+kept"),
+        ("kept = Object.assign(new Uint8Array(999), { width: /*ONE*/1 });", "kept.width"),
+        ("kept = new Error(); kept.stack = /*ONE*/1;", "kept.stack"),
+        ("/(.)/.test(/*ONE*/1);", "RegExp.$1"),
+        ("Object.getPrototypeOf(new Set().keys()).n = /*ONE*/1;", "new Set().keys().n"),
         ("kept = Uint8Array.of(/*ONE*/1);", "kept[0]"),
         ("kept = Object.defineProperty(function () {}, 'length', { value: /*ONE*/1 });", "kept.length"),
         ("kept = Object.defineProperty({}, 'a', { enumerable: /*ONE*/1 > 1 });", "Object.keys(kept)"),
@@ -237,6 +241,26 @@ fn changed_reruns_what_may_read_state_that_the_hooks_cannot() {
         ("kept = Function('n', 'return () => n')(/*ONE*/1);", "kept()"),
     ] {
         changed_sees_what_a_boot_left(prepare, read);
+    }
+}
+
+#[test]
+fn changed_sees_an_edit_beside_the_body_of_an_inner_function() {
+    let bundle = "function make() {
+            let count = 0;
+            class Box { size = 1; }
+            function price(n, rate = 1) { return n * rate; }
+            function reset() { count = 1; }
+            return () => { reset(); return price(10) + new Box().size + count; };
+        }
+        var use; onload = () => { use = make(); setTimeout(() => { use(); document.body.className = 'done'; }); };";
+    let workspace = Workspace::app("", bundle).states(json!([{ "id": "use", "steps": [{ "waitFor": "body.done" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    for (from, to) in [("rate = 1", "rate = 2"), ("size = 1", "size = 2"), ("let count", "const count")] {
+        workspace.write(BUNDLE, bundle);
+        replay(&workspace, &[], 0);
+        workspace.edit(BUNDLE, from, to);
+        assert_eq!(replay(&workspace, &["--changed"], 1)["cases"], replay(&workspace, &[], 1)["cases"], "{to}");
     }
 }
 

@@ -109,6 +109,12 @@ pub struct Case {
     pub expect: Option<Opaque>,
 }
 
+impl Case {
+    pub fn is_variation(&self) -> bool {
+        self.notes.first().is_some_and(|note| note.starts_with("a variation"))
+    }
+}
+
 /// A case as a worker gets it, and as a tape's large cases are stored.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct CaseLine<'a> {

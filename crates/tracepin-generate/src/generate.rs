@@ -211,6 +211,10 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
         let mut fixtures = stage.commit(header, bundles, unpinned)?;
         generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
+        let variations = |fixtures: &Fixtures| fixtures.cases().filter(|case| case.is_variation()).count();
+        if earlier.as_ref().map_or(0, variations) > variations(&fixtures) {
+            generated.warnings.push("variations were dropped; `tracepin mutate --strengthen` adds them again".into());
+        }
         generated.test_files = fixtures.manifest.tests.len();
     }
     log::phase("wrote the fixtures");

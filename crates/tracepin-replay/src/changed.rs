@@ -3,6 +3,7 @@
 //! If its boot ran such a function, the boot must also leave the same as it did. Anything else reruns every case: a
 //! change outside function bodies, in what is matched with what, or in the fixtures.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -95,10 +96,8 @@ impl Snapshot {
         let Some(LastRun { snapshot, mut passed }) = last.filter(|last| last.snapshot.frame == self.frame) else {
             return reusable;
         };
-        let differing = |(now, before): (&Vec<String>, &Vec<String>)| -> FxHashSet<u32> {
-            now.iter().zip(before).zip(0..).filter(|((now, before), _)| now != before).map(|(_, index)| index).collect()
-        };
-        let changed: Vec<_> = self.bodies.iter().zip(&snapshot.bodies).map(differing).collect();
+        let bodies = self.bodies.iter().zip(&snapshot.bodies);
+        let changed: Vec<_> = bodies.zip(candidates).map(|((now, before), code)| changed(code, now, before)).collect();
         let sealed: Vec<_> = candidates.iter().map(sealed).collect();
         let avoids = |answer: &Answer, functions: &FxHashSet<u32>| {
             let is_clear = |reached: &Vec<u32>| !reached.iter().any(|function| functions.contains(function));
@@ -129,6 +128,14 @@ impl Snapshot {
     }
 }
 
+/// The functions whose text differs, and those inside them: a `const` or a `'use strict'` changes what they mean.
+fn changed(candidate: &Candidate, now: &[String], before: &[String]) -> FxHashSet<u32> {
+    let functions = &candidate.program.catalog.functions;
+    let outwards = |index: u32| std::iter::successors(Some(index), |&index| functions[index as usize].parent);
+    let differs = |index: u32| now.get(index as usize) != before.get(index as usize);
+    (0..functions.len() as u32).filter(|&index| outwards(index).any(differs)).collect()
+}
+
 /// The functions whose closures a boot's digest leaves out. None if one is a class, whose fields run unnoted.
 fn sealed(candidate: &Candidate) -> Option<FxHashSet<u32>> {
     let files = candidate.program.files.iter();
@@ -136,30 +143,35 @@ fn sealed(candidate: &Candidate) -> Option<FxHashSet<u32>> {
     sealed.map(|(file, number)| file.tables.bodies[number as usize].map(|_| file.first_function + number)).collect()
 }
 
-/// Gives each byte to the innermost function whose body holds it, and the rest to `frame`.
+/// Gives each byte to the innermost function whose text holds it, if it is in the body. The rest goes to `frame`:
+/// parameters can throw before the call is noted, and a class's fields run unnoted.
 fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     let (program, catalog) = (&candidate.program, &candidate.program.catalog);
     let mut bodies = vec![Sha256::new(); catalog.functions.len()];
     for file in &program.files {
         frame.update(format!("{:?}", (&file.name, &file.key, file.goal, &file.requests, &file.lazy)));
-        // Parameters can throw before the call is noted, and most of a class takes effect where it stands.
-        let own = file.tables.bodies.iter().zip(file.first_function as usize..);
-        let own = own.filter_map(|(body, index)| Some((body.filter(|(start, end)| start < end)?, index)));
-        // The space before the first statement is the function's too, or a blank line there would rerun its owner.
-        let opening = |start: u32| file.source[..start as usize].trim_end().len();
-        let mut edges: Vec<_> =
-            own.flat_map(|((start, end), index)| [(opening(start), Some(index)), (end as usize, None)]).collect();
-        edges.sort_unstable();
-        let (mut open, mut from) = (Vec::<usize>::new(), 0);
-        for (offset, opens) in edges.into_iter().chain([(file.source.len(), None)]) {
-            let hasher = open.last().map_or(&mut *frame, |&index| &mut bodies[index]);
-            hasher.update(&file.source.as_bytes()[from..offset]);
+        let texts = file.tables.functions.iter().map(|&(start, end, _)| (start as usize, end as usize, None));
+        let own = file.tables.bodies.iter().zip(file.first_function as usize..).filter_map(|(body, index)| {
+            let (start, end) = body.filter(|(start, end)| start < end)?;
+            // The space before the first statement is the body's too, or a blank line there would rerun everything.
+            Some((file.source[..start as usize].trim_end().len(), end as usize, Some(index)))
+        });
+        let mut pieces: Vec<_> = texts.chain(own).collect();
+        // In `() => () => 1`, the body of one is the text of the next.
+        pieces.sort_unstable_by_key(|&(start, end, body)| (start, Reverse(end), body.is_none()));
+        let (mut open, mut from) = (Vec::<(usize, Option<usize>)>::new(), 0);
+        let mut give = |body: Option<usize>, to: usize| {
+            let hasher = body.map_or(&mut *frame, |index| &mut bodies[index]);
+            hasher.update(&file.source.as_bytes()[from..to.max(from)]);
             hasher.update([0xff]);
-            from = offset;
-            match opens {
-                Some(index) => open.push(index),
-                None => drop(open.pop()),
+            from = to.max(from);
+        };
+        for (start, end, body) in pieces.into_iter().chain([(file.source.len(), file.source.len(), None)]) {
+            while let Some((end, body)) = open.pop_if(|(end, _)| *end <= start) {
+                give(body, end);
             }
+            give(open.last().and_then(|&(_, body)| body), start);
+            open.push((end, body));
         }
     }
     let functions: Vec<_> = catalog.functions.iter().map(|f| (f.parent, f.params, &f.name)).collect();

@@ -3,9 +3,11 @@
 
 import { createHash } from 'node:crypto';
 import { carve } from '../../carve/carve.js';
+import { headOf } from '../../host/exchange.js';
 import { readJson, readLines } from '../../offline/files.js';
 import { loadProgram } from '../../offline/program.js';
 import { Session } from '../../offline/session.js';
+import { LONGEST } from './editor.js';
 
 /**
  * @typedef {object} Base
@@ -21,18 +23,20 @@ const QUESTION = /^"get",(\d+),"(value|responseText)"$/;
 const PICKED = /^([a-z_-]*|[\d:.TW-]*|#[\da-f]{6})$/i;
 /** For each function and tape. */
 const MOST_CALLS = 16;
+/** Of the texts in an outcome. A number in the text may ask for a result of any size. */
+const MOST_CHARACTERS = 200_000;
 
 /** @type {(tape: import('../../offline/tape.js').Tape) => Map<unknown, boolean>} Each, and whether it is one line. */
-function freeTexts({ reads, hosts, steps }) {
+function freeTexts({ reads, facts, hosts, steps }) {
   const texts = new Map();
   /** @type {(text: unknown, oneLine: boolean) => unknown} */
   const add = (text, oneLine) => typeof text === 'string' && !PICKED.test(text) && texts.set(text, oneLine);
   for (const { turn, with: operands } of steps) if (turn === 'settle' && operands?.[1]) add(operands[2], false);
   for (const [question, answers] of Object.entries(reads)) {
     const [, id, member] = QUESTION.exec(question) ?? [];
-    const name = id && hosts[Number(id)][2];
-    if (member === 'responseText' || name === 'HTMLTextAreaElement' || name === 'HTMLInputElement')
-      for (const answer of answers) add(answer, name === 'HTMLInputElement');
+    const maxLength = member === 'value' ? facts[headOf('field', Number(id), '')]?.at(-1) : undefined;
+    if (member === 'responseText' || maxLength < 0 || maxLength >= LONGEST)
+      for (const answer of answers) add(answer, hosts[Number(id)][2] === 'HTMLInputElement');
   }
   return texts;
 }
@@ -119,6 +123,12 @@ export const varied = ({ given, position }, text) => ({
  */
 export function outcomeOf(bench, given) {
   const { finding, thrown, guessed, stage, actual, steps, reached } = bench.run(given, {});
-  if (finding || thrown || guessed || stage.stale || actual.nodes?.[0].rejected !== undefined) return null;
-  return { expect: JSON.parse(JSON.stringify({ ...actual, steps })), reached };
+  if (finding || thrown || guessed || stage.stale) return null;
+  if (actual.nodes?.some((/** @type {object} */ node) => 'rejected' in node)) return null;
+  let size = 0;
+  /** @type {(key: string, value: any) => any} */
+  const measured = (key, value) =>
+    (size += typeof value === 'string' ? value.length : 1) > MOST_CHARACTERS ? 0 : value;
+  const text = JSON.stringify({ ...actual, steps }, measured);
+  return size > MOST_CHARACTERS ? null : { expect: JSON.parse(text), reached };
 }

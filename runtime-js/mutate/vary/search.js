@@ -19,6 +19,7 @@ import { Editor, LONGEST, shrink } from './editor.js';
  * @property {string[]} texts What earlier searches kept to start from.
  * @property {number} seed
  * @property {number} steps How many it may take.
+ * @property {number} seconds The same in CPU time, since the work of built-ins counts no steps.
  */
 
 /** @typedef {{text: string, given: any, expect: any, reached: number[], infected: Set<number>, isNew: boolean}} Try */
@@ -29,11 +30,14 @@ const RUN_STEPS = 500;
 const PATIENCE = 4;
 /** The search ends when it has found nothing for this many steps. */
 const STALL_STEPS = 3_000_000;
-const RUNS_A_LINE = 200;
+const RUNS_A_LINE = 20;
+
+const cpuSeconds = () => Object.values(process.cpuUsage()).reduce((user, system) => user + system) / 1e6;
 
 class Search {
   steps = 0;
   runs = 0;
+  isLate = false;
   /** The step at which a text was last kept. */
   lastKept = 0;
   /** @type {Set<string>} */
@@ -44,6 +48,7 @@ class Search {
    * @param {(line: object) => void} send
    */
   constructor(job, send) {
+    this.deadline = cpuSeconds() + job.seconds;
     this.base = job.base;
     this.send = send;
     this.bench = new Bench(loadSwitched(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
@@ -56,7 +61,9 @@ class Search {
   /** @type {(steps: number) => void} An empty line now and then tells that it does not hang. */
   count(steps) {
     this.steps += steps + RUN_STEPS;
-    if (++this.runs % RUNS_A_LINE === 0) this.send({});
+    if (++this.runs % RUNS_A_LINE > 0) return;
+    this.send({});
+    this.isLate = cpuSeconds() > this.deadline;
   }
 
   /** @type {(text: string) => Try | null} Runs the code with no mutant. */
@@ -121,7 +128,8 @@ class Search {
   /** @type {(text: string, mutant: number) => void} */
   report(text, mutant) {
     const limit = this.steps + 1000 * RUN_STEPS;
-    text = shrink(text, (less) => this.steps < limit && less.isWellFormed() && this.catches(this.run(less), mutant));
+    const mayGoOn = () => this.steps < limit && !this.isLate;
+    text = shrink(text, (less) => mayGoOn() && less.isWellFormed() && this.catches(this.run(less), mutant));
     const attempt = this.run(text);
     const caught = [...new Set([mutant, ...(attempt?.infected ?? [])])].filter((each) => this.catches(attempt, each));
     for (const each of [mutant, ...caught]) this.open.delete(each);
@@ -130,7 +138,7 @@ class Search {
   }
 }
 
-/** @type {(job: Job, send: (line: object) => void) => string[]} The texts that it kept to start from. */
+/** @type {(job: Job, send: (line: object) => void) => {texts: string[], seconds: number}} The texts that it kept to start from, and the time that is left. */
 export function vary(job, send) {
   const search = new Search(job, send);
   const { editor, open } = search;
@@ -138,10 +146,11 @@ export function vary(job, send) {
   const recorded = job.base.given.args[job.base.position];
   const parts = [...recorded.split(/\n\s*\n/), ...recorded.split('\n')].map((part) => part.slice(0, LONGEST));
   search.keep(recorded);
-  const isOver = () => open.size === 0 || search.steps >= Math.min(job.steps, search.lastKept + STALL_STEPS);
+  const isOver = () =>
+    open.size === 0 || search.isLate || search.steps >= Math.min(job.steps, search.lastKept + STALL_STEPS);
   for (const text of [...job.texts, ...parts, '']) if (!isOver()) search.offer(text);
   editor.texts = [...new Set([...job.texts, ...editor.texts])];
   // A text that was tried before costs something too, or the search might never end.
   for (; !isOver() && editor.texts.length > 0; search.steps += 10) search.offer(editor.next());
-  return editor.texts;
+  return { texts: editor.texts, seconds: search.deadline - cpuSeconds() };
 }

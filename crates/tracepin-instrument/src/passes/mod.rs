@@ -2,6 +2,7 @@
 
 pub mod branches;
 pub mod calls;
+mod chains;
 pub mod closures;
 pub mod host;
 pub mod modules;

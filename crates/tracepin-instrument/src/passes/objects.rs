@@ -10,8 +10,8 @@
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
-use super::Rewrite;
-use crate::text::{Range, skip_trivia};
+use super::{Rewrite, chains};
+use crate::text::Range;
 
 pub fn apply(rewrite: &mut Rewrite, program: &Program) {
     program.visit_with(&mut Notes { rewrite });
@@ -81,16 +81,20 @@ impl Visit for Notes<'_, '_> {
 
     fn visit_member_expr(&mut self, node: &MemberExpr) {
         self.note(&node.obj);
-        // The call around `a?.b` ends the chain, so what follows has to become optional itself.
-        if node.obj.is_opt_chain() {
-            let at = skip_trivia(self.rewrite.source, Range::of(&node.obj).end);
-            match self.rewrite.source.as_bytes()[at as usize] {
-                b'.' => self.rewrite.edits.wrap(Range::new(at, at + 1), "?", ""),
-                b'[' => self.rewrite.edits.wrap(Range::new(at, at + 1), "?.", ""),
-                _ => {}
+        node.visit_children_with(self);
+    }
+
+    fn visit_opt_chain_expr(&mut self, node: &OptChainExpr) {
+        chains::apply(self.rewrite, node);
+        for link in chains::links(node) {
+            match &*link.base {
+                OptChainBase::Member(member) => member.prop.visit_with(self),
+                OptChainBase::Call(call) => call.args.visit_with(self),
+            }
+            if !chains::before(link).is_opt_chain() {
+                chains::before(link).visit_with(self);
             }
         }
-        node.visit_children_with(self);
     }
 
     fn visit_expr_or_spread(&mut self, node: &ExprOrSpread) {

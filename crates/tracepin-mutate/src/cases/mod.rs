@@ -70,7 +70,8 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
     let tests = format!("{:?}", (Vec::from_iter(report.cases.iter().map(|case| &case.case)), costs, options.lenient));
     let all = Unsorted { suite: SUITE.into(), files: subject.digests(), mutants };
     let report = options.selection.report_on(&share, all, &tests);
-    Ok(Run { calls: calls(fixtures), added: added.ids, variations: added.variations, warnings, ..Run::new(report) })
+    let calls = if added.ids.is_empty() { calls(fixtures) } else { calls(&Fixtures::load(workspace)?) };
+    Ok(Run { calls, added: added.ids, variations: added.variations, warnings, ..Run::new(report) })
 }
 
 /// A mutant that fails a test which fails anyway would prove nothing.

@@ -115,10 +115,11 @@ impl<'a> Search<'a> {
         let recorded = kept.len();
         let open = numbers(mutants, |mutant| matches!(mutant.verdict, MutantVerdict::Missed | MutantVerdict::NotRun));
         if self.varies && !open.is_empty() {
-            let files = rig.vary(&sources, &open)?;
+            let files = rig.vary(&sources, &open, warnings)?;
             let red = kept.add_those_that_catch(rig, self.subject, files, &open, mutants)?;
             warnings.extend(red.first().map(|call| {
-                format!("today's code and the recorded code differ on {call}, which no test shows; it was not added")
+                let more = if red.len() > 1 { format!(" and {} more", red.len() - 1) } else { String::new() };
+                format!("today's code and the recorded code differ on {call}{more}, which no test shows; not added")
             }));
         }
         let variations = kept.len() - recorded;

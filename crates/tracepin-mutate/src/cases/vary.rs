@@ -1,6 +1,6 @@
 //! Finds variations: recorded calls with another free text, which catch what no recorded call does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -22,6 +22,8 @@ const SEARCHES: usize = 2;
 /// What one search may take in all, for each of its mutants and within these bounds.
 const STEPS_A_MUTANT: u64 = 100_000;
 const STEPS: (u64, u64) = (10_000_000, 50_000_000);
+/// The same in CPU time, for code whose work is in built-ins or in its state.
+const SECONDS: f64 = 90.0;
 
 /// A recorded call whose text may be varied.
 #[derive(Serialize, Deserialize)]
@@ -46,12 +48,24 @@ struct Line {
     caught: Vec<usize>,
 }
 
+/// What a search passes on from one base to the next.
+#[derive(Deserialize)]
+struct Left {
+    texts: Vec<String>,
+    seconds: f64,
+}
+
 impl Rig<'_> {
     /// For each source with variations that catch some of these mutants, a file of them as carved cases.
-    pub fn vary<'s>(&mut self, sources: &[Source<'s>], mutants: &[usize]) -> Result<Vec<CarvedFile<'s>>> {
+    pub fn vary<'s>(
+        &mut self,
+        sources: &[Source<'s>],
+        mutants: &[usize],
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<CarvedFile<'s>>> {
         let bases = self.bases(sources)?;
         let mut by_source = BTreeMap::<usize, Vec<_>>::new();
-        for (base, texts) in self.search(sources, &bases, mutants)? {
+        for (base, texts) in self.search(sources, &bases, mutants, warnings) {
             by_source.entry(bases[base].source).or_default().push((&bases[base], texts));
         }
         let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
@@ -90,18 +104,23 @@ impl Rig<'_> {
         sources: &[Source],
         bases: &[Base],
         mutants: &[usize],
-    ) -> Result<BTreeMap<usize, Vec<String>>> {
+        warnings: &mut Vec<String>,
+    ) -> BTreeMap<usize, Vec<String>> {
         let shared = (self.fixtures, &self.tolerance);
         let work = |worker: &mut Worker, &first: &usize| {
             let mut open: Vec<usize> = mutants.iter().copied().skip(first).step_by(SEARCHES).collect();
             let steps = (STEPS_A_MUTANT * open.len() as u64).clamp(STEPS.0, STEPS.1) / bases.len().max(1) as u64;
-            let (mut texts, mut found) = (Vec::<String>::new(), Vec::new());
+            let (mut left, mut found, mut cuts) =
+                (Left { texts: Vec::new(), seconds: SECONDS }, Vec::new(), Vec::new());
             for (index, base) in bases.iter().enumerate() {
-                if open.is_empty() {
+                if open.is_empty() || left.seconds <= 0.0 {
                     break;
                 }
                 let (tests, seed) = (sources[base.source].tests, 1 + first + SEARCHES * index);
-                let own = json!({ "base": base, "mutants": open, "texts": texts, "seed": seed, "steps": steps });
+                let own = json!({
+                    "base": base, "mutants": open, "seed": seed, "steps": steps,
+                    "texts": left.texts, "seconds": left.seconds,
+                });
                 let limit = execute::tape_limit(shared.0, tests.tape);
                 let ended = worker.run(&tests.job("vary", shared, own), limit, |line| {
                     let Line { text, caught } = serde_json::from_str(line)?;
@@ -110,19 +129,25 @@ impl Rig<'_> {
                     Ok(limit)
                 });
                 match ended {
-                    Ok(kept) => texts = kept,
-                    Err(fault @ Fault::Refused(_)) => return Err(tests.error(&fault)),
-                    // A text may hang a regular expression. What was found until then stands.
-                    Err(Fault::Hung(_) | Fault::Crashed(_)) => {}
+                    Ok(now) => left = now,
+                    // A text may hang a regular expression, or ask for all memory. What was found until then stands.
+                    Err(fault) => {
+                        left.seconds -= if let Fault::Hung(time) = fault { time.as_secs_f64() } else { 0.0 };
+                        let cause = fault.to_string();
+                        cuts.push(format!("{}: {}", base.function, cause.lines().next().unwrap_or_default()));
+                    }
                 }
+                cuts.extend((left.seconds <= 0.0).then(|| format!("{}: its {SECONDS} s are over", base.function)));
             }
-            Ok(found)
+            (found, cuts)
         };
-        let mut texts = BTreeMap::<usize, Vec<String>>::new();
-        for found in self.pool.map(&Vec::from_iter(0..SEARCHES), |_| 0, ("vary", self.progress), work) {
-            found?.into_iter().for_each(|(base, text)| texts.entry(base).or_default().push(text));
+        let (mut texts, mut cuts) = (BTreeMap::<usize, Vec<String>>::new(), BTreeSet::new());
+        for (found, cut) in self.pool.map(&Vec::from_iter(0..SEARCHES), |_| 0, ("vary", self.progress), work) {
+            found.into_iter().for_each(|(base, text)| texts.entry(base).or_default().push(text));
+            cuts.extend(cut);
         }
-        Ok(texts)
+        warnings.extend(cuts.iter().map(|cut| format!("the search for variations was cut short at {cut}")));
+        texts
     }
 }
 

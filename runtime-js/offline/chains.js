@@ -1,0 +1,39 @@
+// The hooks along an optional chain, which note its objects and keep its meaning.
+
+import { isObject } from '../value/builtins.js';
+
+/** @type {(realm: import('./realm.js').OfflineRealm, watch: import('./watch.js').Watch) => object} */
+export function chainHooks({ own }, watch) {
+  /** Whether a `?.` has ended the present chain. Chains that are inside it have forgotten theirs by then. */
+  let isCutShort = false;
+  /** @type {(value: any) => any} */
+  const note = (value) => {
+    if (watch.on && isObject(value)) watch.touch(value);
+    return value;
+  };
+  /** @type {(value: null | undefined) => object} Only the member's name is still missing for the error. */
+  const thrower = (value) => {
+    /** @type {(target: object, key: PropertyKey) => never} */
+    const fail = (target, key) => {
+      throw new own.TypeError(`Cannot read properties of ${value} (reading '${String(key)}')`);
+    };
+    return new Proxy({}, { get: fail, deleteProperty: fail });
+  };
+  return {
+    /** @type {(value: any, isReceiver?: number) => any} */
+    ask(value, isReceiver) {
+      isCutShort = !!isReceiver || value === null || value === undefined;
+      return note(value);
+    },
+    called() {
+      isCutShort = false;
+      return [];
+    },
+    /** @type {(value: any, isLast?: number) => any} */
+    need(value, isLast) {
+      const mayLack = isCutShort;
+      if (isLast) isCutShort = false;
+      return mayLack ? value : (note(value) ?? thrower(value));
+    },
+  };
+}

@@ -1,0 +1,72 @@
+// The messages of errors that the engine makes, which an app may pass on as data. Some quote the code, as in
+// `cart.add is not a function`, and so in hooked code they quote the hooks.
+
+import { types } from 'node:util';
+import { replaceBuiltin } from '../host/disguise.js';
+import { isObject } from '../value/builtins.js';
+
+const HOOK = /\$\$(?:tp|m|\d+)\./;
+/** A global, and a global as a callee. */
+const GLOBAL = /\(0 , \$\$(?:tp|\d+)\.[sqz]\.([^\s()]+)\)|\$\$(?:tp|\d+)\.[sqz]\./g;
+/** A variable whose use is noted. */
+const VARIABLE = /\(\$\$\d+\.v\(\.\.\.\) , ([^\s()]+)\)/g;
+/** V8 cannot tell which of the two is so of a call, and a hook is always a function. */
+const NOT_ITERABLE = /(\$\$(?:tp|m|\d+)\.\w+) is not a function or its return value is not/g;
+/** A call of a hook, which hides the expression in it. */
+const HIDDEN = /\$\$(?:tp|m|\d+)\.\w+\(\.\.\.\)/;
+/** An expression as V8 prints it, which has spaces only in brackets. */
+const EXPRESSION = /^(?:[^\s()"]|\((?:[^()"]|\([^()"]*\))*\))+$/;
+
+/** @type {(text: string) => string[]} The text without hooks, cut at each expression that one hides. */
+const partsOf = (text) =>
+  text.replace(GLOBAL, '$1').replace(VARIABLE, '$1').replace(NOT_ITERABLE, '$1(...) is not').split(HIDDEN);
+
+/** @type {(text: string, parts: string[]) => boolean} Whether the text is these parts with expressions between. */
+function fits(text, [first, ...rest]) {
+  let end = text.startsWith(first) ? first.length : -1;
+  for (const [index, part] of rest.entries()) {
+    const start = index === rest.length - 1 ? text.length - part.length : text.indexOf(part, end + 1);
+    if (end < 0 || start < 0 || !text.startsWith(part, start) || !EXPRESSION.test(text.slice(end, start))) return false;
+    end = start + part.length;
+  }
+  return end === text.length;
+}
+
+/** @type {(recorded: unknown, replayed: unknown) => boolean} Whether two texts differ only where one quotes a hook. */
+export function sameButForHooks(recorded, replayed) {
+  if (typeof recorded !== 'string' || typeof replayed !== 'string') return false;
+  if (!HOOK.test(recorded) && !HOOK.test(replayed)) return false;
+  const [a, b] = [partsOf(recorded), partsOf(replayed)];
+  return fits(a.join('…'), b) || fits(b.join('…'), a);
+}
+
+/** @type {(text: string) => string} */
+export const plainWording = (text) => (HOOK.test(text) ? partsOf(text).join('(…)') : text);
+
+/** @type {(realm: import('./realm.js').OfflineRealm) => void} Chrome says where bad JSON goes wrong. Node 20 does not. */
+export function wordLikeChrome({ own }) {
+  replaceBuiltin(own.JSON, 'parse', {
+    apply(parse, self, [text, reviver]) {
+      try {
+        return parse(text, reviver);
+      } catch (error) {
+        const position = types.isNativeError(error) && / JSON at position (\d+)$/.exec(error.message)?.[1];
+        if (position && typeof text === 'string') {
+          const lines = text.slice(0, Number(position)).split(/\r\n?|\n/);
+          error.message += ` (line ${lines.length} column ${lines[lines.length - 1].length + 1})`;
+        }
+        throw error;
+      }
+    },
+  });
+}
+
+/** @type {(error: any) => string} */
+export function describeThrown(error) {
+  if (!isObject(error)) return String(error);
+  const stack = Reflect.getOwnPropertyDescriptor(error, 'stack')?.value;
+  if (typeof stack !== 'string') return 'an object';
+  // Columns are those of the hooked code; lines are the user's.
+  const place = stack.match(/^\s+at (?:.*\()?(?!file:|node:)([^()]+:\d+):\d+\)?$/m);
+  return plainWording(`${error.name}: ${error.message}${place ? ` (${place[1]})` : ''}`);
+}
