@@ -16,6 +16,9 @@ import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
  * @property {string[]} [unsteady] The places that the boot test leaves out.
  */
 
+/** @type {(fn: Function) => boolean} The functions that settle a promise are the only built-in ones with no name. */
+export const isSettler = (fn) => Function.prototype.toString.call(fn) === 'function () { [native code] }';
+
 export class BootHeap extends Heap {
   /** @type {Map<any, number>} The node of each scope. */
   scopeNodes = new Map();
@@ -25,6 +28,8 @@ export class BootHeap extends Heap {
   changingVariables = new Set();
   /** @type {Map<import('../offline/program.js').Fn, Function[]>} */
   instances = new Map();
+  /** @type {Set<object>} The functions that settle a promise. That cannot be undone, so a case gets its own. */
+  settlers = new Set();
 
   /**
    * @param {import('../offline/session.js').Session} session
@@ -76,6 +81,7 @@ export class BootHeap extends Heap {
   nodeOf(encoder, object, snapshot) {
     const node = encoder.node(object, snapshot);
     const fn = snapshot.kind === 'function' ? this.session.program.functionOf(object) : undefined;
+    if (!fn && snapshot.kind === 'function' && isSettler(object)) this.settlers.add(object);
     if (!fn) return node;
     if (!this.instances.has(fn)) this.instances.set(fn, []);
     this.instances.get(fn)?.push(object);

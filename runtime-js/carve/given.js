@@ -6,6 +6,7 @@ import { Closure, UNSET } from '../offline/scopes.js';
 import { isObject } from '../value/builtins.js';
 import { Encoder } from '../value/encode.js';
 import { kindOf, sameLayout, sameValue, takeSnapshot } from '../value/snapshot.js';
+import { isSettler } from './boot.js';
 
 /** Kinds that are known whole at any time, touched or not. */
 const IMMUTABLE = new Set(['function', 'bound', 'compiled', 'regexp', 'view', 'boxed', 'proxy']);
@@ -52,7 +53,7 @@ export class Given {
 
   /** @type {(object: any) => boolean} */
   isDetached(object) {
-    if (this.detached.has(object)) return true;
+    if (this.detached.has(object) || this.boot.settlers.has(object)) return true;
     const settled = this.recorder.settledAt.get(object);
     return settled !== undefined && settled > Math.min(this.boot.serial, this.recording.serial);
   }
@@ -119,11 +120,7 @@ export class Given {
   /** @type {(object: Function, node: import('../value/encode.js').Node) => import('../value/encode.js').Node} */
   functionNode(object, node) {
     const fn = this.recorder.session.program.functionOf(object);
-    // The functions that settle a promise are the only built-in ones with no name.
-    if (!fn)
-      return Reflect.getOwnPropertyDescriptor(object, 'name')?.value === ''
-        ? { kind: 'settler' }
-        : { kind: 'stub', of: 'function' };
+    if (!fn) return isSettler(object) ? { kind: 'settler' } : { kind: 'stub', of: 'function' };
     const home = Closure.homeOf(object);
     if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text))
       node.above = this.encoder.value(Reflect.getPrototypeOf(home));

@@ -6,6 +6,7 @@ import { Session } from '../offline/session.js';
 import { describeThrown } from '../offline/wording.js';
 import { STOP } from '../offline/watch.js';
 import { takeSnapshot } from '../value/snapshot.js';
+import { followBootPromises } from './boot-promises.js';
 import { Comparison } from './compare.js';
 import { extraLoad } from './extra-load.js';
 import { Pairing } from './pairing.js';
@@ -25,6 +26,8 @@ export class Bench {
   reached = [];
   /** @type {Finding | null} Why no case can run. */
   broken = null;
+  /** Whether a case has settled a promise of the boot's. */
+  isSpoilt = false;
   /** @type {Session} */
   session = /** @type {any} */ (null);
   /** @type {import('../offline/heap.js').World} */
@@ -65,6 +68,8 @@ export class Bench {
     player.allowed = 'any';
     player.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
     watch.restart(50 * tape.work + 1e7);
+    this.isSpoilt = false;
+    const endBoot = followBootPromises(() => (this.isSpoilt = true));
     let file;
     try {
       session.install((each) => this.hooks(each, watch));
@@ -83,6 +88,7 @@ export class Bench {
           message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}`,
         };
     }
+    endBoot();
     session.booting = false;
     if (watch.stopped) {
       this.broken = { ...watch.stopped, verdict: 'failed', load: true };
@@ -156,7 +162,7 @@ export class Bench {
     const { modules, player } = this.session;
     const loaded = modules.started;
     const result = { ...runCase(stage, options), stage, guessed: player.guessed };
-    if (!stage.clear() || modules.started !== loaded) this.boot();
+    if (!stage.clear() || modules.started !== loaded || this.isSpoilt) this.boot();
     return result;
   }
 

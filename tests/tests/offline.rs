@@ -350,3 +350,18 @@ fn writes_to_unusual_objects_are_seen() {
         assert!(message(&replay_with(&workspace, from, to), "write", "failed").contains('9'), "{to}");
     }
 }
+
+#[test]
+fn each_case_finds_the_promises_of_the_boot_still_pending() {
+    let workspace = pinned(app("
+        var open, answer;
+        new Promise((resolve) => { open = resolve; }).then((value) => { answer = value; });
+        function confirm() { open(1); }
+        var made = Function('return function () { return 7; }')();
+        function finish() { confirm(); return made(); }
+        setTimeout(() => { finish(); document.body.className = 'done'; });"));
+    let report = replay_with(&workspace, "open(1)", "open(2)");
+    for function in ["confirm", "finish"] {
+        assert!(message(&report, function, "failed").contains("recorded 1, replayed 2"));
+    }
+}
