@@ -45,6 +45,8 @@ class Digest {
   parts = [];
   /** @type {Map<unknown, number>} Each object, scope and symbol, by the order in which it was met. */
   numbers = new Map();
+  /** @type {Map<Function, number>} The same for built-in accessors, of which several share a name. */
+  natives = new Map();
 
   /** @param {import('./bench.js').Bench} bench */
   constructor({ session, world, heap }) {
@@ -114,7 +116,9 @@ class Digest {
       if (typeof part !== 'function' || realm.names.has(part) || realm.bound.has(part) || types.isProxy(part))
         return part;
       const name = NATIVE.exec(Function.prototype.toString.call(part))?.[1];
-      return name === undefined ? part : name || nameless || part;
+      if (name === undefined || !(name || nameless)) return part;
+      if (!this.natives.has(part)) this.natives.set(part, this.natives.size);
+      return `${name} ${this.natives.get(part)}`;
     };
     for (const key of Reflect.ownKeys(object)) {
       const { value, get, set, writable, enumerable, configurable } =
