@@ -126,10 +126,11 @@ export class Recorder {
         /** @type {any} */ args,
         /** @type {any} */ target,
         /** @type {Function} */ body,
+        /** @type {number} */ levels,
       ) => {
         const recording = enter(number) ? open(number, scope, self, args, target) : null;
         // Patterns among the parameters reach into the arguments before any hook runs.
-        for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], 2);
+        for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], Math.max(levels, 2));
         let [result, threw] = [/** @type {any} */ (undefined), false];
         try {
           return (result = Reflect.apply(body, self, args));

@@ -28,6 +28,12 @@ export function replaceBuiltin(holder, key, traps) {
   return replacement;
 }
 
+/** @type {<T extends object>(replacement: T, original: object) => T} Makes a plain function read like a built-in. */
+export function disguise(replacement, original) {
+  originals.set(replacement, originals.get(original) ?? original);
+  return replacement;
+}
+
 /** @type {(text: string) => string} Takes out what the instrumenter put in, and puts back what it replaced. */
 export function withoutHooks(text) {
   let result = '';

@@ -2,7 +2,6 @@
 
 import { setFlagsFromString } from 'node:v8';
 import { Script, constants, createContext } from 'node:vm';
-import { replaceBuiltin } from '../host/disguise.js';
 import { LANGUAGE, natives, openRealm } from '../value/language.js';
 import { WELL_KNOWN } from '../value/primitive.js';
 
@@ -41,6 +40,8 @@ export function createRealm() {
     compiled: new WeakMap(),
     /** @type {WeakMap<object, Map<object, any>>} The entries of each weak collection. */
     weak: new WeakMap(),
+    /** @type {Set<unknown>} The symbols that stand for `#private` names. */
+    privates: new Set(),
     /** @type {(script: Script) => any} */
     run: (script) => script.runInContext(global),
     drain: () => void NOTHING.runInContext(global),
@@ -58,70 +59,4 @@ export function peek(realm, promise) {
   realm.natives.whenSettled(promise, (ok, value) => (outcome = { ok, value }));
   realm.drain();
   return outcome;
-}
-
-/**
- * Patches the built-ins that would hide state, or read more of it than the hooks can note.
- * @param {OfflineRealm} realm
- * @param {import('./watch.js').Watch} watch
- * @param {(value: any, levels: number) => void} noteLevels
- * @param {() => boolean} isNumbering False while cases run, since a number would depend on their order.
- */
-export function openBuiltins({ global, own, nameSymbol, bound, weak }, watch, noteLevels, isNumbering) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  replaceBuiltin(global, 'Symbol', {
-    apply(make, self, [description]) {
-      const symbol = make(description);
-      if (!isNumbering()) return symbol;
-      const name = symbol.description ?? '';
-      const count = (counts.get(name) ?? 0) + 1;
-      counts.set(name, count);
-      return nameSymbol(count > 1 ? `${name}~${count}` : name, symbol);
-    },
-  });
-  replaceBuiltin(own.Function.prototype, 'bind', {
-    apply(bind, target, args) {
-      const made = Reflect.apply(bind, target, args);
-      bound.set(made, [target, ...args]);
-      return made;
-    },
-  });
-  for (const [Class, write] of [
-    [own.WeakMap, 'set'],
-    [own.WeakSet, 'add'],
-  ]) {
-    replaceBuiltin(Class.prototype, write, {
-      apply(method, self, args) {
-        const result = Reflect.apply(method, self, args);
-        if (!weak.has(self)) weak.set(self, new Map());
-        weak.get(self)?.set(args[0], args[1]);
-        return result;
-      },
-    });
-    replaceBuiltin(Class.prototype, 'delete', {
-      apply(method, self, args) {
-        weak.get(self)?.delete(args[0]);
-        return Reflect.apply(method, self, args);
-      },
-    });
-  }
-  /** @type {[any, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
-  const deep = [
-    [own.JSON, 'stringify', 0, Infinity],
-    [own.Object, 'defineProperties', 1, 2],
-    [own.Object, 'create', 1, 2],
-    [own.Array.prototype, 'flat', -1, 4],
-  ];
-  for (const [holder, name, position, levels] of deep) {
-    const method = holder[name];
-    holder[name] = {
-      /** @param {any[]} args */
-      [name](...args) {
-        if (watch.on) noteLevels(position < 0 ? this : args[position], levels);
-        return Reflect.apply(method, this, args);
-      },
-    }[name];
-    Reflect.defineProperty(holder[name], 'length', { value: method.length });
-  }
 }

@@ -1,5 +1,6 @@
 // One program running in one realm on one tape.
 
+import { types } from 'node:util';
 import { Script } from 'node:vm';
 import { hideHooks } from '../host/disguise.js';
 import { writeExchange } from '../host/exchange.js';
@@ -9,15 +10,18 @@ import { ABSENT } from '../host/membrane.js';
 import { isObject } from '../value/builtins.js';
 import { nameBuiltins } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
+import { noteOperands, numberSymbols, openWeakCollections } from './builtins.js';
 import { chainHooks } from './chains.js';
 import { Modules } from './modules.js';
 import { Player } from './player.js';
-import { createRealm, openBuiltins } from './realm.js';
+import { hidePrivates, publicPart } from './privates.js';
+import { createRealm } from './realm.js';
 import { Closure, Scope, globalCell } from './scopes.js';
 import { recordedText } from './texts.js';
 import { Turns } from './turns.js';
 import { Watch } from './watch.js';
 import { wordLikeChrome } from './wording.js';
+import { wrapperHooks } from './wrappers.js';
 
 /** @typedef {import('./program.js').File} File */
 
@@ -48,13 +52,12 @@ export class Session {
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
-    if (code !== 'host')
-      openBuiltins(
-        realm,
-        this.watch,
-        (value, levels) => this.noteLevels(value, levels),
-        () => this.booting || code !== 'cases',
-      );
+    if (code !== 'host') {
+      numberSymbols(realm, () => this.booting || code !== 'cases');
+      openWeakCollections(realm);
+      hidePrivates(realm);
+      noteOperands(realm, this.watch, (value, levels) => this.noteLevels(value, levels));
+    }
     const power = patchLanguage(realm, this.machine());
     wordLikeChrome(realm);
     hideHooks(realm, (value) => this.textOf(value));
@@ -81,6 +84,9 @@ export class Session {
       ...chainHooks(realm, this.watch),
       ...callHooks(file),
     }));
+    for (const { index, entry } of this.code === 'host' || this.code === 'cases' ? [] : program.files)
+      if (Object.keys(entry.tables?.kinds ?? {}).length > 0)
+        Object.assign(this.hooks[index], wrapperHooks(this.hooks[index], this));
     this.hooks.forEach((hooks, index) =>
       Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }),
     );
@@ -186,6 +192,7 @@ export class Session {
 
   /** @type {(value: any, levels: number) => void} */
   noteLevels(value, levels) {
+    if (levels === 1) return void (isObject(value) && !this.realm.names.has(value) && this.watch.touch(value));
     const seen = new Set();
     for (let layer = [value]; layer.length > 0 && levels-- > 0; ) {
       /** @type {any[]} */
@@ -198,6 +205,8 @@ export class Session {
           continue;
         const inner = this.realm.proxies.get(item)?.[0] ?? item;
         for (const key of Reflect.ownKeys(inner)) next.push(Reflect.getOwnPropertyDescriptor(inner, key)?.value);
+        if (types.isMap(inner)) Map.prototype.forEach.call(inner, (entry, key) => next.push(key, entry));
+        else if (types.isSet(inner)) Set.prototype.forEach.call(inner, (entry) => next.push(entry));
       }
       layer = next;
     }
@@ -206,11 +215,12 @@ export class Session {
   /** @type {(file: File) => object} */
   linkHooks(file) {
     const define = (/** @type {Function} */ body) => (this.modules.list[file.index].body = body);
+    const url = this.tape.origin + encodeURI(file.entry.key ?? `/${file.entry.name}`);
     return {
       module: define,
       commonjs: define,
       exports: (/** @type {object} */ getters) => this.modules.declareExports(file, getters),
-      meta: { url: this.tape.origin + encodeURI(file.entry.key ?? `/${file.entry.name}`) },
+      meta: { url, resolve: (/** @type {string} */ specifier) => new URL(specifier, url).href },
       i: (/** @type {any} */ specifier) => this.turns.importModule(file, `${specifier}`),
     };
   }
@@ -266,7 +276,12 @@ export class Session {
       },
       h: (/** @type {string} */ label, /** @type {number} */ owner) => {
         const name = this.program.privates[file.entry.firstFunction + owner]?.[label] ?? label;
-        return hidden.get(name) ?? hidden.set(name, this.realm.symbolFor(name)).get(name);
+        if (!hidden.has(name)) this.realm.privates.add(hidden.set(name, this.realm.symbolFor(name)).get(name));
+        return hidden.get(name);
+      },
+      spread: (/** @type {any} */ value) => {
+        if (watch.on && isObject(value)) watch.touch(value);
+        return publicPart(this.realm, value);
       },
     };
   }

@@ -365,3 +365,59 @@ fn each_case_finds_the_promises_of_the_boot_still_pending() {
         assert!(message(&report, function, "failed").contains("recorded 1, replayed 2"));
     }
 }
+
+#[test]
+fn what_the_engine_reads_and_writes_for_a_function_is_in_its_case() {
+    // Each function uses an object that has changed since the boot, or changes one, with no member expression on it.
+    let functions = [
+        ("coerced", "return [due >= 77, '' + list];", ">= 77", "> 77"),
+        ("entries", "for (const [, { n }] of map) return [n];", "map) return [n]", "map) return [1]"),
+        ("values", "for (const { n } of map.values()) return [n];", "()) return [n]", "()) return [1]"),
+        ("flattened", "return [0].flatMap(() => list);", "[0].flatMap(() => list)", "[0].flatMap(() => list).slice(1)"),
+        ("defaulted", "return (({ n } = item) => [n])();", "item) => [n]", "item) => [1]"),
+        ("nested", "return (({ a: { b: { n } } }) => [n])(deep);", "} }) => [n]", "} }) => [1]"),
+        ("caught", "try { throw item; } catch ({ n }) { return [n]; }", "{ return [n]; }", "{ return [1]; }"),
+        ("bound", "add(1);", "add(1)", "add(2)"),
+        ("applied", "Object.assign.apply(null, [item, { m: 1 }]);", "m: 1", "m: 2"),
+    ];
+    let declared: String =
+        functions.iter().map(|(name, body, ..)| format!("function {name}() {{ {body} }}\n")).collect();
+    let calls: String = functions.iter().map(|(name, ..)| format!("{name}();")).collect();
+    let workspace = pinned(app(&format!(
+        "var due = new Date(0), list = [], item = {{ n: 1 }}, map = new Map([[0, item]]), deep = {{ a: {{ b: item }} }};
+        var queue = [], add = queue.push.bind(queue);
+        {declared}
+        setTimeout(() => {{ due.setTime(77); list.push(7); item.n = 5; {calls} document.body.className = 'done'; }});"
+    )));
+    for (name, _, from, to) in functions {
+        message(&replay_with(&workspace, from, to), name, "failed");
+    }
+}
+
+#[test]
+fn hooks_keep_the_meaning_of_rarer_code() {
+    let workspace = app("
+        class Base { *items() { yield 1; } }
+        class Counter extends Base {
+          #count = 0;
+          label = () => {}
+          ['step']() { return ++this.#count; }
+          *items() { yield* super.items(); }
+          async load() {}
+        }
+        handler = function () {};
+        setTimeout(function show() {
+          const [frozen, other] = [Object.freeze(new Counter()), new Counter()];
+          document.title = [
+            frozen.step(), Object.isFrozen(frozen), Object.assign(other, frozen).step(), Reflect.ownKeys({ ...frozen }).length,
+            ...other.items(), other.load.constructor.name, other.items[Symbol.toStringTag], handler.name, Object.values,
+          ];
+          document.body.className = 'done';
+        });");
+    let workspace = pinned(workspace);
+    let report = replay_with(&workspace, "handler.name", "0");
+    let shown = "1,true,1,1,1,AsyncFunction,GeneratorFunction,handler,function values() { [native code] }";
+    assert!(message(&report, "show", "failed").contains(shown), "{report:#}");
+    let report = replay_with(&workspace, "handler = function", "let top; handler = function");
+    assert!(message(&report, "show", "failed").contains("'top' has already been declared"), "{report:#}");
+}

@@ -1,11 +1,14 @@
 //! Files prepared to run in Node, and the tables that the runtime needs beside their code.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 
-use crate::analysis::{Analysis, BindingKind, Export, Form, Import};
+use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
+use crate::text::Lines;
 use crate::{Error, Goal, catalog, on_large_stack, parse};
 
 /// How closely a run is watched.
@@ -56,6 +59,8 @@ pub struct Tables {
     /// The functions whose closures hold state that the hooks cannot read.
     #[serde(skip)]
     pub sealed: Vec<u32>,
+    /// For each async function or generator: which it is.
+    pub kinds: BTreeMap<usize, &'static str>,
     /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
     pub variables: Vec<(String, i64)>,
     /// The variables at module scope.
@@ -85,6 +90,9 @@ pub fn for_node_with(
     on_large_stack(|| {
         let (program, goal) = parse::parse(source, file, goal)?;
         let analysis = Analysis::new(&program, source, goal);
+        if let Some(at) = analysis.links.awaiting_loop {
+            return Err(Error::TopLevelForAwait { file: file.into(), line: Lines::new(source).position(at).line });
+        }
         let hooks = format!("$${index}");
         let mut branches = Vec::new();
         let mut code = Vec::new();
@@ -130,6 +138,12 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
         };
         (binding.name.to_string(), scope)
     };
+    let kind = |call: &Call| match (call.is_async, call.is_generator) {
+        (true, true) => Some("asyncGenerator"),
+        (true, false) => Some("async"),
+        (false, true) => Some("generator"),
+        (false, false) => None,
+    };
     let mut by_start: Vec<usize> = (0..functions.len()).collect();
     by_start.sort_by_key(|&index| functions[index].text.start);
     let holder = |&at: &u32| {
@@ -144,6 +158,7 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
             .collect(),
         bodies: functions.iter().map(|f| f.call.as_ref().map(|call| (call.body.start, call.body.end))).collect(),
         sealed: analysis.sealed(),
+        kinds: functions.iter().enumerate().filter_map(|(number, f)| Some((number, kind(f.call.as_ref()?)?))).collect(),
         variables: analysis.variables.iter().map(variable).collect(),
         module_variables: (0..catalog.variables.len() as u32)
             .filter(|&number| catalog.is_module_scope(catalog.variables[number as usize].owner))

@@ -201,6 +201,9 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_for_of_stmt(&mut self, node: &ForOfStmt) {
+        if node.is_await && self.place.function.is_none() {
+            self.found.links.awaiting_loop = Some(Range::of(node).start);
+        }
         self.for_each(&node.left, &node.right, &node.body);
     }
 

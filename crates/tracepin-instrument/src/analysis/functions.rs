@@ -277,6 +277,7 @@ impl Collector<'_> {
             names: parts.params.iter().filter_map(|param| Some(param.as_ident()?.sym.clone())).collect(),
             count: parts.params.len() as u32,
             length: parts.params.iter().take_while(|param| !param.is_assign() && !param.is_rest()).count() as u32,
+            levels: parts.params.iter().map(|param| super::patterns::levels(param)).max().unwrap_or(0),
             body,
             concise: matches!(parts.body, Body::Expression(_)),
             end: text.end,

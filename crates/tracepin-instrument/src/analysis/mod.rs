@@ -3,6 +3,7 @@
 mod collect;
 mod functions;
 mod modules;
+pub mod patterns;
 mod resolve;
 mod sealed;
 
@@ -165,6 +166,8 @@ pub struct Call {
     pub count: u32,
     /// What `length` says.
     pub length: u32,
+    /// How deep the patterns among them reach.
+    pub levels: u32,
     /// The statements after the directives, or an arrow's expression.
     pub body: Range,
     pub concise: bool,

@@ -26,6 +26,8 @@ pub struct Links {
     pub dynamic: Vec<Range>,
     pub metas: Vec<Range>,
     pub awaits: Vec<Range>,
+    /// Where a top-level `for await` starts.
+    pub awaiting_loop: Option<u32>,
 }
 
 #[derive(Debug, Clone)]

@@ -65,7 +65,7 @@ pub fn carve(rewrite: &mut Rewrite) {
         open_body(rewrite, call, "", "");
         if function.kind == FunctionKind::Arrow {
             let before = format!("({params}...$$)=>{{return {hooks}.w({head},[{params}...$$],void 0,");
-            rewrite.edits.wrap_innermost(function.text, before, format!("){mark}}}"));
+            rewrite.edits.wrap_innermost(function.text, before, format!(",{}){mark}}}", call.levels));
             continue;
         }
         for (present, word) in [(call.is_async, "async"), (call.is_generator, "*")] {
@@ -74,11 +74,20 @@ pub fn carve(rewrite: &mut Rewrite) {
             }
         }
         let strict = if function.strict { "'use strict';" } else { "" };
-        let (asynchronous, star) =
-            (if call.is_async { "async " } else { "" }, if call.is_generator { "function*" } else { "" });
+        let asynchronous = if call.is_async { "async " } else { "" };
+        let (open, close) = match (call.is_generator, function.kind) {
+            (false, _) => (asynchronous.to_owned(), ""),
+            // Only a method may use `super`.
+            (true, FunctionKind::Method) => {
+                let above = format!("{hooks}.above($$k=>super[$$k],($$k,$$v)=>{{super[$$k]=$$v}})");
+                (format!("{{__proto__:{above},{asynchronous}*$$"), "}.$$")
+            }
+            (true, _) => (format!("{asynchronous}function*"), ""),
+        };
         let params = params.trim_end_matches(',');
-        let before = format!("({params}){{{strict}return {hooks}.w({head},arguments,{target},{asynchronous}{star}");
-        rewrite.edits.wrap(Range::new(call.params.start, call.end), before, format!("){mark}}}"));
+        let before = format!("({params}){{{strict}return {hooks}.w({head},arguments,{target},{open}");
+        let after = format!("{close},{}){mark}}}", call.levels);
+        rewrite.edits.wrap(Range::new(call.params.start, call.end), before, after);
         if !call.is_generator {
             rewrite.edits.wrap(call.params, "", "=>");
         }

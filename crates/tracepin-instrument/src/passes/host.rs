@@ -10,7 +10,7 @@
 
 use super::Rewrite;
 use crate::Goal;
-use crate::analysis::{Analysis, Binding, BindingKind, Reference, Role};
+use crate::analysis::{Analysis, Binding, BindingKind, Form, Reference, Role};
 use crate::text::{Range, find_token, quote};
 
 /// Pure ECMAScript that every supported engine has. The clock and locale inside them are patched at run time.
@@ -56,6 +56,7 @@ pub fn apply(rewrite: &mut Rewrite) {
         };
         rewrite.edits.wrap(reference.range, holder, "");
     }
+    keep_names(rewrite, &globals);
     for binding in analysis.bindings.iter().filter(|binding| is_kept_by_var(binding)) {
         if let Some(init) = binding.init {
             rewrite.edits.wrap(init, format!("{hooks}.keep({},", quote(&binding.name)), ")");
@@ -73,6 +74,23 @@ pub fn apply(rewrite: &mut Rewrite) {
     for &(whole, gap) in &analysis.powers {
         rewrite.edits.wrap(whole, format!("{hooks}.p("), ")");
         rewrite.edits.replace(find_token(rewrite.source, gap, "**").unwrap_or(gap), ",");
+    }
+}
+
+/// A function that is assigned to a variable takes its name, and one that is assigned to a member does not.
+fn keep_names(rewrite: &mut Rewrite, globals: &[&Reference]) {
+    let assigned = globals.iter().filter_map(|reference| match reference.role {
+        Role::Write(whole) => Some((whole.end, &reference.name)),
+        _ => None,
+    });
+    let assigned: rustc_hash::FxHashSet<_> = assigned.collect();
+    for function in rewrite.analysis.functions.iter().filter(|_| !assigned.is_empty()) {
+        if let Form::Expression { own: None, inferred: Some(name) } = &function.form
+            && assigned.contains(&(function.text.end, name))
+        {
+            let name = quote(name);
+            rewrite.edits.wrap(function.text, format!("{{[{name}]:"), format!("}}[{name}]"));
+        }
     }
 }
 

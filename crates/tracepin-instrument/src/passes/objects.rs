@@ -11,6 +11,7 @@ use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
 use super::{Rewrite, chains};
+use crate::analysis::patterns::{array_levels, levels, object_levels};
 use crate::text::Range;
 
 pub fn apply(rewrite: &mut Rewrite, program: &Program) {
@@ -58,24 +59,6 @@ impl Notes<'_, '_> {
     }
 }
 
-fn levels(pattern: &Pat) -> u32 {
-    match pattern {
-        Pat::Array(array) => array_levels(array),
-        Pat::Object(object) => object_levels(object),
-        Pat::Assign(default) => levels(&default.left),
-        Pat::Rest(rest) => levels(&rest.arg),
-        _ => 0,
-    }
-}
-
-fn array_levels(pattern: &ArrayPat) -> u32 {
-    1 + pattern.elems.iter().flatten().map(levels).max().unwrap_or(0)
-}
-
-fn object_levels(pattern: &ObjectPat) -> u32 {
-    1 + pattern.props.iter().filter_map(|property| Some(levels(&property.as_key_value()?.value))).max().unwrap_or(0)
-}
-
 impl Visit for Notes<'_, '_> {
     noop_visit_type!();
 
@@ -112,8 +95,29 @@ impl Visit for Notes<'_, '_> {
     }
 
     fn visit_spread_element(&mut self, node: &SpreadElement) {
-        self.note(&node.expr);
+        self.wrap(&node.expr, "spread(", ")");
         node.expr.visit_with(self);
+    }
+
+    fn visit_assign_pat(&mut self, node: &AssignPat) {
+        self.note_levels(&node.right, levels(&node.left));
+        node.visit_children_with(self);
+    }
+
+    /// A `catch` may take it apart.
+    fn visit_throw_stmt(&mut self, node: &ThrowStmt) {
+        if !node.arg.is_new() {
+            self.note(&node.arg);
+        }
+        node.arg.visit_with(self);
+    }
+
+    /// A field may end in an arrow and no semicolon. Once that is wrapped, a bracket on the next line would go on with it.
+    fn visit_class_member(&mut self, node: &ClassMember) {
+        if node.is_class_prop() || node.is_private_prop() {
+            self.rewrite.edits.wrap(Range::of(node), "", ";");
+        }
+        node.visit_children_with(self);
     }
 
     fn visit_new_expr(&mut self, node: &NewExpr) {
@@ -147,6 +151,12 @@ impl Visit for Notes<'_, '_> {
             ForHead::UsingDecl(_) => 0,
         };
         self.note_levels(&node.right, 1 + inner);
+        // An iterator cannot be looked into, so the collection of `map.values()` stands for it.
+        let method = node.right.as_call().and_then(|call| call.callee.as_expr()?.as_member());
+        let is_listing = |prop: &MemberProp| ["keys", "values", "entries"].iter().any(|name| prop.is_ident_with(name));
+        if let Some(method) = method.filter(|method| inner > 0 && is_listing(&method.prop)) {
+            self.note_levels(&method.obj, 1 + inner);
+        }
         node.visit_children_with(self);
     }
 

@@ -122,7 +122,7 @@ impl<'a> Graph<'a> {
             !place.for_bundler && same_text.any(|script| locator.is_original() || same_goal(&script.goal))
         };
         let loaded = match self.compile(index, &text, extension) {
-            Err(_) if is_recorded() => self.compile(index, "", "js")?,
+            Err(error) if is_recorded() && !error.is_limit => self.compile(index, "", "js")?,
             loaded => loaded?,
         };
         let resolve = |specifier: &str| self.resolver.resolve(place, specifier, loaded.unit.goal == Goal::CommonJs);
@@ -141,7 +141,11 @@ impl<'a> Graph<'a> {
 
     fn compile(&self, index: usize, text: &str, extension: &str) -> Result<Loaded, LoadError> {
         let Node { place, goal, .. } = &self.nodes[index];
-        let hook = |source: &str| for_node(source, &place.name, *goal, index, self.watches).map_err(LoadError::new);
+        let refusal = |error| LoadError {
+            is_limit: matches!(error, tracepin_instrument::Error::TopLevelForAwait { .. }),
+            ..LoadError::new(error)
+        };
+        let hook = |source: &str| for_node(source, &place.name, *goal, index, self.watches).map_err(refusal);
         let plain = || Ok(Loaded { source: text.into(), unit: hook(text)?, is_json: false, transpiled: None });
         let transpiled = || {
             let transpiled = transpile(text, &place.name, &self.resolver.jsx(place, text)).map_err(LoadError::new)?;

@@ -9,9 +9,9 @@ use super::graph::Node;
 use super::{FileGoal, LoadError, Plan, Program, ProgramFile};
 
 /// The imports and exports of a file, in its own numbers.
-struct Interface {
-    imports: Vec<(u32, usize, Option<String>)>,
-    exports: Vec<(String, Exported)>,
+pub struct Interface {
+    pub imports: Vec<(u32, usize, Option<String>)>,
+    pub exports: Vec<(String, Exported)>,
 }
 
 pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch]) -> Result<Program, LoadError> {
@@ -42,6 +42,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
             tables: unit.tables,
         });
     }
+    super::exports::check(&files, &interfaces)?;
     assign_ids(&mut catalog);
     find_exports(&mut files, &interfaces);
     follow_imports(&mut catalog, &files, &interfaces);

@@ -2,6 +2,7 @@
 
 mod again;
 mod candidate;
+mod exports;
 mod graph;
 pub(crate) mod hashes;
 mod link;
@@ -146,6 +147,8 @@ pub enum FileGoal {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct LoadError {
     pub message: String,
+    /// A browser does load it.
+    is_limit: bool,
 }
 
 impl std::fmt::Display for LoadError {
@@ -158,7 +161,7 @@ impl std::error::Error for LoadError {}
 
 impl LoadError {
     fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string() }
+        Self { message: message.to_string(), is_limit: false }
     }
 }
 

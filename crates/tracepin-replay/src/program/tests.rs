@@ -112,6 +112,29 @@ fn a_module_that_nothing_imports_is_left_out() {
 }
 
 #[test]
+fn an_import_needs_one_export_of_its_name() {
+    let app = record(MODULE, &[("/app.js", "")]);
+    app.write(&[
+        ("public/one.js", "export const a = 1, b = 2; export default 3; export * from './all.js'"),
+        ("public/two.js", "export const a = 1; export { b } from './one.js'"),
+        ("public/all.js", "export * from './one.js'; export * from './two.js'"),
+        ("public/types.ts", "export type T = 1; export { U } from './one.js'"),
+        ("public/logo.svg", "<svg/>"),
+    ]);
+    for (main, problem) in [
+        ("import { b } from './all.js'; import logo from './logo.svg'; import './types.ts'", ""),
+        ("import { c } from './all.js'", "public/app.js imports `c` from public/all.js, which does not export it"),
+        ("export { c } from './one.js'", "does not export it"),
+        ("import three from './all.js'", "does not export it"),
+        ("import { a } from './all.js'", "gets different ones"),
+        ("for await (const a of []);", "app.js:1: a top-level `for await`"),
+    ] {
+        let error = app.write(&[("public/app.js", main)]).load(&[], &[]).err();
+        assert_eq!(error.as_ref().map(|error| error.message.contains(problem)), (!problem.is_empty()).then_some(true));
+    }
+}
+
+#[test]
 fn an_entry_stands_in_for_a_deleted_bundle() {
     let app = record(CLASSIC, &[("/app.js", "")]);
     std::fs::remove_file(app.workspace.path("public/app.js")).unwrap();

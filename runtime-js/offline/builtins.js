@@ -1,0 +1,112 @@
+// Patches the built-ins that would hide state, or reach more of it than the hooks can note.
+
+import { disguise, replaceBuiltin } from '../host/disguise.js';
+
+/** @typedef {import('./realm.js').OfflineRealm} OfflineRealm */
+/** @typedef {(value: any, levels: number) => void} NoteLevels */
+
+/**
+ * Puts a plain method in a built-in's place, which is several times quicker than a Proxy.
+ * @type {(holder: any, key: string | symbol, call: (method: Function, self: any, args: any[]) => any) => void}
+ */
+export function wrapBuiltin(holder, key, call) {
+  const method = holder[key];
+  const { wrapper } = {
+    /** @param {any[]} args */
+    wrapper(...args) {
+      return call(method, this, args);
+    },
+  };
+  Object.defineProperties(wrapper, { name: { value: method.name }, length: { value: method.length } });
+  Object.setPrototypeOf(wrapper, Object.getPrototypeOf(method));
+  Object.defineProperty(holder, key, { value: disguise(wrapper, method) });
+}
+
+/** @type {(realm: OfflineRealm, isNumbering: () => boolean) => void} `isNumbering` is false while cases run, since a number would depend on their order. */
+export function numberSymbols({ global, nameSymbol }, isNumbering) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  replaceBuiltin(global, 'Symbol', {
+    apply(make, self, [description]) {
+      const symbol = make(description);
+      if (!isNumbering()) return symbol;
+      const name = symbol.description ?? '';
+      const count = (counts.get(name) ?? 0) + 1;
+      counts.set(name, count);
+      return nameSymbol(count > 1 ? `${name}~${count}` : name, symbol);
+    },
+  });
+}
+
+/** @type {(realm: OfflineRealm) => void} */
+export function openWeakCollections({ own, weak }) {
+  for (const [Class, write] of [
+    [own.WeakMap, 'set'],
+    [own.WeakSet, 'add'],
+  ]) {
+    replaceBuiltin(Class.prototype, write, {
+      apply(method, self, args) {
+        const result = Reflect.apply(method, self, args);
+        if (!weak.has(self)) weak.set(self, new Map());
+        weak.get(self)?.set(args[0], args[1]);
+        return result;
+      },
+    });
+    replaceBuiltin(Class.prototype, 'delete', {
+      apply(method, self, args) {
+        weak.get(self)?.delete(args[0]);
+        return Reflect.apply(method, self, args);
+      },
+    });
+  }
+}
+
+/** @type {(realm: OfflineRealm, watch: import('./watch.js').Watch, noteLevels: NoteLevels) => void} */
+export function noteOperands({ own, bound, names }, watch, noteLevels) {
+  /** @type {(self: any, args: any[]) => void} */
+  const noteAll = (self, args) => {
+    if (watch.on) for (const value of [self, ...args]) noteLevels(value, 1);
+  };
+  /** @type {(method: Function, self: any, args: any[]) => any} */
+  const noting = (method, self, args) => {
+    noteAll(self, args);
+    return Reflect.apply(method, self, args);
+  };
+  replaceBuiltin(own.Function.prototype, 'bind', {
+    apply(bind, target, args) {
+      // `list.push.bind(list)` reaches the list with no hook between.
+      const made = Reflect.apply(bind, names.has(target) ? new Proxy(target, { apply: noting }) : target, args);
+      bound.set(made, [target, ...args]);
+      return made;
+    },
+  });
+  // An operator converts its operands through these.
+  wrapBuiltin(own.Date.prototype, Symbol.toPrimitive, noting);
+  wrapBuiltin(own.Object.prototype, 'valueOf', noting);
+  // These are often called through `apply`, with a spread, or as a callback.
+  for (const key of ['assign', 'freeze', 'seal', 'preventExtensions', 'setPrototypeOf', 'values', 'entries'])
+    wrapBuiltin(own.Object, key, noting);
+  wrapBuiltin(own.Array.prototype, 'flatMap', (method, list, [callback, self]) => {
+    /** @type {(...args: any[]) => any} */
+    const noted = (...args) => {
+      const result = Reflect.apply(callback, self, args);
+      noteAll(result, []);
+      return result;
+    };
+    return Reflect.apply(method, list, [typeof callback === 'function' ? noted : callback]);
+  });
+
+  /** @type {[any, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
+  const deep = [
+    [own.JSON, 'stringify', 0, Infinity],
+    [own.Object, 'defineProperties', 1, 2],
+    [own.Object, 'create', 1, 2],
+    [own.Array.prototype, 'flat', -1, 4],
+  ];
+  for (const [holder, key, position, levels] of deep) {
+    wrapBuiltin(holder, key, (method, self, args) => {
+      if (watch.on) noteLevels(position < 0 ? self : args[position], levels);
+      return Reflect.apply(method, self, args);
+    });
+  }
+}
