@@ -38,9 +38,6 @@ function send(line) {
   for (let sent = 0; sent < bytes.length; ) sent += writeSync(1, bytes, sent);
 }
 
-// The app's rejected promises are its own business, as they are in a page.
-process.on('unhandledRejection', () => {});
-
 for await (const line of createInterface({ input: process.stdin })) {
   try {
     const job = JSON.parse(line);

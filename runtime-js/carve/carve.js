@@ -97,6 +97,14 @@ function endAtReturn(given, { taken }) {
   });
 }
 
+const settlesLater = (/** @type {any} */ node) => node.later !== undefined;
+
+/** @type {(given: any) => any} For a call that goes on, after the wait, in a state that others have made. */
+function neverSettled(given) {
+  const nodes = given.nodes.map((/** @type {any} */ node) => (settlesLater(node) ? { kind: 'promise' } : node));
+  return JSON.parse(JSON.stringify({ ...given, nodes }));
+}
+
 /** @type {(carved: Carved, run: import('../replay/run.js').Result) => string | undefined} */
 function disagreement({ fn, given, end }, run) {
   if (run.finding) return run.finding.message;
@@ -145,9 +153,11 @@ export function carve(job) {
   const dropped = [];
   const kept = [];
   for (const item of carved) {
-    const given = JSON.parse(JSON.stringify(item.given));
+    let given = JSON.parse(JSON.stringify(item.given));
     const learn = { taken: item.end.taken, steps: Math.min(tape.work, item.end.steps + 20_000) };
     let run = bench.run(given, { learn });
+    if ((run.finding || run.stage.stale) && given.nodes?.some(settlesLater))
+      run = bench.run((given = neverSettled(item.given)), { learn });
     if (run.finding && item.lasting) run = bench.run(endAtReturn(given, item.end), { learn });
     const reason = disagreement(item, run);
     if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });

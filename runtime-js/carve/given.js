@@ -97,9 +97,13 @@ export class Given {
     const { world, recording, recorder } = this;
     const kind = kindOf(world, object);
     if (kind === 'promise') {
-      const outcome =
-        (recorder.settledAt.get(object) ?? Infinity) < recording.serial ? peek(world.realm, object) : undefined;
-      return outcome ? { kind, [outcome.ok ? 'fulfilled' : 'rejected']: this.encoder.value(outcome.value) } : { kind };
+      const settledAt = recorder.settledAt.get(object) ?? Infinity;
+      const isLater = settledAt > recording.serial;
+      const outcome = settledAt < Infinity && (!isLater || recording.awaited.has(object)) && peek(world.realm, object);
+      if (!outcome) return { kind };
+      const earlier = [...recording.awaited].filter((each) => (recorder.settledAt.get(each) ?? Infinity) < settledAt);
+      const later = isLater ? { later: earlier.length } : {};
+      return { kind, ...later, [outcome.ok ? 'fulfilled' : 'rejected']: this.encoder.value(outcome.value) };
     }
     let snapshot = recording.objects.get(object);
     if (kind === 'opaque' || (!snapshot && !IMMUTABLE.has(kind))) return { kind: 'stub', of: kind };

@@ -31,6 +31,8 @@ export class Recording {
   resumed = [];
   /** Whether it made a promise or a generator, and so may go on after it returns. */
   lasting = false;
+  /** @type {Set<object>} The promises of others that it waits for. */
+  awaited = new Set();
   turns = 0;
   taken = 0;
   /** @type {{threw: boolean, result: any, steps: number, taken: number} | null} */
@@ -280,7 +282,11 @@ export class Recorder {
     /** @type {Recording[][]} */
     const outer = [];
     return promiseHooks.createHook({
-      init: (promise) => this.active.length > 0 && this.own(promise, this.active),
+      init: (promise, parent) => {
+        if (this.active.length > 0) this.own(promise, this.active);
+        for (const recording of parent === undefined ? [] : this.active)
+          if (!this.owners.get(parent)?.includes(recording)) recording.awaited.add(parent);
+      },
       settled: (promise) => this.settledAt.set(promise, ++this.session.watch.serial),
       before: (promise) => {
         outer.push(this.active);

@@ -2,6 +2,7 @@
 
 import { readLines, writeText } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
+import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
 import { foldTape } from '../offline/tape.js';
 
@@ -109,6 +110,7 @@ export function survey(job) {
   session.install((file) => found.hooks(file));
   watch.restart(MOST_STEPS);
   turns.learning = true;
+  takeRejections();
   turns.runTo(tape.boot);
   session.booting = false;
   turns.runTo(Infinity);
@@ -116,6 +118,7 @@ export function survey(job) {
   // The recorder is cut off when its page is left, which may be in the middle of a turn.
   if (tape.left && watch.stopped && player.cursor.next < 0 && player.deviations.length > 0) tape.cut = true;
   tape.work = watch.steps;
+  tape.rejections = takeRejections() || undefined;
   writeText(job.tape, JSON.stringify(tape));
   return {
     divergence: tape.cut ? null : (watch.stopped?.message ?? null),

@@ -50,6 +50,7 @@ export function describeExchange(tape, text, most = 80) {
     call: `${member}(${list})${first === undefined ? '' : ` with the listener of step ${first}`}`,
     new: `new ${key}(${list})`,
     throw: `an uncaught ${list}`,
+    reject: `unhandled rejections: ${list}`,
     return: `returning ${list} to the host`,
     snapshot: `the snapshot ${clip(`${args[0]}`, most)}`,
     waitUntil: `waitUntil is ${args[0]}`,

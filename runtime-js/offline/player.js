@@ -7,6 +7,7 @@ import { bytesOf } from '../value/builtins.js';
 import { Answers } from './answers.js';
 import { Cursor } from './cursor.js';
 import { describeExchange, deviationFinding } from './effects.js';
+import { isFixedList, listMethod } from './lists.js';
 import { seek } from './tape.js';
 import { STOP } from './watch.js';
 import { sameButForHooks } from './wording.js';
@@ -104,10 +105,10 @@ export class Player {
 
   /** @type {(operation: string, host: Host, key: PropertyKey) => any} */
   about(operation, host, key) {
-    return this.lookUp(
-      headOf(operation, host.id, key),
-      host.parent && headOf(operation, `"like ${host.parent.id}"`, key),
-    );
+    const question = headOf(operation, host.id, key);
+    const answer = this.lookUp(question, host.parent && headOf(operation, `"like ${host.parent.id}"`, key));
+    if (answer !== undefined || host.name !== 'NodeList' || !isFixedList(this.tape, host.id)) return answer;
+    return this.tape.reads[question]?.[2];
   }
 
   /** @type {(host: Host, key: PropertyKey) => boolean} Whether the host lacks a property that it was never asked about. */
@@ -142,7 +143,8 @@ export class Player {
       return this.answers.decode(answer);
     }
     if (this.lacks(host, key) || this.about('has', host, key) === false) return ABSENT;
-    return this.answer(headOf('get', host.id, key), undefined);
+    const method = listMethod(host.name, key);
+    return method ? this.realm.builtins.get(method) : this.answer(headOf('get', host.id, key), undefined);
   }
 
   /** @type {(host: Host, key: PropertyKey) => boolean} */

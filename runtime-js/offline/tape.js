@@ -31,6 +31,7 @@ import { encodePrimitive } from '../value/primitive.js';
  * @property {any[][]} rounding Function, operands and Chrome's result, where Node's differed.
  * @property {number} boot How many steps the boot has.
  * @property {number} work How many steps of code the original took.
+ * @property {number} [rejections] How many promises the original left rejected, with no handler.
  * @property {boolean} [left] The page was left while it was recorded.
  * @property {boolean} [cut] That was in the middle of a turn.
  * @property {Record<string, string>} texts The text of each function that the app read, by its id.

@@ -75,6 +75,7 @@ export class Comparison {
         [0, 1].forEach((i) => this.value(a[i], b[i], () => 'the promise that it settles')),
       );
       this.plain(expected.effects ?? [], actual.effects ?? [], () => 'the accepted changes to its effects');
+      this.plain(expected.rejections ?? 0, actual.rejections ?? 0, () => 'the number of unhandled rejections');
       this.variables();
       for (const name of new Set([...Object.keys(expected.changes ?? {}), ...Object.keys(actual.changes ?? {})])) {
         this.fields(

@@ -4,6 +4,7 @@ import { Script } from 'node:vm';
 import { deviationFinding } from '../offline/effects.js';
 import { readJson, readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
+import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
 import { describeThrown } from '../offline/wording.js';
 import { Bench } from './bench.js';
@@ -104,8 +105,11 @@ function playTape(program, tape, allowed, tolerance) {
     session.booting = false;
     turns.runTo(Infinity);
   });
+  takeRejections();
   try {
     GUARDED.runInThisContext({ timeout });
+    const [recorded, replayed] = [tape.rejections ?? 0, takeRejections()].map((count) => `"reject",0,"",[${count}]`);
+    if (recorded !== replayed && !watch.stopped && !tape.cut) player.deviate(recorded, replayed);
   } catch (error) {
     const hangs = /** @type {any} */ (error)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     watch.stopped ??= {

@@ -2,6 +2,7 @@
 
 import { Listeners } from '../host/exchange.js';
 import { Cursor } from '../offline/cursor.js';
+import { takeRejections } from '../offline/rejections.js';
 import { Closure } from '../offline/scopes.js';
 import { STOP } from '../offline/watch.js';
 import { isObject } from '../value/builtins.js';
@@ -87,7 +88,7 @@ function watchCallbacks({ bench }, args, calls) {
 /** @type {(stage: import('./stage.js').Stage, options: Options) => Result} */
 export function runCase(stage, options) {
   const { bench, given, decode, watch } = stage;
-  const { realm, player, turns } = bench.session;
+  const { realm, player } = bench.session;
   /** @type {Result} */
   const result = { finding: null, actual: null, steps: 0, syncSteps: 0, reached: [] };
   /** @type {string[]} */
@@ -102,6 +103,7 @@ export function runCase(stage, options) {
     const resumes = (given.resumed ?? []).map((/** @type {any[]} */ [method, value]) => [method, decode(value)]);
     stage.finishWork();
     realm.drain();
+    takeRejections();
     stage.mirrorIn();
 
     watchCallbacks(stage, args, calls);
@@ -117,13 +119,16 @@ export function runCase(stage, options) {
       : resumes.map((/** @type {any[]} */ [method, value]) => attempt(() => outcome.result[method](value)));
     if (!given.sync) {
       realm.drain();
-      turns.runTo(Infinity, () => endEarly(stage, options));
+      finishWaiting(stage, options);
     }
     while (!watch.stopped && given.sync && player.cursor.peek()) player.miss();
     stage.mirrorOut();
     watch.on = false;
     result.steps = watch.steps;
     if (!watch.stopped) result.actual = new Observer(stage).observe(outcome, resumed, calls);
+    // The observer has handled those that it found, and compares them by value.
+    const rejections = result.actual && !given.sync ? takeRejections() : 0;
+    if (rejections > 0) result.actual.rejections = rejections;
     if (result.actual && player.deviations.length > 0) result.actual.effects = player.deviations;
   } catch (error) {
     if (error !== STOP)
@@ -147,7 +152,22 @@ export function runCase(stage, options) {
 }
 
 /**
- * Work that waited for something outside the call never runs when the call runs alone. The case ends there.
+ * Goes on along the tape. A promise that something else settled is settled here when the call can get no further.
+ * @type {(stage: import('./stage.js').Stage, options: Options) => void}
+ */
+function finishWaiting(stage, options) {
+  const { realm, turns, watch } = stage.bench.session;
+  for (;;) {
+    turns.runTo(Infinity, () => stage.waiting.length > 0 || endEarly(stage, options));
+    const next = watch.stopped ? undefined : stage.waiting.sort((a, b) => a.order - b.order).shift();
+    if (!next) return;
+    next.settle();
+    realm.drain();
+  }
+}
+
+/**
+ * Work that waited for something outside the case never runs when the call runs alone. The case ends there.
  * @type {(stage: import('./stage.js').Stage, options: Options) => boolean}
  */
 function endEarly({ bench, given }, { learn }) {

@@ -4,7 +4,7 @@ import { WINDOW } from '../host/membrane.js';
 import { touchBehind } from '../offline/heap.js';
 import { UNSET } from '../offline/scopes.js';
 import { decodePrimitive } from '../value/primitive.js';
-import { Accessor, HOLE, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
+import { Accessor, HOLE, isIterator, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
 import { restore, write } from '../value/write.js';
 import { RecordedScope, makeClosure } from './closures.js';
 
@@ -34,6 +34,7 @@ for (const trap of TRAPS) {
   };
 }
 const CLASSES = { array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet' };
+const ITERATOR = 'a running generator or iterator';
 let marks = 0;
 
 export class Stage {
@@ -56,6 +57,8 @@ export class Stage {
   unplaced = null;
   /** @type {any[][]} Calls to the functions that settle a promise. */
   settled = [];
+  /** @type {{order: number, settle: () => void}[]} The promises that were pending at the call, and settled after it. */
+  waiting = [];
 
   /**
    * @param {import('./bench.js').Bench} bench
@@ -255,16 +258,14 @@ export class Stage {
   promise(node) {
     const { own, natives } = this.world.realm;
     const promise = new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
-      if ('fulfilled' in node)
-        this.later(() =>
-          this.later(
-            (
-              (value) => () =>
-                resolve(value)
-            )(this.decode(node.fulfilled)),
-          ),
-        );
-      if ('rejected' in node) this.later(() => reject(this.decode(node.rejected)));
+      if (!('fulfilled' in node || 'rejected' in node)) return;
+      this.later(() => {
+        const value = this.decode('fulfilled' in node ? node.fulfilled : node.rejected);
+        const settle = () => ('fulfilled' in node ? resolve : reject)(value);
+        // The value is filled first, since resolving looks into it.
+        if (node.later === undefined) this.later(settle);
+        else this.waiting.push({ order: node.later, settle });
+      });
     });
     natives.whenSettled(promise, () => {});
     return promise;
@@ -289,8 +290,7 @@ export class Stage {
           message: `it needs ${missing}, which cannot be found`,
           missing: [missing],
         });
-      const unstorable =
-        kind === 'opaque' ? 'a running generator or iterator' : kind === 'function' && 'a function without hooks';
+      const unstorable = kind === 'opaque' ? ITERATOR : kind === 'function' && 'a function without hooks';
       const why = unstorable ? `${unstorable}, which cannot be stored` : 'which the recorded call did not';
       return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
     };
@@ -331,12 +331,20 @@ export class Stage {
     const snapshot = entry && !this.borrowed.has(entry) ? entry.snapshot : takeSnapshot(this.world, object);
     this.before.set(object, snapshot);
     if (entry) {
+      if (snapshot.kind === 'opaque' && isIterator(this.world, object)) this.refuseIterator(entry);
       entry.mark = this.mark;
       this.borrowed.add(entry);
       const index = entry.ref?.[0] === 'b' ? entry.ref[1] : -1;
       if (this.bench.changing.has(index) && !this.known.has(index)) this.stale ??= this.bench.pairing.pathOf(index);
     }
     touchBehind(this.world, object, snapshot, this.touch);
+  }
+
+  /** @type {(entry: Entry) => never} One of the boot's could not be put back after a step. */
+  refuseIterator({ ref }) {
+    const place = ref?.[0] === 'b' ? this.bench.pairing.pathOf(ref[1]) : 'an object from boot';
+    const message = `it looks into ${place}, ${ITERATOR}, which cannot be stored`;
+    return this.watch.stop({ verdict: 'inconclusive', message });
   }
 
   /** @type {string | null} The first thing read that may have changed since boot, and is not in the case. */

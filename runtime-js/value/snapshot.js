@@ -75,15 +75,27 @@ export function kindOf({ realm, membrane }, object) {
   if (kind) return kind;
   const name = realm.names.get(proto);
   if (name === '%ArrayIterator' || name === 'WeakRef.prototype') return 'opaque';
-  if (!extendsBuiltin(realm, proto)) ordinary.add(proto);
+  if (realm.natives.samples.otherIterators.some((sample) => Reflect.getPrototypeOf(sample) === proto)) return 'opaque';
+  // Below a built-in, one instance may be a `Map`, and the next a subclass's prototype.
+  if ([null, realm.own.Object.prototype].includes(builtinAbove(realm, proto))) ordinary.add(proto);
   return 'object';
 }
 
-/** @type {(realm: World['realm'], proto: any) => boolean} Then one instance may be a `Map`, and the next a subclass's prototype. */
-function extendsBuiltin({ names, own }, proto) {
+/** @type {(realm: World['realm'], proto: any) => any} The first built-in or Proxy in a chain of prototypes. */
+function builtinAbove({ names }, proto) {
   while (proto !== null && !names.has(proto) && !types.isProxy(proto)) proto = Reflect.getPrototypeOf(proto);
-  return proto !== null && proto !== own.Object.prototype;
+  return proto;
 }
+
+/** @type {(world: World, opaque: any) => boolean} */
+export const isIterator = ({ realm }, opaque) =>
+  !types.isProxy(opaque) && Reflect.getPrototypeOf(opaque) !== realm.own.WeakRef.prototype;
+
+/** @type {(realm: World['realm'], proto: any) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
+const extendsError = (realm, proto) =>
+  proto !== realm.own.Object.prototype &&
+  !ordinary.has(proto) &&
+  !!realm.names.get(builtinAbove(realm, proto))?.endsWith('Error.prototype');
 
 /** @type {(world: World, object: any) => Snapshot} */
 export function takeSnapshot(world, object) {
@@ -107,6 +119,7 @@ export function takeSnapshot(world, object) {
   let keys = Reflect.ownKeys(holder);
   if (kind === 'array') keys = readItems(snapshot, holder, keys);
   else if (kind !== 'object') keys = readInner(world, snapshot, holder, keys);
+  else if (extendsError(world.realm, snapshot.proto)) keys = keys.filter((key) => key !== 'stack');
   const values = new Array(keys.length);
   for (let i = 0; i < keys.length; i++) {
     const found = /** @type {PropertyDescriptor} */ (Reflect.getOwnPropertyDescriptor(holder, keys[i]));

@@ -421,3 +421,44 @@ fn hooks_keep_the_meaning_of_rarer_code() {
     let report = replay_with(&workspace, "handler = function", "let top; handler = function");
     assert!(message(&report, "show", "failed").contains("'top' has already been declared"), "{report:#}");
 }
+
+#[test]
+fn asynchronous_work_and_errors_are_followed_to_their_end() {
+    let workspace = pinned(app("
+        var loading, state = {}, ids = new Set([1, 2, 3]).values();
+        function user() { return loading ??= new Promise((resolve) => setTimeout(resolve, 1, { age: 7 })); }
+        async function header() { state.age = (await user()).age; }
+        function ping() { Promise.resolve().then(Boolean); }
+        function Invalid(message) { this.message = message; Error.captureStackTrace(this, Invalid); }
+        Invalid.prototype = Object.create(Error.prototype);
+        function check(n) { if (n === 1) throw new Invalid('bad'); return n; }
+        function nextId() { return ids.next(); }
+        setTimeout(() => {
+          user().then(() => setTimeout(() => { document.body.className = 'done'; }));
+          header(); ping(); nextId(); nextId();
+          try { check(0); check(1); } catch {}
+        });"));
+    let report = replay_with(&workspace, "user()).age", "user()).age + 1");
+    assert!(message(&report, "header", "failed").contains("recorded 7, replayed 8"));
+    let report = replay_with(&workspace, "then(Boolean)", "then(Boolean).then(JSON.parse).then(Symbol.keyFor)");
+    assert!(["ping", "state:boot"].iter().all(|id| message(&report, id, "failed").contains("unhandled rejections")));
+    assert!(message(&replay_with(&workspace, "'bad'", "'bed'"), "check", "failed").contains("bed"));
+    let manifest: Value = serde_json::from_str(&workspace.read(".lab/characterize/fixtures/manifest.json")).unwrap();
+    assert!(manifest["unpinned"]["nextId"].as_str().unwrap().contains("a running generator or iterator"));
+}
+
+#[test]
+fn a_loop_over_a_list_of_elements_may_take_another_form() {
+    let by_index = "for (var i = 0, n = all.length; i < n; i++) all[i].title = i;";
+    let workspace = pinned(app(&format!(
+        "
+        function mark() {{ var all = document.querySelectorAll('*'); {by_index} }}
+        setTimeout(() => {{ mark(); document.body.className = 'done'; }});"
+    )));
+    for other in
+        ["var i = 0; for (const each of all) each.title = i++;", "all.forEach((each, i) => { each.title = i; });"]
+    {
+        let report = replay_with(&workspace, by_index, other);
+        assert_eq!(report["failures"], json!([]), "{other}");
+    }
+}
