@@ -411,13 +411,13 @@ fn hooks_keep_the_meaning_of_rarer_code() {
           document.title = [
             frozen.step(), Object.isFrozen(frozen), Object.assign(other, frozen).step(), Reflect.ownKeys({ ...frozen }).length,
             ...other.items(), other.load.constructor.name, other.items[Symbol.toStringTag], handler.name, Object.values,
-          ];
+          ].join();
           document.body.className = 'done';
         });");
     let workspace = pinned(workspace);
     let report = replay_with(&workspace, "handler.name", "0");
     let shown = "1,true,1,1,1,AsyncFunction,GeneratorFunction,handler,function values() { [native code] }";
-    assert!(message(&report, "show", "failed").contains(shown), "{report:#}");
+    assert!(["show", "state:boot"].iter().all(|id| message(&report, id, "failed").contains(shown)), "{report:#}");
     let report = replay_with(&workspace, "handler = function", "let top; handler = function");
     assert!(message(&report, "show", "failed").contains("'top' has already been declared"), "{report:#}");
 }
