@@ -8,12 +8,9 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
 } from '../value/builtins.js';
-import { getProperty, ownKeys, setProperty, startsWith, words } from '../value/builtins.js';
+import { getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { ABSENT } from './membrane.js';
-
-/** A browser runs no script that declares one of these with `let`, `const` or `class`. */
-const FIXED = words('document location top window');
 
 /**
  * @param {import('./membrane.js').Membrane} membrane
@@ -82,11 +79,7 @@ export function globalHooks(membrane, takeOver, power) {
     /** @type {(accessors: object) => void} */
     l(accessors) {
       const keys = ownKeys(accessors);
-      for (let i = 0; i < keys.length; i++) {
-        if (FIXED.has(keys[i]))
-          throw new realm.own.SyntaxError(`Identifier '${/** @type {string} */ (keys[i])}' has already been declared`);
-        lexicals.set(keys[i], accessors);
-      }
+      for (let i = 0; i < keys.length; i++) lexicals.set(keys[i], accessors);
     },
     /** @type {(variables: string[], functions: string[]) => void} */
     declare(variables, functions) {

@@ -31,6 +31,7 @@ export class Modules {
   /** @type {(file: File) => any} Declares a module's bindings, and those of all that it imports. */
   namespace(file) {
     const module = this.list[file.index];
+    if (file.entry.linkError) throw new this.realm.own.SyntaxError(file.entry.linkError);
     if (module.namespace) return module.namespace;
     if (file.entry.goal !== 'module') return (module.namespace = this.foreignNamespace(file));
     const namespace = (module.namespace = Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } }));

@@ -79,6 +79,7 @@ export class Session {
     const { program, realm } = this;
     this.hooks = program.files.map((file) => ({
       ...this.shared,
+      l: (/** @type {object} */ accessors) => this.declareLexicals(accessors),
       ...this.linkHooks(file),
       ...this.trackHooks(file),
       ...chainHooks(realm, this.watch),
@@ -163,6 +164,14 @@ export class Session {
     this.program.functionsIn(value).forEach(this.onTextRead);
     const fn = this.code === 'host' ? undefined : this.program.functionOf(value);
     return fn && recordedText(this.tape, fn, this.turns.learning);
+  }
+
+  /** @type {(accessors: object) => void} A page runs no script whose `let`, `const` or `class` takes a fixed name of `window`. */
+  declareLexicals(accessors) {
+    const taken = ['document', 'location', 'top', 'window'].find((name) => Object.hasOwn(accessors, name));
+    if (taken && this.player.hostGlobals.has('document'))
+      throw new this.realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
+    this.shared.l(accessors);
   }
 
   /** @type {(name: string, isFunction: boolean) => any} */

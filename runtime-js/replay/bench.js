@@ -6,6 +6,7 @@ import { Session } from '../offline/session.js';
 import { describeThrown } from '../offline/wording.js';
 import { STOP } from '../offline/watch.js';
 import { takeSnapshot } from '../value/snapshot.js';
+import { lockIterators } from './boot-iterators.js';
 import { followBootPromises } from './boot-promises.js';
 import { Comparison } from './compare.js';
 import { extraLoad } from './extra-load.js';
@@ -97,6 +98,7 @@ export class Bench {
     for (const { holder, key, cell } of session.mirrors) holder[key] = cell.get();
     this.heap = new Heap(session);
     this.pairing = new Pairing(session, this.world, this.heap, this.stored);
+    lockIterators(this);
   }
 
   /** @type {(file: import('../offline/program.js').File, watch: import('../offline/watch.js').Watch) => object} */

@@ -4,8 +4,9 @@ import { WINDOW } from '../host/membrane.js';
 import { touchBehind } from '../offline/heap.js';
 import { UNSET } from '../offline/scopes.js';
 import { decodePrimitive } from '../value/primitive.js';
-import { Accessor, HOLE, isIterator, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
+import { Accessor, HOLE, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
 import { restore, write } from '../value/write.js';
+import { ITERATOR } from './boot-iterators.js';
 import { RecordedScope, makeClosure } from './closures.js';
 
 /** @typedef {import('../offline/heap.js').Entry} Entry */
@@ -34,7 +35,6 @@ for (const trap of TRAPS) {
   };
 }
 const CLASSES = { array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet' };
-const ITERATOR = 'a running generator or iterator';
 let marks = 0;
 
 export class Stage {
@@ -331,20 +331,12 @@ export class Stage {
     const snapshot = entry && !this.borrowed.has(entry) ? entry.snapshot : takeSnapshot(this.world, object);
     this.before.set(object, snapshot);
     if (entry) {
-      if (snapshot.kind === 'opaque' && isIterator(this.world, object)) this.refuseIterator(entry);
       entry.mark = this.mark;
       this.borrowed.add(entry);
       const index = entry.ref?.[0] === 'b' ? entry.ref[1] : -1;
       if (this.bench.changing.has(index) && !this.known.has(index)) this.stale ??= this.bench.pairing.pathOf(index);
     }
     touchBehind(this.world, object, snapshot, this.touch);
-  }
-
-  /** @type {(entry: Entry) => never} One of the boot's could not be put back after a step. */
-  refuseIterator({ ref }) {
-    const place = ref?.[0] === 'b' ? this.bench.pairing.pathOf(ref[1]) : 'an object from boot';
-    const message = `it looks into ${place}, ${ITERATOR}, which cannot be stored`;
-    return this.watch.stop({ verdict: 'inconclusive', message });
   }
 
   /** @type {string | null} The first thing read that may have changed since boot, and is not in the case. */

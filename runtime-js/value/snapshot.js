@@ -87,10 +87,6 @@ function builtinAbove({ names }, proto) {
   return proto;
 }
 
-/** @type {(world: World, opaque: any) => boolean} */
-export const isIterator = ({ realm }, opaque) =>
-  !types.isProxy(opaque) && Reflect.getPrototypeOf(opaque) !== realm.own.WeakRef.prototype;
-
 /** @type {(realm: World['realm'], proto: any) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
 const extendsError = (realm, proto) =>
   proto !== realm.own.Object.prototype &&

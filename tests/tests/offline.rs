@@ -405,6 +405,8 @@ fn hooks_keep_the_meaning_of_rarer_code() {
           *items() { yield* super.items(); }
           async load() {}
         }
+        onresize = () => {}
+        (function () {})();
         handler = function () {};
         setTimeout(function show() {
           const [frozen, other] = [Object.freeze(new Counter()), new Counter()];
@@ -431,12 +433,12 @@ fn asynchronous_work_and_errors_are_followed_to_their_end() {
         function ping() { Promise.resolve().then(Boolean); }
         function Invalid(message) { this.message = message; Error.captureStackTrace(this, Invalid); }
         Invalid.prototype = Object.create(Error.prototype);
-        function check(n) { if (n === 1) throw new Invalid('bad'); return n; }
+        function check(n, unused) { if (n === 1) throw new Invalid('bad'); return n; }
         function nextId() { return ids.next(); }
         setTimeout(() => {
           user().then(() => setTimeout(() => { document.body.className = 'done'; }));
           header(); ping(); nextId(); nextId();
-          try { check(0); check(1); } catch {}
+          try { check(0, ids); check(1, ids); } catch {}
         });"));
     let report = replay_with(&workspace, "user()).age", "user()).age + 1");
     assert!(message(&report, "header", "failed").contains("recorded 7, replayed 8"));
@@ -461,4 +463,19 @@ fn a_loop_over_a_list_of_elements_may_take_another_form() {
         let report = replay_with(&workspace, by_index, other);
         assert_eq!(report["failures"], json!([]), "{other}");
     }
+}
+
+#[test]
+fn a_missing_export_fails_the_graph_that_is_loaded_and_no_other() {
+    let workspace = app("
+        const worker = new Worker('worker.js');
+        function admin() { return import('./admin.js'); }
+        worker.onmessage = async () => { document.body.className = (await import('./page.js')).word(); };");
+    workspace.write("public/worker.js", "const top = 2; postMessage(top);");
+    workspace.write("public/admin.js", "import { gone } from './words.js';");
+    workspace.write("public/page.js", "import { done, rare } from './words.js'; export const word = () => done;");
+    workspace.write("public/words.js", "export const done = 'done', rare = 1;");
+    let workspace = pinned(workspace);
+    workspace.edit("public/words.js", "rare", "seldom");
+    workspace.run(&["replay"]).exits(1);
 }

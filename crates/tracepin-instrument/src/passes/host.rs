@@ -11,7 +11,7 @@
 use super::Rewrite;
 use crate::Goal;
 use crate::analysis::{Analysis, Binding, BindingKind, Form, Reference, Role};
-use crate::text::{Range, find_token, quote};
+use crate::text::{Range, find_token, quote, skip_trivia};
 
 /// Pure ECMAScript that every supported engine has. The clock and locale inside them are patched at run time.
 const LANGUAGE: &str = "AggregateError Array ArrayBuffer Atomics BigInt BigInt64Array BigUint64Array Boolean DataView \
@@ -84,9 +84,14 @@ fn keep_names(rewrite: &mut Rewrite, globals: &[&Reference]) {
         _ => None,
     });
     let assigned: rustc_hash::FxHashSet<_> = assigned.collect();
+    // An arrow ends its statement before a line that starts with a bracket, and a member does not.
+    let source = rewrite.source;
+    let would_go_on =
+        |end: u32| source[skip_trivia(source, end) as usize..].starts_with(['(', '[', '`', '+', '-', '/']);
     for function in rewrite.analysis.functions.iter().filter(|_| !assigned.is_empty()) {
         if let Form::Expression { own: None, inferred: Some(name) } = &function.form
             && assigned.contains(&(function.text.end, name))
+            && !would_go_on(function.text.end)
         {
             let name = quote(name);
             rewrite.edits.wrap(function.text, format!("{{[{name}]:"), format!("}}[{name}]"));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tracepin_instrument::Exported;
 
 use super::link::Interface;
-use super::{FileGoal, LoadError, ProgramFile};
+use super::{FileGoal, ProgramFile};
 
 /// What a name leads to.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -16,38 +16,37 @@ enum Target {
     Unknown,
 }
 
-pub fn check(files: &[ProgramFile], interfaces: &[Interface]) -> Result<(), LoadError> {
+/// Why this file cannot be linked.
+pub fn link_error(files: &[ProgramFile], interfaces: &[Interface], index: usize) -> Option<String> {
+    let (file, Interface { imports, exports, specifiers }) = (&files[index], &interfaces[index]);
     // Bundlers let packages get away with it.
-    let own = files.iter().zip(interfaces).filter(|(file, _)| !file.name.split('/').any(|part| part == "node_modules"));
-    for (file, Interface { imports, exports }) in own {
-        // What TypeScript only passes on may be a type.
-        let may_be_type = |variable: u32| {
-            file.transpiled.is_some()
-                && exports.iter().any(|(_, e)| matches!(e, Exported::Variable(v) if *v == variable))
-        };
-        let imported = imports.iter().filter(|import| !may_be_type(import.0)).map(|(_, request, name)| (request, name));
-        let passed_on = exports.iter().filter(|_| file.transpiled.is_none()).filter_map(|(_, export)| match export {
-            Exported::From(request, name) => Some((request, name)),
-            Exported::Variable(_) => None,
-        });
-        for (&request, name) in imported.chain(passed_on) {
-            let (from, Some(name)) = (file.requests[request], name) else { continue };
-            let mut search = Search { files, interfaces, seen: BTreeSet::new(), found: BTreeSet::new() };
-            search.export(from, name);
-            let (problem, help) = match search.found.len() {
-                0 => ("does not export it", "export it, or correct the import"),
-                2.. if !search.found.contains(&Target::Unknown) => {
-                    ("gets different ones from `export *`", "export one of them by name")
-                }
-                _ => continue,
-            };
-            let (importer, exporter) = (&file.name, &files[from].name);
-            return Err(LoadError::new(format!(
-                "{importer} imports `{name}` from {exporter}, which {problem}\nhelp: {help}"
-            )));
-        }
+    if file.name.split('/').any(|part| part == "node_modules") {
+        return None;
     }
-    Ok(())
+    // What TypeScript only passes on may be a type.
+    let is_passed_on = |variable: u32| {
+        exports.iter().any(|(_, export)| matches!(export, Exported::Variable(own) if *own == variable))
+            || file.source.contains(&format!("export default {};", file.tables.variables[variable as usize].0))
+    };
+    let imported = imports.iter().filter(|import| file.transpiled.is_none() || !is_passed_on(import.0));
+    let passed_on = exports.iter().filter(|_| file.transpiled.is_none()).filter_map(|(_, export)| match export {
+        Exported::From(request, name) => Some((*request, name)),
+        Exported::Variable(_) => None,
+    });
+    // With `?worker` or `?url`, a bundler makes another module of the file.
+    let is_plain = |request: usize| specifiers[request].split_once('?').is_none_or(|(_, query)| query.contains('='));
+    let wanted = imported.map(|(_, request, name)| (*request, name)).chain(passed_on);
+    wanted.filter(|(request, _)| is_plain(*request)).find_map(|(request, name)| {
+        let (from, name) = (file.requests[request], name.as_ref()?);
+        let mut search = Search { files, interfaces, seen: BTreeSet::new(), found: BTreeSet::new() };
+        search.export(from, name);
+        let problem = match search.found.len() {
+            0 => "does not export it",
+            2.. if !search.found.contains(&Target::Unknown) => "gets different ones from `export *`",
+            _ => return None,
+        };
+        Some(format!("{} imports `{name}` from {}, which {problem}", file.name, files[from].name))
+    })
 }
 
 struct Search<'a> {
@@ -59,7 +58,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn export(&mut self, index: usize, name: &'a str) {
-        let (file, Interface { imports, exports }) = (&self.files[index], &self.interfaces[index]);
+        let (file, Interface { imports, exports, .. }) = (&self.files[index], &self.interfaces[index]);
         if !self.seen.insert((index, name)) {
             return;
         }

@@ -12,6 +12,7 @@ use super::{FileGoal, LoadError, Plan, Program, ProgramFile};
 pub struct Interface {
     pub imports: Vec<(u32, usize, Option<String>)>,
     pub exports: Vec<(String, Exported)>,
+    pub specifiers: Vec<String>,
 }
 
 pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch]) -> Result<Program, LoadError> {
@@ -20,7 +21,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         let loaded = node.loaded.expect("the graph was loaded")?;
         let unit = loaded.unit;
         let (first_function, first_variable) = append(&mut catalog, unit.catalog);
-        interfaces.push(Interface { imports: unit.imports, exports: unit.exports });
+        interfaces.push(Interface { imports: unit.imports, exports: unit.exports, specifiers: unit.requests });
         files.push(ProgramFile {
             name: node.place.name,
             key: node.place.key,
@@ -38,11 +39,14 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
             requests: node.requests,
             lazy: node.lazy,
             exports: BTreeMap::new(),
+            link_error: None,
             code: unit.code,
             tables: unit.tables,
         });
     }
-    super::exports::check(&files, &interfaces)?;
+    for index in 0..files.len() {
+        files[index].link_error = super::exports::link_error(&files, &interfaces, index);
+    }
     assign_ids(&mut catalog);
     find_exports(&mut files, &interfaces);
     follow_imports(&mut catalog, &files, &interfaces);

@@ -132,6 +132,8 @@ pub struct ProgramFile {
     pub exports: BTreeMap<String, u32>,
     code: Vec<String>,
     pub tables: Tables,
+    /// It imports a name that is not exported.
+    link_error: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

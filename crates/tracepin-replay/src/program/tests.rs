@@ -118,7 +118,8 @@ fn an_import_needs_one_export_of_its_name() {
         ("public/one.js", "export const a = 1, b = 2; export default 3; export * from './all.js'"),
         ("public/two.js", "export const a = 1; export { b } from './one.js'"),
         ("public/all.js", "export * from './one.js'; export * from './two.js'"),
-        ("public/types.ts", "export type T = 1; export { U } from './one.js'"),
+        ("public/types.ts", "export type T = 1; export { U } from './one.js'; import './passes.ts'"),
+        ("public/passes.ts", "import { T } from './types.ts'; import W from './two.js?worker'; W(); export default T"),
         ("public/logo.svg", "<svg/>"),
     ]);
     for (main, problem) in [
@@ -127,11 +128,13 @@ fn an_import_needs_one_export_of_its_name() {
         ("export { c } from './one.js'", "does not export it"),
         ("import three from './all.js'", "does not export it"),
         ("import { a } from './all.js'", "gets different ones"),
-        ("for await (const a of []);", "app.js:1: a top-level `for await`"),
     ] {
-        let error = app.write(&[("public/app.js", main)]).load(&[], &[]).err();
-        assert_eq!(error.as_ref().map(|error| error.message.contains(problem)), (!problem.is_empty()).then_some(true));
+        let today = app.write(&[("public/app.js", main)]).load(&[], &[]).unwrap();
+        let errors: String = today.files.iter().filter_map(|file| file.link_error.as_deref()).collect();
+        assert!(errors.contains(problem) && errors.is_empty() == problem.is_empty(), "{main}: {errors}");
     }
+    let error = app.write(&[("public/app.js", "for await (const a of []);")]).load(&[], &[]).unwrap_err();
+    assert!(error.message.contains("app.js:1: a top-level `for await`"));
 }
 
 #[test]

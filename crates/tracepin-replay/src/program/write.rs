@@ -35,6 +35,7 @@ struct File<'a> {
     tables: &'a Tables,
     requests: &'a [usize],
     lazy: &'a BTreeMap<String, usize>,
+    link_error: Option<&'a str>,
     first_function: u32,
     first_variable: u32,
 }
@@ -91,6 +92,7 @@ impl Program {
             tables: &file.tables,
             requests: &file.requests,
             lazy: &file.lazy,
+            link_error: file.link_error.as_deref(),
             first_function: file.first_function,
             first_variable: file.first_variable,
         })
