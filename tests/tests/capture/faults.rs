@@ -46,6 +46,20 @@ impl Watched {
         child
     }
 
+    /// Returns once the page of `stuck` has loaded.
+    fn with_page_up() -> (Self, Child) {
+        let mut watched = Self::new();
+        watched.workspace.write("public/late.js", "// Late.");
+        let steps = json!([{ "eval": "import('./late.js')" }, { "waitFor": "#never" }]);
+        watched.workspace = watched.workspace.states(
+            json!([{ "id": "done", "steps": [{ "wait": 1 }, { "wait": 1 }] }, { "id": "stuck", "steps": steps }]),
+        );
+        let child = watched.start();
+        // Only the second state loads this script, so its page is up once the text is stored.
+        wait_until("the page has loaded", || watched.workspace.files(&format!("{TRACES}/sources")).len() == 3);
+        (watched, child)
+    }
+
     fn signal_chrome(&self, name: &str) {
         signal(name, self.workspace.read("chrome.pid").trim());
     }
@@ -104,6 +118,14 @@ fn ctrl_c() {
 }
 
 #[test]
+fn ctrl_c_while_a_page_is_open() {
+    let (watched, child) = Watched::with_page_up();
+    signal("INT", &child.id().to_string());
+    finish(child).exits(2).says("interrupted");
+    watched.assert_only_done_is_kept();
+}
+
+#[test]
 fn a_second_run_is_refused_until_the_first_is_killed() {
     let watched = Watched::new();
     let port = free_port();
@@ -136,16 +158,8 @@ fn the_disk_is_full() {
 
 #[test]
 fn the_page_crashes() {
-    let mut watched = Watched::new();
-    watched.workspace.write("public/late.js", "// Late.");
-    let steps = json!([{ "eval": "import('./late.js')" }, { "waitFor": "#never" }]);
-    watched.workspace = watched
-        .workspace
-        .states(json!([{ "id": "done", "steps": [{ "wait": 1 }, { "wait": 1 }] }, { "id": "stuck", "steps": steps }]));
-    let mut child = watched.start();
+    let (watched, mut child) = Watched::with_page_up();
     let folder = watched.temporary.path().to_str().unwrap();
-    // Only the second state loads this script, so its page is up once the text is stored.
-    wait_until("the page has loaded", || watched.workspace.files(&format!("{TRACES}/sources")).len() == 3);
     wait_until("the run ends", || {
         let processes = Run::of(Command::new("ps").args(["-Aww", "-o", "pid,args"])).stdout;
         for renderer in processes.lines().filter(|line| line.contains(folder) && line.contains("--type=renderer")) {

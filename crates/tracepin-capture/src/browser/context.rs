@@ -142,6 +142,13 @@ impl Context {
     }
 }
 
+/// The listener and the client hold each other, and would keep the unfinished trace of a visit that is given up.
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.shared.client.stop_listening(&self.id);
+    }
+}
+
 impl Shared {
     fn on_event(self: &Arc<Self>, Event { method, session_id, params }: Event) {
         let session = session_id.unwrap_or_default();
