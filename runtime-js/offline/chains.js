@@ -1,16 +1,9 @@
 // The hooks along an optional chain, which note its objects and keep its meaning.
 
-import { isObject } from '../value/builtins.js';
-
-/** @type {(realm: import('./realm.js').OfflineRealm, watch: import('./watch.js').Watch) => object} */
-export function chainHooks({ own }, watch) {
+/** @type {(realm: import('./realm.js').OfflineRealm, note: (value: any) => any) => object} */
+export function chainHooks({ own }, note) {
   /** Whether a `?.` has ended the present chain. Chains that are inside it have forgotten theirs by then. */
   let isCutShort = false;
-  /** @type {(value: any) => any} */
-  const note = (value) => {
-    if (watch.on && isObject(value)) watch.touch(value);
-    return value;
-  };
   /** @type {(value: null | undefined) => object} Only the member's name is still missing for the error. */
   const thrower = (value) => {
     /** @type {(target: object, key: PropertyKey) => never} */

@@ -82,11 +82,11 @@ export class Session {
       l: (/** @type {object} */ accessors) => this.declareLexicals(accessors),
       ...this.linkHooks(file),
       ...this.trackHooks(file),
-      ...chainHooks(realm, this.watch),
       ...callHooks(file),
     }));
-    for (const { index, entry } of this.code === 'host' || this.code === 'cases' ? [] : program.files)
-      if (Object.keys(entry.tables?.kinds ?? {}).length > 0)
+    const hasWrappers = this.code === 'calls' || this.code === 'shadow';
+    for (const { index, entry } of program.files)
+      if (hasWrappers && Object.keys(entry.tables?.kinds ?? {}).length > 0)
         Object.assign(this.hooks[index], wrapperHooks(this.hooks[index], this));
     this.hooks.forEach((hooks, index) =>
       Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }),
@@ -242,11 +242,13 @@ export class Session {
     const loaded = (this.loadedScopes[file.index] = new Map());
     /** @type {Map<string, symbol>} */
     const hidden = new Map();
+    const note = (/** @type {any} */ value) => {
+      if (watch.on && isObject(value)) watch.touch(value);
+      return value;
+    };
     return {
-      r(/** @type {any} */ value) {
-        if (watch.on && isObject(value)) watch.touch(value);
-        return value;
-      },
+      r: note,
+      ...chainHooks(this.realm, note),
       n: (/** @type {any} */ value, /** @type {number} */ levels) => {
         if (watch.on) this.noteLevels(value, levels);
         return value;
@@ -288,10 +290,7 @@ export class Session {
         if (!hidden.has(name)) this.realm.privates.add(hidden.set(name, this.realm.symbolFor(name)).get(name));
         return hidden.get(name);
       },
-      spread: (/** @type {any} */ value) => {
-        if (watch.on && isObject(value)) watch.touch(value);
-        return publicPart(this.realm, value);
-      },
+      spread: (/** @type {any} */ value) => publicPart(this.realm, note(value)),
     };
   }
 }

@@ -109,7 +109,7 @@ fn source_files<'a>(
         let ids = candidate.recorded_ids().0;
         for file in &candidate.program.files {
             let is_stored = workspace.path(&file.name).is_file();
-            let is_own = is_stored && !file.name.split('/').any(|p| p == "node_modules");
+            let is_own = is_stored && !file.is_in_package();
             let is_subject = homes.contains(&*file.name) || is_own && is_new(file);
             if !is_subject || file.goal == FileGoal::Json || file.name.contains('#') || file.source.is_empty() {
                 continue;

@@ -20,7 +20,7 @@ enum Target {
 pub fn link_error(files: &[ProgramFile], interfaces: &[Interface], index: usize) -> Option<String> {
     let (file, Interface { imports, exports, specifiers }) = (&files[index], &interfaces[index]);
     // Bundlers let packages get away with it.
-    if file.name.split('/').any(|part| part == "node_modules") {
+    if file.is_in_package() {
         return None;
     }
     // What TypeScript only passes on may be a type.

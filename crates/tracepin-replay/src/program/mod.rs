@@ -136,6 +136,12 @@ pub struct ProgramFile {
     link_error: Option<String>,
 }
 
+impl ProgramFile {
+    pub fn is_in_package(&self) -> bool {
+        self.name.split('/').any(|part| part == "node_modules")
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FileGoal {
