@@ -10,8 +10,12 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// Cargo builds only this package's targets for its tests, so the binary could be missing or stale.
+/// Cargo builds only this package's targets for its tests, so the binary could be missing or stale. `$TRACEPIN` names
+/// another one to test.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+    if let Some(named) = std::env::var_os("TRACEPIN") {
+        return named.into();
+    }
     let test = std::env::current_exe().expect("a test has a path");
     let binary = test.ancestors().nth(2).expect("tests are in target/<profile>/deps").join("tracepin");
     assert!(binary.exists(), "there is no {}; run `cargo xtask test`, which builds it first", binary.display());

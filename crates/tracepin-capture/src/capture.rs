@@ -8,17 +8,17 @@ use anyhow::{Result, anyhow, bail};
 use futures::StreamExt;
 use serde::Serialize;
 use serde_json::{Map, Value};
+use tracepin_browser::chrome::{Display, Setup};
+use tracepin_browser::rewrite::Refusal;
+use tracepin_browser::secrets::Replaced;
+use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::sink::{PARTIAL, Sink, Trace};
+use tracepin_browser::visit::{Visit, screenshot_path};
 use tracepin_format::layout::{STATES, TRACES, Workspace};
 use tracepin_format::states::{State, States};
 use tracepin_format::{files, trace};
 
-use crate::browser::{Display, Setup};
 use crate::check::{self, Seen};
-use crate::rewrite::Refusal;
-use crate::secrets::Replaced;
-use crate::session::{Launch, Session};
-use crate::sink::{PARTIAL, Sink, Trace};
-use crate::visit::{Visit, screenshot_path};
 
 #[derive(Debug, Clone, Default)]
 pub struct Capture {
@@ -73,7 +73,7 @@ impl Capture {
 pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize, usize)) -> Result<Report> {
     let states = States::load(workspace)?;
     let chains = options.chains(&states)?;
-    crate::block_on(crate::unless_interrupted(async {
+    tracepin_process::block_on(tracepin_process::unless_interrupted(async {
         let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
         let mut report = Report { bundles: session.bundles(), ..Report::default() };
         let mut outcomes = walk(&session, &chains, options, progress, &mut report).await?;
@@ -90,14 +90,14 @@ pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize
 pub fn rehearse(workspace: &Workspace, options: &Capture) -> Result<Report> {
     let states = States::load(workspace)?;
     let chains = options.chains(&states)?;
-    crate::block_on(crate::unless_interrupted(async {
+    tracepin_process::block_on(tracepin_process::unless_interrupted(async {
         let session = Session::open(workspace, &options.launch, &states, &chains.concat(), Display::Headless).await?;
         let runs = states.states.iter().map(async |state| {
             let Some(chain) = chains.iter().find(|chain| chain.last() == Some(&state)) else { return (state, None) };
             let seen = check::plain(&session, chain, Setup::default()).await;
             (state, Some(seen.map(|seen| Reached { snapshot: seen.snapshot, ..Reached::default() })))
         });
-        let jobs = options.jobs.map_or_else(crate::default_jobs, NonZeroUsize::get);
+        let jobs = options.jobs.map_or_else(tracepin_browser::default_jobs, NonZeroUsize::get);
         let (mut runs, mut report) = (futures::stream::iter(runs).buffered(jobs), Report::default());
         while let Some((state, outcome)) = runs.next().await {
             report.add(&state.id, outcome);
@@ -122,7 +122,7 @@ async fn walk(
     progress: &dyn Fn(usize, usize),
     report: &mut Report,
 ) -> Result<Vec<(String, Result<Reached>)>> {
-    let jobs = options.jobs.map_or_else(crate::default_jobs, NonZeroUsize::get);
+    let jobs = options.jobs.map_or_else(tracepin_browser::default_jobs, NonZeroUsize::get);
     // The longest go first, so that none is left to run alone at the end.
     let mut queue: Vec<_> = chains.iter().collect();
     queue.sort_by_key(|chain| std::cmp::Reverse(chain.iter().map(|state| state.steps.len()).sum::<usize>()));

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde_json::Value;
+use tracepin_browser::chrome::{Observed, Setup};
+use tracepin_browser::session::Session;
+use tracepin_browser::visit::Visit;
 use tracepin_format::states::State;
-
-use crate::browser::{Observed, Setup};
-use crate::session::Session;
-use crate::visit::Visit;
 
 const MOST_LINES: usize = 10;
 

@@ -15,16 +15,15 @@ use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::{Instant, timeout};
+use tracepin_app::site;
+use tracepin_browser::chrome::{Display, Setup};
+use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::sink::Sink;
+use tracepin_browser::visit::Visit;
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::{State, States, Step};
 use url::Url;
-
-use crate::browser::{Display, Setup};
-use crate::session::{Launch, Session};
-use crate::sink::Sink;
-use crate::site;
-use crate::visit::Visit;
 
 const ACTIONS_A_WALK: usize = 30;
 /// As a count of tries, it leaves a kind of action next to no chance.
@@ -85,7 +84,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             remote.origin().ascii_serialization()
         );
     }
-    crate::block_on(crate::unless_interrupted(async {
+    tracepin_process::block_on(tracepin_process::unless_interrupted(async {
         let written: Vec<_> = states.states.iter().collect();
         let session = Session::open(workspace, &options.launch, &states, &written, Display::Headless).await?;
         let explorer = Explorer {
@@ -99,7 +98,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             actions: Cell::default(),
             draws: Cell::default(),
         };
-        let jobs = crate::default_jobs();
+        let jobs = tracepin_browser::default_jobs();
         let baseline = futures::stream::iter(written).map(Ok);
         baseline.try_for_each_concurrent(jobs, |state| explorer.measure(state)).await?;
         let functions_before = explorer.ran.borrow().len();

@@ -4,12 +4,11 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tracepin_app::{bundles, site};
 use tracepin_format::config::{Config, Mode};
 use tracepin_format::layout::{CACHE, CONFIG, REPORTS, STATES, TRACES, Workspace, relative_to};
 use tracepin_format::states::States;
 use tracepin_format::{files, schema};
-
-use crate::{bundles, site};
 
 const STATES_SCHEMA: &str = ".lab/schemas/state-dag.json";
 const CONFIG_SCHEMA: &str = ".lab/schemas/tracepin.json";

@@ -6,14 +6,13 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde_json::Value;
+use tracepin_browser::chrome::{Display, Setup};
+use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::sink::{Sink, Trace};
+use tracepin_browser::visit::Visit;
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::States;
 use tracepin_format::trace;
-
-use crate::browser::{Display, Setup};
-use crate::session::{Launch, Session};
-use crate::sink::{Sink, Trace};
-use crate::visit::Visit;
 
 const STATE: &str = "live";
 /// The recorder sends what it has every tenth of a second, so a page that hangs loses little.
@@ -31,7 +30,7 @@ pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> 
     let states = States::load(workspace)?;
     let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
     let path = trace::path(workspace, STATE);
-    crate::block_on(async {
+    tracepin_process::block_on(async {
         let session = Session::open(workspace, &options.launch, &states, &chain, Display::Visible).await?;
         let trace = Trace::create(&path, session.header(STATE))?;
         let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace)));
@@ -40,7 +39,7 @@ pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> 
         visit.settle().await?;
         visit.context.leave_dialogs();
 
-        let (first, interrupted) = (visit.context.window(0).await?, crate::interrupted()?);
+        let (first, interrupted) = (visit.context.window(0).await?, tracepin_process::interrupted()?);
         ready(&session.bundles())?;
         tokio::select! {
             () = first.closed() => {}

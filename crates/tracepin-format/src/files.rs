@@ -4,7 +4,9 @@ use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 /// Writes under a temporary name, then renames. A file that already has this content is left alone.

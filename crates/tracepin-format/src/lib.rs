@@ -8,6 +8,7 @@ pub mod files;
 pub mod fixture;
 pub mod layout;
 pub mod mutation;
+pub mod protocol;
 pub mod report;
 pub mod scenes;
 pub mod schema;

@@ -3,7 +3,8 @@
 //! Serde would refuse the same files, but without saying where the mistake is or what was meant.
 
 use anyhow::{Result, bail};
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -118,7 +119,9 @@ mod tests {
     use camino::Utf8Path;
 
     use super::*;
-    use crate::{config::Config, files, states::States};
+    use crate::config::Config;
+    use crate::files;
+    use crate::states::States;
 
     #[test]
     fn the_shipped_schemas_are_current() {

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
 use tracepin_format::fixture::{self, Acceptance, Fixtures};
 use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::Answer;
 use tracepin_format::report::{Failure, Report, Verdict};
+use tracepin_node::Progress;
 use tracepin_replay::suite::{Entry, Selection};
-use tracepin_replay::worker::Progress;
-use tracepin_replay::worker::protocol::Answer;
 
 use crate::test_files;
 

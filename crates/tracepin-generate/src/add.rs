@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Tape};
 use tracepin_format::layout::Workspace;
-use tracepin_replay::worker::protocol::CarvedCase;
+use tracepin_format::protocol::CarvedCase;
 
 use crate::store::pack;
 use crate::test_files;

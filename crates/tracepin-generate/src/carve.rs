@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Tape;
-use tracepin_replay::worker::protocol::{CarvedCase, Carving, Job, Survey};
-use tracepin_replay::worker::{Pool, Progress, Worker};
+use tracepin_format::protocol::{CarvedCase, Carving, Job, Survey};
+use tracepin_node::{Pool, Progress, Worker};
 
 use crate::choose::{Call, choose};
 use crate::loads::Load;

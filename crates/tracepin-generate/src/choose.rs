@@ -1,7 +1,7 @@
 //! Which calls of a function become its cases.
 
 use rustc_hash::FxHashSet;
-use tracepin_replay::worker::protocol::SurveyedCall;
+use tracepin_format::protocol::SurveyedCall;
 
 /// A function with fewer cases is given plain calls too: equal branches can still hide different arithmetic.
 const ENOUGH: usize = 3;
@@ -56,7 +56,7 @@ fn distinct<'a>(calls: &[Call<'a>]) -> Vec<Call<'a>> {
 
 #[cfg(test)]
 mod tests {
-    use tracepin_replay::worker::protocol::Text;
+    use tracepin_format::protocol::Text;
 
     use super::*;
 

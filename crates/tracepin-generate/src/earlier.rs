@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
+use tracepin_app::subject;
 use tracepin_format::catalog::Catalog;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Verdict;
 use tracepin_match::Match;
-use tracepin_replay::subject;
-use tracepin_replay::worker::Progress;
+use tracepin_node::Progress;
 
 const LISTED: usize = 5;
 

@@ -4,10 +4,10 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use globset::{GlobBuilder, GlobMatcher};
+use tracepin_app::subject::bare;
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Config;
 use tracepin_format::layout::CONFIG;
-use tracepin_replay::subject::bare;
 
 const PACKAGES: &str = "node_modules";
 

@@ -5,22 +5,22 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_app::program::{Program, Site};
 use tracepin_format::catalog::{Function, FunctionKind};
 use tracepin_format::config::Tolerance;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording};
 use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::CarvedCase;
 use tracepin_format::trace::{Header, Trace};
 use tracepin_instrument::Watch;
-use tracepin_replay::program::{Program, Site};
-use tracepin_replay::worker::protocol::CarvedCase;
-use tracepin_replay::worker::{Pool, Progress};
+use tracepin_node::{Pool, Progress};
+use tracepin_suite::names::Names;
 
 use crate::carve::Carver;
 pub use crate::carve::Surveyed;
 use crate::generate::recording_of;
 pub use crate::loads::Load;
-use crate::names::Names;
 use crate::store::{Stage, case_id};
 use crate::{earlier, loads, test_files};
 

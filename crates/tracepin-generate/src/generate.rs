@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use tracepin_app::program::{Program, ProgramFile, Site};
+use tracepin_app::served;
 use tracepin_format::catalog::{Function, FunctionKind, Loc, Source};
 use tracepin_format::config::Config;
 use tracepin_format::files;
@@ -14,15 +16,13 @@ use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
 use tracepin_format::trace::{self, Header};
 use tracepin_instrument::Watch;
-use tracepin_replay::program::{Program, ProgramFile, Site};
-use tracepin_replay::worker::{Pool, Progress};
-use tracepin_replay::{log, served};
+use tracepin_node::{Pool, Progress};
+use tracepin_suite::names::Names;
 
 use crate::carve::{Carved, Carver, Cuts, Surveyed};
 use crate::filter::Filter;
 use crate::fresh::SHADOW_STATE;
 use crate::loads::{self, Load};
-use crate::names::Names;
 use crate::shards::Work;
 use crate::store::Stage;
 use crate::{earlier, test_files};
@@ -118,7 +118,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let mut pool = Pool::start(trace::list(workspace)?.len())?;
     let (traces, stale) = loads::read_traces(workspace)?;
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
-    log::phase("instrumented the original");
+    tracing::debug!("instrumented the original");
     let header = &traces[0].header;
     let mut recording = recording_of(&site)?;
 
@@ -217,7 +217,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         }
         generated.test_files = fixtures.manifest.tests.len();
     }
-    log::phase("wrote the fixtures");
+    tracing::debug!("wrote the fixtures");
     Ok(generated)
 }
 

@@ -22,7 +22,6 @@ mod filter;
 pub mod fresh;
 mod generate;
 mod loads;
-mod names;
 pub mod rebind;
 mod shards;
 mod store;

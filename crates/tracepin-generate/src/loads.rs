@@ -7,11 +7,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use tracepin_app::program::Program;
 use tracepin_format::layout::{TRACES, Workspace};
 use tracepin_format::trace::{self, Script, Trace};
-use tracepin_replay::program::Program;
-
-use crate::names::Names;
+use tracepin_suite::names::Names;
 
 /// The recorder's lines for one page load.
 pub struct Load {

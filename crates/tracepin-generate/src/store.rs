@@ -6,19 +6,19 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_app::candidate;
+use tracepin_app::program::{Site, vendor_path};
+use tracepin_app::subject::symbol;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Case, CaseLine, Fixture, Fixtures, Manifest, Reaches, Recording, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, Workspace};
+use tracepin_format::protocol::CarvedCase;
 use tracepin_format::trace::{self, Header};
 use tracepin_format::version::FIXTURE;
-use tracepin_replay::candidate;
-use tracepin_replay::program::{Site, vendor_path};
-use tracepin_replay::subject::symbol;
-use tracepin_replay::worker::protocol::CarvedCase;
+use tracepin_suite::names::Names;
 
 use crate::carve::Surveyed;
-use crate::names::Names;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
 
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.

@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_app::subject::{Import, bare, symbol, test_path};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixture, Fixtures, Tape, Test};
-use tracepin_format::layout::{CHARACTERIZE, FIXTURES, MODULES, REPLAY_TESTS, Workspace, relative_to};
-use tracepin_replay::subject::{Import, bare, symbol, test_path};
+use tracepin_format::layout::{FIXTURES, MODULES, REPLAY_TESTS, Workspace};
+use tracepin_suite::harness::{fill, quote, specifier, write_support};
 
-pub use crate::names::Names;
-
-pub const HARNESS: &str = ".lab/characterize/harness.mjs";
 pub const BOOT_TESTS: &str = "_boot";
 pub const STATE_TESTS: &str = "_states";
 const TITLE_CHARACTERS: usize = 160;
@@ -59,15 +57,6 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
     Ok(warnings)
 }
 
-/// Writes what every kind of test file needs beside it.
-pub fn write_support(workspace: &Workspace) -> Result<()> {
-    let ignored = workspace.path(CHARACTERIZE).join(".gitignore");
-    if !ignored.exists() {
-        files::write(&ignored, "/traces/\n/reports/\n/cache/\n")?;
-    }
-    files::write(&workspace.path(HARNESS), tracepin_runtime::source("harness/harness.js"))
-}
-
 /// Neither a rebind nor a checkout with other line endings counts as an edit.
 fn fingerprint(text: &str) -> String {
     files::digest(with_import(text, "").replace('\r', ""))[..12].into()
@@ -84,11 +73,6 @@ pub fn with_import(text: &str, import: &str) -> String {
 /// The import of a test file whose subject goes by `name` in `file`.
 pub fn import(name: &str, file: &str) -> String {
     fill("import", &[("name", &quote(name)), ("specifier", &quote(&specifier(REPLAY_TESTS, file)))])
-}
-
-pub fn specifier(folder: &str, file: &str) -> String {
-    let path = relative_to(folder.into(), file.into());
-    if path.starts_with("../") { path } else { format!("./{path}") }
 }
 
 pub fn module_path(test: &Test) -> String {
@@ -147,32 +131,6 @@ fn case_line(id: &str, title: &str) -> String {
 pub fn export_name(name: &str) -> String {
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c));
     if is_word && name.starts_with(|c: char| !c.is_ascii_digit()) { name.into() } else { quote(name) }
-}
-
-/// A string literal on one line, whatever the text holds.
-pub fn quote(text: &str) -> String {
-    let mut literal = String::from('\'');
-    for character in text.chars() {
-        match character {
-            '\'' | '\\' => literal.extend(['\\', character]),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                literal.push_str(&format!("\\u{:04x}", character as u32));
-            }
-            _ => literal.push(character),
-        }
-    }
-    // Vitest looks for these in the whole text of a file, strings included.
-    literal.replace("@vitest-", "\\u0040vitest-").replace("@jest-", "\\u0040jest-") + "'"
-}
-
-/// Fills each `{{name}}` in one pass, so that a value is never read as a template.
-pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let mut pieces = tracepin_runtime::source(&format!("harness/{template}.template")).split("{{");
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for (name, rest) in pieces.filter_map(|piece| piece.split_once("}}")) {
-        text.extend([values.iter().find(|value| value.0 == name).map_or("", |value| value.1), rest]);
-    }
-    text
 }
 
 #[cfg(test)]

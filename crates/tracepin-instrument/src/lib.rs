@@ -26,17 +26,16 @@ pub mod syntax;
 mod text;
 mod transpile;
 
+use analysis::Analysis;
 pub use catalog::{OriginalMap, append, assign_ids, inline_map};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
 pub use outline::{Branch, BranchKind, Outline, outline};
+use passes::Rewrite;
 pub use source_map::split_comment;
 pub use standalone::{InputMap, Standalone, StandaloneOptions, standalone};
 pub use text::Lines;
 pub use transpile::{Jsx, Transpiled, transpile};
-
-use analysis::Analysis;
-use passes::Rewrite;
 
 /// The global through which a page's hooks are reached, and the start of every name that they add.
 const HOOKS: &str = "$$tp";

@@ -19,12 +19,11 @@ mod variables;
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashSet;
-use tracepin_format::catalog::{Catalog, Function, Variable};
-
 pub use map::{Evidence, Given, Map, Match};
 use matcher::Matcher;
 pub use privates::{PrivateNames, private_names};
+use rustc_hash::FxHashSet;
+use tracepin_format::catalog::{Catalog, Function, Variable};
 
 /// Each tier is repeated until it adds nothing; after any later one adds something, the first runs again.
 const TIERS: [&[fn(&mut Matcher)]; 10] = [

@@ -20,18 +20,17 @@ mod switches;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
-use tracepin_format::layout::Workspace;
-use tracepin_format::mutation::MutationReport;
-use tracepin_replay::worker::Progress;
-
 pub use baseline::BASELINE;
 use baseline::Baseline;
+use camino::Utf8PathBuf;
 pub use equivalents::EQUIVALENTS;
 use equivalents::Equivalents;
 pub use gate::{Shortfall, shortfall};
 pub use probes::Probes;
 pub use select::Selection;
+use tracepin_format::layout::Workspace;
+use tracepin_format::mutation::MutationReport;
+use tracepin_node::Progress;
 
 pub struct Options<'a> {
     pub selection: Selection,

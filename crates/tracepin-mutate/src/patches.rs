@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use tracepin_app::candidate::Candidate;
 use tracepin_format::catalog::{Function, Loc, Position};
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
 use tracepin_format::report::Verdict;
-use tracepin_replay::candidate::Candidate;
 use tracepin_replay::suite::Entry;
 
 use crate::diff::{self, FileDiff};
@@ -186,7 +186,7 @@ impl Patch {
             candidate.recorded_ids().0.swap_remove(index)
         });
         let entries = Entry::all(fixtures);
-        let reaches = |(entry, answer): &(&Entry, &Option<tracepin_replay::worker::protocol::Answer>)| {
+        let reaches = |(entry, answer): &(&Entry, &Option<tracepin_format::protocol::Answer>)| {
             let entered = answer.as_ref().and_then(|answer| answer.reached.as_deref()).unwrap_or_default();
             let is_entered = |function: &Option<u32>| function.map_or(entry.case().is_none(), |f| entered.contains(&f));
             touched[entry.recording].iter().any(is_entered)

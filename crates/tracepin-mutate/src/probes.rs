@@ -13,7 +13,7 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
 use tracepin_instrument::syntax::Range;
 use tracepin_instrument::{Goal, assign_ids, for_node};
-use tracepin_probe::{Checked, Corpus, Suite};
+use tracepin_probes::{Checked, Corpus, Suite};
 
 use crate::mirror::Mirror;
 use crate::select::Unsorted;
@@ -67,7 +67,7 @@ impl Probes {
         let corpus = self.corpus.as_ref().map(|Corpus { target, function, cases }| {
             anyhow::Ok(Corpus { target: locate(target)?, function: function.clone(), cases: locate(cases)? })
         });
-        let options = tracepin_probe::Options {
+        let options = tracepin_probes::Options {
             folder: &inside(&self.folder)?,
             corpus: corpus.transpose()?,
             tolerance: Config::load(workspace)?.tolerance,

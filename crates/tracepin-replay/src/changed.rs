@@ -10,13 +10,13 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tracepin_app::candidate::Candidate;
 use tracepin_format::files;
 use tracepin_format::layout::{CACHE, Workspace};
+use tracepin_format::protocol::Answer;
 use tracepin_format::report::Verdict;
 
-use crate::candidate::Candidate;
 use crate::suite::{Answers, Entry, Kind};
-use crate::worker::protocol::Answer;
 
 const FILE: &str = "changed.json";
 
@@ -83,7 +83,7 @@ impl LastRun {
 }
 
 impl Snapshot {
-    /// `fixtures` is their [`crate::cache::fixtures_digest`].
+    /// `fixtures` is their [`tracepin_suite::cache::fixtures_digest`].
     pub fn of(fixtures: &str, candidates: &[Candidate]) -> Self {
         let mut frame = Sha256::new_with_prefix(fixtures);
         let bodies = candidates.iter().map(|candidate| hash_bodies(candidate, &mut frame)).collect();

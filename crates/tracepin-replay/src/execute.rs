@@ -6,14 +6,14 @@ use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
+use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::{CaseLine, Fixtures, RESTORE, Tape, damaged};
+use tracepin_format::protocol::{Answer, Job};
 use tracepin_format::report::Verdict;
+use tracepin_node::{Fault, Pool, Progress, Worker};
 
-use crate::candidate::Candidate;
 use crate::suite::{Answers, Entry, Kind};
-use crate::worker::protocol::{Answer, Job};
-use crate::worker::{Fault, Pool, Progress, Worker};
 
 /// CPU time without an answer, after which the code is taken to hang.
 pub const CASE_LIMIT: Duration = Duration::from_secs(10);

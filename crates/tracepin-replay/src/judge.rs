@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_app::candidate::Candidate;
+use tracepin_app::sources::Sources;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::Answer;
 use tracepin_format::report::{CaseVerdict, Failure, Report, Verdict};
 
-use crate::candidate::Candidate;
-use crate::sources::Sources;
 use crate::suite::{Answers, Entry, Kind};
-use crate::worker::protocol::Answer;
 
 /// The most causes or edited functions that one failure names.
 const NAMED: usize = 8;

@@ -12,20 +12,12 @@
 //! # anyhow::Ok(())
 //! ```
 
-pub mod cache;
-pub mod candidate;
 mod changed;
 pub mod execute;
 pub mod judge;
-pub mod log;
-pub mod program;
 mod replay;
-pub mod served;
 mod share;
 pub mod sheet;
-pub mod sources;
-pub mod subject;
 pub mod suite;
-pub mod worker;
 
 pub use replay::{Options, Run, replay};

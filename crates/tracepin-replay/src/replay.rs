@@ -2,20 +2,22 @@
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::subject;
 use tracepin_format::config::Config;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Report;
 use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
+use tracepin_node::{Pool, Progress};
+use tracepin_suite::cache::{self, Inputs};
 
-use crate::candidate::Candidate;
 use crate::changed::{LastRun, Reusable, Snapshot};
 use crate::execute::Execution;
 use crate::sheet::Known;
 use crate::suite::{Answers, Entry, Selection};
-use crate::worker::{Pool, Progress};
-use crate::{cache, judge, log, share, subject};
+use crate::{judge, share};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -41,7 +43,17 @@ pub struct Run {
     pub places: subject::Places,
 }
 
-/// Runs the files as they are: the caller first builds the app, and has [`crate::served`] fetch what only a server has.
+impl Run {
+    /// The files that its verdicts depend on. A build, or code that does not load, leaves open which those are.
+    pub fn inputs(&self, is_built: bool) -> Inputs {
+        let inputs = if is_built || self.candidates.is_empty() { Inputs::whole_workspace() } else { Inputs::default() };
+        let named = self.places.values().map(|place| place.file.clone());
+        let loaded = self.candidates.iter().flat_map(Candidate::files).map(String::from);
+        inputs.with(named).with(loaded)
+    }
+}
+
+/// Runs the files as they are: the caller first builds the app, and has [`tracepin_app::refresh`] fetch what only a server has.
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
     let (entries, selection) = (Entry::all(fixtures), &options.selection);
     selection.check(entries.iter().map(|entry| (entry.function(), entry.test.as_str())))?;
@@ -72,7 +84,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let write = || candidates.iter().map(|candidate| candidate.write(folder)).collect::<Result<Vec<_>>>();
     let (programs, snapshot) = rayon::join(write, || Snapshot::of(&fixtures_digest, &candidates));
     let programs = &programs?;
-    log::phase("wrote the program");
+    tracing::debug!("wrote the program");
 
     let mut known = match last {
         Some(last) => snapshot.reusable(last, &entries, &candidates),

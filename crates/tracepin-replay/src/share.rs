@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
+use tracepin_app::candidate::Candidate;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::shard::Shard;
 
-use crate::candidate::Candidate;
 use crate::suite::{Answers, Entry, Kind};
 
 /// Costs are in functions entered by a case, which is what the fixtures record of its work.

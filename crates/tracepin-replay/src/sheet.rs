@@ -7,17 +7,18 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Config;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CACHE, Workspace};
+use tracepin_format::protocol::Answer;
 use tracepin_format::shard::{Part, Shard};
 use tracepin_format::version::{Format, Version};
+use tracepin_suite::cache;
 
-use crate::candidate::Candidate;
+use crate::Run;
 use crate::suite::{Answers, Entry};
-use crate::worker::protocol::Answer;
-use crate::{Run, cache};
 
 pub const SHEET: Format = Format::new("tracepin.replay-shard", 1, 1);
 const KEPT: &str = "observed.json";

@@ -2,8 +2,7 @@
 
 use anyhow::{Result, bail};
 use tracepin_format::fixture::{Case, Fixtures, Tape};
-
-use crate::worker::protocol::Answer;
+use tracepin_format::protocol::Answer;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Kind<'a> {

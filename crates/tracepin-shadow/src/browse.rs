@@ -6,7 +6,7 @@ use tracepin_capture::{Capture, Failure, Live};
 use tracepin_format::config::Config;
 use tracepin_format::layout::{CACHE, REPORTS, TRACES, Workspace};
 use tracepin_format::trace::{self, Trace};
-use tracepin_replay::worker::Progress;
+use tracepin_node::Progress;
 
 /// Who uses the app.
 #[derive(Debug, Clone)]
@@ -47,7 +47,7 @@ impl<'a> Aside<'a> {
         // The last capture, which may name the bundles, is among the workspace's own traces.
         let config = Config::load(self.own)?;
         if config.bundles.is_empty() {
-            launch.bundles = tracepin_capture::named_bundles(self.own, &launch.bundles, &config);
+            launch.bundles = tracepin_app::bundles::named(self.own, &launch.bundles, &config);
         }
         let (paths, mut failures) = match &browse {
             Browse::Person(live) => (vec![tracepin_capture::live(&self.workspace, live, accept)?], Vec::new()),

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 use regex::Regex;
+use tracepin_app::candidate::{Candidate, Loaded};
+use tracepin_app::program::{Binding, Program, vendor_path};
+use tracepin_app::subject;
 use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::{files, trace};
 use tracepin_generate::fresh::Fresh;
 use tracepin_instrument::{Goal, Watch, for_node};
-use tracepin_replay::candidate::{Candidate, Loaded};
-use tracepin_replay::program::{Binding, Program, vendor_path};
-use tracepin_replay::subject;
 
 use crate::browse::Aside;
 

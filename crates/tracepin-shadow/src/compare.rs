@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::{CaseLine, Tape};
+use tracepin_format::protocol::{Answer, CarvedCase, Job, Text};
 use tracepin_format::report::Verdict;
 use tracepin_generate::fresh::{Fresh, Surveyed};
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::worker::protocol::{Answer, CarvedCase, Job, Text};
-use tracepin_replay::worker::{Fault, Worker};
+use tracepin_node::{Fault, Worker};
 
 use crate::Options;
 use crate::report::Cost;

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::sources::Sources;
 use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::{Answer, CarvedCase};
 use tracepin_format::report::{self, Verdict};
 use tracepin_generate::fresh::{Fresh, Surveyed};
 use tracepin_instrument::Lines;
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::sources::Sources;
-use tracepin_replay::worker::protocol::{Answer, CarvedCase};
 
 use crate::compare::{Compared, Doubt, Rechecked};
 use crate::report::{Cost, Counts, Example, Finding, Function, Load, Report, Site};

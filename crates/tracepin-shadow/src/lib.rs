@@ -10,18 +10,16 @@ mod judge;
 pub mod report;
 
 use anyhow::Result;
-use tracepin_format::config::Config;
-use tracepin_format::layout::Workspace;
-use tracepin_generate::fresh::Fresh;
-use tracepin_instrument::Watch;
-use tracepin_replay::log;
-use tracepin_replay::worker::{Pool, Progress};
-
 use browse::Aside;
 pub use browse::Browse;
 use candidate::Replacements;
 use compare::Comparer;
 use report::Report;
+use tracepin_format::config::Config;
+use tracepin_format::layout::Workspace;
+use tracepin_generate::fresh::Fresh;
+use tracepin_instrument::Watch;
+use tracepin_node::{Pool, Progress};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -48,7 +46,7 @@ pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progre
     let aside = Aside::new(workspace)?;
     let accept = |bundles: &[String]| replacements.check(bundles).inspect(|()| ready());
     let (traces, failures) = aside.record(&options.browse, &accept, progress)?;
-    log::phase("recorded");
+    tracing::debug!("recorded");
     if traces.is_empty() {
         return Ok(Report { failures, ..Report::default() });
     }

@@ -1,10 +1,6 @@
 //! The `tracepin` command line.
 
-mod behavior;
 mod commands;
-mod drift;
-mod ledger;
-mod live;
 mod phases;
 mod prompt;
 mod scenes;
@@ -14,7 +10,6 @@ mod terminal;
 use std::io::Write;
 
 use clap::{Parser, Subcommand};
-
 use commands::Outcome;
 
 #[global_allocator]
@@ -56,6 +51,7 @@ enum Command {
 }
 
 fn main() {
+    terminal::start_log();
     let outcome = match Cli::parse().command {
         Command::Instrument(args) => commands::instrument::run(args),
         Command::Capture(args) => commands::capture::run(args),

@@ -1,6 +1,6 @@
 //! One progress bar for work that goes through several phases.
 
-use tracepin_replay::worker::Progress;
+use tracepin_node::Progress;
 
 use crate::terminal;
 

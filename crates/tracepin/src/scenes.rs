@@ -7,11 +7,11 @@ use tracepin_capture::Launch;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Failure, Report, Verdict};
 use tracepin_format::states::States;
-use tracepin_scene::{Case, Kind, Options, Taken};
+use tracepin_scenes::{Case, Kind, Options, Taken};
+use tracepin_suite::{behavior, drift, ledger};
 
 use crate::commands::capture;
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift, ledger};
 
 /// The flags with which `capture` takes scenes and baselines.
 #[derive(Debug, clap::Args)]
@@ -78,7 +78,7 @@ pub fn take(
     jobs: Option<NonZeroUsize>,
     reason: Option<&str>,
 ) -> Result<Taken> {
-    let taken = with_bar(launch, jobs, |options| tracepin_scene::take(workspace, cases, options, reason))?;
+    let taken = with_bar(launch, jobs, |options| tracepin_scenes::take(workspace, cases, options, reason))?;
     for (index, failure) in taken.refused.iter().enumerate() {
         if !is_echo(failure, &taken.refused[..index]) {
             terminal::print_error(&format!("state {}: {}", escape(&failure.state), failure.message));

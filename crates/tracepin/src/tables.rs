@@ -1,16 +1,16 @@
 //! What `stub-pure`, `verify-pure` and `accept` share: loading today's code for the tables, and showing their drift.
 
 use anyhow::{Result, bail};
-use tracepin_capture::site;
+use tracepin_app::candidate::Loaded;
+use tracepin_app::{refresh, site};
 use tracepin_format::config::{Config, Mode};
 use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, Verdict};
-use tracepin_pure::{Code, Sources, Tables};
-use tracepin_replay::candidate::Loaded;
+use tracepin_suite::drift;
+use tracepin_tables::{Code, Sources, Tables};
 
 use crate::terminal::{self, count, escape};
-use crate::{drift, live};
 
 /// How many functions' failures are shown.
 const SHOWN: usize = 10;
@@ -18,7 +18,7 @@ const SHOWN: usize = 10;
 /// Builds the app, if it has a build, and tells whether it has.
 pub fn refresh(workspace: &Workspace) -> Result<bool> {
     if Manifest::exists(workspace) {
-        return live::refresh(workspace);
+        return refresh::refresh(workspace);
     }
     let app = Config::load(workspace)?.app;
     site::build(workspace, &app)?;

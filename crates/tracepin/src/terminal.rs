@@ -7,7 +7,20 @@ use anyhow::{Context, Result};
 use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-pub use tracepin_format::text::{count, escape};
+pub use tracepin_format::text::{count, escape, list};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::time::uptime;
+use tracing_subscriber::prelude::*;
+
+/// With `TRACEPIN_LOG`, each phase says on stderr when it has ended.
+pub fn start_log() {
+    if std::env::var_os("TRACEPIN_LOG").is_none() {
+        return;
+    }
+    let log = tracing_subscriber::fmt::layer().with_timer(uptime()).with_level(false).with_writer(std::io::stderr);
+    let own = Targets::new().with_target("tracepin", tracing::Level::DEBUG);
+    tracing_subscriber::registry().with(log).with(own).init();
+}
 
 /// Writes the command's one JSON document.
 pub fn print_json(value: &impl Serialize) -> Result<()> {

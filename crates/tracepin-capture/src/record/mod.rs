@@ -6,17 +6,16 @@ mod script;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use script::Script;
 use serde_json::json;
 use tokio::sync::mpsc;
+use tracepin_browser::chrome::{Display, Setup};
+use tracepin_browser::login::{Login, Origin};
+use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::visit::Visit;
 use tracepin_format::files;
 use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::states::{State, States, Step};
-
-use crate::browser::{Display, Setup};
-use crate::login::{Login, Origin};
-use crate::session::{Launch, Session};
-use crate::visit::Visit;
-use script::Script;
 
 /// The variable that a recorded step reads a password from.
 pub const PASSWORD_VARIABLE: &str = "TRACEPIN_PASSWORD";
@@ -51,7 +50,7 @@ pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Resu
     let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
     let steps = match &options.from {
         Some(file) => import::steps(&files::read_text(&workspace.path(file))?, file, states.entry.as_deref())?,
-        None => crate::block_on(watch(workspace, options, &states, &chain, ready))?,
+        None => tracepin_process::block_on(watch(workspace, options, &states, &chain, ready))?,
     };
     let id = options.state.clone();
     let state = match &options.save_login {
@@ -94,7 +93,7 @@ async fn watch(
             }
         }
     };
-    let interrupted = crate::interrupted()?;
+    let interrupted = tracepin_process::interrupted()?;
     ready();
     tokio::select! {
         () = listen => {}
@@ -117,7 +116,7 @@ async fn read_login(visit: &Visit<'_>, login: &mut Login) -> Result<()> {
     let origin = url::Url::parse(&visit.window.url())?.origin().ascii_serialization();
     let local_storage = visit.window.probe("readStorage", json!([])).await?;
     login.cookies = visit.context.cookies().await?;
-    login.cookies.retain(|cookie| cookie["name"] != crate::site::VISIT_COOKIE);
+    login.cookies.retain(|cookie| cookie["name"] != tracepin_browser::folder::VISIT_COOKIE);
     login.origins.retain(|saved| saved.origin != origin);
     login.origins.push(Origin { origin, local_storage });
     Ok(())

@@ -20,7 +20,7 @@ enum Action {
 
 impl Script {
     pub fn add(&mut self, window: usize, action: &str) {
-        let step = match crate::parse_json(action) {
+        let step = match tracepin_browser::parse_json(action) {
             Ok(Action::Password { password }) => Step::Fill { fill: password, text: super::password() },
             Ok(Action::Step(step)) => step,
             Err(_) => return,

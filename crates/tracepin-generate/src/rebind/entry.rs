@@ -1,11 +1,11 @@
 //! `--auto=[<bundle>=]<entry>`: how an entry module joins the recorded pages.
 
 use anyhow::{Result, bail};
+use tracepin_app::program::{Binding, Program};
+use tracepin_app::served;
 use tracepin_format::config::Mode;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_replay::program::{Binding, Program};
-use tracepin_replay::served;
 
 /// The entry takes the place of each bundle that is gone. While they all still run, it runs after them.
 pub fn bind(workspace: &Workspace, fixtures: &mut Fixtures, text: &str) -> Result<()> {

@@ -13,8 +13,9 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use tracepin_format::fixture::Place;
 use tracepin_format::layout::{MODULES, Workspace};
+use tracepin_suite::harness::{fill, quote, specifier};
 
-use crate::test_files::{export_name, fill, quote, specifier};
+use crate::test_files::export_name;
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^import\s*\{([\w$\s,]*)\}\s*from\s*['"](\.[^'"\\]*)['"];?"#).expect("a valid pattern")

@@ -8,16 +8,16 @@ mod review;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
+use request::{Recorded, Request};
+use review::place_of;
 use serde::Serialize;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::subject::{self, Directory, Import, Places, bare, symbol, test_path};
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, MANIFEST, MAP, Place};
 use tracepin_format::layout::{CACHE, FIXTURES, Workspace};
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::subject::{self, Directory, Import, Places, bare, symbol, test_path};
 
 use crate::test_files::{import, module_path, with_import};
-use request::{Recorded, Request};
-use review::place_of;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
+use tracepin_app::program::Program;
+use tracepin_app::subject::{Places, bare, symbol};
 use tracepin_format::catalog::Catalog;
 use tracepin_format::fixture::{Place, Test};
 use tracepin_format::layout::Workspace;
-use tracepin_replay::program::Program;
-use tracepin_replay::subject::{Places, bare, symbol};
 
 use crate::test_files::module_path;
 

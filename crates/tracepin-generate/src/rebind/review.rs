@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tracepin_app::candidate::Candidate;
+use tracepin_app::subject::{Directory, bare};
 use tracepin_format::catalog::Function;
 use tracepin_format::fixture::{Fixtures, Place};
 use tracepin_match::Evidence;
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::subject::{Directory, bare};
 
 use super::{Ambiguous, Matched, Plan};
 

@@ -7,13 +7,12 @@ pub mod patterns;
 mod resolve;
 mod sealed;
 
+pub use functions::private_key;
+pub use modules::{Export, Import, Links, default_export_name};
 use rustc_hash::FxHashMap;
 use swc_core::atoms::Atom;
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::FunctionKind;
-
-pub use functions::private_key;
-pub use modules::{Export, Import, Links, default_export_name};
 
 use crate::Goal;
 use crate::text::Range;

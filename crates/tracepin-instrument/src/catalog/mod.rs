@@ -6,16 +6,15 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
+pub use mapped::{OriginalMap, inline_map};
+use names::Labels;
+pub use names::labels;
 use rustc_hash::FxHashMap;
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::{Catalog, Function, FunctionKind, Variable};
 
 use crate::analysis::{Analysis, BindingKind};
 use crate::text::Lines;
-
-pub use mapped::{OriginalMap, inline_map};
-use names::Labels;
-pub use names::labels;
 
 /// Its ids are bare labels until [`assign_ids`] has seen the whole program.
 pub fn of_file(program: &Program, analysis: &Analysis, source: &str, file: &str) -> Catalog {

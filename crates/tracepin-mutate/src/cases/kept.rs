@@ -9,7 +9,7 @@ use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
-use tracepin_replay::worker::protocol::CarvedCase;
+use tracepin_format::protocol::CarvedCase;
 
 use super::rig::{Rig, Slot, TapeTests};
 use super::trials::Rule;

@@ -11,7 +11,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use rig::{Rig, TapeTests};
 use rustc_hash::FxHashSet;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::program::{FileGoal, ProgramFile};
 use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
@@ -20,15 +23,12 @@ use tracepin_format::mutation::Mutant;
 use tracepin_format::report::{Report, Verdict};
 use tracepin_instrument::Watch;
 use tracepin_instrument::syntax::Range;
-use tracepin_replay::candidate::Candidate;
 use tracepin_replay::execute;
-use tracepin_replay::program::{FileGoal, ProgramFile};
 use tracepin_replay::suite::{Entry, Kind};
 
 use crate::select::Unsorted;
 use crate::subject::{SourceFile, Subject};
 use crate::{Options, Run, switches};
-use rig::{Rig, TapeTests};
 
 pub const SUITE: &str = "replay";
 const LISTED: usize = 5;

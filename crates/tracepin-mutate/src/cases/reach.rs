@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
+use tracepin_format::protocol::Text;
+use tracepin_node::Worker;
 use tracepin_replay::execute;
-use tracepin_replay::worker::Worker;
-use tracepin_replay::worker::protocol::Text;
 
 use super::rig::{Rig, Slot, TapeTests};
 use crate::subject::CLOSEST;

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use tracepin_format::config::{Config, Tolerance};
 use tracepin_format::fixture::{Fixtures, Tape};
 use tracepin_format::layout::Workspace;
-use tracepin_replay::worker::{Fault, Pool, Progress};
+use tracepin_node::{Fault, Pool, Progress};
 
 pub struct Rig<'a> {
     pub pool: Pool,

@@ -7,14 +7,14 @@ use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use rustc_hash::FxHashSet;
 use serde_json::json;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
+use tracepin_format::protocol::{Carving, Job};
 use tracepin_format::{files, trace};
 use tracepin_instrument::Watch;
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::program::{FileGoal, Program, ProgramFile};
-use tracepin_replay::worker::Worker;
-use tracepin_replay::worker::protocol::{Carving, Job};
+use tracepin_node::Worker;
 
 use super::kept::{CarvedFile, Kept};
 use super::rig::{Rig, TapeTests};

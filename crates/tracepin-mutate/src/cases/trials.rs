@@ -12,9 +12,9 @@ use serde_json::json;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
+use tracepin_format::protocol::Text;
+use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute::{self, CASE_LIMIT};
-use tracepin_replay::worker::protocol::Text;
-use tracepin_replay::worker::{Fault, Worker};
 
 use super::reach::{Reach, Test};
 use super::rig::{Rig, Slot, TapeTests};

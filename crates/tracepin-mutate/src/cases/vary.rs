@@ -9,8 +9,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tracepin_format::fixture::Opaque;
+use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute;
-use tracepin_replay::worker::{Fault, Worker};
 
 use super::kept::CarvedFile;
 use super::rig::{Rig, TapeTests};

@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
+use tracepin_app::subject::test_path;
 use tracepin_format::report::{CaseVerdict, Verdict};
 use tracepin_format::text::escape;
-use tracepin_replay::subject::test_path;
 
 use super::details;
 use crate::Overview;

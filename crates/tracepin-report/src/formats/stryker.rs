@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use tracepin_app::subject::test_path;
 use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
-use tracepin_replay::subject::test_path;
 
 use crate::mutants::Mutants;
 

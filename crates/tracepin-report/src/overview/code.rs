@@ -4,6 +4,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::program::{FileGoal, ProgramFile};
 use tracepin_format::catalog::{FunctionKind, Loc, Position};
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
@@ -11,8 +13,6 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::report::Verdict;
 use tracepin_instrument::{BranchKind, Goal, Outline};
 use tracepin_replay::Run;
-use tracepin_replay::candidate::Candidate;
-use tracepin_replay::program::{FileGoal, ProgramFile};
 use tracepin_replay::suite::Entry;
 
 use super::Span;

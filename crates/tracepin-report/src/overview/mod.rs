@@ -6,17 +6,16 @@ mod sharing;
 mod states;
 
 use anyhow::Result;
+pub use code::{Branch, Case, Code, File, Function, Status};
+pub use edits::Row;
 use serde::{Serialize, Serializer};
+pub use sharing::{Group, Variable};
+pub use states::State;
 use tracepin_format::catalog::{Loc, Position};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, Verdict};
 use tracepin_replay::Run;
-
-pub use code::{Branch, Case, Code, File, Function, Status};
-pub use edits::Row;
-pub use sharing::{Group, Variable};
-pub use states::State;
 
 use crate::mutants::Mutants;
 

@@ -5,18 +5,20 @@ mod rows;
 use anyhow::{Result, anyhow, bail};
 use camino::Utf8PathBuf;
 use serde::Serialize;
+use tracepin_app::refresh;
 use tracepin_capture::Launch;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::report::{Failure, Verdict};
 use tracepin_format::scenes::{BASELINES, SCENES};
 use tracepin_generate::accept::Drift;
-use tracepin_pure::Tables;
-use tracepin_scene::Case;
+use tracepin_scenes::Case;
+use tracepin_suite::{behavior, drift};
+use tracepin_tables::Tables;
 
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift, live, phases, prompt, scenes, tables};
+use crate::{phases, prompt, scenes, tables};
 
 /// Take an intended change of behaviour as the new expectation
 #[derive(Debug, clap::Args)]
@@ -93,7 +95,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         None => eprintln!("Nothing was accepted."),
     }
     outcome?;
-    crate::ledger::tally(workspace, "accept", output.accepted.len(), output.refused.len());
+    tracepin_suite::ledger::tally(workspace, "accept", output.accepted.len(), output.refused.len());
     if args.common.json {
         terminal::print_json(&output)?;
     }
@@ -117,7 +119,7 @@ impl Acceptance<'_> {
 
     fn recorded_cases(&mut self, cases: &[String]) -> Result<()> {
         let (args, workspace) = (self.args, self.workspace);
-        live::refresh(workspace)?;
+        refresh::refresh(workspace)?;
         let mut fixtures = Fixtures::load(workspace)?;
         let found = phases::with_bar(|progress| Drift::find(workspace, &fixtures, progress))?;
         let mut functions = args.functions.clone();
@@ -151,12 +153,12 @@ impl Acceptance<'_> {
         }
         // The recorded cases need no browser, and a machine without one can still accept them.
         let is_optional = args.cases.is_empty() && workspace.path(FIXTURES).exists();
-        if is_optional && tracepin_capture::find_chrome(launch.chrome.as_deref()).is_err() {
+        if is_optional && tracepin_browser::chrome::find(launch.chrome.as_deref()).is_err() {
             eprintln!("Not checked: the scenes and baselines, because Chrome was not found.");
             return Ok(());
         }
         let report =
-            scenes::with_bar(launch.clone(), None, |options| tracepin_scene::verify(workspace, cases, options))?;
+            scenes::with_bar(launch.clone(), None, |options| tracepin_scenes::verify(workspace, cases, options))?;
         let (drifted, refused): (Vec<_>, Vec<_>) = report.failures.iter().partition(|it| it.difference.is_some());
         refused.iter().for_each(|failure| eprint!("{}", scenes::block(failure)));
         self.output.refused.extend(refused.into_iter().cloned());
@@ -172,7 +174,7 @@ impl Acceptance<'_> {
 
     fn note(&mut self, accepted: &[&Failure]) {
         if !accepted.is_empty() {
-            let functions = drift::list(accepted.iter().map(|failure| &failure.function));
+            let functions = terminal::list(accepted.iter().map(|failure| &failure.function));
             eprintln!("Accepted {} of {}.", count(accepted.len(), "case"), escape(&functions));
         }
         self.output.accepted.extend(accepted.iter().map(|failure| failure.case.clone()));
@@ -235,7 +237,7 @@ fn print_refused(refused: &[&Failure]) {
     terminal::print_error(&format!(
         "{} cannot be accepted from the recording alone: {}\n  {}: {}\nhelp: record the new behaviour with `tracepin pin --states={} --reason=<text>`",
         count(refused.len(), "case"),
-        escape(&drift::list(refused.iter().map(|failure| &failure.function))),
+        escape(&terminal::list(refused.iter().map(|failure| &failure.function))),
         escape(&first.function),
         escape(&first.message),
         drift::word(&states.join(",")),

@@ -154,7 +154,7 @@ pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
 
     print_problems(&report);
     let (completed, attempted) = (report.completed_states.len(), report.attempted_states.len());
-    crate::ledger::tally(workspace, "capture", completed, report.failures.len());
+    tracepin_suite::ledger::tally(workspace, "capture", completed, report.failures.len());
     eprintln!("Captured {completed} of {}.", count(attempted, "state"));
     if !report.secrets.is_empty() {
         let kinds: Vec<_> =

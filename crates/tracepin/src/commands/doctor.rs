@@ -76,7 +76,7 @@ fn node() -> Result<String> {
 }
 
 fn chrome(named: Option<Utf8PathBuf>) -> Result<String> {
-    let program = tracepin_capture::find_chrome(named.as_deref())?;
+    let program = tracepin_browser::chrome::find(named.as_deref())?;
     let version = version_of(program.as_os_str()).with_context(|| {
         format!("{} does not run\nhelp: reinstall it, or name another with --chrome or $CHROME", program.display())
     })?;

@@ -4,9 +4,9 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use console::style;
 use tracepin_files::{Drift, Manifest};
+use tracepin_suite::behavior;
 
 use super::{Action, Outcome};
-use crate::behavior;
 use crate::terminal::{self, count, escape};
 
 /// How much of one diff the terminal shows. `--json` has all of it.

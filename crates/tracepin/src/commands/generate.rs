@@ -7,10 +7,11 @@ use anyhow::Result;
 use tracepin_format::layout::{REPLAY_TESTS, Workspace};
 use tracepin_format::shard::Shard;
 use tracepin_generate::{Filter, Generated, Options, Pattern, Split, Status};
+use tracepin_suite::behavior;
 
 use super::{Common, Outcome};
+use crate::phases;
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift, phases};
 
 const REASONS_SHOWN: usize = 5;
 
@@ -108,7 +109,7 @@ fn summarise(generated: &Generated) {
     let mut reasons: Vec<_> = reasons.into_iter().collect();
     reasons.sort_by_key(|(_, functions)| std::cmp::Reverse(functions.len()));
     for (reason, functions) in reasons.iter().take(REASONS_SHOWN) {
-        let names = drift::list(functions.iter().copied());
+        let names = terminal::list(functions.iter().copied());
         eprintln!("  not pinned: {}: {}", escape(&names), escape(reason.unwrap_or_default()));
     }
     if reasons.len() > REASONS_SHOWN {
@@ -125,6 +126,6 @@ fn summarise(generated: &Generated) {
         eprintln!("{} never ran; states that reach them would pin them too.", count(not_run, "function"));
     }
     if !generated.kept_states.is_empty() {
-        eprintln!("Kept the earlier recording of {}.", escape(&drift::list(generated.kept_states.iter())));
+        eprintln!("Kept the earlier recording of {}.", escape(&terminal::list(generated.kept_states.iter())));
     }
 }

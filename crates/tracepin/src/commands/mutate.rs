@@ -6,17 +6,19 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::Serialize;
 use serde_json::json;
+use tracepin_app::refresh;
 use tracepin_format::fixture;
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{MUTATION_REPORT, MutationReport};
 use tracepin_format::shard::Shard;
 use tracepin_mutate::{BASELINE, EQUIVALENTS, Options, Probes, Run, Selection, Shortfall};
-use tracepin_probe::Corpus;
+use tracepin_probes::Corpus;
+use tracepin_suite::behavior;
+use tracepin_suite::ledger::{self, Status};
 
 use super::{Common, Outcome};
-use crate::ledger::{self, Status};
+use crate::phases;
 use crate::terminal::{self, count, escape};
-use crate::{behavior, live, phases};
 
 /// Plant bugs, and see whether the tests catch them
 #[derive(Debug, clap::Args)]
@@ -118,7 +120,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             vary: !args.recorded_only,
             save_baseline: args.save_baseline,
             equivalent: args.reason.clone(),
-            refresh: &live::refresh,
+            refresh: &refresh::refresh,
             progress,
         };
         tracepin_mutate::mutate(workspace, &options)

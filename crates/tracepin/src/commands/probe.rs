@@ -6,11 +6,11 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
-use tracepin_probe::{Corpus, DRIFT_REPORT, Options, Verdict};
+use tracepin_probes::{Corpus, DRIFT_REPORT, Options, Verdict};
+use tracepin_suite::behavior;
 
 use super::{Action, Outcome};
 use crate::terminal::{self, count, escape};
-use crate::{behavior, drift};
 
 /// Pin what functions return in Node, without a browser
 #[derive(Debug, clap::Args)]
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 }
 
 fn record(options: &Options, reason: Option<&str>) -> Result<(bool, serde_json::Value)> {
-    let result = tracepin_probe::record(options)?;
+    let result = tracepin_probes::record(options)?;
     for Verdict { name, drift, .. } in &result.unstable {
         drift.iter().for_each(|moved| eprintln!("UNSTABLE {}: {}", escape(name), escape(moved)));
     }
@@ -66,7 +66,7 @@ fn record(options: &Options, reason: Option<&str>) -> Result<(bool, serde_json::
         let replaced = print(&result.recorded, |line| line.starts_with("DRIFT"));
         eprintln!("Recorded in {}.", options.folder.join("before"));
         if !result.threw.is_empty() {
-            eprintln!("warning: what is pinned is a throw, in {}", escape(&drift::list(result.threw.iter())));
+            eprintln!("warning: what is pinned is a throw, in {}", escape(&terminal::list(result.threw.iter())));
         }
         if replaced > 0 {
             behavior::print_line(reason.unwrap_or("<why>"));
@@ -81,13 +81,13 @@ fn record(options: &Options, reason: Option<&str>) -> Result<(bool, serde_json::
 }
 
 fn verify(options: &Options) -> Result<(bool, serde_json::Value)> {
-    let verdicts = tracepin_probe::verify(options)?;
+    let verdicts = tracepin_probes::verify(options)?;
     let drifted = print(&verdicts, |_| true);
     let (matched, report) = (verdicts.len() - drifted, options.folder.join(DRIFT_REPORT));
     eprintln!("{matched} of {} matched; the report is {report}.", count(verdicts.len(), "probe"));
-    let unchecked = tracepin_probe::unchecked(options)?;
+    let unchecked = tracepin_probes::unchecked(options)?;
     if !unchecked.is_empty() {
-        let names = drift::list(unchecked.iter());
+        let names = terminal::list(unchecked.iter());
         eprintln!("Not checked: {}. The probes, and each corpus, need a run of their own.", escape(&names));
     }
     if drifted > 0 {

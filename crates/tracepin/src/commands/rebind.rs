@@ -2,13 +2,15 @@
 
 use anyhow::{Result, bail};
 use similar::{ChangeTag, TextDiff};
+use tracepin_app::refresh;
 use tracepin_format::fixture::MAP;
 use tracepin_format::layout::FIXTURES;
 use tracepin_generate::rebind::{self, Options, Plan};
+use tracepin_suite::drift;
 
 use super::{Common, Outcome};
+use crate::prompt;
 use crate::terminal::{self, count, escape};
-use crate::{drift, live, prompt};
 
 /// Point the tests at the files that the code has moved to
 #[derive(Debug, clap::Args)]
@@ -41,9 +43,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     // An entry stands in for what a server would give.
     if args.entries.is_empty() {
-        live::refresh(workspace)?;
+        refresh::refresh(workspace)?;
     } else {
-        live::build(workspace)?;
+        refresh::build(workspace)?;
     }
     let moves_code = !args.maps.is_empty() || !args.entries.is_empty();
     let mut plan =
@@ -66,7 +68,12 @@ pub fn run(args: Args) -> Result<Outcome> {
         eprintln!("Rewrote {files}. Review {FIXTURES}/{MAP}, then run `tracepin replay`.");
     }
     if !args.dry_run {
-        crate::ledger::tally(workspace, "rebind", plan.matched.len(), plan.ambiguous.len() + plan.unmatched.len());
+        tracepin_suite::ledger::tally(
+            workspace,
+            "rebind",
+            plan.matched.len(),
+            plan.ambiguous.len() + plan.unmatched.len(),
+        );
     }
     if args.common.json {
         terminal::print_json(&plan)?;
@@ -90,7 +97,7 @@ fn print_matches(plan: &Plan) {
         ambiguous.maps.iter().for_each(|map| eprintln!("  --map={}", drift::word(map)));
     }
     if !plan.unmatched.is_empty() {
-        eprintln!("Not found: {}.", escape(&drift::list(plan.unmatched.iter())));
+        eprintln!("Not found: {}.", escape(&terminal::list(plan.unmatched.iter())));
         eprintln!("  Replay retires a function that was inlined. Name any other with --map='<id>=<path>#<name>'.");
     }
     let (ambiguous, unmatched) = (plan.ambiguous.len(), plan.unmatched.len());

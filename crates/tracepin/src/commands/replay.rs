@@ -4,19 +4,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
+use tracepin_app::refresh;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, VERIFY_REPORT};
 use tracepin_format::shard::Shard;
-use tracepin_replay::cache::{self, Inputs};
 use tracepin_replay::sheet::Sheet;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
+use tracepin_suite::behavior::{self, Unexplained};
+use tracepin_suite::cache::{self, Inputs};
+use tracepin_suite::drift;
 
 use super::{Common, Outcome};
-use crate::behavior::{self, Unexplained};
+use crate::phases;
 use crate::terminal::{self, escape};
-use crate::{drift, live, phases};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -73,12 +75,17 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let unexplained = args.base.map(|base| behavior::unexplained(workspace, &base)).transpose()?;
     let report = if args.cached {
-        live::fetch_from_running_server(workspace)?;
-        let report = cache::report(workspace, || live::refresh(workspace), || replay(workspace, &Options::default()))?;
+        refresh::fetch_from_running_server(workspace)?;
+        let report = cache::shared(workspace, "report", None, || {
+            let is_built = refresh::refresh(workspace)?;
+            let started = std::time::SystemTime::now();
+            let run = replay(workspace, &Options::default())?;
+            Ok(cache::Fresh { started, inputs: run.inputs(is_built), report: run.report })
+        })?;
         options.selection.check(report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
         report.narrow(|function, case| options.selection.includes(function, case))
     } else {
-        live::refresh(workspace)?;
+        refresh::refresh(workspace)?;
         replay(workspace, &options)?.report
     };
     print(&report);
@@ -89,7 +96,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         );
     }
     for Unexplained { commit, subject, files } in unexplained.iter().flatten() {
-        let (subject, files) = (escape(subject), drift::list(files.iter()));
+        let (subject, files) = (escape(subject), terminal::list(files.iter()));
         terminal::print_error(&format!(
             "commit {commit:.10} ({subject}) changes expectations in {files}\nhelp: add `{}` to its message",
             behavior::line("<why>")
@@ -111,7 +118,7 @@ pub fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
         let sheet = serde_json::to_vec(&Sheet::of(workspace, &fixtures, &run, shard)?)?;
         tracepin_format::files::write(&workspace.path(shard.result_file("replay")), sheet)?;
     }
-    crate::ledger::replay(workspace, &run.report);
+    tracepin_suite::ledger::replay(workspace, &run.report);
     // The verdicts stand in a checkout that cannot be written to.
     if let Err(error) = fixture::write_json(&workspace.path(VERIFY_REPORT), &run.report) {
         eprintln!("warning: {}", terminal::describe(&error));
@@ -128,12 +135,12 @@ pub fn print(report: &Report) {
 fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome> {
     Manifest::load(workspace)?;
     loop {
-        let built = live::refresh(workspace);
+        let built = refresh::refresh(workspace);
         let started = std::time::SystemTime::now();
         let inputs = match built.and_then(|is_built| Ok((replay(workspace, options)?, is_built))) {
             Ok((run, is_built)) => {
                 print(&run.report);
-                Inputs::of(&run, is_built)
+                run.inputs(is_built)
             }
             Err(error) => {
                 terminal::print_error(&terminal::describe(&error));

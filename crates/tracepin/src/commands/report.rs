@@ -5,12 +5,13 @@ use std::io::Write;
 use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use serde_json::json;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::refresh;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
 use tracepin_format::shard::{self, SHARDS, Shard};
-use tracepin_replay::candidate::Candidate;
 use tracepin_replay::sheet::{Known, SHEET, Sheet};
 use tracepin_replay::{Options, Run};
 use tracepin_report::mutants::Mutants;
@@ -18,7 +19,6 @@ use tracepin_report::{Overview, formats};
 
 use super::{Common, Outcome, replay};
 use crate::terminal::{self, count, escape};
-use crate::{drift, live};
 
 /// Write a page that shows what is pinned, what has drifted and what the tests miss, or a report for CI
 #[derive(Debug, clap::Args)]
@@ -133,7 +133,7 @@ pub fn run(args: Args) -> Result<Outcome> {
 fn observe(workspace: &Workspace, sheets: Vec<Sheet>) -> Result<Run> {
     let shards = sheets.len();
     let known = if shards > 0 { Known::Shards(sheets) } else { Known::kept(workspace) };
-    live::refresh(workspace)?;
+    refresh::refresh(workspace)?;
     let run = replay::replay(workspace, &Options { observe: true, known, ..Options::default() })?;
     // Without it, the next report only takes longer.
     drop(Sheet::of(workspace, &Fixtures::load(workspace)?, &run, Shard::WHOLE).and_then(|sheet| sheet.keep(workspace)));
@@ -176,5 +176,5 @@ fn all_mutants(workspace: &Workspace) -> Result<Mutants> {
 }
 
 fn stale(mutants: &Mutants) -> String {
-    format!("{} has changed since `mutate` ran", escape(&drift::list(mutants.stale.iter())))
+    format!("{} has changed since `mutate` ran", escape(&terminal::list(mutants.stale.iter())))
 }

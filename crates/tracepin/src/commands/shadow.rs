@@ -8,10 +8,10 @@ use tracepin_capture::{Capture, Live};
 use tracepin_format::fixture::write_json;
 use tracepin_shadow::report::SHADOW_REPORT;
 use tracepin_shadow::{Browse, Options};
+use tracepin_suite::ledger::{self, Status};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
-use crate::ledger::{self, Status};
 use crate::{phases, terminal};
 
 /// Run a candidate beside the original on every call of a fresh browser run

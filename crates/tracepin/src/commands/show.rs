@@ -9,7 +9,6 @@ use tracepin_format::catalog::{Function, Source};
 use tracepin_format::fixture::{Case, Fixtures};
 
 use super::{Common, Outcome};
-use crate::drift;
 use crate::terminal::{self, count, escape};
 
 /// Show a function's recorded calls, with the state and the host calls that each used
@@ -105,7 +104,7 @@ fn find<'a>(functions: &'a BTreeMap<String, Function>, name: &str) -> Result<&'a
         alike.extend(functions.values().filter(|function| function.id.contains(name)));
     }
     if alike.len() > 1 {
-        bail!("{name} is ambiguous\nhelp: name one of {}", drift::list(alike.iter().map(|function| &function.id)));
+        bail!("{name} is ambiguous\nhelp: name one of {}", terminal::list(alike.iter().map(|function| &function.id)));
     }
     alike.pop().with_context(|| format!("no recorded function is called {name}\nhelp: `tracepin show` lists them"))
 }

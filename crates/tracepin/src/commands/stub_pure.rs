@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::json;
-use tracepin_pure::{Stubbed, Tables};
-use tracepin_scaffold::Selection;
+use tracepin_suite::ledger;
+use tracepin_suite::scaffold::Selection;
+use tracepin_tables::{Stubbed, Tables};
 
 use super::{Common, Outcome};
+use crate::tables;
 use crate::terminal::{self, count, escape};
-use crate::{ledger, tables};
 
 /// Write table tests for the pure functions; it needs no capture
 #[derive(Debug, clap::Args)]
@@ -33,8 +34,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     let code = tables::load(workspace, &args.bundles, &existing)?;
     let code = code.map_err(|cause| anyhow!("today's code does not load: {cause}"))?;
     let stubbed = match selection.regen_stale {
-        true => tracepin_pure::fill(workspace, &code, selection)?,
-        false => tracepin_pure::stub(workspace, &code, &existing, selection)?,
+        true => tracepin_tables::fill(workspace, &code, selection)?,
+        false => tracepin_tables::stub(workspace, &code, &existing, selection)?,
     };
     let Stubbed { summary, functions, drifted, .. } = &stubbed;
     let is_narrowed = !selection.symbols.is_empty() || selection.module_prefix.is_some();

@@ -5,13 +5,14 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use serde::Serialize;
 use tracepin_format::layout::Workspace;
-use tracepin_scaffold::{GapKind, Selection, Summary};
-use tracepin_scene::{Case, Kind, stubs};
+use tracepin_scenes::{Case, Kind, stubs};
+use tracepin_suite::ledger;
+use tracepin_suite::scaffold::{GapKind, Selection, Summary};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
+use crate::scenes;
 use crate::terminal::{self, count, escape};
-use crate::{ledger, scenes};
 
 /// Write scene and smoke tests for the states
 #[derive(Debug, clap::Args)]

@@ -3,12 +3,14 @@
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
+use tracepin_app::refresh;
 use tracepin_format::layout::Workspace;
-use tracepin_pure::Tables;
-use tracepin_replay::cache::{self, Fresh, Inputs};
+use tracepin_suite::cache::{self, Fresh, Inputs};
+use tracepin_suite::ledger;
+use tracepin_tables::Tables;
 
 use super::{Common, Outcome};
-use crate::{ledger, live, tables, terminal};
+use crate::{tables, terminal};
 
 /// Run the tables that stub-pure wrote against today's code
 #[derive(Debug, clap::Args)]
@@ -27,7 +29,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
     let report = if args.cached {
         if tracepin_format::fixture::Manifest::exists(workspace) {
-            live::fetch_from_running_server(workspace)?;
+            refresh::fetch_from_running_server(workspace)?;
         }
         // A test file that is new has no say in the inputs of the last run.
         let name = format!("pure-{:.12}", tracepin_format::files::digest(Tables::candidates(workspace)?.join("\n")));
@@ -54,7 +56,7 @@ fn verify(workspace: &Workspace) -> Result<Fresh> {
         );
     }
     let code = tables::load(workspace, &[], &existing)?;
-    let report = tracepin_pure::verify(workspace, &code, &existing)?.report;
+    let report = tracepin_tables::verify(workspace, &code, &existing)?.report;
     ledger::verdicts(workspace, "verify-pure", &report);
     let inputs = match code {
         Ok(code) if !is_built && report.inconclusive == 0 => Inputs::default().with(code.files()),

@@ -7,11 +7,12 @@ use tracepin_format::fixture;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Report;
 use tracepin_format::scenes::SCENE_REPORT;
-use tracepin_scene::Case;
+use tracepin_scenes::Case;
+use tracepin_suite::ledger;
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
-use crate::{ledger, scenes, terminal};
+use crate::{scenes, terminal};
 
 /// Open today's code in Chrome, and compare each state with its scene and its baseline
 #[derive(Debug, clap::Args)]
@@ -46,11 +47,11 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let note = |report: &Report| note(workspace, report);
     let report = scenes::with_bar(args.launch.into(), args.jobs, |options| match args.cached {
-        true => tracepin_scene::cached(workspace, &cases, options, note),
-        false => tracepin_scene::verify(workspace, &cases, options).inspect(note),
+        true => tracepin_scenes::cached(workspace, &cases, options, note),
+        false => tracepin_scenes::verify(workspace, &cases, options).inspect(note),
     })?;
     if args.cases.is_empty() {
-        for Case { state, .. } in Case::of(workspace, &[tracepin_scene::Kind::Scene], &args.states)? {
+        for Case { state, .. } in Case::of(workspace, &[tracepin_scenes::Kind::Scene], &args.states)? {
             if cases.iter().all(|case| case.state != state) {
                 eprintln!("Not checked: the state {} has no scene or baseline.", terminal::escape(&state));
             }

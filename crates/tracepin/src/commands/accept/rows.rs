@@ -2,17 +2,18 @@
 
 use anyhow::{Result, bail};
 use tracepin_format::report::{Failure, Verdict};
+use tracepin_suite::drift;
 
 use super::{Acceptance, no_terminal};
 use crate::terminal::count;
-use crate::{drift, prompt, tables};
+use crate::{prompt, tables};
 
 impl Acceptance<'_> {
     /// `ids` name rows or test files.
     pub(super) fn rows(&mut self, ids: &[String]) -> Result<()> {
         let (args, workspace, existing) = (self.args, self.workspace, self.tables);
         tables::refresh(workspace)?;
-        let verified = tracepin_pure::verify(workspace, &tables::load(workspace, &[], existing)?, existing)?;
+        let verified = tracepin_tables::verify(workspace, &tables::load(workspace, &[], existing)?, existing)?;
         if let Some(cause) = &verified.report.load_error {
             bail!("there is nothing to accept while the code does not load: {cause}");
         }
@@ -28,7 +29,7 @@ impl Acceptance<'_> {
         let left = failures.iter().filter(|failure| !is_chosen(failure)).count();
         if left < failures.len() {
             self.reason()?;
-            let outcome = tracepin_pure::accept(workspace, existing, &verified, is_chosen)?;
+            let outcome = tracepin_tables::accept(workspace, existing, &verified, is_chosen)?;
             self.note(&outcome.accepted.iter().collect::<Vec<_>>());
             if let Some(first) = outcome.refused.first() {
                 eprint!("{}", drift::block(first));

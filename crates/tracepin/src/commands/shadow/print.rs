@@ -3,9 +3,9 @@
 use console::style;
 use tracepin_format::layout::REPLAY_TESTS;
 use tracepin_format::report::Verdict;
+use tracepin_format::text::list;
 use tracepin_shadow::report::{Counts, Finding, Function, Report, SHADOW_REPORT};
 
-use crate::drift::list;
 use crate::terminal::{self, count, escape};
 
 /// How many functions are shown in full, and how many lines of a shorter list.

@@ -1,0 +1,128 @@
+//! Today's code, and where in it the function is that a table names.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+use tracepin_app::candidate::{Candidate, Loaded};
+use tracepin_app::program::{Binding, Program, RecordedPage, Site};
+use tracepin_app::subject::{self, bare};
+use tracepin_format::files;
+use tracepin_format::fixture::{Fixtures, Manifest};
+use tracepin_format::layout::Workspace;
+
+use crate::analysis::Analysis;
+
+static HANDLER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?i)\son\w+\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#).expect("a valid pattern"));
+
+/// What to load. With fixtures, the recorded pages and what `rebind` said are loaded too.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    /// The files whose functions get tables.
+    pub bundles: Vec<String>,
+    /// The served folder and the page in it, whose other scripts may change the bundles' variables.
+    pub page: Option<(String, String)>,
+}
+
+pub struct Code {
+    pub(crate) program: Program,
+    /// The HTML files.
+    pages: Vec<String>,
+    /// The file and id of each recorded function, with what it is today.
+    recorded: Vec<(String, String, Option<u32>)>,
+    /// The bundles, and the files that their functions have moved to.
+    subjects: BTreeSet<String>,
+    in_markup: Vec<String>,
+}
+
+impl Code {
+    /// `named` are the files that tables name.
+    pub fn load(workspace: &Workspace, sources: &Sources, named: &[String]) -> Loaded<Self> {
+        let mut extra: Vec<String> = sources.bundles.iter().chain(named).cloned().collect();
+        extra.retain(|file| workspace.path(file).is_file());
+        let (program, site, recorded): (_, _, Vec<(String, String, _)>) = if Manifest::exists(workspace) {
+            let mut fixtures = Fixtures::load(workspace)?;
+            // A recorded bundle runs only while a page loads it, and never beside the entry that stands in for it.
+            extra.retain(|file| !fixtures.manifest.bundles.contains(file));
+            fixtures.map.extra.extend(extra);
+            fixtures.manifest.recordings.truncate(1);
+            let places = subject::places(workspace, &fixtures);
+            let newest = match Candidate::load_all(workspace, &fixtures, &places, &[])? {
+                Ok(mut candidates) if !candidates.is_empty() => candidates.remove(0),
+                loaded => return Ok(Err(loaded.err().unwrap_or_else(|| "the fixtures have no recording".into()))),
+            };
+            let today = newest.map.functions.iter().map(|found| Some(found.as_ref()?.today));
+            let pairs = newest.recorded.functions.iter().zip(today);
+            let recorded = pairs.map(|(it, today)| (it.file.clone(), it.bundled_id().into(), today)).collect();
+            (newest.program, newest.site, recorded)
+        } else {
+            let binding = Binding { extra, ..Binding::default() };
+            let load = |site: Site| Program::candidate(workspace, &site, &binding, &[]).map(|program| (program, site));
+            let page = sources.page.as_ref().and_then(|(root, page)| load(site_of(workspace, root, page)).ok());
+            match page.map_or_else(|| load(Site::default()), Ok) {
+                Ok((program, site)) => (program, site, Vec::new()),
+                Err(error) => return Ok(Err(error.to_string())),
+            }
+        };
+        let from_bundles = recorded.iter().filter(|(file, ..)| sources.bundles.contains(file));
+        let moved = from_bundles.filter_map(|(.., today)| Some(&program.catalog.functions[(*today)? as usize].file));
+        let subjects = moved.filter(|file| !file.contains("node_modules/")).chain(&sources.bundles).cloned().collect();
+        let pages: Vec<String> = site.pages.into_iter().filter_map(|page| page.file).collect();
+        let mut in_markup = Vec::new();
+        for html in pages.iter().filter_map(|page| files::read_text(&workspace.path(page)).ok()) {
+            let words = HANDLER.find_iter(&html).flat_map(|it| it.as_str().split(|c: char| !is_in_a_name(c)));
+            in_markup.extend(words.map(String::from));
+        }
+        Ok(Ok(Self { program, pages, recorded, subjects, in_markup }))
+    }
+
+    /// Every file that was read.
+    pub fn files(&self) -> impl Iterator<Item = String> {
+        self.program.files.iter().map(|file| &file.name).chain(&self.pages).cloned()
+    }
+
+    pub(crate) fn analyse(&self) -> Result<Analysis<'_>> {
+        Analysis::new(&self.program, &self.in_markup)
+    }
+
+    pub(crate) fn function(&self, index: u32) -> &tracepin_format::catalog::Function {
+        &self.program.catalog.functions[index as usize]
+    }
+
+    pub(crate) fn is_subject(&self, function: u32) -> bool {
+        self.subjects.contains(&self.function(function).file)
+    }
+
+    /// A recorded function is wherever replay finds it. Any other goes by its name: in its file, or else anywhere.
+    pub(crate) fn find(&self, file: &str, id: &str) -> Option<u32> {
+        if let Some((.., today)) = self.recorded.iter().find(|it| it.1 == id && it.0 == file) {
+            return *today;
+        }
+        let namesakes = self.namesakes(id);
+        let in_file: Vec<u32> = namesakes.iter().copied().filter(|&it| self.function(it).file == file).collect();
+        match (&in_file[..], &namesakes[..]) {
+            ([only], _) | ([], [only]) => Some(*only),
+            _ => in_file.into_iter().find(|&index| self.function(index).id == id),
+        }
+    }
+
+    pub(crate) fn namesakes(&self, id: &str) -> Vec<u32> {
+        let (name, catalog) = (bare(id), &self.program.catalog);
+        let named =
+            catalog.functions.iter().zip(0..).filter(|(it, _)| it.id.starts_with(&name) && bare(&it.id) == name);
+        named.filter(|(it, _)| !it.wrapper && catalog.is_module_scope(it.parent)).map(|(_, index)| index).collect()
+    }
+}
+
+fn is_in_a_name(character: char) -> bool {
+    character.is_alphanumeric() || "_$".contains(character)
+}
+
+fn site_of(workspace: &Workspace, root: &str, page: &str) -> Site {
+    let page = page.split(['?', '#']).next().unwrap_or(page).trim_start_matches('/');
+    let file = Some(workspace.relative(workspace.path(root).join(page)));
+    let page = RecordedPage { key: format!("/{page}"), file, scripts: Vec::new(), markup: String::new() };
+    Site { root: Some(root.into()), pages: vec![page], ..Site::default() }
+}

@@ -1,0 +1,129 @@
+//! Today's code, matched with one recording of it.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashMap;
+use tracepin_format::catalog::{Catalog, Function};
+use tracepin_format::fixture::{Fixtures, MANIFEST, Recording, damaged};
+use tracepin_format::layout::Workspace;
+use tracepin_instrument::Watch;
+
+use crate::program::{Binding, Program, Site};
+use crate::served;
+use crate::subject::{self, Places};
+
+pub struct Candidate {
+    pub recording: Recording,
+    pub site: Site,
+    pub recorded: Catalog,
+    pub program: Program,
+    pub map: tracepin_match::Map,
+    indexes: FxHashMap<String, u32>,
+}
+
+/// The inner error says why today's code does not load, which is a finding.
+pub type Loaded<T> = Result<Result<T, String>>;
+
+impl Candidate {
+    /// One for each recording.
+    pub fn load_all(
+        workspace: &Workspace,
+        fixtures: &Fixtures,
+        places: &Places,
+        watches: &[Watch],
+    ) -> Loaded<Vec<Self>> {
+        let load = |recording| Self::load(workspace, fixtures, recording, places, watches);
+        fixtures.manifest.recordings.iter().map(load).collect()
+    }
+
+    fn load(
+        workspace: &Workspace,
+        fixtures: &Fixtures,
+        recording: &Recording,
+        places: &Places,
+        watches: &[Watch],
+    ) -> Loaded<Self> {
+        let site = served::live_site(fixtures, recording)?;
+        let mut binding = Binding { replaced: fixtures.map.replaced.clone(), extra: fixtures.map.extra.clone() };
+        binding
+            .replaced
+            .retain(|file, _| site.scripts.iter().any(|script| script.file.as_ref().unwrap_or(&script.key) == file));
+        // A file that is gone may have been merged into another, where the matcher finds its functions.
+        for place in places.values() {
+            if !binding.extra.contains(&place.file) && workspace.path(&place.file).is_file() {
+                binding.extra.push(place.file.clone());
+            }
+        }
+        let (program, recorded) =
+            rayon::join(|| Program::candidate(workspace, &site, &binding, watches), || fixtures.catalog(recording));
+        let recorded = recorded?;
+        let program = match program {
+            Ok(program) => program,
+            Err(error) => return Ok(Err(error.to_string())),
+        };
+        tracing::debug!("instrumented today's code");
+        Ok(Ok(Self::matched(recording.clone(), site, recorded, program, places)))
+    }
+
+    /// Finds the recorded functions and variables in a program.
+    pub fn matched(recording: Recording, site: Site, recorded: Catalog, mut program: Program, places: &Places) -> Self {
+        let given = subject::given(&recorded, &program.catalog, places);
+        let mut map = tracepin_match::match_catalogs(&recorded, &program.catalog, &given);
+        subject::drop_stale_copies(&recorded, &program.catalog, places, &mut map);
+        program.privates = tracepin_match::private_names(&recorded, &program.catalog, &map);
+        tracing::debug!("matched");
+        let indexes = recorded.functions.iter().map(|function| function.id.clone()).zip(0..).collect();
+        Self { recording, site, recorded, program, map, indexes }
+    }
+
+    /// Its scripts and pages, as paths in the workspace.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let pages = self.site.pages.iter().filter_map(|page| page.file.as_deref());
+        self.program.files.iter().map(|file| file.name.as_str()).chain(pages)
+    }
+
+    /// The place of a recorded id in the recorded catalog.
+    pub fn index(&self, id: &str) -> Option<u32> {
+        self.indexes.get(id).copied()
+    }
+
+    /// What a recorded function is today.
+    pub fn today(&self, recorded: u32) -> Option<&Function> {
+        let found = self.map.functions.get(recorded as usize)?.as_ref()?;
+        Some(&self.program.catalog.functions[found.today as usize])
+    }
+
+    /// Whether a recorded function differs today by more than its layout and its local names.
+    pub fn is_edited(&self, recorded: u32) -> bool {
+        self.today(recorded).is_some_and(|today| {
+            let before = &self.recorded.functions[recorded as usize];
+            (today.shape, &today.tokens) != (before.shape, &before.tokens)
+        })
+    }
+
+    /// The recorded id of each of today's functions, and of each of its variables.
+    pub fn recorded_ids(&self) -> (Vec<Option<String>>, Vec<Option<String>>) {
+        let mut functions = vec![None; self.program.catalog.functions.len()];
+        for (found, function) in self.map.functions.iter().zip(&self.recorded.functions) {
+            found.iter().for_each(|found| functions[found.today as usize] = Some(function.id.clone()));
+        }
+        let mut variables = vec![None; self.program.catalog.variables.len()];
+        for (found, variable) in self.map.variables.iter().zip(&self.recorded.variables) {
+            found.iter().for_each(|found| variables[found.today as usize] = Some(variable.id.clone()));
+        }
+        (functions, variables)
+    }
+
+    /// Writes the program for the workers into a new folder under `parent`.
+    pub fn write(&self, parent: &Utf8Path) -> Result<Utf8PathBuf> {
+        // A worker knows the program that it has compiled by its path.
+        let folder = Utf8PathBuf::try_from(tempfile::Builder::new().prefix("candidate-").tempdir_in(parent)?.keep())?;
+        let (functions, variables) = self.recorded_ids();
+        self.program.write(&folder, &functions, &variables, &self.recording.properties)
+    }
+}
+
+/// The pages and scripts of a recording.
+pub fn site(fixtures: &Fixtures, recording: &Recording) -> Result<Site> {
+    serde_json::from_value(recording.site.clone()).with_context(|| damaged(&fixtures.folder.join(MANIFEST)))
+}

@@ -1,0 +1,15 @@
+//! Child processes that never outlive tracepin, even when it gets `kill -9`, and work that can be stopped.
+
+mod child;
+mod ending;
+mod fault;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+mod tasks;
+
+pub use child::Process;
+pub use ending::Ending;
+pub use fault::Fault;
+pub use system::{interrupted, is_root, shell};
+pub use tasks::{block_on, locked, unless_interrupted};
