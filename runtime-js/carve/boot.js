@@ -33,13 +33,13 @@ export class BootHeap extends Heap {
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {import('../offline/heap.js').World} world
+   * @param {import('../offline/heap.js').ValueContext} context
    */
-  constructor(session, world) {
+  constructor(session, context) {
     super(session);
     this.session = session;
-    this.world = world;
-    this.serial = session.watch.serial;
+    this.context = context;
+    this.serial = session.monitor.serial;
     /** @type {StoredBoot} */
     this.stored = {
       nodes: [],
@@ -58,7 +58,7 @@ export class BootHeap extends Heap {
     });
     [...this.scopes].forEach((scope, index) => this.scopeNodes.set(scope, entries.length + index));
 
-    const encoder = new Encoder(world, (object) => this.objects.get(object)?.ref ?? ['h', 0]);
+    const encoder = new Encoder(context, (object) => this.objects.get(object)?.ref ?? ['h', 0]);
     for (const { object, snapshot } of entries) nodes.push(this.nodeOf(encoder, object, snapshot));
     for (const scope of this.scopes) {
       const vars = Object.create(null);
@@ -91,7 +91,7 @@ export class BootHeap extends Heap {
   /** Called at the end of the tape. Cases have reported what changed and changed back. */
   finish() {
     for (const { object, snapshot } of this.objects.values()) {
-      if (!sameSnapshot(snapshot, takeSnapshot(this.world, object))) this.changing.add(object);
+      if (!sameSnapshot(snapshot, takeSnapshot(this.context, object))) this.changing.add(object);
     }
     for (const [cell, value] of this.cells) if (!Object.is(cell.get(), value)) this.changingVariables.add(cell.id);
     const refs = [...this.changing].map((object) => /** @type {any[]} */ (this.objects.get(object)?.ref));

@@ -3,17 +3,17 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readJson, writeLines, writeText } from '../offline/files.js';
-import { worldOf } from '../offline/heap.js';
+import { contextOf } from '../offline/heap.js';
 import { loadProgram } from '../offline/program.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/wording.js';
+import { describeThrown } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { encodePrimitive } from '../value/primitive.js';
-import { Bench } from '../replay/bench.js';
+import { BootedProgram } from '../replay/booted.js';
 import { summarize } from '../replay/summary.js';
 import { BootHeap } from './boot.js';
-import { Given } from './given.js';
-import { Recorder } from './recorder.js';
+import { GivenEncoder } from './given.js';
+import { CallWatcher } from './call-watcher.js';
 
 /** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, given: any, end: any, lasting: boolean}} Carved */
 
@@ -28,36 +28,36 @@ const compact = (object) =>
 /** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>, earlier: import('./boot.js').StoredBoot | undefined) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
 function record(program, tape, wanted, earlier) {
   const session = new Session(program, tape, 'calls');
-  const recorder = new Recorder(session, worldOf(session), wanted);
-  session.install((file) => recorder.hooks(file));
-  session.watch.restart(tape.work + 1e6);
-  const stop = recorder.followPromises();
+  const watcher = new CallWatcher(session, contextOf(session), wanted);
+  session.install((file) => watcher.hooks(file));
+  session.monitor.restart(tape.work + 1e6);
+  const stop = watcher.followPromises();
   try {
     session.turns.runTo(tape.boot);
     session.booting = false;
-    const boot = new BootHeap(session, recorder.world);
+    const boot = new BootHeap(session, watcher.context);
     /** @type {Carved[]} */
     const carved = [];
-    /** @type {import('./recorder.js').Recording[]} */
+    /** @type {import('./call-watcher.js').WatchedCall[]} */
     const lasting = [];
-    const encode = (/** @type {import('./recorder.js').Recording} */ recording) => {
-      const { call, end } = recording;
+    const encode = (/** @type {import('./call-watcher.js').WatchedCall} */ watched) => {
+      const { call, end } = watched;
       const result = isObject(end?.result) ? undefined : encodePrimitive(end?.result);
       carved.push({
         fn: call.fn,
         ordinal: call.ordinal,
-        given: new Given(recorder, boot, recording).encode(),
-        end: { ...end, result, unentered: recording.unentered },
-        lasting: recording.lasting,
+        given: new GivenEncoder(watcher, boot, watched).encode(),
+        end: { ...end, result, unentered: watched.unentered },
+        lasting: watched.lasting,
       });
-      // Links and promises may keep a recording alive, and its snapshots are large.
-      recording.objects.clear();
-      recording.cells.clear();
+      // Links and promises may keep a watched call alive, and its snapshots are large.
+      watched.objects.clear();
+      watched.cells.clear();
     };
     session.turns.between = () => {
-      for (const recording of recorder.finished.splice(0)) {
-        if (recording.lasting) lasting.push(recording);
-        else encode(recording);
+      for (const watched of watcher.finished.splice(0)) {
+        if (watched.lasting) lasting.push(watched);
+        else encode(watched);
       }
     };
     session.turns.runTo(Infinity);
@@ -128,14 +128,14 @@ function disagreement({ fn, given, end }, run) {
     : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
 }
 
-/** @type {(bench: Bench, fn: Carved['fn'], call: {ordinal: number, given: any, expect: any, reached: number[]}) => object} */
-export function caseLine(bench, fn, { ordinal, given, expect, reached }) {
-  const summary = summarize(bench.printer(given, expect), fn.label, given, expect);
-  const effects = bench.effectsOf(given);
+/** @type {(booted: BootedProgram, fn: Carved['fn'], call: {ordinal: number, given: any, expect: any, reached: number[]}) => object} */
+export function caseLine(booted, fn, { ordinal, given, expect, reached }) {
+  const summary = summarize(booted.printer(given, expect), fn.label, given, expect);
+  const effects = booted.effectsOf(given);
   const key = createHash('sha256')
     .update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects]))
     .digest('hex');
-  const reaches = reached.map((index) => bench.program.functions[index].id);
+  const reaches = reached.map((index) => booted.program.functions[index].id);
   return { function: fn.id, ordinal, key, ...summary, reaches, given, expect };
 }
 
@@ -145,9 +145,9 @@ export function carve(job) {
   const tape = readJson(job.tape);
   const earlier = existsSync(job.boot) ? readJson(job.boot) : undefined;
   const { carved, stored } = record(program, tape, job.wanted, earlier);
-  const bench = new Bench(program, tape, JSON.parse(JSON.stringify(stored)));
+  const booted = new BootedProgram(program, tape, JSON.parse(JSON.stringify(stored)));
   // What differs between two boots of the original, such as a stack trace kept as text, says nothing about a candidate.
-  stored.unsteady ??= bench.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
+  stored.unsteady ??= booted.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
   if (!earlier) writeText(job.boot, JSON.stringify(stored));
 
   const dropped = [];
@@ -155,10 +155,10 @@ export function carve(job) {
   for (const item of carved) {
     let given = JSON.parse(JSON.stringify(item.given));
     const learn = { taken: item.end.taken, steps: Math.min(tape.work, item.end.steps + 20_000) };
-    let run = bench.run(given, { learn });
-    if ((run.finding || run.stage.stale) && given.nodes?.some(settlesLater))
-      run = bench.run((given = neverSettled(item.given)), { learn });
-    if (run.finding && item.lasting) run = bench.run(endAtReturn(given, item.end), { learn });
+    let run = booted.run(given, { learn });
+    if ((run.finding || run.state.stale) && given.nodes?.some(settlesLater))
+      run = booted.run((given = neverSettled(item.given)), { learn });
+    if (run.finding && item.lasting) run = booted.run(endAtReturn(given, item.end), { learn });
     const reason = disagreement(item, run);
     if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });
     else
@@ -172,10 +172,10 @@ export function carve(job) {
   // The other way round, to find a case that only passes after another.
   const lines = [];
   for (const { fn, ordinal, given, expect, reached } of kept.reverse()) {
-    const { finding } = bench.check({ given, expect });
+    const { finding } = booted.check({ given, expect });
     if (finding)
       dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
-    else lines.push(caseLine(bench, fn, { ordinal, given, expect, reached }));
+    else lines.push(caseLine(booted, fn, { ordinal, given, expect, reached }));
   }
   writeLines(job.cases, lines.reverse());
   return { dropped };

@@ -11,7 +11,7 @@ import { isSettler } from './boot.js';
 /** Kinds that are known whole at any time, touched or not. */
 const IMMUTABLE = new Set(['function', 'bound', 'compiled', 'regexp', 'view', 'boxed', 'proxy']);
 
-export class Given {
+export class GivenEncoder {
   /** @type {import('../value/encode.js').Node[]} */
   nodes = [];
   /** @type {Map<any, any[]>} */
@@ -24,28 +24,28 @@ export class Given {
   cellsByScope = new Map();
 
   /**
-   * @param {import('./recorder.js').Recorder} recorder
+   * @param {import('./call-watcher.js').CallWatcher} watcher
    * @param {import('./boot.js').BootHeap} boot
-   * @param {import('./recorder.js').Recording} recording
+   * @param {import('./call-watcher.js').WatchedCall} watched
    */
-  constructor(recorder, boot, recording) {
-    this.recorder = recorder;
+  constructor(watcher, boot, watched) {
+    this.watcher = watcher;
     this.boot = boot;
-    this.recording = recording;
-    this.world = recorder.world;
-    this.encoder = new Encoder(this.world, (object) => this.refer(object));
-    for (const [object, snapshot] of recording.objects) {
+    this.watched = watched;
+    this.context = watcher.context;
+    this.encoder = new Encoder(this.context, (object) => this.refer(object));
+    for (const [object, snapshot] of watched.objects) {
       const atBoot = boot.objects.get(object)?.snapshot;
       if (
         atBoot &&
         snapshot.kind !== 'host' &&
-        recording.boot &&
+        watched.boot &&
         !sameLayout(atBoot, snapshot) &&
         (atBoot.flags || atBoot.closed)
       )
         this.detached.add(object);
     }
-    for (const cell of recording.cells.keys()) {
+    for (const cell of watched.cells.keys()) {
       if (!this.cellsByScope.has(cell.scope)) this.cellsByScope.set(cell.scope, []);
       this.cellsByScope.get(cell.scope)?.push(cell);
     }
@@ -54,8 +54,8 @@ export class Given {
   /** @type {(object: any) => boolean} */
   isDetached(object) {
     if (this.detached.has(object) || this.boot.settlers.has(object)) return true;
-    const settled = this.recorder.settledAt.get(object);
-    return settled !== undefined && settled > Math.min(this.boot.serial, this.recording.serial);
+    const settled = this.watcher.settledAt.get(object);
+    return settled !== undefined && settled > Math.min(this.boot.serial, this.watched.serial);
   }
 
   /** @type {(a: any, b: any) => boolean} */
@@ -63,7 +63,7 @@ export class Given {
 
   /** @type {(object: any) => any[]} */
   refer(object) {
-    const host = this.world.membrane.hosts.get(object);
+    const host = this.context.membrane.hosts.get(object);
     if (host) return ['h', host.id];
     const entry = this.boot.objects.get(object);
     if (entry && !this.isDetached(object)) return /** @type {any[]} */ (entry.ref);
@@ -88,33 +88,33 @@ export class Given {
 
   /** @type {(cell: import('../offline/scopes.js').Cell) => any} */
   cellValue(cell) {
-    const value = this.recording.cells.get(cell);
+    const value = this.watched.cells.get(cell);
     return value === UNSET ? ['unset'] : this.encoder.value(value);
   }
 
   /** @type {(object: any) => import('../value/encode.js').Node} */
   nodeOf(object) {
-    const { world, recording, recorder } = this;
-    const kind = kindOf(world, object);
+    const { context, watched, watcher } = this;
+    const kind = kindOf(context, object);
     if (kind === 'promise') {
-      const settledAt = recorder.settledAt.get(object) ?? Infinity;
-      const isLater = settledAt > recording.serial;
-      const outcome = settledAt < Infinity && (!isLater || recording.awaited.has(object)) && peek(world.realm, object);
+      const settledAt = watcher.settledAt.get(object) ?? Infinity;
+      const isLater = settledAt > watched.serial;
+      const outcome = settledAt < Infinity && (!isLater || watched.awaited.has(object)) && peek(context.realm, object);
       if (!outcome) return { kind };
-      const earlier = [...recording.awaited].filter((each) => (recorder.settledAt.get(each) ?? Infinity) < settledAt);
+      const earlier = [...watched.awaited].filter((each) => (watcher.settledAt.get(each) ?? Infinity) < settledAt);
       const later = isLater ? { later: earlier.length } : {};
       return { kind, ...later, [outcome.ok ? 'fulfilled' : 'rejected']: this.encoder.value(outcome.value) };
     }
-    let snapshot = recording.objects.get(object);
+    let snapshot = watched.objects.get(object);
     if (kind === 'opaque' || (!snapshot && !IMMUTABLE.has(kind))) return { kind: 'stub', of: kind };
-    snapshot ??= { ...takeSnapshot(world, object), keys: [], closed: false };
+    snapshot ??= { ...takeSnapshot(context, object), keys: [], closed: false };
     const node = this.encoder.node(object, snapshot);
     if (kind === 'function') return this.functionNode(object, node);
     // A class's prototype cannot be replaced, so the class that is made anew supplies it.
     const Class = snapshot.values[snapshot.keys.indexOf('constructor')];
     const held =
       typeof Class === 'function' &&
-      kindOf(world, Class) === 'function' &&
+      kindOf(context, Class) === 'function' &&
       Reflect.getOwnPropertyDescriptor(Class, 'prototype');
     if (held && held.value === object && /^class\b/.test(Function.prototype.toString.call(Class)))
       node.prototypeOf = this.encoder.value(Class);
@@ -123,7 +123,7 @@ export class Given {
 
   /** @type {(object: Function, node: import('../value/encode.js').Node) => import('../value/encode.js').Node} */
   functionNode(object, node) {
-    const fn = this.recorder.session.program.functionOf(object);
+    const fn = this.watcher.session.program.functionOf(object);
     if (!fn) return isSettler(object) ? { kind: 'settler' } : { kind: 'stub', of: 'function' };
     const home = Closure.homeOf(object);
     if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text))
@@ -140,14 +140,14 @@ export class Given {
 
   /** @returns {any} The hooks know which function was called and in which scope, but not the object. */
   subject() {
-    const { fn, scope } = this.recording.call;
+    const { fn, scope } = this.watched.call;
     const isSubject = (/** @type {any} */ object) =>
       typeof object === 'function' &&
       Closure.scopeOf(object) === scope &&
-      this.recorder.session.program.functionOf(object) === fn;
+      this.watcher.session.program.functionOf(object) === fn;
     const object =
       this.boot.instances.get(fn)?.find(isSubject) ??
-      [...this.refs.keys(), ...this.recording.objects.keys()].find(isSubject);
+      [...this.refs.keys(), ...this.watched.objects.keys()].find(isSubject);
     if (object) return this.encoder.value(object);
     const node = { id: fn.id, scope: this.scopeRef(scope), kind: 'function' };
     return ['r', this.nodes.push(node) - 1];
@@ -158,9 +158,9 @@ export class Given {
     /** @type {Record<string, any>} */
     const changes = {};
     const unchanged = [];
-    for (const [object, snapshot] of this.recording.objects) {
+    for (const [object, snapshot] of this.watched.objects) {
       const entry = this.boot.objects.get(object);
-      const host = this.world.membrane.hosts.get(object);
+      const host = this.context.membrane.hosts.get(object);
       if (!host && (!entry || this.isDetached(object))) continue;
       // A host object that the boot never saw starts with no expando.
       const atBoot = entry?.snapshot ?? {
@@ -173,7 +173,7 @@ export class Given {
       const change = this.encoder.change(atBoot, snapshot, this.same);
       if (change) changes[this.refer(object).join('')] = change;
       else if (!host) unchanged.push(entry?.ref?.[1]);
-      if (change && entry && !this.recording.boot) this.boot.changing.add(object);
+      if (change && entry && !this.watched.boot) this.boot.changing.add(object);
     }
     return { changes, unchanged };
   }
@@ -182,21 +182,21 @@ export class Given {
   bootVariables() {
     const variables = [];
     const read = [];
-    for (const [cell, value] of this.recording.cells) {
+    for (const [cell, value] of this.watched.cells) {
       if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
       const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
-      if (!cell.scope && (this.world.realm.names.has(value) || (value === UNSET && atBoot === UNSET))) continue;
+      if (!cell.scope && (this.context.realm.names.has(value) || (value === UNSET && atBoot === UNSET))) continue;
       read.push(cell.id);
       if (this.same(atBoot, value)) continue;
       variables.push([this.boot.scopeRef(cell.scope) ?? null, cell.id, this.cellValue(cell)]);
-      if (!this.recording.boot) this.boot.changingVariables.add(cell.id);
+      if (!this.watched.boot) this.boot.changingVariables.add(cell.id);
     }
     return { variables, read };
   }
 
   /** @returns {Record<string, any>} */
   encode() {
-    const { call, links, resumed, repetitions, at, until, plan, series } = this.recording;
+    const { call, links, resumed, repetitions, at, until, plan, series } = this.watched;
     const value = (/** @type {any} */ item) => this.encoder.value(item);
     const inputs = {
       this: value(call.self),
@@ -227,7 +227,7 @@ export class Given {
       unchanged,
       read,
       tape,
-      boot: this.recording.boot,
+      boot: this.watched.boot,
     };
   }
 }

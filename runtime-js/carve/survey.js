@@ -38,12 +38,12 @@ class Survey {
 
   /** @type {(file: import('../offline/program.js').File) => object} */
   hooks({ functions }) {
-    const { watch, player } = this.session;
+    const { monitor, port } = this.session;
     const open = (/** @type {number} */ number) => {
       const fn = functions[number];
-      return { fn, ordinal: this.counts[fn.index]++, start: watch.steps, taken: player.cursor.taken };
+      return { fn, ordinal: this.counts[fn.index]++, start: monitor.steps, taken: port.cursor.taken };
     };
-    const enter = () => ++watch.steps <= watch.limit || watch.exhausted();
+    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
     return {
       e: enter,
       c: open,
@@ -73,13 +73,13 @@ class Survey {
 
   /** @type {(frame: {fn: import('../offline/program.js').Fn, ordinal: number, start: number, taken: number}, result: any, threw: boolean) => void} */
   close({ fn, ordinal, start, taken }, result, threw) {
-    const { watch, branches, player, booting } = this.session;
-    if (watch.stopped) return;
+    const { monitor, branches, port, booting } = this.session;
+    if (monitor.stopped) return;
     /** @type {(string | number)[]} */
     const features = [outcomeKind(result, threw)];
     for (let i = 0; i < fn.branches.length; i++) if (branches[fn.branches[i]] > start) features.push(i);
-    if (player.cursor.taken > taken) features.push('effects');
-    const call = { function: fn.id, ordinal, steps: watch.steps - start, boot: booting, features };
+    if (port.cursor.taken > taken) features.push('effects');
+    const call = { function: fn.id, ordinal, steps: monitor.steps - start, boot: booting, features };
     const cost = costOf(call);
     const best = this.best[fn.index];
     for (const feature of features) {
@@ -106,9 +106,9 @@ export function survey(job) {
   const tape = foldTape(readLines(job.trace));
   const session = new Session(loadProgram(job.program), tape, 'calls');
   const found = new Survey(session);
-  const { watch, turns, player } = session;
+  const { monitor, turns, port } = session;
   session.install((file) => found.hooks(file));
-  watch.restart(MOST_STEPS);
+  monitor.restart(MOST_STEPS);
   turns.learning = true;
   takeRejections();
   turns.runTo(tape.boot);
@@ -116,12 +116,12 @@ export function survey(job) {
   turns.runTo(Infinity);
 
   // The recorder is cut off when its page is left, which may be in the middle of a turn.
-  if (tape.left && watch.stopped && player.cursor.next < 0 && player.deviations.length > 0) tape.cut = true;
-  tape.work = watch.steps;
+  if (tape.left && monitor.stopped && port.cursor.next < 0 && port.deviations.length > 0) tape.cut = true;
+  tape.work = monitor.steps;
   tape.rejections = takeRejections() || undefined;
   writeText(job.tape, JSON.stringify(tape));
   return {
-    divergence: tape.cut ? null : (watch.stopped?.message ?? null),
+    divergence: tape.cut ? null : (monitor.stopped?.message ?? null),
     page: tape.page,
     scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => step.with?.[0]))],
     ran: Object.fromEntries(

@@ -37,7 +37,7 @@ class Choice {
 export function infections(job) {
   const tape = readJson(job.tape);
   const session = new Session(loadSwitched(job.program), tape, 'calls');
-  const { watch, turns, program } = session;
+  const { monitor, turns, program } = session;
   const mutantsOf = new Map(Object.entries(job.mutants));
   const choices = new Map([...mutantsOf.values()].flat().map((mutant) => [mutant, new Choice()]));
   const counts = new Float64Array(program.functions.length);
@@ -47,15 +47,15 @@ export function infections(job) {
   /** @type {(frame: Frame, result: any) => void} */
   const close = (frame, result) => {
     stack.length = Math.max(0, stack.lastIndexOf(frame));
-    const steps = watch.steps - frame.start;
+    const steps = monitor.steps - frame.start;
     if (!frame.infected || frame.fn.id === null || steps > MOST_STEPS) return;
     for (const mutant of frame.infected) choices.get(mutant)?.offer(frame, `${steps} ${typeof result} ${!result}`);
   };
   session.install(({ functions }) => {
-    const enter = () => ++watch.steps <= watch.limit || watch.exhausted();
+    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
     const open = (/** @type {number} */ number) => {
       const fn = functions[number];
-      return stack[stack.push({ fn, ordinal: counts[fn.index]++, start: watch.steps, infected: null }) - 1];
+      return stack[stack.push({ fn, ordinal: counts[fn.index]++, start: monitor.steps, infected: null }) - 1];
     };
     /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
     const around = (number, scope, self, args, target, body) => {
@@ -80,7 +80,7 @@ export function infections(job) {
     if (frame) (frame.infected ??= new Set()).add(mutant);
   };
   try {
-    watch.restart(50 * tape.work + 1e7);
+    monitor.restart(50 * tape.work + 1e7);
     turns.runTo(tape.boot);
     session.booting = false;
     turns.runTo(Infinity);

@@ -1,7 +1,7 @@
 // The jobs of a mutation run: which tests of a tape reach each mutant, and whether one of them fails with it.
 
 import { readJson, readLines } from '../offline/files.js';
-import { Bench } from '../replay/bench.js';
+import { BootedProgram } from '../replay/booted.js';
 import { stateVerdict } from '../replay/jobs.js';
 import { loadSwitched, switchboard, withMutant } from './switches.js';
 
@@ -39,12 +39,12 @@ class TapeTests {
   /** Boots with the mutant that is active. */
   boot() {
     this.stored ??= readJson(this.job.boot);
-    return new Bench(this.program, this.tape, this.stored, this.job.tolerance);
+    return new BootedProgram(this.program, this.tape, this.stored, this.job.tolerance);
   }
 
-  /** @type {(bench: Bench, line: number) => {finding: Finding | null, steps: number}} */
-  check(bench, line) {
-    return bench.check((this.items[line] ??= JSON.parse(this.lines[line])));
+  /** @type {(booted: BootedProgram, line: number) => {finding: Finding | null, steps: number}} */
+  check(booted, line) {
+    return booted.check((this.items[line] ??= JSON.parse(this.lines[line])));
   }
 
   /** @returns {Finding | null} */
@@ -79,10 +79,10 @@ export function reach(job, send) {
     levels[mutant] = Math.max(levels[mutant], isInfected ? INFECTED : REACHED);
   };
   try {
-    const bench = tests.boot();
-    report('boot', bench.checkBoot(job.bootAccepted).finding, bench.booted?.steps ?? 0);
+    const booted = tests.boot();
+    report('boot', booted.checkBoot(job.bootAccepted).finding, booted.bootRun?.steps ?? 0);
     for (const line of tests.lines.keys()) {
-      const { finding, steps } = tests.check(bench, line);
+      const { finding, steps } = tests.check(booted, line);
       report(line, finding, steps);
     }
     if (job.state) report('state', tests.playState(), tests.tape.work);
@@ -99,14 +99,15 @@ export function reach(job, send) {
  */
 export function trials(job, send) {
   const tests = new TapeTests(job);
-  /** @type {Bench | undefined} */
+  /** @type {BootedProgram | undefined} */
   let shared;
 
   /** @type {(mutant: number, line: number) => Finding | null} */
   const checkShared = (mutant, line) => {
-    const run = () => withMutant(mutant, () => tests.check(/** @type {Bench} */ (shared), line).finding);
+    const run = () => withMutant(mutant, () => tests.check(/** @type {BootedProgram} */ (shared), line).finding);
     const finding = run();
-    if (!isRed(finding, job) || !isRed(tests.check(/** @type {Bench} */ (shared), line).finding, job)) return finding;
+    if (!isRed(finding, job) || !isRed(tests.check(/** @type {BootedProgram} */ (shared), line).finding, job))
+      return finding;
     // The case fails with no mutant too, so this one or an earlier one has left something behind.
     shared = tests.boot();
     const again = run();
@@ -115,7 +116,7 @@ export function trials(job, send) {
   };
 
   for (const { mutant, tests: list } of job.trials) {
-    /** @type {Bench | undefined} */
+    /** @type {BootedProgram | undefined} */
     let own;
     for (const test of list) {
       if (typeof test === 'number' && !own && !shared) {
@@ -125,7 +126,7 @@ export function trials(job, send) {
       send({ mutant, test });
       const runAlone = () => {
         if (test === 'boot') return (own = tests.boot()).checkBoot(job.bootAccepted).finding;
-        return test === 'state' ? tests.playState() : tests.check(/** @type {Bench} */ (own), test).finding;
+        return test === 'state' ? tests.playState() : tests.check(/** @type {BootedProgram} */ (own), test).finding;
       };
       const finding = typeof test === 'number' && !own ? checkShared(mutant, test) : withMutant(mutant, runAlone);
       if (!isRed(finding, job)) continue;

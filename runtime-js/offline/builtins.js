@@ -1,5 +1,6 @@
 // Patches the built-ins that would hide state, or reach more of it than the hooks can note.
 
+import { types } from 'node:util';
 import { disguise, replaceBuiltin } from '../host/disguise.js';
 
 /** @typedef {import('./realm.js').OfflineRealm} OfflineRealm */
@@ -61,11 +62,11 @@ export function openWeakCollections({ own, weak }) {
   }
 }
 
-/** @type {(realm: OfflineRealm, watch: import('./watch.js').Watch, noteLevels: NoteLevels) => void} */
-export function noteOperands({ own, bound, names }, watch, noteLevels) {
+/** @type {(realm: OfflineRealm, monitor: import('./monitor.js').Monitor, noteLevels: NoteLevels) => void} */
+export function noteOperands({ own, bound, names }, monitor, noteLevels) {
   /** @type {(self: any, args: any[]) => void} */
   const noteAll = (self, args) => {
-    if (watch.on) for (const value of [self, ...args]) noteLevels(value, 1);
+    if (monitor.on) for (const value of [self, ...args]) noteLevels(value, 1);
   };
   /** @type {(method: Function, self: any, args: any[]) => any} */
   const noting = (method, self, args) => {
@@ -105,8 +106,26 @@ export function noteOperands({ own, bound, names }, watch, noteLevels) {
   ];
   for (const [holder, key, position, levels] of deep) {
     wrapBuiltin(holder, key, (method, self, args) => {
-      if (watch.on) noteLevels(position < 0 ? self : args[position], levels);
+      if (monitor.on) noteLevels(position < 0 ? self : args[position], levels);
       return Reflect.apply(method, self, args);
     });
   }
+}
+
+/** @type {(realm: OfflineRealm) => void} Chrome says where bad JSON goes wrong. Node 20 does not. */
+export function wordLikeChrome({ own }) {
+  replaceBuiltin(own.JSON, 'parse', {
+    apply(parse, self, [text, reviver]) {
+      try {
+        return parse(text, reviver);
+      } catch (error) {
+        const position = types.isNativeError(error) && / JSON at position (\d+)$/.exec(error.message)?.[1];
+        if (position && typeof text === 'string') {
+          const lines = text.slice(0, Number(position)).split(/\r\n?|\n/);
+          error.message += ` (line ${lines.length} column ${lines[lines.length - 1].length + 1})`;
+        }
+        throw error;
+      }
+    },
+  });
 }

@@ -14,10 +14,10 @@ import { Closure, Scope } from './scopes.js';
  * @property {number} mark
  */
 
-/** @typedef {ReturnType<typeof worldOf>} World */
+/** @typedef {ReturnType<typeof contextOf>} ValueContext */
 
 /** @param {import('./session.js').Session} session */
-export const worldOf = ({ realm, membrane, program }) => ({
+export const contextOf = ({ realm, membrane, program }) => ({
   realm,
   membrane,
   keys: new Keys(program.properties, realm),
@@ -35,8 +35,8 @@ export class Heap {
 
   /** @param {import('./session.js').Session} session */
   constructor(session) {
-    const { realm, player } = session;
-    const world = worldOf(session);
+    const { realm, port } = session;
+    const context = contextOf(session);
     /** @type {Entry[]} */
     const queue = [];
     const visit = (/** @type {any} */ object) => {
@@ -47,7 +47,7 @@ export class Heap {
         session.membrane.hostOf(object)?.id === WINDOW
       )
         return;
-      const entry = { object, snapshot: takeSnapshot(world, object), ref: null, mark: -1 };
+      const entry = { object, snapshot: takeSnapshot(context, object), ref: null, mark: -1 };
       this.objects.set(object, entry);
       queue.push(entry);
     };
@@ -65,12 +65,12 @@ export class Heap {
     });
     for (const name of this.globals) read(session.global(name));
     for (const loaded of session.loadedScopes) for (const scopes of loaded.values()) scopes.forEach(open);
-    for (const [name, value] of player.answers.links) {
+    for (const [name, value] of port.values.links) {
       if (name.startsWith('app') && typeof value === 'function') visit(this.callbacks.set(name, value).get(name));
     }
-    player.answers.hosts.forEach((host) => visit(host.proxy));
+    port.values.hosts.forEach((host) => visit(host.proxy));
     for (const { object, snapshot } of queue) {
-      eachChild(world, object, snapshot, visit);
+      eachChild(context, object, snapshot, visit);
       if (snapshot.kind === 'function') open(Closure.scopeOf(object));
     }
   }
@@ -78,10 +78,10 @@ export class Heap {
 
 /**
  * Passes on what else the engine reads when it reads this object.
- * @type {(world: World, object: any, snapshot: import('../value/snapshot.js').Snapshot, touch: (object: any) => void) => void}
+ * @type {(context: ValueContext, object: any, snapshot: import('../value/snapshot.js').Snapshot, touch: (object: any) => void) => void}
  */
-export function touchBehind(world, object, { kind, proto }, touch) {
-  if (proto && !world.realm.names.has(proto)) touch(proto);
+export function touchBehind(context, object, { kind, proto }, touch) {
+  if (proto && !context.realm.names.has(proto)) touch(proto);
   if (kind === 'view') touch(viewParts(object).buffer);
-  else if (kind === 'proxy') world.realm.proxies.get(object)?.forEach(touch);
+  else if (kind === 'proxy') context.realm.proxies.get(object)?.forEach(touch);
 }

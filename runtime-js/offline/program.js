@@ -98,13 +98,13 @@ export class File {
     }
   }
 
-  /** @type {(watch: string) => {text: string, script: Script}} Compiled once, and run in many realms. */
-  code(watch) {
-    if (!this.compiled[watch]) {
-      const text = readFileSync(this.entry.code[watch], 'utf8');
-      this.compiled[watch] = { text, script: new Script(text, { filename: this.entry.name }) };
+  /** @type {(level: string) => {text: string, script: Script}} Compiled once, and run in many realms. */
+  code(level) {
+    if (!this.compiled[level]) {
+      const text = readFileSync(this.entry.code[level], 'utf8');
+      this.compiled[level] = { text, script: new Script(text, { filename: this.entry.name }) };
     }
-    return this.compiled[watch];
+    return this.compiled[level];
   }
 
   /** @type {(fn?: Fn) => string} The text that the user wrote. */

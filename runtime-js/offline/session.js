@@ -10,23 +10,22 @@ import { ABSENT } from '../host/membrane.js';
 import { isObject } from '../value/builtins.js';
 import { nameBuiltins } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
-import { noteOperands, numberSymbols, openWeakCollections } from './builtins.js';
+import { noteOperands, numberSymbols, openWeakCollections, wordLikeChrome } from './builtins.js';
 import { chainHooks } from './chains.js';
 import { Modules } from './modules.js';
-import { Player } from './player.js';
+import { TapePort } from './port.js';
 import { hidePrivates, publicPart } from './privates.js';
 import { createRealm } from './realm.js';
 import { Closure, Scope, globalCell } from './scopes.js';
 import { recordedText } from './texts.js';
 import { Turns } from './turns.js';
-import { Watch } from './watch.js';
-import { wordLikeChrome } from './wording.js';
+import { Monitor } from './monitor.js';
 import { wrapperHooks } from './wrappers.js';
 
 /** @typedef {import('./program.js').File} File */
 
 export class Session {
-  watch = new Watch();
+  monitor = new Monitor();
   /** @type {Map<string, import('./scopes.js').Cell>} */
   globals = new Map();
   /** @type {Map<number, Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
@@ -56,15 +55,15 @@ export class Session {
       numberSymbols(realm, () => this.booting || code !== 'cases');
       openWeakCollections(realm);
       hidePrivates(realm);
-      noteOperands(realm, this.watch, (value, levels) => this.noteLevels(value, levels));
+      noteOperands(realm, this.monitor, (value, levels) => this.noteLevels(value, levels));
     }
     const power = patchLanguage(realm, this.machine());
     wordLikeChrome(realm);
     hideHooks(realm, (value) => this.textOf(value));
     nameBuiltins(realm);
-    this.player = new Player(realm, tape, this.watch, realm.symbolFor);
-    this.player.useGlobal = (name) => this.watch.use(this.global(name));
-    this.membrane = this.player.membrane;
+    this.port = new TapePort(realm, tape, this.monitor, realm.symbolFor);
+    this.port.useGlobal = (name) => this.monitor.use(this.global(name));
+    this.membrane = this.port.membrane;
     this.membrane.undoable = code !== 'host';
     this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power);
     this.modules = new Modules(program, realm);
@@ -122,11 +121,11 @@ export class Session {
       table.set(x, (table.get(x) ?? new Map()).set(y, result));
     }
     return {
-      series: (name) => this.player.series(name),
+      series: (name) => this.port.series(name),
       localized: (name, operands, live) => {
-        const { text } = writeExchange(this.player.crossing, 'local', this.membrane.window, name, operands).out;
-        const answer = this.player.lookUp(text);
-        if (answer !== undefined || name !== 'localeCompare') return this.player.answer(text, answer);
+        const { text } = writeExchange(this.port.crossing, 'local', this.membrane.window, name, operands).out;
+        const answer = this.port.lookUp(text);
+        if (answer !== undefined || name !== 'localeCompare') return this.port.answer(text, answer);
         return operands[2] === undefined
           ? new Intl.Collator(this.tape.locale, operands[3]).compare(operands[0], operands[1])
           : live();
@@ -146,7 +145,7 @@ export class Session {
     if (this.code === 'host') return made;
     const watched = new Proxy(made, {
       apply: (target, self, args) => {
-        if (this.watch.on) this.noteLevels([self, ...args], 5);
+        if (this.monitor.on) this.noteLevels([self, ...args], 5);
         return Reflect.apply(target, self, args);
       },
     });
@@ -169,16 +168,16 @@ export class Session {
   /** @type {(accessors: object) => void} A page runs no script whose `let`, `const` or `class` takes a fixed name of `window`. */
   declareLexicals(accessors) {
     const taken = ['document', 'location', 'top', 'window'].find((name) => Object.hasOwn(accessors, name));
-    if (taken && this.player.hostGlobals.has('document'))
+    if (taken && this.port.hostGlobals.has('document'))
       throw new this.realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
     this.shared.l(accessors);
   }
 
   /** @type {(name: string, isFunction: boolean) => any} */
   takeOver(name, isFunction) {
-    if (isFunction || !this.player.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
-    const answer = this.player.about('get', this.membrane.window, name);
-    return answer === undefined ? ABSENT : this.player.answers.decode(answer);
+    if (isFunction || !this.port.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
+    const answer = this.port.about('get', this.membrane.window, name);
+    return answer === undefined ? ABSENT : this.port.values.decode(answer);
   }
 
   /** @type {(name: string) => import('./scopes.js').Cell} */
@@ -201,7 +200,7 @@ export class Session {
 
   /** @type {(value: any, levels: number) => void} */
   noteLevels(value, levels) {
-    if (levels === 1) return void (isObject(value) && !this.realm.names.has(value) && this.watch.touch(value));
+    if (levels === 1) return void (isObject(value) && !this.realm.names.has(value) && this.monitor.touch(value));
     const seen = new Set();
     for (let layer = [value]; layer.length > 0 && levels-- > 0; ) {
       /** @type {any[]} */
@@ -209,7 +208,7 @@ export class Session {
       for (const item of layer) {
         if (!isObject(item) || seen.has(item) || this.realm.names.has(item)) continue;
         seen.add(item);
-        this.watch.touch(item);
+        this.monitor.touch(item);
         if (levels === 0 || typeof item === 'function' || ArrayBuffer.isView(item) || this.membrane.hostOf(item))
           continue;
         const inner = this.realm.proxies.get(item)?.[0] ?? item;
@@ -236,38 +235,38 @@ export class Session {
 
   /** @type {(file: File) => object} */
   trackHooks(file) {
-    const { watch, branches } = this;
+    const { monitor, branches } = this;
     const { firstBranch, variables } = file;
     /** @type {Map<number, Scope[]>} */
     const loaded = (this.loadedScopes[file.index] = new Map());
     /** @type {Map<string, symbol>} */
     const hidden = new Map();
     const note = (/** @type {any} */ value) => {
-      if (watch.on && isObject(value)) watch.touch(value);
+      if (monitor.on && isObject(value)) monitor.touch(value);
       return value;
     };
     return {
       r: note,
       ...chainHooks(this.realm, note),
       n: (/** @type {any} */ value, /** @type {number} */ levels) => {
-        if (watch.on) this.noteLevels(value, levels);
+        if (monitor.on) this.noteLevels(value, levels);
         return value;
       },
       v: (/** @type {Scope} */ scope, /** @type {number} */ number) => {
-        if (!watch.on) return;
+        if (!monitor.on) return;
         const variable = variables[number];
         const cell = variable.scope === -1 ? this.global(variable.name) : scope.cell(variable);
-        if (cell) watch.use(cell);
+        if (cell) monitor.use(cell);
       },
       u(/** @type {number} */ branch) {
-        if ((branches[firstBranch + branch] = ++watch.steps) > watch.limit) watch.exhausted();
+        if ((branches[firstBranch + branch] = ++monitor.steps) > monitor.limit) monitor.exhausted();
       },
       b(/** @type {number} */ branch, /** @type {any} */ value) {
-        branches[firstBranch + branch + (value ? 0 : 1)] = ++watch.steps;
+        branches[firstBranch + branch + (value ? 0 : 1)] = ++monitor.steps;
         return value;
       },
       scope: (/** @type {number} */ id, /** @type {Scope} */ parent, /** @type {any} */ access) => {
-        const scope = new Scope(file, id, parent, access, ++watch.serial);
+        const scope = new Scope(file, id, parent, access, ++monitor.serial);
         if ((this.booting || id === 0) && file.scopes.get(id)?.[0].atModuleScope !== false)
           loaded.set(id, [...(loaded.get(id) ?? []).slice(0, 8), scope]);
         return scope;

@@ -2,8 +2,8 @@
 
 import { performTurn } from '../host/turns.js';
 import { isObject } from '../value/builtins.js';
-import { STOP } from './watch.js';
-import { describeThrown } from './wording.js';
+import { STOP } from './monitor.js';
+import { describeThrown } from '../compare/wording.js';
 
 /** @typedef {import('./tape.js').Step} Step */
 /** @typedef {import('./program.js').File} File */
@@ -21,9 +21,9 @@ export class Turns {
   /** @param {import('./session.js').Session} session */
   constructor(session) {
     this.session = session;
-    this.player = session.player;
-    this.player.perform = (step) => this.perform(step);
-    this.side = { realm: session.realm, scope: () => session.scope(), report: this.player.report.bind(this.player) };
+    this.port = session.port;
+    this.port.perform = (step) => this.perform(step);
+    this.side = { realm: session.realm, scope: () => session.scope(), report: this.port.report.bind(this.port) };
   }
 
   /**
@@ -32,18 +32,18 @@ export class Turns {
    * @param {() => boolean} [mayEnd] Asked before an effect counts as missing.
    */
   runTo(end, mayEnd) {
-    const { player } = this;
-    const { realm, watch, tape } = this.session;
+    const { port } = this;
+    const { realm, monitor, tape } = this.session;
     try {
-      while (!watch.stopped && (player.overtaken.length > 0 || (player.cursor.next >= 0 && player.cursor.next < end))) {
-        if (player.overtaken.length > 0) this.perform(/** @type {Step} */ (player.overtaken.shift()));
-        else if (player.cursor.peek()?.do) {
+      while (!monitor.stopped && (port.overtaken.length > 0 || (port.cursor.next >= 0 && port.cursor.next < end))) {
+        if (port.overtaken.length > 0) this.perform(/** @type {Step} */ (port.overtaken.shift()));
+        else if (port.cursor.peek()?.do) {
           if (mayEnd?.()) return;
-          player.miss();
+          port.miss();
         } else {
-          const at = player.cursor.next;
-          player.enterTurn(at);
-          this.around(at, () => this.perform(tape.steps[player.take()]));
+          const at = port.cursor.next;
+          port.enterTurn(at);
+          this.around(at, () => this.perform(tape.steps[port.take()]));
         }
         realm.drain();
         this.between();
@@ -58,7 +58,7 @@ export class Turns {
     const operands = /** @type {any[]} */ (step.with);
     if (step.turn === 'script') return this.runScript(step, operands[0]);
     if (step.turn === 'settle') return this.settle(operands[0], operands[1], operands[2]);
-    const values = operands.map((operand) => this.player.answers.decode(operand));
+    const values = operands.map((operand) => this.port.values.decode(operand));
     // The callback was handed over by an effect that this run did not have.
     if (values[0] === undefined) return undefined;
     try {
@@ -72,11 +72,11 @@ export class Turns {
 
   /** @type {(id: number, ok: boolean, outcome: any) => void} */
   settle(id, ok, outcome) {
-    const { answers } = this.player;
-    const [resolve, reject] = answers.settlers.get(id) ?? [];
+    const { values } = this.port;
+    const [resolve, reject] = values.settlers.get(id) ?? [];
     if (!resolve) return;
     if (outcome?.[0] !== 'module' || typeof outcome === 'string')
-      return (ok ? resolve : reject)(answers.decode(outcome));
+      return (ok ? resolve : reject)(values.decode(outcome));
     try {
       resolve(this.imports.get(id)?.());
     } catch (error) {
@@ -88,8 +88,8 @@ export class Turns {
   /** @type {(from: File, specifier: string) => any} */
   importModule(from, specifier) {
     const { modules, tape, membrane } = this.session;
-    const promise = this.player.effect('import', membrane.window, '', []);
-    const got = tape.steps[this.player.cursor.epoch - 1].got;
+    const promise = this.port.effect('import', membrane.window, '', []);
+    const got = tape.steps[this.port.cursor.epoch - 1].got;
     this.imports.set(got?.[1], () => {
       const file = modules.resolve(from, specifier);
       const waiting = modules.evaluate(file);
@@ -100,7 +100,7 @@ export class Turns {
 
   /** @type {(step: Step, key: string) => void} */
   runScript(step, key) {
-    const { program, tape, realm, watch } = this.session;
+    const { program, tape, realm, monitor } = this.session;
     const before = this.learning ? new Set(Reflect.ownKeys(realm.global)) : null;
     for (const index of program.scripts[tape.page]?.[key] ?? program.scripts['*']?.[key] ?? []) {
       const file = program.files[index];
@@ -108,7 +108,7 @@ export class Turns {
         this.runFile(file);
         if (file.entry.goal !== 'script') this.defineGlobals(file, tape.defines[key] ?? {});
       } catch (error) {
-        if (watch.stopped) throw STOP;
+        if (monitor.stopped) throw STOP;
         if (this.learning) step.throws = true;
         else if (!step.throws) this.failToLoad(file, error);
       }
@@ -131,7 +131,7 @@ export class Turns {
   /** @type {(file: File, error: any) => never} */
   failToLoad(file, error) {
     const message = `${file.entry.name} throws while it loads: ${describeThrown(error)}`;
-    return this.session.watch.stop({ verdict: 'failed', load: this.session.booting, message });
+    return this.session.monitor.stop({ verdict: 'failed', load: this.session.booting, message });
   }
 
   /**
@@ -140,15 +140,15 @@ export class Turns {
    * @type {(namespace: any) => object}
    */
   exportsObject(namespace) {
-    const { realm, watch, code, mirrors } = this.session;
+    const { realm, monitor, code, mirrors } = this.session;
     const holder = new realm.own.Object();
-    const { use } = watch;
+    const { use } = monitor;
     for (const key of Object.keys(namespace)) {
       /** @type {import('./scopes.js').Cell[]} */
       const cells = [];
-      Object.assign(watch, { on: true, use: cells.push.bind(cells) });
+      Object.assign(monitor, { on: true, use: cells.push.bind(cells) });
       holder[key] = namespace[key];
-      Object.assign(watch, { on: false, use });
+      Object.assign(monitor, { on: false, use });
       if (typeof holder[key] === 'function') continue;
       if (cells[0]?.id === null) mirrors.push({ holder, key, cell: cells[0] });
       if (code === 'host') Object.defineProperty(holder, key, { get: () => namespace[key] });

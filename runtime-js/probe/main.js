@@ -3,9 +3,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
-import { Tolerance } from '../replay/tolerance.js';
-import { compareResults } from './compare.js';
-import { MASKED_KEYS, Refusal, encodeOutcome, formatResults } from './encode.js';
+import { Tolerance } from '../compare/tolerance.js';
+import { compareResults } from '../compare/outcomes.js';
+import { MASKED_KEYS, Refusal, encodeOutcome, formatResults } from '../compare/encode-outcome.js';
 
 /**
  * @typedef {object} Subject

@@ -1,8 +1,8 @@
 // Runs the rows of a table against today's function, and compares as replay does.
 
-import { compareOutcomes } from '../probe/compare.js';
-import { Refusal, encodeOutcome } from '../probe/encode.js';
-import { Tolerance } from '../replay/tolerance.js';
+import { compareOutcomes } from '../compare/outcomes.js';
+import { Refusal, encodeOutcome } from '../compare/encode-outcome.js';
+import { Tolerance } from '../compare/tolerance.js';
 import { NoLiteral, evaluate, isStill, literal } from './literal.js';
 import { makeSubject } from './subject.js';
 

@@ -1,6 +1,6 @@
 // Chooses the rows of one function's table: recorded calls first, then inputs that go new ways or give new results.
 
-import { Tolerance } from '../replay/tolerance.js';
+import { Tolerance } from '../compare/tolerance.js';
 import { boundaryInputs, nearby } from './inputs.js';
 import { NoLiteral, evaluate, fromPreview, isStill, isWhole, literal } from './literal.js';
 import { checkRow, rowText } from './rows.js';

@@ -48,10 +48,10 @@ class Digest {
   /** @type {Map<Function, number>} The same for built-in accessors, of which several share a name. */
   natives = new Map();
 
-  /** @param {import('./bench.js').Bench} bench */
-  constructor({ session, world, heap }) {
+  /** @param {import('./booted.js').BootedProgram} booted */
+  constructor({ session, context, heap }) {
     this.session = session;
-    this.world = world;
+    this.context = context;
     this.heap = heap;
     // What is not looked into: the worker's own, and namespaces, which only show their modules' variables.
     const namespaces = session.modules.list.map(({ namespace }) => namespace);
@@ -82,14 +82,14 @@ class Digest {
 
   /** @returns {string} */
   ofAll() {
-    const { realm, modules, loadedScopes, player, hooks } = this.session;
+    const { realm, modules, loadedScopes, port, hooks } = this.session;
     this.list([realm.global, ...realm.names.keys(), ...this.nameless]);
     this.list(LAST_MATCH.map((key) => realm.own.RegExp[key]));
     this.list(hooks.map(({ meta }) => meta));
     for (const scopes of loadedScopes) this.list([...scopes.values()].flat());
     for (const { started, commonjs, waiting } of modules.list) this.list([started, commonjs, waiting]);
     for (const callback of this.heap.callbacks) this.list(callback);
-    player.answers.hosts.forEach((host) => this.add(host.proxy));
+    port.values.hosts.forEach((host) => this.add(host.proxy));
     for (const item of this.numbers.keys()) {
       this.describe(item);
       if (this.parts.length > 8000) this.hash.update(JSON.stringify(this.parts.splice(0)));
@@ -138,7 +138,7 @@ class Digest {
 
   /** @type {(object: any, host: unknown) => void} */
   object(object, host) {
-    const snapshot = this.heap.objects.get(object)?.snapshot ?? takeSnapshot(this.world, object);
+    const snapshot = this.heap.objects.get(object)?.snapshot ?? takeSnapshot(this.context, object);
     const { kind, proto, closed, keys, values, flags, items, inner } = snapshot;
     if (kind === 'buffer') this.hash.update(inner);
     this.list([kind, host, proto, closed, kind === 'buffer' ? inner.length : inner]);
@@ -179,7 +179,7 @@ class Digest {
       }
       case 'proxy':
         // This throws for one that has been revoked.
-        return [Array.isArray(object), ...fixedParts(this.world, object, kind)];
+        return [Array.isArray(object), ...fixedParts(this.context, object, kind)];
       case 'compiled':
         return realm.compiled.get(object) ?? [];
       case 'regexp':
@@ -195,15 +195,15 @@ class Digest {
         if (!isPlainPromise(realm.own.Promise, object)) throw UNREADABLE;
         return Object.values(peek(realm, object) ?? {});
       default:
-        return fixedParts(this.world, object, kind);
+        return fixedParts(this.context, object, kind);
     }
   }
 }
 
-/** @type {(bench: import('./bench.js').Bench) => string | undefined} Only before the first case. */
-export function bootDigest(bench) {
+/** @type {(booted: import('./booted.js').BootedProgram) => string | undefined} Only before the first case. */
+export function bootDigest(booted) {
   try {
-    return bench.broken ? undefined : new Digest(bench).ofAll();
+    return booted.broken ? undefined : new Digest(booted).ofAll();
   } catch {
     // Whatever cannot be read only costs the shortcut.
     return undefined;

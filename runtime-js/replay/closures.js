@@ -13,14 +13,14 @@ export class RecordedScope {
   cells = new Map();
 
   /**
-   * @param {import('./stage.js').Stage} stage
+   * @param {import('./case-state.js').CaseState} state
    * @param {any[] | undefined} ref
    */
-  constructor(stage, ref) {
-    this.stage = stage;
+  constructor(state, ref) {
+    this.state = state;
     this.ref = ref;
     /** @type {any} */
-    this.node = ref && stage.nodeAt(ref);
+    this.node = ref && state.nodeAt(ref);
   }
 
   /** @type {(variable: Variable) => Cell} */
@@ -32,21 +32,21 @@ export class RecordedScope {
 
   /** @type {(variable: Variable) => Cell | undefined} */
   find(variable) {
-    const { stage, ref, node } = this;
+    const { state, ref, node } = this;
     const { id } = variable;
     if (id !== null && node && Object.hasOwn(node.vars, id))
-      return (ref?.[0] === 'b' ? stage.bootCell(ref[1], id) : undefined) ?? this.stored(id);
-    const anchors = ref?.[0] === 'b' ? stage.bench.pairing.anchors.get(ref[1]) : undefined;
+      return (ref?.[0] === 'b' ? state.bootCell(ref[1], id) : undefined) ?? this.stored(id);
+    const anchors = ref?.[0] === 'b' ? state.booted.pairing.anchors.get(ref[1]) : undefined;
     const live = anchors?.map((anchor) => anchor.cell(variable)).find(Boolean);
-    return live ?? (node?.parent ? stage.scope(node.parent).find(variable) : stage.bench.session.onlyCell(variable));
+    return live ?? (node?.parent ? state.scope(node.parent).find(variable) : state.booted.session.onlyCell(variable));
   }
 
   /** @returns {any} The value of a `var that = this` that today's code no longer has, or UNSET. */
   formerReceiver() {
-    const { variableById } = this.stage.bench.session.program;
+    const { variableById } = this.state.booted.session.program;
     const id = Object.keys(this.node?.vars ?? {}).find((name) => RECEIVER_ALIAS.test(name) && !variableById.has(name));
     if (id) return this.stored(id).get();
-    return this.node?.parent ? this.stage.scope(this.node.parent).formerReceiver() : UNSET;
+    return this.node?.parent ? this.state.scope(this.node.parent).formerReceiver() : UNSET;
   }
 
   /** @type {(id: string) => Cell} A variable that lives only in this case. */
@@ -58,7 +58,7 @@ export class RecordedScope {
     const cell = new Cell(
       id,
       this,
-      () => (held ??= { value: this.stage.valueNow(this.node.vars[id]) }).value,
+      () => (held ??= { value: this.state.valueNow(this.node.vars[id]) }).value,
       (value) => (held = { value }),
     );
     this.cells.set(id, cell);
@@ -67,10 +67,10 @@ export class RecordedScope {
 
   /** @type {(variable: Variable) => Cell} One that the recorded call did not read. Writing it is harmless; reading it is a guess. */
   unknown(variable) {
-    const { stage } = this;
+    const { state } = this;
     /** @type {any} */
     let value = variable.declares ? undefined : UNSET;
-    const get = () => (value ??= variable.declares && makeClosure(stage, variable.declares, this));
+    const get = () => (value ??= variable.declares && makeClosure(state, variable.declares, this));
     return new Cell(null, this, get, (next) => (value = next));
   }
 }
@@ -96,14 +96,14 @@ function factoryOf({ realm }, fn) {
 }
 
 /**
- * @param {import('./stage.js').Stage} stage
+ * @param {import('./case-state.js').CaseState} state
  * @param {import('../offline/program.js').Fn} fn
  * @param {RecordedScope} scope
  * @param {() => any} [above] Where `super` leads.
  * @returns {Function}
  */
-export function makeClosure(stage, fn, scope, above) {
-  const { session } = stage.bench;
+export function makeClosure(state, fn, scope, above) {
+  const { session } = state.booted;
   const outer = Object.create(null);
   const { head, text } = fn.file.piece(fn);
   let self;
@@ -118,12 +118,12 @@ export function makeClosure(stage, fn, scope, above) {
     if (variable.name === 'this') {
       self = scope.cell(variable).get();
       if (self === UNSET) self = scope.formerReceiver();
-      if (self === UNSET) self = stage.stub('object', `the receiver around ${fn.label}`);
+      if (self === UNSET) self = state.stub('object', `the receiver around ${fn.label}`);
     } else if (!(variable.name in outer)) {
       const get = () => {
         const value = scope.cell(variable).get();
         if (value !== UNSET) return value;
-        return defining ? session.realm.own.Object : stage.unplaceable(`the variable ${variable.name}`);
+        return defining ? session.realm.own.Object : state.unplaceable(`the variable ${variable.name}`);
       };
       Object.defineProperty(outer, variable.name, {
         get,
@@ -136,7 +136,7 @@ export function makeClosure(stage, fn, scope, above) {
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
   defining = false;
   const closure = head.startsWith('{') ? made.method : made;
-  if (above) stage.later(() => Reflect.setPrototypeOf(made, above()));
+  if (above) state.later(() => Reflect.setPrototypeOf(made, above()));
   Closure.stamp(closure, scope);
   return closure;
 }

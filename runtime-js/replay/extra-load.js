@@ -2,37 +2,37 @@
 
 const NAMED = 3;
 
-/** @typedef {import('./bench.js').Bench} Bench */
+/** @typedef {import('./booted.js').BootedProgram} BootedProgram */
 
-/** @type {(bench: Bench, proto: any) => boolean} Whether a class in this chain uses a variable that the boot left different. */
-function usesShifted(bench, proto) {
-  const { heap, pairing, program } = bench;
+/** @type {(booted: BootedProgram, proto: any) => boolean} Whether a class in this chain uses a variable that the boot left different. */
+function usesShifted(booted, proto) {
+  const { heap, pairing, program } = booted;
   const snapshot = heap.objects.get(proto)?.snapshot;
   if (!snapshot) return false;
   const constructor = snapshot.values[snapshot.keys.indexOf('constructor')];
   const fn = typeof constructor === 'function' && program.functionOf(constructor);
   const isShifted = fn && program.mentionedBy(fn).some(({ id }) => pairing.differing.has(id));
-  return isShifted || usesShifted(bench, snapshot.proto);
+  return isShifted || usesShifted(booted, snapshot.proto);
 }
 
 /**
  * Looks for module variables that the recording lacks, and that hold an instance of a class that counts its instances
  * or the like. A spare vector shifts nothing.
- * @type {(bench: Bench) => string | undefined}
+ * @type {(booted: BootedProgram) => string | undefined}
  */
-export function extraLoad(bench) {
-  const { session, heap, program } = bench;
+export function extraLoad(booted) {
+  const { session, heap, program } = booted;
   const extras = program.files
     .flatMap(({ variables }) => variables.filter(({ id, atModuleScope }) => id === null && atModuleScope))
     .filter((variable) => {
       const entry = heap.objects.get(session.onlyCell(variable)?.get());
-      return entry?.ref === null && usesShifted(bench, entry.snapshot.proto);
+      return entry?.ref === null && usesShifted(booted, entry.snapshot.proto);
     });
   if (extras.length === 0) return undefined;
   const named = extras.slice(0, NAMED);
   const files = [...new Set(named.map(({ file }) => file.entry.name))];
   const more = extras.length > NAMED ? ` and ${extras.length - NAMED} more` : '';
-  const { extraDraws } = session.player;
+  const { extraDraws } = session.port;
   const draws = extraDraws > 0 ? `; extra random values: ${extraDraws}` : '';
   return `${named.map(({ name }) => name).join(', ')} (${files.join(', ')})${more}${draws}`;
 }

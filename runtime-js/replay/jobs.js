@@ -1,19 +1,19 @@
 // The jobs that give verdicts: a tape's cases with its boot, and a whole tape as a state replay.
 
 import { Script } from 'node:vm';
-import { deviationFinding } from '../offline/effects.js';
+import { deviationFinding } from '../compare/effects.js';
 import { readJson, readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/wording.js';
-import { Bench } from './bench.js';
+import { describeThrown } from '../compare/wording.js';
+import { BootedProgram } from './booted.js';
 import { bootDigest } from './boot-digest.js';
 import { summarize } from './summary.js';
-import { Tolerance } from './tolerance.js';
+import { Tolerance } from '../compare/tolerance.js';
 import { Usage } from './usage.js';
 
-/** @typedef {import('../offline/watch.js').Finding} Finding */
+/** @typedef {import('../offline/monitor.js').Finding} Finding */
 
 /** The state replay's code counts no steps, so it has a time limit: this, plus a millisecond for so many steps of the original. */
 const [BASE_MS, STEPS_PER_MS] = [10_000, 1000];
@@ -32,17 +32,17 @@ function verdictOf(id, finding, tolerance) {
  */
 export function cases(job, send) {
   send({ start: 'boot' });
-  const bench = new Bench(loadProgram(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
-  const observer = job.observe ? new Usage(bench) : null;
+  const booted = new BootedProgram(loadProgram(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
+  const observer = job.observe ? new Usage(booted) : null;
   if (job.checkBoot) {
-    const { finding, changes } = bench.checkBoot(job.bootAccepted);
+    const { finding, changes } = booted.checkBoot(job.bootAccepted);
     const accepted =
-      job.accept && finding?.verdict === 'failed' && changes && !bench.booted.guessed ? changes : undefined;
+      job.accept && finding?.verdict === 'failed' && changes && !booted.bootRun.guessed ? changes : undefined;
     send({
-      ...verdictOf('boot', finding, bench.tolerance),
-      reached: bench.booted?.reached ?? [],
-      steps: bench.booted?.steps ?? 0,
-      digest: bootDigest(bench),
+      ...verdictOf('boot', finding, booted.tolerance),
+      reached: booted.bootRun?.reached ?? [],
+      steps: booted.bootRun?.steps ?? 0,
+      digest: bootDigest(booted),
       accepted,
       usage: observer?.ofBoot(),
     });
@@ -51,20 +51,20 @@ export function cases(job, send) {
   for (const line of readLines(job.cases)) {
     const item = JSON.parse(line);
     send({ start: item.id });
-    const { finding, reached, steps, usage } = observer?.check(item) ?? { ...bench.check(item), usage: undefined };
-    const accepted = job.accept && finding?.verdict === 'failed' && !finding.load ? accept(bench, item) : {};
-    send({ ...verdictOf(item.id, finding, bench.tolerance), reached, steps, usage, ...accepted });
+    const { finding, reached, steps, usage } = observer?.check(item) ?? { ...booted.check(item), usage: undefined };
+    const accepted = job.accept && finding?.verdict === 'failed' && !finding.load ? accept(booted, item) : {};
+    send({ ...verdictOf(item.id, finding, booted.tolerance), reached, steps, usage, ...accepted });
     if (finding?.verdict === 'failed' && job.firstFailure) break;
   }
   return {};
 }
 
-/** @type {(bench: Bench, item: any) => object} What the case would expect of today's code, unless that needs a new answer of the host's. */
-function accept(bench, { function: id, given, expect }) {
-  const run = bench.run(given, { steps: expect.steps, allowed: 'any' });
-  if (run.finding || run.guessed || run.stage.stale) return {};
+/** @type {(booted: BootedProgram, item: any) => object} What the case would expect of today's code, unless that needs a new answer of the host's. */
+function accept(booted, { function: id, given, expect }) {
+  const run = booted.run(given, { steps: expect.steps, allowed: 'any' });
+  if (run.finding || run.guessed || run.state.stale) return {};
   const accepted = JSON.parse(JSON.stringify({ ...run.actual, steps: Math.max(expect.steps, run.steps) }));
-  const { result, notes } = summarize(bench.printer(given, accepted), id, given, accepted);
+  const { result, notes } = summarize(booted.printer(given, accepted), id, given, accepted);
   return { accepted, result, notes };
 }
 
@@ -91,11 +91,11 @@ export function stateVerdict(program, tape, job) {
 /** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, allowed: any, tolerance: Tolerance) => {finding: Finding | null, deviations: any[], guessed: Finding | null, reached: number[]}} */
 function playTape(program, tape, allowed, tolerance) {
   const session = new Session(program, tape, 'host');
-  const { watch, player, turns } = session;
+  const { monitor, port, turns } = session;
   const entered = new Uint8Array(program.functions.length);
   session.onTextRead = (index) => (entered[index] = 1);
-  player.allowed = allowed;
-  player.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
+  port.allowed = allowed;
+  port.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
   const timeout = Math.ceil(BASE_MS + tape.work / STEPS_PER_MS + tape.steps.length / 10);
   Reflect.set(globalThis, Symbol.for('tracepin.run'), () => {
     session.install(({ entry: { firstFunction } }) => ({
@@ -109,10 +109,10 @@ function playTape(program, tape, allowed, tolerance) {
   try {
     GUARDED.runInThisContext({ timeout });
     const [recorded, replayed] = [tape.rejections ?? 0, takeRejections()].map((count) => `"reject",0,"",[${count}]`);
-    if (recorded !== replayed && !watch.stopped && !tape.cut) player.deviate(recorded, replayed);
+    if (recorded !== replayed && !monitor.stopped && !tape.cut) port.deviate(recorded, replayed);
   } catch (error) {
     const hangs = /** @type {any} */ (error)?.code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-    watch.stopped ??= {
+    monitor.stopped ??= {
       verdict: 'failed',
       load: !hangs,
       message: hangs
@@ -121,5 +121,5 @@ function playTape(program, tape, allowed, tolerance) {
     };
   }
   const reached = [...entered.keys()].filter((index) => entered[index]);
-  return { finding: watch.stopped, deviations: player.deviations, guessed: player.guessed, reached };
+  return { finding: monitor.stopped, deviations: port.deviations, guessed: port.guessed, reached };
 }

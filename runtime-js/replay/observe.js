@@ -12,24 +12,24 @@ const ENGINE_WORDING =
 /** @type {(a: [string, any], b: [string, any]) => number} */
 const byName = ([a], [b]) => (a < b ? -1 : a > b ? 1 : 0);
 
-export class Observer {
+export class ExpectEncoder {
   /** @type {Map<any, any[]>} */
   refs = new Map();
   /** @type {any[]} */
   queue = [];
 
-  /** @param {import('./stage.js').Stage} stage */
-  constructor(stage) {
-    this.stage = stage;
-    this.bench = stage.bench;
-    this.world = stage.world;
-    this.encoder = new Encoder(this.world, (object) => this.refer(object));
+  /** @param {import('./case-state.js').CaseState} state */
+  constructor(state) {
+    this.state = state;
+    this.booted = state.booted;
+    this.context = state.context;
+    this.encoder = new Encoder(this.context, (object) => this.refer(object));
   }
 
   /** @type {(object: any) => any[] | null | undefined} */
   knownAs(object) {
-    const host = this.world.membrane.hosts.get(object);
-    return host ? ['h', host.id] : (this.stage.refs.get(object) ?? this.bench.heap.objects.get(object)?.ref);
+    const host = this.context.membrane.hosts.get(object);
+    return host ? ['h', host.id] : (this.state.refs.get(object) ?? this.booted.heap.objects.get(object)?.ref);
   }
 
   /** @type {(object: any) => any[]} */
@@ -58,13 +58,13 @@ export class Observer {
     const actual = encode(outcome);
     if (resumed.length > 0) actual.resumed = resumed.map(encode);
     if (calls.length > 0) actual.calls = calls;
-    if (this.stage.settled.length > 0)
-      actual.settled = this.stage.settled.map(([ref, value]) => [ref, this.value(value)]);
+    if (this.state.settled.length > 0)
+      actual.settled = this.state.settled.map(([ref, value]) => [ref, this.value(value)]);
     for (const [name, cell] of this.changedCells()) (actual.variables ??= {})[name] = this.value(cell.get());
     /** @type {[string, any][]} */
     const touched = [];
-    for (const [object, before] of this.stage.before) {
-      const now = takeSnapshot(this.world, object);
+    for (const [object, before] of this.state.before) {
+      const now = takeSnapshot(this.context, object);
       const ref = sameSnapshot(before, now) ? null : this.knownAs(object);
       if (ref) touched.push([ref.join(''), [before, now]]);
     }
@@ -83,7 +83,7 @@ export class Observer {
     const counts = new Map();
     /** @type {[string, any][]} */
     const changed = [];
-    for (const [cell, before] of this.stage.cells) {
+    for (const [cell, before] of this.state.cells) {
       if (cell.id === null || Object.is(cell.get(), before)) continue;
       counts.set(cell.id, (counts.get(cell.id) ?? 0) + 1);
       changed.push([counts.get(cell.id) > 1 ? `${cell.id} (${counts.get(cell.id)})` : cell.id, cell]);
@@ -93,23 +93,23 @@ export class Observer {
 
   /** @type {(object: any) => import('../value/encode.js').Node} */
   node(object) {
-    const snapshot = takeSnapshot(this.world, object);
+    const snapshot = takeSnapshot(this.context, object);
     if (snapshot.kind === 'function') return this.functionNode(object, snapshot);
     const node = this.encoder.node(object, snapshot);
-    if (snapshot.kind === 'promise' && !this.stage.given.sync) {
-      const outcome = peek(this.world.realm, object);
+    if (snapshot.kind === 'promise' && !this.state.given.sync) {
+      const outcome = peek(this.context.realm, object);
       if (outcome) node[outcome.ok ? 'fulfilled' : 'rejected'] = this.value(outcome.value);
     }
     if (snapshot.kind === 'error' && node.proto?.[0] === 'l' && ENGINE_WORDING.test(node.props?.message))
       node.props.message = "(the engine's words)";
     // An object from today's boot that no recorded one matches is shared, which a new one is not.
-    if (this.bench.heap.objects.has(object) && snapshot.kind !== 'regexp') node.shared = true;
+    if (this.booted.heap.objects.has(object) && snapshot.kind !== 'regexp') node.shared = true;
     return node;
   }
 
   /** @type {(object: Function, snapshot: import('../value/snapshot.js').Snapshot) => import('../value/encode.js').Node} */
   functionNode(object, snapshot) {
-    const { program } = this.bench.session;
+    const { program } = this.booted.session;
     const fn = program.functionOf(object);
     if (!fn) return { kind: 'native' };
     // An arrow has no prototype and an async function has another parent; neither is behaviour until it is used.
@@ -117,9 +117,11 @@ export class Observer {
     const isBare =
       at >= 0 &&
       !this.knownAs(snapshot.values[at]) &&
-      takeSnapshot(this.world, Object(snapshot.values[at])).keys.every((key) => key === 'constructor');
+      takeSnapshot(this.context, Object(snapshot.values[at])).keys.every((key) => key === 'constructor');
     const without = (/** @type {readonly any[]} */ list) => list.filter((_, index) => !(isBare && index === at));
-    const proto = this.world.realm.names.has(snapshot.proto) ? this.world.realm.own.Function.prototype : snapshot.proto;
+    const proto = this.context.realm.names.has(snapshot.proto)
+      ? this.context.realm.own.Function.prototype
+      : snapshot.proto;
     const node = this.encoder.node(object, {
       ...snapshot,
       proto,
@@ -127,13 +129,13 @@ export class Observer {
       values: without(snapshot.values),
       flags: null,
     });
-    node.id = this.bench.idOf(fn);
+    node.id = this.booted.idOf(fn);
     const scope = Closure.scopeOf(object);
     /** @type {[string, any][]} */
     const held = [];
     for (const variable of scope ? program.mentionedBy(fn) : []) {
       const cell = scope?.cell(variable);
-      if (cell?.id && cell.scope && cell.scope.serial > this.stage.serial && !variable.atModuleScope)
+      if (cell?.id && cell.scope && cell.scope.serial > this.state.serial && !variable.atModuleScope)
         held.push([cell.id, cell]);
     }
     for (const [id, cell] of held.sort(byName)) (node.vars ??= {})[id] = this.value(cell.get());

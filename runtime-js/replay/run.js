@@ -1,16 +1,16 @@
-// Runs one case on a set stage: the call, what was done with its generator, and its asynchronous work.
+// Runs one case: the call, what was done with its generator, and its asynchronous work.
 
 import { Listeners } from '../host/exchange.js';
 import { Cursor } from '../offline/cursor.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Closure } from '../offline/scopes.js';
-import { STOP } from '../offline/watch.js';
+import { STOP } from '../offline/monitor.js';
 import { isObject } from '../value/builtins.js';
-import { Observer } from './observe.js';
+import { ExpectEncoder } from './observe.js';
 
 /**
  * @typedef {object} Result
- * @property {import('../offline/watch.js').Finding | null} finding
+ * @property {import('../offline/monitor.js').Finding | null} finding
  * @property {any} actual What it did, unless it was stopped.
  * @property {number} steps
  * @property {number} syncSteps Up to the call's return.
@@ -49,13 +49,13 @@ function invoke(fn, self, args, target) {
   return undefined;
 }
 
-/** @type {(stage: import('./stage.js').Stage, options: Options) => void} */
-function placeOnTape({ bench, given, decode }, { allowed = [] }) {
-  const { player, tape } = bench.session;
+/** @type {(state: import('./case-state.js').CaseState, options: Options) => void} */
+function placeOnTape({ booted, given, decode }, { allowed = [] }) {
+  const { port, tape } = booted.session;
   const { at = 0, until = 0, plan = [], series = {}, repetitions = {}, links = {} } = given.tape ?? {};
-  player.cursor = new Cursor(tape, plan, at, until);
-  player.cursor.repetitions = new Map(Object.entries(repetitions));
-  Object.assign(player, {
+  port.cursor = new Cursor(tape, plan, at, until);
+  port.cursor.repetitions = new Map(Object.entries(repetitions));
+  Object.assign(port, {
     ownSeries: series,
     seriesAt: {},
     deviations: [],
@@ -64,102 +64,102 @@ function placeOnTape({ bench, given, decode }, { allowed = [] }) {
     overtaken: [],
     listeners: new Listeners(),
   });
-  Object.assign(player.answers, { links: new Map(), settlers: new Map() });
+  Object.assign(port.values, { links: new Map(), settlers: new Map() });
   for (const [name, encoded] of Object.entries(links)) {
     const value = decode(encoded);
-    player.answers.links.set(name, value);
+    port.values.links.set(name, value);
     const listener = name.match(/^listener (\d+) (.*)$/s);
-    if (listener) player.listen(value, listener[2], Number(listener[1]));
+    if (listener) port.listen(value, listener[2], Number(listener[1]));
   }
 }
 
-/** @type {(stage: import('./stage.js').Stage, args: any[], calls: string[]) => void} A call to a function that was passed in is an effect. */
-function watchCallbacks({ bench }, args, calls) {
-  const { program, player } = bench.session;
-  bench.callbacks = args.flatMap((value, position) => {
-    const fn = typeof value === 'function' && !bench.stubs.has(value) && program.functionOf(value);
+/** @type {(state: import('./case-state.js').CaseState, args: any[], calls: string[]) => void} A call to a function that was passed in is an effect. */
+function watchCallbacks({ booted }, args, calls) {
+  const { program, port } = booted.session;
+  booted.callbacks = args.flatMap((value, position) => {
+    const fn = typeof value === 'function' && !booted.stubs.has(value) && program.functionOf(value);
     if (!fn) return [];
     const called = () =>
-      calls.length < MOST_CALLS && calls.push(`args[${position}] after ${player.cursor.taken} host steps`);
+      calls.length < MOST_CALLS && calls.push(`args[${position}] after ${port.cursor.taken} host steps`);
     return [{ index: fn.index, scope: Closure.scopeOf(value), called }];
   });
 }
 
-/** @type {(stage: import('./stage.js').Stage, options: Options) => Result} */
-export function runCase(stage, options) {
-  const { bench, given, decode, watch } = stage;
-  const { realm, player } = bench.session;
+/** @type {(state: import('./case-state.js').CaseState, options: Options) => Result} */
+export function runCase(state, options) {
+  const { booted, given, decode, monitor } = state;
+  const { realm, port } = booted.session;
   /** @type {Result} */
   const result = { finding: null, actual: null, steps: 0, syncSteps: 0, reached: [] };
   /** @type {string[]} */
   const calls = [];
-  watch.restart(Infinity);
-  Object.assign(watch, { touch: stage.touch, use: stage.use.bind(stage) });
+  monitor.restart(Infinity);
+  Object.assign(monitor, { touch: state.touch, use: state.use.bind(state) });
   try {
-    stage.set();
-    placeOnTape(stage, options);
+    state.set();
+    placeOnTape(state, options);
     const [fn, self, target] = [given.subject, given.this, given.new].map(decode);
     const args = (given.args ?? []).map(decode);
     const resumes = (given.resumed ?? []).map((/** @type {any[]} */ [method, value]) => [method, decode(value)]);
-    stage.finishWork();
+    state.finishWork();
     realm.drain();
     takeRejections();
-    stage.mirrorIn();
+    state.mirrorIn();
 
-    watchCallbacks(stage, args, calls);
-    bench.reached = result.reached;
-    watch.restart(fuelFor(options.learn?.steps ?? options.steps ?? 0));
-    watch.on = true;
-    for (const value of [self, ...args]) if (isObject(value)) stage.touch(value);
+    watchCallbacks(state, args, calls);
+    booted.reached = result.reached;
+    monitor.restart(fuelFor(options.learn?.steps ?? options.steps ?? 0));
+    monitor.on = true;
+    for (const value of [self, ...args]) if (isObject(value)) state.touch(value);
     const outcome = attempt(() => invoke(fn, self, args, target));
-    result.syncSteps = watch.steps;
+    result.syncSteps = monitor.steps;
     if (outcome.threw && outcome.result !== STOP) result.thrown = { error: outcome.result };
     const resumed = outcome.threw
       ? []
       : resumes.map((/** @type {any[]} */ [method, value]) => attempt(() => outcome.result[method](value)));
     if (!given.sync) {
       realm.drain();
-      finishWaiting(stage, options);
+      finishWaiting(state, options);
     }
-    while (!watch.stopped && given.sync && player.cursor.peek()) player.miss();
-    stage.mirrorOut();
-    watch.on = false;
-    result.steps = watch.steps;
-    if (!watch.stopped) result.actual = new Observer(stage).observe(outcome, resumed, calls);
+    while (!monitor.stopped && given.sync && port.cursor.peek()) port.miss();
+    state.mirrorOut();
+    monitor.on = false;
+    result.steps = monitor.steps;
+    if (!monitor.stopped) result.actual = new ExpectEncoder(state).observe(outcome, resumed, calls);
     // The observer has handled those that it found, and compares them by value.
     const rejections = result.actual && !given.sync ? takeRejections() : 0;
     if (rejections > 0) result.actual.rejections = rejections;
-    if (result.actual && player.deviations.length > 0) result.actual.effects = player.deviations;
+    if (result.actual && port.deviations.length > 0) result.actual.effects = port.deviations;
   } catch (error) {
     if (error !== STOP)
-      watch.stopped ??= {
+      monitor.stopped ??= {
         verdict: 'inconclusive',
         message: `its state cannot be built: ${/** @type {Error} */ (error)?.message}`,
       };
   }
-  result.finding = watch.stopped;
+  result.finding = monitor.stopped;
   // Work that is still queued ends at its first hook, and what it touches before that is undone too.
-  Object.assign(watch, {
+  Object.assign(monitor, {
     on: true,
     limit: -1,
-    stopped: watch.stopped ?? { verdict: 'inconclusive', message: 'the case has ended' },
+    stopped: monitor.stopped ?? { verdict: 'inconclusive', message: 'the case has ended' },
   });
-  const { stale } = stage;
+  const { stale } = state;
   realm.drain();
-  stage.stale = stale;
-  watch.on = false;
+  state.stale = stale;
+  monitor.on = false;
   return result;
 }
 
 /**
  * Goes on along the tape. A promise that something else settled is settled here when the call can get no further.
- * @type {(stage: import('./stage.js').Stage, options: Options) => void}
+ * @type {(state: import('./case-state.js').CaseState, options: Options) => void}
  */
-function finishWaiting(stage, options) {
-  const { realm, turns, watch } = stage.bench.session;
+function finishWaiting(state, options) {
+  const { realm, turns, monitor } = state.booted.session;
   for (;;) {
-    turns.runTo(Infinity, () => stage.waiting.length > 0 || endEarly(stage, options));
-    const next = watch.stopped ? undefined : stage.waiting.sort((a, b) => a.order - b.order).shift();
+    turns.runTo(Infinity, () => state.waiting.length > 0 || endEarly(state, options));
+    const next = monitor.stopped ? undefined : state.waiting.sort((a, b) => a.order - b.order).shift();
     if (!next) return;
     next.settle();
     realm.drain();
@@ -168,10 +168,10 @@ function finishWaiting(stage, options) {
 
 /**
  * Work that waited for something outside the case never runs when the call runs alone. The case ends there.
- * @type {(stage: import('./stage.js').Stage, options: Options) => boolean}
+ * @type {(state: import('./case-state.js').CaseState, options: Options) => boolean}
  */
-function endEarly({ bench, given }, { learn }) {
-  const { cursor } = bench.session.player;
+function endEarly({ booted, given }, { learn }) {
+  const { cursor } = booted.session.port;
   if (!learn || cursor.taken < learn.taken) return false;
   const plan = [...cursor.plan.slice(0, cursor.range + 1), cursor.next];
   given.tape.plan = plan.at(-2) === plan.at(-1) ? plan.slice(0, -2) : plan;

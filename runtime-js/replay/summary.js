@@ -1,6 +1,6 @@
 // The readable lines of a case, for its fixture and its test file.
 
-import { clip, describeExchange } from '../offline/effects.js';
+import { clip, describeExchange } from '../compare/effects.js';
 
 const LINE = 160;
 const MOST_NOTES = 4;
@@ -12,7 +12,7 @@ const few = (lines, count, what) => [
 ];
 
 /**
- * @param {import('./print.js').Printer} printer
+ * @param {import('../compare/print.js').Printer} printer
  * @param {string} label
  * @param {any} given
  * @param {any} expect
@@ -47,8 +47,8 @@ export function summarize(printer, label, given, expect) {
     );
     if (entries.length === 0) writes.push(() => `changes ${path()}`);
   }
-  const effects = printer.bench.effectsOf(given);
-  const { tape } = printer.bench.session;
+  const effects = printer.booted.effectsOf(given);
+  const { tape } = printer.booted.session;
   const notes = [
     ...(given.variation ? ['a variation: the recorded call had another text'] : []),
     ...few(

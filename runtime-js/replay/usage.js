@@ -5,24 +5,24 @@ import { isObject } from '../value/builtins.js';
 /** @typedef {{branches: number[], changed?: string[]}} Used */
 
 export class Usage {
-  /** @param {import('./bench.js').Bench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {import('./booted.js').BootedProgram} booted */
+  constructor(booted) {
+    this.booted = booted;
     /** The branches that have been reported. */
-    this.seen = new Uint8Array(bench.program.branchCount);
+    this.seen = new Uint8Array(booted.program.branchCount);
   }
 
   /** @returns {Used} Only before the first case. */
   ofBoot() {
-    return { branches: this.taken(this.bench.session.branches, []) };
+    return { branches: this.taken(this.booted.session.branches, []) };
   }
 
-  /** @type {(item: {function: string, given: any, expect: any}) => ReturnType<import('./bench.js').Bench['check']> & {usage?: Used}} */
+  /** @type {(item: {function: string, given: any, expect: any}) => ReturnType<import('./booted.js').BootedProgram['check']> & {usage?: Used}} */
   check(item) {
     // A run may end with a new boot, which replaces both.
-    const { session, heap, program } = this.bench;
+    const { session, heap, program } = this.booted;
     session.branches.fill(0);
-    const result = this.bench.check(item);
+    const result = this.booted.check(item);
     const branches = this.taken(session.branches, program.functionById.get(item.function)?.branches ?? []);
     return { ...result, usage: { branches, changed: result.run?.actual ? this.changed(result.run, heap) : [] } };
   }
@@ -42,14 +42,14 @@ export class Usage {
 
   /**
    * The module variables that the run assigned to, or from which it could get to an object that it changed.
-   * @type {(run: {actual: any, stage: import('./stage.js').Stage}, heap: import('../offline/heap.js').Heap) => string[]}
+   * @type {(run: {actual: any, state: import('./case-state.js').CaseState}, heap: import('../offline/heap.js').Heap) => string[]}
    */
-  changed({ actual: { variables = {}, changes = {} }, stage }, heap) {
+  changed({ actual: { variables = {}, changes = {} }, state }, heap) {
     /** @type {Map<any, any[]>} */
     const holders = new Map();
     const tainted = new Set();
-    for (const [object, { values, items }] of stage.before) {
-      const ref = stage.refs.get(object) ?? heap.objects.get(object)?.ref;
+    for (const [object, { values, items }] of state.before) {
+      const ref = state.refs.get(object) ?? heap.objects.get(object)?.ref;
       if (ref && Object.hasOwn(changes, ref.join(''))) tainted.add(object);
       for (const held of [...values, ...(items ?? [])].filter(isObject)) {
         if (!holders.get(held)?.push(object)) holders.set(held, [object]);
@@ -58,8 +58,8 @@ export class Usage {
     for (const object of tainted) for (const holder of holders.get(object) ?? []) tainted.add(holder);
 
     const changed = new Set();
-    for (const [{ id, scope }, before] of stage.cells) {
-      if (id === null || (scope && !this.bench.program.variableById.get(id)?.atModuleScope)) continue;
+    for (const [{ id, scope }, before] of state.cells) {
+      if (id === null || (scope && !this.booted.program.variableById.get(id)?.atModuleScope)) continue;
       if (Object.hasOwn(variables, id) || tainted.has(before)) changed.add(id);
     }
     return [...changed];

@@ -1,9 +1,9 @@
 // The first difference between two scenes, as replay would find it. `node compare.js <job file>` prints it.
 
 import { readFileSync } from 'node:fs';
-import { compareOutcomes } from '../probe/compare.js';
-import { encodeOutcome } from '../probe/encode.js';
-import { Tolerance } from '../replay/tolerance.js';
+import { compareOutcomes } from '../compare/outcomes.js';
+import { encodeOutcome } from '../compare/encode-outcome.js';
+import { Tolerance } from '../compare/tolerance.js';
 
 /** From the nearest to a cause, to the farthest. */
 const PARTS = ['errors', 'snapshot', 'inspectors', 'three', 'accessibility'];

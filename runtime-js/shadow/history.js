@@ -11,9 +11,9 @@ import { eachChild, fixedParts, sameSnapshot, takeSnapshot } from '../value/snap
 import { changeOf } from './change.js';
 
 /** @typedef {import('../offline/scopes.js').Cell} Cell */
-/** @typedef {import('./side.js').Call} Call */
+/** @typedef {import('./logged-run.js').Call} Call */
 
-/** An object or a variable. Moments are values of `Watch.serial`. */
+/** An object or a variable. Moments are values of `Monitor.serial`. */
 export class Tracked {
   /** @type {any} A snapshot, or a variable's value. */
   now = undefined;
@@ -72,13 +72,13 @@ export class History {
   weight = 0;
 
   /**
-   * @param {import('../offline/heap.js').World} world
+   * @param {import('../offline/heap.js').ValueContext} context
    * @param {import('../offline/session.js').Session} session
    * @param {Call[]} open The open calls, the innermost last. The first stands for the host.
    */
-  constructor(world, { watch, program }, open) {
-    this.world = world;
-    this.watch = watch;
+  constructor(context, { monitor, program }, open) {
+    this.context = context;
+    this.monitor = monitor;
     this.program = program;
     this.open = open;
   }
@@ -94,7 +94,7 @@ export class History {
 
   /** @type {(object: any, born: number, added: boolean) => Tracked} */
   add(object, born, added) {
-    const { realm, membrane } = this.world;
+    const { realm, membrane } = this.context;
     const host = membrane.hostOf(object);
     // The window's own properties are variables.
     const builtin = host?.id === WINDOW ? 'window' : realm.names.get(object);
@@ -140,13 +140,13 @@ export class History {
   /** @type {(tracked: Tracked, born: number) => void} */
   addChildren({ subject, kind, now, added }, born) {
     const visit = (/** @type {any} */ child) => this.objects.has(child) || this.add(child, born, added);
-    if (kind !== 'variable') eachChild(this.world, subject, now, visit);
+    if (kind !== 'variable') eachChild(this.context, subject, now, visit);
     else if (isObject(now)) visit(now);
   }
 
   /** @type {(object: any) => import('../value/snapshot.js').Snapshot} */
   snapshot(object) {
-    const snapshot = takeSnapshot(this.world, object);
+    const snapshot = takeSnapshot(this.context, object);
     this.weight += 10 + 2 * snapshot.keys.length + (snapshot.items?.length ?? (snapshot.inner?.length ?? 0) >> 3);
     return snapshot;
   }
@@ -173,7 +173,7 @@ export class History {
     const tracked = this.track(object, this.open[depth].start);
     if (tracked.writer === depth || tracked.kind === 'builtin') return;
     if (tracked.kind === 'proxy' || tracked.kind === 'view')
-      return this.write(fixedParts(this.world, object, tracked.kind)[0]);
+      return this.write(fixedParts(this.context, object, tracked.kind)[0]);
     if (tracked.writer >= 0) this.catchUp(tracked, tracked.writer);
     this.mark(tracked, depth);
   }
@@ -187,7 +187,7 @@ export class History {
       this.explore();
     } else if (tracked.writer !== depth && !Object.is(cell.get(), tracked.now)) {
       const writer = Math.max(tracked.writer, this.depthAt(tracked.born));
-      this.update(tracked, this.open[writer], this.open[writer + 1]?.start ?? this.watch.serial);
+      this.update(tracked, this.open[writer], this.open[writer + 1]?.start ?? this.monitor.serial);
     }
     if (tracked.writer !== depth) this.mark(tracked, depth);
   }

@@ -1,16 +1,16 @@
 // Runs the original, the original again and the candidate along one tape, a turn at a time, and compares each call.
 
-import { deviationFinding } from '../offline/effects.js';
+import { deviationFinding } from '../compare/effects.js';
 import { readJson } from '../offline/files.js';
 import { Program, loadProgram } from '../offline/program.js';
-import { Tolerance } from '../replay/tolerance.js';
-import { Likeness } from './likeness.js';
-import { Side } from './side.js';
+import { Tolerance } from '../compare/tolerance.js';
+import { CallComparison } from './call-comparison.js';
+import { LoggedRun } from './logged-run.js';
 import { Subjects } from './subjects.js';
 import { Tally } from './tally.js';
 import { ALONE, DIFFERS, Twins } from './twins.js';
 
-/** @typedef {import('../offline/watch.js').Finding} Finding */
+/** @typedef {import('../offline/monitor.js').Finding} Finding */
 
 /** A refactor may cost many more steps than the original took; a hang costs more still. */
 const fuelFor = (/** @type {number} */ steps) => 50 * steps + 1_000_000;
@@ -28,13 +28,11 @@ function renamed(path) {
   return program;
 }
 
-/** @type {(side: Side) => Finding | null} The first way in which a run has not followed the tape. */
-function findingOf({ session: { tape, player, watch } }) {
-  if (watch.stopped?.verdict === 'failed' && (watch.stopped.load || player.deviations.length === 0))
-    return watch.stopped;
-  return player.deviations.length > 0
-    ? deviationFinding(tape, player.deviations[0])
-    : (player.guessed ?? watch.stopped);
+/** @type {(side: LoggedRun) => Finding | null} The first way in which a run has not followed the tape. */
+function findingOf({ session: { tape, port, monitor } }) {
+  if (monitor.stopped?.verdict === 'failed' && (monitor.stopped.load || port.deviations.length === 0))
+    return monitor.stopped;
+  return port.deviations.length > 0 ? deviationFinding(tape, port.deviations[0]) : (port.guessed ?? monitor.stopped);
 }
 
 /**
@@ -51,42 +49,42 @@ export function shadow(job, send) {
   ];
   const options = { sample: job.sample, isExact: !tolerance.isOn };
   const subjects = new Subjects(job.subjects, versions.slice(0, 2), tape, options);
-  const [original, candidate, again] = versions.map((program) => new Side(program, tape, subjects));
+  const [original, candidate, again] = versions.map((program) => new LoggedRun(program, tape, subjects));
   const tally = new Tally(job.recheck);
   original.skip = (subject, site, reason) => tally.row(subject).count(site, reason);
-  const { watch, player } = original.session;
+  const { monitor, port } = original.session;
   for (const { session } of [candidate, again]) {
-    session.player.allowed = 'any';
-    session.player.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
+    session.port.allowed = 'any';
+    session.port.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
   }
-  const [noise, likeness] = [
-    new Likeness(original.history, again.history, 'again', new Tolerance(job.tolerance ?? undefined)),
-    new Likeness(original.history, candidate.history, 'candidate', tolerance),
+  const [noise, comparison] = [
+    new CallComparison(original.history, again.history, 'again', new Tolerance(job.tolerance ?? undefined)),
+    new CallComparison(original.history, candidate.history, 'candidate', tolerance),
   ];
 
   /** @type {Finding | null} */
   let finding = null;
-  watch.restart(tape.work + 1e6);
+  monitor.restart(tape.work + 1e6);
   // The boot is one stretch, since code moves between its scripts.
-  for (let end = tape.boot, told = 0; ; end = player.cursor.next + 1) {
-    const before = watch.steps;
+  for (let end = tape.boot, told = 0; ; end = port.cursor.next + 1) {
+    const before = monitor.steps;
     original.runTo(end);
-    for (const side of [again, candidate]) {
-      if (side.session.watch.stopped) continue;
-      side.session.watch.limit = side.session.watch.steps + fuelFor(watch.steps - before);
-      side.runTo(player.cursor.next < 0 ? Infinity : player.cursor.next);
+    for (const run of [again, candidate]) {
+      if (run.session.monitor.stopped) continue;
+      run.session.monitor.limit = run.session.monitor.steps + fuelFor(monitor.steps - before);
+      run.runTo(port.cursor.next < 0 ? Infinity : port.cursor.next);
     }
     new Twins(original.calls, again.calls, noise);
     for (const call of original.calls) call.noisy = call.verdict === DIFFERS || call.verdict === ALONE;
     // The two boots may build the same state in different orders.
-    if (end > tape.boot && !candidate.session.watch.stopped) likeness.counterparts.update();
-    new Twins(original.calls, candidate.calls, likeness);
-    tally.add(original.calls, watch.stopped !== null);
+    if (end > tape.boot && !candidate.session.monitor.stopped) comparison.counterparts.update();
+    new Twins(original.calls, candidate.calls, comparison);
+    tally.add(original.calls, monitor.stopped !== null);
     // What the original cannot follow either says nothing about the candidate.
-    if (!watch.stopped && !findingOf(again)) finding ??= findingOf(candidate);
-    else if (candidate.session.watch.stopped?.load && !watch.stopped?.load) finding ??= findingOf(candidate);
-    [original, again, candidate].forEach((side) => side.forget());
-    if (watch.stopped || player.cursor.next < 0) break;
+    if (!monitor.stopped && !findingOf(again)) finding ??= findingOf(candidate);
+    else if (candidate.session.monitor.stopped?.load && !monitor.stopped?.load) finding ??= findingOf(candidate);
+    [original, again, candidate].forEach((run) => run.forget());
+    if (monitor.stopped || port.cursor.next < 0) break;
     // The caller takes a long silence for a hang.
     if (performance.now() - told < 1000) continue;
     send({ at: end });

@@ -1,10 +1,10 @@
 // Counts the calls of one tape by function and call site, and chooses which of the doubtful ones run again alone.
 
-import { describeThrown } from '../offline/wording.js';
-import { STOP } from '../offline/watch.js';
+import { describeThrown } from '../compare/wording.js';
+import { STOP } from '../offline/monitor.js';
 import { DIFFERS, GOES_ON, SAME } from './twins.js';
 
-/** @typedef {import('./side.js').Call} Call */
+/** @typedef {import('./logged-run.js').Call} Call */
 /** @typedef {import('./subjects.js').Subject} Subject */
 /** @typedef {{ordinal: number, site: number, steps: number, differs: boolean, mustPass: boolean, threw?: string}} Doubt */
 

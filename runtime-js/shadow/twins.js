@@ -1,7 +1,7 @@
 // Finds for each call of the original its twin in another run: the call of the same function, at the same
 // place on the tape, with the same inputs. Outer calls go first, so that they decide which objects are pairs.
 
-/** @typedef {import('./side.js').Call} Call */
+/** @typedef {import('./logged-run.js').Call} Call */
 
 /** A call's verdict: it has no twin, its twin did the same, did the same so far, or did something else. */
 export const [ALONE, SAME, GOES_ON, DIFFERS] = [0, 1, 2, 3];
@@ -13,12 +13,12 @@ export class Twins {
    * Gives each of our calls its verdict and its twin.
    * @param {Call[]} ours
    * @param {Call[]} theirs
-   * @param {import('./likeness.js').Likeness} likeness
+   * @param {import('./call-comparison.js').CallComparison} comparison
    */
-  constructor(ours, theirs, likeness) {
+  constructor(ours, theirs, comparison) {
     this.ours = ours;
     this.theirs = theirs;
-    this.likeness = likeness;
+    this.comparison = comparison;
     for (const call of ours) Object.assign(call, { twin: null, verdict: ALONE });
     this.align(0, ours.length, 0, theirs.length, false);
   }
@@ -67,12 +67,12 @@ export class Twins {
 
   /** @type {(call: Call, other: Call, vouched: boolean) => boolean} Whether they are twins. If so, all inside them is done too. */
   pair(call, other, vouched) {
-    const { likeness } = this;
-    if (other.twin || !likeness.sameInputs(call, other)) return false;
+    const { comparison } = this;
+    if (other.twin || !comparison.sameInputs(call, other)) return false;
     call.twin = other;
     other.twin = call;
     call.vouched = vouched;
-    call.verdict = !likeness.sameWork(call, other) ? DIFFERS : likeness.goesOn ? GOES_ON : SAME;
+    call.verdict = !comparison.sameWork(call, other) ? DIFFERS : comparison.goesOn ? GOES_ON : SAME;
     this.align(call.index + 1, call.next, other.index + 1, other.next, vouched || call.verdict !== DIFFERS);
     return true;
   }

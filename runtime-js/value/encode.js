@@ -57,35 +57,35 @@ export class Keys {
 
 export class Encoder {
   /**
-   * @param {import('./snapshot.js').World & {keys: Keys}} world
+   * @param {import('./snapshot.js').ValueContext & {keys: Keys}} context
    * @param {(object: any) => any[]} refer The reference for one of the app's objects.
    */
-  constructor(world, refer) {
-    this.world = world;
+  constructor(context, refer) {
+    this.context = context;
     this.refer = refer;
   }
 
   /** @type {(value: any) => any} */
   value(value) {
-    if (typeof value === 'symbol' && this.world.keys.symbolNames?.has(value))
-      return ['s', this.world.keys.symbolNames.get(value)];
+    if (typeof value === 'symbol' && this.context.keys.symbolNames?.has(value))
+      return ['s', this.context.keys.symbolNames.get(value)];
     if (!isObject(value)) return value === HOLE ? ['hole'] : encodePrimitive(value);
     if (Accessor.is(value)) return ['accessor', this.value(value.get), this.value(value.set)];
-    const builtin = this.world.realm.names.get(value);
-    return builtin ? ['l', builtin] : value === this.world.realm.global ? ['h', 0] : this.refer(value);
+    const builtin = this.context.realm.names.get(value);
+    return builtin ? ['l', builtin] : value === this.context.realm.global ? ['h', 0] : this.refer(value);
   }
 
   /** @type {(object: any, snapshot: Snapshot) => Node} */
   node(object, snapshot) {
     const { kind, proto, keys, values, flags, items, inner } = snapshot;
-    const { realm } = this.world;
+    const { realm } = this.context;
     /** @type {Node} */
     const node = kind === 'object' ? {} : { kind };
     if (kind === 'view') {
       const { buffer, ...rest } = viewParts(object);
       Object.assign(node, rest, { buffer: this.value(buffer) });
     } else if (kind === 'proxy' || kind === 'bound')
-      node.parts = fixedParts(this.world, object, kind).map((part) => this.value(part));
+      node.parts = fixedParts(this.context, object, kind).map((part) => this.value(part));
     else if (kind === 'regexp') node.pattern = patternOf(object);
     else if (kind === 'compiled') node.texts = realm.compiled.get(object);
     else if (kind === 'boxed') node.primitive = this.value(object.valueOf());
@@ -94,7 +94,7 @@ export class Encoder {
     if (proto !== usual && kind !== 'proxy' && kind !== 'opaque') node.proto = this.value(proto);
     if (items?.length) node.items = items.map((item) => this.value(item));
     for (let i = 0; i < keys.length; i++) {
-      const name = this.world.keys.name(keys[i]);
+      const name = this.context.keys.name(keys[i]);
       (node.props ??= Object.create(null))[name] = this.value(values[i]);
       if (flags?.[i]) (node.flags ??= Object.create(null))[name] = flags[i];
     }
@@ -133,7 +133,7 @@ export class Encoder {
 
   /** @type {(change: Node, before: Snapshot, after: Snapshot, same: (a: any, b: any) => boolean) => void} */
   changedProperties(change, before, after, same) {
-    const { keys } = this.world;
+    const { keys } = this.context;
     const places = sameList(before.keys, after.keys) ? null : new Map(before.keys.map((key, index) => [key, index]));
     after.keys.forEach((key, index) => {
       const earlier = places ? places.get(key) : index;

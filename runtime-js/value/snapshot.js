@@ -38,7 +38,7 @@ export class Accessor {
  * @property {boolean} closed Takes no new property.
  */
 
-/** @typedef {{realm: import('../offline/realm.js').OfflineRealm, membrane: import('../host/membrane.js').Membrane}} World */
+/** @typedef {{realm: import('../offline/realm.js').OfflineRealm, membrane: import('../host/membrane.js').Membrane}} ValueContext */
 
 /** @type {[string, (value: any) => boolean][]} */
 const EXOTIC = [
@@ -60,7 +60,7 @@ const EXOTIC = [
 /** @type {WeakSet<object>} Prototypes that have only ordinary objects as instances. */
 const ordinary = new WeakSet();
 
-/** @type {(world: World, object: any) => string} */
+/** @type {(context: ValueContext, object: any) => string} */
 export function kindOf({ realm, membrane }, object) {
   if (types.isProxy(object)) {
     if (membrane.hosts.has(object)) return 'host';
@@ -81,21 +81,21 @@ export function kindOf({ realm, membrane }, object) {
   return 'object';
 }
 
-/** @type {(realm: World['realm'], proto: any) => any} The first built-in or Proxy in a chain of prototypes. */
+/** @type {(realm: ValueContext['realm'], proto: any) => any} The first built-in or Proxy in a chain of prototypes. */
 function builtinAbove({ names }, proto) {
   while (proto !== null && !names.has(proto) && !types.isProxy(proto)) proto = Reflect.getPrototypeOf(proto);
   return proto;
 }
 
-/** @type {(realm: World['realm'], proto: any) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
+/** @type {(realm: ValueContext['realm'], proto: any) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
 const extendsError = (realm, proto) =>
   proto !== realm.own.Object.prototype &&
   !ordinary.has(proto) &&
   !!realm.names.get(builtinAbove(realm, proto))?.endsWith('Error.prototype');
 
-/** @type {(world: World, object: any) => Snapshot} */
-export function takeSnapshot(world, object) {
-  const kind = kindOf(world, object);
+/** @type {(context: ValueContext, object: any) => Snapshot} */
+export function takeSnapshot(context, object) {
+  const kind = kindOf(context, object);
   /** @type {Snapshot} */
   const snapshot = {
     kind,
@@ -108,14 +108,14 @@ export function takeSnapshot(world, object) {
     closed: false,
   };
   if (kind === 'proxy' || kind === 'opaque') return snapshot;
-  const holder = kind === 'host' ? world.membrane.hosts.get(object)?.shadow : object;
+  const holder = kind === 'host' ? context.membrane.hosts.get(object)?.shadow : object;
   snapshot.proto = Reflect.getPrototypeOf(holder);
   if (kind === 'view' && indexCount(object, kind) > LONGEST_VIEW) return snapshot;
   snapshot.closed = !Reflect.isExtensible(holder);
   let keys = Reflect.ownKeys(holder);
   if (kind === 'array') keys = readItems(snapshot, holder, keys);
-  else if (kind !== 'object') keys = readInner(world, snapshot, holder, keys);
-  else if (extendsError(world.realm, snapshot.proto)) keys = keys.filter((key) => key !== 'stack');
+  else if (kind !== 'object') keys = readInner(context, snapshot, holder, keys);
+  else if (extendsError(context.realm, snapshot.proto)) keys = keys.filter((key) => key !== 'stack');
   const values = new Array(keys.length);
   for (let i = 0; i < keys.length; i++) {
     const found = /** @type {PropertyDescriptor} */ (Reflect.getOwnPropertyDescriptor(holder, keys[i]));
@@ -145,7 +145,7 @@ function readItems(snapshot, array, keys) {
   return keys.slice(present + 1);
 }
 
-/** @type {(world: World, snapshot: Snapshot, object: any, keys: (string | symbol)[]) => (string | symbol)[]} */
+/** @type {(context: ValueContext, snapshot: Snapshot, object: any, keys: (string | symbol)[]) => (string | symbol)[]} */
 function readInner({ realm }, snapshot, object, keys) {
   switch (snapshot.kind) {
     case 'map':
@@ -218,7 +218,7 @@ export const sameSnapshot = (a, b) =>
   sameList(a.items, b.items) &&
   (a.kind === 'buffer' ? a.inner.equals(b.inner) : Object.is(a.inner, b.inner));
 
-/** @type {(world: World, object: any, kind: string) => any[]} The objects that one holds for good, outside its properties. */
+/** @type {(context: ValueContext, object: any, kind: string) => any[]} The objects that one holds for good, outside its properties. */
 export function fixedParts({ realm }, object, kind) {
   if (kind === 'proxy') return realm.proxies.get(object) ?? [];
   if (kind === 'bound') return realm.bound.get(object) ?? [];
@@ -253,8 +253,8 @@ export function patternOf(regexp) {
   return [source, flags];
 }
 
-/** @type {(world: World, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */
-export function eachChild(world, object, snapshot, visit) {
+/** @type {(context: ValueContext, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */
+export function eachChild(context, object, snapshot, visit) {
   const offer = (/** @type {any} */ value) => {
     if (Accessor.is(value)) [value.get, value.set].forEach(offer);
     else if (isObject(value)) visit(value);
@@ -262,5 +262,5 @@ export function eachChild(world, object, snapshot, visit) {
   snapshot.items?.forEach(offer);
   snapshot.values.forEach(offer);
   offer(snapshot.proto);
-  if (snapshot.kind !== 'object') fixedParts(world, object, snapshot.kind).forEach(offer);
+  if (snapshot.kind !== 'object') fixedParts(context, object, snapshot.kind).forEach(offer);
 }

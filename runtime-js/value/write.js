@@ -3,9 +3,9 @@
 import { bytesOf } from './builtins.js';
 import { Accessor, FIXED, HIDDEN, HOLE, READONLY, sameList, sameSnapshot, takeSnapshot } from './snapshot.js';
 
-/** @typedef {import('./snapshot.js').World & {keys: import('./encode.js').Keys}} World */
+/** @typedef {import('./snapshot.js').ValueContext & {keys: import('./encode.js').Keys}} ValueContext */
 
-/** @type {(world: World, object: any, key: PropertyKey, value: any, flags?: number) => void} */
+/** @type {(context: ValueContext, object: any, key: PropertyKey, value: any, flags?: number) => void} */
 function define({ membrane }, object, key, value, flags = 0) {
   const host = membrane.hosts.get(object);
   if (host) membrane.expandos.add(key);
@@ -22,7 +22,7 @@ function define({ membrane }, object, key, value, flags = 0) {
   }
 }
 
-/** @type {(world: World, object: any, kind: string, items: any[]) => void} */
+/** @type {(context: ValueContext, object: any, kind: string, items: any[]) => void} */
 function writeItems({ realm }, object, kind, items) {
   if (kind === 'array' && object.length === 0 && Object.isExtensible(object) && !items.includes(HOLE)) {
     for (let i = 0; i < items.length; i++) object[i] = items[i];
@@ -54,7 +54,7 @@ function writeInner(object, kind, inner) {
   else if (kind === 'array') Reflect.set(object, 'length', inner);
 }
 
-/** @type {(world: World, object: any, proto: any) => void} */
+/** @type {(context: ValueContext, object: any, proto: any) => void} */
 function writePrototype({ membrane }, object, proto) {
   const host = membrane.hosts.get(object);
   if (Reflect.getPrototypeOf(host?.shadow ?? object) !== proto) Reflect.setPrototypeOf(object, proto);
@@ -62,19 +62,19 @@ function writePrototype({ membrane }, object, proto) {
 
 /**
  * Fills an empty object from its node, or applies a change to one as `before` shows it.
- * @param {World} world
+ * @param {ValueContext} context
  * @param {any} object
  * @param {import('./encode.js').Node} node
  * @param {(encoded: any) => any} decode
  * @param {import('./snapshot.js').Snapshot} [before]
  */
-export function write(world, object, node, decode, before) {
+export function write(context, object, node, decode, before) {
   const kind = before?.kind ?? node.kind ?? 'object';
-  const holder = world.membrane.hosts.get(object)?.shadow ?? object;
+  const holder = context.membrane.hosts.get(object)?.shadow ?? object;
   if (node.items || node.length !== undefined) {
     const items = before ? (before.items ?? []).slice(0, node.length) : node.items.map(decode);
     for (const index of before ? Object.keys(node.items ?? {}) : []) items[Number(index)] = decode(node.items[index]);
-    writeItems(world, object, kind, items);
+    writeItems(context, object, kind, items);
   }
   if (node.bytes)
     bytesOf(object).set(
@@ -82,32 +82,32 @@ export function write(world, object, node, decode, before) {
       Math.min(node.offset, object.byteLength),
     );
   if (node.inner !== undefined && kind !== 'buffer') writeInner(object, kind, decode(node.inner));
-  for (const name of node.removed ?? []) Reflect.deleteProperty(holder, world.keys.key(name));
+  for (const name of node.removed ?? []) Reflect.deleteProperty(holder, context.keys.key(name));
   for (const name of Object.keys(node.props ?? {})) {
     const flags = node.flags && Object.hasOwn(node.flags, name) ? node.flags[name] : 0;
-    const [key, value] = [world.keys.key(name), decode(node.props[name])];
+    const [key, value] = [context.keys.key(name), decode(node.props[name])];
     // Assigning is several times quicker, and the same where nothing can intercept it.
     if (!before && kind === 'object' && flags === 0 && !Accessor.is(value) && !node.prototypeOf && !(key in object))
       object[key] = value;
-    else define(world, object, key, value, flags);
+    else define(context, object, key, value, flags);
   }
-  for (const key of (node.order ?? []).map((/** @type {string} */ name) => world.keys.key(name))) {
+  for (const key of (node.order ?? []).map((/** @type {string} */ name) => context.keys.key(name))) {
     const found = Reflect.getOwnPropertyDescriptor(holder, key);
     if (found && Reflect.deleteProperty(holder, key)) Reflect.defineProperty(holder, key, found);
   }
-  if (node.proto !== undefined) writePrototype(world, object, decode(node.proto));
+  if (node.proto !== undefined) writePrototype(context, object, decode(node.proto));
   if (node.closed && !before) (kind === 'array' ? Object.freeze : Object.preventExtensions)(holder);
 }
 
 /**
  * Puts an object back as it was. False if that cannot be done, as for one that has been frozen.
- * @type {(world: World, object: any, snapshot: import('./snapshot.js').Snapshot, now: import('./snapshot.js').Snapshot) => boolean}
+ * @type {(context: ValueContext, object: any, snapshot: import('./snapshot.js').Snapshot, now: import('./snapshot.js').Snapshot) => boolean}
  */
-export function restore(world, object, snapshot, now) {
+export function restore(context, object, snapshot, now) {
   const { kind, keys, values, flags, items, inner } = snapshot;
-  const holder = world.membrane.hosts.get(object)?.shadow ?? object;
-  writePrototype(world, object, snapshot.proto);
-  if (items && !sameList(items, now.items)) writeItems(world, object, kind, items);
+  const holder = context.membrane.hosts.get(object)?.shadow ?? object;
+  writePrototype(context, object, snapshot.proto);
+  if (items && !sameList(items, now.items)) writeItems(context, object, kind, items);
   if (kind === 'buffer' && object.byteLength === inner.length) bytesOf(object).set(inner);
   else if (inner !== undefined) writeInner(object, kind, inner);
   // From the first key that is out of place, all go and come back, which restores their order.
@@ -116,7 +116,7 @@ export function restore(world, object, snapshot, now) {
   for (let i = now.keys.length - 1; i >= intact; i--) Reflect.deleteProperty(holder, now.keys[i]);
   keys.forEach((key, i) => {
     if (i >= intact || !Object.is(values[i], now.values[i]) || flags?.[i] !== now.flags?.[i])
-      define(world, object, key, values[i], flags?.[i]);
+      define(context, object, key, values[i], flags?.[i]);
   });
-  return sameSnapshot(snapshot, takeSnapshot(world, object));
+  return sameSnapshot(snapshot, takeSnapshot(context, object));
 }

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { Script } from 'node:vm';
 import { inspect } from 'node:util';
 import { createRealm } from '../../runtime-js/offline/realm.js';
-import { Stage } from '../../runtime-js/replay/stage.js';
+import { CaseState } from '../../runtime-js/replay/case-state.js';
 import { Encoder, Keys } from '../../runtime-js/value/encode.js';
 import { nameBuiltins } from '../../runtime-js/value/language.js';
 import { takeSnapshot } from '../../runtime-js/value/snapshot.js';
@@ -79,24 +79,24 @@ function generator(seed) {
 function setUp(seed) {
   const realm = createRealm();
   nameBuiltins(realm);
-  const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), realm) };
+  const context = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), realm) };
   const objects = [];
-  const encoder = new Encoder(world, (object) => [
+  const encoder = new Encoder(context, (object) => [
     'r',
     objects.includes(object) ? objects.indexOf(object) : objects.push(object) - 1,
   ]);
   const graph = realm.run(new Script(`(${generator})(${seed})`));
   const root = encoder.value(graph.root);
   const nodes = [];
-  for (const object of objects) nodes.push(encoder.node(object, takeSnapshot(world, object)));
-  const player = { answers: { decode: ([, name]) => realm.builtins.get(name) } };
-  const stage = new Stage(
-    { world, stubs: new WeakSet(), session: { watch: { serial: 0 }, player } },
+  for (const object of objects) nodes.push(encoder.node(object, takeSnapshot(context, object)));
+  const port = { values: { decode: ([, name]) => realm.builtins.get(name) } };
+  const state = new CaseState(
+    { context, stubs: new WeakSet(), session: { monitor: { serial: 0 }, port } },
     JSON.parse(JSON.stringify({ nodes })),
   );
-  const copy = stage.decode(root);
-  stage.finishWork();
-  return { world, encoder, graph, stage, copy, objects };
+  const copy = state.decode(root);
+  state.finishWork();
+  return { context, encoder, graph, state, copy, objects };
 }
 
 // Node's own printer is the judge: it shows holes, `-0`, key order, hidden keys and cycles.
@@ -112,24 +112,24 @@ test('a graph comes back as it was', () => {
 
 test('a change can be applied to a copy, and taken back', () => {
   for (let seed = 1; seed <= 150; seed++) {
-    const { world, encoder, graph, stage, copy, objects } = setUp(seed);
+    const { context, encoder, graph, state, copy, objects } = setUp(seed);
     graph.made.length = 0;
     const original = show(graph.root);
     const object = objects[seed % objects.length];
-    const before = takeSnapshot(world, object);
+    const before = takeSnapshot(context, object);
     if (['view', 'regexp', 'boxed'].includes(before.kind)) continue;
     graph.change(object);
-    const after = takeSnapshot(world, object);
-    const twin = stage.decode(encoder.value(object));
+    const after = takeSnapshot(context, object);
+    const twin = state.decode(encoder.value(object));
     write(
-      world,
+      context,
       twin,
       JSON.parse(JSON.stringify(encoder.change(before, after) ?? {})),
-      stage.decode,
-      takeSnapshot(world, twin),
+      state.decode,
+      takeSnapshot(context, twin),
     );
     assert.equal(show(copy), show(graph.root), `seed ${seed}`);
-    assert.ok(restore(world, object, before, after), `seed ${seed}`);
+    assert.ok(restore(context, object, before, after), `seed ${seed}`);
     assert.equal(show(graph.root), original, `seed ${seed}`);
   }
 });

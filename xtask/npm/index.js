@@ -4,8 +4,8 @@ import { execFile } from 'node:child_process';
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { binary } from './binary.js';
-import { encodeOutcome } from './runtime/probe/encode.js';
-import { Tolerance } from './runtime/replay/tolerance.js';
+import { encodeOutcome } from './runtime/compare/encode-outcome.js';
+import { Tolerance } from './runtime/compare/tolerance.js';
 
 const TRACE_SCHEMA = 'tracepin.trace-record@1';
 

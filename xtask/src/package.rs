@@ -9,7 +9,7 @@ use crate::setup;
 
 const MODULES: [&str; 4] = ["binary.js", "cli.js", "index.js", "index.d.ts"];
 /// What `canonicalize` imports, besides the codec.
-const RUNTIME: [&str; 2] = ["probe/encode.js", "replay/tolerance.js"];
+const RUNTIME: [&str; 2] = ["compare/encode-outcome.js", "compare/tolerance.js"];
 
 /// Where a release runs, in the words of Rust and of npm.
 #[derive(Debug, Clone, Copy)]

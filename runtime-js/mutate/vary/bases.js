@@ -47,12 +47,12 @@ function freeTexts({ reads, facts, hosts, steps }) {
  * @type {(session: Session, texts: Map<unknown, boolean>, tested: Set<string | null>) => Base[]}
  */
 function callsWith(session, texts, tested) {
-  const { watch, turns, program, player, tape } = session;
+  const { monitor, turns, program, port, tape } = session;
   const counts = new Float64Array(program.functions.length);
   /** @type {Base[]} */
   const found = [];
   session.install(({ functions }) => {
-    const enter = () => ++watch.steps <= watch.limit || watch.exhausted();
+    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
     /** @type {(number: number, scope: any, self: any, args: any) => {base: Base, taken: number, inner: number} | null} */
     const open = (number, scope, self, args) => {
       const { id, index } = functions[number];
@@ -60,10 +60,10 @@ function callsWith(session, texts, tested) {
       const position = Array.prototype.findIndex.call(args, (arg) => texts.has(arg));
       if (position < 0 || !tested.has(id)) return null;
       const base = { function: `${id}`, ordinal, position, oneLine: !!texts.get(args[position]) };
-      return { base, taken: player.cursor.taken, inner: found.length };
+      return { base, taken: port.cursor.taken, inner: found.length };
     };
     /** @type {(call: ReturnType<typeof open>) => unknown} */
-    const close = (call) => call?.taken === player.cursor.taken && found.splice(call.inner, Infinity, call.base);
+    const close = (call) => call?.taken === port.cursor.taken && found.splice(call.inner, Infinity, call.base);
     /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
     const around = (number, scope, self, args, target, body) => {
       enter();
@@ -76,7 +76,7 @@ function callsWith(session, texts, tested) {
     };
     return { e: enter, c: open, x: close, w: around };
   });
-  watch.restart(tape.work + 1e6);
+  monitor.restart(tape.work + 1e6);
   turns.runTo(tape.boot);
   session.booting = false;
   turns.runTo(Infinity);
@@ -119,11 +119,11 @@ export const varied = ({ given, position }, text) => ({
 
 /**
  * A variation that throws is not pinned: it is how most code turns down a text that it never expected.
- * @type {(bench: import('../../replay/bench.js').Bench, given: any) => {expect: any, reached: number[]} | null}
+ * @type {(booted: import('../../replay/booted.js').BootedProgram, given: any) => {expect: any, reached: number[]} | null}
  */
-export function outcomeOf(bench, given) {
-  const { finding, thrown, guessed, stage, actual, steps, reached } = bench.run(given, {});
-  if (finding || thrown || guessed || stage.stale) return null;
+export function outcomeOf(booted, given) {
+  const { finding, thrown, guessed, state, actual, steps, reached } = booted.run(given, {});
+  if (finding || thrown || guessed || state.stale) return null;
   if (actual.nodes?.some((/** @type {object} */ node) => 'rejected' in node)) return null;
   let size = 0;
   /** @type {(key: string, value: any) => any} */

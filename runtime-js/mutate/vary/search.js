@@ -2,7 +2,7 @@
 // to start from. Work is counted in steps, so every machine finds the same.
 
 import { readJson } from '../../offline/files.js';
-import { Bench } from '../../replay/bench.js';
+import { BootedProgram } from '../../replay/booted.js';
 import { seeded } from '../../value/pattern.js';
 import { loadSwitched, switchboard, withMutant } from '../switches.js';
 import { outcomeOf, varied } from './bases.js';
@@ -51,11 +51,11 @@ class Search {
     this.deadline = cpuSeconds() + job.seconds;
     this.base = job.base;
     this.send = send;
-    this.bench = new Bench(loadSwitched(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
+    this.booted = new BootedProgram(loadSwitched(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
     this.editor = new Editor(seeded(job.seed));
     /** For each mutant that is not yet caught, how many texts have infected it. */
     this.open = new Map(job.mutants.map((mutant) => [mutant, 0]));
-    this.taken = new Uint8Array(this.bench.program.branchCount);
+    this.taken = new Uint8Array(this.booted.program.branchCount);
   }
 
   /** @type {(steps: number) => void} An empty line now and then tells that it does not hang. */
@@ -68,31 +68,31 @@ class Search {
 
   /** @type {(text: string) => Try | null} Runs the code with no mutant. */
   run(text) {
-    const { branches, watch } = this.bench.session;
+    const { branches, monitor } = this.booted.session;
     const [given, infected] = [varied(this.base, text), new Set()];
     branches.fill(0);
     switchboard.observer = (mutant, isInfected) => void (isInfected && this.open.has(mutant) && infected.add(mutant));
     try {
-      const outcome = outcomeOf(this.bench, given);
+      const outcome = outcomeOf(this.booted, given);
       const isNew = branches.some((step, branch) => step > 0 && !this.taken[branch]);
       return outcome && { text, given, ...outcome, infected, isNew };
     } finally {
       switchboard.observer = null;
-      this.count(watch.steps);
+      this.count(monitor.steps);
     }
   }
 
   /** @type {(attempt: Try | null, mutant: number) => boolean} */
   catches(attempt, mutant) {
     if (!attempt?.infected.has(mutant)) return false;
-    const { finding, steps } = withMutant(mutant, () => this.bench.check(attempt));
+    const { finding, steps } = withMutant(mutant, () => this.booted.check(attempt));
     this.count(steps);
     return finding?.verdict === 'failed';
   }
 
   /** @type {(text: string) => void} Keeps a text to start from, with the strings and patterns that it met. */
   keep(text) {
-    const { branches, realm } = this.bench.session;
+    const { branches, realm } = this.booted.session;
     const { prototype } = realm.own.RegExp;
     const { exec } = prototype;
     const { editor } = this;
@@ -104,7 +104,7 @@ class Search {
     prototype.exec = exec;
     if (!attempt) return;
     this.lastKept = this.steps;
-    for (const index of attempt.reached) editor.learnStrings(this.bench.program.functions[index]);
+    for (const index of attempt.reached) editor.learnStrings(this.booted.program.functions[index]);
     branches.forEach((step, branch) => step > 0 && (this.taken[branch] = 1));
     if (text.length <= LONGEST && !editor.texts.includes(text)) editor.texts.push(text);
   }

@@ -4,7 +4,7 @@ import { ABSENT, WINDOW } from '../host/membrane.js';
 import { plainProperty } from '../value/builtins.js';
 import { decodePrimitive } from '../value/primitive.js';
 
-export class Answers {
+export class TapeValues {
   /** @type {import('../host/membrane.js').Host[]} */
   hosts = [];
   /** @type {Map<string, any>} What the app and the host share, by its name on the tape: `app 4 0`, `value 3`. */

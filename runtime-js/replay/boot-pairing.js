@@ -3,7 +3,7 @@
 
 import { Closure, UNSET } from '../offline/scopes.js';
 import { isObject } from '../value/builtins.js';
-import { sameButForHooks } from '../offline/wording.js';
+import { sameButForHooks } from '../compare/wording.js';
 import { Encoder } from '../value/encode.js';
 import { decodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE, fixedParts, sameList } from '../value/snapshot.js';
@@ -16,7 +16,7 @@ const PRIMITIVE_TAGS = new Set(['u', 'n', 'i', 's']);
 /** @type {(kind: string | undefined) => boolean} */
 const isCallable = (kind) => kind === 'function' || kind === 'bound' || kind === 'compiled';
 
-export class Pairing {
+export class BootPairing {
   /** @type {any[]} Today's object for each node. */
   objects = [];
   /** @type {Map<number, import('../offline/scopes.js').AnyScope[]>} For each recorded scope, today's scopes that can see its variables. */
@@ -36,19 +36,19 @@ export class Pairing {
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {import('../offline/heap.js').World} world
+   * @param {import('../offline/heap.js').ValueContext} context
    * @param {import('../offline/heap.js').Heap} heap
    * @param {import('../carve/boot.js').StoredBoot} stored
    */
-  constructor(session, world, heap, stored) {
+  constructor(session, context, heap, stored) {
     this.session = session;
-    this.world = world;
+    this.context = context;
     this.heap = heap;
     this.stored = stored;
     this.unsteady = new Set(stored.unsteady);
     this.encoder = new Encoder(
-      world,
-      (object) => heap.objects.get(object)?.ref ?? (world.membrane.hosts.has(object) ? ['h', 0] : ['other']),
+      context,
+      (object) => heap.objects.get(object)?.ref ?? (context.membrane.hosts.has(object) ? ['h', 0] : ['other']),
     );
     for (const { object, snapshot } of heap.objects.values()) {
       if (snapshot.kind === 'host')
@@ -59,7 +59,7 @@ export class Pairing {
     for (const [name, value] of Object.entries(stored.callbacks))
       if (heap.callbacks.has(name)) this.match(-1, name, value, heap.callbacks.get(name), false);
     for (const [id, index] of Object.entries(stored.hosts)) {
-      this.objects[index] = session.player.answers.host(Number(id)).proxy;
+      this.objects[index] = session.port.values.host(Number(id)).proxy;
       this.paths.set(index, [-1, `host object ${id}`]);
       if (heap.objects.has(this.objects[index])) this.queue.push(index);
     }
@@ -197,7 +197,7 @@ export class Pairing {
       if (JSON.stringify([pattern, inner]) !== JSON.stringify([node.pattern, node.inner]))
         this.differ(index, 'content', `${node.pattern ?? node.inner}`, `${pattern ?? inner}`);
     }
-    const parts = fixedParts(this.world, object, snapshot.kind);
+    const parts = fixedParts(this.context, object, snapshot.kind);
     (node.parts ?? (node.buffer ? [node.buffer] : [])).forEach((/** @type {any} */ part, /** @type {number} */ i) =>
       this.match(index, `part ${i}`, part, parts[i], true),
     );
@@ -212,7 +212,7 @@ export class Pairing {
 
   /** @type {(index: number, props: Record<string, any>, snapshot: import('../value/snapshot.js').Snapshot) => void} */
   properties(index, props, snapshot) {
-    const { keys } = this.world;
+    const { keys } = this.context;
     let found = 0;
     // Methods and accessors come and go with refactors; only data counts.
     snapshot.keys.forEach((key, i) => {

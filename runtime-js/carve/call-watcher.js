@@ -14,7 +14,7 @@ const MOST_TURNS = 40;
 const MOST_LATER_STEPS = 200_000;
 
 /** One call, as it happened. */
-export class Recording {
+export class WatchedCall {
   /** @type {Map<any, import('../value/snapshot.js').Snapshot>} Each object as it was when first touched. */
   objects = new Map();
   /** @type {Map<import('../offline/scopes.js').Cell, any>} */
@@ -44,49 +44,49 @@ export class Recording {
    * @param {import('../offline/session.js').Session} session
    * @param {{fn: import('../offline/program.js').Fn, ordinal: number, scope: any, self: any, args: any[], target: any}} call
    */
-  constructor({ watch, player, booting }, call) {
+  constructor({ monitor, port, booting }, call) {
     this.call = call;
     this.boot = booting;
-    this.serial = ++watch.serial;
-    this.start = watch.steps;
-    this.at = this.until = player.cursor.epoch;
+    this.serial = ++monitor.serial;
+    this.start = monitor.steps;
+    this.at = this.until = port.cursor.epoch;
   }
 }
 
-export class Recorder {
-  /** @type {Recording[]} Those to which the running code belongs, the innermost last. */
+export class CallWatcher {
+  /** @type {WatchedCall[]} Those to which the running code belongs, the innermost last. */
   active = [];
-  /** @type {Recording[]} Those that have returned, and wait to be written. */
+  /** @type {WatchedCall[]} Those that have returned, and wait to be written. */
   finished = [];
   /** Changes whenever `active` gains a member, who has seen nothing yet. */
   generation = 0;
   /** @type {Map<any, number>} */
   seen = new Map();
-  /** @type {WeakMap<object, Recording[]>} To whom each promise or generator belongs. */
+  /** @type {WeakMap<object, WatchedCall[]>} To whom each promise or generator belongs. */
   owners = new WeakMap();
   /** @type {WeakMap<object, number>} */
   settledAt = new WeakMap();
-  /** @type {Map<string, {serial: number, owners: Recording[]}>} */
+  /** @type {Map<string, {serial: number, owners: WatchedCall[]}>} */
   madeLinks = new Map();
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {import('../offline/heap.js').World} world
+   * @param {import('../offline/heap.js').ValueContext} context
    * @param {Record<string, number[]>} wanted
    */
-  constructor(session, world, wanted) {
-    const { watch, player, program, turns } = session;
+  constructor(session, context, wanted) {
+    const { monitor, port, program, turns } = session;
     this.session = session;
-    this.world = world;
+    this.context = context;
     this.counts = new Float64Array(program.functions.length);
     this.wanted = program.functions.map(({ id }) =>
       id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null,
     );
     this.touch = this.touch.bind(this);
-    watch.touch = this.touch;
-    watch.use = (cell) => this.use(cell);
-    player.answers.onLink = (name, value, made) => this.link(name, value, made);
-    player.observer = {
+    monitor.touch = this.touch;
+    monitor.use = (cell) => this.use(cell);
+    port.values.onLink = (name, value, made) => this.link(name, value, made);
+    port.observer = {
       step: (at) => this.step(at),
       read: (question, repetition) => this.read(question, repetition),
       series: (name, value) => this.series(name, value),
@@ -97,14 +97,14 @@ export class Recorder {
 
   /** @type {(file: import('../offline/program.js').File) => object} */
   hooks({ functions }) {
-    const { watch } = this.session;
+    const { monitor } = this.session;
     const enter = (/** @type {number} */ number) => {
-      if (++watch.steps > watch.limit) watch.exhausted();
+      if (++monitor.steps > monitor.limit) monitor.exhausted();
       const { index } = functions[number];
       const ordinal = this.counts[index]++;
       return this.wanted[index] !== null && this.wanted[index].has(ordinal);
     };
-    /** @type {(number: number, scope: any, self: any, args: any, target: any) => Recording} */
+    /** @type {(number: number, scope: any, self: any, args: any, target: any) => WatchedCall} */
     const open = (number, scope, self, args, target) => {
       const fn = functions[number];
       return this.open({
@@ -119,8 +119,8 @@ export class Recorder {
     return {
       e: enter,
       c: open,
-      x: (/** @type {Recording} */ recording, /** @type {any} */ result, /** @type {any} */ threw) =>
-        this.close(recording, result, !!threw),
+      x: (/** @type {WatchedCall} */ watched, /** @type {any} */ result, /** @type {any} */ threw) =>
+        this.close(watched, result, !!threw),
       w: (
         /** @type {number} */ number,
         /** @type {any} */ scope,
@@ -130,9 +130,9 @@ export class Recorder {
         /** @type {Function} */ body,
         /** @type {number} */ levels,
       ) => {
-        const recording = enter(number) ? open(number, scope, self, args, target) : null;
+        const watched = enter(number) ? open(number, scope, self, args, target) : null;
         // Patterns among the parameters reach into the arguments before any hook runs.
-        for (let i = 0; watch.on && i < args.length; i++) this.session.noteLevels(args[i], Math.max(levels, 2));
+        for (let i = 0; monitor.on && i < args.length; i++) this.session.noteLevels(args[i], Math.max(levels, 2));
         let [result, threw] = [/** @type {any} */ (undefined), false];
         try {
           return (result = Reflect.apply(body, self, args));
@@ -142,16 +142,16 @@ export class Recorder {
         } finally {
           if (threw || types.isGeneratorObject(result))
             for (const each of this.active) each.unentered += Number(!each.end);
-          if (recording) this.close(recording, result, threw);
+          if (watched) this.close(watched, result, threw);
         }
       },
     };
   }
 
-  /** @type {(call: Recording['call']) => Recording} */
+  /** @type {(call: WatchedCall['call']) => WatchedCall} */
   open(call) {
-    const recording = new Recording(this.session, call);
-    this.activate([...this.active, recording]);
+    const watched = new WatchedCall(this.session, call);
+    this.activate([...this.active, watched]);
     for (const value of [call.self, call.target, ...call.args]) if (isObject(value)) this.touch(value);
     if (call.target) this.session.noteLevels(Reflect.getOwnPropertyDescriptor(call.target, 'prototype')?.value, 1);
     // A refactor may read a closure's variable on a path that did not read it before.
@@ -159,30 +159,30 @@ export class Recorder {
       const cell = variable.atModuleScope ? undefined : call.scope.cell(variable);
       if (cell) this.use(cell);
     }
-    return recording;
+    return watched;
   }
 
-  /** @type {(recording: Recording, result: any, threw: boolean) => void} */
-  close(recording, result, threw) {
-    recording.end = { threw, result, steps: this.session.watch.steps - recording.start, taken: recording.taken };
-    if (!threw && types.isGeneratorObject(result) && !this.owners.has(result)) this.own(result, [recording]);
-    this.activate(this.active.filter((other) => other !== recording));
-    if (!this.session.watch.stopped) this.finished.push(recording);
+  /** @type {(watched: WatchedCall, result: any, threw: boolean) => void} */
+  close(watched, result, threw) {
+    watched.end = { threw, result, steps: this.session.monitor.steps - watched.start, taken: watched.taken };
+    if (!threw && types.isGeneratorObject(result) && !this.owners.has(result)) this.own(result, [watched]);
+    this.activate(this.active.filter((other) => other !== watched));
+    if (!this.session.monitor.stopped) this.finished.push(watched);
   }
 
-  /** @type {(recordings: Recording[]) => void} */
-  activate(recordings) {
-    for (const recording of this.active) recording.until = this.session.player.cursor.epoch;
-    if (recordings.some((recording) => !this.active.includes(recording))) this.generation++;
-    this.active = recordings;
-    this.session.watch.on = recordings.length > 0;
-    if (recordings.length === 0 && this.seen.size > 0) this.seen.clear();
+  /** @type {(calls: WatchedCall[]) => void} */
+  activate(calls) {
+    for (const watched of this.active) watched.until = this.session.port.cursor.epoch;
+    if (calls.some((watched) => !this.active.includes(watched))) this.generation++;
+    this.active = calls;
+    this.session.monitor.on = calls.length > 0;
+    if (calls.length === 0 && this.seen.size > 0) this.seen.clear();
   }
 
-  /** @type {<T>(recordings: Recording[], run: () => T) => T} */
-  within(recordings, run) {
+  /** @type {<T>(calls: WatchedCall[], run: () => T) => T} */
+  within(calls, run) {
     const outer = this.active;
-    this.activate([...new Set([...outer, ...recordings])]);
+    this.activate([...new Set([...outer, ...calls])]);
     try {
       return run();
     } finally {
@@ -194,13 +194,13 @@ export class Recorder {
   touch(object) {
     if (this.seen.get(object) === this.generation) return;
     this.seen.set(object, this.generation);
-    const { realm, membrane } = this.world;
+    const { realm, membrane } = this.context;
     if (realm.names.has(object) || membrane.hostOf(object)?.id === WINDOW) return;
     let snapshot;
     for (const { objects } of this.active)
-      if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.world, object)));
+      if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.context, object)));
     if (!snapshot) return;
-    touchBehind(this.world, object, snapshot, this.touch);
+    touchBehind(this.context, object, snapshot, this.touch);
     // `join`, `concat.apply` and `new Map` look into the arrays that an array holds.
     if (snapshot.items && snapshot.items.length <= 64)
       for (const item of snapshot.items)
@@ -217,17 +217,17 @@ export class Recorder {
 
   /** @param {number} at */
   step(at) {
-    for (const recording of this.active) {
-      recording.taken++;
-      if (recording.plan.at(-1) === at) recording.plan[recording.plan.length - 1]++;
-      else recording.plan.push(at, at + 1);
+    for (const watched of this.active) {
+      watched.taken++;
+      if (watched.plan.at(-1) === at) watched.plan[watched.plan.length - 1]++;
+      else watched.plan.push(at, at + 1);
     }
   }
 
   /** @type {(question: string, repetition: number) => void} */
   read(question, repetition) {
     for (const { at, repetitions } of this.active) {
-      if (at === this.session.player.cursor.epoch && !repetitions.has(question)) repetitions.set(question, repetition);
+      if (at === this.session.port.cursor.epoch && !repetitions.has(question)) repetitions.set(question, repetition);
     }
   }
 
@@ -238,59 +238,59 @@ export class Recorder {
 
   /** @type {(name: string, value: any, made: boolean) => void} */
   link(name, value, made) {
-    if (made) return void this.madeLinks.set(name, { serial: this.session.watch.serial, owners: this.active });
+    if (made) return void this.madeLinks.set(name, { serial: this.session.monitor.serial, owners: this.active });
     const serial = this.madeLinks.get(name)?.serial ?? 0;
-    for (const recording of this.active) if (serial < recording.serial) recording.links.set(name, value);
+    for (const watched of this.active) if (serial < watched.serial) watched.links.set(name, value);
     return undefined;
   }
 
-  /** @type {(recording: Recording) => boolean} */
-  goesOn(recording) {
+  /** @type {(watched: WatchedCall) => boolean} */
+  goesOn(watched) {
     const isOver =
-      recording.end &&
-      this.session.watch.steps - recording.start - recording.end.steps > MOST_LATER_STEPS &&
-      recording.turns > 0;
-    return recording.turns < MOST_TURNS && !isOver;
+      watched.end &&
+      this.session.monitor.steps - watched.start - watched.end.steps > MOST_LATER_STEPS &&
+      watched.turns > 0;
+    return watched.turns < MOST_TURNS && !isOver;
   }
 
   /**
    * A promise of the host's settles for those who asked for it. A callback runs for those who handed
    * it over, as long as the promise that they returned is waiting.
-   * @type {(at: number) => Recording[]}
+   * @type {(at: number) => WatchedCall[]}
    */
   ownersOfTurn(at) {
     const { turn, with: operands = [] } = this.session.tape.steps[at];
     const name =
       turn === 'settle' ? `value ${operands[0]}` : turn === 'call' ? `app ${operands[0][1]} ${operands[0][2]}` : '';
-    const waits = (/** @type {Recording} */ { end }) =>
+    const waits = (/** @type {WatchedCall} */ { end }) =>
       types.isPromise(end?.result) && !this.settledAt.has(end?.result);
     const owners = (this.madeLinks.get(name)?.owners ?? []).filter(
-      (recording) => recording.lasting && this.goesOn(recording) && (turn === 'settle' || waits(recording)),
+      (watched) => watched.lasting && this.goesOn(watched) && (turn === 'settle' || waits(watched)),
     );
-    for (const recording of owners) recording.turns++;
+    for (const watched of owners) watched.turns++;
     return owners;
   }
 
-  /** @type {(object: object, owners: Recording[]) => void} */
+  /** @type {(object: object, owners: WatchedCall[]) => void} */
   own(object, owners) {
     this.owners.set(object, owners);
-    for (const recording of owners) recording.lasting = true;
+    for (const watched of owners) watched.lasting = true;
   }
 
   /** @returns {Function} Stops following promises. */
   followPromises() {
-    /** @type {Recording[][]} */
+    /** @type {WatchedCall[][]} */
     const outer = [];
     return promiseHooks.createHook({
       init: (promise, parent) => {
         if (this.active.length > 0) this.own(promise, this.active);
-        for (const recording of parent === undefined ? [] : this.active)
-          if (!this.owners.get(parent)?.includes(recording)) recording.awaited.add(parent);
+        for (const watched of parent === undefined ? [] : this.active)
+          if (!this.owners.get(parent)?.includes(watched)) watched.awaited.add(parent);
       },
-      settled: (promise) => this.settledAt.set(promise, ++this.session.watch.serial),
+      settled: (promise) => this.settledAt.set(promise, ++this.session.monitor.serial),
       before: (promise) => {
         outer.push(this.active);
-        this.activate(this.owners.get(promise)?.filter((recording) => this.goesOn(recording)) ?? []);
+        this.activate(this.owners.get(promise)?.filter((watched) => this.goesOn(watched)) ?? []);
       },
       after: () => this.activate(outer.pop() ?? []),
     });
@@ -302,10 +302,10 @@ export class Recorder {
       for (const method of ['next', 'return', 'throw']) {
         const replacement = replaceBuiltin(builtins.get(kind), method, {
           apply: (resume, generator, args) => {
-            const [recording] = this.owners.get(generator) ?? [];
-            if (!recording || recording.resumed.length >= MOST_TURNS) return Reflect.apply(resume, generator, args);
-            recording.resumed.push([method, args[0]]);
-            return this.within([recording], () => Reflect.apply(resume, generator, args));
+            const [watched] = this.owners.get(generator) ?? [];
+            if (!watched || watched.resumed.length >= MOST_TURNS) return Reflect.apply(resume, generator, args);
+            watched.resumed.push([method, args[0]]);
+            return this.within([watched], () => Reflect.apply(resume, generator, args));
           },
         });
         names.set(replacement, `${kind}.${method}`);

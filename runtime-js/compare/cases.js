@@ -1,10 +1,10 @@
 // The first difference between what a case expects and what a run did. Values compare exactly: `-0`,
 // holes, the order of keys, and which objects are one and the same.
 
-import { difference } from '../offline/effects.js';
-import { sameButForHooks } from '../offline/wording.js';
+import { difference } from './effects.js';
+import { sameButForHooks } from './wording.js';
 
-/** @typedef {import('../offline/watch.js').Finding} Finding */
+/** @typedef {import('../offline/monitor.js').Finding} Finding */
 /** @typedef {() => string} Path Spelt out only when there is a difference. */
 
 const PLAIN_FIELDS = [
@@ -49,17 +49,17 @@ export class Comparison {
   doubt = null;
 
   /**
-   * @param {import('./bench.js').Bench} bench
+   * @param {import('../replay/booted.js').BootedProgram} booted
    * @param {any} given
    * @param {any} expected
    * @param {any} actual
    */
-  constructor(bench, given, expected, actual) {
-    this.bench = bench;
+  constructor(booted, given, expected, actual) {
+    this.booted = booted;
     this.expected = expected;
     this.actual = actual;
-    this.recorded = bench.printer(given, expected);
-    this.replayed = bench.printer(given, actual);
+    this.recorded = booted.printer(given, expected);
+    this.replayed = booted.printer(given, actual);
   }
 
   /** @returns {Finding | null} */
@@ -122,7 +122,7 @@ export class Comparison {
     for (const name of new Set([...Object.keys(expected), ...Object.keys(actual)])) {
       const id = name.replace(/ \(\d+\)$/, '');
       const [a, b] = [own(expected, name), own(actual, name)];
-      if (b === undefined && !id.startsWith('window.') && !this.bench.session.program.variableById.has(id)) {
+      if (b === undefined && !id.startsWith('window.') && !this.booted.session.program.variableById.has(id)) {
         this.doubt ??= {
           verdict: 'inconclusive',
           message: `it should change the variable ${id}, which cannot be found`,
@@ -143,10 +143,10 @@ export class Comparison {
     const [tagA, tagB] = [a, b].map((value) => (Array.isArray(value) ? value[0] : undefined));
     const present = ![tagA, tagB].some((tag) => tag === 'unchanged' || tag === 'hole');
     if (
-      this.bench.tolerance.isOn &&
+      this.booted.tolerance.isOn &&
       present &&
       !(tagA !== 'new' && equal(a, b)) &&
-      this.bench.tolerance.allows(a, b, key)
+      this.booted.tolerance.allows(a, b, key)
     )
       return;
     if (tagA === 'accessor' && tagB === 'accessor') [1, 2].forEach((i) => this.value(a[i], b[i], path));
@@ -182,7 +182,7 @@ export class Comparison {
       !replayed.vars
     )
       return true;
-    if (a[0] !== 'b' || b[0] !== 'new' || this.bench.pairing.objects[a[1]] !== undefined) return false;
+    if (a[0] !== 'b' || b[0] !== 'new' || this.booted.pairing.objects[a[1]] !== undefined) return false;
     this.doubt ??= {
       verdict: 'inconclusive',
       message: `${path()} should be an object from boot that cannot be found`,
@@ -198,7 +198,7 @@ export class Comparison {
     if (
       a.kind === 'function' &&
       a.id !== b.id &&
-      !this.bench.functionFor(a.id) &&
+      !this.booted.functionFor(a.id) &&
       ['function', 'bound'].includes(b.kind) &&
       !b.id
     ) {

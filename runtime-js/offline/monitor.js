@@ -15,7 +15,7 @@ export const STOP = Object.freeze({ stopped: true });
  * @property {boolean} [certain] State that could not be placed is not to blame.
  */
 
-export class Watch {
+export class Monitor {
   /** Whether objects and variables are being noted. */
   on = false;
   /** Calls and branches so far. */

@@ -1,4 +1,4 @@
-// Sets the stage for one case in a booted realm, notes what the run touches, and clears the stage again.
+// Puts one case's state into a booted realm, notes what the run touches, and takes it all back.
 
 import { WINDOW } from '../host/membrane.js';
 import { touchBehind } from '../offline/heap.js';
@@ -37,7 +37,7 @@ for (const trap of TRAPS) {
 const CLASSES = { array: 'Array', map: 'Map', set: 'Set', weakmap: 'WeakMap', weakset: 'WeakSet' };
 let marks = 0;
 
-export class Stage {
+export class CaseState {
   mark = ++marks;
   /** @type {Map<string | number, any>} What has been made for each reference. */
   made = new Map();
@@ -61,51 +61,51 @@ export class Stage {
   waiting = [];
 
   /**
-   * @param {import('./bench.js').Bench} bench
+   * @param {import('./booted.js').BootedProgram} booted
    * @param {any} given
    */
-  constructor(bench, given) {
-    this.bench = bench;
+  constructor(booted, given) {
+    this.booted = booted;
     this.given = given;
-    this.world = bench.world;
-    this.watch = bench.session.watch;
+    this.context = booted.context;
+    this.monitor = booted.session.monitor;
     this.decode = this.decode.bind(this);
     this.touch = this.touch.bind(this);
     /** The objects and variables that change after boot, and whose value at this call the case knows. */
     this.known = new Set([...(given.unchanged ?? []), ...(given.read ?? [])]);
-    this.serial = ++this.watch.serial;
+    this.serial = ++this.monitor.serial;
   }
 
   /** Patches in the recorded state. */
   set() {
-    const { bench, given } = this;
+    const { booted, given } = this;
     for (const [name, change] of Object.entries(given.changes ?? {})) {
       const ref = [name[0], Number(name.slice(1))];
       const object = this.decode(ref);
-      const entry = bench.entryOf(object);
+      const entry = booted.entryOf(object);
       if (ref[0] === 'b') this.known.add(ref[1]);
       if (entry) this.borrowed.add(entry);
       else this.finishWork();
       this.later(() =>
-        write(this.world, object, change, this.decode, entry?.snapshot ?? takeSnapshot(this.world, object)),
+        write(this.context, object, change, this.decode, entry?.snapshot ?? takeSnapshot(this.context, object)),
       );
     }
     for (const [scope, id, value] of given.variables ?? []) {
       const cell = this.bootCell(scope?.[1] ?? -1, id) ?? (scope && this.scope(scope).stored(id));
-      if (!bench.session.program.variableById.has(id) && scope) this.unplaced ??= `the variable ${id}`;
+      if (!booted.session.program.variableById.has(id) && scope) this.unplaced ??= `the variable ${id}`;
       this.borrowedCells.set(cell, cell.get());
       cell.set(this.decode(value));
     }
     for (const node of given.nodes ?? []) {
       const lost =
-        node.kind === 'scope' && Object.keys(node.vars).find((id) => !bench.session.program.variableById.has(id));
+        node.kind === 'scope' && Object.keys(node.vars).find((id) => !booted.session.program.variableById.has(id));
       if (lost) this.unplaced ??= `the variable ${lost}`;
     }
   }
 
   /** Gives each variable that was a property the value that the case has put on that property. */
   mirrorIn() {
-    for (const { holder, key, cell } of this.bench.session.mirrors) {
+    for (const { holder, key, cell } of this.booted.session.mirrors) {
       if (!this.borrowedCells.has(cell)) this.borrowedCells.set(cell, cell.get());
       cell.set(holder[key]);
     }
@@ -113,7 +113,7 @@ export class Stage {
 
   /** Makes the use of such a variable count as the use of its property. */
   mirrorOut() {
-    for (const { holder, key, cell } of this.bench.session.mirrors) {
+    for (const { holder, key, cell } of this.booted.session.mirrors) {
       if (!this.cells.delete(cell)) continue;
       this.touch(holder);
       holder[key] = cell.get();
@@ -132,27 +132,27 @@ export class Stage {
 
   /** @type {(encoded: any) => any} Decodes a value while the case is running. */
   valueNow(encoded) {
-    const { on, steps } = this.watch;
+    const { on, steps } = this.monitor;
     const outer = this.work;
-    [this.watch.on, this.work] = [false, []];
+    [this.monitor.on, this.work] = [false, []];
     try {
       const value = this.decode(encoded);
       this.finishWork();
       return value;
     } finally {
-      Object.assign(this.watch, { on, steps });
+      Object.assign(this.monitor, { on, steps });
       this.work = outer;
     }
   }
 
   /** @type {(ref: any[]) => any} */
   nodeAt([table, index]) {
-    return (table === 'b' ? this.bench.stored.nodes : this.given.nodes)[index];
+    return (table === 'b' ? this.booted.stored.nodes : this.given.nodes)[index];
   }
 
   /** @type {(scope: number, id: string) => import('../offline/scopes.js').Cell | undefined} */
   bootCell(scope, id) {
-    return this.bench.pairing.cell(scope, id);
+    return this.booted.pairing.cell(scope, id);
   }
 
   /** @type {(ref: any[] | undefined) => RecordedScope} */
@@ -167,12 +167,12 @@ export class Stage {
     if (typeof encoded !== 'object' || encoded === null) return encoded;
     switch (encoded[0]) {
       case 'b':
-        return this.bench.pairing.objects[encoded[1]] ?? this.object(encoded);
+        return this.booted.pairing.objects[encoded[1]] ?? this.object(encoded);
       case 'r':
         return this.object(encoded);
       case 'h':
       case 'l':
-        return this.bench.session.player.answers.decode(encoded);
+        return this.booted.session.port.values.decode(encoded);
       case 'accessor':
         return new Accessor({ get: this.decode(encoded[1]), set: this.decode(encoded[2]) });
       case 'hole':
@@ -180,7 +180,7 @@ export class Stage {
       case 'unset':
         return UNSET;
       default:
-        return decodePrimitive(encoded, this.world.realm.symbolFor);
+        return decodePrimitive(encoded, this.context.realm.symbolFor);
     }
   }
 
@@ -195,13 +195,13 @@ export class Stage {
     if (this.made.has(name)) return this.made.get(name);
     this.made.set(name, object);
     this.refs.set(object, ref);
-    if (!this.bench.stubs.has(object)) this.later(() => write(this.world, object, node, this.decode));
+    if (!this.booted.stubs.has(object)) this.later(() => write(this.context, object, node, this.decode));
     return object;
   }
 
   /** @type {(node: any, ref: any[]) => any} */
   allocate(node, ref) {
-    const { global, own, natives } = this.world.realm;
+    const { global, own, natives } = this.context.realm;
     const parts = () => node.parts.map(this.decode);
     switch (node.kind) {
       case undefined:
@@ -243,7 +243,7 @@ export class Stage {
 
   /** @type {(node: any, ref: any[]) => any} */
   closure(node, ref) {
-    const fn = node.id && this.bench.functionFor(node.id);
+    const fn = node.id && this.booted.functionFor(node.id);
     if (!fn) return this.stub('function', ref, node.id);
     return makeClosure(this, fn, this.scope(node.scope), node.above && (() => this.decode(node.above)));
   }
@@ -251,12 +251,14 @@ export class Stage {
   /** @type {(node: any, ref: any[]) => any} */
   view({ type, buffer, offset, count }, ref) {
     const bytes = this.decode(buffer);
-    return this.bench.stubs.has(bytes) ? this.stub('view', ref) : new this.world.realm.own[type](bytes, offset, count);
+    return this.booted.stubs.has(bytes)
+      ? this.stub('view', ref)
+      : new this.context.realm.own[type](bytes, offset, count);
   }
 
   /** @type {(node: any) => any} */
   promise(node) {
-    const { own, natives } = this.world.realm;
+    const { own, natives } = this.context.realm;
     const promise = new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
       if (!('fulfilled' in node || 'rejected' in node)) return;
       this.later(() => {
@@ -273,40 +275,40 @@ export class Stage {
 
   /** @type {(ref: any[]) => Function} */
   settler(ref) {
-    const settler = new Proxy(this.world.realm.natives.callable(), {
+    const settler = new Proxy(this.context.realm.natives.callable(), {
       apply: (target, self, args) => void this.settled.push([ref, args[0]]),
     });
-    this.bench.stubs.add(settler);
+    this.booted.stubs.add(settler);
     return settler;
   }
 
   /** @type {(kind: string, what: any[] | string, missing?: string) => any} Stands for an object that the recorded call never looked into. */
   stub(kind, what, missing) {
     const trip = () => {
-      const place = typeof what === 'string' ? what : this.bench.printer(this.given).pathOf(what);
+      const place = typeof what === 'string' ? what : this.booted.printer(this.given).pathOf(what);
       if (missing)
-        this.watch.stop({
+        this.monitor.stop({
           verdict: 'inconclusive',
           message: `it needs ${missing}, which cannot be found`,
           missing: [missing],
         });
       const unstorable = kind === 'opaque' ? ITERATOR : kind === 'function' && 'a function without hooks';
       const why = unstorable ? `${unstorable}, which cannot be stored` : 'which the recorded call did not';
-      return this.watch.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
+      return this.monitor.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${why}` });
     };
     const handler = Object.create(TRIPWIRE);
     handler.trip = trip;
     const stub = new Proxy(
-      kind === 'function' ? this.world.realm.natives.callable() : kind === 'array' ? [] : {},
+      kind === 'function' ? this.context.realm.natives.callable() : kind === 'array' ? [] : {},
       handler,
     );
-    this.bench.stubs.add(stub);
+    this.booted.stubs.add(stub);
     return stub;
   }
 
   /** @type {(what: string) => never} */
   unplaceable(what) {
-    return this.watch.stop({
+    return this.monitor.stop({
       verdict: 'inconclusive',
       message: `it reads ${what}, whose value at this call was not recorded`,
     });
@@ -314,29 +316,29 @@ export class Stage {
 
   /** @param {any} object */
   touch(object) {
-    const entry = this.bench.heap.objects.get(object);
+    const entry = this.booted.heap.objects.get(object);
     if (
       entry
         ? entry.mark === this.mark
-        : !(this.refs.has(object) || this.world.membrane.hosts.has(object)) || this.before.has(object)
+        : !(this.refs.has(object) || this.context.membrane.hosts.has(object)) || this.before.has(object)
     ) {
       return;
     }
-    if (this.bench.stubs.has(object) || this.world.membrane.hosts.get(object)?.id === WINDOW) return;
-    this.touchKnown(object, entry ?? this.bench.entryOf(object));
+    if (this.booted.stubs.has(object) || this.context.membrane.hosts.get(object)?.id === WINDOW) return;
+    this.touchKnown(object, entry ?? this.booted.entryOf(object));
   }
 
   /** @type {(object: any, entry: Entry | undefined) => void} */
   touchKnown(object, entry) {
-    const snapshot = entry && !this.borrowed.has(entry) ? entry.snapshot : takeSnapshot(this.world, object);
+    const snapshot = entry && !this.borrowed.has(entry) ? entry.snapshot : takeSnapshot(this.context, object);
     this.before.set(object, snapshot);
     if (entry) {
       entry.mark = this.mark;
       this.borrowed.add(entry);
       const index = entry.ref?.[0] === 'b' ? entry.ref[1] : -1;
-      if (this.bench.changing.has(index) && !this.known.has(index)) this.stale ??= this.bench.pairing.pathOf(index);
+      if (this.booted.changing.has(index) && !this.known.has(index)) this.stale ??= this.booted.pairing.pathOf(index);
     }
-    touchBehind(this.world, object, snapshot, this.touch);
+    touchBehind(this.context, object, snapshot, this.touch);
   }
 
   /** @type {string | null} The first thing read that may have changed since boot, and is not in the case. */
@@ -351,15 +353,15 @@ export class Stage {
     this.cells.set(cell, value);
     if (cell.scope instanceof RecordedScope || this.borrowedCells.has(cell)) return;
     this.borrowedCells.set(cell, value);
-    if (this.bench.changing.has(cell.id) && !this.known.has(cell.id)) this.stale ??= `the variable ${cell.id}`;
+    if (this.booted.changing.has(cell.id) && !this.known.has(cell.id)) this.stale ??= `the variable ${cell.id}`;
   }
 
   /** @returns {boolean} Whether the realm is again as the boot left it. */
   clear() {
     let clean = true;
     for (const { object, snapshot } of this.borrowed) {
-      const now = takeSnapshot(this.world, object);
-      if (!sameSnapshot(snapshot, now)) clean = restore(this.world, object, snapshot, now) && clean;
+      const now = takeSnapshot(this.context, object);
+      if (!sameSnapshot(snapshot, now)) clean = restore(this.context, object, snapshot, now) && clean;
     }
     for (const [cell, value] of this.borrowedCells) if (!Object.is(cell.get(), value)) cell.set(value);
     return clean;

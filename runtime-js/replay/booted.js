@@ -1,24 +1,24 @@
 // A program booted on one tape, ready to run that tape's cases one after another.
 
-import { deviationFinding, difference } from '../offline/effects.js';
-import { Heap, worldOf } from '../offline/heap.js';
+import { deviationFinding, difference } from '../compare/effects.js';
+import { Heap, contextOf } from '../offline/heap.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/wording.js';
-import { STOP } from '../offline/watch.js';
+import { describeThrown } from '../compare/wording.js';
+import { STOP } from '../offline/monitor.js';
 import { takeSnapshot } from '../value/snapshot.js';
 import { lockIterators } from './boot-iterators.js';
 import { followBootPromises } from './boot-promises.js';
-import { Comparison } from './compare.js';
+import { Comparison } from '../compare/cases.js';
 import { extraLoad } from './extra-load.js';
-import { Pairing } from './pairing.js';
-import { Printer } from './print.js';
+import { BootPairing } from './boot-pairing.js';
+import { Printer } from '../compare/print.js';
 import { runCase } from './run.js';
-import { Stage } from './stage.js';
-import { Tolerance } from './tolerance.js';
+import { CaseState } from './case-state.js';
+import { Tolerance } from '../compare/tolerance.js';
 
-/** @typedef {import('../offline/watch.js').Finding} Finding */
+/** @typedef {import('../offline/monitor.js').Finding} Finding */
 
-export class Bench {
+export class BootedProgram {
   /** @type {WeakSet<object>} Objects that stand in for others, and must not be looked into. */
   stubs = new WeakSet();
   /** @type {{index: number, scope: any, called: () => void}[]} */
@@ -31,14 +31,14 @@ export class Bench {
   isSpoilt = false;
   /** @type {Session} */
   session = /** @type {any} */ (null);
-  /** @type {import('../offline/heap.js').World} */
-  world = /** @type {any} */ (null);
+  /** @type {import('../offline/heap.js').ValueContext} */
+  context = /** @type {any} */ (null);
   /** @type {Heap} */
   heap = /** @type {any} */ (null);
-  /** @type {Pairing} */
+  /** @type {BootPairing} */
   pairing = /** @type {any} */ (null);
   /** @type {{deviations: import('../offline/cursor.js').Deviation[], guessed: Finding | null, reached: number[], steps: number}} */
-  booted = /** @type {any} */ (null);
+  bootRun = /** @type {any} */ (null);
 
   /**
    * @param {import('../offline/program.js').Program} program
@@ -61,57 +61,57 @@ export class Bench {
   boot() {
     const { program, tape } = this;
     const session = (this.session = new Session(program, tape, 'cases'));
-    const { watch, player, turns } = session;
-    this.world = worldOf(session);
+    const { monitor, port, turns } = session;
+    this.context = contextOf(session);
     this.reached = [];
     this.callbacks = [];
     session.onTextRead = (index) => this.reach(index);
-    player.allowed = 'any';
-    player.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
-    watch.restart(50 * tape.work + 1e7);
+    port.allowed = 'any';
+    port.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
+    monitor.restart(50 * tape.work + 1e7);
     this.isSpoilt = false;
     const endBoot = followBootPromises(() => (this.isSpoilt = true));
     let file;
     try {
-      session.install((each) => this.hooks(each, watch));
+      session.install((each) => this.hooks(each, monitor));
       turns.runTo(tape.boot);
-      this.booted = {
-        deviations: [...player.deviations],
-        guessed: player.guessed,
+      this.bootRun = {
+        deviations: [...port.deviations],
+        guessed: port.guessed,
         reached: this.reached,
-        steps: watch.steps,
+        steps: monitor.steps,
       };
-      for (file of watch.stopped ? [] : program.extra.map((index) => program.files[index])) turns.runFile(file);
+      for (file of monitor.stopped ? [] : program.extra.map((index) => program.files[index])) turns.runFile(file);
     } catch (error) {
       if (error !== STOP)
-        watch.stopped = {
+        monitor.stopped = {
           verdict: 'failed',
           message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}`,
         };
     }
     endBoot();
     session.booting = false;
-    if (watch.stopped) {
-      this.broken = { ...watch.stopped, verdict: 'failed', load: true };
+    if (monitor.stopped) {
+      this.broken = { ...monitor.stopped, verdict: 'failed', load: true };
       return;
     }
     for (const { holder, key, cell } of session.mirrors) holder[key] = cell.get();
     this.heap = new Heap(session);
-    this.pairing = new Pairing(session, this.world, this.heap, this.stored);
+    this.pairing = new BootPairing(session, this.context, this.heap, this.stored);
     lockIterators(this);
   }
 
-  /** @type {(file: import('../offline/program.js').File, watch: import('../offline/watch.js').Watch) => object} */
-  hooks({ entry: { firstFunction } }, watch) {
+  /** @type {(file: import('../offline/program.js').File, monitor: import('../offline/monitor.js').Monitor) => object} */
+  hooks({ entry: { firstFunction } }, monitor) {
     return {
       e: (/** @type {number} */ number, /** @type {any} */ scope) => {
-        if (++watch.steps > watch.limit) watch.exhausted();
+        if (++monitor.steps > monitor.limit) monitor.exhausted();
         const index = firstFunction + number;
         this.reach(index);
         const { callbacks } = this;
         // The first step is the case's own call.
         for (let i = 0; i < callbacks.length; i++)
-          if (callbacks[i].index === index && callbacks[i].scope === scope && watch.steps > 1) callbacks[i].called();
+          if (callbacks[i].index === index && callbacks[i].scope === scope && monitor.steps > 1) callbacks[i].called();
       },
     };
   }
@@ -138,7 +138,7 @@ export class Bench {
     if (host && !this.heap.objects.has(object))
       this.heap.objects.set(object, {
         object,
-        snapshot: takeSnapshot(this.world, object),
+        snapshot: takeSnapshot(this.context, object),
         ref: ['h', host.id],
         mark: -1,
       });
@@ -158,24 +158,24 @@ export class Bench {
     return effects;
   }
 
-  /** @type {(given: any, options: import('./run.js').Options) => import('./run.js').Result & {stage: Stage, guessed: Finding | null}} */
+  /** @type {(given: any, options: import('./run.js').Options) => import('./run.js').Result & {state: CaseState, guessed: Finding | null}} */
   run(given, options) {
-    const stage = new Stage(this, given);
-    const { modules, player } = this.session;
+    const state = new CaseState(this, given);
+    const { modules, port } = this.session;
     const loaded = modules.started;
-    const result = { ...runCase(stage, options), stage, guessed: player.guessed };
-    if (!stage.clear() || modules.started !== loaded || this.isSpoilt) this.boot();
+    const result = { ...runCase(state, options), state, guessed: port.guessed };
+    if (!state.clear() || modules.started !== loaded || this.isSpoilt) this.boot();
     return result;
   }
 
   /**
    * @param {{given: any, expect: any}} item
-   * @returns {{finding: Finding | null, reached: number[], steps: number, run?: ReturnType<Bench['run']>}}
+   * @returns {{finding: Finding | null, reached: number[], steps: number, run?: ReturnType<BootedProgram['run']>}}
    */
   check({ given, expect }) {
     if (this.broken) return { finding: this.broken, reached: [], steps: 0 };
     const run = this.run(given, { steps: expect.steps, allowed: expect.effects });
-    const { stage, reached, steps } = run;
+    const { state, reached, steps } = run;
     const isSame = !run.finding && JSON.stringify({ ...run.actual, steps: expect.steps }) === JSON.stringify(expect);
     let finding = isSame ? null : (run.finding ?? new Comparison(this, given, expect, run.actual).run());
     // What went wrong first is the throw, and not the effects that never came.
@@ -185,25 +185,25 @@ export class Bench {
         this.printer(given, expect).outcome(expect),
         `throws ${describeThrown(run.thrown.error)}`,
       );
-    const usedState = stage.cells.size > 0 || steps > 1;
-    if (stage.stale && !given.boot && finding?.verdict !== 'inconclusive') {
+    const usedState = state.cells.size > 0 || steps > 1;
+    if (state.stale && !given.boot && finding?.verdict !== 'inconclusive') {
       // A wrong path reads what the right one did not. It has failed only if the difference shows as well.
       if (!finding)
         finding = {
           verdict: 'inconclusive',
-          message: `it reads ${stage.stale}, which changes after boot and is not in the case`,
+          message: `it reads ${state.stale}, which changes after boot and is not in the case`,
         };
-    } else if (finding?.verdict === 'failed' && stage.unplaced && usedState) {
+    } else if (finding?.verdict === 'failed' && state.unplaced && usedState) {
       finding = {
         verdict: 'inconclusive',
-        message: `${stage.unplaced} cannot be found, and without it ${finding.message}`,
+        message: `${state.unplaced} cannot be found, and without it ${finding.message}`,
       };
     }
-    if (finding?.verdict === 'failed' && this.readsBoot(stage)) finding = { ...finding, readsBoot: true };
+    if (finding?.verdict === 'failed' && this.readsBoot(state)) finding = { ...finding, readsBoot: true };
     return { finding, reached, steps, run };
   }
 
-  /** @type {(stage: Stage) => boolean} Whether a run used a variable or an object that the boot left different. */
+  /** @type {(state: CaseState) => boolean} Whether a run used a variable or an object that the boot left different. */
   readsBoot({ cells, before, given }) {
     const { differing } = this.pairing;
     const supplied = new Set((given.variables ?? []).map((/** @type {any[]} */ [, id]) => id));
@@ -233,7 +233,7 @@ export class Bench {
         recorded: printer.value(recorded),
         replayed: printer.value(replayed),
       }));
-    const changes = { effects: this.booted.deviations, data };
+    const changes = { effects: this.bootRun.deviations, data };
     const known = new Set(
       [...(accepted?.effects ?? []), ...(accepted?.data ?? [])].map((item) => JSON.stringify(item)),
     );
@@ -247,6 +247,6 @@ export class Bench {
     if (finding && value) finding = { ...finding, extraLoad: extraLoad(this) };
     if (!finding && known.size > 0)
       finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
-    return { finding: finding ?? this.booted.guessed, changes };
+    return { finding: finding ?? this.bootRun.guessed, changes };
   }
 }

@@ -27,14 +27,14 @@ const realm = {
 };
 nameBuiltins(realm);
 /** @type {any} Node's own realm, which has no host. */
-const world = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), { symbolFor: Symbol }) };
+const context = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), { symbolFor: Symbol }) };
 
-/** @type {(outcome: Record<string, unknown>, tolerance: import('../replay/tolerance.js').Tolerance) => object} */
+/** @type {(outcome: Record<string, unknown>, tolerance: import('./tolerance.js').Tolerance) => object} */
 export function encodeOutcome(outcome, tolerance) {
   /** @type {Map<any, {index: number, path: string}>} */
   const found = new Map();
   let path = 'the result';
-  const encoder = new Encoder(world, (object) => {
+  const encoder = new Encoder(context, (object) => {
     // There is no catalog to match code by, so a prototype goes by its class's name.
     const owner = Object.hasOwn(object, 'constructor') ? object.constructor : undefined;
     if (owner?.prototype === object) return ['l', `${owner.name}.prototype`];
@@ -55,9 +55,9 @@ export function encodeOutcome(outcome, tolerance) {
   return nodes.length > 0 ? { [how]: encoded, nodes } : { [how]: encoded };
 }
 
-/** @type {(encoder: Encoder, object: any, path: string, meet: (child: any, step: string) => any, tolerance: import('../replay/tolerance.js').Tolerance) => object} */
+/** @type {(encoder: Encoder, object: any, path: string, meet: (child: any, step: string) => any, tolerance: import('./tolerance.js').Tolerance) => object} */
 function encodeObject(encoder, object, path, meet, tolerance) {
-  const snapshot = takeSnapshot(world, object);
+  const snapshot = takeSnapshot(context, object);
   const { kind } = snapshot;
   if (UNREADABLE.has(kind))
     throw new Refusal(

@@ -4,13 +4,13 @@ import { Listeners, headOf, isReadCall, lentBy, memoriesOf, writeExchange } from
 import { FILLS, SERIES } from '../host/members.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
 import { bytesOf } from '../value/builtins.js';
-import { Answers } from './answers.js';
+import { TapeValues } from './tape-values.js';
 import { Cursor } from './cursor.js';
-import { describeExchange, deviationFinding } from './effects.js';
+import { describeExchange, deviationFinding } from '../compare/effects.js';
 import { isFixedList, listMethod } from './lists.js';
 import { seek } from './tape.js';
-import { STOP } from './watch.js';
-import { sameButForHooks } from './wording.js';
+import { STOP } from './monitor.js';
+import { sameButForHooks } from '../compare/wording.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
 /** @typedef {import('./cursor.js').Deviation} Deviation */
@@ -18,12 +18,12 @@ import { sameButForHooks } from './wording.js';
 const MOST_DEVIATIONS = 5000;
 const OVERRIDDEN = new Set(['toString', 'valueOf', 'constructor']);
 
-export class Player {
+export class TapePort {
   /** @type {Deviation[]} */
   deviations = [];
   /** @type {Deviation[] | 'any'} The deviations that do not end the run. */
   allowed = [];
-  /** @type {import('./watch.js').Finding | null} The first question that had no true answer, in a run that went on. */
+  /** @type {import('./monitor.js').Finding | null} The first question that had no true answer, in a run that went on. */
   guessed = null;
   /** @type {Record<string, any[]> | null} A case's own clock and random values. */
   ownSeries = null;
@@ -50,39 +50,39 @@ export class Player {
   /**
    * @param {import('../value/language.js').Realm} realm
    * @param {import('./tape.js').Tape} tape
-   * @param {import('./watch.js').Watch} watch
+   * @param {import('./monitor.js').Monitor} monitor
    * @param {(name: string) => symbol} symbolFor
    */
-  constructor(realm, tape, watch, symbolFor) {
+  constructor(realm, tape, monitor, symbolFor) {
     this.realm = realm;
     this.tape = tape;
-    this.watch = watch;
+    this.monitor = monitor;
     this.hostGlobals = new Set(tape.globals);
     this.membrane = new Membrane(realm, this);
-    this.answers = new Answers(this.membrane, tape, symbolFor, (what) => this.unknown(what));
+    this.values = new TapeValues(this.membrane, tape, symbolFor, (what) => this.unknown(what));
     this.cursor = new Cursor(tape, [0, tape.steps.length], 0, tape.steps.length);
     this.crossing = {
       realm,
       hostOf: this.membrane.hostOf,
-      touch: (/** @type {any} */ object) => watch.on && watch.touch(object),
+      touch: (/** @type {any} */ object) => monitor.on && monitor.touch(object),
     };
   }
 
   /** @type {(what: string) => undefined} */
   unknown(what) {
-    /** @type {import('./watch.js').Finding} */
+    /** @type {import('./monitor.js').Finding} */
     const finding = {
       verdict: 'inconclusive',
       message: `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there`,
     };
-    if (this.allowed !== 'any') this.watch.stop(finding);
+    if (this.allowed !== 'any') this.monitor.stop(finding);
     this.guessed ??= finding;
     return undefined;
   }
 
   /** @type {(question: string, like?: string) => any} The encoded answer, or undefined. */
   lookUp(question, like) {
-    if (this.watch.stopped) throw STOP;
+    if (this.monitor.stopped) throw STOP;
     const { tape, cursor } = this;
     const reads = tape.reads[question];
     if (reads) {
@@ -97,10 +97,10 @@ export class Player {
 
   /** @type {(question: string, answer: any) => any} */
   answer(question, answer) {
-    if (answer !== undefined) return this.answers.decode(answer);
+    if (answer !== undefined) return this.values.decode(answer);
     this.unknown(`for ${describeExchange(this.tape, question)}`);
     const stale = this.tape.reads[question];
-    return stale && this.answers.decode(this.cursor.latest(stale, 3));
+    return stale && this.values.decode(this.cursor.latest(stale, 3));
   }
 
   /** @type {(operation: string, host: Host, key: PropertyKey) => any} */
@@ -127,20 +127,20 @@ export class Player {
 
   /** @type {(key: PropertyKey) => boolean} */
   isAppGlobal(key) {
-    if (this.watch.on && typeof key === 'string') this.useGlobal(key);
+    if (this.monitor.on && typeof key === 'string') this.useGlobal(key);
     return Object.hasOwn(this.realm.global, key) && key !== 'globalThis';
   }
 
   /** @type {(host: Host, key: PropertyKey) => any} */
   get(host, key) {
     const constant = this.constants[host.id]?.get(key);
-    if (constant !== undefined) return this.answers.decode(constant);
+    if (constant !== undefined) return this.values.decode(constant);
     const answer = this.about('get', host, key);
     if (answer !== undefined) {
       const question = headOf('get', host.id, key);
       if (!this.tape.reads[question] && !(this.tape.facts[question]?.length > 2))
         (this.constants[host.id] ??= new Map()).set(key, answer);
-      return this.answers.decode(answer);
+      return this.values.decode(answer);
     }
     if (this.lacks(host, key) || this.about('has', host, key) === false) return ABSENT;
     const method = listMethod(host.name, key);
@@ -253,23 +253,23 @@ export class Player {
 
   /** @type {(operation: string, host: Host, key: PropertyKey, args: any[], buffers?: () => any[]) => any} */
   effect(operation, host, key, args, buffers) {
-    if (this.watch.stopped) throw STOP;
-    const { answers, tape } = this;
+    if (this.monitor.stopped) throw STOP;
+    const { values, tape } = this;
     const { out } = writeExchange(this.crossing, operation, host, key, args);
     const heard = operation === 'call' ? Listeners.of(host, /** @type {string} */ (key), args) : undefined;
     const first = heard && this.firstHeard(heard.listener, heard.place);
     const at = this.align(first === undefined ? out.text : `${out.text},${first}`);
     if (at < 0) return undefined;
-    out.slots.forEach((value, slot) => answers.link(`app ${at} ${slot}`, value));
+    out.slots.forEach((value, slot) => values.link(`app ${at} ${slot}`, value));
     if (heard && first === undefined)
-      answers.link(`listener ${at} ${heard.place}`, this.listen(heard.listener, heard.place, at));
+      values.link(`listener ${at} ${heard.place}`, this.listen(heard.listener, heard.place, at));
     while (this.cursor.peek()?.in === at) this.perform(tape.steps[this.take()]);
     const { got, wrote } = tape.steps[at];
     for (const [which, offset, bytes] of wrote ?? []) {
       const target = bytesOf(buffers?.()[which] ?? 0);
       if (offset < target.length) target.set(Buffer.from(bytes, 'base64').subarray(0, target.length - offset), offset);
     }
-    return answers.decode(got);
+    return values.decode(got);
   }
 
   /** @type {(listener: object, place: string, at: number) => object} */
@@ -281,7 +281,7 @@ export class Player {
   /** @type {(listener: object, place: string) => number | undefined} */
   firstHeard(listener, place) {
     const first = this.listeners.find(listener, place);
-    if (first !== undefined) this.answers.onLink(`listener ${first} ${place}`, listener, false);
+    if (first !== undefined) this.values.onLink(`listener ${first} ${place}`, listener, false);
     return first;
   }
 
@@ -345,8 +345,8 @@ export class Player {
     const deviation = { at: this.cursor.next < 0 ? this.cursor.epoch : this.cursor.next, recorded, replayed };
     const accepted = this.allowed === 'any' ? deviation : this.allowed[this.deviations.length];
     this.deviations.push(deviation);
-    if (this.deviations.length > MOST_DEVIATIONS) this.watch.stop(deviationFinding(this.tape, this.deviations[0]));
+    if (this.deviations.length > MOST_DEVIATIONS) this.monitor.stop(deviationFinding(this.tape, this.deviations[0]));
     if (accepted?.at !== deviation.at || accepted.replayed !== replayed)
-      this.watch.stop(deviationFinding(this.tape, deviation));
+      this.monitor.stop(deviationFinding(this.tape, deviation));
   }
 }

@@ -3,14 +3,14 @@
 // The two runs share no object. Two that meet in the same place are paired for good, so that returning or
 // changing another object that merely looks the same is a difference.
 
-import { sameButForHooks } from '../offline/wording.js';
+import { sameButForHooks } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, fixedParts, patternOf, sameList, viewParts } from '../value/snapshot.js';
 import { BYTES } from './change.js';
 import { Counterparts } from './counterparts.js';
 
 /** @typedef {import('./history.js').Tracked} Tracked */
-/** @typedef {import('./side.js').Call} Call */
+/** @typedef {import('./logged-run.js').Call} Call */
 /** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
 
 /** How deep two objects are compared when they first meet, if they are older than the call. What it makes is compared whole. */
@@ -18,7 +18,7 @@ const LEVELS = 3;
 /** Negative, to differ from the marks of `History`. */
 let marks = 0;
 
-export class Likeness {
+export class CallComparison {
   /** @type {Tracked[]} Those that the present comparison has paired. */
   paired = [];
   /** @type {any[]} Triples to compare: two objects, and how many levels are left. */
@@ -34,7 +34,7 @@ export class Likeness {
    * @param {import('./history.js').History} ours The original's.
    * @param {import('./history.js').History} theirs
    * @param {'again' | 'candidate'} partner The field that holds the pairs.
-   * @param {import('../replay/tolerance.js').Tolerance} tolerance
+   * @param {import('../compare/tolerance.js').Tolerance} tolerance
    */
   constructor(ours, theirs, partner, tolerance) {
     this.ours = ours;
@@ -100,7 +100,7 @@ export class Likeness {
   /** @type {(a: any, b: any) => boolean} */
   key(a, b) {
     if (a === b) return true;
-    const [ours, theirs] = [this.ours.world, this.theirs.world];
+    const [ours, theirs] = [this.ours.context, this.theirs.context];
     if (typeof a === 'symbol' && !ours.realm.symbolNames.has(a)) return false;
     return typeof a === typeof b && ours.keys.name(a) === theirs.keys.name(b);
   }
@@ -159,14 +159,14 @@ export class Likeness {
   /** @type {(a: Tracked, b: Tracked, levels: number) => boolean} What built-in kinds hold outside their properties. */
   sameInside({ kind, subject: a, born }, { subject: b }, levels) {
     if ((kind === 'promise' || kind === 'opaque') && born >= this.births[0]) this.goesOn = true;
-    /** @type {(world: import('../offline/heap.js').World, object: any) => any[]} */
-    const inside = (world, object) => {
+    /** @type {(context: import('../offline/heap.js').ValueContext, object: any) => any[]} */
+    const inside = (context, object) => {
       if (kind === 'regexp') return patternOf(object);
       if (kind === 'view') return Object.values(viewParts(object));
       if (kind === 'boxed') return [object.valueOf()];
-      return world.realm.compiled.get(object) ?? fixedParts(world, object, kind);
+      return context.realm.compiled.get(object) ?? fixedParts(context, object, kind);
     };
-    return this.list(inside(this.ours.world, a), inside(this.theirs.world, b), levels);
+    return this.list(inside(this.ours.context, a), inside(this.theirs.context, b), levels);
   }
 
   /** @type {(a: Tracked, b: Tracked, x: Snapshot, y: Snapshot) => boolean} For two functions that the calls made. */

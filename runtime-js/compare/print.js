@@ -1,7 +1,7 @@
 // Encoded values as short text for people. Two primitives that differ never print alike.
 
-import { clip, hostName } from '../offline/effects.js';
-import { plainWording } from '../offline/wording.js';
+import { clip, hostName } from './effects.js';
+import { plainWording } from './wording.js';
 
 const MOST_ENTRIES = 6;
 /** Classes whose few numbers say it all, as in Three.js, and the keys that hold them. */
@@ -19,12 +19,12 @@ export class Printer {
   paths = null;
 
   /**
-   * @param {import('./bench.js').Bench} bench
+   * @param {import('../replay/booted.js').BootedProgram} booted
    * @param {any} given
    * @param {any} [expect]
    */
-  constructor(bench, given, expect) {
-    this.bench = bench;
+  constructor(booted, given, expect) {
+    this.booted = booted;
     this.given = given;
     this.expect = expect;
   }
@@ -34,7 +34,7 @@ export class Printer {
     if (!Array.isArray(ref)) return undefined;
     return (
       ref[0] === 'b'
-        ? this.bench.stored.nodes
+        ? this.booted.stored.nodes
         : ref[0] === 'r'
           ? this.given.nodes
           : ref[0] === 'new'
@@ -73,9 +73,9 @@ export class Printer {
   /** @type {(ref: any[]) => string} */
   sharedPath([table, index]) {
     return table === 'h'
-      ? hostName(this.bench.session.tape, index)
+      ? hostName(this.booted.session.tape, index)
       : table === 'b'
-        ? this.bench.pairing.pathOf(index)
+        ? this.booted.pairing.pathOf(index)
         : 'one of its inputs';
   }
 
@@ -103,7 +103,7 @@ export class Printer {
       accessor: '(accessor)',
       other: 'an object',
     };
-    if (value[0] === 'h') return hostName(this.bench.session.tape, value[1]);
+    if (value[0] === 'h') return hostName(this.booted.session.tape, value[1]);
     const node = this.nodeAt(value);
     if (!node) return words[value[0]];
     const change = value[0] === 'b' ? this.given.changes?.[value.join('')] : undefined;

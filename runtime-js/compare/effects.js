@@ -5,14 +5,14 @@ import { plainWording } from './wording.js';
 /** @type {(text: string, most: number) => string} */
 export const clip = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
-/** @type {(tape: import('./tape.js').Tape, id: number) => string} */
+/** @type {(tape: import('../offline/tape.js').Tape, id: number) => string} */
 export function hostName(tape, id) {
   if (id === 0) return 'window';
   const [kind, , name] = tape.hosts[id] ?? ['object', null, 'host'];
   return kind === 'function' || name === 'console' ? name : `${name}#${id}`;
 }
 
-/** @type {(tape: import('./tape.js').Tape, value: any, most: number) => string} */
+/** @type {(tape: import('../offline/tape.js').Tape, value: any, most: number) => string} */
 function show(tape, value, most) {
   if (!Array.isArray(value))
     return typeof value === 'string' ? JSON.stringify(clip(plainWording(value), most)) : `${value}`;
@@ -38,7 +38,7 @@ function show(tape, value, most) {
   return Object.hasOwn(forms, tag) ? forms[tag]() : `${tag}(${each().join(', ')})`;
 }
 
-/** @type {(tape: import('./tape.js').Tape, text: string, most?: number) => string} */
+/** @type {(tape: import('../offline/tape.js').Tape, text: string, most?: number) => string} */
 export function describeExchange(tape, text, most = 80) {
   const [operation, target, key, args = [], first] = JSON.parse(`[${text}]`);
   const list = args.map((/** @type {any} */ value) => show(tape, value, most)).join(', ');
@@ -68,7 +68,7 @@ export function aroundDifference(recorded, replayed) {
   return [cut(recorded), cut(replayed)];
 }
 
-/** @type {(where: string, recorded: string, replayed: string) => import('./watch.js').Finding} */
+/** @type {(where: string, recorded: string, replayed: string) => import('../offline/monitor.js').Finding} */
 export function difference(where, recorded, replayed) {
   [recorded, replayed] = aroundDifference(recorded, replayed);
   return {
@@ -78,7 +78,7 @@ export function difference(where, recorded, replayed) {
   };
 }
 
-/** @type {(tape: import('./tape.js').Tape, deviation: import('./cursor.js').Deviation) => import('./watch.js').Finding} */
+/** @type {(tape: import('../offline/tape.js').Tape, deviation: import('../offline/cursor.js').Deviation) => import('../offline/monitor.js').Finding} */
 export function deviationFinding(tape, { at, recorded, replayed }) {
   const side = (/** @type {string | null} */ text) =>
     text === null ? 'no further effect' : describeExchange(tape, text, Infinity);

@@ -1,8 +1,8 @@
 // One of the runs that a shadow run keeps in step: a program on the tape, with a log of its calls.
 
-import { worldOf } from '../offline/heap.js';
+import { contextOf } from '../offline/heap.js';
 import { Session } from '../offline/session.js';
-import { describeThrown } from '../offline/wording.js';
+import { describeThrown } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { History } from './history.js';
 import { watchMutators } from './mutators.js';
@@ -64,7 +64,7 @@ export class Call {
   }
 }
 
-export class Side {
+export class LoggedRun {
   /** @type {Call[]} The calls since `forget`, in the order of their starts. */
   calls = [];
   open = [new Call(/** @type {any} */ (null), 0, 0, [], 0)];
@@ -81,21 +81,21 @@ export class Side {
    */
   constructor(program, tape, subjects) {
     const session = (this.session = new Session(program, tape, 'shadow'));
-    const { watch, player, turns } = session;
-    const history = (this.history = new History(worldOf(session), session, this.open));
+    const { monitor, port, turns } = session;
+    const history = (this.history = new History(contextOf(session), session, this.open));
     this.subjects = subjects;
     this.counts = new Float64Array(program.functions.length);
     const [read, write] = [history.read.bind(history), history.write.bind(history)];
-    Object.assign(watch, { touch: read, use: history.use.bind(history) });
+    Object.assign(monitor, { touch: read, use: history.use.bind(history) });
     watchMutators(session.realm, write);
 
-    const [noteLevels, unknown] = [session.noteLevels.bind(session), player.unknown.bind(player)];
+    const [noteLevels, unknown] = [session.noteLevels.bind(session), port.unknown.bind(port)];
     session.noteLevels = (value, levels) => {
-      watch.touch = levels === UNHOOKED_LEVELS ? write : read;
+      monitor.touch = levels === UNHOOKED_LEVELS ? write : read;
       noteLevels(value, levels);
-      watch.touch = read;
+      monitor.touch = read;
     };
-    player.unknown = (what) => {
+    port.unknown = (what) => {
       this.guesses++;
       return unknown(what);
     };
@@ -107,7 +107,7 @@ export class Side {
 
   /** How often it has left the tape, or gone on with a guess. */
   get faults() {
-    return this.session.player.deviations.length + this.guesses;
+    return this.session.port.deviations.length + this.guesses;
   }
 
   /** @type {(step: number) => void} Runs the turns that start before this step. */
@@ -118,16 +118,16 @@ export class Side {
       session.turns.runTo(step, () => this.faults > MOST_FAULTS && this.giveUp());
     } catch (error) {
       const message = `the code does not load: ${describeThrown(error)}`;
-      session.watch.stopped ??= { verdict: 'failed', load: true, message };
+      session.monitor.stopped ??= { verdict: 'failed', load: true, message };
     }
     session.booting = false;
     this.unwind(this.open[0]);
-    this.history.settle(this.open[0], ++session.watch.serial);
+    this.history.settle(this.open[0], ++session.monitor.serial);
   }
 
   /** @returns {never} */
   giveUp() {
-    return this.session.watch.stop({ verdict: 'inconclusive', message: 'it has lost its place on the tape' });
+    return this.session.monitor.stop({ verdict: 'inconclusive', message: 'it has lost its place on the tape' });
   }
 
   forget() {
@@ -138,11 +138,11 @@ export class Side {
   /** @type {(file: import('../offline/program.js').File) => object} */
   hooks({ functions, index }) {
     const { session, history } = this;
-    const { watch } = session;
+    const { monitor } = session;
     const files = session.program.files.length;
     const subjects = functions.map(({ id }) => this.subjects.byId.get(id));
     const count = (/** @type {number} */ number) => {
-      if (++watch.steps > watch.limit) watch.exhausted();
+      if (++monitor.steps > monitor.limit) monitor.exhausted();
       return subjects[number] !== undefined;
     };
     /** @type {(number: number, scope: any, self: any, args: any, target: any) => Call | null} */
@@ -188,9 +188,9 @@ export class Side {
   /** @type {(subject: Subject, ordinal: number, self: any, args: ArrayLike<any>, target: any) => Call | null} */
   enter(subject, ordinal, self, args, target) {
     const { history, open, calls, subjects } = this;
-    const { watch, player } = this.session;
+    const { monitor, port } = this.session;
     const inputs = subject.inputs(self, args, target);
-    const from = subjects.places[player.cursor.epoch];
+    const from = subjects.places[port.cursor.epoch];
     const key = subjects.keyOf(subject, from, inputs);
     const isFull = calls.length >= MOST_CALLS || history.weight > MOST_WEIGHT;
     const reason = subject.gone ? 'gone' : !subjects.isSampled(key) ? 'sample' : isFull ? 'size' : undefined;
@@ -200,16 +200,16 @@ export class Side {
     }
     const call = new Call(subject, ordinal, this.site, inputs, key);
     for (const input of inputs) if (isObject(input)) history.track(input, open[open.length - 1].start);
-    call.start = ++watch.serial;
+    call.start = ++monitor.serial;
     call.firstChange = history.changed.length;
     call.from = from;
-    call.steps = watch.steps;
+    call.steps = monitor.steps;
     call.faults = this.faults;
     call.target = target;
     call.index = calls.push(call) - 1;
     open.push(call);
     for (const input of inputs) if (isObject(input)) history.read(input);
-    watch.on = true;
+    monitor.on = true;
     this.site = 0;
     call.milliseconds = performance.now();
     return call;
@@ -218,7 +218,7 @@ export class Side {
   /** @type {(call: Call, result: any, threw: boolean) => void} */
   leave(call, result, threw) {
     const { history } = this;
-    const { watch, player } = this.session;
+    const { monitor, port } = this.session;
     call.milliseconds = performance.now() - call.milliseconds;
     this.unwind(call);
     const made = call.target && !threw && !isObject(result) ? (call.inputs[0] ?? this.madeBy(call)) : undefined;
@@ -226,13 +226,13 @@ export class Side {
     if (isObject(call.result)) history.track(call.result, call.start);
     // A class sets its fields with no hook.
     if (made) history.write(made);
-    call.end = ++watch.serial;
+    call.end = ++monitor.serial;
     history.settle(call, call.end);
     call.changes = history.changesOf(call);
     call.threw = threw;
-    call.to = this.subjects.places[player.cursor.epoch];
-    call.steps = watch.steps - call.steps + 1;
-    call.faults = watch.stopped ? 1 : this.faults - call.faults;
+    call.to = this.subjects.places[port.cursor.epoch];
+    call.steps = monitor.steps - call.steps + 1;
+    call.faults = monitor.stopped ? 1 : this.faults - call.faults;
     call.next = this.calls.length;
     this.open.pop();
     if (made) history.write(made);
@@ -253,7 +253,7 @@ export class Side {
   unwind(call) {
     while (this.open.length > 1 && this.open[this.open.length - 1] !== call) {
       const lost = this.open[this.open.length - 1];
-      lost.end = ++this.session.watch.serial;
+      lost.end = ++this.session.monitor.serial;
       this.history.settle(lost, lost.end);
       Object.assign(this.open.pop() ?? {}, { faults: 1, steps: 1, next: this.calls.length });
     }

@@ -1,19 +1,19 @@
 // Two runs of a probe or corpus, compared case by case as replay compares them.
 
-import { Comparison } from '../replay/compare.js';
-import { Printer } from '../replay/print.js';
+import { Comparison } from './cases.js';
+import { Printer } from './print.js';
 
-/** @typedef {import('../replay/tolerance.js').Tolerance} Tolerance */
+/** @typedef {import('./tolerance.js').Tolerance} Tolerance */
 
-/** @type {(recorded: any, replayed: any, tolerance: Tolerance) => import('../offline/watch.js').Finding | null} */
+/** @type {(recorded: any, replayed: any, tolerance: Tolerance) => import('../offline/monitor.js').Finding | null} */
 export function compareOutcomes(recorded, replayed, tolerance) {
-  /** @type {any} A result refers to no boot, tape or input, so this much of a bench serves. */
-  const bench = {
+  /** @type {any} A result refers to no boot, tape or input, so this much of a booted serves. */
+  const booted = {
     tolerance,
     session: {},
-    printer: (/** @type {any} */ given, /** @type {any} */ result) => new Printer(bench, given, result),
+    printer: (/** @type {any} */ given, /** @type {any} */ result) => new Printer(booted, given, result),
   };
-  return new Comparison(bench, {}, recorded, replayed).run();
+  return new Comparison(booted, {}, recorded, replayed).run();
 }
 
 /** @type {(recorded: any[], replayed: any[], tolerance: Tolerance) => string[]} */

@@ -1,8 +1,6 @@
 // The messages of errors that the engine makes, which an app may pass on as data. Some quote the code, as in
 // `cart.add is not a function`, and so in hooked code they quote the hooks.
 
-import { types } from 'node:util';
-import { replaceBuiltin } from '../host/disguise.js';
 import { isObject } from '../value/builtins.js';
 
 const HOOK = /\$\$(?:tp|m|\d+)\./;
@@ -42,24 +40,6 @@ export function sameButForHooks(recorded, replayed) {
 
 /** @type {(text: string) => string} */
 export const plainWording = (text) => (HOOK.test(text) ? partsOf(text).join('(…)') : text);
-
-/** @type {(realm: import('./realm.js').OfflineRealm) => void} Chrome says where bad JSON goes wrong. Node 20 does not. */
-export function wordLikeChrome({ own }) {
-  replaceBuiltin(own.JSON, 'parse', {
-    apply(parse, self, [text, reviver]) {
-      try {
-        return parse(text, reviver);
-      } catch (error) {
-        const position = types.isNativeError(error) && / JSON at position (\d+)$/.exec(error.message)?.[1];
-        if (position && typeof text === 'string') {
-          const lines = text.slice(0, Number(position)).split(/\r\n?|\n/);
-          error.message += ` (line ${lines.length} column ${lines[lines.length - 1].length + 1})`;
-        }
-        throw error;
-      }
-    },
-  });
-}
 
 /** @type {(error: any) => string} */
 export function describeThrown(error) {
