@@ -17,6 +17,7 @@ const LAYERS = {
   probe: ['value', 'compare'],
   driver: ['value'],
   scene: ['value', 'compare', 'driver'],
+  entries: ['record', 'driver', 'scene', 'report'],
 };
 
 export default [

@@ -1,8 +1,10 @@
 //! The JavaScript that tracepin runs in pages and in Node, embedded so that a build needs no npm.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use include_dir::{Dir, include_dir};
 
@@ -10,20 +12,34 @@ use include_dir::{Dir, include_dir};
 const OVERRIDE: &str = "TRACEPIN_RUNTIME_DIR";
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR");
+/// What `build.rs` made of each module in `entries/`.
+static SCRIPTS: Dir = include_dir!("$OUT_DIR/scripts");
 
 /// The text of one file, by its path under `runtime-js`.
 pub fn source(path: &str) -> &'static str {
     FILES.get_file(path).and_then(|file| file.contents_utf8()).unwrap_or_else(|| panic!("runtime-js has no {path}"))
 }
 
+/// An expression that runs `entries/<name>.js` and its imports, and whose value holds that module's exports.
+///
+/// The bundler adds a digit to a name that another module or a global has too. So a function whose `name` a page can see
+/// takes it from a property key.
+pub fn script(name: &str) -> &'static str {
+    if let Some(folder) = std::env::var_os(OVERRIDE) {
+        return bundle_once(&folder, name);
+    }
+    let bundled = SCRIPTS.get_file(format!("{name}.js")).and_then(|file| file.contents_utf8());
+    bundled.unwrap_or_else(|| panic!("runtime-js has no entries/{name}.js"))
+}
+
 /// A classic script that records a page, a frame or a worker. `settings` is JSON.
 pub fn recorder(settings: &str) -> String {
-    format!("const $$tp = ({})({settings});\n", bundle("record/page.js", "recordPage"))
+    format!("const $$tp = ({}.recordPage)({settings});\n", script("recorder"))
 }
 
 /// An expression for the function that records a file that `tracepin instrument` wrote.
 pub fn standalone_recorder() -> String {
-    bundle("record/standalone.js", "recordStandalone")
+    format!("{}.recordStandalone", script("standalone"))
 }
 
 /// Writes the modules under `folder` for Node to import, and returns the folder that holds them.
@@ -36,31 +52,36 @@ pub fn unpack(folder: &Path) -> std::io::Result<PathBuf> {
     Ok(folder.into())
 }
 
-/// Joins a module and its imports in one function scope, so their top-level names must differ.
-pub fn bundle(entry: &str, export: &str) -> String {
-    let mut code = String::new();
-    append(entry, &mut HashSet::new(), &mut code);
-    format!("(()=>{{'use strict';\n{code}return {export};}})()")
+/// Asks this build's own `build.rs`, which Cargo keeps in the target folder.
+fn bundle_once(folder: &OsStr, name: &str) -> &'static str {
+    static BUNDLED: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
+    let mut bundled = BUNDLED.lock().expect("no earlier entry failed to bundle");
+    bundled.entry(name.to_owned()).or_insert_with(|| {
+        let output = Command::new(env!("TRACEPIN_BUNDLER")).arg(folder).arg(name).stderr(Stdio::inherit()).output();
+        let output = output.unwrap_or_else(|error| panic!("{OVERRIDE} needs the target folder of this build: {error}"));
+        assert!(output.status.success(), "could not bundle entries/{name}.js in {OVERRIDE}");
+        String::from_utf8_lossy(&output.stdout).into_owned().leak()
+    })
 }
 
-fn append(path: &str, seen: &mut HashSet<String>, code: &mut String) {
-    if !seen.insert(path.into()) {
-        return;
-    }
-    let own = std::env::var_os(OVERRIDE).and_then(|folder| std::fs::read_to_string(Path::new(&folder).join(path)).ok());
-    let text = own.map_or_else(|| Cow::Borrowed(source(path)), Cow::Owned);
-    let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-    let mut in_import = false;
-    for line in text.lines().map(str::trim_start) {
-        in_import |= line.starts_with("import ");
-        if in_import {
-            if let Some(target) = line.split('\'').nth(1) {
-                let sibling = || format!("{folder}/{}", target.trim_start_matches("./"));
-                append(&target.strip_prefix("../").map_or_else(sibling, String::from), seen, code);
-                in_import = false;
-            }
-        } else if !(line.is_empty() || line.starts_with("//")) {
-            code.extend([line.strip_prefix("export ").unwrap_or(line), "\n"]);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn modules_keep_their_names_to_themselves() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("entries")).unwrap();
+        for (file, text) in [
+            ("entries/sample.js", "export * from '../a.js'; export { count as other, add } from '../b.js';"),
+            ("a.js", "var count = 1; export function own() { return [count, this === undefined]; }"),
+            ("b.js", "export let count = 2; const own = 5; export const add = () => (count += own);"),
+        ] {
+            std::fs::write(folder.path().join(file), text).unwrap();
         }
+        let script = bundle_once(folder.path().as_os_str(), "sample");
+        let program = format!("{{ const {{ own, add }} = {script}; JSON.stringify([add(), own(), typeof count]) }}");
+        let output = Command::new("node").args(["--print", &program]).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), r#"[7,[1,true],"undefined"]"#);
     }
 }

@@ -1,7 +1,4 @@
 // Finds the element that a step names.
-//
-// The driver joins the modules of this folder into one script, so each exports only function
-// declarations, keeps each import on one line, and uses top-level names that no other has.
 
 /**
  * The first match of a selector. `a >>> b` looks for `b` in the shadow root or frame of `a`.

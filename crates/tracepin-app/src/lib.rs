@@ -4,6 +4,7 @@
 
 pub mod bundles;
 pub mod candidate;
+pub mod http;
 pub mod program;
 pub mod refresh;
 pub mod served;

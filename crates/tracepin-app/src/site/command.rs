@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use reqwest::header::{ACCEPT, CONTENT_TYPE};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_process::{Ending, Process, shell};
 use url::Url;
 
-use crate::text::decode;
+use crate::http;
 
 const POLL: Duration = Duration::from_millis(25);
 
@@ -79,50 +78,9 @@ async fn is_listening(url: &Url, limit: Duration) -> bool {
 }
 
 async fn answers(url: &Url, limit: Duration) -> bool {
+    // The browser, or a later fetch, has more to say about a certificate.
     if url.scheme() == "https" {
         return is_listening(url, limit).await;
     }
-    // A redirect to a TLS login page cannot be followed here, but is an answer.
-    get(url).await.map_or_else(|error| error.is_redirect() || error.url().is_some_and(|last| last != url), |_| true)
-}
-
-pub async fn get(url: &Url) -> reqwest::Result<reqwest::Response> {
-    // Asked for HTML, a dev server would answer a missing script with its index page.
-    let accept =
-        if url.path().ends_with('/') || url.path().ends_with(".html") { "text/html" } else { "text/javascript" };
-    reqwest::Client::builder()
-        .no_proxy()
-        .build()?
-        .get(url.clone())
-        .header(ACCEPT, format!("{accept}, */*;q=0.1"))
-        .send()
-        .await
-}
-
-pub async fn text(url: &Url) -> Result<Option<String>> {
-    if url.scheme() == "https" {
-        return text_over_tls(url).await;
-    }
-    let response = get(url).await?;
-    if response.status() == reqwest::StatusCode::NOT_FOUND {
-        return Ok(None);
-    }
-    let content_type =
-        response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or("").to_owned();
-    Ok(Some(decode(&response.error_for_status()?.bytes().await?, &content_type)))
-}
-
-/// The binary has no TLS of its own; `curl` has the system's certificates and proxy settings too.
-async fn text_over_tls(url: &Url) -> Result<Option<String>> {
-    let mut curl = tokio::process::Command::new("curl");
-    curl.args(["--silent", "--show-error", "--location", "--compressed", "--write-out", "%{http_code}", url.as_str()]);
-    let output = curl.kill_on_drop(true).output().await.context("could not run curl, which fetches https addresses")?;
-    match output.stdout.split_last_chunk::<3>() {
-        Some((body, b"200")) if output.status.success() => Ok(Some(decode(body, ""))),
-        Some((_, b"404")) => Ok(None),
-        Some((_, status)) if output.status.success() => {
-            bail!("the server answered {}", String::from_utf8_lossy(status))
-        }
-        _ => bail!("{}", String::from_utf8_lossy(&output.stderr).trim()),
-    }
+    http::ask(url).await.is_ok()
 }

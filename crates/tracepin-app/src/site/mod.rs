@@ -8,14 +8,16 @@ mod vite;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-pub use command::text;
 pub use entry::{find_entry, page_scripts};
 pub use sources::sources;
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_process::Process;
-use url::{Host, Url};
+use url::Url;
 pub use vite::may_write_source_maps;
+
+use crate::http;
+pub use crate::http::{is_loopback, text};
 
 /// Where the app is, on the network and on disk.
 #[derive(Debug, Clone)]
@@ -36,15 +38,6 @@ impl Address {
         let path = workspace.path(root).join(path.trim_start_matches('/'));
         let path = if path.is_dir() { path.join("index.html") } else { path };
         path.is_file().then(|| workspace.relative(path))
-    }
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => true,
     }
 }
 
@@ -127,14 +120,14 @@ impl Server {
         let limit = Duration::from_secs(config.limits.start_seconds);
         let process = command::serve(workspace, serve.as_deref(), &base, limit).await?;
         // Vite redirects to its `base`.
-        let base = if app.url.is_none() { command::get(&base).await?.url().clone() } else { base };
+        let base = if app.url.is_none() { http::get(&base).await?.url().clone() } else { base };
         Ok(Some(Self { base, limit, _process: process }))
     }
 
     /// Today's text of a page or script, by its path and query; none if the server has no such thing.
     pub fn fetch(&self, path: &str) -> Result<Option<String>> {
         let url = self.base.join(path)?;
-        let text = tracepin_process::block_on(async { tokio::time::timeout(self.limit, command::text(&url)).await? });
+        let text = tracepin_process::block_on(async { tokio::time::timeout(self.limit, http::text(&url)).await? });
         text.with_context(|| format!("could not fetch {url}\nhelp: check that the app's server is running"))
     }
 }

@@ -205,7 +205,7 @@ impl Shared {
         }
         if let Some(sink) = &self.setup.sink {
             if target["type"] == "worker" || target["type"] == "shared_worker" {
-                let (offer, recorder) = (window::driver(&["worker"]), sink.rewriter.recorder());
+                let (offer, recorder) = (tracepin_runtime::script("worker"), sink.rewriter.recorder());
                 let expression = format!("{offer}.offerRecorder(() => {{ {recorder} return $$tp; }})");
                 client.tell("Runtime.evaluate", json!({ "expression": expression }));
             }
@@ -240,7 +240,7 @@ impl Shared {
         client.tell("Emulation.setDeviceMetricsOverride", window::metrics(VIEWPORT));
         if self.setup.actions.is_some() {
             let world = "tracepin-actions";
-            let source = format!("{}.watch({ACTION_BINDING})", window::driver(&["find", "selector", "watch"]));
+            let source = format!("{}.watch({ACTION_BINDING})", tracepin_runtime::script("watch"));
             client.tell("Runtime.addBinding", json!({ "name": ACTION_BINDING, "executionContextName": world }));
             client.tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source, "worldName": world }));
         } else {

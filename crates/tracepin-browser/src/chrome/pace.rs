@@ -45,7 +45,7 @@ impl Pacer {
     pub(super) fn prepare(&self, client: &Client) {
         let Settings { date, real_time, inspectors, .. } = &self.settings;
         let settings = json!({ "date": date, "realTime": real_time });
-        let source = format!("({})({settings})", tracepin_runtime::bundle("scene/page.js", "holdStill"));
+        let source = format!("{}.holdStill({settings})", tracepin_runtime::script("still"));
         client.tell("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
         self.announce(client);
         client.tell("Emulation.setTimezoneOverride", json!({ "timezoneId": "UTC" }));

@@ -15,8 +15,9 @@ pub struct Response {
 /// `request` is the protocol's. A redirect is left for the browser to follow.
 pub async fn fetch(request: &Value) -> Result<Response> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build()?;
-    let mut outgoing = client.request(text(&request["method"]).parse()?, text(&request["url"]));
+    let url = text(&request["url"]).parse()?;
+    let client = tracepin_app::http::client(&url).no_gzip().redirect(reqwest::redirect::Policy::none()).build()?;
+    let mut outgoing = client.request(text(&request["method"]).parse()?, url);
     for (name, value) in request["headers"].as_object().into_iter().flatten() {
         if !name.eq_ignore_ascii_case("accept-encoding") {
             outgoing = outgoing.header(name, text(value));

@@ -7,15 +7,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tracepin_runtime::script;
 
 use super::Pacer;
 use super::connection::Client;
 use super::traffic::Traffic;
 use crate::parse_json;
 
-static PROBES: LazyLock<String> = LazyLock::new(|| {
-    format!("void (globalThis.probes = {})", driver(&["find", "probes", "selector", "controls", "shown"]))
-});
+static PROBES: LazyLock<String> = LazyLock::new(|| format!("void (globalThis.probes = {})", script("probes")));
 
 /// Why a user's expression is evaluated, which decides what becomes of its value.
 #[derive(Clone, Copy, serde::Serialize)]
@@ -122,7 +121,7 @@ impl Window {
 
     /// Runs a user's expression among the page's own scripts.
     pub async fn evaluate(&self, source: &str, kind: Kind) -> Result<Value> {
-        let evaluator = if self.recorded { "$$tp".to_owned() } else { driver(&["plain"]) };
+        let evaluator = if self.recorded { "$$tp" } else { script("plain") };
         let expression = format!("{evaluator}.evaluate({}, {})", json!(source), json!(kind));
         let text =
             self.while_running(self.run(expression, json!({ "returnByValue": true, "userGesture": true }))).await?;
@@ -196,19 +195,6 @@ impl Window {
         let signs = ["context was destroyed", "Cannot find context", "execution context", "target navigated"];
         message.starts_with("Chrome refused") && signs.iter().any(|sign| message.contains(sign))
     }
-}
-
-/// Joins modules of `runtime-js/driver` into one expression, whose value holds their exports.
-pub(super) fn driver(modules: &[&str]) -> String {
-    let (mut body, mut exports) = (String::new(), Vec::new());
-    for line in modules.iter().flat_map(|name| tracepin_runtime::source(&format!("driver/{name}.js")).lines()) {
-        let export = line.strip_prefix("export ");
-        exports.extend(export.and_then(|line| line.split('(').next()?.rsplit(' ').next()));
-        if !line.starts_with("import ") {
-            body.extend([export.unwrap_or(line), "\n"]);
-        }
-    }
-    format!("(() => {{\n{body}return {{ {} }};\n}})()", exports.join(", "))
 }
 
 pub(super) fn metrics([width, height]: [u32; 2]) -> Value {

@@ -29,7 +29,7 @@ pub fn render(overview: &Overview) -> Result<String> {
         "mutation": overview.mutants.as_ref().map(|mutants| &mutants.report),
         "staleFiles": overview.mutants.as_ref().map_or(&[][..], |mutants| &mutants.stale),
     });
-    let script = format!("({})();", tracepin_runtime::bundle("report/main.js", "start"));
+    let script = format!("{}.start();", tracepin_runtime::script("report"));
     // The policy lets this script run and nothing else, whatever a recorded text holds.
     let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
     let template = tracepin_runtime::source("report/page.template");

@@ -1,0 +1,3 @@
+// The script of the HTML report.
+
+export { start } from '../report/main.js';

@@ -1,0 +1,3 @@
+// Goes into each file that `tracepin instrument` writes.
+
+export { recordStandalone } from '../record/standalone.js';

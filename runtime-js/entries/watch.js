@@ -1,0 +1,3 @@
+// Tells `tracepin record` what the user does.
+
+export { watch } from '../driver/watch.js';

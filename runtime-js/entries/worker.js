@@ -1,0 +1,3 @@
+// Runs first in a worker, to offer it the recorder.
+
+export { offerRecorder } from '../driver/worker.js';
