@@ -92,6 +92,12 @@ export async function runner() {
   return import(/* @vite-ignore */ name);
 }
 
+/** The process of the test runner. A build may read anything, so each start of a runner gets a new one. */
+function runnerId() {
+  const isWorkerProcess = process.env.NODE_TEST_CONTEXT || process.send;
+  return `${isWorkerProcess ? process.ppid : process.pid}`;
+}
+
 function program() {
   if (process.env.TRACEPIN) return process.env.TRACEPIN;
   for (let folder = WORKSPACE; ; folder = path.dirname(folder)) {
@@ -111,7 +117,7 @@ async function verdicts(command, ids) {
   const args = [command, WORKSPACE, '--cached', '--json', ...ids.map((id) => `--case=${id}`)];
   /** @type {[import('node:child_process').ExecFileException | null, string, string]} */
   const [error, stdout, stderr] = await new Promise((resolve) =>
-    execFile(program(), args, { maxBuffer: 2 ** 30 }, (...ending) => resolve(ending)),
+    execFile(program(), args, { maxBuffer: 2 ** 30, env: { ...process.env, TRACEPIN_RUNNER: runnerId() } }, (...ending) => resolve(ending)),
   );
   if (typeof error?.code === 'string')
     throw new Error(`could not run tracepin: ${error.message}\nhelp: install it, or set TRACEPIN to its path`);

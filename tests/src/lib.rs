@@ -68,6 +68,19 @@ impl Workspace {
         Self::with(&[("public/index.html", &page), ("public/bundle.js", bundle)])
     }
 
+    /// What git prints.
+    pub fn git(&self, args: &[&str]) -> String {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+        Run::of(Command::new("git").args(identity).args(args).current_dir(self.root())).exits(0).stdout
+    }
+
+    /// Commits everything, in a new repository if there is none.
+    pub fn commit(&self, message: &str) {
+        self.git(&["init", "--quiet", "--initial-branch=main"]);
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "--message", message]);
+    }
+
     /// A copy of a folder of this repository, such as `fixtures/demo`.
     pub fn copy_of(folder: &str) -> Self {
         let (workspace, source) = (Self::with(&[]), repository().join(folder));

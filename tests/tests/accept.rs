@@ -2,15 +2,7 @@
 
 mod shop;
 
-use std::process::Command;
-
 use shop::{BUNDLE, changed, committed, functions_with, replay};
-use tracepin_tests::{Run, Workspace};
-
-fn git(workspace: &Workspace, args: &[&str]) {
-    let settings = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
-    Run::of(Command::new("git").args(settings).args(args).current_dir(workspace.root())).exits(0);
-}
 
 #[test]
 fn a_function_is_accepted_with_its_callers() {
@@ -71,15 +63,12 @@ fn a_host_answer_is_never_invented() {
 #[test]
 fn a_commit_that_changes_expectations_must_say_why() {
     let workspace = shop::cloned();
-    git(&workspace, &["init"]);
-    git(&workspace, &["add", "."]);
-    git(&workspace, &["commit", "-m", "Pin"]);
+    workspace.commit("Pin");
     workspace.edit(BUNDLE, "TAX = 0.2", "TAX = 0.25");
     workspace.run(&["accept", "--all", "--reason=The tax rose"]).exits(0);
-    git(&workspace, &["add", "."]);
-    git(&workspace, &["commit", "-m", "Tidy up"]);
+    workspace.commit("Tidy up");
     workspace.run(&["replay", "--base=HEAD~1"]).exits(1).says("(Tidy up) changes expectations");
-    git(&workspace, &["commit", "--amend", "-m", "Raise the tax", "-m", "BEHAVIOR: The tax rose"]);
+    workspace.git(&["commit", "--amend", "-m", "Raise the tax", "-m", "BEHAVIOR: The tax rose"]);
     replay(&workspace, &["--base=HEAD~1"], 0);
     workspace.run(&["replay", "--base=nope"]).exits(2).says("could not list the commits");
 }

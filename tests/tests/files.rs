@@ -61,7 +61,7 @@ fn noise_is_masked_in_names_too() {
 fn an_unstable_command_leaves_the_earlier_recording() {
     let workspace = recorded("echo 1 > pid");
     let earlier = workspace.read("manifest.json");
-    files(&workspace, "record", "echo $$ > pid").exits(1).says("UNSTABLE pid").says("--mask");
+    files(&workspace, "record", "echo $$ > pid").exits(1).says("  pid: content changed").says("--mask");
     assert_eq!(workspace.read("manifest.json"), earlier);
 
     let masked = ["files", "record", "--manifest=manifest.json", r"--mask=\d+", "--", "sh", "-c", "echo $$ > pid"];
@@ -82,7 +82,7 @@ fn the_last_byte_of_a_large_file_counts() {
     let script = |last: &str| format!("(yes | head -c 3000000; echo {last}) > text; (printf '\\0'; cat text) > binary");
     let workspace = recorded(&script("a"));
     assert!(workspace.read("manifest.json").len() < 2000);
-    files(&workspace, "verify", &script("b")).exits(1).says("DRIFT text").says("DRIFT binary");
+    files(&workspace, "verify", &script("b")).exits(1).says("text: content changed").says("binary: content changed");
 }
 
 #[test]

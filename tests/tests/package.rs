@@ -60,10 +60,8 @@ fn every_flag(workspace: &Workspace) -> (String, Vec<String>) {
     };
     let help = |args: &[&str]| workspace.run(&[args, &["-h"]].concat()).exits(0).stdout;
     let (overview, mut types, mut functions) = (help(&[]), String::new(), Vec::<String>::new());
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
-    for name in
-        listed.map_while(|line| line.split_whitespace().next()).filter(|name| !["completions", "help"].contains(name))
-    {
+    let listed = overview.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
+    for name in listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "completions") {
         let (text, function): (_, String) = (help(&[name]), camel(name));
         let flags = text.lines().filter(|line| line.trim_start().starts_with('-'));
         let flags = flags.filter_map(|line| line.split_once("--")?.1.split([' ', '=', '[']).next());

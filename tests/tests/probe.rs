@@ -57,7 +57,7 @@ fn values_compare_exactly() {
     probe(&workspace, "verify", &CORPUS).exits(0).says("key id (1)");
     write(1);
     let run = probe(&workspace, "verify", &CORPUS).exits(1);
-    pairs.iter().fold(run, |run, (name, ..)| run.says(&format!("DRIFT double: case {name}: ")));
+    pairs.iter().fold(run, |run, (name, ..)| run.says(&format!("  case {name}: ")));
 }
 
 #[test]
@@ -85,9 +85,9 @@ fn only_results_that_differ_are_kept() {
 fn what_is_missing_or_never_ends_is_drift() {
     let workspace = recorded("1");
     workspace.write("a.probe.js", returning("b", "1"));
-    probe(&workspace, "verify", &[]).exits(1).says("DRIFT a: its probe is gone").says("DRIFT b: it has no recording");
+    probe(&workspace, "verify", &[]).exits(1).says("probe:.:a\n  it is gone").says("probe:.:b\n  it has no recording");
     workspace.write("a.probe.js", returning("a", "process.exit(0)"));
-    probe(&workspace, "verify", &[]).exits(1).says("DRIFT a: Node ended early");
+    probe(&workspace, "verify", &[]).exits(1).says("probe:.:a\n  Node ended early");
     // On a slow machine the limit may strike before the probe has loaded, which is exit 2.
     workspace.write("a.probe.js", returning("a", "(() => { for (;;); })()"));
     assert_ne!(probe(&workspace, "verify", &["--timeout=2"]).says("--timeout=2").code, Some(0));
@@ -107,7 +107,7 @@ fn a_bad_probe_leaves_the_earlier_recording() {
     let earlier = workspace.read("before/a.json");
     workspace.write("a.probe.js", returning("a", "2"));
     for (text, code, message) in [
-        (returning("b", "{ rows: [{ at: Math.random() }] }"), 1, "UNSTABLE b: the result.rows[0].at"),
+        (returning("b", "{ rows: [{ at: Math.random() }] }"), 1, "  the result.rows[0].at"),
         (returning("b", "{ rows: [].values() }"), 2, "the result.rows is an iterator"),
         (returning("a", "1"), 2, "a name of its own"),
         ("\nexport const name = ;".into(), 2, "b.probe.js:2"),

@@ -348,7 +348,7 @@ fn a_tolerance_reports_what_it_let_pass() {
     workspace.edit(BUNDLE, "sum + price", "sum + price + 1e-12");
     replay(&workspace, &[], 1);
     workspace.write("tracepin.toml", "[tolerance]\nprecision = 6");
-    workspace.run(&["replay"]).exits(0).says("The tolerance");
+    workspace.run(&["replay"]).exits(0).says("Masked: ");
 }
 
 #[test]

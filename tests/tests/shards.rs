@@ -84,7 +84,7 @@ fn shards_of_replay_give_the_verdicts_and_the_coverage_of_one_run() {
 fn a_merge_refuses_anything_but_one_whole_run_of_this_code() {
     let (workspace, _) = spread(shop::cloned, &["replay"], 2);
     let merge = |code| workspace.run(&["report", "--merge", "--format=junit"]).exits(code);
-    merge(0).says("Merged 2 shards");
+    merge(0).says("Merged the shards");
     workspace.run(&["report", "--merge", "--min-score=80"]).exits(2).says("no result of `mutate --shard`");
 
     workspace.edit(BUNDLE, "Math.round(", "Math.ceil(");

@@ -72,6 +72,6 @@ fn probes_and_manifests() {
         &workspace,
         &["files", "verify", "--manifest=export.json", "--", "node", "tax.cjs", "{out}"],
         bug,
-        "DRIFT tax.txt",
+        "tax.txt: content changed",
     );
 }

@@ -74,7 +74,15 @@ export interface GenerateReport {
   warnings: string[];
 }
 
-export interface Failure {
+/** The ways on from a finding. */
+export interface Advice {
+  /** Commands that can be run as they are, and change no expectation. */
+  next: string[];
+  /** Commands that take the change as intended, and lack only their `--reason`. */
+  ifIntended: string[];
+}
+
+export interface Failure extends Advice {
   function: string;
   case: string;
   verdict: Verdict;
@@ -90,6 +98,12 @@ export interface ReplayReport extends Record<Verdict, number> {
   showsOnPage: boolean | null;
   failures: Failure[];
   cases: { function: string; case: string; verdict: Verdict }[];
+}
+
+export interface Verification extends ReplayReport, Advice {
+  verdict: 'same' | 'changed' | 'unknown';
+  /** The kinds of pin that ran. */
+  kinds: { kind: string; tests: number }[];
 }
 
 export interface RebindReport {
@@ -184,6 +198,7 @@ export interface ReportOptions {
   lenient?: boolean;
   merge?: boolean;
   minScore?: number;
+  chrome?: string;
 }
 
 export interface ProbeVerdict {
@@ -211,6 +226,10 @@ export function pin(
   workspace: string,
   options?: CaptureOptions & GenerateOptions,
 ): Promise<Result<{ capture: CaptureReport; generate: GenerateReport | null; replay: ReplayReport | null }>>;
+export function verify(
+  workspace: string,
+  options?: { base?: string; shard?: Shard; jobs?: number; chrome?: string },
+): Promise<Result<Verification>>;
 export function capture(
   workspace: string,
   options?: CaptureOptions & { shard?: Shard; dryRun?: boolean; sceneOnly?: boolean; baseline?: boolean; reason?: string },
@@ -268,7 +287,7 @@ export function shadow(workspace: string, options: ShadowOptions): Promise<Resul
 export function report(
   workspace: string,
   options?: ReportOptions,
-): Promise<Result<{ output: string | null; text: string | null; replay: ReplayReport | null; mutate: MutationReport | null }>>;
+): Promise<Result<{ output: string | null; text: string | null; replay: ReplayReport | null; verify: Verification | null; mutate: MutationReport | null }>>;
 export function doctor(
   workspace: string,
   options?: { chrome?: string },

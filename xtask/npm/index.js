@@ -32,6 +32,7 @@ function run(words, options = {}, rest = []) {
 const inWorkspace = (command) => (workspace, options) => run([command], options, ['--', workspace]);
 
 export const pin = inWorkspace('pin');
+export const verify = inWorkspace('verify');
 export const capture = inWorkspace('capture');
 export const generateReplay = inWorkspace('generate-replay');
 export const replay = inWorkspace('replay');

@@ -24,6 +24,36 @@ pub struct Config {
     pub limits: Limits,
     pub tolerance: Tolerance,
     pub scenes: scenes::Settings,
+    /// The probes that `tracepin verify` runs. `tracepin probe <dir> record` lists them.
+    pub probes: Vec<ProbeEntry>,
+    /// The commands whose files `tracepin verify` checks. `tracepin files record` lists them.
+    pub files: Vec<FilesEntry>,
+}
+
+/// A folder's probe files, or with `target`, `function` and `corpus` one corpus in it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProbeEntry {
+    pub folder: String,
+    /// The module that exports `function`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    /// The JSONL file of calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corpus: Option<String>,
+    /// How many seconds one run may take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilesEntry {
+    pub manifest: String,
+    /// The program and its arguments. `{out}` stands for a fresh folder.
+    pub command: Vec<String>,
 }
 
 /// How the app is built and served.
@@ -119,7 +149,31 @@ impl Config {
         if path.exists() { Self::parse(&files::read_text(&path)?) } else { Ok(Self::default()) }
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    /// Puts an entry in the list `[[name]]`, in the place of one that has the same values for `keys`.
+    /// The rest of the file stays as it is.
+    pub fn list(workspace: &Workspace, name: &str, entry: &impl Serialize, keys: &[&str]) -> Result<()> {
+        let path = workspace.path(CONFIG);
+        let text = if path.exists() { files::read_text(&path)? } else { String::new() };
+        let mut document: toml_edit::DocumentMut = text.parse()?;
+        let entry = toml::to_string(entry)?.parse::<toml_edit::DocumentMut>()?.as_table().clone();
+
+        let written = document.remove(name).and_then(|item| item.into_array_of_tables().ok());
+        let mut list = written.unwrap_or_default();
+        let is_same = |table: &toml_edit::Table, key: &&str| {
+            table.get(key).and_then(|item| item.as_str()) == entry.get(key).and_then(|item| item.as_str())
+        };
+        if !list.iter().any(|table| keys.iter().all(|key| is_same(table, key))) {
+            list.push(toml_edit::Table::new());
+        }
+        for table in list.iter_mut().filter(|table| table.is_empty() || keys.iter().all(|key| is_same(table, key))) {
+            table.extend(entry.iter().map(|(key, value)| (key, value.clone())));
+        }
+        document.insert(name, list.into());
+        let edited = document.to_string();
+        if Self::parse(&edited)? == Self::parse(&text)? { Ok(()) } else { files::write(&path, edited) }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
         let value = toml::from_str(text).map_err(|error| anyhow!("{CONFIG}: {}", error.to_string().trim_end()))?;
         schema::parse(value, CONFIG)
     }
@@ -134,6 +188,20 @@ mod tests {
         let config = Config::parse("[limits]\ncalls = 5\n[tolerance]\nmasks = [{ key = 'id' }]").unwrap();
         assert_eq!(config.limits, Limits { calls: 5, ..Limits::default() });
         assert_eq!(config.tolerance.masks, [Mask::Key { key: "id".into() }]);
+    }
+
+    #[test]
+    fn listing_keeps_comments_and_replaces_the_same_entry() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = &Workspace::open(folder.path().try_into().unwrap()).unwrap();
+        files::write(&workspace.path(CONFIG), "# Ours.\nbundles = ['a.js']\n").unwrap();
+        let entry =
+            |manifest: &str, program: &str| FilesEntry { manifest: manifest.into(), command: vec![program.into()] };
+        for listed in [entry("a", "old"), entry("b", "other"), entry("a", "new")] {
+            Config::list(workspace, "files", &listed, &["manifest"]).unwrap();
+        }
+        assert_eq!(Config::load(workspace).unwrap().files, [entry("a", "new"), entry("b", "other")]);
+        assert!(files::read_text(&workspace.path(CONFIG)).unwrap().starts_with("# Ours.\nbundles = ['a.js']\n"));
     }
 
     #[test]

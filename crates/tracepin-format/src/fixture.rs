@@ -239,6 +239,28 @@ impl Map {
 }
 
 impl Fixtures {
+    /// Those of a workspace that has only other kinds of pin.
+    pub fn none(workspace: &Workspace) -> Self {
+        let manifest = Manifest {
+            version: FIXTURE.current(),
+            bundles: Vec::new(),
+            patterns: Vec::new(),
+            app: App::default(),
+            recordings: Vec::new(),
+            tapes: Vec::new(),
+            tests: Vec::new(),
+            unpinned: BTreeMap::new(),
+            generated: BTreeMap::new(),
+        };
+        Self {
+            folder: workspace.path(FIXTURES),
+            manifest,
+            fixtures: Vec::new(),
+            map: Map::default(),
+            accepted: Accepted::new(),
+        }
+    }
+
     /// Refuses fixtures that are incomplete, so that a lost case cannot pass by its absence.
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let (folder, manifest) = (workspace.path(FIXTURES), Manifest::load(workspace)?);

@@ -5,6 +5,8 @@ use std::fs::{File, TryLockError};
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::text::word;
+
 pub const STATES: &str = ".lab/state-dag.json";
 pub const CONFIG: &str = "tracepin.toml";
 pub const CHARACTERIZE: &str = ".lab/characterize";
@@ -19,23 +21,28 @@ pub const REPLAY_TESTS: &str = "tests/replay";
 #[derive(Debug, Clone)]
 pub struct Workspace {
     root: Utf8PathBuf,
+    /// As the user spelled it.
+    named: Utf8PathBuf,
     /// Folders that are somewhere else for now, and where.
     diverted: Vec<(String, Utf8PathBuf)>,
 }
 
 impl Workspace {
     pub fn open(root: &Utf8Path) -> Result<Self> {
+        let named = root.to_owned();
         let root = root
             .canonicalize_utf8()
             .with_context(|| format!("there is no workspace at {root}\nhelp: name the folder that holds your app"))?;
         // On Windows that is `\\?\C:\…`, in which neither `cmd.exe` nor npm will run.
         let plain = root.as_str().strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).map(Into::into);
-        Ok(Self { root: plain.unwrap_or(root), diverted: Vec::new() })
+        Ok(Self { root: plain.unwrap_or(root), named, diverted: Vec::new() })
     }
 
     /// The same workspace with one folder in another place, for a run that must leave the real one alone.
     pub fn divert(&self, folder: &str, to: Utf8PathBuf) -> Self {
-        Self { root: self.root.clone(), diverted: [self.diverted.clone(), vec![(folder.into(), to)]].concat() }
+        let mut diverted = self.clone();
+        diverted.diverted.insert(0, (folder.into(), to));
+        diverted
     }
 
     /// Refuses while another process does this job here. The system releases the lock however a process ends.
@@ -47,6 +54,19 @@ impl Workspace {
             bail!("another tracepin is {job} in {}\nhelp: wait for it to finish", self.root());
         }
         Ok(file)
+    }
+
+    /// A command line for this workspace, to run where this one was started. Each flag is `--name` or `--name=value`.
+    pub fn command(&self, verb: &str, flags: &[&str]) -> String {
+        let mut words = vec!["tracepin".to_owned(), verb.to_owned()];
+        if self.named != "." {
+            words.push(word(self.named.as_str()));
+        }
+        words.extend(flags.iter().map(|flag| match flag.split_once('=') {
+            Some((name, value)) => format!("{name}={}", word(value)),
+            None => word(flag),
+        }));
+        words.join(" ")
     }
 
     pub fn root(&self) -> &Utf8Path {

@@ -27,3 +27,19 @@ pub fn list<'a>(names: impl Iterator<Item = &'a String>) -> String {
     let more = names.len().checked_sub(LISTED + 1).map(|more| format!(" and {} more", more + 1));
     names[..names.len().min(LISTED)].join(", ") + &more.unwrap_or_default()
 }
+
+/// Recorded text as one word of a shell command.
+pub fn word(text: &str) -> String {
+    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c));
+    if is_plain { text.into() } else { format!("'{}'", escape(text).replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_holds_recorded_text_as_one_word() {
+        assert_eq!([word("Body.setMass"), word("a>b'$(c)")], ["Body.setMass", r"'a>b'\''$(c)'"]);
+    }
+}

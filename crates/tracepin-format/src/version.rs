@@ -34,6 +34,12 @@ impl Format {
         Version { schema_version: format!("{}@{}", self.name, self.schema), support_version: self.support }
     }
 
+    /// Whether a file starts as one of this kind does, in any version.
+    pub fn heads(self, start: &[u8]) -> bool {
+        let head: String = String::from_utf8_lossy(start).split_whitespace().take(3).collect();
+        head.trim_start_matches('\u{feff}').starts_with(&format!(r#"{{"schemaVersion":"{}@"#, self.name))
+    }
+
     /// Refuses a file that this binary would misread.
     pub fn check(self, found: &Version, file: &str) -> Result<()> {
         let current = self.current();

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 use tracepin_format::fixture::{self, Acceptance, Fixtures};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
 use tracepin_format::report::{Failure, Report, Verdict};
-use tracepin_node::Progress;
-use tracepin_replay::suite::{Entry, Selection};
+use tracepin_replay::Run;
+use tracepin_replay::suite::Entry;
 
 use crate::test_files;
 
@@ -23,12 +23,8 @@ pub struct Drift {
 }
 
 impl Drift {
-    pub fn find(workspace: &Workspace, fixtures: &Fixtures, progress: Progress) -> Result<Self> {
-        let options = tracepin_replay::Options { accept: true, ..Default::default() };
-        let run = tracepin_replay::replay(workspace, fixtures, &options, progress)?;
-        if let Some(cause) = &run.report.load_error {
-            bail!("there is nothing to accept while the code does not load: {cause}");
-        }
+    /// `run` asked for the expectation that would make each failure pass.
+    pub fn of(fixtures: &Fixtures, run: Run) -> Self {
         let mut offers: FxHashMap<String, Vec<_>> = FxHashMap::default();
         for (entry, answer) in Entry::all(fixtures).into_iter().zip(run.answers) {
             let red = answer.filter(|answer| answer.verdict() != Verdict::Passed);
@@ -42,7 +38,7 @@ impl Drift {
             let functions = candidate.recorded.functions.iter().zip(0..);
             functions.filter(|(_, index)| candidate.is_edited(*index)).map(|(function, _)| function.id.clone())
         });
-        Ok(Self { offers, edited: edited.collect(), report: run.report })
+        Self { offers, edited: edited.collect(), report: run.report }
     }
 
     /// False where the new code needs a host answer that was never recorded, or does not come to an end.
@@ -50,17 +46,8 @@ impl Drift {
         self.offers.contains_key(&failure.case)
     }
 
-    pub fn of_cases(&self, cases: &[String]) -> Result<Vec<&Failure>> {
-        let selection = Selection { filter: None, cases: cases.to_vec() };
-        selection.check(self.report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
-        Ok(self.report.failures.iter().filter(|failure| cases.contains(&failure.case)).collect())
-    }
-
     /// The failures of these functions, and those that nothing else can have caused.
-    pub fn of_functions(&self, functions: &[String]) -> Result<Vec<&Failure>> {
-        if let Some(unknown) = functions.iter().find(|id| !self.report.cases.iter().any(|case| case.function == **id)) {
-            bail!("no function with cases has the id {unknown}\nhelp: `tracepin show` lists them");
-        }
+    pub fn of_functions(&self, functions: &[String]) -> Vec<&Failure> {
         let failures = &self.report.failures;
         let is_own = |failure: &Failure| functions.contains(&failure.function);
         let explained: BTreeSet<&String> = failures.iter().filter(|f| is_own(f)).flat_map(|f| &f.edited).collect();
@@ -77,7 +64,7 @@ impl Drift {
         let explains_states = (!explained.is_empty() || failures.iter().any(|f| is_own(f) && f.is_boot()))
             && self.edited.iter().all(|edited| explained.contains(edited))
             && failures.iter().all(|failure| is_state(failure) || is_taken(failure));
-        Ok(failures.iter().filter(|failure| is_taken(failure) || is_state(failure) && explains_states).collect())
+        failures.iter().filter(|failure| is_taken(failure) || is_state(failure) && explains_states).collect()
     }
 
     /// Rewrites the expectations of these cases, and nothing else. Returns warnings.

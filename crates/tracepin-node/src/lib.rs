@@ -6,6 +6,8 @@ mod fault;
 mod pool;
 mod process;
 mod queue;
+mod runtime;
 
 pub use fault::Fault;
 pub use pool::{Pool, Progress, Worker};
+pub use runtime::Runtime;

@@ -1,18 +1,19 @@
 //! Workers, and how jobs are shared out among them.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use anyhow::Result;
+use camino::Utf8Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracepin_format::protocol::Text;
 
-use crate::Fault;
+use crate::fault::Fault;
 use crate::process::Process;
 use crate::queue::Queue;
+use crate::runtime::Runtime;
 
 /// Told how many jobs of a phase are done, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
@@ -20,13 +21,11 @@ pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
 /// Workers, and a temporary folder for what is passed to them by path.
 pub struct Pool {
     workers: Vec<Worker>,
-    folder: Utf8PathBuf,
-    _temporary: tempfile::TempDir,
+    runtime: Arc<Runtime>,
 }
 
 pub struct Worker {
-    node: PathBuf,
-    script: PathBuf,
+    runtime: Arc<Runtime>,
     /// None after a fault, until the next job.
     process: Option<Process>,
 }
@@ -34,26 +33,16 @@ pub struct Worker {
 impl Pool {
     /// Starts a worker for each job that can run at once. It does not wait for them.
     pub fn start(jobs: usize) -> Result<Self> {
-        let node = which::which("node").ok().context(
-            "Node was not found on the PATH, and tracepin runs the tests in it\nhelp: install Node 20 or later from https://nodejs.org",
-        )?;
-        let mut builder = tempfile::Builder::new();
-        let temporary = builder.prefix("tracepin-").disable_cleanup(tracing::enabled!(tracing::Level::DEBUG)).tempdir();
-        let temporary = temporary.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
-        let folder = Utf8PathBuf::try_from(temporary.path().to_owned())?;
-        let script = tracepin_runtime::unpack(folder.join("runtime").as_std_path())?.join("worker.js");
-        let worker = |_| {
-            let process = Some(Process::spawn(&node, &script)?);
-            Ok(Worker { node: node.clone(), script: script.clone(), process })
-        };
+        let runtime = Arc::new(Runtime::unpack()?);
+        let worker = |_| Ok(Worker { process: Some(Process::spawn(&runtime)?), runtime: runtime.clone() });
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let workers = (0..jobs.clamp(1, cores)).map(worker).collect::<Result<_>>()?;
-        tracing::debug!("started the workers; their files are in {folder}");
-        Ok(Self { workers, folder, _temporary: temporary })
+        tracing::debug!("started the workers; their files are in {}", runtime.folder());
+        Ok(Self { workers, runtime })
     }
 
     pub fn folder(&self) -> &Utf8Path {
-        &self.folder
+        self.runtime.folder()
     }
 
     /// Gives each item to the next free worker, the costliest first. The results keep the items' order.
@@ -125,7 +114,7 @@ impl Worker {
         }
         let garbled = |error| Fault::Refused(format!("its answer is not understood: {error}"));
         // Only a worker that finished its job is used again.
-        let process = self.process.take().map_or_else(|| Process::spawn(&self.node, &self.script), Ok);
+        let process = self.process.take().map_or_else(|| Process::spawn(&self.runtime), Ok);
         let mut process = process.map_err(|error| Fault::Refused(format!("{error:#}")))?;
         let request = serde_json::to_string(job).map_err(garbled)? + "\n";
         tracing::debug!("sent {:.600}", request.trim_end());

@@ -1,7 +1,6 @@
 //! One Node process, its lines, and the watchdog over its silence.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
@@ -9,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::Fault;
+use crate::fault::Fault;
+use crate::runtime::Runtime;
 
 const TICK: Duration = Duration::from_millis(250);
 /// A worker that uses no CPU is given up after this many times its limit.
@@ -32,9 +32,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(node: &Path, script: &Path) -> Result<Self> {
-        let mut command = Command::new(node);
-        command.args(NODE_FLAGS).arg(script).env_remove("NODE_OPTIONS");
+    pub fn spawn(runtime: &Runtime) -> Result<Self> {
+        let mut command = runtime.command(&NODE_FLAGS, "worker.js");
+        command.env_remove("NODE_OPTIONS");
         // A worker opens no connection, and Node would take longer to read these than to start.
         command.env_remove("NODE_EXTRA_CA_CERTS");
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -49,7 +49,7 @@ impl Process {
             let mut lines = stdout.into_iter().flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
             lines.try_for_each(|line| sender.send(line))
         });
-        let mut child = child.recv()?.with_context(|| format!("could not start {}", node.display()))?;
+        let mut child = child.recv()?.context("could not start Node")?;
         let stderr = child.stderr.take().map(|mut stderr| {
             std::thread::spawn(move || {
                 let mut bytes = Vec::new();

@@ -3,10 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use crate::ending::Ending;
 use crate::system::Guard;
 
+const POLL: Duration = Duration::from_millis(5);
 const LOG: &str = "output.log";
 
 /// A program and all that it starts, with a temporary folder. Dropping it ends them and removes the folder.
@@ -22,6 +24,15 @@ impl Process {
         let log = std::fs::File::create(folder.path().join(LOG))?;
         let mut command = command(folder.path());
         command.stdin(Stdio::piped()).stdout(log.try_clone()?).stderr(log);
+        Self::guarded(command, ending, folder)
+    }
+
+    /// For a command whose input and output the caller has set.
+    pub fn spawn_as_is(ending: Ending, command: Command) -> io::Result<Self> {
+        Self::guarded(command, ending, tempfile::Builder::new().prefix("tracepin-").tempdir()?)
+    }
+
+    fn guarded(mut command: Command, ending: Ending, folder: tempfile::TempDir) -> io::Result<Self> {
         let (child, guard) = Guard::spawn(&mut command, ending, folder.path())?;
         Ok(Self { child, guard, folder: folder.keep() })
     }
@@ -33,6 +44,15 @@ impl Process {
 
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         self.child.try_wait().ok().flatten()
+    }
+
+    /// None if it is still running after `limit`.
+    pub fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
+        let started = Instant::now();
+        while self.exit_status().is_none() && started.elapsed() < limit {
+            std::thread::sleep(POLL);
+        }
+        self.exit_status()
     }
 
     /// All that it has printed.

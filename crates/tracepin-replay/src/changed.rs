@@ -83,7 +83,7 @@ impl LastRun {
 }
 
 impl Snapshot {
-    /// `fixtures` is their [`tracepin_suite::cache::fixtures_digest`].
+    /// `fixtures` changes with them, the config and the tools.
     pub fn of(fixtures: &str, candidates: &[Candidate]) -> Self {
         let mut frame = Sha256::new_with_prefix(fixtures);
         let bodies = candidates.iter().map(|candidate| hash_bodies(candidate, &mut frame)).collect();

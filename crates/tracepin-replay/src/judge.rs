@@ -9,7 +9,8 @@ use tracepin_app::sources::Sources;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
-use tracepin_format::report::{CaseVerdict, Failure, Report, Verdict};
+use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict};
+use tracepin_suite::case_advice;
 
 use crate::suite::{Answers, Entry, Kind};
 
@@ -101,12 +102,26 @@ fn failure(entry: &Entry, answer: &Answer) -> Failure {
         verdict: answer.verdict(),
         message: answer.message().into(),
         state: entry.tape.state.clone(),
-        location: None,
         call: entry.case().map(|case| case.call.clone()),
         difference: answer.difference.clone().map(Into::into),
-        caused_by: Vec::new(),
-        edited: Vec::new(),
+        ..Failure::default()
     }
+}
+
+fn advice(workspace: &Workspace, failure: &Failure) -> Advice {
+    let mut advice = case_advice(workspace, "replay", failure);
+    let is_found = failure.location.is_some();
+    if failure.verdict == Verdict::Failed && (is_found || failure.is_boot()) {
+        advice.if_intended = vec![workspace.command("accept", &[&format!("--function={}", failure.function)])];
+    }
+    if failure.verdict != Verdict::Failed {
+        advice.next.push(workspace.command("verify", &[]));
+    }
+    if failure.verdict != Verdict::Failed && !is_found && !failure.is_whole_page() {
+        let map = workspace.command("rebind", &[&format!("--map={}=<path>#<name>", failure.function)]);
+        advice.help.push(format!("if it moved, say where: {map}"));
+    }
+    advice
 }
 
 impl<'a> Judge<'a> {
@@ -255,6 +270,7 @@ impl<'a> Judge<'a> {
             let is_edited = |id: &&str| candidate.index(id).is_some_and(|function| candidate.is_edited(function));
             let entered = std::iter::once(entry.function()).chain(self.reached(index));
             failure.edited = entered.filter(is_edited).take(NAMED).map(Into::into).collect();
+            failure.advice = advice(workspace, &failure);
             Some(failure)
         };
         let mut failures: Vec<_> =

@@ -11,7 +11,7 @@ use tracepin_format::report::Report;
 use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
-use tracepin_suite::cache::{self, Inputs};
+use tracepin_suite::inputs::Inputs;
 
 use crate::changed::{LastRun, Reusable, Snapshot};
 use crate::execute::Execution;
@@ -33,6 +33,7 @@ pub struct Options {
     pub known: Known,
 }
 
+#[derive(Default)]
 pub struct Run {
     pub report: Report,
     /// In the order of [`Entry::all`].
@@ -71,7 +72,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         let places = subject::places(workspace, fixtures);
         (Candidate::load_all(workspace, fixtures, &places, &[Watch::Host, Watch::Cases]), places)
     };
-    let stored = || (cache::fixtures_digest(workspace), options.only_changed.then(|| LastRun::load(workspace)));
+    let stored = || (Inputs::default().digest(workspace), options.only_changed.then(|| LastRun::load(workspace)));
     let ((candidates, places), (fixtures_digest, last)) = rayon::join(load, stored);
     let candidates = match candidates? {
         Ok(candidates) => candidates,

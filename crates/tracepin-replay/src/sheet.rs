@@ -15,7 +15,7 @@ use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::protocol::Answer;
 use tracepin_format::shard::{Part, Shard};
 use tracepin_format::version::{Format, Version};
-use tracepin_suite::cache;
+use tracepin_suite::inputs::tool_version;
 
 use crate::Run;
 use crate::suite::{Answers, Entry};
@@ -55,7 +55,7 @@ impl Sheet {
 
     /// Keeps it for [`Known::kept`].
     pub fn keep(&self, workspace: &Workspace) -> Result<()> {
-        files::write(&workspace.path(CACHE).join(KEPT), serde_json::to_vec(&(cache::tool_version(), self))?)
+        files::write(&workspace.path(CACHE).join(KEPT), serde_json::to_vec(&(tool_version(), self))?)
     }
 }
 
@@ -63,7 +63,7 @@ impl Known {
     pub fn kept(workspace: &Workspace) -> Self {
         let bytes = std::fs::read(workspace.path(CACHE).join(KEPT)).unwrap_or_default();
         match serde_json::from_slice::<(String, Sheet)>(&bytes) {
-            Ok((tools, sheet)) if tools == cache::tool_version() => Self::Kept(sheet),
+            Ok((tools, sheet)) if tools == tool_version() => Self::Kept(sheet),
             _ => Self::Nothing,
         }
     }

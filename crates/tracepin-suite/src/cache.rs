@@ -1,30 +1,20 @@
-//! The last full report, kept until a file that it depends on changes.
+//! The last full report of a kind of pin, kept until a file that it depends on changes.
 //!
 //! A test runner asks once for each test file, often from several processes at once.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tracepin_format::files;
-use tracepin_format::layout::{CACHE, CONFIG, FIXTURES, REPLAY_TESTS, Workspace};
+use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::report::Report;
 
-/// Folders that hold no source of the app, or only ones that the last run names itself.
-const UNWATCHED: [&str; 3] = ["node_modules", "target", "coverage"];
-/// Files that decide what an import resolves to.
-const RESOLUTION: [&str; 3] = ["package.json", "tsconfig.json", "jsconfig.json"];
+pub use crate::inputs::Inputs;
 
-/// The files that a report depends on.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Inputs {
-    files: BTreeSet<String>,
-    /// Set when a build, or code that does not load, leaves open which files matter.
-    whole_workspace: bool,
-}
+/// The harness sets it to the same text for all the test files of one start of a test runner.
+const RUNNER: &str = "TRACEPIN_RUNNER";
 
 /// A report that has just been made.
 pub struct Fresh {
@@ -41,68 +31,10 @@ struct Stored {
     report: Report,
 }
 
-impl Inputs {
-    pub fn whole_workspace() -> Self {
-        Self { files: BTreeSet::new(), whole_workspace: true }
-    }
-
-    pub fn with(mut self, files: impl IntoIterator<Item = String>) -> Self {
-        self.files.extend(files);
-        self
-    }
-
-    /// Every path to look at, whether it exists or not.
-    fn paths(&self, workspace: &Workspace) -> Vec<String> {
-        let mut paths = self.files.clone();
-        let folders = self.files.iter().flat_map(|file| camino::Utf8Path::new(file).ancestors().skip(1));
-        let folders: BTreeSet<_> = folders.collect();
-        paths.extend(folders.iter().flat_map(|folder| RESOLUTION.map(|name| folder.join(name).into_string())));
-        paths.insert(CONFIG.into());
-        for folder in [FIXTURES, if self.whole_workspace { "" } else { REPLAY_TESTS }] {
-            let is_watched = |entry: &walkdir::DirEntry| {
-                let name = entry.file_name().to_string_lossy();
-                entry.depth() == 0
-                    || !entry.file_type().is_dir()
-                    || !(name.starts_with('.') || UNWATCHED.contains(&&*name))
-            };
-            let entries = walkdir::WalkDir::new(workspace.path(folder)).into_iter().filter_entry(is_watched).flatten();
-            let files = entries.filter(|entry| !entry.file_type().is_dir());
-            paths.extend(files.filter_map(|entry| Some(workspace.relative(entry.path().to_str()?))));
-        }
-        paths.into_iter().collect()
-    }
-
-    fn digest(&self, workspace: &Workspace) -> String {
-        let content = |path: &String| {
-            let path = Some(workspace.path(path)).filter(|path| path.is_file());
-            path.and_then(|path| std::fs::read(path).ok()).map(files::digest)
-        };
-        let hashes: Vec<_> = self.paths(workspace).into_par_iter().map(|path| (content(&path), path)).collect();
-        files::digest(format!("{hashes:?}{}", tool_version()))
-    }
-
-    /// When each of them that exists was last written.
-    pub fn stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
-        let modified = |path: &String| workspace.path(path).metadata().and_then(|file| file.modified()).ok();
-        self.paths(workspace).iter().filter_map(modified).collect()
-    }
-
-    pub fn changed_since(&self, workspace: &Workspace, time: SystemTime) -> bool {
-        let (stamps, now) = (self.stamps(workspace), SystemTime::now());
-        stamps.iter().any(|stamp| (time..=now).contains(stamp))
-    }
-}
-
-/// Changes with the fixtures, the config and the tools, and not with the app's code.
-pub fn fixtures_digest(workspace: &Workspace) -> String {
-    Inputs::default().digest(workspace)
-}
-
-/// Changes when tracepin or Node is replaced.
-pub fn tool_version() -> String {
-    let programs = [std::env::current_exe().ok(), which::which("node").ok()];
-    let stamps = programs.map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
-    format!("{stamps:?}")
+/// Where no list of files is known to be complete, as for a build, a report serves one start of a runner only.
+fn digest(workspace: &Workspace, inputs: &Inputs) -> String {
+    let runner = std::env::var(RUNNER).ok().filter(|_| inputs.are_open());
+    inputs.digest(workspace) + &runner.unwrap_or_default()
 }
 
 /// The report that is kept under `name`, unless its inputs have changed or it is older than `lifetime`.
@@ -119,7 +51,7 @@ pub fn shared(
         }
         let stored: Stored = serde_json::from_slice(&std::fs::read(&path).ok()?).ok()?;
         let report = Report { reused: stored.report.cases.len(), ..stored.report };
-        (stored.inputs.digest(workspace) == stored.digest).then_some(report)
+        (digest(workspace, &stored.inputs) == stored.digest).then_some(report)
     };
     if let Some(report) = stored() {
         return Ok(report);
@@ -129,7 +61,7 @@ pub fn shared(
         return Ok(report);
     }
     let Fresh { started, inputs, report } = run()?;
-    let stored = Stored { digest: inputs.digest(workspace), inputs, report };
+    let stored = Stored { digest: digest(workspace, &inputs), inputs, report };
     // Writing the same bytes again would leave the file its old age.
     let _ = std::fs::remove_file(&path);
     // A file that was saved during the run may not be the one that ran.

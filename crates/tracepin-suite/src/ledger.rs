@@ -4,40 +4,17 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::time::UNIX_EPOCH;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
+pub use tracepin_format::ledger::Status;
+use tracepin_format::ledger::{Entry, FORMAT, LEDGER};
 use tracepin_format::report::Report;
 use tracepin_format::text::escape;
-use tracepin_format::version::{Format, Version};
 
 use crate::scaffold::Summary;
 
-const LEDGER: &str = ".lab/ledger.jsonl";
 const IGNORE: &str = ".lab/.gitignore";
-const FORMAT: Format = Format::new("tracepin.ledger-entry", 1, 1);
-
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Green,
-    /// A partial success.
-    Yellow,
-    Red,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry<'a> {
-    #[serde(flatten)]
-    version: Version,
-    kind: &'a str,
-    unix_seconds: u64,
-    validator: &'a str,
-    #[serde(flatten)]
-    details: Value,
-}
 
 /// For a command that works through a list, of which `done` succeeded and `failed` did not.
 pub fn tally(workspace: &Workspace, command: &str, done: usize, failed: usize) {
@@ -47,10 +24,6 @@ pub fn tally(workspace: &Workspace, command: &str, done: usize, failed: usize) {
         _ => Status::Yellow,
     };
     result(workspace, command, status, json!({ "done": done, "failed": failed }));
-}
-
-pub fn replay(workspace: &Workspace, report: &Report) {
-    verdicts(workspace, "replay", report);
 }
 
 /// One failed case makes a run red, however many pass.

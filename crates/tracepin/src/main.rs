@@ -1,15 +1,16 @@
 //! The `tracepin` command line.
 
 mod commands;
+mod help;
+mod log;
 mod phases;
 mod prompt;
 mod scenes;
-mod tables;
 mod terminal;
 
 use std::io::Write;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::Outcome;
 
 #[global_allocator]
@@ -27,6 +28,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Pin(commands::pin::Args),
+    Verify(commands::verify::Args),
     Instrument(commands::instrument::Args),
     Capture(commands::capture::Args),
     GenerateReplay(commands::generate::Args),
@@ -51,8 +53,10 @@ enum Command {
 }
 
 fn main() {
-    terminal::start_log();
-    let outcome = match Cli::parse().command {
+    log::start();
+    let matches = help::grouped(Cli::command()).get_matches();
+    let outcome = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
+        Command::Verify(args) => commands::verify::run(args),
         Command::Instrument(args) => commands::instrument::run(args),
         Command::Capture(args) => commands::capture::run(args),
         Command::GenerateReplay(args) => commands::generate::run(args),
@@ -74,7 +78,7 @@ fn main() {
         Command::Probe(args) => commands::probe::run(args),
         Command::Files(args) => commands::files::run(args),
         Command::Doctor(args) => commands::doctor::run(args),
-        Command::Completions(args) => commands::completions::run(args),
+        Command::Completions(args) => commands::completions::run(args, Cli::command()),
     };
     exit(match outcome {
         Ok(Outcome::Clean) => 0,

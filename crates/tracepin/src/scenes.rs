@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use tracepin_capture::Launch;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::{Failure, Report, Verdict};
+use tracepin_format::report::Failure;
 use tracepin_format::states::States;
 use tracepin_scenes::{Case, Kind, Options, Taken};
 use tracepin_suite::{behavior, drift, ledger};
@@ -42,11 +42,11 @@ pub fn capture(workspace: &Workspace, flags: &capture::Flags, own: &Flags) -> Re
     let kinds = [own.scene_only.then_some(Kind::Scene), own.baseline.then_some(Kind::Smoke)];
     let cases = Case::of(workspace, &kinds.into_iter().flatten().collect::<Vec<_>>(), &flags.states)?;
     let taken = take(workspace, &cases, flags.launch.clone().into(), flags.jobs, own.reason.as_deref())?;
-    taken.replaced.iter().for_each(|failure| eprintln!("{}", block(failure)));
+    taken.replaced.iter().for_each(|failure| eprintln!("{}", drift::block(failure)));
     print_taken(&cases, &taken);
     if !taken.replaced.is_empty() {
         eprintln!("Replaced {}.", count(taken.replaced.len(), "earlier one"));
-        behavior::print_line(own.reason.as_deref().unwrap_or("<why>"));
+        terminal::print_reason(own.reason.as_deref());
     }
     ledger::tally(workspace, "capture", taken.done.len(), taken.refused.len());
 
@@ -94,34 +94,6 @@ pub fn print_taken(cases: &[Case], taken: &Taken) {
     let counts: Vec<_> =
         kinds.map(|kind| format!("{} of {}", of(kind, &taken.done), count(of(kind, cases), kind.noun()))).collect();
     eprintln!("Took {}.", counts.join(" and "));
-}
-
-pub fn print(report: &Report) {
-    for (index, failure) in report.failures.iter().enumerate() {
-        if is_echo(failure, &report.failures[..index]) {
-            continue;
-        }
-        eprint!("{}", block(failure));
-        let case = drift::word(&failure.case);
-        if failure.verdict == Verdict::Failed {
-            eprintln!("  rerun:        tracepin verify-states --case={case}");
-        }
-        if failure.difference.is_some() {
-            eprintln!("  if intended:  tracepin accept --case={case} --reason=…");
-        }
-        eprintln!();
-    }
-    terminal::print_masked(&report.tolerated);
-    let reused = if report.reused > 0 { " (from an earlier run)" } else { "" };
-    eprintln!("{} passed, {} failed, {} inconclusive{reused}.", report.passed, report.failed, report.inconclusive);
-}
-
-/// As for any case, but with each line of the message about a state that was not reached.
-pub fn block(failure: &Failure) -> String {
-    let mut lines = failure.message.lines();
-    let first = Failure { message: lines.next().unwrap_or_default().into(), ..failure.clone() };
-    let rest = lines.filter(|_| failure.difference.is_none()).map(|line| format!("  {}\n", escape(line)));
-    drift::block(&first) + &rest.collect::<String>()
 }
 
 /// A state that cannot be reached fails both of its cases alike.

@@ -4,23 +4,10 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 pub use tracepin_format::text::{count, escape, list};
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::fmt::time::uptime;
-use tracing_subscriber::prelude::*;
-
-/// With `TRACEPIN_LOG`, each phase says on stderr when it has ended.
-pub fn start_log() {
-    if std::env::var_os("TRACEPIN_LOG").is_none() {
-        return;
-    }
-    let log = tracing_subscriber::fmt::layer().with_timer(uptime()).with_level(false).with_writer(std::io::stderr);
-    let own = Targets::new().with_target("tracepin", tracing::Level::DEBUG);
-    tracing_subscriber::registry().with(log).with(own).init();
-}
+use tracepin_suite::{behavior, drift};
 
 /// Writes the command's one JSON document.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
@@ -43,18 +30,21 @@ pub fn progress(label: &'static str, length: usize) -> ProgressBar {
     bar
 }
 
-/// Prints a message of several lines after `error:`. Lines that start with `help:` or `note:` stand out.
 pub fn print_error(message: &str) {
-    let mut lines = message.lines().map(|line| escape(&line.replace('\t', "    ")));
-    eprintln!("{} {}", style("error:").for_stderr().red().bold(), lines.next().unwrap_or_default());
-    for line in lines {
-        match line.split_once(' ') {
-            Some((label @ ("help:" | "note:"), rest)) => {
-                eprintln!("{} {rest}", style(label).for_stderr().cyan().bold())
-            }
-            _ => eprintln!("{line}"),
-        }
-    }
+    eprint!("{}", drift::error(message));
+}
+
+pub fn warn(message: &str) {
+    eprintln!("warning: {}", escape(message));
+}
+
+/// After a command has changed expectations, for this reason or for one that the user has yet to give.
+pub fn print_reason(reason: Option<&str>) {
+    print_commit_line(&behavior::line(reason.unwrap_or("<why>")));
+}
+
+pub fn print_commit_line(line: &str) {
+    eprintln!("Put this line in the commit message:\n\n{}\n", escape(line));
 }
 
 /// An error and its causes on one line, followed by the further lines of each, such as `help:`.
@@ -63,14 +53,6 @@ pub fn describe(error: &anyhow::Error) -> String {
     let causes: Vec<_> = messages.iter().filter_map(|message| message.lines().next()).collect();
     let details = messages.iter().rev().flat_map(|message| message.lines().skip(1));
     details.fold(causes.join(": "), |text, line| text + "\n" + line)
-}
-
-/// Tells how often each mask applied, so that none hides anything unseen.
-pub fn print_masked(hits: &std::collections::BTreeMap<String, u64>) {
-    let each: Vec<_> = hits.iter().map(|(mask, hits)| format!("{} ({hits})", escape(mask))).collect();
-    if !each.is_empty() {
-        eprintln!("Masked: {}.", each.join(", "));
-    }
 }
 
 #[cfg(test)]

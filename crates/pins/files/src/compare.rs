@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use similar::TextDiff;
-
-use crate::{Content, Entry, Kind, Manifest};
+use tracepin_format::written::{Content, Entry, Kind, Manifest};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Drift {

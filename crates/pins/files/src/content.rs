@@ -3,9 +3,10 @@
 use std::io::{BufRead, BufReader, Read};
 
 use sha2::{Digest, Sha256};
+use tracepin_format::report::Hits;
+use tracepin_format::written::Content;
 
 use crate::masks::Masks;
-use crate::{Content, Hits};
 
 /// A file is text if this much of its start has no NUL.
 const SNIFFED_BYTES: usize = 64 << 10;

@@ -2,13 +2,13 @@
 //!
 //! This crate knows nothing of JavaScript or the browser.
 
+mod command;
 mod compare;
 mod content;
-mod manifest;
 mod masks;
+mod pins;
 mod run;
 
-pub use compare::{Change, Drift, compare};
-pub use manifest::{Content, Entry, Kind, Manifest};
-pub use masks::Hits;
-pub use run::run;
+pub use command::Command;
+pub use compare::{Change, Drift};
+pub use pins::Files;

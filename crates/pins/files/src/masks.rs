@@ -3,14 +3,11 @@
 //! `built 2031-04-05T06:07:08Z in /tmp/x1y2/a` becomes `built {timestamp} in {tmp}/a`.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
 use camino::Utf8Path;
 use regex::bytes::{Captures, Regex};
-
-/// How often each mask applied, by its name.
-pub type Hits = BTreeMap<String, u64>;
+use tracepin_format::report::Hits;
 
 const UUID: &str = r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 

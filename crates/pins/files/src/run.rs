@@ -5,38 +5,42 @@ use std::fs::{File, Metadata};
 use std::io::Seek;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
+use tracepin_format::report::Hits;
+use tracepin_format::written::{Entry, FORMAT, Kind, Manifest};
+use tracepin_process::{Ending, Process};
 
-use crate::manifest::FORMAT;
+use crate::content;
 use crate::masks::Masks;
-use crate::{Entry, Hits, Kind, Manifest, content};
 
 const OUT: &str = "{out}";
 
 /// Gives the command a fresh folder: as `{out}` if it mentions that, and otherwise as its working folder.
-pub fn run(command: &[String], own_masks: &[String]) -> Result<Manifest> {
+/// `current` is the folder that its paths are relative to.
+pub fn run(current: &Utf8Path, command: &[String], own_masks: &[String]) -> Result<Manifest> {
     let (program, args) = command.split_first().context("there is no command to run\nhelp: put it after `--`")?;
     let folder = tempfile::Builder::new().prefix("tracepin-out-").tempdir();
     let folder = folder.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
     let out = Utf8Path::from_path(folder.path()).context("TMPDIR is not UTF-8")?.canonicalize_utf8()?;
     let masks = Masks::new(&out, own_masks)?;
 
-    let found = which::which(program).ok();
+    let found = which::which_in(program, std::env::var_os("PATH"), current).ok();
     let found = found.with_context(|| format!("there is no program {program}\nhelp: check its name and the PATH"))?;
     let mut child = Command::new(std::path::absolute(found)?);
     child.args(args.iter().map(|arg| arg.replace(OUT, out.as_str())));
     let runs_inside = !args.iter().any(|arg| arg.contains(OUT));
-    if runs_inside {
-        child.current_dir(&out);
-    }
+    child.current_dir(if runs_inside { &out } else { current });
     // Files, unlike pipes, hold any amount, and do not wait for a process that the command left running.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     child.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-    let status = child.status().with_context(|| format!("could not start {program}"))?;
+    let process = Process::spawn_as_is(Ending::AtOnce, child);
+    let status = process.with_context(|| format!("could not start {program}"))?.wait(Duration::MAX);
+    let status = status.with_context(|| format!("{program} did not end"))?;
     // "No such file" is a steady result, and would match whatever became of the script.
-    let is_left_behind = |arg: &&str| Path::new(arg).is_file() && !out.join(arg).exists();
+    let is_left_behind = |arg: &&str| current.join(arg).is_file() && !out.join(arg).exists();
     let mut words = args.iter().flat_map(|arg| std::iter::once(arg.as_str()).chain(arg.split_whitespace()));
     if let Some(arg) = words.find(is_left_behind).filter(|_| runs_inside && !status.success()) {
         bail!(
@@ -49,7 +53,7 @@ pub fn run(command: &[String], own_masks: &[String]) -> Result<Manifest> {
     Ok(Manifest {
         version: FORMAT.current(),
         command: command.into(),
-        revision: revision(),
+        revision: revision(current),
         masks: own_masks.into(),
         exit_code: status.code().with_context(|| {
             format!("{program} did not finish: it ended with {status}\nhelp: run it by itself to see why")
@@ -60,8 +64,8 @@ pub fn run(command: &[String], own_masks: &[String]) -> Result<Manifest> {
     })
 }
 
-fn revision() -> Option<String> {
-    let output = Command::new("git").args(["rev-parse", "--verify", "HEAD"]).output().ok()?;
+fn revision(current: &Utf8Path) -> Option<String> {
+    let output = Command::new("git").current_dir(current).args(["rev-parse", "--verify", "HEAD"]).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().into())
 }
 

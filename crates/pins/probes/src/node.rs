@@ -1,21 +1,22 @@
 //! Runs `runtime-js/probe/main.js`, in a new process each time, so that no run sees another's state.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Opaque;
+use tracepin_format::probe::Recording;
+use tracepin_format::report::Hits;
+use tracepin_node::Runtime;
+use tracepin_process::{Ending, Process};
 
-use crate::recording::Recording;
+use crate::options::Options;
 use crate::source::Source;
-use crate::{Options, Verdict};
 
-const POLL: Duration = Duration::from_millis(5);
 /// How much of a crashed Node's stderr is shown.
 const LAST_LINES: usize = 12;
 
@@ -24,9 +25,7 @@ pub struct Node {
     pub current: Option<PathBuf>,
     tolerance: Tolerance,
     timeout: Duration,
-    program: PathBuf,
-    script: PathBuf,
-    folder: tempfile::TempDir,
+    runtime: Runtime,
 }
 
 pub enum Run {
@@ -53,24 +52,16 @@ struct Answer {
     name: Option<String>,
     results: Option<Opaque>,
     drift: Option<Vec<String>>,
-    masked: BTreeMap<String, u64>,
+    masked: Hits,
 }
 
 impl Node {
     pub fn new(options: &Options) -> Result<Self> {
-        let program = which::which("node").ok().context(
-"Node was not found on the PATH, and probes run in it\nhelp: install Node 20 or later from https://nodejs.org",
-)?;
-        let folder = tempfile::Builder::new().prefix("tracepin-").tempdir();
-        let folder = folder.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
-        let script = tracepin_runtime::unpack(&folder.path().join("runtime"))?.join("probe/main.js");
         Ok(Self {
             current: None,
             tolerance: options.tolerance.clone(),
             timeout: options.timeout,
-            program,
-            script,
-            folder,
+            runtime: Runtime::unpack()?,
         })
     }
 
@@ -82,58 +73,52 @@ impl Node {
         match self.ask(&Job::Run { source, tolerance: &self.tolerance }, timeout, coverage)? {
             (Answer { error: Some(error), .. }, _) => bail!("{}: {error}", source.file()),
             (Answer { name: Some(name), results: Some(results), masked, .. }, _) => {
-                Ok(Run::Finished(Recording::new(source, name, masked, results)))
+                let probe = source.file().file_name().filter(|_| matches!(source, Source::Probe { .. }));
+                Ok(Run::Finished(Recording::new(name, probe.map(Into::into), masked, results)))
             }
             (Answer { name: Some(name), .. }, why) => Ok(Run::Unfinished { name, why }),
             (_, why) => bail!("{} could not be loaded and set up: {why}\n{}", source.file(), self.last_words()),
         }
     }
 
-    pub fn compare(&self, recorded: &Recording, replayed: &Recording) -> Result<Verdict> {
-        let mut verdict = Verdict { name: replayed.name.clone(), drift: Vec::new(), masked: replayed.masked.clone() };
-        if recorded.sha256 != replayed.sha256 {
-            let (recorded, replayed) = (&recorded.results, &replayed.results);
-            let (answer, why) =
-                self.ask(&Job::Compare { recorded, replayed, tolerance: &self.tolerance }, self.timeout, None)?;
-            let failed = || format!("could not compare the results of {}: {why}\n{}", verdict.name, self.last_words());
-            verdict.drift = answer.drift.with_context(failed)?;
-            verdict.masked.extend(answer.masked);
+    /// The first difference of each case that has one, and how often each mask applied.
+    pub fn compare(&self, recorded: &Recording, today: &Recording) -> Result<(Vec<String>, Hits)> {
+        let mut masked = today.masked.clone();
+        if recorded.sha256 == today.sha256 {
+            return Ok((Vec::new(), masked));
         }
-        Ok(verdict)
+        let job = Job::Compare { recorded: &recorded.results, replayed: &today.results, tolerance: &self.tolerance };
+        let (answer, why) = self.ask(&job, self.timeout, None)?;
+        let failed = || format!("could not compare the results of {}: {why}\n{}", today.name, self.last_words());
+        masked.extend(answer.masked);
+        Ok((answer.drift.with_context(failed)?, masked))
     }
 
     /// The last answer, and how Node ended, which explains an answer that is not whole.
     fn ask(&self, job: &Job, timeout: Duration, coverage: Option<&Path>) -> Result<(Answer, String)> {
         let [question, answer, stderr] =
-            ["job.json", "answer.json", "stderr"].map(|name| self.folder.path().join(name));
+            ["job.json", "answer.json", "stderr"].map(|name| self.runtime.folder().join(name));
         std::fs::write(&question, serde_json::to_vec(job)?)?;
         std::fs::write(&answer, "{}")?;
-        let mut command = Command::new(&self.program);
         // Before 20.19, Node needs the flag to take a `.js` file with `export` for a module.
-        command.args(["--experimental-detect-module", "--no-warnings"]).args([&self.script, &question, &answer]);
+        let mut command = self.runtime.command(&["--experimental-detect-module", "--no-warnings"], "probe/main.js");
+        command.args([&question, &answer]);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(stderr)?);
         command.envs(coverage.map(|folder| ("NODE_V8_COVERAGE", folder)));
         if let Some(folder) = &self.current {
             command.current_dir(folder);
         }
-        let mut child = command.spawn().with_context(|| format!("could not start {}", self.program.display()))?;
-        let started = Instant::now();
-        let ending = loop {
-            if let Some(status) = child.try_wait()? {
-                break format!("Node ended early, with {status}");
-            }
-            if started.elapsed() > timeout {
-                child.kill().and_then(|()| child.wait())?;
-                break format!("it did not finish within --timeout={} seconds", timeout.as_secs());
-            }
-            std::thread::sleep(POLL);
+        let ending = match Process::spawn_as_is(Ending::AtOnce, command).context("could not start Node")?.wait(timeout)
+        {
+            Some(status) => format!("Node ended early, with {status}"),
+            None => format!("it did not finish within --timeout={} seconds", timeout.as_secs()),
         };
         Ok((serde_json::from_slice(&std::fs::read(answer)?).unwrap_or_default(), ending))
     }
 
     /// What Node said of an uncaught error, which has its file and line, without Node's own frames.
     fn last_words(&self) -> String {
-        let stderr = std::fs::read(self.folder.path().join("stderr")).unwrap_or_default();
+        let stderr = std::fs::read(self.runtime.folder().join("stderr")).unwrap_or_default();
         let stderr = String::from_utf8_lossy(&stderr);
         let is_noise =
             |line: &str| ["node:internal", "Node.js v", "probe/main.js"].iter().any(|own| line.contains(own));

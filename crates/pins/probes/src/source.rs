@@ -9,17 +9,10 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tracepin_format::files;
 
-use crate::Options;
+use crate::options::{Corpus, Options};
 
 const ENDINGS: [&str; 3] = [".probe.js", ".probe.mjs", ".probe.cjs"];
 const LINE_HELP: &str = r#"help: write each line as {"id": "…", "args": […]} or {"id": "…", "kwargs": {…}}"#;
-
-/// An exported function, and a JSONL file of calls to it.
-pub struct Corpus {
-    pub target: Utf8PathBuf,
-    pub function: String,
-    pub cases: Utf8PathBuf,
-}
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -43,9 +36,11 @@ impl Source {
     }
 }
 
-pub(crate) fn find(Options { folder, corpus, .. }: &Options) -> Result<Vec<Source>> {
+/// `current` is where a path is looked up that the folder lacks.
+pub(crate) fn find(Options { folder, corpus, .. }: &Options, current: &Utf8Path) -> Result<Vec<Source>> {
     if let Some(Corpus { target, function, cases }) = corpus {
-        let (target, cases) = (locate(folder, target)?, read_cases(&locate(folder, cases)?)?);
+        let target = locate([folder, current], target)?;
+        let cases = read_cases(&locate([folder, current], cases)?)?;
         return Ok(vec![Source::Corpus { target, function: function.clone(), cases }]);
     }
     let missing = || format!("there is no folder {folder}\nhelp: name the folder that holds the *.probe.js files");
@@ -58,8 +53,8 @@ pub(crate) fn find(Options { folder, corpus, .. }: &Options) -> Result<Vec<Sourc
     Ok(probes.into_iter().map(|probe| Source::Probe { probe }).collect())
 }
 
-fn locate(folder: &Utf8Path, path: &Utf8Path) -> Result<Utf8PathBuf> {
-    let found = [folder.join(path), path.into()].into_iter().find(|path| path.is_file());
+fn locate([folder, current]: [&Utf8Path; 2], path: &Utf8Path) -> Result<Utf8PathBuf> {
+    let found = [folder.join(path), current.join(path)].into_iter().find(|path| path.is_file());
     found.with_context(|| format!("there is no file {path}\nhelp: give its path from {folder}, or from here"))
 }
 

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
+use tracepin_format::probe::Recording;
 
-use crate::Options;
 use crate::node::{Node, Run};
-use crate::recording::Recording;
+use crate::options::Options;
 use crate::source::{self, Source};
 
 pub struct Suite {
@@ -32,7 +32,7 @@ pub enum Checked {
 impl Suite {
     /// The probes will run in the folder `current`.
     pub fn open(options: &Options, current: &Utf8Path) -> Result<Self> {
-        let (sources, recorded) = (source::find(options)?, Recording::load_all(options)?);
+        let (sources, recorded) = (source::find(options, "".into())?, options.recordings()?);
         ensure!(
             !sources.is_empty() && !recorded.is_empty(),
             "there is no recorded probe in {}\nhelp: run `tracepin probe <dir> record` on the unchanged code",
@@ -60,7 +60,7 @@ impl Suite {
             Err(error) => return Ok(Checked::DoesNotLoad(format!("{error:#}"))),
         };
         let drift = match self.recorded.get(&result.name) {
-            Some(recorded) => self.node.compare(recorded, &result)?.drift.into_iter().next(),
+            Some(recorded) => self.node.compare(recorded, &result)?.0.into_iter().next(),
             None => Some("it has no recording".into()),
         };
         Ok(match drift {

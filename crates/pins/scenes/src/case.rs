@@ -124,11 +124,8 @@ impl Case {
             verdict,
             message,
             state: self.state.clone(),
-            location: None,
-            call: None,
             difference,
-            caused_by: Vec::new(),
-            edited: Vec::new(),
+            ..Failure::default()
         }
     }
 }

@@ -7,6 +7,7 @@ mod cache;
 mod case;
 mod judge;
 mod picture;
+mod pins;
 mod store;
 pub mod stubs;
 mod take;
@@ -16,6 +17,7 @@ use std::num::NonZeroUsize;
 
 pub use cache::cached;
 pub use case::{Case, Kind};
+pub use pins::Scenes;
 pub use take::{Taken, take};
 use tracepin_browser::Launch;
 pub use verify::verify;

@@ -4,17 +4,11 @@ use anyhow::Result;
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Failure, Verdict};
+use tracepin_suite::Accepted;
 use tracepin_suite::scaffold::{Fingerprints, Standing, Summary};
 
 use crate::tables::Tables;
 use crate::verify::Verified;
-
-#[derive(Default)]
-pub struct Accepted {
-    pub accepted: Vec<Failure>,
-    /// The chosen rows for which today's function gives nothing that a row can hold.
-    pub refused: Vec<Failure>,
-}
 
 /// Rewrites the chosen rows where they stand, in edited files too. A table whose function is gone or no longer
 /// pure is removed if all its rows are chosen.

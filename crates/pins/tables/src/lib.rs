@@ -11,15 +11,16 @@ mod facts;
 mod fill;
 mod jobs;
 mod language;
+mod pins;
 mod reason;
 mod stub;
 mod tables;
+pub mod today;
 mod verify;
 
-pub use accept::{Accepted, accept};
 pub use code::{Code, Sources};
 pub use fill::fill;
+pub use pins::TablePins;
 pub use reason::Kind;
 pub use stub::{FunctionReport, Stubbed, stub};
 pub use tables::Tables;
-pub use verify::{Verified, verify};

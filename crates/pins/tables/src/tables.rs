@@ -59,7 +59,7 @@ impl Tables {
         let mut files = Vec::new();
         for path in Self::candidates(workspace)? {
             let text = files::read_text(&workspace.path(&path)).ok();
-            if let Some(text) = text.filter(|text| text.contains(HARNESS) && text.contains("pure(")) {
+            if let Some(text) = text.filter(|text| has_tables(text)) {
                 let tables = with_written_tree(&text, &path, |tree| parse(&path, &text, tree))??;
                 files.push(TableFile { path, text, tables });
             }
@@ -118,6 +118,29 @@ pub fn render(name: &str, file: &str, rows: &[String]) -> String {
     let rows: String = rows.iter().map(|row| format!("  {row},\n")).collect();
     let values = [("name", &*quote(name)), ("file", &quote(file)), ("rows", &rows)];
     fill("table", &values)
+}
+
+fn has_tables(text: &str) -> bool {
+    text.contains(HARNESS) && text.contains("pure(")
+}
+
+/// A row as syntax, with no regard to its place or its layout.
+pub(crate) struct RowSyntax(Box<swc_core::ecma::ast::Expr>);
+
+impl PartialEq for RowSyntax {
+    fn eq(&self, other: &Self) -> bool {
+        swc_core::common::EqIgnoreSpan::eq_ignore_span(&self.0, &other.0)
+    }
+}
+
+/// The rows of all the tables in the text of a test file.
+pub(crate) fn rows_in(path: &str, text: &str) -> Option<Vec<RowSyntax>> {
+    let rows = |tree: &Program| {
+        let calls = tree.as_module().into_iter().flat_map(|module| &module.body).filter_map(call_of);
+        let lists = calls.filter_map(|call| call.args.last()?.expr.as_array());
+        lists.flat_map(|list| list.elems.iter().flatten()).map(|row| RowSyntax(row.expr.clone())).collect()
+    };
+    has_tables(text).then(|| with_written_tree(text, path, rows).ok())?
 }
 
 fn parse(path: &str, text: &str, tree: &Program) -> Result<Vec<Table>> {

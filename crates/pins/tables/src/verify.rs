@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::{CaseVerdict, Failure, Report, Verdict};
+use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict};
 
 use crate::analysis::Analysis;
 use crate::code::Code;
@@ -24,7 +24,7 @@ pub fn verify(workspace: &Workspace, code: &Result<Code, String>, tables: &Table
     match code {
         Ok(code) => run(workspace, code, &code.analyse()?, tables),
         Err(cause) => {
-            let mut verified = gather(tables, |table| (Verdict::Failed, None, alike(table, cause)));
+            let mut verified = gather(workspace, tables, |table| (Verdict::Failed, None, alike(table, cause)));
             verified.report.load_error = Some(cause.clone());
             Ok(verified)
         }
@@ -39,7 +39,7 @@ pub(crate) fn run(workspace: &Workspace, code: &Code, analysis: &Analysis, table
     });
     let mut answers = jobs::run::<Checked>(&jobs.collect::<Vec<_>>())?.into_iter();
     let mut tolerated = BTreeMap::new();
-    let mut verified = gather(tables, |table| {
+    let mut verified = gather(workspace, tables, |table| {
         let Some(function) = code.find(&table.file, &table.name) else {
             return (Verdict::Inconclusive, None, alike(table, &format!("it is not found in {}", table.file)));
         };
@@ -69,7 +69,11 @@ fn alike(table: &Table, message: &str) -> Vec<CheckedRow> {
 }
 
 /// `judge` gives the verdict of the rows that do not pass, the function's place, and each row's result.
-fn gather(tables: &Tables, mut judge: impl FnMut(&Table) -> (Verdict, Option<String>, Vec<CheckedRow>)) -> Verified {
+fn gather(
+    workspace: &Workspace,
+    tables: &Tables,
+    mut judge: impl FnMut(&Table) -> (Verdict, Option<String>, Vec<CheckedRow>),
+) -> Verified {
     let (mut cases, mut failures, mut rows_today) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (file, table) in tables.all() {
         let (verdict, location, rows) = judge(table);
@@ -87,10 +91,20 @@ fn gather(tables: &Tables, mut judge: impl FnMut(&Table) -> (Verdict, Option<Str
                 state: file.path.clone(),
                 location: location.clone(),
                 difference,
-                caused_by: Vec::new(),
-                edited: Vec::new(),
+                advice: advice(workspace, table, verdict, location.is_some()),
+                ..Failure::default()
             }));
         }
     }
     Verified { report: Report::new(cases, failures), today: rows_today }
+}
+
+fn advice(workspace: &Workspace, table: &Table, verdict: Verdict, is_found: bool) -> Advice {
+    let accept = workspace.command("accept", &[&format!("--function={}", table.name)]);
+    let mut advice = Advice { if_intended: vec![accept], ..Advice::default() };
+    if verdict != Verdict::Failed {
+        advice.help.extend((!is_found).then(|| "if it moved, correct `name` and `file` in its table".into()));
+        advice.help.push("accepting it drops its table".into());
+    }
+    advice
 }

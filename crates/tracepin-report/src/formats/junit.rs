@@ -1,4 +1,4 @@
-//! JUnit XML: a suite for each generated test file's subject, and one for the boots and state replays.
+//! JUnit XML: a suite for each generated test file's subject, one for the boots and state replays, and one for the rest.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use tracepin_app::subject::test_path;
 use tracepin_format::report::{CaseVerdict, Verdict};
 use tracepin_format::text::escape;
+use tracepin_suite::drift::details;
 
-use super::details;
 use crate::Overview;
 
 const PAGES: &str = "(pages)";
+const OTHERS: &str = "(other pins)";
 
 /// An inconclusive case is an error, or with `lenient` is skipped.
 pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
@@ -22,7 +23,7 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
     let homes: FxHashMap<&str, _> =
         tests.flat_map(|(test, fixture)| fixture.cases.iter().map(move |case| (&*case.id, (test, case)))).collect();
     let element = |verdict| match verdict {
-        Verdict::Passed => None,
+        Verdict::Passed | Verdict::Reshaped => None,
         Verdict::Failed => Some("failure"),
         Verdict::Inconclusive if !lenient => Some("error"),
         Verdict::Inconclusive | Verdict::Retired => Some("skipped"),
@@ -34,7 +35,10 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
     };
     let mut suites = BTreeMap::<&str, Vec<&CaseVerdict>>::new();
     for case in &report.cases {
-        suites.entry(homes.get(&*case.case).map_or(PAGES, |(test, _)| &test.subject)).or_default().push(case);
+        suites
+            .entry(homes.get(&*case.case).map_or(unfiled(&case.case), |(test, _)| &test.subject))
+            .or_default()
+            .push(case);
     }
 
     let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
@@ -46,7 +50,7 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
                 Some((test, case)) => {
                     (&**function, format!("{id}: {}", case.call), format!(r#" file="{}""#, xml(&test_path(&test.file))))
                 }
-                None => (PAGES, id.clone(), String::new()),
+                None => (unfiled(id), id.clone(), String::new()),
             };
             write!(out, r#"    <testcase classname="{}" name="{}"{file}"#, xml(class), xml(&name))?;
             let Some(element) = element(*verdict) else {
@@ -62,6 +66,11 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
         out += "  </testsuite>\n";
     }
     Ok(out + "</testsuites>\n")
+}
+
+/// The suite of a test that is no recorded call.
+fn unfiled(id: &str) -> &'static str {
+    if id.starts_with("boot:") || id.starts_with("state:") { PAGES } else { OTHERS }
 }
 
 /// XML has no way to hold control characters, U+FFFE or U+FFFF.

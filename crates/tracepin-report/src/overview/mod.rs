@@ -15,6 +15,7 @@ use tracepin_format::catalog::{Loc, Position};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, Verdict};
+use tracepin_format::verification::Verification;
 use tracepin_replay::Run;
 
 use crate::mutants::Mutants;
@@ -22,6 +23,8 @@ use crate::mutants::Mutants;
 pub struct Overview<'a> {
     pub workspace: &'a Workspace,
     pub fixtures: &'a Fixtures,
+    pub verification: &'a Verification,
+    /// That of the verification: every kind of pin.
     pub report: &'a Report,
     /// Empty if today's code does not load.
     pub code: Code<'a>,
@@ -43,9 +46,14 @@ pub struct Totals {
 
 impl<'a> Overview<'a> {
     /// `run` is a whole replay that observed its cases.
-    pub fn new(workspace: &'a Workspace, fixtures: &'a Fixtures, run: &'a Run) -> Result<Self> {
+    pub fn new(
+        workspace: &'a Workspace,
+        fixtures: &'a Fixtures,
+        run: &'a Run,
+        verification: &'a Verification,
+    ) -> Result<Self> {
         let (code, mutants) = (Code::new(workspace, fixtures, run)?, Mutants::load(workspace)?);
-        Ok(Self { workspace, fixtures, report: &run.report, code, mutants, run })
+        Ok(Self { workspace, fixtures, verification, report: &verification.report, code, mutants, run })
     }
 
     pub fn totals(&self) -> Totals {

@@ -1,28 +1,12 @@
 //! The hash of each test file as a tool wrote it. A file with another hash is the user's.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Result, anyhow, bail};
-use camino::{Utf8Component, Utf8Path};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use anyhow::Result;
+use camino::Utf8Path;
 use tracepin_format::files;
+use tracepin_format::fingerprints::{FINGERPRINTS, Stored, parse};
 use tracepin_format::layout::Workspace;
 
 use super::Summary;
-
-pub const FINGERPRINTS: &str = "tests/.seed-fingerprints.json";
-const SCHEMA: &str = "shibuk-seed-fingerprints/v1";
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Stored {
-    schema_version: String,
-    scaffolds: BTreeMap<String, String>,
-    /// Other tools write this file too.
-    #[serde(flatten)]
-    rest: Map<String, Value>,
-}
 
 #[derive(Debug)]
 pub struct Fingerprints {
@@ -45,7 +29,7 @@ impl Fingerprints {
         let path = workspace.path(FINGERPRINTS);
         let stored = match path.exists() {
             true => parse(&files::read_text(&path)?)?,
-            false => Stored { schema_version: SCHEMA.into(), scaffolds: BTreeMap::new(), rest: Map::new() },
+            false => Stored::default(),
         };
         Ok(Self { workspace: workspace.clone(), stored })
     }
@@ -112,39 +96,5 @@ impl Fingerprints {
         let name = Utf8Path::new(path).file_name().unwrap_or_default();
         let is_same = |key: &&String| key.ends_with(name) && self.workspace.relative(key) == path;
         self.stored.scaffolds.keys().find(is_same).map_or(path, String::as_str).into()
-    }
-}
-
-fn parse(text: &str) -> Result<Stored> {
-    let help = "help: restore it from version control, or have the tool that made the scaffolds write it again";
-    let stored: Stored = serde_json::from_str(text).map_err(|error| anyhow!("{FINGERPRINTS}: {error}\n{help}"))?;
-    if stored.schema_version != SCHEMA {
-        bail!("{FINGERPRINTS} is {}, and this tracepin reads {SCHEMA}\n{help}", stored.schema_version);
-    }
-    for (path, hash) in &stored.scaffolds {
-        let is_inside = |part| matches!(part, Utf8Component::Normal(_) | Utf8Component::CurDir);
-        if !Utf8Path::new(path).components().all(is_inside) {
-            bail!("{FINGERPRINTS} lists {path}, which is not a path inside the workspace\n{help}");
-        }
-        if hash.len() != 64 || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            bail!("{FINGERPRINTS}: the hash of {path} is not a SHA-256 in hexadecimal\n{help}");
-        }
-    }
-    Ok(stored)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_fault_is_named() {
-        let error = |scaffolds: &str, schema: &str| {
-            parse(&format!("{{\"schemaVersion\": \"{schema}\",\n\"scaffolds\": {scaffolds}}}")).unwrap_err().to_string()
-        };
-        assert!(error("{", SCHEMA).contains("line 2"));
-        assert!(error("{}", "other/v2").contains("is other/v2"));
-        assert!(error(r#"{"../a.test.js": ""}"#, SCHEMA).contains("not a path inside"));
-        assert!(error(r#"{"tests/a.test.js": "12"}"#, SCHEMA).contains("not a SHA-256"));
     }
 }

@@ -9,5 +9,6 @@ mod summary;
 mod todos;
 
 pub use find::{Scaffold, Selection, find};
-pub use fingerprints::{FINGERPRINTS, Fingerprints, Standing};
+pub use fingerprints::{Fingerprints, Standing};
 pub use summary::{Gap, GapKind, Summary};
+pub use tracepin_format::fingerprints::FINGERPRINTS;

@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 
 use super::Outcome;
 
@@ -13,10 +12,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args, mut command: clap::Command) -> Result<Outcome> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "tracepin", &mut script);
+    clap_complete::generate(args.shell, &mut command, "tracepin", &mut script);
     std::io::stdout().write_all(&script).context("could not write to stdout")?;
     Ok(Outcome::Clean)
 }

@@ -1,16 +1,16 @@
 //! `tracepin files`: pins what any command writes.
 
-use anyhow::Result;
-use camino::Utf8PathBuf;
-use console::style;
-use tracepin_files::{Drift, Manifest};
-use tracepin_suite::behavior;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use tracepin_files::Command;
+use tracepin_format::config::FilesEntry;
+use tracepin_format::layout::Workspace;
+use tracepin_format::written::Manifest;
+use tracepin_suite::golden::{Recorded, Run};
+use tracepin_suite::{behavior, drift};
 
 use super::{Action, Outcome};
 use crate::terminal::{self, count, escape};
-
-/// How much of one diff the terminal shows. `--json` has all of it.
-const DIFF_LINES: usize = 40;
 
 /// Pin the files, output and exit code of any command
 #[derive(Debug, clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
     action: Action,
     /// Where the recording is kept
     #[arg(long, value_name = "FILE")]
-    manifest: Utf8PathBuf,
+    manifest: String,
     /// Also mask what this regular expression matches; may be repeated [default: the manifest's]
     #[arg(long = "mask", value_name = "REGEX")]
     masks: Vec<String>,
@@ -34,63 +34,55 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let Args { action, manifest: path, command, .. } = &args;
-    let earlier = (*action == Action::Verify || path.exists()).then(|| Manifest::load(path)).transpose()?;
-    let masks = earlier.as_ref().filter(|_| args.masks.is_empty()).map_or(&args.masks, |earlier| &earlier.masks);
-    let now = tracepin_files::run(command, masks)?;
-    let drift = earlier.as_ref().map(|earlier| tracepin_files::compare(earlier, &now)).unwrap_or_default();
-    let unstable = match action {
-        Action::Record => tracepin_files::compare(&now, &tracepin_files::run(command, masks)?),
-        Action::Verify => Vec::new(),
-    };
-
-    let paths = count(now.files.len(), "path");
-    if !unstable.is_empty() {
-        print("UNSTABLE", &unstable);
-        terminal::print_error(
-            "two runs differ, so nothing was recorded\nhelp: make the command repeatable, or pass --mask=<regex>",
-        );
-    } else {
-        print("DRIFT", &drift);
-        terminal::print_masked(&now.masked());
-        match action {
-            Action::Record => {
-                now.save(path)?;
-                eprintln!("Recorded {paths} and exit code {} in {path}.", now.exit_code);
-                if now.exit_code != 0 {
-                    let said = now.stderr.lines.iter().flatten().rfind(|line| !line.trim().is_empty());
-                    let said = said.map(|line| format!(": {:.300}", escape(line))).unwrap_or_default();
-                    eprintln!("warning: what is pinned is a failure{said}");
-                }
-                if !drift.is_empty() {
-                    behavior::print_line(args.reason.as_deref().unwrap_or("<why>"));
-                }
-            }
-            Action::Verify if drift.is_empty() => eprintln!("MATCH: {paths}, the output and the exit code."),
-            Action::Verify => {
-                let revision = earlier.and_then(|earlier| earlier.revision).map(|id| format!(" at commit {id:.10}"));
-                let (differences, at) = (count(drift.len(), "difference"), escape(&revision.unwrap_or_default()));
-                eprintln!("{differences} from the recording{at}. If intended, record again with --reason=<text>.");
-            }
+    let workspace = &Workspace::open(".".into())?;
+    let command = Command::new(workspace, FilesEntry { manifest: args.manifest, command: args.command }, args.masks);
+    let (is_clean, document) = match args.action {
+        Action::Verify => {
+            let run = command.verify()?;
+            eprint!("{}", drift::render(&run.report));
+            (run.report.is_green(false), document(&run, "drift")?)
         }
-    }
+        Action::Record => record(command, args.reason.as_deref())?,
+    };
     if args.json {
-        let (paths, masked) = (now.files.len(), now.masked());
-        terminal::print_json(
-            &serde_json::json!({ "paths": paths, "masked": masked, "drift": drift, "unstable": unstable }),
-        )?;
+        terminal::print_json(&document)?;
     }
-    Ok(Outcome::clean_if(unstable.is_empty() && (*action == Action::Record || drift.is_empty())))
+    Ok(Outcome::clean_if(is_clean))
 }
 
-fn print(label: &str, found: &[Drift]) {
-    for Drift { path, message, diff, .. } in found {
-        eprintln!("{} {}: {}", style(label).for_stderr().red().bold(), escape(path), escape(message));
-        // `lines` would hide a `\r`, which may be the whole difference.
-        let lines: Vec<_> = diff.iter().flat_map(|diff| diff.split_terminator('\n')).collect();
-        lines.iter().take(DIFF_LINES).for_each(|line| eprintln!("  {:.300}", escape(line)));
-        if lines.len() > DIFF_LINES {
-            eprintln!("  … and {}, which --json shows", count(lines.len() - DIFF_LINES, "more line"));
+fn record(command: Command, reason: Option<&str>) -> Result<(bool, Value)> {
+    let recorded = command.record()?;
+    eprint!("{}", drift::recording(&recorded));
+    let run = match recorded {
+        Recorded::Stored(run) => run,
+        Recorded::Unstable(run) => {
+            terminal::print_error(
+                "two runs differ, so nothing was recorded\nhelp: make the command repeatable, or pass --mask=<regex>",
+            );
+            return Ok((false, document(&run, "unstable")?));
         }
+    };
+    let Manifest { files, exit_code, stderr, .. } = today(&run)?;
+    eprintln!("Recorded {} and exit code {exit_code} in {}.", count(files.len(), "path"), escape(&run.taken[0].name));
+    if *exit_code != 0 {
+        let said = stderr.lines.iter().flatten().rfind(|line| !line.trim().is_empty());
+        let said = said.map(|line| format!(": {line:.300}")).unwrap_or_default();
+        terminal::warn(&format!("what is pinned is a failure{said}"));
     }
+    if run.report.failed > 0 {
+        terminal::print_reason(reason);
+    }
+    Ok((true, document(&run, "drift")?))
+}
+
+fn today<'a>(run: &'a Run<Command>) -> Result<&'a Manifest> {
+    run.taken.iter().flat_map(|taken| &taken.result).next().context("the command gave no result")
+}
+
+/// The run's differences go in the list of this name.
+fn document(run: &Run<Command>, list: &str) -> Result<Value> {
+    let today = today(run)?;
+    let mut document = json!({ "paths": today.files.len(), "masked": today.masked(), "drift": [], "unstable": [] });
+    document[list] = json!(run.compared.iter().flat_map(|compared| &compared.drift).collect::<Vec<_>>());
+    Ok(document)
 }

@@ -85,7 +85,7 @@ pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags, spli
     }
     generated.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
     summarise(&generated);
-    flags.reason.iter().filter(|_| generated.test_files > 0).for_each(|reason| behavior::print_line(reason));
+    flags.reason.iter().filter(|_| generated.test_files > 0).for_each(|reason| terminal::print_reason(Some(reason)));
     Ok(generated)
 }
 

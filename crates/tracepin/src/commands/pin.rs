@@ -3,9 +3,10 @@
 use anyhow::Result;
 use tracepin_format::layout::{CHARACTERIZE, REPLAY_TESTS};
 use tracepin_generate::Split;
+use tracepin_suite::drift;
 
-use super::{Common, Outcome, capture, generate, replay};
-use crate::terminal;
+use super::{Common, Outcome, capture, generate};
+use crate::{phases, terminal};
 
 /// Capture the app, generate its tests, and run them
 #[derive(Debug, clap::Args)]
@@ -26,11 +27,14 @@ pub fn run(args: Args) -> Result<Outcome> {
         has_traces.then(|| generate::generate(workspace, Vec::new(), &args.generate, Split::Whole)).transpose()?;
     let has_tests = generated.as_ref().is_some_and(|generated| generated.test_files > 0);
     // Capture has just built the app.
-    let report = has_tests.then(|| replay::replay(workspace, &Default::default())).transpose()?.map(|run| run.report);
-    report.iter().for_each(replay::print);
+    let report = has_tests
+        .then(|| phases::with_bar(|progress| tracepin_cases::replay(workspace, &Default::default(), progress)))
+        .transpose()?
+        .map(|run| run.report);
+    report.iter().for_each(|report| eprint!("{}", drift::render(report)));
     let is_green = report.as_ref().is_some_and(|report| report.is_green(false));
     if is_green {
-        eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `tracepin replay` after each change.");
+        eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `tracepin verify` after each change.");
     }
     if args.common.json {
         terminal::print_json(&serde_json::json!({ "capture": captured, "generate": generated, "replay": report }))?;

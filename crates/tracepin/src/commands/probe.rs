@@ -1,36 +1,35 @@
 //! `tracepin probe`: pins what functions return in Node.
 
-use std::time::Duration;
-
 use anyhow::Result;
-use camino::Utf8PathBuf;
-use tracepin_format::config::Config;
+use serde_json::{Value, json};
+use tracepin_format::config::ProbeEntry;
 use tracepin_format::layout::Workspace;
-use tracepin_probes::{Corpus, DRIFT_REPORT, Options, Verdict};
-use tracepin_suite::behavior;
+use tracepin_probes::{DRIFT_REPORT, Folder};
+use tracepin_suite::golden::Recorded;
+use tracepin_suite::{behavior, drift};
 
 use super::{Action, Outcome};
-use crate::terminal::{self, count, escape};
+use crate::terminal::{self, escape};
 
 /// Pin what functions return in Node, without a browser
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The folder that holds the *.probe.js files, and gets the results
     #[arg(value_name = "DIR")]
-    folder: Utf8PathBuf,
+    folder: String,
     action: Action,
     /// A module to call for each line of --corpus, instead of running the probes
     #[arg(long, value_name = "FILE", requires_all = ["function", "corpus"])]
-    target: Option<Utf8PathBuf>,
+    target: Option<String>,
     /// The function that --target exports
     #[arg(long, value_name = "NAME", requires = "target")]
     function: Option<String>,
     /// Lines of {"id", "args"} or {"id", "kwargs"}
     #[arg(long, value_name = "JSONL", requires = "target")]
-    corpus: Option<Utf8PathBuf>,
-    /// How long one run of a probe, or of the corpus, may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
-    timeout: u64,
+    corpus: Option<String>,
+    /// How long one run of a probe, or of the corpus, may take [default: 60]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u64>,
     /// Why the new recording differs from the one that it replaces
     #[arg(long, value_name = "TEXT", value_parser = behavior::parse_reason)]
     reason: Option<String>,
@@ -39,70 +38,54 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
-    let corpus = args.target.zip(args.function).zip(args.corpus);
-    let options = &Options {
-        folder: &args.folder,
-        corpus: corpus.map(|((target, function), cases)| Corpus { target, function, cases }),
-        tolerance: Config::load(&Workspace::open(".".into())?)?.tolerance,
-        timeout: Duration::from_secs(args.timeout),
+pub fn run(Args { folder, action, target, function, corpus, timeout, reason, json }: Args) -> Result<Outcome> {
+    let workspace = &Workspace::open(".".into())?;
+    let entry = ProbeEntry { folder, target, function, corpus, timeout };
+    let probes = Folder::open(workspace, entry.clone())?;
+    let (is_clean, document) = match action {
+        Action::Record => record(probes, &entry, reason.as_deref())?,
+        Action::Verify => verify(probes, &entry)?,
     };
-    let (is_clean, document) = match args.action {
-        Action::Record => record(options, args.reason.as_deref())?,
-        Action::Verify => verify(options)?,
-    };
-    if args.json {
+    if json {
         terminal::print_json(&document)?;
     }
     Ok(Outcome::clean_if(is_clean))
 }
 
-fn record(options: &Options, reason: Option<&str>) -> Result<(bool, serde_json::Value)> {
-    let result = tracepin_probes::record(options)?;
-    for Verdict { name, drift, .. } in &result.unstable {
-        drift.iter().for_each(|moved| eprintln!("UNSTABLE {}: {}", escape(name), escape(moved)));
-    }
-    if result.unstable.is_empty() {
-        let replaced = print(&result.recorded, |line| line.starts_with("DRIFT"));
-        eprintln!("Recorded in {}.", options.folder.join("before"));
-        if !result.threw.is_empty() {
-            eprintln!("warning: what is pinned is a throw, in {}", escape(&terminal::list(result.threw.iter())));
+fn record(probes: Folder, entry: &ProbeEntry, reason: Option<&str>) -> Result<(bool, Value)> {
+    let recorded = probes.record()?;
+    eprint!("{}", drift::recording(&recorded));
+    let run = match recorded {
+        Recorded::Stored(run) => run,
+        Recorded::Unstable(run) => {
+            terminal::print_error(
+                "two runs differ, so nothing was recorded\n\
+                 help: fix the clock or the seed in `setup`, or add a mask under [tolerance] in tracepin.toml",
+            );
+            return Ok((false, json!({ "recorded": [], "unstable": run.compared, "threw": [] })));
         }
-        if replaced > 0 {
-            behavior::print_line(reason.unwrap_or("<why>"));
-        }
-    } else {
-        terminal::print_error(
-            "two runs differ, so nothing was recorded\n\
-             help: fix the clock or the seed in `setup`, or add a mask under [tolerance] in tracepin.toml",
-        );
+    };
+    eprintln!("Recorded in {}/before.", escape(&entry.folder));
+    // A corpus may well have calls that throw. In a probe, it may be a mistake.
+    let results = run.taken.iter().flat_map(|taken| &taken.result);
+    let threw: Vec<_> = results.filter(|it| it.probe.is_some() && it.threw()).map(|it| &it.name).collect();
+    if !threw.is_empty() {
+        terminal::warn(&format!("what is pinned is a throw, in {}", terminal::list(threw.iter().copied())));
     }
-    Ok((result.unstable.is_empty(), serde_json::to_value(result)?))
+    if run.report.failed > 0 {
+        terminal::print_reason(reason);
+    }
+    Ok((true, json!({ "recorded": run.compared, "unstable": [], "threw": threw })))
 }
 
-fn verify(options: &Options) -> Result<(bool, serde_json::Value)> {
-    let verdicts = tracepin_probes::verify(options)?;
-    let drifted = print(&verdicts, |_| true);
-    let (matched, report) = (verdicts.len() - drifted, options.folder.join(DRIFT_REPORT));
-    eprintln!("{matched} of {} matched; the report is {report}.", count(verdicts.len(), "probe"));
-    let unchecked = tracepin_probes::unchecked(options)?;
+fn verify(probes: Folder, entry: &ProbeEntry) -> Result<(bool, Value)> {
+    let run = probes.verify_with_evidence()?;
+    eprint!("{}", drift::render(&run.report));
+    eprintln!("The report is {}/{DRIFT_REPORT}.", escape(&entry.folder));
+    let unchecked = run.goldens.unchecked()?;
     if !unchecked.is_empty() {
-        let names = terminal::list(unchecked.iter());
-        eprintln!("Not checked: {}. The probes, and each corpus, need a run of their own.", escape(&names));
+        eprintln!("Not checked: {}. `tracepin verify` checks them all.", escape(&terminal::list(unchecked.iter())));
     }
-    if drifted > 0 {
-        eprintln!("If intended, record again with --reason=<text>.");
-    }
-    Ok((drifted == 0, serde_json::json!({ "matched": matched, "drifted": drifted, "probes": verdicts })))
-}
-
-/// Prints the chosen lines and the masks' hits, and tells how many verdicts have drift.
-fn print(verdicts: &[Verdict], is_shown: impl Fn(&String) -> bool) -> usize {
-    verdicts.iter().flat_map(Verdict::lines).filter(is_shown).for_each(|line| eprintln!("{}", escape(&line)));
-    let mut masked = std::collections::BTreeMap::new();
-    for (mask, hits) in verdicts.iter().flat_map(|verdict| &verdict.masked) {
-        *masked.entry(mask.clone()).or_default() += hits;
-    }
-    terminal::print_masked(&masked);
-    verdicts.iter().filter(|verdict| !verdict.drift.is_empty()).count()
+    let document = json!({ "matched": run.report.passed, "drifted": run.report.failed, "probes": run.compared });
+    Ok((run.report.is_green(false), document))
 }

@@ -6,7 +6,6 @@ use tracepin_app::refresh;
 use tracepin_format::fixture::MAP;
 use tracepin_format::layout::FIXTURES;
 use tracepin_generate::rebind::{self, Options, Plan};
-use tracepin_suite::drift;
 
 use super::{Common, Outcome};
 use crate::prompt;
@@ -94,7 +93,7 @@ fn print_edits(plan: &Plan) {
 fn print_matches(plan: &Plan) {
     for ambiguous in &plan.ambiguous {
         eprintln!("{} is ambiguous; one of these settles it:", escape(&ambiguous.function));
-        ambiguous.maps.iter().for_each(|map| eprintln!("  --map={}", drift::word(map)));
+        ambiguous.maps.iter().for_each(|map| eprintln!("  --map={}", tracepin_format::text::word(map)));
     }
     if !plan.unmatched.is_empty() {
         eprintln!("Not found: {}.", escape(&terminal::list(plan.unmatched.iter())));

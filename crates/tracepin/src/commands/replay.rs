@@ -5,20 +5,18 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 use tracepin_app::refresh;
-use tracepin_format::fixture::{self, Fixtures, Manifest};
+use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::{Report, VERIFY_REPORT};
+use tracepin_format::report::Report;
 use tracepin_format::shard::Shard;
-use tracepin_replay::sheet::Sheet;
+use tracepin_format::verification::Unexplained;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
-use tracepin_suite::behavior::{self, Unexplained};
-use tracepin_suite::cache::{self, Inputs};
-use tracepin_suite::drift;
+use tracepin_suite::inputs::Inputs;
+use tracepin_suite::{drift, gate};
 
 use super::{Common, Outcome};
-use crate::phases;
-use crate::terminal::{self, escape};
+use crate::{phases, terminal};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -73,62 +71,33 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.watch {
         return watch(workspace, &options);
     }
-    let unexplained = args.base.map(|base| behavior::unexplained(workspace, &base)).transpose()?;
+    let unexplained = args
+        .base
+        .map(|base| gate::unexplained(workspace, &base, &tracepin_verify::kinds(workspace, &Default::default())))
+        .transpose()?;
     let report = if args.cached {
-        refresh::fetch_from_running_server(workspace)?;
-        let report = cache::shared(workspace, "report", None, || {
-            let is_built = refresh::refresh(workspace)?;
-            let started = std::time::SystemTime::now();
-            let run = replay(workspace, &Options::default())?;
-            Ok(cache::Fresh { started, inputs: run.inputs(is_built), report: run.report })
-        })?;
-        options.selection.check(report.cases.iter().map(|case| (&*case.function, &*case.case)))?;
-        report.narrow(|function, case| options.selection.includes(function, case))
+        phases::with_bar(|progress| tracepin_cases::cached(workspace, &options.selection, progress))?
     } else {
         refresh::refresh(workspace)?;
         replay(workspace, &options)?.report
     };
-    print(&report);
+    eprint!("{}", drift::render(&report));
     if let Some(shard) = shard {
         eprintln!(
             "This is shard {shard}; `tracepin report --merge` joins {} with the others.",
             shard.result_file("replay")
         );
     }
-    for Unexplained { commit, subject, files } in unexplained.iter().flatten() {
-        let (subject, files) = (escape(subject), terminal::list(files.iter()));
-        terminal::print_error(&format!(
-            "commit {commit:.10} ({subject}) changes expectations in {files}\nhelp: add `{}` to its message",
-            behavior::line("<why>")
-        ));
-    }
+    eprint!("{}", drift::unexplained(unexplained.as_deref().unwrap_or_default()));
     if args.common.json {
         terminal::print_json(&Output { report: &report, unexplained: unexplained.as_deref() })?;
     }
-    // What vouches for a retired case has passed, though it belongs to another shard.
-    let is_green = report.is_green(args.lenient) || shard.is_some() && report.retired == report.cases.len();
+    let is_green = report.is_green(args.lenient) || shard.is_some() && report.has_no_finding();
     Ok(Outcome::clean_if(is_green && unexplained.is_none_or(|commits| commits.is_empty())))
 }
 
-/// Replays with a progress bar, and saves the report.
-pub fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
-    let fixtures = Fixtures::load(workspace)?;
-    let run = phases::with_bar(|progress| tracepin_replay::replay(workspace, &fixtures, options, progress))?;
-    if let Some(shard) = options.shard {
-        let sheet = serde_json::to_vec(&Sheet::of(workspace, &fixtures, &run, shard)?)?;
-        tracepin_format::files::write(&workspace.path(shard.result_file("replay")), sheet)?;
-    }
-    tracepin_suite::ledger::replay(workspace, &run.report);
-    // The verdicts stand in a checkout that cannot be written to.
-    if let Err(error) = fixture::write_json(&workspace.path(VERIFY_REPORT), &run.report) {
-        eprintln!("warning: {}", terminal::describe(&error));
-    }
-    Ok(run)
-}
-
-pub fn print(report: &Report) {
-    report.load_error.iter().for_each(|cause| terminal::print_error(&format!("today's code does not load: {cause}")));
-    eprint!("{}", drift::render(report));
+fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
+    phases::with_bar(|progress| tracepin_cases::replay(workspace, options, progress))
 }
 
 /// Polls, which also works on the network and container mounts that send no file events.
@@ -139,7 +108,7 @@ fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome> {
         let started = std::time::SystemTime::now();
         let inputs = match built.and_then(|is_built| Ok((replay(workspace, options)?, is_built))) {
             Ok((run, is_built)) => {
-                print(&run.report);
+                eprint!("{}", drift::render(&run.report));
                 run.inputs(is_built)
             }
             Err(error) => {

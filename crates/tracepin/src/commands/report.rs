@@ -6,19 +6,22 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use serde_json::json;
 use tracepin_app::candidate::Candidate;
-use tracepin_app::refresh;
+use tracepin_capture::Launch;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
-use tracepin_format::shard::{self, SHARDS, Shard};
-use tracepin_replay::sheet::{Known, SHEET, Sheet};
-use tracepin_replay::{Options, Run};
+use tracepin_format::shard::{self, SHARDS};
+use tracepin_replay::Run;
+use tracepin_replay::sheet::SHEET;
 use tracepin_report::mutants::Mutants;
 use tracepin_report::{Overview, formats};
+use tracepin_suite::drift;
+use tracepin_verify::{Options, Shares};
 
-use super::{Common, Outcome, replay};
-use crate::terminal::{self, count, escape};
+use super::{Common, Outcome};
+use crate::phases;
+use crate::terminal::{self, escape};
 
 /// Write a page that shows what is pinned, what has drifted and what the tests miss, or a report for CI
 #[derive(Debug, clap::Args)]
@@ -33,12 +36,15 @@ pub struct Args {
     /// Let inconclusive cases pass
     #[arg(long)]
     lenient: bool,
-    /// First join what `replay --shard` and `mutate --shard` left in .lab/characterize/reports/shards
+    /// First join what `verify --shard`, `replay --shard` and `mutate --shard` left in .lab/characterize/reports/shards
     #[arg(long)]
     merge: bool,
     /// With --merge, let missed mutants pass if this share of the mutants that tests reach is caught
     #[arg(long, value_name = "PERCENT", requires = "merge")]
     min_score: Option<f64>,
+    /// The Chrome or Chromium program, for the pins that need one
+    #[arg(long, env = "CHROME", value_name = "PATH")]
+    chrome: Option<Utf8PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
@@ -68,15 +74,25 @@ pub fn run(args: Args) -> Result<Outcome> {
     if let Some(folder) = output.as_ref().filter(|path| workspace.path(path).is_dir()) {
         bail!("--output={folder} is a folder\nhelp: name a file");
     }
-    let (sheets, merged) = if args.merge { read_shards(workspace)? } else { (Vec::new(), None) };
+    let (shares, merged) = if args.merge { read_shards(workspace)? } else { Default::default() };
     if args.min_score.is_some() && merged.is_none() {
         bail!(
             "{SHARDS} has no result of `mutate --shard` for --min-score to judge\nhelp: copy each shard's file there"
         );
     }
     // Stryker's format holds no verdict of a case.
-    let needs_run = args.format != Format::Stryker || !sheets.is_empty();
-    let run = needs_run.then(|| observe(workspace, sheets)).transpose()?;
+    let has_shares = !shares.sheets.is_empty() || shares.verification.is_some();
+    let options = Options { launch: Launch { chrome: args.chrome, ..Launch::default() }, ..Options::default() };
+    let observe = || phases::with_bar(|progress| tracepin_verify::observe(workspace, &options, shares, progress));
+    let observed = (args.format != Format::Stryker || has_shares).then(observe).transpose()?;
+    let verification = observed.as_ref().map(|observed| &observed.verification);
+    match verification {
+        Some(verification) if has_shares => eprint!("Merged the shards.\n\n{}", drift::verification(verification)),
+        Some(verification) => eprintln!("{}.", verification.report.counts()),
+        None => {}
+    }
+    let cases = observed.as_ref().and_then(|observed| observed.cases.as_ref());
+    let run = cases.map(|(_, run)| run);
     let mut app = run.iter().flat_map(|run| &run.candidates).flat_map(Candidate::files);
     if let Some(file) = output.as_ref().and_then(|path| app.find(|file| workspace.relative(path.as_str()) == *file)) {
         bail!("the report would overwrite {file}, which is part of the app\nhelp: give --output another path");
@@ -89,8 +105,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         );
     }
     let fixtures = Manifest::exists(workspace).then(|| Fixtures::load(workspace)).transpose()?;
-    let overview = fixtures.as_ref().zip(run.as_ref()).map(|(fixtures, run)| Overview::new(workspace, fixtures, run));
-    let overview = overview.transpose()?;
+    let none = (Fixtures::none(workspace), Run::default());
+    let (recorded, replayed) = cases.unwrap_or(&none);
+    let overview =
+        verification.map(|verification| Overview::new(workspace, recorded, replayed, verification)).transpose()?;
     let text = match (args.format, &overview) {
         (Format::Stryker, _) | (_, None) => formats::stryker::render(&all_mutants(workspace)?, fixtures.as_ref())?,
         (Format::Html, Some(overview)) => formats::html::render(overview)?,
@@ -119,41 +137,30 @@ pub fn run(args: Args) -> Result<Outcome> {
             "format": args.format,
             "output": output.as_ref().map(|path| workspace.relative(path)),
             "text": output.is_none().then_some(text),
-            "replay": run.as_ref().map(|run| &run.report),
+            "replay": run.map(|run| &run.report),
+            "verify": verification,
             "coverage": overview.as_ref().map(Overview::totals),
             "mutate": merged,
         }))?;
     }
     let shortfall = merged.map_or(Ok(None), |report| tracepin_mutate::shortfall(workspace, &report, args.min_score))?;
     shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
-    Ok(Outcome::clean_if(shortfall.is_none() && run.as_ref().is_none_or(|run| run.report.is_green(args.lenient))))
+    Ok(Outcome::clean_if(shortfall.is_none() && verification.is_none_or(|found| found.report.is_green(args.lenient))))
 }
 
-/// A whole replay with its coverage: from the shards, from the last report if nothing has changed, or run now.
-fn observe(workspace: &Workspace, sheets: Vec<Sheet>) -> Result<Run> {
-    let shards = sheets.len();
-    let known = if shards > 0 { Known::Shards(sheets) } else { Known::kept(workspace) };
-    refresh::refresh(workspace)?;
-    let run = replay::replay(workspace, &Options { observe: true, known, ..Options::default() })?;
-    // Without it, the next report only takes longer.
-    drop(Sheet::of(workspace, &Fixtures::load(workspace)?, &run, Shard::WHOLE).and_then(|sheet| sheet.keep(workspace)));
-    if shards > 0 {
-        eprintln!("Merged {} of the replay.\n", count(shards, "shard"));
-        replay::print(&run.report);
-    } else {
-        eprintln!("{}.", run.report.counts());
-    }
-    Ok(run)
-}
-
-fn read_shards(workspace: &Workspace) -> Result<(Vec<Sheet>, Option<MutationReport>)> {
-    let sheets: Vec<Sheet> = shard::read_all(workspace, "replay", SHEET)?;
+fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {
+    let shares = Shares {
+        sheets: shard::read_all(workspace, "replay", SHEET)?,
+        verification: tracepin_verify::merge(workspace)?,
+    };
     let parts: Vec<MutationReport> = shard::read_all(workspace, "mutate", mutation::FORMAT)?;
     let Some(first) = parts.first() else {
-        if sheets.is_empty() {
-            bail!("{SHARDS} has no result of `replay --shard` or `mutate --shard`\nhelp: copy each shard's file there");
+        if shares.sheets.is_empty() && shares.verification.is_none() {
+            bail!(
+                "{SHARDS} has no result of `verify --shard`, `replay --shard` or `mutate --shard`\nhelp: copy each shard's file there"
+            );
         }
-        return Ok((sheets, None));
+        return Ok((shares, None));
     };
     let suite = first.suite.clone();
     let files = parts.iter().flat_map(|part| part.files.clone()).collect();
@@ -162,7 +169,7 @@ fn read_shards(workspace: &Workspace) -> Result<(Vec<Sheet>, Option<MutationRepo
     if !today.stale.is_empty() {
         bail!("{}\nhelp: merge in a checkout of the commit that the shards ran", stale(&today));
     }
-    Ok((sheets, Some(merged)))
+    Ok((shares, Some(merged)))
 }
 
 /// A report that left out the mutants of a changed file would have a wrong score.

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 use serde_json::json;
-use tracepin_suite::ledger;
 use tracepin_suite::scaffold::Selection;
-use tracepin_tables::{Stubbed, Tables};
+use tracepin_suite::{drift, ledger};
+use tracepin_tables::{Stubbed, Tables, today};
 
 use super::{Common, Outcome};
-use crate::tables;
 use crate::terminal::{self, count, escape};
 
 /// Write table tests for the pure functions; it needs no capture
@@ -30,8 +29,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Outcome> {
     let (workspace, selection) = (&args.common.open()?, &args.selection);
     let existing = Tables::load(workspace)?;
-    tables::refresh(workspace)?;
-    let code = tables::load(workspace, &args.bundles, &existing)?;
+    today::refresh(workspace)?;
+    let code = today::load(workspace, &args.bundles, &existing)?;
     let code = code.map_err(|cause| anyhow!("today's code does not load: {cause}"))?;
     let stubbed = match selection.regen_stale {
         true => tracepin_tables::fill(workspace, &code, selection)?,
@@ -50,7 +49,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if drifted.is_empty() && is_pinned {
         ledger::scaffolds(workspace, "stub-pure", summary);
     } else {
-        stubbed.drift.iter().filter(|_| !drifted.is_empty()).for_each(tables::print);
+        stubbed.drift.iter().filter(|_| !drifted.is_empty()).for_each(|report| eprint!("{}", drift::render(report)));
         let counts = json!({ "done": summary.written.len(), "failed": drifted.len() });
         ledger::result(workspace, "stub-pure", ledger::Status::Red, counts);
     }

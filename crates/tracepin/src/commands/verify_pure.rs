@@ -1,16 +1,11 @@
 //! `tracepin verify-pure`: runs the tables of the pure functions against today's code.
 
-use std::time::SystemTime;
-
-use anyhow::{Result, bail};
-use tracepin_app::refresh;
-use tracepin_format::layout::Workspace;
-use tracepin_suite::cache::{self, Fresh, Inputs};
-use tracepin_suite::ledger;
-use tracepin_tables::Tables;
+use anyhow::Result;
+use tracepin_suite::drift;
+use tracepin_tables::TablePins;
 
 use super::{Common, Outcome};
-use crate::{tables, terminal};
+use crate::terminal;
 
 /// Run the tables that stub-pure wrote against today's code
 #[derive(Debug, clap::Args)]
@@ -26,41 +21,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let workspace = &args.common.open()?;
-    let report = if args.cached {
-        if tracepin_format::fixture::Manifest::exists(workspace) {
-            refresh::fetch_from_running_server(workspace)?;
-        }
-        // A test file that is new has no say in the inputs of the last run.
-        let name = format!("pure-{:.12}", tracepin_format::files::digest(Tables::candidates(workspace)?.join("\n")));
-        cache::shared(workspace, &name, None, || verify(workspace))?
-    } else {
-        verify(workspace)?.report
-    };
-    tables::check_names(&args.cases, &report)?;
-    let report = report.narrow(|_, case| args.cases.is_empty() || args.cases.iter().any(|id| tables::names(id, case)));
-    tables::print(&report);
+    let report = TablePins(&args.common.open()?).report(&args.cases, args.cached)?;
+    eprint!("{}", drift::render(&report));
     if args.common.json {
         terminal::print_json(&report)?;
     }
     Ok(Outcome::clean_if(report.is_green(false)))
-}
-
-fn verify(workspace: &Workspace) -> Result<Fresh> {
-    let is_built = tables::refresh(workspace)?;
-    let started = SystemTime::now();
-    let existing = Tables::load(workspace)?;
-    if existing.is_empty() {
-        bail!(
-            "there are no tables in tests/pure\nhelp: run `tracepin stub-pure --bundle=<path>` on the unchanged code"
-        );
-    }
-    let code = tables::load(workspace, &[], &existing)?;
-    let report = tracepin_tables::verify(workspace, &code, &existing)?.report;
-    ledger::verdicts(workspace, "verify-pure", &report);
-    let inputs = match code {
-        Ok(code) if !is_built && report.inconclusive == 0 => Inputs::default().with(code.files()),
-        _ => Inputs::whole_workspace(),
-    };
-    Ok(Fresh { started, inputs: inputs.with(Tables::candidates(workspace)?).with(existing.named()), report })
 }

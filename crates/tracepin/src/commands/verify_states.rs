@@ -7,8 +7,8 @@ use tracepin_format::fixture;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Report;
 use tracepin_format::scenes::SCENE_REPORT;
-use tracepin_scenes::Case;
-use tracepin_suite::ledger;
+use tracepin_scenes::{Case, Scenes};
+use tracepin_suite::{drift, ledger};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
@@ -46,7 +46,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         bail!("there is no scene or baseline to verify\nhelp: run `tracepin stub-states` on the unchanged code");
     }
     let note = |report: &Report| note(workspace, report);
-    let report = scenes::with_bar(args.launch.into(), args.jobs, |options| match args.cached {
+    let pins = Scenes { workspace, launch: args.launch.into(), jobs: args.jobs };
+    let report = scenes::with_bar(pins.launch.clone(), args.jobs, |options| match args.cached {
         true => tracepin_scenes::cached(workspace, &cases, options, note),
         false => tracepin_scenes::verify(workspace, &cases, options).inspect(note),
     })?;
@@ -57,7 +58,8 @@ pub fn run(args: Args) -> Result<Outcome> {
             }
         }
     }
-    scenes::print(&report);
+    let report = pins.advised(report);
+    eprint!("{}", drift::render(&report));
     if args.common.json {
         terminal::print_json(&report)?;
     }

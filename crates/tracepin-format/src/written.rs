@@ -1,16 +1,16 @@
-//! The stored result of one run.
+//! A manifest of what a command wrote: its files, its output and its exit code.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
-use tracepin_format::files;
-use tracepin_format::version::{Format, Version};
 
-use crate::Hits;
+use crate::files;
+use crate::report::{Hits, add_hits};
+use crate::version::{Format, Version};
 
-pub(crate) const FORMAT: Format = Format::new("tracepin.files-manifest", 1, 1);
+pub const FORMAT: Format = Format::new("tracepin.files-manifest", 1, 1);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -81,9 +81,7 @@ impl Manifest {
     pub fn masked(&self) -> Hits {
         let contents = self.files.values().flat_map(|entry| &entry.content).chain([&self.stdout, &self.stderr]);
         let mut total = Hits::new();
-        for (mask, hits) in contents.flat_map(|content| &content.masked) {
-            *total.entry(mask.clone()).or_default() += hits;
-        }
+        contents.for_each(|content| add_hits(&mut total, &content.masked));
         total
     }
 }

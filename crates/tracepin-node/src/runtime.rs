@@ -1,0 +1,41 @@
+//! Node, with tracepin's JavaScript unpacked for it.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// It also has a temporary folder for what is passed by path.
+pub struct Runtime {
+    node: PathBuf,
+    scripts: PathBuf,
+    folder: Utf8PathBuf,
+    _temporary: tempfile::TempDir,
+}
+
+impl Runtime {
+    pub fn unpack() -> Result<Self> {
+        let node = which::which("node").ok().context(
+            "Node was not found on the PATH, and tracepin runs the tests in it\n\
+             help: install Node 20 or later from https://nodejs.org",
+        )?;
+        let is_kept = tracing::enabled!(tracing::Level::DEBUG);
+        let temporary = tempfile::Builder::new().prefix("tracepin-").disable_cleanup(is_kept).tempdir();
+        let temporary = temporary.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
+        let folder = Utf8PathBuf::try_from(temporary.path().to_owned())?;
+        let scripts = tracepin_runtime::unpack(folder.join("runtime").as_std_path())?;
+        Ok(Self { node, scripts, folder, _temporary: temporary })
+    }
+
+    pub fn folder(&self) -> &Utf8Path {
+        &self.folder
+    }
+
+    /// Runs a module of `runtime-js`.
+    pub fn command(&self, flags: &[&str], script: &str) -> Command {
+        let mut command = Command::new(&self.node);
+        command.args(flags).arg(self.scripts.join(script));
+        command
+    }
+}

@@ -1,0 +1,110 @@
+//! The files that a verdict depends on, and whether they have changed.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::time::SystemTime;
+
+use camino::Utf8Path;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use tracepin_format::files;
+use tracepin_format::layout::{CACHE, CONFIG, FIXTURES, REPLAY_TESTS, REPORTS, TRACES, Workspace};
+use tracepin_format::ledger::LEDGER;
+use tracepin_format::version::Format;
+
+/// Files that decide what an import resolves to.
+const RESOLUTION: [&str; 3] = ["package.json", "tsconfig.json", "jsconfig.json"];
+/// What a run writes by itself.
+const OUTPUTS: [&str; 5] = [CACHE, REPORTS, TRACES, LEDGER, ".lab/.gitignore"];
+/// Marks a folder that a tool can make again, such as Cargo's `target`.
+const CACHE_TAG: &str = "CACHEDIR.TAG";
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    files: BTreeSet<String>,
+    /// Set when a build, or code that does not load, leaves open which files matter.
+    whole_workspace: bool,
+}
+
+impl Inputs {
+    pub fn whole_workspace() -> Self {
+        Self { files: BTreeSet::new(), whole_workspace: true }
+    }
+
+    /// Whether they may also lie where nothing looks: among packages, outside the workspace, or in the environment.
+    pub fn are_open(&self) -> bool {
+        self.whole_workspace
+    }
+
+    pub fn with(mut self, files: impl IntoIterator<Item = String>) -> Self {
+        self.files.extend(files);
+        self
+    }
+
+    /// Every path to look at, whether it exists or not.
+    fn paths(&self, workspace: &Workspace) -> Vec<String> {
+        let mut paths = self.files.clone();
+        let folders: BTreeSet<_> = self.files.iter().flat_map(|file| Utf8Path::new(file).ancestors().skip(1)).collect();
+        paths.extend(folders.iter().flat_map(|folder| RESOLUTION.map(|name| folder.join(name).into_string())));
+        paths.insert(CONFIG.into());
+        paths.extend(files_under(workspace, FIXTURES));
+        paths.extend(files_under(workspace, if self.whole_workspace { "" } else { REPLAY_TESTS }));
+        paths.into_iter().collect()
+    }
+
+    /// Changes with the content of any of them, and with the tools.
+    pub fn digest(&self, workspace: &Workspace) -> String {
+        let content = |path: &String| {
+            let path = Some(workspace.path(path)).filter(|path| path.is_file());
+            path.and_then(|path| std::fs::read(path).ok()).map(files::digest)
+        };
+        let hashes: Vec<_> = self.paths(workspace).into_par_iter().map(|path| (content(&path), path)).collect();
+        files::digest(format!("{hashes:?}{}", tool_version()))
+    }
+
+    /// When each of them that exists was last written.
+    pub fn stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
+        let modified = |path: &String| workspace.path(path).metadata().and_then(|file| file.modified()).ok();
+        self.paths(workspace).iter().filter_map(modified).collect()
+    }
+
+    pub fn changed_since(&self, workspace: &Workspace, time: SystemTime) -> bool {
+        let stamps = self.stamps(workspace);
+        let since = time..=SystemTime::now();
+        stamps.iter().any(|stamp| since.contains(stamp))
+    }
+}
+
+/// The user's own files under a folder of the workspace: no packages, no history, and nothing that a run writes.
+pub fn files_under(workspace: &Workspace, folder: &str) -> Vec<String> {
+    let outputs = OUTPUTS.map(|output| workspace.path(output));
+    let is_own = |entry: &walkdir::DirEntry| {
+        let is_cache = entry.file_type().is_dir() && entry.path().join(CACHE_TAG).exists();
+        let is_foreign = entry.file_name() == ".git" || entry.file_name() == "node_modules" || is_cache;
+        entry.depth() == 0 || !(is_foreign || outputs.iter().any(|output| output == entry.path()))
+    };
+    let entries = walkdir::WalkDir::new(workspace.path(folder)).follow_links(true).sort_by_file_name();
+    let files = entries.into_iter().filter_entry(is_own).flatten().filter(|entry| entry.file_type().is_file());
+    files.filter_map(|entry| Some(workspace.relative(entry.path().to_str()?))).collect()
+}
+
+/// Changes when tracepin or Node is replaced.
+pub fn tool_version() -> String {
+    let programs = [std::env::current_exe().ok(), which::which("node").ok()];
+    let stamps = programs.map(|path| path?.metadata().ok().map(|file| (file.len(), file.modified().ok())));
+    format!("{stamps:?}")
+}
+
+/// The workspace's JSON files of one format, wherever the user keeps them. A workspace inside it has its own.
+pub fn stored_as(workspace: &Workspace, format: Format) -> Vec<String> {
+    let files = files_under(workspace, "");
+    let nested: Vec<&str> = files.iter().filter_map(|file| file.strip_suffix(CONFIG)).collect();
+    let is_nested = |file: &str| nested.iter().any(|folder| folder.ends_with('/') && file.starts_with(folder));
+    let is_of_format = |file: &str| {
+        let mut start = Vec::new();
+        let read = std::fs::File::open(workspace.path(file)).and_then(|file| file.take(100).read_to_end(&mut start));
+        read.is_ok() && format.heads(&start)
+    };
+    let candidates = files.iter().filter(|file| file.ends_with(".json") && !file.starts_with(FIXTURES));
+    candidates.filter(|file| !is_nested(file) && is_of_format(file)).cloned().collect()
+}

@@ -1,0 +1,33 @@
+//! The kinds of pin. A new kind is a folder under `crates/pins`, and a line here.
+
+use std::num::NonZeroUsize;
+
+use tracepin_browser::Launch;
+use tracepin_cases::Cases;
+use tracepin_files::Files;
+use tracepin_format::layout::Workspace;
+use tracepin_format::shard::Shard;
+use tracepin_probes::Probes;
+use tracepin_scenes::Scenes;
+use tracepin_suite::Pins;
+use tracepin_tables::TablePins;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// How to open the app, for the kinds that need a browser.
+    pub launch: Launch,
+    /// How many states run at once.
+    pub jobs: Option<NonZeroUsize>,
+    /// Runs one share of the pins, and leaves the result for [`crate::merge`].
+    pub shard: Option<Shard>,
+}
+
+pub fn kinds<'a>(workspace: &'a Workspace, options: &Options) -> Vec<Box<dyn Pins + 'a>> {
+    vec![
+        Box::new(Cases(workspace)),
+        Box::new(TablePins(workspace)),
+        Box::new(Scenes { workspace, launch: options.launch.clone(), jobs: options.jobs }),
+        Box::new(Probes(workspace)),
+        Box::new(Files(workspace)),
+    ]
+}

@@ -1,0 +1,21 @@
+//! Checks every pin of a workspace, and gives one verdict.
+//!
+//! ```no_run
+//! use tracepin_format::layout::Workspace;
+//! use tracepin_format::verification::Behavior;
+//!
+//! let workspace = Workspace::open("my-app".into())?;
+//! let verification = tracepin_verify::verify(&workspace, &Default::default(), &|_phase, _done, _all| ())?;
+//! assert_eq!(verification.verdict, Behavior::Same);
+//! # anyhow::Ok(())
+//! ```
+
+mod kinds;
+mod observe;
+mod shards;
+mod verify;
+
+pub use kinds::{Options, kinds};
+pub use observe::{Observed, Shares, observe};
+pub use shards::merge;
+pub use verify::verify;

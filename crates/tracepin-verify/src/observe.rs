@@ -1,0 +1,64 @@
+//! A verification for a report, which also needs what each case uses of the code.
+
+use anyhow::Result;
+use tracepin_app::refresh;
+use tracepin_cases::Cases;
+use tracepin_format::fixture::{Fixtures, Manifest};
+use tracepin_format::layout::Workspace;
+use tracepin_format::shard::Shard;
+use tracepin_format::verification::Verification;
+use tracepin_node::Progress;
+use tracepin_replay::Run;
+use tracepin_replay::sheet::{Known, Sheet};
+use tracepin_suite::{Pins, Purpose, Request};
+
+use crate::kinds::{Options, kinds};
+use crate::verify::joined;
+
+pub struct Observed {
+    pub verification: Verification,
+    /// The recorded cases, if the workspace has any, and their replay.
+    pub cases: Option<(Fixtures, Run)>,
+}
+
+/// What shards have found, and need not run again.
+#[derive(Default)]
+pub struct Shares {
+    /// Of `replay --shard`.
+    pub sheets: Vec<Sheet>,
+    /// Of `verify --shard`.
+    pub verification: Option<Verification>,
+}
+
+/// A kind of pin that cannot run on this machine is left out, with a warning.
+pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progress: Progress) -> Result<Observed> {
+    let cases = Manifest::exists(workspace).then(|| replay(workspace, shares.sheets, progress)).transpose()?;
+    if let Some(verification) = shares.verification {
+        return Ok(Observed { verification, cases });
+    }
+    let replayed = Cases(workspace).kind();
+    let mut found = Vec::from_iter(cases.as_ref().map(|(_, run)| Verification::new(replayed, run.report.clone())));
+    let request = Request { purpose: Purpose::Verify, shard: Shard::WHOLE, progress };
+    for pins in kinds(workspace, options) {
+        if pins.kind() == replayed || pins.is_empty()? {
+            continue;
+        }
+        match pins.obstacle() {
+            Some(obstacle) => tracing::warn!("the {} were not checked: {obstacle}", pins.kind()),
+            None => found.push(pins.verify(&request)?.verification(pins.kind())),
+        }
+    }
+    Ok(Observed { verification: joined(workspace, found)?, cases })
+}
+
+/// From the shards, from the last report if nothing has changed, or run now.
+fn replay(workspace: &Workspace, sheets: Vec<Sheet>, progress: Progress) -> Result<(Fixtures, Run)> {
+    let known = if sheets.is_empty() { Known::kept(workspace) } else { Known::Shards(sheets) };
+    refresh::refresh(workspace)?;
+    let options = tracepin_replay::Options { observe: true, known, ..Default::default() };
+    let run = tracepin_cases::replay(workspace, &options, progress)?;
+    let fixtures = Fixtures::load(workspace)?;
+    // Without it, the next report only takes longer.
+    drop(Sheet::of(workspace, &fixtures, &run, Shard::WHOLE).and_then(|sheet| sheet.keep(workspace)));
+    Ok((fixtures, run))
+}

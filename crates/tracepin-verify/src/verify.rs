@@ -1,0 +1,40 @@
+//! One run of every kind of pin.
+
+use anyhow::{Context, Result};
+use tracepin_format::fixture::write_json;
+use tracepin_format::layout::Workspace;
+use tracepin_format::shard::Shard;
+use tracepin_format::verification::{VERIFICATION, Verification};
+use tracepin_node::Progress;
+use tracepin_suite::{Purpose, Request, ledger};
+
+use crate::kinds::{Options, kinds};
+use crate::shards;
+
+/// It works from the committed files, and changes none of them.
+pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Verification> {
+    let request = Request { purpose: Purpose::Verify, shard: options.shard.unwrap_or(Shard::WHOLE), progress };
+    let mut found = Vec::new();
+    for pins in kinds(workspace, options) {
+        if !pins.is_empty()? {
+            found.push(pins.verify(&request)?.verification(pins.kind()));
+        }
+    }
+    let verification = joined(workspace, found)?;
+
+    ledger::verdicts(workspace, "verify", &verification.report);
+    if let Some(shard) = options.shard {
+        shards::save(workspace, shard, verification.clone())?;
+    }
+    // The verdict stands in a checkout that cannot be written to.
+    if let Err(error) = write_json(&workspace.path(VERIFICATION), &verification) {
+        tracing::warn!("{error:#}");
+    }
+    Ok(verification)
+}
+
+pub(crate) fn joined(workspace: &Workspace, found: Vec<Verification>) -> Result<Verification> {
+    let nothing =
+        || format!("nothing is pinned in {}\nhelp: run `tracepin pin` on the unchanged code", workspace.root());
+    found.into_iter().reduce(Verification::joined).with_context(nothing)
+}

@@ -1,0 +1,70 @@
+//! `tracepin verify`: checks every pin, and gives one verdict.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use serde::Serialize;
+use tracepin_capture::Launch;
+use tracepin_format::report::Advice;
+use tracepin_format::shard::Shard;
+use tracepin_format::verification::{Behavior, Unexplained, Verification};
+use tracepin_suite::{drift, gate};
+use tracepin_verify::Options;
+
+use super::{Common, Outcome};
+use crate::{phases, terminal};
+
+/// Check every pin against today's code: is the behaviour the same?
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+    /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line
+    #[arg(long, value_name = "GIT REF")]
+    base: Option<String>,
+    /// Check one of N shares of the pins, and leave its result for `report --merge`
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How many states run at once [default: the number of cores, at most 8]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// The Chrome or Chromium program
+    #[arg(long, env = "CHROME", value_name = "PATH")]
+    chrome: Option<Utf8PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    #[serde(flatten)]
+    verification: &'a Verification,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unexplained: Option<&'a [Unexplained]>,
+    #[serde(flatten)]
+    advice: Advice,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let workspace = &args.common.open()?;
+    let launch = Launch { chrome: args.chrome, ..Launch::default() };
+    let options = &Options { launch, jobs: args.jobs, shard: args.shard };
+    let kinds = tracepin_verify::kinds(workspace, options);
+    let unexplained = args.base.map(|base| gate::unexplained(workspace, &base, &kinds)).transpose()?;
+    let verification = &phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
+
+    eprint!("{}", drift::verification(verification));
+    if let Some(shard) = args.shard {
+        eprintln!(
+            "This is shard {shard}; `tracepin report --merge` joins {} with the others.",
+            shard.result_file("verify")
+        );
+    }
+    eprint!("{}", drift::unexplained(unexplained.as_deref().unwrap_or_default()));
+    if args.common.json {
+        let advice = verification.report.advice();
+        terminal::print_json(&Output { verification, unexplained: unexplained.as_deref(), advice })?;
+    }
+    let is_clean =
+        verification.verdict == Behavior::Same || args.shard.is_some() && verification.report.has_no_finding();
+    Ok(Outcome::clean_if(is_clean && unexplained.is_none_or(|commits| commits.is_empty())))
+}
