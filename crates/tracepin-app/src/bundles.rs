@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use globset::{GlobBuilder, GlobMatcher};
 use tracepin_format::config::Config;
-use tracepin_format::layout::{FIXTURES, Workspace};
+use tracepin_format::layout::{FIXTURES, PACKAGES, Workspace, is_in_package};
 use tracepin_format::{files, trace};
 
 const SCRIPT_EXTENSIONS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "vue", "svelte"];
@@ -116,7 +116,7 @@ impl Pattern {
         // A dev server sends styles and images as scripts too.
         let is_script =
             Utf8Path::new(script).extension().is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
-        is_script && glob.is_match(script) && (!script.contains("node_modules/") || self.text.contains("node_modules"))
+        is_script && glob.is_match(script) && (!is_in_package(script) || self.text.contains(PACKAGES))
     }
 }
 
@@ -126,7 +126,7 @@ fn is_glob(text: &str) -> bool {
 
 /// The files under a folder of the workspace, in order, without hidden folders and `node_modules`.
 pub fn walk(workspace: &Workspace, folder: &str) -> impl Iterator<Item = String> + use<> {
-    let is_skipped = |name: &str| name.starts_with('.') || name == "node_modules";
+    let is_skipped = |name: &str| name.starts_with('.') || name == PACKAGES;
     let entries = walkdir::WalkDir::new(workspace.path(folder)).sort_by_file_name().into_iter();
     let entries =
         entries.filter_entry(move |entry| entry.depth() == 0 || !entry.file_name().to_str().is_none_or(is_skipped));

@@ -1,14 +1,17 @@
 //! Today's code, matched with one recording of it.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use tracepin_format::catalog::{Catalog, Function};
-use tracepin_format::fixture::{Fixtures, MANIFEST, Recording, damaged};
+use tracepin_format::files;
+use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
+use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
 
-use crate::program::{Binding, Program, Site};
+use crate::program::hashes::Build;
+use crate::program::{Binding, Program, markup_digest};
 use crate::served;
 use crate::subject::{self, Places};
 
@@ -43,7 +46,7 @@ impl Candidate {
         places: &Places,
         watches: &[Watch],
     ) -> Loaded<Self> {
-        let site = served::live_site(fixtures, recording)?;
+        let site = served::live_site(fixtures, recording);
         let mut binding = Binding { replaced: fixtures.map.replaced.clone(), extra: fixtures.map.extra.clone() };
         binding
             .replaced
@@ -80,6 +83,16 @@ impl Candidate {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let pages = self.site.pages.iter().filter_map(|page| page.file.as_deref());
         self.program.files.iter().map(|file| file.name.as_str()).chain(pages)
+    }
+
+    /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
+    pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
+        let build = Build::on_disk(workspace, &self.site).unwrap_or_default();
+        let edited = |page: &RecordedPage| {
+            let html = build.as_recorded(files::read_text(&workspace.path(page.file.as_ref()?)).ok()?);
+            page.file.clone().filter(|_| markup_digest(&html) != page.markup)
+        };
+        self.site.pages.iter().filter_map(edited).collect()
     }
 
     /// The place of a recorded id in the recorded catalog.
@@ -121,9 +134,4 @@ impl Candidate {
         let (functions, variables) = self.recorded_ids();
         self.program.write(&folder, &functions, &variables, &self.recording.properties)
     }
-}
-
-/// The pages and scripts of a recording.
-pub fn site(fixtures: &Fixtures, recording: &Recording) -> Result<Site> {
-    serde_json::from_value(recording.site.clone()).with_context(|| damaged(&fixtures.folder.join(MANIFEST)))
 }

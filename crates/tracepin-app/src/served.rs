@@ -5,16 +5,16 @@ use rustc_hash::FxHashSet;
 use tracepin_format::config::Mode;
 use tracepin_format::fixture::{Fixtures, Manifest, Map, Recording};
 use tracepin_format::layout::{CACHE, CONFIG, Workspace};
+use tracepin_format::site::{RecordedScript, ScriptGoal, Site};
 use tracepin_format::{files, trace};
 use tracepin_instrument::{Goal, for_node};
 
-use crate::candidate;
 use crate::program::hashes::Build;
-use crate::program::{RecordedScript, Site, key_of, url_of};
+use crate::program::{key_of, url_of};
 
 /// The keys of the bundles to fetch before a run.
 pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
-    sites(manifest).flat_map(|site| wanted(manifest, map, &site)).collect()
+    sites(manifest).flat_map(|site| wanted(manifest, map, site)).collect()
 }
 
 /// Stores today's text of those bundles, and of the modules that they have come to import. `get` asks the server for a path.
@@ -25,12 +25,12 @@ pub fn fetch(
     get: impl Fn(&str) -> Result<Option<String>>,
 ) -> Result<()> {
     for site in sites(manifest) {
-        let mut keys = wanted(manifest, map, &site);
+        let mut keys = wanted(manifest, map, site);
         if keys.is_empty() {
             continue;
         }
         let build =
-            Build::find(&site, |build, key| if key.starts_with('/') { get(&build.today(key)) } else { Ok(None) })?;
+            Build::find(site, |build, key| if key.starts_with('/') { get(&build.today(key)) } else { Ok(None) })?;
         for key in &keys {
             // A server may keep the files of earlier builds.
             if let Some(page) = site.pages.iter().find(|page| page.scripts.contains(key))
@@ -50,7 +50,7 @@ pub fn fetch(
         while let Some(key) = keys.pop() {
             let text = get(&build.today(&key))?.map(|text| build.as_recorded(text));
             store(workspace, &key, text.as_deref())?;
-            let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == "module");
+            let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == ScriptGoal::Module);
             let imported = text.filter(|_| is_module && site.root.is_none()).map(|text| imports(&key, &text));
             for next in imported.into_iter().flatten() {
                 let was_due = keys.extract_if(.., |due| *due == next).count() > 0;
@@ -70,8 +70,8 @@ fn imports(key: &str, text: &str) -> Vec<String> {
     paths.filter_map(|path| Some(key_of(&base.join(path).ok()?))).filter(|key| key.starts_with('/')).collect()
 }
 
-fn sites(manifest: &Manifest) -> impl Iterator<Item = Site> {
-    manifest.recordings.iter().filter_map(|recording| serde_json::from_value(recording.site.clone()).ok())
+fn sites(manifest: &Manifest) -> impl Iterator<Item = &Site> {
+    manifest.recordings.iter().map(|recording| &recording.site)
 }
 
 fn wanted(manifest: &Manifest, map: &Map, site: &Site) -> Vec<String> {
@@ -90,13 +90,13 @@ pub fn store(workspace: &Workspace, key: &str, text: Option<&str>) -> Result<()>
 }
 
 /// A recording's site, in which no bundle is read from the fixtures.
-pub fn live_site(fixtures: &Fixtures, recording: &Recording) -> Result<Site> {
-    let mut site = candidate::site(fixtures, recording)?;
+pub fn live_site(fixtures: &Fixtures, recording: &Recording) -> Site {
+    let mut site = recording.site.clone();
     for script in site.scripts.iter_mut().filter(|script| is_served(&fixtures.manifest, script)) {
         let is_replaced = fixtures.map.replaced.contains_key(&script.key);
         script.file = Some(if is_replaced { script.key.clone() } else { fetched_path(&script.key) });
     }
-    Ok(site)
+    site
 }
 
 fn is_served(manifest: &Manifest, script: &RecordedScript) -> bool {

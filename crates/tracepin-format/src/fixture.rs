@@ -15,6 +15,7 @@ use crate::catalog::Catalog;
 use crate::config::App;
 use crate::files;
 use crate::layout::{FIXTURES, Workspace};
+use crate::site::Site;
 use crate::version::{FIXTURE, Version};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -49,7 +50,7 @@ pub struct Recording {
     /// A hash of its scripts.
     pub name: String,
     /// Its pages and scripts.
-    pub site: serde_json::Value,
+    pub site: Site,
     /// Properties that were renamed since, as `{recorded: today}`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub properties: BTreeMap<String, String>,
@@ -99,6 +100,9 @@ pub struct Case {
     pub result: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// `mutate --strengthen` made it from a recorded call, with another text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub variation: bool,
     /// The reason for which its expectation was changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
@@ -110,8 +114,9 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn is_variation(&self) -> bool {
-        self.notes.first().is_some_and(|note| note.starts_with("a variation"))
+    /// Version 1 told a variation only by the wording of its first note.
+    fn migrate(&mut self) {
+        self.variation |= self.notes.first().is_some_and(|note| note.starts_with("a variation"));
     }
 }
 
@@ -161,6 +166,11 @@ pub struct Place {
 }
 
 impl Recording {
+    pub fn of(site: &Site) -> Self {
+        let json = serde_json::to_string(site).expect("a site is JSON");
+        Self { name: files::digest(json)[..12].to_owned(), site: site.clone(), properties: BTreeMap::new() }
+    }
+
     pub fn catalog_file(&self) -> String {
         format!("catalogs/{}.json.gz", self.name)
     }
@@ -274,7 +284,8 @@ impl Fixtures {
         }
         let fixture = |test: &Test| {
             let path = folder.join(test.fixture_file());
-            let fixture: Fixture = read_versioned(&path)?;
+            let mut fixture: Fixture = read_versioned(&path)?;
+            fixture.cases.iter_mut().for_each(Case::migrate);
             if fixture.cases.len() != test.cases {
                 bail!(
                     "the fixture {path} is damaged: it has {} of {} cases\n{RESTORE}",

@@ -16,6 +16,13 @@ pub const FIXTURES: &str = ".lab/characterize/fixtures";
 pub const REPORTS: &str = ".lab/characterize/reports";
 pub const CACHE: &str = ".lab/characterize/cache";
 pub const REPLAY_TESTS: &str = "tests/replay";
+/// Where installed packages are.
+pub const PACKAGES: &str = "node_modules";
+
+/// Whether a path or a key is that of an installed package's file.
+pub fn is_in_package(path: &str) -> bool {
+    path.split('/').any(|part| part == PACKAGES)
+}
 
 /// The folder that a user points tracepin at. Stored paths are relative to it, with `/`.
 #[derive(Debug, Clone)]

@@ -2,6 +2,7 @@
 //!
 //! This crate knows no other crate of the workspace.
 
+pub mod carved_share;
 pub mod catalog;
 pub mod config;
 pub mod files;
@@ -10,12 +11,15 @@ pub mod fixture;
 pub mod layout;
 pub mod ledger;
 pub mod mutation;
+pub mod mutation_records;
 pub mod probe;
 pub mod protocol;
 pub mod report;
 pub mod scenes;
 pub mod schema;
+pub mod shadow_report;
 pub mod shard;
+pub mod site;
 pub mod states;
 pub mod text;
 pub mod trace;

@@ -13,6 +13,8 @@ use crate::version::{Format, Version};
 
 pub const MUTATION_REPORT: &str = ".lab/characterize/reports/mutation-report.json";
 pub const FORMAT: Format = Format::new("tracepin.mutation-report", 1, 1);
+/// The operator of a mutant that is a patch.
+pub const PATCH: &str = "patch";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -85,6 +87,12 @@ pub enum MutantVerdict {
     Skipped,
     /// It is not caught, and is marked as changing nothing.
     Equivalent,
+}
+
+impl Mutant {
+    pub fn is_patch(&self) -> bool {
+        self.operator == PATCH
+    }
 }
 
 impl MutationReport {

@@ -96,6 +96,16 @@ pub struct CarvedCase {
     pub expect: Opaque,
 }
 
+impl CarvedCase {
+    pub fn is_variation(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Given {
+            variation: Option<serde::de::IgnoredAny>,
+        }
+        serde_json::from_str(self.given.get()).is_ok_and(|Given { variation }| variation.is_some())
+    }
+}
+
 /// A worker's verdict on a case, a boot or a state replay.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
+pub use tracepin_format::carved_share::Surveyed;
+use tracepin_format::carved_share::{Cut, Wanted};
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Tape;
@@ -30,25 +31,6 @@ pub struct Carver<'a> {
     pub stage: &'a Utf8Path,
     pub tolerance: &'a Tolerance,
     pub progress: Progress<'a>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Surveyed {
-    pub tape: Tape,
-    pub survey: Survey,
-    /// False once a run of it has failed: it then gets no test at all.
-    pub is_usable: bool,
-}
-
-/// The ordinals of calls, by function id.
-type Wanted = BTreeMap<String, Vec<u64>>;
-
-/// What one round made of one tape, or its worker's fault.
-#[derive(Serialize, Deserialize)]
-pub struct Cut {
-    wanted: Wanted,
-    result: Result<(Carving, Vec<CarvedCase>), String>,
 }
 
 /// By the index of their tape.

@@ -7,9 +7,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use tracepin_app::subject::bare;
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Config;
-use tracepin_format::layout::CONFIG;
-
-const PACKAGES: &str = "node_modules";
+use tracepin_format::layout::{CONFIG, PACKAGES, is_in_package};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -59,11 +57,10 @@ impl Filter {
 
     /// Why a function gets no tests, if it gets none.
     pub(crate) fn objection(&self, function: &Function) -> Option<String> {
-        let is_packaged = |file: &str| file.split('/').any(|part| part == PACKAGES);
         let including = || self.include.iter().filter(|pattern| pattern.matches(function));
         if let Some(pattern) = self.exclude.iter().find(|pattern| pattern.matches(function)) {
             Some(format!("it is excluded by {}", pattern.text))
-        } else if is_packaged(&function.source().file) && !is_packaged(&function.file) {
+        } else if is_in_package(&function.source().file) && !is_in_package(&function.file) {
             let is_asked = including().any(|pattern| pattern.text.contains(PACKAGES));
             (!is_asked).then(|| format!("it is from {PACKAGES}, and no --include names its package"))
         } else {

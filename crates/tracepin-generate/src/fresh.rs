@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_app::program::{Program, Site};
+use tracepin_app::program::Program;
 use tracepin_format::catalog::{Function, FunctionKind};
 use tracepin_format::config::Tolerance;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::CarvedCase;
+use tracepin_format::site::Site;
 use tracepin_format::trace::{Header, Trace};
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
@@ -19,7 +20,6 @@ use tracepin_suite::names::Names;
 
 use crate::carve::Carver;
 pub use crate::carve::Surveyed;
-use crate::generate::recording_of;
 pub use crate::loads::Load;
 use crate::store::{Stage, case_id};
 use crate::{earlier, loads, test_files};
@@ -41,7 +41,7 @@ impl Fresh {
     /// There must be at least one trace.
     pub fn read(workspace: &Workspace, traces: &[Trace], watches: &[Watch]) -> Result<Self> {
         let (mut program, site) = Program::original(workspace, traces, watches)?;
-        let mut recording = recording_of(&site)?;
+        let mut recording = Recording::of(&site);
         let pinned = Manifest::exists(workspace).then(|| Fixtures::load(workspace)).transpose()?;
         if let Some(pinned) = &pinned {
             earlier::keep_ids(workspace, pinned, &recording.name, &mut program.catalog)?;

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
-use tracepin_app::program::{Program, ProgramFile, Site};
+use tracepin_app::program::{Program, ProgramFile};
 use tracepin_app::served;
 use tracepin_format::catalog::{Function, FunctionKind, Loc, Source};
 use tracepin_format::config::Config;
-use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
@@ -120,7 +119,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
     tracing::debug!("instrumented the original");
     let header = &traces[0].header;
-    let mut recording = recording_of(&site)?;
+    let mut recording = Recording::of(&site);
 
     // What was just captured is the latest that is known of a bundle that only a server has.
     for script in site
@@ -211,7 +210,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
         let mut fixtures = stage.commit(header, bundles, unpinned)?;
         generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
-        let variations = |fixtures: &Fixtures| fixtures.cases().filter(|case| case.is_variation()).count();
+        let variations = |fixtures: &Fixtures| fixtures.cases().filter(|case| case.variation).count();
         if earlier.as_ref().map_or(0, variations) > variations(&fixtures) {
             generated.warnings.push("variations were dropped; `tracepin mutate --strengthen` adds them again".into());
         }
@@ -219,11 +218,6 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     }
     tracing::debug!("wrote the fixtures");
     Ok(generated)
-}
-
-pub fn recording_of(site: &Site) -> Result<Recording> {
-    let site = serde_json::to_value(site)?;
-    Ok(Recording { name: files::digest(site.to_string())[..12].to_owned(), site, properties: BTreeMap::new() })
 }
 
 /// The captured bundles that the flags name.

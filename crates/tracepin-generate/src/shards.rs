@@ -9,35 +9,16 @@ use anyhow::{Context, Result, bail};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use camino::Utf8Path;
-use serde::{Deserialize, Serialize};
+use tracepin_format::carved_share::{FORMAT, Piece, Share};
 use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::{self, Part, SHARDS, Shard};
-use tracepin_format::version::{Format, Version};
 
-use crate::carve::{Carver, Cut, Cuts, Surveyed};
+use crate::carve::{Carver, Cuts, Surveyed};
 use crate::loads::Load;
 
 const COMMAND: &str = "generate-replay";
-const FORMAT: Format = Format::new("tracepin.generate-shard", 1, 1);
-
-#[derive(Serialize, Deserialize)]
-struct Share {
-    #[serde(flatten)]
-    version: Version,
-    part: Part,
-    /// By their index among all the tapes.
-    tapes: BTreeMap<usize, Piece>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Piece {
-    surveyed: Surveyed,
-    cut: Option<Cut>,
-    /// The stored tape and its boot, in base64.
-    files: [Option<String>; 2],
-}
 
 /// All that the shards of one run and their merge must agree on.
 pub struct Work<'a> {

@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_app::candidate;
-use tracepin_app::program::{Site, vendor_path};
+use tracepin_app::program::vendor_path;
 use tracepin_app::subject::symbol;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Case, CaseLine, Fixture, Fixtures, Manifest, Reaches, Recording, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, Workspace};
 use tracepin_format::protocol::CarvedCase;
+use tracepin_format::site::Site;
 use tracepin_format::trace::{self, Header};
 use tracepin_format::version::FIXTURE;
 use tracepin_suite::names::Names;
@@ -103,8 +103,7 @@ impl<'a> Stage<'a> {
         for recording in &earlier.manifest.recordings {
             if recording.name != self.recordings[0].name && tapes.iter().any(|tape| tape.recording == recording.name) {
                 self.copy(&earlier.folder.join(recording.catalog_file()))?;
-                for script in candidate::site(earlier, recording)?.scripts.iter().filter(|script| script.file.is_none())
-                {
+                for script in recording.site.scripts.iter().filter(|script| script.file.is_none()) {
                     self.copy(&vendor_path(self.workspace, &script.sha256))?;
                 }
                 self.recordings.push(recording.clone());
@@ -221,6 +220,7 @@ pub fn pack(
     let mut reached: Vec<u32> = carved.reaches.iter().filter_map(|id| indexes.get(id.as_str()).copied()).collect();
     reached.sort_unstable();
     reaches.insert(id.clone(), reached);
+    let variation = carved.is_variation();
     let is_inline = carved.given.get().len() + carved.expect.get().len() <= INLINE_BYTES;
     if !is_inline {
         let line = CaseLine { id: &id, function: "", given: &carved.given, expect: &carved.expect };
@@ -234,6 +234,7 @@ pub fn pack(
         call: carved.call.0,
         result: carved.result.0,
         notes: carved.notes.into_iter().map(|note| note.0).collect(),
+        variation,
         accepted: None,
         given: is_inline.then_some(carved.given),
         expect: is_inline.then_some(carved.expect),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 
@@ -29,11 +29,13 @@ impl Changes {
             }
             _ => return Self::since(workspace, source),
         };
-        let diffs = diff::parse(&text);
-        ensure!(
-            !diffs.is_empty() || text.trim().is_empty() || text.starts_with("diff "),
-            "--in-diff={source} is not a unified diff\nhelp: make it with `git diff`, or name a git ref instead"
-        );
+        let no_diff = || {
+            format!(
+                "--in-diff={source} is not a unified diff\nhelp: make it with `git diff`, or name a git ref instead"
+            )
+        };
+        let diffs = diff::parse(&text).with_context(no_diff)?;
+        ensure!(!diffs.is_empty() || text.trim().is_empty() || text.starts_with("diff "), no_diff());
         Ok(Self { diffs, untracked: Vec::new(), tracked: None })
     }
 
@@ -49,7 +51,7 @@ impl Changes {
         let text = git(&["diff", "--relative", "--unified=0", "--no-color", "--no-ext-diff", "--text", fork.trim()])?;
         let names = |args: &[&str]| git(args).map(|text| text.split_terminator('\0').map(String::from).collect());
         let untracked = names(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        Ok(Self { diffs: diff::parse(&text), untracked, tracked: Some(names(&["ls-files", "-z"])?) })
+        Ok(Self { diffs: diff::parse(&text)?, untracked, tracked: Some(names(&["ls-files", "-z"])?) })
     }
 
     pub fn narrow(&self, files: &[SourceFile], mutants: &mut Vec<Planted>) -> Result<()> {

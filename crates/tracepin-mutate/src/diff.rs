@@ -2,6 +2,8 @@
 
 use std::ops::Range as Lines;
 
+use diffy::patch_set::{FileOperation, FilePatch, ParseOptions, PatchSet, PatchSetParseError};
+use diffy::{Hunk, HunkRange, Line, Patch};
 use similar::{ChangeTag, TextDiff};
 use tracepin_instrument::syntax::Range;
 
@@ -40,63 +42,56 @@ impl Change {
     }
 }
 
-pub fn parse(text: &str) -> Vec<FileDiff> {
-    let (mut files, mut lines, mut old_path) = (Vec::<FileDiff>::new(), text.lines(), "");
-    while let Some(line) = lines.next() {
-        if let Some(path) = line.strip_prefix("--- ") {
-            old_path = path;
-        } else if let Some(path) = line.strip_prefix("+++ ") {
-            let path = if path.starts_with("/dev/null") { old_path } else { path };
-            files.push(FileDiff { path: unquote(path), changes: Vec::new() });
-        } else if let (Some((old, new)), Some(file)) = (hunk_head(line), files.last_mut()) {
-            read_hunk(&mut lines, old, new, &mut file.changes);
-        }
+/// A diff with no changed lines, such as one of renames, gives none.
+pub fn parse(text: &str) -> Result<Vec<FileDiff>, PatchSetParseError> {
+    let text = with_plain_line_ends(text);
+    if !text.lines().any(|line| line.starts_with("+++ ")) {
+        return Ok(Vec::new());
     }
-    files
+    PatchSet::parse(&text, ParseOptions::unidiff()).map(|file| Ok(file_diff(&file?))).collect()
 }
 
-fn hunk_head(line: &str) -> Option<(Lines<u32>, Lines<u32>)> {
-    let (old, new) = line.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
-    let lines = |text: &str| {
-        let (start, count) = text.split_once(',').unwrap_or((text, "1"));
-        let (start, count): (u32, u32) = (start.parse().ok()?, count.parse().ok()?);
-        // An empty side names the line before it.
-        let start = start.checked_add(u32::from(count == 0))?;
-        Some(start..start.checked_add(count)?)
+/// Neither git nor the parser takes a header that ends in a carriage return.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.lines().flat_map(|line| [line, "\n"]).collect()
+}
+
+fn file_diff(file: &FilePatch<str>) -> FileDiff {
+    let path = match file.operation() {
+        FileOperation::Delete(path) | FileOperation::Create(path) => path,
+        FileOperation::Modify { modified, .. } => modified,
+        FileOperation::Rename { to, .. } | FileOperation::Copy { to, .. } => to,
     };
-    Some((lines(old)?, lines(new)?))
+    let hunks = file.patch().as_text().map(Patch::hunks).unwrap_or_default();
+    FileDiff { path: path.to_string(), changes: hunks.iter().flat_map(changes).collect() }
 }
 
-fn read_hunk(lines: &mut std::str::Lines, mut old: Lines<u32>, mut new: Lines<u32>, changes: &mut Vec<Change>) {
-    while !(old.is_empty() && new.is_empty()) {
-        let Some(line) = lines.next() else { return };
-        if line.starts_with('\\') {
-            continue;
+fn changes(hunk: &Hunk<str>) -> Vec<Change> {
+    // An empty side names the line before it.
+    let first_line = |side: HunkRange| (side.start() + usize::from(side.is_empty())) as u32;
+    let mut old = first_line(hunk.old_range());
+    let mut new = first_line(hunk.new_range());
+    let is_context = |line: &Line<str>| matches!(line, Line::Context(_));
+    let mut changes = Vec::new();
+    for run in hunk.lines().chunk_by(|a, b| is_context(a) == is_context(b)) {
+        let mut change = Change { old: old..old, new: new..new, added: Vec::new() };
+        for line in run {
+            match line {
+                Line::Context(_) => (old, new) = (old + 1, new + 1),
+                Line::Delete(_) => old += 1,
+                Line::Insert(text) => {
+                    new += 1;
+                    change.added.push(text.trim_end_matches('\n').into());
+                }
+            }
         }
-        let (here, added) = ((old.start, new.start), line.strip_prefix('+'));
-        old.start = old.start.saturating_add(u32::from(added.is_none()));
-        new.start = new.start.saturating_add(u32::from(!line.starts_with('-')));
-        if line.starts_with(['+', '-']) {
-            let open = changes.pop_if(|last| (last.old.end, last.new.end) == here);
-            let mut change = open.unwrap_or(Change { old: here.0..0, new: here.1..0, added: Vec::new() });
-            (change.old.end, change.new.end) = (old.start, new.start);
-            change.added.extend(added.map(String::from));
+        if !is_context(&run[0]) {
+            change.old.end = old;
+            change.new.end = new;
             changes.push(change);
         }
     }
-}
-
-/// `diff` puts a date after a tab, and git quotes a name outside ASCII, with its bytes in octal.
-fn unquote(path: &str) -> String {
-    let path = path.split('\t').next().unwrap_or(path);
-    let Some(quoted) = path.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return path.into() };
-    let mut pieces = quoted.split('\\');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        let octal = piece.get(..3).and_then(|digits| u8::from_str_radix(digits, 8).ok());
-        bytes.extend(octal.into_iter().chain(piece[octal.map_or(0, |_| 3)..].bytes()));
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    changes
 }
 
 /// The lines that differ, each after a `-` or a `+`. A minified file gives the neighbourhood of the change.
@@ -129,7 +124,7 @@ mod tests {
     fn changes_have_their_lines_on_both_sides() {
         let text =
             "--- a/x\r\n+++ \"b/src/\\303\\251.js\"\r\n@@ -2,4 +2,4 @@\r\n a\r\n--- b\r\n+B\r\n+C\r\n d\r\n-e\r\n";
-        let [file] = &parse(text)[..] else { panic!("one file") };
+        let [file] = &parse(text).unwrap()[..] else { panic!("one file") };
         assert!(file.is_of("src/é.js") && !file.is_of("rc/é.js"));
         let added = vec!["B".into(), "C".into()];
         assert_eq!(

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{MutantVerdict, MutationReport};
+use tracepin_format::mutation_records::Baseline;
 
-use crate::baseline::Baseline;
-use crate::patches::PATCH;
+use crate::baseline;
 
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
 pub enum Shortfall {
@@ -24,20 +24,23 @@ pub enum Shortfall {
 /// Why the report does not pass. A least score and a saved baseline each replace the rule that nothing is missed.
 pub fn shortfall(workspace: &Workspace, report: &MutationReport, min_score: Option<f64>) -> Result<Option<Shortfall>> {
     let regressed = report.mutants.iter().filter(|mutant| mutant.regressed).count();
+    if regressed > 0 {
+        return Ok(Some(Shortfall::Regressed(regressed)));
+    }
     // What one shard lacks, another may have.
-    let is_untested = report.score.is_none() && report.not_run + report.skipped > 0 && report.part.is_none();
+    if report.score.is_none() && report.not_run + report.skipped > 0 && report.part.is_none() {
+        return Ok(Some(Shortfall::Untested));
+    }
+    if let Some(least) = min_score {
+        return Ok(report.score.is_some_and(|score| score < least).then_some(Shortfall::Score(least)));
+    }
+    if baseline::known_misses(&Baseline::load(workspace)?, report).is_some() {
+        return Ok(None);
+    }
+    if report.missed > 0 {
+        return Ok(Some(Shortfall::Missed));
+    }
     let is_idle = |verdict| matches!(verdict, MutantVerdict::Skipped | MutantVerdict::NotRun);
-    Ok(if regressed > 0 {
-        Some(Shortfall::Regressed(regressed))
-    } else if is_untested {
-        Some(Shortfall::Untested)
-    } else if let Some(least) = min_score {
-        report.score.filter(|score| *score < least).map(|_| Shortfall::Score(least))
-    } else if Baseline::load(workspace)?.known_misses(report).is_some() {
-        None
-    } else if report.missed > 0 {
-        Some(Shortfall::Missed)
-    } else {
-        report.mutants.iter().any(|m| m.operator == PATCH && is_idle(m.verdict)).then_some(Shortfall::IdlePatch)
-    })
+    let has_idle_patch = report.mutants.iter().any(|mutant| mutant.is_patch() && is_idle(mutant.verdict));
+    Ok(has_idle_patch.then_some(Shortfall::IdlePatch))
 }

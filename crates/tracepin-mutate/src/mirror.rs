@@ -6,18 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
-use tracepin_format::layout::{CACHE, REPORTS, TRACES, Workspace};
+use tracepin_format::layout::{CACHE, PACKAGES, REPORTS, TRACES, Workspace};
 use walkdir::{DirEntry, WalkDir};
 
-const PACKAGES: &str = "node_modules";
-
-pub struct Mirror {
+pub struct WorkspaceCopy {
     pub workspace: Workspace,
     original: Utf8PathBuf,
     temporary: tempfile::TempDir,
 }
 
-impl Mirror {
+impl WorkspaceCopy {
     /// Installed packages are linked and not copied, those of the folders above too.
     pub fn of(original: &Workspace) -> Result<Self> {
         let temporary = tempfile::Builder::new().prefix("tracepin-").tempdir();

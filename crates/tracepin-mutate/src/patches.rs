@@ -1,27 +1,27 @@
 //! The user's own bugs, as `*.patch` files. Each is applied to a copy of the workspace, which is then tested.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use tracepin_app::candidate::Candidate;
+use tracepin_app::refresh::refresh;
 use tracepin_format::catalog::{Function, Loc, Position};
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_format::mutation::{Mutant, MutantVerdict};
+use tracepin_format::mutation::{Mutant, MutantVerdict, PATCH};
 use tracepin_format::report::Verdict;
 use tracepin_replay::suite::Entry;
 
 use crate::diff::{self, FileDiff};
-use crate::mirror::Mirror;
+use crate::mirror::WorkspaceCopy;
+use crate::options::{Options, Run};
 use crate::probes::{green_probes, note_reach, try_probes};
-use crate::select::Unsorted;
+use crate::select::Findings;
 use crate::subject::{CLOSEST, not_run};
-use crate::{Options, Run, cases, git};
-
-/// The operator of a mutant that is a patch.
-pub const PATCH: &str = "patch";
+use crate::{cases, git};
 
 struct Patch {
     path: Utf8PathBuf,
@@ -41,7 +41,7 @@ pub fn run(workspace: &Workspace, folder: &Utf8Path, options: &Options) -> Resul
     let share = selection.share(patches.len(), |_| 1);
     let mut mutants: Vec<Mutant> = patches.iter().map(Patch::entry).collect();
 
-    let mirror = Mirror::of(workspace)?;
+    let mirror = WorkspaceCopy::of(workspace)?;
     let mut try_each = |test: &dyn Fn(&Patch, &mut Mutant) -> Result<()>| {
         share.iter().enumerate().try_for_each(|(done, &number)| {
             (options.progress)("patches", done, share.len());
@@ -68,7 +68,7 @@ pub fn run(workspace: &Workspace, folder: &Utf8Path, options: &Options) -> Resul
         }
         None => {
             let calls = cases::calls(&Fixtures::load(workspace)?);
-            (options.refresh)(&mirror.workspace)?;
+            refresh(&mirror.workspace)?;
             let fixtures = &Fixtures::load(&mirror.workspace)?;
             cases::green_replay(&mirror.workspace, fixtures, options)?;
             try_each(&|patch, mutant| patch.replay(&mirror, fixtures, options, mutant))?;
@@ -79,7 +79,7 @@ pub fn run(workspace: &Workspace, folder: &Utf8Path, options: &Options) -> Resul
         Some((mutant.file.clone(), files::digest(files::read_text(&workspace.path(&mutant.file)).ok()?)))
     };
     let tests = format!("{:?}", (&calls, Vec::from_iter(patches.iter().map(|patch| &patch.text)), options.lenient));
-    let all = Unsorted { suite, files: mutants.iter().filter_map(digest).collect(), mutants };
+    let all = Findings { suite, files: mutants.iter().filter_map(digest).collect(), mutants };
     Ok(Run { calls, ..Run::new(selection.report_on(&share, all, &tests)) })
 }
 
@@ -103,7 +103,8 @@ fn skip(mutant: &mut Mutant, why: &str) -> Result<()> {
 impl Patch {
     fn read(workspace: &Workspace, path: Utf8PathBuf) -> Result<Self> {
         let text = files::read_text(&path)?;
-        let mut files = diff::parse(&text);
+        // One that cannot be read does not apply either, and git says why.
+        let mut files = diff::parse(&text).unwrap_or_default();
         let stripped = |path: &str, count: usize| path.splitn(count + 1, '/').nth(count).map(String::from);
         let fits = |&count: &usize| {
             let mut names = files.iter().filter_map(|file| stripped(&file.path, count));
@@ -132,14 +133,10 @@ impl Patch {
     }
 
     /// The inner error says why it does not apply.
-    fn apply(&self, mirror: &Mirror) -> Result<Result<(), String>> {
+    fn apply(&self, mirror: &WorkspaceCopy) -> Result<Result<(), String>> {
         let root = mirror.workspace.root();
-        // Git takes neither a byte order mark nor a header that ends in a carriage return.
         let mut plain = tempfile::NamedTempFile::new()?;
-        std::io::Write::write_all(
-            &mut plain,
-            self.text.lines().flat_map(|line| [line, "\n"]).collect::<String>().as_bytes(),
-        )?;
+        plain.write_all(diff::with_plain_line_ends(&self.text).as_bytes())?;
         let mut git = git::command(root);
         // Inside a checkout, it would take the paths from that checkout's root.
         git.env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root))
@@ -155,11 +152,17 @@ impl Patch {
         Ok(git::output(git.arg(plain.path()))?.map(drop))
     }
 
-    fn replay(&self, mirror: &Mirror, fixtures: &Fixtures, options: &Options, mutant: &mut Mutant) -> Result<()> {
+    fn replay(
+        &self,
+        mirror: &WorkspaceCopy,
+        fixtures: &Fixtures,
+        options: &Options,
+        mutant: &mut Mutant,
+    ) -> Result<()> {
         let workspace = &mirror.workspace;
         let texts = || Vec::from_iter(self.files.iter().map(|file| std::fs::read(workspace.path(&file.path)).ok()));
         let patched = texts();
-        let is_built = match (options.refresh)(workspace) {
+        let is_built = match refresh(workspace) {
             Ok(is_built) if texts() == patched => is_built,
             Ok(_) => return skip(mutant, "the build overwrites what it changes; patch the sources instead"),
             Err(error) => return skip(mutant, &mirror.unmask(&format!("{error:#}"))),

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use serde::Deserialize;
 use tracepin_format::config::Config;
 use tracepin_format::files;
@@ -15,22 +15,15 @@ use tracepin_instrument::syntax::Range;
 use tracepin_instrument::{Goal, assign_ids, for_node};
 use tracepin_probes::{Checked, Corpus, Suite};
 
-use crate::mirror::Mirror;
-use crate::select::Unsorted;
+use crate::mirror::WorkspaceCopy;
+use crate::options::{Options, Probes, Run};
+use crate::select::Findings;
 use crate::subject::{SourceFile, Subject};
-use crate::{Options, Run};
 
 const BASELINE_LIMIT: Duration = Duration::from_secs(60);
 /// A probe hangs once it has taken this long, plus so many times what it takes with no mutant.
 const SPARE_TIME: Duration = Duration::from_secs(5);
 const SLOWDOWN: u32 = 10;
-
-/// Paths are relative to the workspace.
-pub struct Probes {
-    pub folder: Utf8PathBuf,
-    /// Runs instead of the folder's probes.
-    pub corpus: Option<Corpus>,
-}
 
 /// What one probe does with no mutant.
 pub(crate) struct Probed {
@@ -54,7 +47,7 @@ impl Probes {
         format!("probes:{}{}", workspace.relative(&self.folder), function.unwrap_or_default())
     }
 
-    pub(crate) fn open(&self, workspace: &Workspace, mirror: &Mirror) -> Result<Suite> {
+    pub(crate) fn open(&self, workspace: &Workspace, mirror: &WorkspaceCopy) -> Result<Suite> {
         let inside = |path: &Utf8Path| {
             let name = workspace.relative(path);
             ensure!(!name.starts_with(".."), "{path} is outside the workspace\nhelp: name a workspace that holds it");
@@ -82,7 +75,7 @@ impl Probes {
 }
 
 /// Runs each probe with no mutant, and refuses one that fails.
-pub(crate) fn green_probes(suite: &Suite, mirror: &Mirror) -> Result<Vec<Probed>> {
+pub(crate) fn green_probes(suite: &Suite, mirror: &WorkspaceCopy) -> Result<Vec<Probed>> {
     let probe = |index: usize| {
         let (folder, started) = (tempfile::tempdir()?, Instant::now());
         let (name, why) = match suite.check(index, BASELINE_LIMIT, Some(folder.path()))? {
@@ -103,7 +96,7 @@ pub(crate) fn green_probes(suite: &Suite, mirror: &Mirror) -> Result<Vec<Probed>
     (0..suite.count()).map(probe).collect()
 }
 
-fn read_coverage(folder: &std::path::Path, mirror: &Mirror) -> Result<BTreeMap<String, Vec<Counted>>> {
+fn read_coverage(folder: &std::path::Path, mirror: &WorkspaceCopy) -> Result<BTreeMap<String, Vec<Counted>>> {
     #[derive(Deserialize)]
     struct Process {
         result: Vec<Script>,
@@ -146,7 +139,7 @@ impl Probed {
 /// Runs these probes on the copy as it is now, up to the first that fails.
 pub(crate) fn try_probes(
     suite: &Suite,
-    mirror: &Mirror,
+    mirror: &WorkspaceCopy,
     probes: &[(usize, &Probed)],
     mutant: &mut Mutant,
 ) -> Result<()> {
@@ -169,7 +162,7 @@ pub(crate) fn note_reach(probes: &[(usize, &Probed)], mutant: &mut Mutant) {
 }
 
 pub(crate) fn run(workspace: &Workspace, probes: &Probes, options: &Options) -> Result<Run> {
-    let mirror = Mirror::of(workspace)?;
+    let mirror = WorkspaceCopy::of(workspace)?;
     let probed = green_probes(&probes.open(workspace, &mirror)?, &mirror)?;
     let mut subject = Subject::new(source_files(workspace, &probed)?)?;
     options.selection.narrow(workspace, &mut subject)?;
@@ -189,7 +182,7 @@ pub(crate) fn run(workspace: &Workspace, probes: &Probes, options: &Options) -> 
 
     let due: Vec<usize> = share.iter().copied().filter(|&number| !reach[number].is_empty()).collect();
     let (next, progress) = (AtomicUsize::new(0), options.progress);
-    let drain = |mirror: Mirror| {
+    let drain = |mirror: WorkspaceCopy| {
         let (suite, mut tried) = (probes.open(workspace, &mirror)?, Vec::new());
         while let Some((done, &number)) =
             Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|n| Some((n, due.get(n)?)))
@@ -205,7 +198,7 @@ pub(crate) fn run(workspace: &Workspace, probes: &Probes, options: &Options) -> 
     };
     let others = std::thread::available_parallelism().map_or(1, usize::from).min(due.len()).saturating_sub(1);
     let tried: Vec<Result<Vec<_>>> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..others).map(|_| scope.spawn(|| drain(Mirror::of(workspace)?))).collect();
+        let threads: Vec<_> = (0..others).map(|_| scope.spawn(|| drain(WorkspaceCopy::of(workspace)?))).collect();
         let joined =
             threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         std::iter::once(drain(mirror)).chain(joined).collect()
@@ -217,7 +210,7 @@ pub(crate) fn run(workspace: &Workspace, probes: &Probes, options: &Options) -> 
         "{:?}",
         (Vec::from_iter(probed.iter().map(|probe| &probe.name)), Vec::from_iter(reach.iter().map(Vec::len)))
     );
-    let all = Unsorted { suite: probes.suite_name(workspace), files: subject.digests(), mutants };
+    let all = Findings { suite: probes.suite_name(workspace), files: subject.digests(), mutants };
     Ok(Run::new(options.selection.report_on(&share, all, &tests)))
 }
 

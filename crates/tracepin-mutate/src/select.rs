@@ -89,8 +89,8 @@ impl Selection {
     }
 
     /// Narrows the report of all the selected mutants to the `share` that ran. `tests` describes the suite.
-    pub(crate) fn report_on(&self, share: &[usize], all: Unsorted, tests: &str) -> MutationReport {
-        let Unsorted { suite, files, mutants } = all;
+    pub(crate) fn report_on(&self, share: &[usize], all: Findings, tests: &str) -> MutationReport {
+        let Findings { suite, files, mutants } = all;
         let ids: Vec<&str> = mutants.iter().map(|mutant| mutant.id.as_str()).collect();
         let run = files::digest(format!("{:?}", (&suite, &files, ids, tests)));
         let mine = share.iter().map(|&number| mutants[number].clone()).collect();
@@ -99,7 +99,7 @@ impl Selection {
 }
 
 /// The parts of a report, with the mutants still in the order of their numbers.
-pub(crate) struct Unsorted {
+pub(crate) struct Findings {
     pub suite: String,
     pub files: std::collections::BTreeMap<String, String>,
     pub mutants: Vec<Mutant>,

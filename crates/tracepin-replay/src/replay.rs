@@ -119,7 +119,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         judge::report(workspace, fixtures, &entries, &candidates, &answers)
     };
     let (report, ()) = rayon::join(save, || drop(pool));
-    let edited_pages = candidates.iter().flat_map(|candidate| candidate.site.edited_pages(workspace)).collect();
+    let edited_pages = candidates.iter().flat_map(|candidate| candidate.edited_pages(workspace)).collect();
     let report = Report { reused, edited_pages, ..narrow(report?) };
     Ok(Run { report, answers, candidates, places })
 }

@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tracepin_capture::{Capture, Failure, Live};
 use tracepin_format::config::Config;
 use tracepin_format::layout::{CACHE, REPORTS, TRACES, Workspace};
+use tracepin_format::shadow_report::Unreached;
 use tracepin_format::trace::{self, Trace};
 use tracepin_node::Progress;
 
@@ -15,7 +16,7 @@ pub enum Browse {
     Person(Live),
 }
 
-pub struct Aside<'a> {
+pub struct ScratchWorkspace<'a> {
     own: &'a Workspace,
     /// The same workspace, but for where it keeps traces and screenshots.
     pub workspace: Workspace,
@@ -23,7 +24,7 @@ pub struct Aside<'a> {
     _temporary: tempfile::TempDir,
 }
 
-impl<'a> Aside<'a> {
+impl<'a> ScratchWorkspace<'a> {
     pub fn new(own: &'a Workspace) -> Result<Self> {
         // On the workspace's disk, since new fixtures are put together among the traces and then renamed.
         let cache = own.path(CACHE);
@@ -41,7 +42,7 @@ impl<'a> Aside<'a> {
         browse: &Browse,
         accept: &dyn Fn(&[String]) -> Result<()>,
         progress: Progress,
-    ) -> Result<(Vec<Trace>, Vec<Failure>)> {
+    ) -> Result<(Vec<Trace>, Vec<Unreached>)> {
         let mut browse = browse.clone();
         let (Browse::States(Capture { launch, .. }) | Browse::Person(Live { launch, .. })) = &mut browse;
         // The last capture, which may name the bundles, is among the workspace's own traces.
@@ -49,7 +50,7 @@ impl<'a> Aside<'a> {
         if config.bundles.is_empty() {
             launch.bundles = tracepin_app::bundles::named(self.own, &launch.bundles, &config);
         }
-        let (paths, mut failures) = match &browse {
+        let (paths, failures) = match &browse {
             Browse::Person(live) => (vec![tracepin_capture::live(&self.workspace, live, accept)?], Vec::new()),
             Browse::States(capture) => {
                 let progress = |done, total| progress("capture", done, total);
@@ -57,10 +58,13 @@ impl<'a> Aside<'a> {
                 (trace::list(&self.workspace)?, failures)
             }
         };
-        // The screenshot goes with the temporary folder.
-        for Failure { message, .. } in &mut failures {
-            *message = message.lines().filter(|line| !line.contains(REPORTS)).collect::<Vec<_>>().join("\n");
-        }
-        Ok((paths.iter().map(|path| trace::read(path)).collect::<Result<_>>()?, failures))
+        let traces = paths.iter().map(|path| trace::read(path)).collect::<Result<_>>()?;
+        Ok((traces, failures.into_iter().map(without_screenshot).collect()))
     }
+}
+
+/// The screenshot goes with the temporary folder.
+fn without_screenshot(Failure { state, message }: Failure) -> Unreached {
+    let lines: Vec<&str> = message.lines().filter(|line| !line.contains(REPORTS)).collect();
+    Unreached { state, message: lines.join("\n") }
 }

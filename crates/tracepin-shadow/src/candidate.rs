@@ -13,7 +13,7 @@ use tracepin_format::{files, trace};
 use tracepin_generate::fresh::Fresh;
 use tracepin_instrument::{Goal, Watch, for_node};
 
-use crate::browse::Aside;
+use crate::browse::ScratchWorkspace;
 
 /// How a UMD file asks whether it is under CommonJS. A file that requires others without asking is.
 static ASKS: LazyLock<Regex> =
@@ -100,7 +100,7 @@ impl<'a> Replacements<'a> {
         files.find(|file| file.is_file()).map(|file| self.workspace.relative(file))
     }
 
-    pub fn load(&self, aside: &Aside, fresh: &Fresh) -> Loaded<Candidate> {
+    pub fn load(&self, scratch: &ScratchWorkspace, fresh: &Fresh) -> Loaded<Candidate> {
         let (mut site, mut binding) = (fresh.site.clone(), Binding::default());
         let bundles = fresh.program.files.iter().filter(|file| file.bundle);
         let bundles: Vec<String> = bundles.map(|file| file.name.clone()).collect();
@@ -109,7 +109,7 @@ impl<'a> Replacements<'a> {
         }
         let pairs = self.pairs(&bundles)?;
         // A script that only a server has is read from where the fixtures would keep it.
-        let workspace = aside.workspace.divert(&format!("{FIXTURES}/vendor"), aside.folder.join("vendor"));
+        let workspace = scratch.workspace.divert(&format!("{FIXTURES}/vendor"), scratch.folder.join("vendor"));
         for (script, file) in site.scripts.iter_mut().zip(&fresh.program.files) {
             match pairs.iter().find(|(bundle, _)| *bundle == file.name) {
                 Some((bundle, path)) if self.is_entry(path) => {

@@ -14,11 +14,11 @@ use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::{CaseLine, Tape};
 use tracepin_format::protocol::{Answer, CarvedCase, Job, Text};
 use tracepin_format::report::Verdict;
+use tracepin_format::shadow_report::Cost;
 use tracepin_generate::fresh::{Fresh, Surveyed};
 use tracepin_node::{Fault, Worker};
 
 use crate::Options;
-use crate::report::Cost;
 
 /// CPU time without an answer, after which the candidate is taken to hang. A tape gets a second more for so many calls.
 const TAPE_LIMIT: Duration = Duration::from_secs(20);

@@ -9,11 +9,11 @@ use tracepin_app::sources::Sources;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::{Answer, CarvedCase};
 use tracepin_format::report::{self, Verdict};
+use tracepin_format::shadow_report::{CallSite, Cost, Counts, Example, Finding, Function, Load, Report};
 use tracepin_generate::fresh::{Fresh, Surveyed};
 use tracepin_instrument::Lines;
 
 use crate::compare::{Compared, Doubt, Rechecked};
-use crate::report::{Cost, Counts, Example, Finding, Function, Load, Report, Site};
 
 /// How many calls of one function are shown, and kept as cases.
 const EXAMPLES: usize = 3;
@@ -178,7 +178,7 @@ impl<'a> Judge<'a> {
                 .findings
                 .retain(|found| seen.len() < EXAMPLES && seen.insert((call(found), found.finding.message.clone())));
         }
-        let (mut causes, mut sites, mut cases) = (self.causes(), Sites::new(self.fresh), Vec::new());
+        let (mut causes, mut sites, mut cases) = (self.causes(), CallSites::new(self.fresh), Vec::new());
         for function in self.fresh.functions() {
             let Some(calls) = self.calls.remove(&function.id) else { continue };
             let mut counts = Counts::default();
@@ -203,7 +203,11 @@ impl<'a> Judge<'a> {
                 edited: self.is_edited(&function.id),
                 counts,
                 caused_by,
-                sites: calls.sites.into_iter().map(|(site, counts)| Site { counts, ..sites.describe(site) }).collect(),
+                sites: calls
+                    .sites
+                    .into_iter()
+                    .map(|(site, counts)| CallSite { counts, ..sites.describe(site) })
+                    .collect(),
                 examples,
                 cost: calls.cost,
             });
@@ -230,25 +234,25 @@ fn calls_in_browser(lines: &str) -> u64 {
 }
 
 /// Spells out the numbers by which the workers know call sites.
-struct Sites<'a> {
+struct CallSites<'a> {
     fresh: &'a Fresh,
     lines: FxHashMap<usize, Lines>,
 }
 
-impl<'a> Sites<'a> {
+impl<'a> CallSites<'a> {
     fn new(fresh: &'a Fresh) -> Self {
         Self { fresh, lines: FxHashMap::default() }
     }
 
-    fn describe(&mut self, site: u64) -> Site {
+    fn describe(&mut self, site: u64) -> CallSite {
         let (program, counts) = (&self.fresh.program, Counts::default());
-        let Some(site) = site.checked_sub(1) else { return Site { site: None, caller: None, counts } };
+        let Some(site) = site.checked_sub(1) else { return CallSite { site: None, caller: None, counts } };
         let (offset, index) = ((site / program.files.len() as u64) as u32, site as usize % program.files.len());
         let file = &program.files[index];
         let at = self.lines.entry(index).or_insert_with(|| Lines::new(&file.source)).position(offset);
         let around = file.tables.functions.iter().enumerate().filter(|(_, f)| (f.0..f.1).contains(&offset));
         let caller = around.max_by_key(|(_, function)| function.0).map(|(number, _)| number);
         let caller = caller.map(|number| program.catalog.functions[file.first_function as usize + number].id.clone());
-        Site { site: Some(format!("{}:{}:{}", file.name, at.line, at.column + 1)), caller, counts }
+        CallSite { site: Some(format!("{}:{}:{}", file.name, at.line, at.column + 1)), caller, counts }
     }
 }

@@ -7,19 +7,21 @@ mod browse;
 mod candidate;
 mod compare;
 mod judge;
-pub mod report;
 
 use anyhow::Result;
-use browse::Aside;
 pub use browse::Browse;
+use browse::ScratchWorkspace;
 use candidate::Replacements;
 use compare::Comparer;
-use report::Report;
+use serde_json::json;
 use tracepin_format::config::Config;
+use tracepin_format::fixture::write_json;
 use tracepin_format::layout::Workspace;
+use tracepin_format::shadow_report::{Report, SHADOW_REPORT};
 use tracepin_generate::fresh::Fresh;
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
+use tracepin_suite::ledger::{self, Status};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -34,8 +36,23 @@ pub struct Options {
     pub keep: bool,
 }
 
-/// `ready` is called when a person can start to use the app.
+/// Saves the report, and notes it in the ledger. `ready` is called when a person can start to use the app.
 pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Progress) -> Result<Report> {
+    let mut report = run(workspace, options, ready, progress)?;
+    // The verdicts stand in a checkout that cannot be written to.
+    if let Err(error) = write_json(&workspace.path(SHADOW_REPORT), &report) {
+        report.warnings.push(error.to_string());
+    }
+    let status = match (report.is_green(false), report.is_green(true)) {
+        (true, _) => Status::Green,
+        (_, true) => Status::Yellow,
+        _ => Status::Red,
+    };
+    ledger::result(workspace, "shadow", status, json!(report.counts));
+    Ok(report)
+}
+
+fn run(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Progress) -> Result<Report> {
     let tolerance = &Config::load(workspace)?.tolerance;
     let replacements = Replacements::parse(workspace, &options.candidates)?;
     // Nobody should use the app for an hour to learn of a typing error.
@@ -43,17 +60,17 @@ pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progre
         return Ok(Report::not_loaded(cause));
     }
     drop(Pool::start(1)?);
-    let aside = Aside::new(workspace)?;
+    let scratch = ScratchWorkspace::new(workspace)?;
     let accept = |bundles: &[String]| replacements.check(bundles).inspect(|()| ready());
-    let (traces, failures) = aside.record(&options.browse, &accept, progress)?;
+    let (traces, failures) = scratch.record(&options.browse, &accept, progress)?;
     tracing::debug!("recorded");
     if traces.is_empty() {
         return Ok(Report { failures, ..Report::default() });
     }
 
     let mut pool = Pool::start(traces.len())?;
-    let fresh = Fresh::read(&aside.workspace, &traces, &[Watch::Calls, Watch::Cases, Watch::Shadow])?;
-    let candidate = match replacements.load(&aside, &fresh)? {
+    let fresh = Fresh::read(&scratch.workspace, &traces, &[Watch::Calls, Watch::Cases, Watch::Shadow])?;
+    let candidate = match replacements.load(&scratch, &fresh)? {
         Ok(candidate) => candidate,
         Err(cause) => return Ok(Report { failures, ..Report::not_loaded(cause) }),
     };
@@ -68,7 +85,7 @@ pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progre
     let (mut report, cases) = judge::report(workspace, &fresh, &candidate, &tapes, compared);
     report.failures = failures;
     if options.keep {
-        let (kept, warnings) = fresh.keep(&aside.workspace, &folder, tapes, cases)?;
+        let (kept, warnings) = fresh.keep(&scratch.workspace, &folder, tapes, cases)?;
         report.kept = kept;
         report.warnings.extend(warnings);
     }

@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 use tracepin_app::candidate::{Candidate, Loaded};
-use tracepin_app::program::{Binding, Program, RecordedPage, Site};
+use tracepin_app::program::{Binding, Program};
 use tracepin_app::subject::{self, bare};
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest};
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_in_package};
+use tracepin_format::site::{RecordedPage, Site};
 
 use crate::analysis::Analysis;
 
@@ -68,7 +69,7 @@ impl Code {
         };
         let from_bundles = recorded.iter().filter(|(file, ..)| sources.bundles.contains(file));
         let moved = from_bundles.filter_map(|(.., today)| Some(&program.catalog.functions[(*today)? as usize].file));
-        let subjects = moved.filter(|file| !file.contains("node_modules/")).chain(&sources.bundles).cloned().collect();
+        let subjects = moved.filter(|file| !is_in_package(file)).chain(&sources.bundles).cloned().collect();
         let pages: Vec<String> = site.pages.into_iter().filter_map(|page| page.file).collect();
         let mut in_markup = Vec::new();
         for html in pages.iter().filter_map(|page| files::read_text(&workspace.path(page)).ok()) {
@@ -123,6 +124,6 @@ fn is_in_a_name(character: char) -> bool {
 fn site_of(workspace: &Workspace, root: &str, page: &str) -> Site {
     let page = page.split(['?', '#']).next().unwrap_or(page).trim_start_matches('/');
     let file = Some(workspace.relative(workspace.path(root).join(page)));
-    let page = RecordedPage { key: format!("/{page}"), file, scripts: Vec::new(), markup: String::new() };
+    let page = RecordedPage { key: format!("/{page}"), file, ..RecordedPage::default() };
     Site { root: Some(root.into()), pages: vec![page], ..Site::default() }
 }

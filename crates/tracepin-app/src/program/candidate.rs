@@ -56,7 +56,7 @@ impl Program {
 }
 
 fn goal_of(script: &RecordedScript) -> Goal {
-    if script.goal == "module" { Goal::Module } else { Goal::Script }
+    if script.goal == super::ScriptGoal::Module { Goal::Module } else { Goal::Script }
 }
 
 fn page_roots(resolver: &mut Resolver, page: &RecordedPage) -> Result<Vec<Root>, LoadError> {

@@ -117,7 +117,9 @@ impl<'a> Graph<'a> {
         // The browser could not load it either, if it fails with the very text that was recorded.
         let is_recorded = || {
             let digest = files::digest(&text);
-            let same_goal = |goal: &str| (goal == "module") == (self.nodes[index].goal == Goal::Module);
+            let same_goal = |goal: &super::ScriptGoal| {
+                (*goal == super::ScriptGoal::Module) == (self.nodes[index].goal == Goal::Module)
+            };
             let mut same_text = locator.site.scripts.iter().filter(|script| script.sha256 == digest);
             !place.for_bundler && same_text.any(|script| locator.is_original() || same_goal(&script.goal))
         };

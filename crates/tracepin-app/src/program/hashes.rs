@@ -61,7 +61,7 @@ fn shape(name: &str) -> Option<(&str, usize, &str)> {
 
 fn names_in(site: &Site, key: &str, text: &str) -> Vec<String> {
     // An attribute needs no quotes.
-    let tags = if site.has_page(key) { tags(key, text) } else { Vec::new() };
+    let tags = if site.page(key).is_some() { tags(key, text) } else { Vec::new() };
     let words = WORD.find_iter(text).map(|word| &text[word.start() + 1..word.end() - 1]);
     let mut seen = FxHashSet::default();
     let names = words.chain(tags.iter().map(|tag| base_name(&tag.key)));
@@ -99,7 +99,7 @@ impl Build {
     pub fn find<E>(site: &Site, mut read: impl FnMut(&Self, &str) -> Result<Option<String>, E>) -> Result<Self, E> {
         let (mut build, mut pending) = (Self::default(), Vec::from_iter(&site.mentions));
         let scripts: FxHashSet<&str> = site.scripts.iter().filter_map(|script| hash_of(&script.key)).collect();
-        while let Some(next) = pending.iter().position(|(key, _)| site.has_page(key) || build.has_found(key)) {
+        while let Some(next) = pending.iter().position(|(key, _)| site.page(key).is_some() || build.has_found(key)) {
             let (key, recorded) = pending.remove(next);
             if let Some(text) = read(&build, key)? {
                 build.pair(recorded, &names_in(site, key, &text), &scripts);
@@ -198,7 +198,7 @@ mod tests {
         let script = |key: &str| RecordedScript {
             key: key.into(),
             file: None,
-            goal: String::new(),
+            goal: Default::default(),
             sha256: String::new(),
             imported: false,
             compiled: false,

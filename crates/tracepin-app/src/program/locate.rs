@@ -30,6 +30,10 @@ pub fn key_of(url: &Url) -> String {
     format!("{}{path}{}", if origin == ORIGIN { "" } else { &origin }, trace::key_query(url.query()))
 }
 
+pub fn markup_digest(html: &str) -> String {
+    files::digest(html::markup(html))
+}
+
 /// A script tag of a page.
 pub struct Tag {
     pub key: String,

@@ -17,73 +17,12 @@ mod write;
 use std::collections::BTreeMap;
 
 pub use locate::vendor_path;
-pub(crate) use locate::{key_of, url_of};
+pub(crate) use locate::{key_of, markup_digest, url_of};
 use serde::{Deserialize, Serialize};
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
-use tracepin_format::layout::Workspace;
+use tracepin_format::site::{RecordedPage, RecordedScript, ScriptGoal, Site};
 use tracepin_instrument::{Tables, Transpiled, Watch};
-
-/// What was served when the app was recorded. With it, today's scripts can take the places of the recorded ones.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Site {
-    /// The served folder: empty for the workspace itself, none if only a server has the files.
-    pub root: Option<String>,
-    pub pages: Vec<RecordedPage>,
-    /// Bundles first.
-    pub scripts: Vec<RecordedScript>,
-    /// For each page and script of a build that hashes its file names: the names in its text.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub mentions: BTreeMap<String, Vec<String>>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct RecordedPage {
-    pub key: String,
-    pub file: Option<String>,
-    /// The keys of its script tags, in the order in which they run.
-    pub scripts: Vec<String>,
-    /// The digest of all in it but its scripts.
-    pub markup: String,
-}
-
-impl RecordedPage {
-    pub fn markup_digest(html: &str) -> String {
-        tracepin_format::files::digest(tracepin_instrument::html::markup(html))
-    }
-}
-
-impl Site {
-    fn has_page(&self, key: &str) -> bool {
-        self.pages.iter().any(|page| page.key == key)
-    }
-
-    /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
-    pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
-        let build = hashes::Build::on_disk(workspace, self).unwrap_or_default();
-        let edited = |page: &RecordedPage| {
-            let html = build.as_recorded(files::read_text(&workspace.path(page.file.as_ref()?)).ok()?);
-            page.file.clone().filter(|_| RecordedPage::markup_digest(&html) != page.markup)
-        };
-        self.pages.iter().filter_map(edited).collect()
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct RecordedScript {
-    pub key: String,
-    /// For an inline script, the file of its page.
-    pub file: Option<String>,
-    /// `script` or `module`.
-    pub goal: String,
-    pub sha256: String,
-    /// Only `import` reached it, so it is part of the candidate only while something imports it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub imported: bool,
-    /// Vite's dev server made it from one of the app's sources, so each run fetches it, bundle or not.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub compiled: bool,
-}
 
 /// What the tests' imports say about where the code lives today.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -137,7 +76,7 @@ pub struct ProgramFile {
 
 impl ProgramFile {
     pub fn is_in_package(&self) -> bool {
-        self.name.split('/').any(|part| part == "node_modules")
+        tracepin_format::layout::is_in_package(&self.name)
     }
 }
 

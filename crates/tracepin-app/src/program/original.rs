@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use tracepin_format::catalog::{Catalog, Origin};
 use tracepin_format::config::Mode;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_in_package};
 use tracepin_format::trace::{self, Mapped, Trace};
 use tracepin_instrument::{Goal, Watch, append, assign_ids};
 
@@ -15,7 +15,7 @@ use super::link::link;
 use super::locate::{Locator, tags};
 use super::plan::ANY_PAGE;
 use super::resolve::Resolver;
-use super::{FileGoal, Program, RecordedPage, RecordedScript, Site};
+use super::{FileGoal, Program, RecordedPage, RecordedScript, ScriptGoal, Site};
 
 impl Program {
     /// The first files are those of the site's scripts, in the same order.
@@ -35,14 +35,14 @@ impl Program {
             tagged
                 .extend(tags.iter().map(|tag| (tag.key.clone(), if tag.module { Goal::Module } else { Goal::Script })));
             let scripts = tags.into_iter().map(|tag| tag.key).collect();
-            let markup = RecordedPage::markup_digest(&text);
+            let markup = super::markup_digest(&text);
             site.pages.push(RecordedPage { key: page.key.clone(), file: page.file.clone(), scripts, markup });
             texts.push((&page.key, text));
         }
         site.scripts.extend(scripts.into_values().map(|script| RecordedScript {
             key: script.key.clone(),
             file: script.file.clone(),
-            goal: String::new(),
+            goal: ScriptGoal::Script,
             sha256: script.sha256.clone(),
             imported: false,
             compiled: false,
@@ -72,7 +72,7 @@ impl Program {
         for (script, index) in site.scripts.iter_mut().zip(indexes) {
             let file = &mut program.files[index];
             file.bundle |= bundles.contains(script.key.as_str());
-            script.goal = if file.goal == FileGoal::Module { "module" } else { "script" }.into();
+            script.goal = if file.goal == FileGoal::Module { ScriptGoal::Module } else { ScriptGoal::Script };
             script.imported = imported.contains(&index) && !tagged.contains_key(&script.key);
         }
         for (function, written) in program.catalog.functions.iter_mut().zip(written.functions) {
@@ -92,7 +92,7 @@ fn leave_to_server(site: &mut Site) {
     site.root = None;
     site.pages.iter_mut().for_each(|page| page.file = None);
     for script in &mut site.scripts {
-        let is_source = script.file.take().is_some_and(|file| !is_asset(&file) && !file.contains("node_modules/"));
+        let is_source = script.file.take().is_some_and(|file| !is_asset(&file) && !is_in_package(&file));
         script.compiled = is_source && !is_asset(&script.key) && !script.key.contains('#');
     }
 }

@@ -26,7 +26,7 @@ pub fn bind(workspace: &Workspace, fixtures: &mut Fixtures, text: &str) -> Resul
         }
         replaced.insert(bundle, entry.clone());
     } else if let Some(recording) = manifest.recordings.first() {
-        let site = served::live_site(fixtures, recording)?;
+        let site = served::live_site(fixtures, recording);
         let binding = Binding { replaced: replaced.clone(), extra: Vec::new() };
         let program = Program::candidate(workspace, &site, &binding, &[]).ok();
         let loads = |name: &str| program.as_ref().map(|program| program.files.iter().any(|file| file.name == name));

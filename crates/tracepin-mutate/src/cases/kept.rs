@@ -11,20 +11,20 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
 use tracepin_format::protocol::CarvedCase;
 
-use super::rig::{Rig, Slot, TapeTests};
-use super::trials::Rule;
+use super::trials::Strictness;
+use super::workers::{Slot, TapeTests, Workers};
 use crate::subject::Subject;
 
 /// Carved cases of one tape, a line each.
 pub type CarvedFile<'a> = (&'a TapeTests<'a>, Utf8PathBuf);
 
-pub struct Kept<'a> {
+pub struct NewCases<'a> {
     cases: Vec<(&'a Tape, String, CarvedCase)>,
     /// The ids that are in use.
     taken: FxHashSet<String>,
 }
 
-impl<'a> Kept<'a> {
+impl<'a> NewCases<'a> {
     pub fn new(fixtures: &Fixtures) -> Self {
         Self { cases: Vec::new(), taken: fixtures.cases().map(|case| case.id.clone()).collect() }
     }
@@ -37,7 +37,7 @@ impl<'a> Kept<'a> {
     /// Returns the calls that are red with no mutant.
     pub fn add_those_that_catch(
         &mut self,
-        rig: &mut Rig,
+        workers: &mut Workers,
         subject: &Subject,
         files: Vec<CarvedFile<'a>>,
         open: &[usize],
@@ -45,8 +45,9 @@ impl<'a> Kept<'a> {
     ) -> Result<Vec<String>> {
         let (tapes, mut carved): (Vec<_>, Vec<_>) = files.into_iter().map(read).collect::<Result<_>>()?;
         // A call that is red on today's code is left out here, and one that is merely inconclusive proves nothing.
-        let mut reach = rig.reach(&tapes, mutants.len(), false)?;
-        let mut failures = rig.trials(&tapes, &reach, subject, open, Rule { lenient: true, is_exhaustive: false })?;
+        let mut reach = workers.reach(&tapes, mutants.len(), false)?;
+        let mut failures =
+            workers.trials(&tapes, &reach, subject, open, Strictness { lenient: true, is_exhaustive: false })?;
         failures.retain(|failure| matches!(failure.slot, Slot::Case(_)));
 
         let catching: FxHashSet<_> = failures.iter().map(|failure| (failure.tape, failure.slot)).collect();

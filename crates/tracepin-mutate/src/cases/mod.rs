@@ -2,19 +2,21 @@
 
 mod kept;
 mod reach;
-mod rig;
 mod strengthen;
+mod switched;
 mod trials;
 mod vary;
+mod workers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use rig::{Rig, TapeTests};
 use rustc_hash::FxHashSet;
+use switched::write_switched;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, ProgramFile};
+use tracepin_app::refresh::refresh;
 use tracepin_format::catalog::Function;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
@@ -25,30 +27,32 @@ use tracepin_instrument::Watch;
 use tracepin_instrument::syntax::Range;
 use tracepin_replay::execute;
 use tracepin_replay::suite::{Entry, Kind};
+use workers::{TapeTests, Workers};
 
-use crate::select::Unsorted;
+use crate::options::{Options, Run};
+use crate::select::Findings;
 use crate::subject::{SourceFile, Subject};
-use crate::{Options, Run, switches};
 
 pub const SUITE: &str = "replay";
 const LISTED: usize = 5;
 
 pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
-    let is_built = (options.refresh)(workspace)?;
+    let is_built = refresh(workspace)?;
     let fixtures = &Fixtures::load(workspace)?;
     // Node starts up while the baseline runs.
-    let mut rig = Rig::start(workspace, fixtures, options.progress)?;
+    let mut workers = Workers::start(workspace, fixtures, options.progress)?;
     let tracepin_replay::Run { report, candidates, .. } = green_replay(workspace, fixtures, options)?;
     let originals = options.strengthen.then(|| strengthen::originals(workspace, &candidates)).transpose()?;
     let mut subject = Subject::new(source_files(workspace, fixtures, &candidates, is_built)?)?;
     options.selection.narrow(workspace, &mut subject)?;
 
-    let write = |candidate| write_switched(candidate, &subject, &[Watch::Host, Watch::Cases], rig.folder());
+    let write = |candidate| write_switched(candidate, &subject, &[Watch::Host, Watch::Cases], workers.folder());
     let programs = candidates.iter().map(write).collect::<Result<Vec<_>>>()?;
-    let tapes = tape_tests(fixtures, &report, &programs, rig.folder())?;
-    let reach = rig.reach(&tapes, subject.mutants.len(), options.lenient)?;
+    let tapes = tape_tests(fixtures, &report, &programs, workers.folder())?;
+    let reach = workers.reach(&tapes, subject.mutants.len(), options.lenient)?;
     let share = options.selection.share(subject.mutants.len(), |number| reach.cost(number));
-    let failures = rig.trials(&tapes, &reach, &subject, &share, trials::Rule::like_replay(options.lenient))?;
+    let failures =
+        workers.trials(&tapes, &reach, &subject, &share, trials::Strictness::like_replay(options.lenient))?;
 
     let mut mutants: Vec<Mutant> = subject.mutants.iter().map(|planted| subject.entry(planted)).collect();
     share.iter().for_each(|&number| reach.describe(number, &mut mutants[number]));
@@ -62,13 +66,13 @@ pub fn run(workspace: &Workspace, options: &Options) -> Result<Run> {
             tapes: &tapes,
             varies: options.vary,
         };
-        added = search.add_cases(workspace, &mut rig, &mut mutants, &mut warnings)?;
+        added = search.add_cases(workspace, &mut workers, &mut mutants, &mut warnings)?;
     }
 
     // Shards that disagree on a cost have dealt the mutants differently, and must not be merged.
     let costs = Vec::from_iter((0..mutants.len()).map(|number| reach.cost(number)));
     let tests = format!("{:?}", (Vec::from_iter(report.cases.iter().map(|case| &case.case)), costs, options.lenient));
-    let all = Unsorted { suite: SUITE.into(), files: subject.digests(), mutants };
+    let all = Findings { suite: SUITE.into(), files: subject.digests(), mutants };
     let report = options.selection.report_on(&share, all, &tests);
     let calls = if added.ids.is_empty() { calls(fixtures) } else { calls(&Fixtures::load(workspace)?) };
     Ok(Run { calls, added: added.ids, variations: added.variations, warnings, ..Run::new(report) })
@@ -139,23 +143,6 @@ fn source_files<'a>(
         }
     }
     Ok(found.into_values().collect())
-}
-
-/// Writes today's code with its switches, for the workers.
-fn write_switched(
-    candidate: &Candidate,
-    subject: &Subject,
-    watches: &[Watch],
-    parent: &Utf8Path,
-) -> Result<Utf8PathBuf> {
-    let program = candidate.program.hooked_again(watches, |file| {
-        let place = subject.files.iter().position(|source| source.name == file.name);
-        let own = subject.mutants.iter().enumerate().filter(|(_, planted)| Some(planted.file) == place);
-        switches::insertions(&file.source, &Vec::from_iter(own.map(|(number, planted)| (number, &planted.running))))
-    })?;
-    let folder = parent.join(format!("{}-{watches:?}", candidate.recording.name));
-    let (functions, variables) = candidate.recorded_ids();
-    program.write(&folder, &functions, &variables, &candidate.recording.properties)
 }
 
 fn tape_tests<'a>(

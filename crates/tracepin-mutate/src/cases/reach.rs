@@ -10,7 +10,7 @@ use tracepin_format::protocol::Text;
 use tracepin_node::Worker;
 use tracepin_replay::execute;
 
-use super::rig::{Rig, Slot, TapeTests};
+use super::workers::{Slot, TapeTests, Workers};
 use crate::subject::CLOSEST;
 
 /// What it costs to set up a case, and a new realm, in steps of the app's code.
@@ -51,7 +51,7 @@ struct Line {
     infected: Vec<usize>,
 }
 
-impl Rig<'_> {
+impl Workers<'_> {
     pub fn reach(&mut self, tapes: &[TapeTests], mutants: usize, lenient: bool) -> Result<Reach> {
         let (fixtures, tolerance) = (self.fixtures, &self.tolerance);
         let work = |worker: &mut Worker, tests: &TapeTests| {

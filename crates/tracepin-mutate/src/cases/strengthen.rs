@@ -1,7 +1,6 @@
 //! Finds cases that catch what no case does: among the recorded calls that were not kept, then among their variations.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
@@ -16,13 +15,11 @@ use tracepin_format::{files, trace};
 use tracepin_instrument::Watch;
 use tracepin_node::Worker;
 
-use super::kept::{CarvedFile, Kept};
-use super::rig::{Rig, TapeTests};
-use super::write_switched;
+use super::kept::{CarvedFile, NewCases};
+use super::switched::write_switched;
+use super::workers::{CarvableTape, LIMIT, TapeTests, Workers};
 use crate::subject::Subject;
 
-/// CPU time for one run of one tape.
-pub const LIMIT: Duration = Duration::from_secs(900);
 const CARVING: [Watch; 2] = [Watch::Calls, Watch::Cases];
 
 pub struct Search<'a> {
@@ -32,16 +29,6 @@ pub struct Search<'a> {
     pub subject: &'a Subject<'a>,
     pub tapes: &'a [TapeTests<'a>],
     pub varies: bool,
-}
-
-/// A tape whose recorded code can still be had.
-pub struct Source<'a> {
-    pub tests: &'a TapeTests<'a>,
-    /// Today's code with its switches, hooked for carving.
-    pub today: &'a Utf8PathBuf,
-    pub original: &'a Utf8PathBuf,
-    /// The functions whose owner has a test file.
-    pub functions: &'a FxHashSet<&'a str>,
 }
 
 #[derive(Default)]
@@ -89,13 +76,14 @@ impl<'a> Search<'a> {
     pub fn add_cases(
         &self,
         workspace: &Workspace,
-        rig: &mut Rig,
+        workers: &mut Workers,
         mutants: &mut [Mutant],
         warnings: &mut Vec<String>,
     ) -> Result<Added> {
-        let programs = (0..self.candidates.len()).map(|recording| self.write_programs(rig, recording));
+        let programs = (0..self.candidates.len()).map(|recording| self.write_programs(workers, recording));
         let programs = programs.collect::<Result<Vec<_>>>()?;
-        let tested: FxHashSet<&str> = rig.fixtures.manifest.tests.iter().map(|test| test.subject.as_str()).collect();
+        let tested: FxHashSet<&str> =
+            workers.fixtures.manifest.tests.iter().map(|test| test.subject.as_str()).collect();
         let functions = |candidate: &'a Candidate| {
             let recorded = &candidate.recorded;
             let is_tested = |index: u32| tested.contains(&*recorded.functions[recorded.owner(index) as usize].id);
@@ -104,30 +92,35 @@ impl<'a> Search<'a> {
         let functions: Vec<FxHashSet<&str>> = self.candidates.iter().map(functions).collect();
         let source = |tests: &'a TapeTests<'a>| {
             let (today, original) = programs[tests.recording].as_ref()?;
-            Some(Source { tests, today, original, functions: &functions[tests.recording] })
+            Some(CarvableTape { tests, today, original, functions: &functions[tests.recording] })
         };
-        let sources: Vec<Source> = self.tapes.iter().filter_map(source).collect();
+        let sources: Vec<CarvableTape> = self.tapes.iter().filter_map(source).collect();
 
-        let mut kept = Kept::new(rig.fixtures);
+        let mut kept = NewCases::new(workers.fixtures);
         let open = numbers(mutants, |mutant| mutant.verdict == MutantVerdict::Missed || mutant.state_only);
-        let files = self.carve(rig, &sources, &open)?;
-        kept.add_those_that_catch(rig, self.subject, files, &open, mutants)?;
+        let files = self.carve(workers, &sources, &open)?;
+        kept.add_those_that_catch(workers, self.subject, files, &open, mutants)?;
         let recorded = kept.len();
         let open = numbers(mutants, |mutant| matches!(mutant.verdict, MutantVerdict::Missed | MutantVerdict::NotRun));
         if self.varies && !open.is_empty() {
-            let files = rig.vary(&sources, &open, warnings)?;
-            let red = kept.add_those_that_catch(rig, self.subject, files, &open, mutants)?;
+            let files = workers.vary(&sources, &open, warnings)?;
+            let red = kept.add_those_that_catch(workers, self.subject, files, &open, mutants)?;
             warnings.extend(red.first().map(|call| {
                 let more = if red.len() > 1 { format!(" and {} more", red.len() - 1) } else { String::new() };
                 format!("today's code and the recorded code differ on {call}{more}, which no test shows; not added")
             }));
         }
         let variations = kept.len() - recorded;
-        Ok(Added { ids: kept.store(workspace, rig.fixtures, warnings)?, variations })
+        Ok(Added { ids: kept.store(workspace, workers.fixtures, warnings)?, variations })
     }
 
     /// For each tape with calls that infect these mutants, a file of them as carved cases.
-    fn carve<'s>(&self, rig: &mut Rig, sources: &[Source<'s>], mutants: &[usize]) -> Result<Vec<CarvedFile<'s>>> {
+    fn carve<'s>(
+        &self,
+        workers: &mut Workers,
+        sources: &[CarvableTape<'s>],
+        mutants: &[usize],
+    ) -> Result<Vec<CarvedFile<'s>>> {
         let mut by_function = BTreeMap::<&str, Vec<usize>>::new();
         for &number in mutants {
             let function = self.subject.mutants[number].function.as_deref();
@@ -135,8 +128,8 @@ impl<'a> Search<'a> {
                 by_function.entry(function).or_default().push(number);
             }
         }
-        let (fixtures, tolerance, folder) = (rig.fixtures, &rig.tolerance, rig.folder().to_owned());
-        let work = |worker: &mut Worker, &Source { tests, today, original, functions }: &Source<'s>| {
+        let (fixtures, tolerance, folder) = (workers.fixtures, &workers.tolerance, workers.folder().to_owned());
+        let work = |worker: &mut Worker, &CarvableTape { tests, today, original, functions }: &CarvableTape<'s>| {
             let tape = &fixtures.folder.join(tests.tape.file());
             let job = json!({ "job": "infections", "program": today, "tape": tape, "mutants": by_function });
             let mut wanted: BTreeMap<String, Vec<u64>> = worker.ask(&job, LIMIT).map_err(|f| tests.error(&f))?;
@@ -151,20 +144,20 @@ impl<'a> Search<'a> {
             worker.ask::<Carving>(&job, LIMIT).map_err(|fault| tests.error(&fault))?;
             Ok(Some((tests, file)))
         };
-        let results = rig.pool.map(sources, |source| source.tests.tape.calls, ("carve", rig.progress), work);
+        let results = workers.pool.map(sources, |source| source.tests.tape.calls, ("carve", workers.progress), work);
         results.into_iter().filter_map(Result::transpose).collect()
     }
 
     /// Today's code, in which the calls are found, and the original, from which they are carved.
-    fn write_programs(&self, rig: &Rig, recording: usize) -> Result<Option<(Utf8PathBuf, Utf8PathBuf)>> {
+    fn write_programs(&self, workers: &Workers, recording: usize) -> Result<Option<(Utf8PathBuf, Utf8PathBuf)>> {
         let (candidate, Some(original)) = (&self.candidates[recording], &self.originals[recording]) else {
             return Ok(None);
         };
         let functions: Vec<_> = candidate.recorded.functions.iter().map(|f| Some(f.id.clone())).collect();
         let variables: Vec<_> = candidate.recorded.variables.iter().map(|v| Some(v.id.clone())).collect();
-        let folder = rig.folder().join(format!("original-{recording}"));
+        let folder = workers.folder().join(format!("original-{recording}"));
         let original = original.write(&folder, &functions, &variables, &BTreeMap::new())?;
-        Ok(Some((write_switched(candidate, self.subject, &[Watch::Calls], rig.folder())?, original)))
+        Ok(Some((write_switched(candidate, self.subject, &[Watch::Calls], workers.folder())?, original)))
     }
 }
 

@@ -17,21 +17,21 @@ use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute::{self, CASE_LIMIT};
 
 use super::reach::{Reach, Test};
-use super::rig::{Rig, Slot, TapeTests};
+use super::workers::{Slot, TapeTests, Workers};
 use crate::subject::Subject;
 
 /// A batch boots each tape once, and one that ends late leaves the other workers idle.
 const BATCH: usize = 100;
 
 #[derive(Clone, Copy)]
-pub struct Rule {
+pub struct Strictness {
     /// An inconclusive test catches nothing.
     pub lenient: bool,
     /// After a mutated boot, the cases that do not reach the mutant run too.
     pub is_exhaustive: bool,
 }
 
-impl Rule {
+impl Strictness {
     pub fn like_replay(lenient: bool) -> Self {
         Self { lenient, is_exhaustive: true }
     }
@@ -66,10 +66,10 @@ struct Trials<'a> {
     tapes: &'a [TapeTests<'a>],
     reach: &'a Reach,
     subject: &'a Subject<'a>,
-    rule: Rule,
+    strictness: Strictness,
 }
 
-impl Rig<'_> {
+impl Workers<'_> {
     /// The first failure of each of these mutants that has one.
     pub fn trials(
         &mut self,
@@ -77,9 +77,9 @@ impl Rig<'_> {
         reach: &Reach,
         subject: &Subject,
         mutants: &[usize],
-        rule: Rule,
+        strictness: Strictness,
     ) -> Result<Vec<Failure>> {
-        let trials = Trials { shared: (self.fixtures, &self.tolerance), tapes, reach, subject, rule };
+        let trials = Trials { shared: (self.fixtures, &self.tolerance), tapes, reach, subject, strictness };
         let infected: Vec<usize> = mutants.iter().copied().filter(|&mutant| reach.is_infected(mutant)).collect();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let count = infected.len().div_ceil(BATCH).next_multiple_of(cores).min(infected.len());
@@ -121,7 +121,7 @@ impl Trials<'_> {
         let is_due = |test: &Test| test.tape == tape && (test.slot == Slot::State) == is_state;
         let mut slots: Vec<Slot> = infecting.iter().filter(|test| is_due(test)).map(|test| test.slot).collect();
         slots.sort_by_key(|slot| *slot != Slot::Boot);
-        if slots.first() == Some(&Slot::Boot) && self.rule.is_exhaustive {
+        if slots.first() == Some(&Slot::Boot) && self.strictness.is_exhaustive {
             let planned = rustc_hash::FxHashSet::from_iter(slots.clone());
             slots.extend(self.reach.tests.iter().filter(|t| is_due(t) && !planned.contains(&t.slot)).map(|t| t.slot));
         }
@@ -133,7 +133,7 @@ impl Trials<'_> {
         let (tests, mut failures, mut is_new_worker) = (&self.tapes[tape], Vec::new(), false);
         let tape_limit = execute::tape_limit(self.shared.0, tests.tape);
         while !trials.is_empty() {
-            let job = tests.job("trials", self.shared, json!({ "lenient": self.rule.lenient, "trials": trials }));
+            let job = tests.job("trials", self.shared, json!({ "lenient": self.strictness.lenient, "trials": trials }));
             let mut running = None;
             let ended = worker.run::<IgnoredAny>(&job, tape_limit, |line| {
                 let Line { mutant, test, message, load } = serde_json::from_str(line)?;

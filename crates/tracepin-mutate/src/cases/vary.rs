@@ -13,8 +13,7 @@ use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute;
 
 use super::kept::CarvedFile;
-use super::rig::{Rig, TapeTests};
-use super::strengthen::{LIMIT, Source};
+use super::workers::{CarvableTape, LIMIT, TapeTests, Workers};
 
 const MOST_BASES: usize = 24;
 /// The mutants are dealt to this many searches. It is not the number of cores, since the result depends on it.
@@ -55,11 +54,11 @@ struct Left {
     seconds: f64,
 }
 
-impl Rig<'_> {
+impl Workers<'_> {
     /// For each source with variations that catch some of these mutants, a file of them as carved cases.
     pub fn vary<'s>(
         &mut self,
-        sources: &[Source<'s>],
+        sources: &[CarvableTape<'s>],
         mutants: &[usize],
         warnings: &mut Vec<String>,
     ) -> Result<Vec<CarvedFile<'s>>> {
@@ -79,9 +78,9 @@ impl Rig<'_> {
     }
 
     /// One of each kind, and of as many functions as possible.
-    fn bases(&mut self, sources: &[Source]) -> Result<Vec<Base>> {
+    fn bases(&mut self, sources: &[CarvableTape]) -> Result<Vec<Base>> {
         let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
-        let work = |worker: &mut Worker, source: &Source| {
+        let work = |worker: &mut Worker, source: &CarvableTape| {
             let tests = source.of_original(folder.join(format!("{}.bases.jsonl", source.tests.tape.name)));
             let job = tests.job("bases", shared, json!({ "functions": source.functions }));
             worker.ask::<Vec<Base>>(&job, LIMIT).map_err(|fault| tests.error(&fault))
@@ -101,7 +100,7 @@ impl Rig<'_> {
     /// The texts that catch a mutant, by the place of their base.
     fn search(
         &mut self,
-        sources: &[Source],
+        sources: &[CarvableTape],
         bases: &[Base],
         mutants: &[usize],
         warnings: &mut Vec<String>,
@@ -151,7 +150,7 @@ impl Rig<'_> {
     }
 }
 
-impl<'a> Source<'a> {
+impl<'a> CarvableTape<'a> {
     fn of_original(&self, file: Utf8PathBuf) -> TapeTests<'a> {
         TapeTests { program: self.original.clone(), file, ..self.tests.clone() }
     }

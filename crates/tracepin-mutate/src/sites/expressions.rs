@@ -11,7 +11,7 @@ use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::VisitWith;
 use tracepin_instrument::syntax::{Range, find_token};
 
-use super::statements::holds_function;
+use super::forms::{binds_looser, holds_function, needs_brackets};
 use super::{Finder, Name, Switch};
 
 /// Each fork doubles the text inside it.
@@ -150,23 +150,6 @@ fn other_assignment(op: AssignOp) -> Option<&'static str> {
         OrAssign | NullishAssign => "&&=",
         Assign | ExpAssign => return None,
     })
-}
-
-/// Whether an expression needs brackets to be an operand of `outer`.
-pub(super) fn needs_brackets(operand: &Expr, outer: BinaryOp, is_right: bool) -> bool {
-    match operand {
-        Expr::Bin(inner) => binds_looser(inner.op, outer, is_right),
-        Expr::Assign(_) | Expr::Cond(_) | Expr::Seq(_) | Expr::Arrow(_) | Expr::Yield(_) => true,
-        Expr::TsAs(_) | Expr::TsConstAssertion(_) | Expr::TsSatisfies(_) => true,
-        _ => false,
-    }
-}
-
-fn binds_looser(inner: BinaryOp, outer: BinaryOp, is_right: bool) -> bool {
-    // `??` may not stand beside `&&` or `||` at all.
-    let is_mixed =
-        inner.may_short_circuit() && outer.may_short_circuit() && (inner == op!("??")) != (outer == op!("??"));
-    is_mixed || inner.precedence() < outer.precedence() + u8::from(is_right)
 }
 
 fn is_text(expr: &Expr) -> bool {

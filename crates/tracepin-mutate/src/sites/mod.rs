@@ -1,6 +1,7 @@
 //! Finds the places in a file where a small bug can be planted.
 
 mod expressions;
+mod forms;
 mod shape;
 mod statements;
 #[cfg(test)]

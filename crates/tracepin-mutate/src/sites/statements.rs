@@ -9,10 +9,10 @@
 //! A condition and a result are still evaluated, so such a mutant tests the value alone.
 
 use swc_core::ecma::ast::*;
-use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
+use swc_core::ecma::visit::VisitWith;
 use tracepin_instrument::syntax::Range;
 
-use super::expressions::needs_brackets;
+use super::forms::{holds_function, needs_brackets};
 use super::{Finder, Switch, shape};
 
 impl Finder<'_> {
@@ -98,26 +98,4 @@ fn is_definition(expr: &Expr) -> bool {
         }
         _ => false,
     }
-}
-
-pub(super) fn holds_function(expr: &Expr) -> bool {
-    struct Search(bool);
-    impl Visit for Search {
-        noop_visit_type!();
-
-        fn visit_function(&mut self, _: &Function) {
-            self.0 = true;
-        }
-
-        fn visit_arrow_expr(&mut self, _: &ArrowExpr) {
-            self.0 = true;
-        }
-
-        fn visit_class(&mut self, _: &Class) {
-            self.0 = true;
-        }
-    }
-    let mut search = Search(false);
-    expr.visit_with(&mut search);
-    search.0
 }

@@ -259,7 +259,7 @@ fn under_test(fixtures: &Fixtures, candidate: &Candidate) -> impl Fn(&ProgramFil
         }
     }
     move |file| {
-        let is_own = || !others.contains(&file.name) && !file.name.contains("node_modules/");
+        let is_own = || !others.contains(&file.name) && !file.is_in_package();
         homes.contains(&file.name) || !file.tables.functions.is_empty() && is_own()
     }
 }

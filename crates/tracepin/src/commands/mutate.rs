@@ -5,16 +5,12 @@ mod render;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::Serialize;
-use serde_json::json;
-use tracepin_app::refresh;
-use tracepin_format::fixture;
-use tracepin_format::layout::Workspace;
-use tracepin_format::mutation::{MUTATION_REPORT, MutationReport};
+use tracepin_format::mutation::MutationReport;
+use tracepin_format::mutation_records::{BASELINE, EQUIVALENTS};
 use tracepin_format::shard::Shard;
-use tracepin_mutate::{BASELINE, EQUIVALENTS, Options, Probes, Run, Selection, Shortfall};
+use tracepin_mutate::{Options, Probes, Run, Selection, Shortfall};
 use tracepin_probes::Corpus;
 use tracepin_suite::behavior;
-use tracepin_suite::ledger::{self, Status};
 
 use super::{Common, Outcome};
 use crate::phases;
@@ -120,7 +116,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             vary: !args.recorded_only,
             save_baseline: args.save_baseline,
             equivalent: args.reason.clone(),
-            refresh: &refresh::refresh,
+            min_score: args.min_score,
             progress,
         };
         tracepin_mutate::mutate(workspace, &options)
@@ -128,17 +124,14 @@ pub fn run(args: Args) -> Result<Outcome> {
 
     eprint!("{}", render::render(&run, args.verbose || args.patches.is_some() || !ids.is_empty()));
     run.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
-    // The verdicts stand in a checkout that cannot be written to.
-    if let Err(error) = save(workspace, &run.report, !ids.is_empty()) {
-        eprintln!("warning: {}", terminal::describe(&error));
-    }
     print_changes(&args, &run);
-    let finding = tracepin_mutate::shortfall(workspace, &run.report, args.min_score)?;
-    finding.iter().for_each(|finding| eprintln!("{finding}"));
+    let finding = run.shortfall;
+    if let Some(finding) = finding {
+        eprintln!("{finding}");
+    }
     if finding == Some(Shortfall::Missed) && !args.strengthen && args.probes.is_none() && args.patches.is_none() {
         eprintln!("help: --strengthen looks for such tests among the recorded calls");
     }
-    note_in_ledger(workspace, &run.report, finding.is_none());
     if args.common.json {
         terminal::print_json(&Output { report: &run.report, added_cases: &run.added, warnings: &run.warnings })?;
     }
@@ -157,30 +150,4 @@ fn print_changes(args: &Args, run: &Run) {
     if args.save_baseline {
         eprintln!("Saved {BASELINE}.");
     }
-}
-
-/// A run of named mutants updates them in the last report, as long as that is of the same code.
-fn save(workspace: &Workspace, report: &MutationReport, is_named: bool) -> Result<()> {
-    let file = report.part.as_ref().map_or(MUTATION_REPORT.into(), |part| part.shard.result_file("mutate"));
-    let last = (is_named && report.part.is_none()).then(|| MutationReport::load(&workspace.path(&file)).ok()).flatten();
-    let Some(mut last) = last.filter(|last| (&last.suite, &last.files) == (&report.suite, &report.files)) else {
-        return fixture::write_json(&workspace.path(file), report);
-    };
-    last.mutants.retain(|old| !report.mutants.iter().any(|new| new.id == old.id));
-    last.mutants.extend(report.mutants.iter().cloned());
-    fixture::write_json(&workspace.path(file), &MutationReport::new(last.suite, last.files, last.mutants))
-}
-
-fn note_in_ledger(workspace: &Workspace, report: &MutationReport, passes: bool) {
-    let MutationReport { caught, state_only, missed, not_run, skipped, equivalent, .. } = report;
-    let status = match (passes, missed) {
-        (true, 0) => Status::Green,
-        (true, _) => Status::Yellow,
-        (false, _) => Status::Red,
-    };
-    let counts = json!({
-        "caught": caught, "stateOnly": state_only, "missed": missed,
-        "notRun": not_run, "skipped": skipped, "equivalent": equivalent,
-    });
-    ledger::result(workspace, "mutate", status, counts);
 }

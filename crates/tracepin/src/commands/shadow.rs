@@ -3,12 +3,8 @@
 mod print;
 
 use anyhow::Result;
-use serde_json::json;
 use tracepin_capture::{Capture, Live};
-use tracepin_format::fixture::write_json;
-use tracepin_shadow::report::SHADOW_REPORT;
 use tracepin_shadow::{Browse, Options};
-use tracepin_suite::ledger::{self, Status};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
@@ -54,28 +50,25 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let (workspace, launch) = (args.common.open()?, args.launch.into());
+    let workspace = args.common.open()?;
+    let launch = args.launch.into();
     let browse = match args.live {
         true => Browse::Person(Live { launch, after: args.after }),
         false => Browse::States(Capture { launch, states: args.states, ..Capture::default() }),
     };
-    let (sample, recheck, keep) = (args.sample, args.recheck.get(), args.keep);
-    let options = Options { candidates: args.candidates, browse, sample, recheck, keep };
+    let options = Options {
+        candidates: args.candidates,
+        browse,
+        sample: args.sample,
+        recheck: args.recheck.get(),
+        keep: args.keep,
+    };
     let report = phases::with_bar(|progress| {
         let ready = || eprintln!("Recording. Use the app, then close the window or press Ctrl-C here.");
         tracepin_shadow::shadow(&workspace, &options, &ready, progress)
     })?;
 
-    if let Err(error) = write_json(&workspace.path(SHADOW_REPORT), &report) {
-        eprintln!("warning: {error}");
-    }
-    let status = match (report.is_green(false), report.is_green(true)) {
-        (true, _) => Status::Green,
-        (_, true) => Status::Yellow,
-        _ => Status::Red,
-    };
-    ledger::result(&workspace, "shadow", status, json!(report.counts));
-    print::report(&report, keep);
+    print::report(&report, options.keep);
     if args.common.json {
         terminal::print_json(&report)?;
     }

@@ -3,8 +3,8 @@
 use console::style;
 use tracepin_format::layout::REPLAY_TESTS;
 use tracepin_format::report::Verdict;
+use tracepin_format::shadow_report::{Counts, Finding, Function, Report, SHADOW_REPORT};
 use tracepin_format::text::list;
-use tracepin_shadow::report::{Counts, Finding, Function, Report, SHADOW_REPORT};
 
 use crate::terminal::{self, count, escape};
 

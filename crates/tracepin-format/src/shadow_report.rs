@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tracepin_capture::Failure;
-use tracepin_format::report::Verdict;
-use tracepin_format::version::{Format, Version};
+
+use crate::report::Verdict;
+use crate::version::{Format, Version};
 
 pub const SHADOW_REPORT: &str = ".lab/characterize/reports/shadow-report.json";
 const FORMAT: Format = Format::new("tracepin.shadow-report", 1, 1);
@@ -23,7 +23,7 @@ pub struct Report {
     /// Why the candidate does not load.
     pub load_error: Option<String>,
     /// The states that the original could not reach.
-    pub failures: Vec<Failure>,
+    pub failures: Vec<Unreached>,
     pub loads: Vec<Load>,
     /// Those that ran: root causes, then the others with mismatches, then the rest.
     pub functions: Vec<Function>,
@@ -47,6 +47,13 @@ pub struct Counts {
     /// Not compared, although it may hide a mismatch that nothing else would show.
     pub inconclusive: u64,
     pub not_compared: u64,
+}
+
+/// A state that the browser could not reach.
+#[derive(Debug, Serialize)]
+pub struct Unreached {
+    pub state: String,
+    pub message: String,
 }
 
 /// One page load.
@@ -74,7 +81,7 @@ pub struct Function {
     pub counts: Counts,
     /// The mismatching functions that it calls. Empty for a root cause.
     pub caused_by: Vec<String>,
-    pub sites: Vec<Site>,
+    pub sites: Vec<CallSite>,
     /// The smallest of its mismatched and inconclusive calls.
     pub examples: Vec<Example>,
     pub cost: Cost,
@@ -82,7 +89,7 @@ pub struct Function {
 
 /// A place in the original from which a function was called.
 #[derive(Debug, Clone, Serialize)]
-pub struct Site {
+pub struct CallSite {
     /// `file:line:column`; none if the host or the language made the call.
     pub site: Option<String>,
     /// The function around that place.

@@ -1,7 +1,10 @@
 //! The workers of a mutation run, and what every job tells them about a tape.
 
+use std::time::Duration;
+
 use anyhow::{Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tracepin_format::config::{Config, Tolerance};
@@ -9,7 +12,10 @@ use tracepin_format::fixture::{Fixtures, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_node::{Fault, Pool, Progress};
 
-pub struct Rig<'a> {
+/// CPU time for one run of one tape.
+pub const LIMIT: Duration = Duration::from_secs(900);
+
+pub struct Workers<'a> {
     pub pool: Pool,
     pub fixtures: &'a Fixtures,
     pub tolerance: Tolerance,
@@ -30,6 +36,16 @@ pub struct TapeTests<'a> {
     pub cases: Vec<(String, String)>,
     /// The id of its state replay.
     pub state: Option<String>,
+}
+
+/// A tape whose recorded code can still be had.
+pub struct CarvableTape<'a> {
+    pub tests: &'a TapeTests<'a>,
+    /// Today's code with its switches, hooked for carving.
+    pub today: &'a Utf8PathBuf,
+    pub original: &'a Utf8PathBuf,
+    /// The functions whose owner has a test file.
+    pub functions: &'a FxHashSet<&'a str>,
 }
 
 /// How a worker names one of a tape's tests.
@@ -58,7 +74,7 @@ pub struct TapeJob<'a, T> {
     own: T,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Workers<'a> {
     pub fn start(workspace: &Workspace, fixtures: &'a Fixtures, progress: Progress<'a>) -> Result<Self> {
         Ok(Self { pool: Pool::start(usize::MAX)?, fixtures, tolerance: Config::load(workspace)?.tolerance, progress })
     }

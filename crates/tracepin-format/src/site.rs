@@ -1,0 +1,63 @@
+//! The pages and scripts of a recording.
+//!
+//! A recording is named by the hash of this JSON. So a new field goes last, and is left out when it is empty.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// What was served when the app was recorded. With it, today's scripts can take the places of the recorded ones.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    /// The served folder: empty for the workspace itself, none if only a server has the files.
+    pub root: Option<String>,
+    pub pages: Vec<RecordedPage>,
+    /// Bundles first.
+    pub scripts: Vec<RecordedScript>,
+    /// For each page and script of a build that hashes its file names: the names in its text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub mentions: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RecordedPage {
+    pub key: String,
+    pub file: Option<String>,
+    /// The keys of its script tags, in the order in which they run.
+    pub scripts: Vec<String>,
+    /// The digest of all in it but its scripts.
+    pub markup: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct RecordedScript {
+    pub key: String,
+    /// For an inline script, the file of its page.
+    pub file: Option<String>,
+    pub goal: ScriptGoal,
+    pub sha256: String,
+    /// Only `import` reached it, so it is part of the candidate only while something imports it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
+    /// Vite's dev server made it from one of the app's sources, so each run fetches it, bundle or not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub compiled: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ScriptGoal {
+    #[default]
+    Script,
+    Module,
+}
+
+impl Site {
+    pub fn page(&self, key: &str) -> Option<&RecordedPage> {
+        self.pages.iter().find(|page| page.key == key)
+    }
+
+    pub fn script(&self, key: &str) -> Option<&RecordedScript> {
+        self.scripts.iter().find(|script| script.key == key)
+    }
+}
