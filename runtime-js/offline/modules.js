@@ -8,6 +8,7 @@ import { inherits } from '../value/builtins.js';
  * @typedef {object} Module
  * @property {Function} [body]
  * @property {any} [namespace]
+ * @property {object} [required] What `require` gives for an ES module.
  * @property {Generator} [run]
  * @property {{exports: any}} [commonjs]
  * @property {boolean} [started]
@@ -37,14 +38,21 @@ export class Modules {
     const namespace = (module.namespace = Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } }));
     module.run = /** @type {Function} */ (module.body)();
     module.run?.next();
-    const imported = file.entry.requests.map((/** @type {number} */ index) => this.namespace(this.files[index]));
-    for (const source of file.stars.map((request) => imported[request])) {
+    for (const index of file.entry.requests) this.namespace(this.files[index]);
+    this.passOnStars(file);
+    return namespace;
+  }
+
+  /** @type {(file: File) => void} What CommonJS exports is known only once it has run, so this is done again then. */
+  passOnStars(file) {
+    const { namespace } = this.list[file.index];
+    for (const request of file.stars) {
+      const source = this.list[file.entry.requests[request]].namespace;
       for (const name of Object.keys(source)) {
         if (name !== 'default' && !(name in namespace))
           Object.defineProperty(namespace, name, { enumerable: true, get: () => source[name] });
       }
     }
-    return namespace;
   }
 
   /** @type {(file: File, getters: object) => void} */
@@ -64,7 +72,16 @@ export class Modules {
       const exports = this.require(file);
       return name === 'default' && !exports?.__esModule ? exports : exports?.[name];
     };
-    return new Proxy({}, { get });
+    const ownKeys = () => {
+      const { commonjs } = this.list[file.index];
+      return commonjs ? [...new Set([...Object.keys(Object(commonjs.exports)), 'default'])] : [];
+    };
+    /** @type {(target: object, name: string | symbol) => boolean} */
+    const has = (_target, name) => typeof name === 'string' && ownKeys().includes(name);
+    /** @type {(target: object, name: string | symbol) => PropertyDescriptor | undefined} */
+    const getOwnPropertyDescriptor = (target, name) =>
+      has(target, name) ? { enumerable: true, configurable: true, get: () => get(target, name) } : undefined;
+    return new Proxy({}, { get, has, ownKeys, getOwnPropertyDescriptor });
   }
 
   /** @type {(file: File) => any} Runs a module after its imports. Returns a promise if that takes a wait. */
@@ -78,6 +95,7 @@ export class Modules {
     const waits = file.entry.requests
       .map((/** @type {number} */ index) => this.evaluate(this.files[index]))
       .filter(Boolean);
+    this.passOnStars(file);
     const first = waits.length > 0 ? { done: false, value: this.realm.own.Promise.all(waits) } : module.run?.next();
     if (first && !first.done) module.waiting = this.finishLater(module, first.value);
     return module.waiting;
@@ -112,15 +130,23 @@ export class Modules {
     const { own } = this.realm;
     if (file.entry.goal === 'module') {
       this.evaluate(file);
-      return module.namespace;
+      // Compiled CommonJS tells an ES module's exports by this mark.
+      return (module.required ??= Object.create(null, {
+        ...Object.getOwnPropertyDescriptors(module.namespace),
+        __esModule: { value: true },
+      }));
     }
     if (module.commonjs) return module.commonjs.exports;
     this.started++;
     const commonjs = (module.commonjs = Object.assign(new own.Object(), { exports: new own.Object() }));
     if (file.entry.goal === 'json') commonjs.exports = own.JSON.parse(file.source());
-    const require = (/** @type {string} */ specifier) => this.require(this.resolve(file, specifier));
-    module.body?.call(commonjs.exports, commonjs.exports, require, commonjs);
+    module.body?.call(commonjs.exports, commonjs.exports, this.requireFor(file), commonjs);
     return commonjs.exports;
+  }
+
+  /** @type {(file: File) => (specifier: string) => unknown} */
+  requireFor(file) {
+    return (specifier) => this.require(this.resolve(file, specifier));
   }
 
   /** @type {(from: File, specifier: string) => File} */

@@ -224,11 +224,13 @@ export class Session {
   linkHooks(file) {
     const define = (/** @type {Function} */ body) => (this.modules.list[file.index].body = body);
     const url = this.tape.origin + encodeURI(file.entry.key ?? `/${file.entry.name}`);
+    const meta = { url, resolve: (/** @type {string} */ specifier) => new URL(specifier, url).href };
     return {
       module: define,
       commonjs: define,
       exports: (/** @type {object} */ getters) => this.modules.declareExports(file, getters),
-      meta: { url, resolve: (/** @type {string} */ specifier) => new URL(specifier, url).href },
+      // What `require` in an ES module becomes. A browser's `import.meta` does not list it.
+      meta: Object.defineProperty(meta, 'require', { value: this.modules.requireFor(file) }),
       i: (/** @type {any} */ specifier) => this.turns.importModule(file, `${specifier}`),
     };
   }

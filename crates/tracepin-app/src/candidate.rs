@@ -9,9 +9,12 @@ use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
 use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
+use tracepin_match::Match;
 
-use crate::program::hashes::Build;
-use crate::program::{Binding, Program, markup_digest};
+use crate::hashes::Build;
+use crate::page::markup_digest;
+use crate::program::{Binding, Program};
+use crate::reads::Reads;
 use crate::served;
 use crate::subject::{self, Places};
 
@@ -47,7 +50,11 @@ impl Candidate {
         watches: &[Watch],
     ) -> Loaded<Self> {
         let site = served::live_site(fixtures, recording);
-        let mut binding = Binding { replaced: fixtures.map.replaced.clone(), extra: fixtures.map.extra.clone() };
+        let mut binding = Binding {
+            replaced: fixtures.map.replaced.clone(),
+            extra: fixtures.map.extra.clone(),
+            ..Binding::default()
+        };
         binding
             .replaced
             .retain(|file, _| site.scripts.iter().any(|script| script.file.as_ref().unwrap_or(&script.key) == file));
@@ -57,9 +64,15 @@ impl Candidate {
                 binding.extra.push(place.file.clone());
             }
         }
-        let (program, recorded) =
-            rayon::join(|| Program::candidate(workspace, &site, &binding, watches), || fixtures.catalog(recording));
-        let recorded = recorded?;
+        let load = |binding: &Binding| Program::candidate(workspace, &site, binding, watches);
+        let (program, recorded) = if binding.replaced.is_empty() {
+            let (program, recorded) = rayon::join(|| load(&binding), || fixtures.catalog(recording));
+            (program, recorded?)
+        } else {
+            let recorded = fixtures.catalog(recording)?;
+            binding.note_recorded_names(&recorded);
+            (load(&binding), recorded)
+        };
         let program = match program {
             Ok(program) => program,
             Err(error) => return Ok(Err(error.to_string())),
@@ -79,15 +92,15 @@ impl Candidate {
         Self { recording, site, recorded, program, map, indexes }
     }
 
-    /// Its scripts and pages, as paths in the workspace.
+    /// All that its loading depends on, as paths in the workspace: its scripts and pages, and [`Program::inputs`].
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let pages = self.site.pages.iter().filter_map(|page| page.file.as_deref());
-        self.program.files.iter().map(|file| file.name.as_str()).chain(pages)
+        self.program.paths().chain(pages)
     }
 
     /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
     pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
-        let build = Build::on_disk(workspace, &self.site).unwrap_or_default();
+        let build = Build::on_disk(workspace, &self.site, &Reads::default()).unwrap_or_default();
         let edited = |page: &RecordedPage| {
             let html = build.as_recorded(files::read_text(&workspace.path(page.file.as_ref()?)).ok()?);
             page.file.clone().filter(|_| markup_digest(&html) != page.markup)
@@ -116,15 +129,13 @@ impl Candidate {
 
     /// The recorded id of each of today's functions, and of each of its variables.
     pub fn recorded_ids(&self) -> (Vec<Option<String>>, Vec<Option<String>>) {
-        let mut functions = vec![None; self.program.catalog.functions.len()];
-        for (found, function) in self.map.functions.iter().zip(&self.recorded.functions) {
-            found.iter().for_each(|found| functions[found.today as usize] = Some(function.id.clone()));
-        }
-        let mut variables = vec![None; self.program.catalog.variables.len()];
-        for (found, variable) in self.map.variables.iter().zip(&self.recorded.variables) {
-            found.iter().for_each(|found| variables[found.today as usize] = Some(variable.id.clone()));
-        }
-        (functions, variables)
+        let Catalog { functions, variables } = &self.program.catalog;
+        let function_ids = self.recorded.functions.iter().map(|function| &function.id);
+        let variable_ids = self.recorded.variables.iter().map(|variable| &variable.id);
+        (
+            by_today(functions.len(), &self.map.functions, function_ids),
+            by_today(variables.len(), &self.map.variables, variable_ids),
+        )
     }
 
     /// Writes the program for the workers into a new folder under `parent`.
@@ -134,4 +145,14 @@ impl Candidate {
         let (functions, variables) = self.recorded_ids();
         self.program.write(&folder, &functions, &variables, &self.recording.properties)
     }
+}
+
+fn by_today<'a>(count: usize, matches: &[Option<Match>], ids: impl Iterator<Item = &'a String>) -> Vec<Option<String>> {
+    let mut today = vec![None; count];
+    for (found, id) in matches.iter().zip(ids) {
+        if let Some(found) = found {
+            today[found.today as usize] = Some(id.clone());
+        }
+    }
+    today
 }

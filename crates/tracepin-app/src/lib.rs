@@ -2,13 +2,24 @@
 //!
 //! This crate knows nothing of verdicts or of the browser.
 
+mod bundler;
 pub mod bundles;
 pub mod candidate;
+pub mod copies;
+mod error;
+mod hashes;
 pub mod http;
+mod import_map;
+mod keys;
+mod page;
 pub mod program;
+mod reads;
 pub mod refresh;
 pub mod served;
 pub mod site;
 pub mod sources;
 pub mod subject;
 pub mod text;
+
+pub use error::{LoadError, Unresolved};
+pub use keys::unhashed;

@@ -3,14 +3,15 @@
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
 use tracepin_format::config::Mode;
+use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Map, Recording};
-use tracepin_format::layout::{CACHE, CONFIG, Workspace};
+use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::site::{RecordedScript, ScriptGoal, Site};
-use tracepin_format::{files, trace};
 use tracepin_instrument::{Goal, for_node};
 
-use crate::program::hashes::Build;
-use crate::program::{key_of, url_of};
+use crate::copies::fetched_path;
+use crate::hashes::Build;
+use crate::keys::{key_of, url_of};
 
 /// The keys of the bundles to fetch before a run.
 pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
@@ -52,7 +53,7 @@ pub fn fetch(
             store(workspace, &key, text.as_deref())?;
             let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == ScriptGoal::Module);
             let imported = text.filter(|_| is_module && site.root.is_none()).map(|text| imports(&key, &text));
-            for next in imported.into_iter().flatten() {
+            for next in imported.into_iter().flatten().map(|key| site.after_redirects(key)) {
                 let was_due = keys.extract_if(.., |due| *due == next).count() > 0;
                 if was_due || seen.insert(next.clone()) {
                     keys.push(next);
@@ -65,7 +66,8 @@ pub fn fetch(
 
 /// The keys of the modules on the app's origin that a module imports.
 fn imports(key: &str, text: &str) -> Vec<String> {
-    let (Ok(unit), Some(base)) = (for_node(text, key, Goal::Module, 0, &[]), url_of(key)) else { return Vec::new() };
+    let Ok(unit) = for_node(text, key, Goal::Module, 0, &[]) else { return Vec::new() };
+    let Some(base) = url_of(key) else { return Vec::new() };
     let paths = unit.requests.iter().chain(&unit.lazy_requests).filter(|specifier| specifier.starts_with(['.', '/']));
     paths.filter_map(|path| Some(key_of(&base.join(path).ok()?))).filter(|key| key.starts_with('/')).collect()
 }
@@ -102,8 +104,4 @@ pub fn live_site(fixtures: &Fixtures, recording: &Recording) -> Site {
 fn is_served(manifest: &Manifest, script: &RecordedScript) -> bool {
     let is_bundle = script.file.is_none() && manifest.bundles.contains(&script.key);
     if manifest.app.mode == Some(Mode::Dev) { script.compiled } else { is_bundle }
-}
-
-pub(crate) fn fetched_path(key: &str) -> String {
-    format!("{CACHE}/served/{}.js", trace::file_stem(key.trim_start_matches('/')))
 }

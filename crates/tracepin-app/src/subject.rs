@@ -6,22 +6,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use swc_core::ecma::ast::{Expr, KeyValueProp, ObjectLit, Program, PropOrSpread};
+use swc_core::ecma::visit::{Visit, VisitWith};
 use tracepin_format::catalog::Catalog;
+use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Place, Test};
 use tracepin_format::layout::{MODULES, REPLAY_TESTS, Workspace};
+use tracepin_instrument::{Goal, syntax};
 
 /// What an editor may leave out of a specifier.
 const ENDINGS: [&str; 10] = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".jsx", "/index.js", "/index.ts"];
-
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let string = r#"('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"#;
-    Regex::new(&format!(r"name:\s*{string},\s*from:\s*\(\)\s*=>\s*import\(\s*{string},?\s*\)"))
-        .expect("a valid pattern")
-});
 
 /// Places in today's code, by recorded id.
 pub type Places = BTreeMap<String, Place>;
@@ -36,8 +33,21 @@ pub struct Import {
 
 impl Import {
     pub fn find(test: &str) -> Option<Self> {
-        let found = IMPORT.captures(test)?;
-        Some(Self { range: found.get(0)?.range(), name: unquote(&found[1])?, specifier: unquote(&found[2])? })
+        let search = |tree: &Program| {
+            let mut first = FirstImport(None);
+            tree.visit_with(&mut first);
+            first.0
+        };
+        syntax::with_tree(test, "", Goal::Module, search).ok()?
+    }
+
+    /// `name: '…', from: () => import('…')`
+    fn of([name, from]: &[PropOrSpread; 2]) -> Option<Self> {
+        let name = property(name, "name")?;
+        let from = property(from, "from")?;
+        let call = from.value.as_arrow()?.body.as_expr()?.as_call().filter(|call| call.callee.is_import())?;
+        let range = syntax::Range::of(name).start as usize..syntax::Range::of(from).end as usize;
+        Some(Self { range, name: string(&name.value)?, specifier: string(&call.args.first()?.expr)? })
     }
 
     /// None while it names the symbol inside the bundle.
@@ -54,21 +64,25 @@ impl Import {
     }
 }
 
-fn unquote(literal: &str) -> Option<String> {
-    let inside = &literal[1..literal.len() - 1];
-    let mut json = String::from('"');
-    let mut characters = inside.chars();
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' => match characters.next()? {
-                '\'' => json.push('\''),
-                escaped => json.extend(['\\', escaped]),
-            },
-            '"' => json.push_str("\\\""),
-            _ => json.push(character),
+struct FirstImport(Option<Import>);
+
+impl Visit for FirstImport {
+    fn visit_object_lit(&mut self, node: &ObjectLit) {
+        if self.0.is_none() {
+            self.0 = node.props.array_windows().find_map(Import::of);
+            node.visit_children_with(self);
         }
     }
-    serde_json::from_str(&(json + "\"")).ok()
+}
+
+fn property<'a>(node: &'a PropOrSpread, name: &str) -> Option<&'a KeyValueProp> {
+    let pair = node.as_prop()?.as_key_value()?;
+    let key = pair.key.as_ident().map(|key| key.sym.as_str()).or_else(|| pair.key.as_str()?.value.as_str())?;
+    (key == name).then_some(pair)
+}
+
+fn string(node: &Expr) -> Option<String> {
+    Some(node.as_lit()?.as_str()?.value.as_str()?.into())
 }
 
 pub fn test_path(stem: &str) -> String {
@@ -78,10 +92,11 @@ pub fn test_path(stem: &str) -> String {
 /// Where the test files and the map say that the recorded code is.
 pub fn places(workspace: &Workspace, fixtures: &Fixtures) -> Places {
     let imported = |test: &Test| {
-        let text = std::fs::read_to_string(workspace.path(test_path(&test.file))).ok()?;
+        let text = files::read_text(&workspace.path(test_path(&test.file))).ok()?;
         Some((test.subject.clone(), Import::find(&text)?.place(workspace)?))
     };
-    fixtures.map.given.clone().into_iter().chain(fixtures.manifest.tests.iter().filter_map(imported)).collect()
+    let imports: Vec<_> = fixtures.manifest.tests.par_iter().filter_map(imported).collect();
+    fixtures.map.given.clone().into_iter().chain(imports).collect()
 }
 
 /// What a module would export for a function: `Body` for `Body.setMass>return`.
@@ -195,7 +210,8 @@ mod tests {
 
     #[test]
     fn an_import_survives_a_formatter() {
-        let import = Import::find("subject: {\n  name: \"it's\",\n  from: () =>\n import('./a\\'b.js'),\n}").unwrap();
+        let import =
+            Import::find("f({\n  name: \"it's\", // moved\n  from: () =>\n import('./a\\'b.js'),\n})").unwrap();
         assert_eq!((import.name.as_str(), import.specifier.as_str()), ("it's", "./a'b.js"));
     }
 

@@ -1,12 +1,14 @@
 //! Looks at a project, and writes the files that a first capture needs. It overwrites none.
 
-use anyhow::{Result, bail};
+use std::io::Write;
+
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::{Value, json};
 use tracepin_app::{bundles, site};
 use tracepin_format::config::{Config, Mode};
-use tracepin_format::layout::{CACHE, CONFIG, REPORTS, STATES, TRACES, Workspace, relative_to};
+use tracepin_format::layout::{CACHE, CONFIG, PACKAGES, REPORTS, STATES, TRACES, Workspace, relative_to};
 use tracepin_format::states::States;
 use tracepin_format::{files, schema};
 
@@ -14,6 +16,10 @@ const STATES_SCHEMA: &str = ".lab/schemas/state-dag.json";
 const CONFIG_SCHEMA: &str = ".lab/schemas/tracepin.json";
 /// Where builds put a site, the likeliest first.
 const OUTPUT_FOLDERS: [&str; 3] = ["dist", "build", "out"];
+/// Folders whose pages are seldom the app's.
+const ASIDES: [&str; 10] =
+    ["coverage", "doc", "docs", "example", "examples", "jsdoc", "spec", "storybook-static", "test", "tests"];
+const VENDOR_FOLDERS: [&str; 4] = [PACKAGES, "bower_components", "vendor", "third_party"];
 const WEBPACK_PORT: u16 = 24174;
 const VUE_MASKS: &str = "
 [tolerance]
@@ -42,6 +48,7 @@ struct Project {
     /// The folder to serve, and the page in it.
     entry: Option<(String, String)>,
     has_vue: bool,
+    advice: Vec<String>,
 }
 
 pub fn init(workspace: &Workspace) -> Result<Init> {
@@ -52,14 +59,12 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
             Project { kind: format!("a project with a {CONFIG}"), bundles: bundles.to_vec(), ..Project::default() }
         }
     };
-    let mut report = Init { found: project.kind.clone(), bundles: project.bundles.clone(), ..Init::default() };
-    if site::plan(workspace, &config, None, None)?.mode == Some(Mode::Preview)
-        && !site::may_write_source_maps(workspace)
-    {
-        let advice = "with `build: { sourcemap: true }` in the Vite config, tests go by the names in your sources, and \
-                      leave out node_modules";
-        report.advice.push(advice.into());
-    }
+    let mut report = Init {
+        found: project.kind.clone(),
+        bundles: project.bundles.clone(),
+        advice: project.advice.clone(),
+        ..Init::default()
+    };
     for (path, text) in [
         (CONFIG, config_text(&project)),
         (STATES, states_text(&project)),
@@ -73,18 +78,18 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
             report.written.push(path.into());
         }
     }
-    if ignore(workspace)? { &mut report.written } else { &mut report.kept }.push(".gitignore".into());
+    let list = if ignore(workspace)? { &mut report.written } else { &mut report.kept };
+    list.push(".gitignore".into());
     Ok(report)
 }
 
 fn detect(workspace: &Workspace, config: &Config) -> Result<Project> {
-    let app = site::plan(workspace, config, None, None)?;
     let package = files::read_text(&workspace.path("package.json")).unwrap_or_default();
     let package: Value = serde_json::from_str(&package).unwrap_or_default();
     let uses = |name: &str| ["dependencies", "devDependencies"].iter().any(|list| package[list][name].is_string());
-    if app.mode == Some(Mode::Preview) {
-        let (bundles, app) = (site::default_bundles(&app), vec![("mode", "preview".into())]);
-        return Ok(Project { kind: "a Vite project".into(), bundles, app, entry: None, has_vue: uses("vue") });
+    let is_preview = config.app.mode.map_or_else(|| site::has_vite_config(workspace), |mode| mode == Mode::Preview);
+    if is_preview && config.app.url.is_none() {
+        return Ok(Project { has_vue: uses("vue"), ..vite(workspace, config)? });
     }
     if let Some(project) = folder(workspace, package["scripts"]["build"].is_string()) {
         return Ok(project);
@@ -109,43 +114,84 @@ fn detect(workspace: &Workspace, config: &Config) -> Result<Project> {
     )
 }
 
+fn vite(workspace: &Workspace, config: &Config) -> Result<Project> {
+    let mut project =
+        Project { kind: "a Vite project".into(), app: vec![("mode", "preview".into())], ..Project::default() };
+    let Some(settings) = site::vite_settings(workspace, config, false)? else {
+        project.advice.push("run `npm install`; every script that Vite then builds gets tests".into());
+        return Ok(project);
+    };
+    let output = config.app.root.clone().or_else(|| Some(workspace.relative(settings.output?)));
+    project.bundles.extend(output.as_deref().map(all_scripts_in));
+    if !settings.has_source_maps {
+        let advice = "with `build: { sourcemap: true }` in the Vite config, tests go by the names in your sources, and \
+                      leave out node_modules";
+        project.advice.push(advice.into());
+    }
+    Ok(project)
+}
+
 /// The likeliest page that loads scripts of the workspace.
 fn folder(workspace: &Workspace, has_build: bool) -> Option<Project> {
-    let output = |page: &str| OUTPUT_FOLDERS.iter().position(|folder| Utf8Path::new(page).starts_with(folder));
-    let mut pages: Vec<_> = bundles::walk(workspace, "").filter(|path| path.ends_with(".html")).collect();
+    let is_page = |path: &String| [".html", ".htm"].iter().any(|ending| path.to_lowercase().ends_with(ending));
+    let mut pages: Vec<_> = bundles::walk(workspace, "").filter(is_page).collect();
     pages.sort_by_key(|page| {
-        (!page.ends_with("index.html"), output(page).is_none(), page.matches('/').count(), output(page))
+        let is_aside = is_under(page, &ASIDES) || is_under(page, &VENDOR_FOLDERS);
+        let is_index = Utf8Path::new(page).file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("index"));
+        let output = output_rank(page);
+        (is_aside, !is_index, output.is_none(), page.matches('/').count(), output)
     });
-    pages.iter().find_map(|page| {
-        // The root that accounts for the most tags; of equals, the nearest.
-        let roots =
-            Utf8Path::new(page).ancestors().skip(1).map(|root| (root, site::page_scripts(workspace, root, page)));
-        let (root, scripts) = roots.min_by_key(|(_, scripts)| std::cmp::Reverse(scripts.len()))?;
-        let is_built = has_build && scripts.iter().chain([page]).any(|file| output(file).is_some());
-        let own: Vec<_> = scripts.iter().filter(|script| !is_vendored(script)).cloned().collect();
-        let bundles = match scripts.first()? {
-            // A build's file names change with their content.
-            _ if is_built && output(page).is_some() => {
-                vec![format!("{root}/**/*.js").trim_start_matches('/').to_owned()]
-            }
-            _ if own.is_empty() => scripts,
-            _ => own,
-        };
-        Some(Project {
-            kind: format!("a page at {page}"),
-            bundles,
-            app: [("mode", "static".into())]
-                .into_iter()
-                .chain(is_built.then(|| ("build", "npm run build".into())))
-                .collect(),
-            entry: Some((root.to_string(), relative_to(root, page.as_str().into()))),
-            has_vue: false,
-        })
+    pages.iter().find_map(|page| with_page(workspace, page, has_build))
+}
+
+fn with_page(workspace: &Workspace, page: &str, has_build: bool) -> Option<Project> {
+    // The root that accounts for the most scripts; of equals, the nearest.
+    let roots = Utf8Path::new(page).ancestors().skip(1).map(|root| {
+        let found = site::page_scripts(workspace, root, page);
+        (root, found.with_imports(), found.module_folders)
+    });
+    let (root, scripts, module_folders) = roots.min_by_key(|(_, scripts, _)| std::cmp::Reverse(scripts.len()))?;
+    if scripts.is_empty() && module_folders.is_empty() {
+        return None;
+    }
+    let is_built =
+        has_build && scripts.iter().map(String::as_str).chain([page]).any(|file| output_rank(file).is_some());
+    let mut own: Vec<_> = scripts.iter().filter(|script| !is_under(script, &VENDOR_FOLDERS)).cloned().collect();
+    own.retain(|script| !module_folders.iter().any(|folder| Utf8Path::new(script).starts_with(folder)));
+    own.extend(module_folders.iter().map(|folder| all_scripts_in(folder)));
+    let bundles = if is_built && output_rank(page).is_some() {
+        // A build's file names change with their content.
+        vec![all_scripts_in(root.as_str())]
+    } else if own.is_empty() {
+        scripts
+    } else {
+        own
+    };
+    let mut app = vec![("mode", "static".into())];
+    if is_built {
+        app.push(("build", "npm run build".into()));
+    }
+    // The entry is a URL.
+    let entry = relative_to(root, page.into()).replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    Some(Project {
+        kind: format!("a page at {page}"),
+        bundles,
+        app,
+        entry: Some((root.to_string(), entry)),
+        ..Project::default()
     })
 }
 
-fn is_vendored(script: &str) -> bool {
-    script.split('/').any(|part| matches!(part, "node_modules" | "bower_components" | "vendor" | "third_party"))
+fn output_rank(file: &str) -> Option<usize> {
+    OUTPUT_FOLDERS.iter().position(|folder| Utf8Path::new(file).starts_with(folder))
+}
+
+fn is_under(file: &str, folders: &[&str]) -> bool {
+    file.split('/').any(|part| folders.contains(&part))
+}
+
+fn all_scripts_in(folder: &str) -> String {
+    format!("{folder}/**/*.js").trim_start_matches('/').to_owned()
 }
 
 /// JSON's strings and lists of strings are TOML's too.
@@ -169,18 +215,28 @@ fn states_text(project: &Project) -> String {
 /// Adds the lines that `.gitignore` lacks, and tells whether there were any.
 fn ignore(workspace: &Workspace) -> Result<bool> {
     let path = workspace.path(".gitignore");
-    let old = if path.exists() { files::read_text(&path)? } else { String::new() };
-    let is_ignored = |folder: &str| old.lines().any(|line| line.trim().trim_matches('/') == folder);
+    let old = if path.exists() {
+        std::fs::read(&path).with_context(|| format!("could not read {path}"))?
+    } else {
+        Vec::new()
+    };
+    let lines = String::from_utf8_lossy(&old);
+    let is_ignored = |folder: &str| lines.lines().any(|line| line.trim().trim_matches(['/', '\u{feff}']) == folder);
     let missing: Vec<_> = [TRACES, REPORTS, CACHE].into_iter().filter(|folder| !is_ignored(folder)).collect();
-    if !missing.is_empty() {
-        let gap = if old.is_empty() {
-            ""
-        } else if old.ends_with('\n') {
-            "\n"
-        } else {
-            "\n\n"
-        };
-        files::write(&path, format!("{old}{gap}# tracepin\n{}/\n", missing.join("/\n")))?;
+    if missing.is_empty() {
+        return Ok(false);
     }
-    Ok(!missing.is_empty())
+    let gap = match old.last() {
+        None => "",
+        Some(b'\n') => "\n",
+        Some(_) => "\n\n",
+    };
+    let mut added = format!("{gap}# tracepin\n{}/\n", missing.join("/\n"));
+    if old.ends_with(b"\r\n") {
+        added = added.replace('\n', "\r\n");
+    }
+    // The file keeps its bytes, whatever their encoding, and its mode and any link to it.
+    let file = std::fs::File::options().create(true).append(true).open(&path);
+    file.and_then(|mut file| file.write_all(added.as_bytes())).with_context(|| format!("could not write {path}"))?;
+    Ok(true)
 }

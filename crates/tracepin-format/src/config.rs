@@ -1,5 +1,7 @@
 //! `tracepin.toml`: how the app boots, and the limits and tolerance of a workspace.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, anyhow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,8 @@ pub struct Config {
     /// Functions with these files or ids get no tests. `--exclude` replaces them.
     pub exclude: Vec<String>,
     pub app: App,
+    /// Constants that the build puts into the sources, each as a JavaScript expression. Vite and webpack are asked for theirs.
+    pub define: BTreeMap<String, String>,
     pub secrets: Secrets,
     pub limits: Limits,
     pub tolerance: Tolerance,

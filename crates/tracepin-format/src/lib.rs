@@ -2,6 +2,7 @@
 //!
 //! This crate knows no other crate of the workspace.
 
+pub mod bundler;
 pub mod carved_share;
 pub mod catalog;
 pub mod config;

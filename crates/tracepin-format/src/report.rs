@@ -52,6 +52,9 @@ pub struct Report {
     /// The pages whose markup has changed since the recording, which no test can see.
     #[serde(default)]
     pub edited_pages: BTreeSet<String>,
+    /// By source file, how many top-level statements did not run, because a bundler leaves them out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub left_out: BTreeMap<String, usize>,
     /// Each failed or inconclusive case, root causes first.
     pub failures: Vec<Failure>,
     pub cases: Vec<CaseVerdict>,
@@ -181,6 +184,7 @@ impl Report {
             extra_load: None,
             tolerated: Hits::new(),
             edited_pages: BTreeSet::new(),
+            left_out: BTreeMap::new(),
             failures,
             cases,
         };
@@ -216,6 +220,7 @@ impl Report {
         self.extra_load = self.extra_load.or(other.extra_load);
         add_hits(&mut self.tolerated, &other.tolerated);
         self.edited_pages.extend(other.edited_pages);
+        self.left_out.extend(other.left_out);
 
         let mut places: HashMap<String, usize> = self.cases.iter().map(|case| case.case.clone()).zip(0..).collect();
         for case in other.cases {

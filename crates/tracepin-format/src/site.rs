@@ -17,6 +17,9 @@ pub struct Site {
     /// For each page and script of a build that hashes its file names: the names in its text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub mentions: BTreeMap<String, Vec<String>>,
+    /// For each key that the server answered with a redirect: the key of the script at its end.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub redirects: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +58,10 @@ pub enum ScriptGoal {
 impl Site {
     pub fn page(&self, key: &str) -> Option<&RecordedPage> {
         self.pages.iter().find(|page| page.key == key)
+    }
+
+    pub fn after_redirects(&self, key: String) -> String {
+        self.redirects.get(&key).cloned().unwrap_or(key)
     }
 
     pub fn script(&self, key: &str) -> Option<&RecordedScript> {

@@ -68,6 +68,8 @@ impl Default for Options {
 pub struct Generated {
     pub functions: Vec<FunctionReport>,
     pub divergences: Vec<Divergence>,
+    /// The imports that kept a recorded page's modules from running. Each is a finding.
+    pub unresolved_imports: Vec<String>,
     /// States that were not captured again, and whose earlier cases stay.
     pub kept_states: Vec<String>,
     pub test_files: usize,
@@ -192,6 +194,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
 
     let mut generated =
         Generated { divergences: tapes.iter().filter_map(divergence).collect(), ..Generated::default() };
+    generated.unresolved_imports = program.unresolved.iter().map(ToString::to_string).collect();
     generated.kept_states = kept.iter().map(|tape| tape.state.clone()).collect();
     generated.kept_states.dedup();
     generated.warnings = filter.warnings(&functions);
@@ -210,6 +213,10 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
         let mut fixtures = stage.commit(header, bundles, unpinned)?;
         generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
+        let name = &fixtures.manifest.recordings[0].name;
+        if !earlier.iter().flat_map(|earlier| &earlier.manifest.recordings).any(|old| old.name == *name) {
+            generated.warnings.extend(crate::rebind::renew(workspace, &mut fixtures, progress)?);
+        }
         let variations = |fixtures: &Fixtures| fixtures.cases().filter(|case| case.variation).count();
         if earlier.as_ref().map_or(0, variations) > variations(&fixtures) {
             generated.warnings.push("variations were dropped; `tracepin mutate --strengthen` adds them again".into());

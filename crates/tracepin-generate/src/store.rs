@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_app::program::vendor_path;
+use tracepin_app::copies::vendor_path;
 use tracepin_app::subject::symbol;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::files;

@@ -137,15 +137,19 @@ pub fn export_name(name: &str) -> String {
 mod tests {
     use super::*;
 
+    fn test(name: &str, file: &str) -> String {
+        format!("pinned({{ {} }})", import(name, file))
+    }
+
     #[test]
     fn any_name_comes_back_from_its_import() {
         let name = "a'b\"c\\\n{{specifier}}\u{2028}";
-        let found = Import::find(&import(name, "src/a.js")).unwrap();
+        let found = Import::find(&test(name, "src/a.js")).unwrap();
         assert_eq!((found.name.as_str(), found.specifier.as_str()), (name, "../../src/a.js"));
     }
 
     #[test]
     fn a_rebind_is_no_edit() {
-        assert_eq!(fingerprint(&import("a", "a.js")), fingerprint(&import("b", "b.js")));
+        assert_eq!(fingerprint(&test("a", "a.js")), fingerprint(&test("b", "b.js")));
     }
 }

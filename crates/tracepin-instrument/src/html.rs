@@ -14,6 +14,21 @@ pub struct ScriptTag {
     pub module: bool,
     /// Runs after the document is parsed: a module, or an external script with `defer` or `async`.
     pub deferred: bool,
+    /// The `data-main` by which RequireJS is told what to load.
+    pub main: Option<String>,
+}
+
+/// A part of a page that may name a file or a function.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Piece {
+    Attribute {
+        name: String,
+        value: String,
+    },
+    /// An inline script.
+    Script(String),
+    /// The text of a `<style>`, or of a `<script>` that is no JavaScript, such as a template or an import map.
+    Data(String),
 }
 
 /// The changes that [`rewrite`] makes.
@@ -36,6 +51,49 @@ pub fn scripts(html: &str) -> Vec<ScriptTag> {
 /// The text of the page's first import map.
 pub fn import_map(html: &str) -> Option<String> {
     collect(html, |element| kind(element) == Kind::ImportMap).into_iter().next().map(|tag| tag.text)
+}
+
+/// The text of each of the page's import maps.
+pub fn import_maps(html: &str) -> Vec<String> {
+    collect(html, |element| kind(element) == Kind::ImportMap).into_iter().map(|tag| tag.text).collect()
+}
+
+/// The address that the page's own `<base>` makes its links relative to.
+pub fn base(html: &str) -> Option<String> {
+    let mut first = None;
+    let handler = element!("base[href]", |element| {
+        first = first.take().or_else(|| attribute(element, "href"));
+        Ok(())
+    });
+    run(html, RewriteStrSettings::new().append_element_content_handler(handler));
+    first
+}
+
+/// In document order, as they are written.
+pub fn pieces(html: &str) -> Vec<Piece> {
+    let pieces = RefCell::new(Vec::new());
+    let settings = RewriteStrSettings::new()
+        .append_element_content_handler(element!("*", |element| {
+            let mut pieces = pieces.borrow_mut();
+            let attributes = element.attributes().iter();
+            pieces.extend(attributes.map(|it| Piece::Attribute { name: it.name(), value: it.value() }));
+            match element.tag_name().as_str() {
+                "script" if !matches!(kind(element), Kind::ImportMap | Kind::Data) => {
+                    pieces.push(Piece::Script(String::new()))
+                }
+                "script" | "style" => pieces.push(Piece::Data(String::new())),
+                _ => {}
+            }
+            Ok(())
+        }))
+        .append_element_content_handler(text!("script, style", |chunk| {
+            if let Some(Piece::Script(text) | Piece::Data(text)) = pieces.borrow_mut().last_mut() {
+                text.push_str(chunk.as_str());
+            }
+            Ok(())
+        }));
+    run(html, settings);
+    pieces.into_inner()
 }
 
 /// The page without its scripts, and with each run of whitespace as one space.
@@ -130,10 +188,12 @@ fn collect(html: &str, wanted: impl Fn(&Element) -> bool) -> Vec<ScriptTag> {
     let tags = RefCell::new(Vec::<Option<ScriptTag>>::new());
     let settings = RewriteStrSettings::new()
         .append_element_content_handler(element!("script", |element| {
-            let (src, module) = (attribute(element, "src"), kind(element) == Kind::Module);
-            let late = element.has_attribute("defer") || element.has_attribute("async");
-            let deferred = module || (src.is_some() && late);
-            tags.borrow_mut().push(wanted(element).then(|| ScriptTag { src, text: String::new(), module, deferred }));
+            let src = attribute(element, "src");
+            let module = kind(element) == Kind::Module;
+            let is_late = element.has_attribute("defer") || element.has_attribute("async");
+            let deferred = module || (src.is_some() && is_late);
+            let tag = ScriptTag { src, text: String::new(), module, deferred, main: attribute(element, "data-main") };
+            tags.borrow_mut().push(wanted(element).then_some(tag));
             Ok(())
         }))
         .append_element_content_handler(text!("script", |chunk| {
@@ -170,8 +230,9 @@ mod tests {
 
     #[test]
     fn only_javascript_is_listed() {
-        let external = ScriptTag { src: Some("a.js?x&y".into()), text: String::new(), module: false, deferred: true };
-        let inline = ScriptTag { src: None, text: "a < b".into(), module: true, deferred: true };
+        let external =
+            ScriptTag { src: Some("a.js?x&y".into()), text: String::new(), module: false, deferred: true, main: None };
+        let inline = ScriptTag { src: None, text: "a < b".into(), module: true, deferred: true, main: None };
         assert_eq!(scripts(PAGE), [external, inline]);
         assert_eq!(import_map(PAGE).as_deref(), Some("{}"));
         assert_eq!(integrity(PAGE), ["sha256-a"]);

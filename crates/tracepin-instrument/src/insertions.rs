@@ -1,7 +1,6 @@
 //! Text that another crate has added to hooked code. It changes neither the catalog nor the tables.
 
-use crate::passes::Rewrite;
-use crate::splice::{MARK_END, MARK_START};
+use crate::splice::{Edits, MARK_END, MARK_START};
 use crate::text::Range;
 
 /// Ranges are those of nodes and tokens of the source. Of two insertions around one node, the earlier is the outer.
@@ -31,17 +30,17 @@ pub enum Insertion {
 
 const FORK: &str = "/*$$fork ";
 
-pub fn apply(rewrite: &mut Rewrite, insertions: &[Insertion]) {
+pub fn apply(edits: &mut Edits, insertions: &[Insertion]) {
     for (number, insertion) in insertions.iter().enumerate() {
         match insertion {
-            Insertion::Around { node, before, after } => rewrite.edits.wrap(*node, before, after),
+            Insertion::Around { node, before, after } => edits.wrap(*node, before, after),
             Insertion::Operands { node, operator, before, between, after } => {
-                rewrite.edits.wrap_innermost(*node, before, after);
-                rewrite.edits.replace(*operator, between);
+                edits.wrap_innermost(*node, before, after);
+                edits.replace(*operator, between);
             }
             Insertion::Fork { node, token, test, .. } => {
-                rewrite.edits.wrap(*node, format!("({test}?{FORK}<{number}*/"), format!("{FORK}>{number}*/)"));
-                rewrite.edits.replace(*token, format!("{FORK}={number}*/"));
+                edits.wrap(*node, format!("({test}?{FORK}<{number}*/"), format!("{FORK}>{number}*/)"));
+                edits.replace(*token, format!("{FORK}={number}*/"));
             }
         }
     }

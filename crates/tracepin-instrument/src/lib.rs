@@ -11,6 +11,8 @@
 //! ```
 
 mod analysis;
+mod branch;
+pub mod bundling;
 mod catalog;
 mod error;
 pub mod html;
@@ -25,17 +27,20 @@ mod standalone;
 pub mod syntax;
 mod text;
 mod transpile;
+mod transpiled;
 
 use analysis::Analysis;
-pub use catalog::{OriginalMap, append, assign_ids, inline_map};
+pub use branch::{Branch, BranchKind};
+pub use catalog::{OriginalMap, UnusableMap, append, assign_ids, inline_map};
 pub use error::Error;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
-pub use outline::{Branch, BranchKind, Outline, outline};
+pub use outline::{Outline, outline};
 use passes::Rewrite;
-pub use source_map::split_comment;
-pub use standalone::{InputMap, Standalone, StandaloneOptions, standalone};
+pub use source_map::{InputMap, split_comment};
+pub use standalone::{Standalone, StandaloneOptions, standalone};
 pub use text::Lines;
-pub use transpile::{Jsx, Transpiled, transpile};
+pub use transpile::{CompilerOptions, Jsx, transpile};
+pub use transpiled::Transpiled;
 
 /// The global through which a page's hooks are reached, and the start of every name that they add.
 const HOOKS: &str = "$$tp";

@@ -110,7 +110,7 @@ pub fn for_node_with(
                 passes::host::brackets(&mut rewrite);
                 if !insertions.is_empty() {
                     passes::keep_statements_apart(&mut rewrite);
-                    insertions::apply(&mut rewrite, insertions);
+                    insertions::apply(&mut rewrite.edits, insertions);
                 }
             }
             if watch == Watch::Shadow {

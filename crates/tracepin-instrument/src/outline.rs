@@ -5,6 +5,7 @@ use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 use tracepin_format::catalog::{Loc, Position};
 
 use crate::analysis::{Analysis, Reference, Role};
+use crate::branch::Branch;
 use crate::passes::{Rewrite, branches};
 use crate::text::{Lines, Range};
 use crate::{Error, Goal, HOOKS, on_large_stack, parse};
@@ -17,28 +18,6 @@ pub struct Outline {
     pub statements: Vec<Position>,
     /// Each function with a variable that it assigns to, by their numbers in the file.
     pub assignments: Vec<(u32, u32)>,
-}
-
-/// One way through a condition or a loop.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Branch<Place> {
-    pub kind: BranchKind,
-    /// The condition, or else the same as `body`.
-    pub at: Place,
-    /// The code that runs only if this way is taken.
-    pub body: Option<Place>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum BranchKind {
-    True,
-    False,
-    Loop,
-    Case,
-    Catch,
-    /// The right side of `&&`, `||` or `??`.
-    Operand,
 }
 
 pub fn outline(source: &str, file: &str, goal: Goal) -> Result<Outline, Error> {

@@ -36,10 +36,13 @@ pub fn parse(source: &str, file: &str, goal: Goal) -> Result<(Program, Goal), Er
             text.to_mut().replace_range(keyword..keyword + "in".len(), ";;");
             continue;
         }
-        let at = Lines::new(source).position(range.start.min(source.len() as u32));
-        let message = error.kind().msg().into_owned();
-        return Err(Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message });
+        return Err(syntax_error(source, file, &error));
     }
+}
+
+pub fn syntax_error(source: &str, file: &str, error: &ParseError) -> Error {
+    let at = Lines::new(source).position(Range::of(error).start.min(source.len() as u32));
+    Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message: error.kind().msg().into_owned() }
 }
 
 /// The offset of `in`, if this text ends in the head of such a loop.

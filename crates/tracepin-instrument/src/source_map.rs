@@ -3,23 +3,43 @@
 use sourcemap::{DecodedMap, RawToken, SourceMap, SourceMapBuilder};
 use tracepin_format::catalog::Position;
 
+use crate::Error;
 use crate::splice::Spliced;
 use crate::text::Lines;
-use crate::{Error, StandaloneOptions};
 
 const MAP_START: &str = r#"{"version":3"#;
 
-/// The source without the comment that names its map, and the URL in that comment.
+/// The source up to the comment that names its map, and the URL in that comment. As in ECMA-426, other comments may follow.
 pub fn split_comment(source: &str) -> (&str, Option<&str>) {
-    let start = source.trim_end().rfind('\n').map_or(0, |at| at + 1);
-    let last_line = source[start..].trim();
-    let url =
-        ["//# sourceMappingURL=", "//@ sourceMappingURL="].iter().find_map(|prefix| last_line.strip_prefix(prefix));
-    // A last line that closes a template or a comment only looks like one.
-    match url.filter(|url| !url.contains(['`', '"', '\'', ' ']) && !url.contains("*/")) {
-        Some(url) => (&source[..start], Some(url)),
-        None => (source, None),
+    let mut rest = source.trim_end();
+    while !rest.is_empty() {
+        let line = &rest[rest.rfind(['\n', '\r']).map_or(0, |at| at + 1)..];
+        if let Some((start, url)) = link_in(line) {
+            return (&source[..rest.len() - line.len() + start], Some(url));
+        }
+        let is_comment =
+            line.trim_start().starts_with("//") || line.trim_start().starts_with("/*") && line.ends_with("*/");
+        // It may be the end of a template, in which the lines above only look like comments.
+        if !is_comment || line.contains('`') {
+            break;
+        }
+        rest = rest[..rest.len() - line.len()].trim_end();
     }
+    (source, None)
+}
+
+/// Where the comment starts that ends this line and names a map, and its URL.
+fn link_in(line: &str) -> Option<(usize, &str)> {
+    const LINK: &str = "sourceMappingURL=";
+    let at = memchr::memmem::rfind(line.as_bytes(), LINK.as_bytes())?;
+    let head = line[..at].trim_end().strip_suffix(['#', '@'])?;
+    let (code, url) = match head.strip_suffix("//") {
+        Some(code) => (code, &line[at + LINK.len()..]),
+        None => (head.strip_suffix("/*")?, line[at + LINK.len()..].strip_suffix("*/")?.trim_end()),
+    };
+    // One that closes a string or a comment only looks like a link.
+    let is_url = !url.is_empty() && !url.contains(['`', '"', '\'', ' ']) && !url.contains("*/");
+    is_url.then_some((code.len(), url))
 }
 
 pub(crate) fn decode(json: &[u8]) -> sourcemap::Result<SourceMap> {
@@ -28,6 +48,13 @@ pub(crate) fn decode(json: &[u8]) -> sourcemap::Result<SourceMap> {
         DecodedMap::Index(sections) => sections.flatten(),
         DecodedMap::Hermes(map) => Ok((*map).clone()),
     }
+}
+
+/// The input's own source map.
+pub struct InputMap<'a> {
+    pub json: &'a [u8],
+    /// The way from the output to the folder that the map's sources are relative to.
+    pub folder: &'a str,
 }
 
 /// All of a map that can be made before the hooked code is.
@@ -45,12 +72,12 @@ enum Target<'a> {
 }
 
 impl<'a> Composer<'a> {
-    pub fn new(source: &str, url: &'a str, options: &StandaloneOptions<'a>) -> Self {
-        let target = match &options.input_map {
+    pub fn new(source: &str, file: &'a str, url: &'a str, input_map: Option<&InputMap<'a>>) -> Self {
+        let target = match input_map {
             Some(input) => Target::Sources { map: decode(input.json), folder: input.folder },
             None => Target::Input { url, head: head(source) },
         };
-        Self { file: options.file, lines: Lines::new(source), target }
+        Self { file, lines: Lines::new(source), target }
     }
 
     pub fn compose(self, spliced: &Spliced) -> Result<String, Error> {
@@ -122,4 +149,30 @@ fn shift(input: &SourceMap, folder: &str, lines: &Lines, spliced: &Spliced, outp
 fn moved(spliced: &Spliced, at: u32) -> u32 {
     let (to, from) = spliced.anchors[spliced.anchors.partition_point(|&(_, from)| from <= at) - 1];
     to + (at - from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_comment;
+
+    #[test]
+    fn a_link_is_in_one_of_the_last_comments() {
+        for tail in [
+            "\n//# sourceMappingURL=a.map",
+            "\r\n//@ sourceMappingURL=a.map\r\n\r\n",
+            "\n//#sourceMappingURL=a.map\n//# debugId=85314830\n/* built today */\n",
+            "\n/*# sourceMappingURL=a.map */",
+            "//# sourceMappingURL=a.map",
+            "\n//# sourceMappingURL=old.map\n//# sourceMappingURL=a.map",
+        ] {
+            assert_eq!(split_comment(&format!("f();{tail}")).1, Some("a.map"), "{tail}");
+        }
+        for text in [
+            "f('//# sourceMappingURL=a.map')",
+            "//# sourceMappingURL=a.map\nf()",
+            "f(`\n//# sourceMappingURL=a.map\n//`)",
+        ] {
+            assert_eq!(split_comment(text), (text, None));
+        }
+    }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::analysis::Analysis;
 use crate::passes::{self, Rewrite};
-use crate::source_map::Composer;
+use crate::source_map::{Composer, InputMap};
 use crate::splice::Spliced;
 use crate::{Error, Goal, HOOKS, catalog, on_large_stack, parse, refuse_instrumented, side_by_side, source_map};
 
@@ -21,13 +21,6 @@ pub struct StandaloneOptions<'a> {
     pub input_map: Option<InputMap<'a>>,
 }
 
-/// The input's own source map.
-pub struct InputMap<'a> {
-    pub json: &'a [u8],
-    /// The way from the output to the folder that the map's sources are relative to.
-    pub folder: &'a str,
-}
-
 pub struct Standalone {
     pub code: String,
     pub map: Option<String>,
@@ -40,7 +33,8 @@ pub fn standalone(source: &str, options: &StandaloneOptions) -> Result<Standalon
     let source = source_map::split_comment(source).0;
     on_large_stack(|| {
         // Each pair keeps a second core busy.
-        let prepare = || ((options.recorder)(), options.source_url.map(|url| Composer::new(source, url, options)));
+        let composer = |url| Composer::new(source, options.file, url, options.input_map.as_ref());
+        let prepare = || ((options.recorder)(), options.source_url.map(composer));
         let (parsed, (recorder, composer)) = side_by_side(|| parse::parse(source, options.file, options.goal), prepare);
         let (program, goal) = parsed?;
         let (analysis, labels) =

@@ -120,6 +120,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     };
     let (report, ()) = rayon::join(save, || drop(pool));
     let edited_pages = candidates.iter().flat_map(|candidate| candidate.edited_pages(workspace)).collect();
-    let report = Report { reused, edited_pages, ..narrow(report?) };
+    let left_out = candidates.iter().flat_map(|candidate| candidate.program.left_out.clone()).collect();
+    let report = Report { reused, edited_pages, left_out, ..narrow(report?) };
     Ok(Run { report, answers, candidates, places })
 }

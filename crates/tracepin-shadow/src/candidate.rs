@@ -1,23 +1,19 @@
 //! From `--candidate` to a program: the recorded pages, with other files in the places of their bundles.
 
-use std::sync::LazyLock;
-
 use anyhow::{Result, bail};
 use camino::Utf8Path;
-use regex::Regex;
 use tracepin_app::candidate::{Candidate, Loaded};
-use tracepin_app::program::{Binding, Program, vendor_path};
+use tracepin_app::copies::vendor_path;
+use tracepin_app::program::{Binding, Program};
 use tracepin_app::subject;
 use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::{files, trace};
 use tracepin_generate::fresh::Fresh;
-use tracepin_instrument::{Goal, Watch, for_node};
+use tracepin_instrument::bundling::needs_bundler;
+use tracepin_instrument::syntax::{with_tree, with_written_tree};
+use tracepin_instrument::{Goal, Watch};
 
 use crate::browse::ScratchWorkspace;
-
-/// How a UMD file asks whether it is under CommonJS. A file that requires others without asking is.
-static ASKS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"typeof\s*\(?\s*(module|exports|require)\b").expect("a valid pattern"));
 
 pub struct Replacements<'a> {
     workspace: &'a Workspace,
@@ -43,9 +39,9 @@ impl<'a> Replacements<'a> {
     pub fn syntax_error(&self) -> Option<String> {
         self.given.iter().find_map(|(path, _)| {
             let text = files::read_text(&self.workspace.path(path)).ok().filter(|_| is_javascript(path))?;
-            let error = for_node(&text, path, Goal::CommonJs, 0, &[]).err()?;
+            let error = with_tree(&text, path, Goal::CommonJs, |_| ()).err()?;
             // A bundler takes JSX in a file of any name.
-            (!text.contains("/>") && !text.contains("</")).then(|| error.to_string())
+            with_written_tree(&text, path, |_| ()).is_err().then(|| error.to_string())
         })
     }
 
@@ -101,7 +97,9 @@ impl<'a> Replacements<'a> {
     }
 
     pub fn load(&self, scratch: &ScratchWorkspace, fresh: &Fresh) -> Loaded<Candidate> {
-        let (mut site, mut binding) = (fresh.site.clone(), Binding::default());
+        let mut site = fresh.site.clone();
+        let mut binding = Binding::default();
+        binding.note_recorded_names(&fresh.program.catalog);
         let bundles = fresh.program.files.iter().filter(|file| file.bundle);
         let bundles: Vec<String> = bundles.map(|file| file.name.clone()).collect();
         if bundles.is_empty() {
@@ -140,11 +138,7 @@ impl<'a> Replacements<'a> {
     /// Whether a file is meant for a bundler, and not for a script tag.
     fn is_entry(&self, path: &str) -> bool {
         let text = files::read_text(&self.workspace.path(path)).unwrap_or_default();
-        let unit = for_node(&text, path, Goal::CommonJs, 0, &[]).ok().filter(|_| path.ends_with(".js"));
-        unit.is_none_or(|unit| {
-            let requires = !unit.lazy_requests.is_empty() && text.contains("require(");
-            unit.goal == Goal::Module || requires && !ASKS.is_match(&text)
-        })
+        !path.ends_with(".js") || needs_bundler(&text, path).unwrap_or(true)
     }
 }
 

@@ -67,6 +67,10 @@ pub fn findings(report: &Report) -> String {
     for page in &report.edited_pages {
         text += &format!("Not checked: the markup of {} has changed. `tracepin verify` checks it.\n", escape(page));
     }
+    if !report.left_out.is_empty() {
+        let statements = count(report.left_out.values().sum(), "unused statement");
+        text += &format!("Left out, as a bundler does: {statements} of {}.\n", escape(&list(report.left_out.keys())));
+    }
     text + &retirements(report)
 }
 

@@ -55,8 +55,12 @@ impl Inputs {
     /// Changes with the content of any of them, and with the tools.
     pub fn digest(&self, workspace: &Workspace) -> String {
         let content = |path: &String| {
-            let path = Some(workspace.path(path)).filter(|path| path.is_file());
-            path.and_then(|path| std::fs::read(path).ok()).map(files::digest)
+            let path = workspace.path(path);
+            if let Ok(entries) = path.read_dir_utf8() {
+                let names: BTreeSet<_> = entries.flatten().map(|entry| entry.file_name().to_owned()).collect();
+                return Some(format!("{names:?}"));
+            }
+            path.is_file().then(|| std::fs::read(path).ok().map(files::digest))?
         };
         let hashes: Vec<_> = self.paths(workspace).into_par_iter().map(|path| (content(&path), path)).collect();
         files::digest(format!("{hashes:?}{}", tool_version()))

@@ -1,10 +1,8 @@
 //! Today's code, and where in it the function is that a table names.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use anyhow::Result;
-use regex::Regex;
 use tracepin_app::candidate::{Candidate, Loaded};
 use tracepin_app::program::{Binding, Program};
 use tracepin_app::subject::{self, bare};
@@ -12,11 +10,10 @@ use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest};
 use tracepin_format::layout::{Workspace, is_in_package};
 use tracepin_format::site::{RecordedPage, Site};
+use tracepin_instrument::html::{self, Piece};
+use tracepin_instrument::syntax;
 
 use crate::analysis::Analysis;
-
-static HANDLER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?i)\son\w+\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#).expect("a valid pattern"));
 
 /// What to load. With fixtures, the recorded pages and what `rebind` said are loaded too.
 #[derive(Debug, Clone, Default)]
@@ -71,17 +68,14 @@ impl Code {
         let moved = from_bundles.filter_map(|(.., today)| Some(&program.catalog.functions[(*today)? as usize].file));
         let subjects = moved.filter(|file| !is_in_package(file)).chain(&sources.bundles).cloned().collect();
         let pages: Vec<String> = site.pages.into_iter().filter_map(|page| page.file).collect();
-        let mut in_markup = Vec::new();
-        for html in pages.iter().filter_map(|page| files::read_text(&workspace.path(page)).ok()) {
-            let words = HANDLER.find_iter(&html).flat_map(|it| it.as_str().split(|c: char| !is_in_a_name(c)));
-            in_markup.extend(words.map(String::from));
-        }
+        let markup = pages.iter().filter_map(|page| files::read_text(&workspace.path(page)).ok());
+        let in_markup = markup.flat_map(|html| handler_words(&html)).collect();
         Ok(Ok(Self { program, pages, recorded, subjects, in_markup }))
     }
 
     /// Every file that was read.
     pub fn files(&self) -> impl Iterator<Item = String> {
-        self.program.files.iter().map(|file| &file.name).chain(&self.pages).cloned()
+        self.program.paths().map(String::from).chain(self.pages.clone())
     }
 
     pub(crate) fn analyse(&self) -> Result<Analysis<'_>> {
@@ -117,8 +111,20 @@ impl Code {
     }
 }
 
-fn is_in_a_name(character: char) -> bool {
-    character.is_alphanumeric() || "_$".contains(character)
+/// The words of the event handlers in a page, in its templates, and in the markup that its inline scripts may write.
+fn handler_words(page: &str) -> Vec<String> {
+    let words =
+        |code: &str| Vec::from_iter(code.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).map(String::from));
+    let of_piece = |piece| match piece {
+        Piece::Attribute { name, value } if name.starts_with("on") => words(&value),
+        Piece::Attribute { .. } => Vec::new(),
+        Piece::Data(template) => handler_words(&template),
+        Piece::Script(code) => {
+            let strings = syntax::strings(&code, "").unwrap_or_default();
+            strings.into_iter().filter(|text| text.contains('=')).flat_map(words).collect()
+        }
+    };
+    html::pieces(page).into_iter().flat_map(of_piece).collect()
 }
 
 fn site_of(workspace: &Workspace, root: &str, page: &str) -> Site {

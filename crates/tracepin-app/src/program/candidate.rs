@@ -4,15 +4,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
+use tracepin_format::site::{RecordedPage, RecordedScript, ScriptGoal, Site};
 use tracepin_instrument::{Goal, Watch};
 
 use super::graph::Graph;
-use super::hashes::Build;
 use super::link::link;
-use super::locate::{Locator, Place, Tag, Text, missing, name_of, tags, unhashed};
+use super::locate::{Locator, Place, Text};
 use super::plan::{ANY_PAGE, align};
 use super::resolve::Resolver;
-use super::{Binding, LoadError, Plan, Program, RecordedPage, RecordedScript, Site};
+use super::shake::{LeftOut, shake};
+use super::{Binding, Plan, Program};
+use crate::LoadError;
+use crate::hashes::Build;
+use crate::keys::{name_of, unhashed};
+use crate::page::{Tag, tags};
+use crate::reads::Reads;
 
 /// A script that runs without being imported.
 #[derive(Clone)]
@@ -30,8 +36,9 @@ impl Program {
         binding: &Binding,
         watches: &[Watch],
     ) -> Result<Program, LoadError> {
-        let build = Build::on_disk(workspace, site)?;
-        let mut resolver = Resolver::new(Locator::new(workspace, site, Some(binding), build));
+        let reads = Reads::default();
+        let build = Build::on_disk(workspace, site, &reads)?;
+        let mut resolver = Resolver::new(Locator::new(workspace, site, Some(binding), build, reads.clone()));
         let pages = site.pages.iter().map(|page| page_roots(&mut resolver, page)).collect::<Result<Vec<_>, _>>()?;
         let mut unused = BTreeSet::new();
         loop {
@@ -44,36 +51,47 @@ impl Program {
             extra.retain(|&index| !loaded.get(index).is_some_and(|loaded| *loaded));
             graph.load();
 
-            let reached = graph.reached(roots.into_iter().chain(extra.iter().copied()));
+            let roots = [roots, extra.clone()].concat();
+            let reached = graph.reached(roots.iter().copied());
             let known = unused.len();
             unused.extend(guessed.iter().filter(|(_, index)| !reached[*index]).map(|(key, _)| *key));
-            if unused.len() == known {
-                plan_imports(&graph, &loaded, &mut plan);
-                return link(graph.nodes, plan, extra, watches);
+            if unused.len() > known {
+                continue;
             }
+            plan_imports(&graph, &loaded, &mut plan);
+            // Only where sources stand in for a bundle has a bundler been at work.
+            let left_out = match binding.replaced.is_empty() {
+                true => LeftOut::new(),
+                false => shake(&mut graph, &roots, &binding.recorded_names)?,
+            };
+            let program = link(graph.nodes, plan, extra, watches)?;
+            return Ok(Program { inputs: reads.in_workspace(workspace), left_out, ..program });
         }
     }
 }
 
 fn goal_of(script: &RecordedScript) -> Goal {
-    if script.goal == super::ScriptGoal::Module { Goal::Module } else { Goal::Script }
+    if script.goal == ScriptGoal::Module { Goal::Module } else { Goal::Script }
 }
 
 fn page_roots(resolver: &mut Resolver, page: &RecordedPage) -> Result<Vec<Root>, LoadError> {
     let Some(file) = &page.file else {
         let recorded = page.scripts.iter().filter_map(|key| resolver.locator.recorded(key));
-        let lost = |script: &RecordedScript| missing(&name_of(&script.key, script.file.as_deref()));
+        let lost = |script: &RecordedScript| LoadError::Missing(name_of(&script.key, script.file.as_deref()));
         return recorded.map(|script| recorded_root(&resolver.locator, script).ok_or_else(|| lost(script))).collect();
     };
-    let text = files::read_text(&resolver.locator.workspace.path(file)).map_err(|_| {
-        LoadError::new(format!("the page {file} is missing\nhelp: restore or build it, or run `tracepin pin` again"))
-    })?;
+    let text = files::read_text(&resolver.locator.workspace.path(file));
+    let text = text.map_err(|_| LoadError::MissingPage(file.clone()))?;
     let text = resolver.locator.build.as_recorded(text);
-    resolver.add_import_map(&page.key, &text);
+    resolver.import_map.add_page(&page.key, &text);
     tags(&page.key, &text).into_iter().filter_map(|tag| tag_root(&resolver.locator, page, tag).transpose()).collect()
 }
 
-fn tag_root(locator: &Locator, page: &RecordedPage, tag: Tag) -> Result<Option<Root>, LoadError> {
+fn tag_root(locator: &Locator, page: &RecordedPage, mut tag: Tag) -> Result<Option<Root>, LoadError> {
+    if page.scripts.contains(&tag.baseless_key) && !page.scripts.contains(&tag.key) {
+        tag.key = tag.baseless_key;
+    }
+    tag.key = locator.site.after_redirects(tag.key);
     let goal = if tag.module { Goal::Module } else { Goal::Script };
     if let Some(text) = tag.inline {
         // Numbers shift when an inline script is added, so its text tells which one it was.
@@ -92,12 +110,10 @@ fn tag_root(locator: &Locator, page: &RecordedPage, tag: Tag) -> Result<Option<R
         Some(place) => Ok(Some(Root { key: tag.key, place, goal })),
         // It did not load when recorded, or it is on another origin and no copy of it was stored.
         None if recorded.is_none() && (page.scripts.contains(&tag.key) || !tag.key.starts_with('/')) => Ok(None),
-        None if recorded.is_none() => Err(LoadError::new(format!(
-            "{} loads {}, and the served folder has no such file\nhelp: a browser cannot load a script from outside that folder; move it in, or correct the tag",
-            page.file.as_deref().unwrap_or(&page.key),
-            tag.key
-        ))),
-        None => Err(missing(recorded.and_then(|script| script.file.as_deref()).unwrap_or(&tag.key))),
+        None => Err(match recorded {
+            Some(script) => LoadError::Missing(script.file.clone().unwrap_or(tag.key)),
+            None => LoadError::NotServed { page: page.file.as_ref().unwrap_or(&page.key).clone(), key: tag.key },
+        }),
     }
 }
 
@@ -111,7 +127,8 @@ fn recorded_root(locator: &Locator, script: &RecordedScript) -> Option<Root> {
 fn add_roots<'a>(graph: &mut Graph<'a>, pages: &[Vec<Root>], unused: &BTreeSet<&str>) -> (Plan, Vec<(&'a str, usize)>) {
     let locator = &graph.resolver.locator;
     let site = locator.site;
-    let (mut anywhere, mut guessed) = (BTreeMap::new(), Vec::new());
+    let mut anywhere = BTreeMap::new();
+    let mut guessed = Vec::new();
     for script in site.scripts.iter().filter(|script| !unused.contains(script.key.as_str())) {
         let root = match site.pages.iter().any(|page| page.scripts.contains(&script.key)) {
             true => pages.iter().flatten().find(|root| root.key == script.key).cloned(),
@@ -120,7 +137,9 @@ fn add_roots<'a>(graph: &mut Graph<'a>, pages: &[Vec<Root>], unused: &BTreeSet<&
         };
         match root.map(|root| graph.add(root.place, root.goal)) {
             Some(index) if script.imported => guessed.push((script.key.as_str(), index)),
-            index => drop(anywhere.insert(script.key.clone(), Vec::from_iter(index))),
+            index => {
+                anywhere.insert(script.key.clone(), Vec::from_iter(index));
+            }
         }
     }
     let mut plan = Plan::from([(ANY_PAGE.into(), anywhere)]);
@@ -137,7 +156,7 @@ fn add_roots<'a>(graph: &mut Graph<'a>, pages: &[Vec<Root>], unused: &BTreeSet<&
 fn add_extra(graph: &mut Graph, names: &[String]) -> Result<Vec<usize>, LoadError> {
     let mut extra = Vec::new();
     for name in names {
-        let place = graph.resolver.locator.by_file(name, true).ok_or_else(|| missing(name))?;
+        let place = graph.resolver.locator.by_file(name, true).ok_or_else(|| LoadError::Missing(name.clone()))?;
         let index = graph.find(&place.name).unwrap_or_else(|| graph.add(place, Goal::Module));
         if !extra.contains(&index) {
             extra.push(index);

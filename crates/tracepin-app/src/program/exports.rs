@@ -4,8 +4,14 @@ use std::collections::BTreeSet;
 
 use tracepin_instrument::Exported;
 
-use super::link::Interface;
 use super::{FileGoal, ProgramFile};
+
+/// The imports and exports of a file, in its own numbers.
+pub struct Interface {
+    pub imports: Vec<(u32, usize, Option<String>)>,
+    pub exports: Vec<(String, Exported)>,
+    pub specifiers: Vec<String>,
+}
 
 /// What a name leads to.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +24,8 @@ enum Target {
 
 /// Why this file cannot be linked.
 pub fn link_error(files: &[ProgramFile], interfaces: &[Interface], index: usize) -> Option<String> {
-    let (file, Interface { imports, exports, specifiers }) = (&files[index], &interfaces[index]);
+    let file = &files[index];
+    let Interface { imports, exports, specifiers } = &interfaces[index];
     // Bundlers let packages get away with it.
     if file.is_in_package() {
         return None;
@@ -28,8 +35,9 @@ pub fn link_error(files: &[ProgramFile], interfaces: &[Interface], index: usize)
         exports.iter().any(|(_, export)| matches!(export, Exported::Variable(own) if *own == variable))
             || file.source.contains(&format!("export default {};", file.tables.variables[variable as usize].0))
     };
-    let imported = imports.iter().filter(|import| file.transpiled.is_none() || !is_passed_on(import.0));
-    let passed_on = exports.iter().filter(|_| file.transpiled.is_none()).filter_map(|(_, export)| match export {
+    let has_types = [".ts", ".tsx", ".mts", ".cts"].iter().any(|ending| file.name.ends_with(ending));
+    let imported = imports.iter().filter(|import| !has_types || !is_passed_on(import.0));
+    let passed_on = exports.iter().filter(|_| !has_types).filter_map(|(_, export)| match export {
         Exported::From(request, name) => Some((*request, name)),
         Exported::Variable(_) => None,
     });
@@ -58,7 +66,8 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn export(&mut self, index: usize, name: &'a str) {
-        let (file, Interface { imports, exports, .. }) = (&self.files[index], &self.interfaces[index]);
+        let file = &self.files[index];
+        let Interface { imports, exports, .. } = &self.interfaces[index];
         if !self.seen.insert((index, name)) {
             return;
         }

@@ -4,19 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tracepin_format::files;
-use tracepin_instrument::{Goal, Transpiled, Unit, Watch, for_node, transpile};
+use tracepin_format::site::ScriptGoal;
+use tracepin_instrument::{Goal, Lines, Watch};
 
-use super::LoadError;
-use super::locate::{Place, Text};
-use super::resolve::{Resolver, empty};
-
-/// What a bundler lets a module import, and that holds no JavaScript.
-const ASSETS: &str = "css scss sass less styl svg png jpg jpeg gif webp avif ico woff woff2 ttf otf eot mp3 mp4 wav \
-                      ogg webm html txt md glsl vert frag wasm";
+use super::compile::{Compiled, Compiler, is_empty_module};
+use super::locate::Place;
+use super::resolve::Resolver;
+use crate::error::{LoadError, Unresolved};
 
 pub struct Graph<'a> {
     pub resolver: &'a Resolver<'a>,
@@ -30,20 +27,19 @@ pub struct Node {
     pub place: Place,
     pub goal: Goal,
     /// None until its wave.
-    pub loaded: Option<Result<Loaded, LoadError>>,
+    pub loaded: Option<Result<Compiled, LoadError>>,
+    /// An import that the browser did not get either when this very text was recorded.
+    pub unresolved: Option<Unresolved>,
     pub requests: Vec<usize>,
     pub lazy: BTreeMap<String, usize>,
 }
 
-pub struct Loaded {
-    pub source: String,
-    pub unit: Unit,
-    pub is_json: bool,
-    pub transpiled: Option<Transpiled>,
+/// The file of each static import, and each lazy specifier with its file.
+struct Requests {
+    eager: Vec<Place>,
+    lazy: Vec<(String, Place)>,
+    unresolved: Option<Unresolved>,
 }
-
-/// A specifier and its file, for each static import and then for each lazy one.
-type Requests = (Vec<Place>, Vec<(String, Place)>);
 
 impl<'a> Graph<'a> {
     pub fn new(resolver: &'a Resolver<'a>, watches: &'a [Watch]) -> Self {
@@ -55,7 +51,14 @@ impl<'a> Graph<'a> {
         let next = self.nodes.len();
         let index = *self.indexes.entry((place.name.clone(), goal == Goal::Script)).or_insert(next);
         if index == next {
-            self.nodes.push(Node { place, goal, loaded: None, requests: Vec::new(), lazy: BTreeMap::new() });
+            self.nodes.push(Node {
+                place,
+                goal,
+                loaded: None,
+                unresolved: None,
+                requests: Vec::new(),
+                lazy: BTreeMap::new(),
+            });
         }
         index
     }
@@ -74,21 +77,32 @@ impl<'a> Graph<'a> {
             let results: Vec<_> = wave.par_iter().map(|&index| self.load_one(index)).collect();
             let mut links = Vec::new();
             for (&index, result) in wave.iter().zip(results) {
-                self.nodes[index].loaded = Some(result.map(|(loaded, requests)| {
-                    links.push((index, requests));
-                    loaded
-                }));
+                let loaded = match result {
+                    Ok((compiled, requests)) => {
+                        links.push((index, requests));
+                        Ok(compiled)
+                    }
+                    Err(error) => Err(error),
+                };
+                self.nodes[index].loaded = Some(loaded);
             }
-            for (index, (requests, lazy)) in links {
-                self.nodes[index].requests = requests.into_iter().map(|place| self.import(place)).collect();
+            for (index, Requests { eager, lazy, unresolved }) in links {
+                self.nodes[index].requests = eager.into_iter().map(|place| self.import(place)).collect();
                 self.nodes[index].lazy = lazy.into_iter().map(|(name, place)| (name, self.import(place))).collect();
+                self.nodes[index].unresolved = unresolved;
             }
         }
     }
 
+    pub fn compiler(&self, index: usize) -> Compiler<'_> {
+        let Node { place, goal, .. } = &self.nodes[index];
+        Compiler { toolchain: &self.resolver.toolchain, place, goal: *goal, index, watches: self.watches }
+    }
+
     /// For each node, whether it is one of `roots` or one of them imports it.
     pub fn reached(&self, roots: impl IntoIterator<Item = usize>) -> Vec<bool> {
-        let (mut reached, mut pending) = (vec![false; self.nodes.len()], Vec::from_iter(roots));
+        let mut reached = vec![false; self.nodes.len()];
+        let mut pending = Vec::from_iter(roots);
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut reached[index], true) {
                 pending.extend(self.nodes[index].imports());
@@ -108,62 +122,59 @@ impl<'a> Graph<'a> {
         index
     }
 
-    fn load_one(&self, index: usize) -> Result<(Loaded, Requests), LoadError> {
-        let (place, locator) = (&self.nodes[index].place, &self.resolver.locator);
-        // A development server sent JavaScript, whatever the name says.
-        let name = if matches!(place.text, Text::Stored(_)) { "stored.js" } else { &place.name };
-        let extension = Utf8Path::new(name).extension().unwrap_or_default();
-        let text = if is_asset(name) { String::new() } else { locator.read(place)? };
-        // The browser could not load it either, if it fails with the very text that was recorded.
-        let is_recorded = || {
-            let digest = files::digest(&text);
-            let same_goal = |goal: &super::ScriptGoal| {
-                (*goal == super::ScriptGoal::Module) == (self.nodes[index].goal == Goal::Module)
-            };
-            let mut same_text = locator.site.scripts.iter().filter(|script| script.sha256 == digest);
-            !place.for_bundler && same_text.any(|script| locator.is_original() || same_goal(&script.goal))
+    fn load_one(&self, index: usize) -> Result<(Compiled, Requests), LoadError> {
+        let node = &self.nodes[index];
+        let text =
+            if is_empty_module(&node.place) { String::new() } else { self.resolver.locator.read(&node.place)? };
+        let compiler = self.compiler(index);
+        let compiled = match compiler.compile(&text) {
+            // The browser could not run it either.
+            Err(error) if error.is_syntax() && self.is_recorded(node, &text) => compiler.empty()?,
+            compiled => compiled?,
         };
-        let loaded = match self.compile(index, &text, extension) {
-            Err(error) if is_recorded() && !error.is_limit => self.compile(index, "", "js")?,
-            loaded => loaded?,
-        };
-        let resolve = |specifier: &str| self.resolver.resolve(place, specifier, loaded.unit.goal == Goal::CommonJs);
-        let never_served = |specifier| {
-            is_recorded() && self.resolver.key(place, specifier).is_none_or(|key| locator.recorded(&key).is_none())
-        };
-        let requests = loaded.unit.requests.iter().map(|specifier| match resolve(specifier) {
-            Some(found) => Ok(found),
-            None if never_served(specifier) => Ok(empty(specifier)),
-            None => Err(unresolved(&place.name, &text, specifier)),
-        });
-        let lazy = loaded.unit.lazy_requests.iter().filter_map(|name| Some((name.clone(), resolve(name)?)));
-        let requests = (requests.collect::<Result<_, _>>()?, lazy.collect());
-        Ok((loaded, requests))
+        let requests = self.requests(node, &text, &compiled)?;
+        Ok((compiled, requests))
     }
 
-    fn compile(&self, index: usize, text: &str, extension: &str) -> Result<Loaded, LoadError> {
-        let Node { place, goal, .. } = &self.nodes[index];
-        let refusal = |error| LoadError {
-            is_limit: matches!(error, tracepin_instrument::Error::TopLevelForAwait { .. }),
-            ..LoadError::new(error)
-        };
-        let hook = |source: &str| for_node(source, &place.name, *goal, index, self.watches).map_err(refusal);
-        let plain = || Ok(Loaded { source: text.into(), unit: hook(text)?, is_json: false, transpiled: None });
-        let transpiled = || {
-            let transpiled = transpile(text, &place.name, &self.resolver.jsx(place, text)).map_err(LoadError::new)?;
-            let mut unit = hook(&transpiled.code)?;
-            transpiled.relocate(&mut unit.catalog);
-            Ok(Loaded { source: transpiled.code.clone(), unit, is_json: false, transpiled: Some(transpiled) })
-        };
-        match extension {
-            "json" => {
-                serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| bad_json(&place.name, &error))?;
-                let unit = Unit { code: Vec::new(), ..hook("")? };
-                Ok(Loaded { source: text.into(), unit, is_json: true, transpiled: None })
+    fn requests(&self, node: &Node, text: &str, Compiled { unit, .. }: &Compiled) -> Result<Requests, LoadError> {
+        let resolve = |specifier: &str| self.resolver.resolve(&node.place, specifier, unit.goal == Goal::CommonJs);
+        let mut requests = Requests { eager: Vec::new(), lazy: Vec::new(), unresolved: None };
+        for specifier in &unit.requests {
+            if let Some(place) = resolve(specifier)? {
+                requests.eager.push(place);
+                continue;
             }
-            "ts" | "tsx" | "mts" | "cts" | "jsx" => transpiled(),
-            _ if place.for_bundler => plain().or_else(|error: LoadError| transpiled().map_err(|_: LoadError| error)),
-            _ => plain(),
+            let unresolved = self.unresolved(&node.place, text, specifier);
+            let was_served = unresolved.key.as_ref().is_some_and(|key| self.resolver.locator.recorded(key).is_some());
+            if was_served || !self.is_recorded(node, text) {
+                return Err(unresolved.into());
+            }
+            // This only holds the place. The importer throws if it is ever run.
+            requests.eager.push(Place::made_up(specifier, String::new()));
+            requests.unresolved.get_or_insert(unresolved);
+        }
+        for specifier in &unit.lazy_requests {
+            requests.lazy.extend(resolve(specifier)?.map(|place| (specifier.clone(), place)));
+        }
+        Ok(requests)
+    }
+
+    /// Whether a browser was given this very text, to run in the same way.
+    fn is_recorded(&self, node: &Node, text: &str) -> bool {
+        let locator = &self.resolver.locator;
+        let digest = files::digest(text);
+        let goal = if node.goal == Goal::Module { ScriptGoal::Module } else { ScriptGoal::Script };
+        let mut same_text = locator.site.scripts.iter().filter(|script| script.sha256 == digest);
+        !node.place.for_bundler && same_text.any(|script| locator.is_original() || script.goal == goal)
+    }
+
+    fn unresolved(&self, importer: &Place, text: &str, specifier: &str) -> Unresolved {
+        let quoted = ['\'', '"'].into_iter().filter_map(|quote| text.find(&format!("{quote}{specifier}{quote}"))).min();
+        Unresolved {
+            file: importer.name.clone(),
+            at: Lines::new(text).position(quoted.unwrap_or(0) as u32),
+            specifier: specifier.into(),
+            key: self.resolver.key(importer, specifier).map(|key| self.resolver.locator.site.after_redirects(key)),
         }
     }
 }
@@ -172,22 +183,8 @@ impl Node {
     pub fn imports(&self) -> impl Iterator<Item = usize> + '_ {
         self.requests.iter().chain(self.lazy.values()).copied()
     }
-}
 
-pub fn is_asset(name: &str) -> bool {
-    ASSETS.split_whitespace().any(|asset| Utf8Path::new(name).extension() == Some(asset))
-}
-
-fn unresolved(file: &str, text: &str, specifier: &str) -> LoadError {
-    let quoted = ['\'', '"'].into_iter().filter_map(|quote| text.find(&format!("{quote}{specifier}{quote}"))).min();
-    let before = &text[..quoted.unwrap_or(0)];
-    let line = before.matches('\n').count() + 1;
-    let column = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count() + 1;
-    let help = if specifier.starts_with(['.', '/']) { "fix the path" } else { "install the package, or fix its name" };
-    LoadError::new(format!("{file}:{line}:{column}: cannot find \"{specifier}\"\nhelp: {help}"))
-}
-
-fn bad_json(file: &str, error: &serde_json::Error) -> LoadError {
-    let (line, column) = (error.line(), error.column());
-    LoadError::new(format!("{file}:{line}:{column}: not valid JSON\nhelp: fix the file, then run the command again"))
+    pub fn compiled(&self) -> Option<&Compiled> {
+        self.loaded.as_ref()?.as_ref().ok()
+    }
 }

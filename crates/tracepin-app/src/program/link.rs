@@ -5,18 +5,15 @@ use std::collections::BTreeMap;
 use tracepin_format::catalog::Catalog;
 use tracepin_instrument::{Exported, Goal, Watch, append, assign_ids};
 
+use super::exports::{Interface, link_error};
 use super::graph::Node;
-use super::{FileGoal, LoadError, Plan, Program, ProgramFile};
-
-/// The imports and exports of a file, in its own numbers.
-pub struct Interface {
-    pub imports: Vec<(u32, usize, Option<String>)>,
-    pub exports: Vec<(String, Exported)>,
-    pub specifiers: Vec<String>,
-}
+use super::{FileGoal, Plan, Program, ProgramFile};
+use crate::LoadError;
 
 pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch]) -> Result<Program, LoadError> {
-    let (mut catalog, mut files, mut interfaces) = (Catalog::default(), Vec::new(), Vec::new());
+    let mut catalog = Catalog::default();
+    let mut files = Vec::new();
+    let mut interfaces = Vec::new();
     for node in nodes {
         let loaded = node.loaded.expect("the graph was loaded")?;
         let unit = loaded.unit;
@@ -31,26 +28,38 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
                 Goal::CommonJs => FileGoal::CommonJs,
                 Goal::Script | Goal::Detect => FileGoal::Script,
             },
-            source: loaded.source,
-            transpiled: loaded.transpiled,
+            source: loaded.code.code.clone(),
+            transpiled: Some(loaded.code).filter(|code| !code.is_unchanged()),
             bundle: false,
             first_function,
             first_variable,
             requests: node.requests,
             lazy: node.lazy,
             exports: BTreeMap::new(),
-            link_error: None,
+            link_error: node.unresolved.map(|unresolved| unresolved.to_string()),
             code: unit.code,
             tables: unit.tables,
         });
     }
     for index in 0..files.len() {
-        files[index].link_error = super::exports::link_error(&files, &interfaces, index);
+        if files[index].link_error.is_none() {
+            files[index].link_error = link_error(&files, &interfaces, index);
+        }
     }
     assign_ids(&mut catalog);
     find_exports(&mut files, &interfaces);
     follow_imports(&mut catalog, &files, &interfaces);
-    Ok(Program { catalog, files, scripts, extra, privates: Default::default(), watches: watches.to_vec() })
+    Ok(Program {
+        catalog,
+        files,
+        scripts,
+        extra,
+        privates: Default::default(),
+        inputs: Default::default(),
+        left_out: Default::default(),
+        unresolved: Vec::new(),
+        watches: watches.to_vec(),
+    })
 }
 
 /// Repeats until nothing is new, because files may export each other's names in a cycle.

@@ -2,35 +2,50 @@
 
 mod again;
 mod candidate;
+mod compile;
 mod exports;
 mod graph;
-pub(crate) mod hashes;
 mod link;
 mod locate;
 mod original;
 mod plan;
 mod resolve;
+mod shake;
 #[cfg(test)]
 mod tests;
+mod toolchain;
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub use locate::vendor_path;
-pub(crate) use locate::{key_of, markup_digest, url_of};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
-use tracepin_format::site::{RecordedPage, RecordedScript, ScriptGoal, Site};
+use tracepin_format::layout::is_in_package;
 use tracepin_instrument::{Tables, Transpiled, Watch};
 
+use crate::error::Unresolved;
+
 /// What the tests' imports say about where the code lives today.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Binding {
     /// For a recorded file, the entry that stands in for it.
     pub replaced: BTreeMap<String, String>,
     /// Files that tests name.
     pub extra: Vec<String>,
+    /// The names at module scope in the recording. Its bundler kept these, so an entry's code for them runs.
+    pub recorded_names: BTreeSet<String>,
+}
+
+impl Binding {
+    pub fn note_recorded_names(&mut self, recorded: &Catalog) {
+        let variables = recorded.variables.iter().filter(|variable| recorded.is_module_scope(variable.owner));
+        self.recorded_names.extend(variables.map(|variable| variable.name.clone()));
+        // Only a variable that some function captures is in a catalog.
+        let functions = recorded.functions.iter().filter(|function| recorded.is_module_scope(function.parent));
+        let declared = functions.filter(|function| !function.id.contains('.'));
+        self.recorded_names.extend(declared.map(|function| function.name.clone()));
+    }
 }
 
 /// For each page key, then each recorded script key: the files that run in its place.
@@ -45,6 +60,12 @@ pub struct Program {
     pub extra: Vec<usize>,
     /// Set once it has been matched with a recording.
     pub privates: tracepin_match::PrivateNames,
+    /// Every other path that loading read or looked for, such as a `tsconfig.json`. A folder stands for the names in it.
+    pub inputs: BTreeSet<String>,
+    /// By file, how many top-level statements do not run because a bundler would leave them out.
+    pub left_out: BTreeMap<String, usize>,
+    /// In the original, the imports that kept a page's modules from running.
+    pub unresolved: Vec<Unresolved>,
     watches: Vec<Watch>,
 }
 
@@ -54,9 +75,9 @@ pub struct ProgramFile {
     pub name: String,
     pub key: Option<String>,
     pub goal: FileGoal,
-    /// JavaScript or JSON: what is left of TypeScript and JSX.
+    /// JavaScript or JSON: what a compiler and a bundler would leave of it.
     pub source: String,
-    /// For TypeScript and JSX, the way back to what the user wrote.
+    /// If that is not what the user wrote, the way back.
     pub transpiled: Option<Transpiled>,
     /// In the original, whether its functions get tests.
     pub bundle: bool,
@@ -70,13 +91,13 @@ pub struct ProgramFile {
     pub exports: BTreeMap<String, u32>,
     code: Vec<String>,
     pub tables: Tables,
-    /// It imports a name that is not exported.
+    /// It imports a file that is not there, or a name that is not exported.
     link_error: Option<String>,
 }
 
 impl ProgramFile {
     pub fn is_in_package(&self) -> bool {
-        tracepin_format::layout::is_in_package(&self.name)
+        is_in_package(&self.name)
     }
 }
 
@@ -89,29 +110,12 @@ pub enum FileGoal {
     Json,
 }
 
-/// Why today's code cannot be loaded: one cause, with its place and the next step.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct LoadError {
-    pub message: String,
-    /// A browser does load it.
-    is_limit: bool,
-}
-
-impl std::fmt::Display for LoadError {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for LoadError {}
-
-impl LoadError {
-    fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), is_limit: false }
-    }
-}
-
 impl Program {
+    /// Its files, and its `inputs`.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| &file.name).chain(&self.inputs).map(String::as_str)
+    }
+
     /// Changes with any source, and with how the files are linked and run.
     pub fn digest(&self) -> String {
         let describe = |file: &ProgramFile| {

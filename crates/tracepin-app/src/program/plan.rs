@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::locate::unhashed;
+use crate::keys::unhashed;
 
 /// The page key that stands for every page.
 pub const ANY_PAGE: &str = "*";

@@ -1,10 +1,14 @@
 //! Small sites, recorded and then changed on disk.
 
 use tracepin_format::layout::Workspace;
+use tracepin_format::site::Site;
 use tracepin_format::trace::{self, Trace};
 
-use super::locate::{tags, unhashed, vendor_path};
 use super::*;
+use crate::LoadError;
+use crate::copies::vendor_path;
+use crate::keys::unhashed;
+use crate::page::tags;
 
 struct App {
     _folder: tempfile::TempDir,
@@ -59,7 +63,8 @@ impl App {
 
     fn load(&self, replaced: &[(&str, &str)], extra: &[&str]) -> Result<Program, LoadError> {
         let replaced = replaced.iter().map(|&(from, to)| (from.into(), to.into())).collect();
-        let binding = Binding { replaced, extra: extra.iter().map(|&file| file.into()).collect() };
+        let binding =
+            Binding { replaced, extra: extra.iter().map(|&file| file.into()).collect(), ..Binding::default() };
         Program::candidate(&self.workspace, &self.site, &binding, &[Watch::Cases])
     }
 }
@@ -134,14 +139,14 @@ fn an_import_needs_one_export_of_its_name() {
         assert!(errors.contains(problem) && errors.is_empty() == problem.is_empty(), "{main}: {errors}");
     }
     let error = app.write(&[("public/app.js", "for await (const a of []);")]).load(&[], &[]).unwrap_err();
-    assert!(error.message.contains("app.js:1: a top-level `for await`"));
+    assert!(error.to_string().contains("app.js:1: a top-level `for await`"));
 }
 
 #[test]
 fn an_entry_stands_in_for_a_deleted_bundle() {
     let app = record(CLASSIC, &[("/app.js", "")]);
     std::fs::remove_file(app.workspace.path("public/app.js")).unwrap();
-    assert!(app.load(&[], &[]).unwrap_err().message.starts_with("public/app.js is missing"));
+    assert!(app.load(&[], &[]).unwrap_err().to_string().starts_with("public/app.js is missing"));
     app.write(&[
         ("tsconfig.json", r#"{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}"#),
         (
@@ -172,7 +177,7 @@ fn a_classic_script_requires_nothing() {
 #[test]
 fn a_fault_has_its_position() {
     let app = record(MODULE, &[("/app.js", "")]);
-    let error = |text| app.write(&[("public/app.js", text)]).load(&[], &[]).unwrap_err().message;
+    let error = |text| app.write(&[("public/app.js", text)]).load(&[], &[]).unwrap_err().to_string();
     assert!(error("\nimport './gone.js'").starts_with("public/app.js:2:8: cannot find \"./gone.js\""));
     assert!(error("\n\nlet (").starts_with("public/app.js:3:"));
 }
@@ -180,7 +185,9 @@ fn a_fault_has_its_position() {
 #[test]
 fn a_module_in_a_classic_tag_is_a_fault() {
     let app = record(MODULE, &[("/app.js", "export function f() {}")]);
-    assert!(app.write(&[("public/index.html", CLASSIC)]).load(&[], &[]).unwrap_err().message.contains("syntax error"));
+    assert!(
+        app.write(&[("public/index.html", CLASSIC)]).load(&[], &[]).unwrap_err().to_string().contains("syntax error")
+    );
 }
 
 #[test]

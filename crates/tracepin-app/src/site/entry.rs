@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail};
 use camino::Utf8Path;
-use tracepin_format::files;
 use tracepin_format::layout::{STATES, Workspace, relative_to};
-use tracepin_instrument::html;
 
+use super::scripts::page_scripts;
 use crate::bundles::{self, Bundles};
 
 /// The root and the entry of an app in a folder.
@@ -38,8 +37,9 @@ pub fn find_entry(
         let near = near.iter().map(|folder| workspace.relative(Utf8Path::new(folder).join(file)));
         let others = bundles::walk(workspace, "").filter(|path| Utf8Path::new(path).file_name() == Some(file));
         for page in near.chain(others) {
-            let loads_bundle =
-                |root: &&Utf8Path| page_scripts(workspace, root, &page).iter().any(|script| bundles.matches(script));
+            let loads_bundle = |root: &&Utf8Path| {
+                page_scripts(workspace, root, &page).in_tags.iter().any(|script| bundles.matches(script))
+            };
             if let Some(root) = Utf8Path::new(&page).ancestors().skip(1).find(loads_bundle) {
                 return Ok((root.to_string(), relative_to(root, page.as_str().into())));
             }
@@ -52,17 +52,4 @@ pub fn find_entry(
             "found no {file} that loads {first}\nhelp: name the folder and the page with \"root\" and \"entry\" in {STATES}"
         ),
     }
-}
-
-/// The files that a page's script tags load when `root` is served.
-pub fn page_scripts(workspace: &Workspace, root: &Utf8Path, page: &str) -> Vec<String> {
-    let text = files::read_text(&workspace.path(page)).unwrap_or_default();
-    let folder = Utf8Path::new(page).parent().unwrap_or(root);
-    let file = |src: String| {
-        let path = percent_encoding::percent_decode_str(src.split(['?', '#']).next()?).decode_utf8().ok()?;
-        let file =
-            workspace.relative(path.strip_prefix('/').map_or_else(|| folder.join(&*path), |path| root.join(path)));
-        (Utf8Path::new(&file).starts_with(root) && workspace.path(&file).is_file()).then_some(file)
-    };
-    html::scripts(&text).into_iter().filter_map(|tag| tag.src).filter_map(file).collect()
 }

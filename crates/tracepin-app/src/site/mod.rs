@@ -2,19 +2,21 @@
 
 mod command;
 mod entry;
+mod scripts;
 mod sources;
 mod vite;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-pub use entry::{find_entry, page_scripts};
+pub use entry::find_entry;
+pub use scripts::{PageScripts, page_scripts};
 pub use sources::sources;
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_process::Process;
 use url::Url;
-pub use vite::may_write_source_maps;
+pub use vite::{has_config as has_vite_config, settings as vite_settings};
 
 use crate::http;
 pub use crate::http::{is_loopback, text};
@@ -57,11 +59,18 @@ pub fn plan(workspace: &Workspace, config: &Config, mode: Option<Mode>, url: Opt
     if app.url.is_some() {
         return Ok(App { mode: None, ..app });
     }
-    let mode = app.mode.unwrap_or(if vite::config(workspace).is_some() { Mode::Preview } else { Mode::Static });
+    let mode = app.mode.unwrap_or(if vite::has_config(workspace) { Mode::Preview } else { Mode::Static });
     let root = match mode {
         Mode::Static => app.root,
-        Mode::Preview => app.root.or_else(|| Some(vite::output_folder(workspace))),
-        Mode::Dev => Some(String::new()),
+        Mode::Preview if app.root.is_some() => app.root,
+        Mode::Preview => {
+            let output = vite::settings(workspace, config, false)?.and_then(|settings| settings.output);
+            Some(output.map_or_else(|| "dist".into(), |folder| workspace.relative(folder)))
+        }
+        Mode::Dev => {
+            let root = vite::settings(workspace, config, true)?.and_then(|settings| settings.root);
+            Some(root.map(|folder| workspace.relative(folder)).unwrap_or_default())
+        }
     };
     Ok(App { mode: Some(mode), root, ..app })
 }
@@ -70,6 +79,7 @@ pub fn plan(workspace: &Workspace, config: &Config, mode: Option<Mode>, url: Opt
 pub fn default_bundles(app: &App) -> Vec<String> {
     match (app.mode, &app.root) {
         (Some(Mode::Preview), Some(root)) => vec![format!("{root}/**/*.js")],
+        (Some(Mode::Dev), Some(root)) if !root.is_empty() => vec![format!("{root}/**")],
         (Some(Mode::Dev), _) => vec!["src/**".into()],
         _ => Vec::new(),
     }

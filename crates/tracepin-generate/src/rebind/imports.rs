@@ -8,45 +8,74 @@
 //! ```
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use swc_core::ecma::ast::{ImportDecl, Program};
 use tracepin_format::fixture::Place;
 use tracepin_format::layout::{MODULES, Workspace};
+use tracepin_instrument::syntax::{Range, with_written_tree};
 use tracepin_suite::harness::{fill, quote, specifier};
 
 use crate::test_files::export_name;
 
-static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m)^import\s*\{([\w$\s,]*)\}\s*from\s*['"](\.[^'"\\]*)['"];?"#).expect("a valid pattern")
-});
+/// An import of nothing but names.
+struct Statement {
+    range: Range,
+    specifier: String,
+    clauses: Vec<Clause>,
+}
 
-/// `moved` is asked with a module's path and a name that is imported from it.
+/// `exported as local`
+struct Clause {
+    range: Range,
+    exported: String,
+    local: String,
+}
+
+/// `moved` is asked with a module's path and a name that is imported from it. A file that does not parse stays as it is.
 pub fn split(workspace: &Workspace, file: &str, text: &str, moved: impl Fn(&str, &str) -> Option<Place>) -> String {
     let folder = file.rsplit_once('/').map_or("", |(folder, _)| folder);
-    let rewrite = |found: &Captures| {
-        let module = workspace.relative(format!("{folder}/{}", &found[2]));
-        let mut groups: BTreeMap<Option<String>, Vec<String>> = BTreeMap::new();
-        for clause in found[1].split(',').map(str::trim).filter(|clause| !clause.is_empty()) {
-            let words: Vec<&str> = clause.split_whitespace().collect();
-            let (name, local) = (words[0], words[words.len() - 1]);
-            let (file, clause) = match moved(&module, name).filter(|_| module.starts_with(MODULES)) {
-                Some(place) if place.name == local => (Some(place.file), local.into()),
-                Some(place) => (Some(place.file), format!("{} as {local}", export_name(&place.name))),
-                None => (None, clause.into()),
-            };
-            groups.entry(file).or_default().push(clause);
+    let mut edited = text.to_owned();
+    for statement in with_written_tree(text, file, statements).unwrap_or_default().into_iter().rev() {
+        let module = workspace.relative(format!("{folder}/{}", statement.specifier));
+        if !module.starts_with(MODULES) {
+            continue;
         }
-        if groups.keys().all(Option::is_none) {
-            return found[0].to_owned();
+        let mut by_file: BTreeMap<Option<String>, Vec<String>> = BTreeMap::new();
+        for Clause { range, exported, local } in statement.clauses {
+            let (file, clause) = match moved(&module, &exported) {
+                Some(place) if place.name == local => (Some(place.file), local),
+                Some(place) => (Some(place.file), format!("{} as {local}", export_name(&place.name))),
+                None => (None, range.text(text).into()),
+            };
+            by_file.entry(file).or_default().push(clause);
+        }
+        if by_file.keys().all(Option::is_none) {
+            continue;
         }
         let line = |(file, names): (Option<String>, Vec<String>)| {
-            let specifier = file.map_or_else(|| found[2].into(), |file| specifier(folder, &file));
+            let specifier = file.map_or_else(|| statement.specifier.clone(), |file| specifier(folder, &file));
             fill("static-import", &[("names", &names.join(", ")), ("specifier", &quote(&specifier))])
         };
-        groups.into_iter().map(line).collect::<Vec<_>>().join("\n")
-    };
-    IMPORT.replace_all(text, rewrite).into_owned()
+        let lines: Vec<String> = by_file.into_iter().map(line).collect();
+        edited.replace_range(statement.range.start as usize..statement.range.end as usize, &lines.join("\n"));
+    }
+    edited
+}
+
+fn statements(tree: &Program) -> Vec<Statement> {
+    let items = tree.as_module().into_iter().flat_map(|module| &module.body);
+    items.filter_map(|item| statement(item.as_module_decl()?.as_import()?)).collect()
+}
+
+fn statement(import: &ImportDecl) -> Option<Statement> {
+    let clauses = import.specifiers.iter().map(|specifier| {
+        let named = specifier.as_named().filter(|named| !named.is_type_only && !import.type_only)?;
+        let local = named.local.sym.to_string();
+        let exported = named.imported.as_ref().map_or_else(|| local.clone(), |name| name.atom().to_string());
+        Some(Clause { range: Range::of(named), exported, local })
+    });
+    let specifier = import.src.value.as_str()?.into();
+    Some(Statement { range: Range::of(import), specifier, clauses: clauses.collect::<Option<_>>()? })
 }
 
 #[cfg(test)]

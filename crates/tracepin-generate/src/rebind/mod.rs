@@ -2,12 +2,14 @@
 
 mod entry;
 mod imports;
+mod renew;
 mod request;
 mod review;
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail};
+pub(crate) use renew::renew;
 use request::{Recorded, Request};
 use review::place_of;
 use serde::Serialize;

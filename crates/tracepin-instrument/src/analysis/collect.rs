@@ -48,8 +48,14 @@ pub(super) fn collect(program: &Program, source: &str, goal: Goal) -> Analysis {
     };
     let place = Place { strict, this_may_be_global: goal == Goal::Script, ..Place::default() };
     let target = Target::Declare(BindingKind::Var);
-    let (found, private_names) = Default::default();
-    let mut collector = Collector { source, found, place, target, naming: None, private_names };
+    let mut collector = Collector {
+        source,
+        found: Analysis::default(),
+        place,
+        target,
+        naming: None,
+        private_names: FxHashMap::default(),
+    };
     collector.found.prologue = prologue;
     collector.open_scope(Site::Statements(Range::new(prologue, source.len() as u32)));
     collector.found.scopes[0].parent = None;
@@ -98,13 +104,27 @@ impl Collector<'_> {
         self.declare_in(scope, name, kind)
     }
 
+    /// For a name that stands in the text.
+    pub fn declare_written(&mut self, name: &Ident, kind: BindingKind) -> usize {
+        let binding = self.declare(&name.sym, kind);
+        self.found.declarations.push((Range::of(name).start, binding));
+        binding
+    }
+
     fn declare_in(&mut self, scope: usize, name: &Atom, kind: BindingKind) -> usize {
         let next = self.found.bindings.len();
         let index = *self.found.scopes[scope].names.entry(name.clone()).or_insert(next);
         if index == next {
-            let name = name.clone();
-            let (init, variable, global, assigned, captured) = (None, None, false, false, false);
-            self.found.bindings.push(Binding { name, scope, kind, init, variable, global, assigned, captured });
+            self.found.bindings.push(Binding {
+                name: name.clone(),
+                scope,
+                kind,
+                init: None,
+                variable: None,
+                global: false,
+                assigned: false,
+                captured: false,
+            });
         }
         let redeclares_function =
             index != next && [kind, self.found.bindings[index].kind].contains(&BindingKind::Function);
@@ -139,7 +159,7 @@ impl Collector<'_> {
 
     fn pattern_name(&mut self, name: &Ident, shorthand: bool) {
         match self.target {
-            Target::Declare(kind) => drop(self.declare(&name.sym, kind)),
+            Target::Declare(kind) => drop(self.declare_written(name, kind)),
             Target::Assign(whole) => self.refer(&name.sym, Range::of(name), Role::Write(whole), shorthand),
         }
     }
@@ -252,7 +272,7 @@ impl Visit for Collector<'_> {
         };
         for declarator in &node.decls {
             let name = declarator.name.as_ident().map(|name| &name.sym);
-            let binding = name.map(|name| self.declare(name, kind));
+            let binding = declarator.name.as_ident().map(|name| self.declare_written(name, kind));
             if binding.is_none() {
                 self.bind(&declarator.name, Target::Declare(kind));
             }
@@ -379,7 +399,9 @@ impl Visit for Collector<'_> {
     fn visit_fn_decl(&mut self, node: &FnDecl) {
         // In sloppy code a function in a block is a variable of the enclosing function as well.
         if !self.place.strict && self.place.scope != self.place.var_scope {
-            self.declare(&node.ident.sym, BindingKind::Var);
+            let outer = self.declare(&node.ident.sym, BindingKind::Var);
+            let inner = self.declare(&node.ident.sym, BindingKind::Function);
+            self.found.hoisted_twins.push((inner, outer));
         }
         self.declared_function(&node.ident.sym, Some(&node.ident), &node.function);
     }
@@ -394,7 +416,7 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_class_decl(&mut self, node: &ClassDecl) {
-        let binding = self.declare(&node.ident.sym, BindingKind::Let);
+        let binding = self.declare_written(&node.ident, BindingKind::Let);
         self.class(&node.class, Some(binding));
     }
 
@@ -402,7 +424,7 @@ impl Visit for Collector<'_> {
         let (_, binding) = self.take_naming(Range::of(node).start);
         self.in_scope(Site::Nowhere, |this| {
             if let Some(name) = &node.ident {
-                this.declare(&name.sym, BindingKind::OwnName);
+                this.declare_written(name, BindingKind::OwnName);
             }
             this.class(&node.class, binding);
         });

@@ -43,7 +43,10 @@ impl Collector<'_> {
     }
 
     pub fn declared_function(&mut self, name: &Atom, written: Option<&Ident>, node: &ast::Function) {
-        let binding = self.declare(name, BindingKind::Function);
+        let binding = match written {
+            Some(written) => self.declare_written(written, BindingKind::Function),
+            None => self.declare(name, BindingKind::Function),
+        };
         self.found.scopes[self.place.scope].hoisted.push(name.clone());
         let index =
             self.add(FunctionKind::Function, Range::of(node), Range::of(node).start, Form::Declaration, Some(binding));
@@ -60,7 +63,7 @@ impl Collector<'_> {
         if let Some(name) = &node.ident {
             self.place.function = Some(index);
             self.open_scope(Site::Nowhere);
-            self.declare(&name.sym, BindingKind::OwnName);
+            self.declare_written(name, BindingKind::OwnName);
         }
         self.plain(index, range, node.ident.as_ref().map(Range::of), &node.function);
         self.place = outer;

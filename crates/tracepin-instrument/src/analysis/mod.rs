@@ -5,11 +5,13 @@ mod functions;
 mod modules;
 pub mod patterns;
 mod resolve;
+mod scopes;
 mod sealed;
 
 pub use functions::private_key;
-pub use modules::{Export, Import, Links, default_export_name};
+pub use modules::{Export, Import, Links, MODULE_REQUIRE, default_export_name};
 use rustc_hash::FxHashMap;
+pub use scopes::{Declared, Scopes};
 use swc_core::atoms::Atom;
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::FunctionKind;
@@ -25,6 +27,10 @@ pub struct Analysis {
     /// The bindings that outlive a call; a binding's place here is its variable number.
     pub variables: Vec<usize>,
     pub references: Vec<Reference>,
+    /// The offset of each written name that declares a binding, with that binding.
+    pub declarations: Vec<(u32, usize)>,
+    /// Each function in a block of sloppy code, with the variable of its name around that block.
+    pub hoisted_twins: Vec<(usize, usize)>,
     pub functions: Vec<Function>,
     pub links: Links,
     /// Each `this` that may be the real global object.

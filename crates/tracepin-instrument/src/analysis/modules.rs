@@ -6,7 +6,11 @@ use swc_core::ecma::visit::VisitWith;
 
 use super::BindingKind;
 use super::collect::Collector;
+use super::patterns::pattern_names;
 use crate::text::{Range, find_token};
+
+/// How an ES module that is meant for a bundler reaches `require`.
+pub const MODULE_REQUIRE: &str = "import.meta.require";
 
 #[derive(Default)]
 pub struct Links {
@@ -52,6 +56,8 @@ impl Collector<'_> {
                 self.found.links.dynamic.push(Range::new(start, open.end));
                 true
             }
+            // What `require` in an ES module has become.
+            Callee::Expr(callee) if Range::of(callee).text(self.source) == MODULE_REQUIRE => true,
             // Only a CommonJS file has the `require` that loads files.
             Callee::Expr(callee) => {
                 callee.is_ident_ref_to("require")
@@ -115,7 +121,7 @@ impl Collector<'_> {
                 self.found.links.exports.push(("default".into(), Export::Local(name)));
             }
             DefaultDecl::Class(ClassExpr { ident: Some(name), class }) => {
-                let binding = self.declare(&name.sym, BindingKind::Let);
+                let binding = self.declare_written(name, BindingKind::Let);
                 self.class(class, Some(binding));
                 self.found.links.exports.push(("default".into(), Export::Local(name.sym.clone())));
             }
@@ -151,7 +157,7 @@ impl Collector<'_> {
                 ImportSpecifier::Default(_) => Some("default".into()),
                 ImportSpecifier::Namespace(_) => None,
             };
-            self.declare(&specifier.local().sym, BindingKind::Import(self.found.links.imports.len()));
+            self.declare_written(specifier.local(), BindingKind::Import(self.found.links.imports.len()));
             self.found.links.imports.push(Import { request, name });
         }
     }
@@ -208,27 +214,8 @@ fn declared_names(node: &Decl) -> Vec<Atom> {
     match node {
         Decl::Fn(function) => names.push(function.ident.sym.clone()),
         Decl::Class(class) => names.push(class.ident.sym.clone()),
-        Decl::Var(list) => list.decls.iter().for_each(|declarator| pattern_names(&declarator.name, &mut names)),
+        Decl::Var(list) => names.extend(list.decls.iter().flat_map(|declarator| pattern_names(&declarator.name))),
         _ => {}
     }
     names
-}
-
-fn pattern_names(pattern: &Pat, names: &mut Vec<Atom>) {
-    match pattern {
-        Pat::Ident(name) => names.push(name.sym.clone()),
-        Pat::Array(array) => array.elems.iter().flatten().for_each(|element| pattern_names(element, names)),
-        Pat::Rest(rest) => pattern_names(&rest.arg, names),
-        Pat::Assign(default) => pattern_names(&default.left, names),
-        Pat::Object(object) => {
-            for property in &object.props {
-                match property {
-                    ObjectPatProp::KeyValue(pair) => pattern_names(&pair.value, names),
-                    ObjectPatProp::Assign(short) => names.push(short.key.sym.clone()),
-                    ObjectPatProp::Rest(rest) => pattern_names(&rest.arg, names),
-                }
-            }
-        }
-        _ => {}
-    }
 }

@@ -1,6 +1,12 @@
-//! How many levels of a value a pattern reaches into.
+//! The names that a pattern binds, and how many levels of a value it reaches into.
 
-use swc_core::ecma::ast::{ArrayPat, ObjectPat, Pat};
+use swc_core::atoms::Atom;
+use swc_core::ecma::ast::{ArrayPat, Ident, ObjectPat, Pat};
+use swc_ecma_utils::find_pat_ids;
+
+pub fn pattern_names(pattern: &Pat) -> Vec<Atom> {
+    find_pat_ids::<_, Ident>(pattern).into_iter().map(|name| name.sym).collect()
+}
 
 pub fn levels(pattern: &Pat) -> u32 {
     match pattern {

@@ -4,7 +4,7 @@
 //! t.prototype.add = function (e) {};   // Cart.add in src/cart.js, if the map calls `t` Cart
 //! ```
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use sourcemap::{SourceMap, Token};
 use swc_core::common::Span;
 use swc_core::ecma::ast::{Ident, IdentName};
@@ -23,10 +23,22 @@ const MOST_MISFITS_IN_100: usize = 10;
 
 /// The map in a `data:` URL.
 pub fn inline_map(url: &str) -> Option<Vec<u8>> {
-    match url.strip_prefix("data:")?.split_once(',')? {
-        (kind, data) if kind.ends_with(";base64") => BASE64_STANDARD.decode(data).ok(),
-        (_, data) => Some(percent_encoding::percent_decode_str(data).collect()),
+    let (kind, data) = url.strip_prefix("data:")?.split_once(',')?;
+    let data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+    if !kind.ends_with(";base64") {
+        return Some(data);
     }
+    let end = data.iter().rposition(|byte| *byte != b'=')?;
+    BASE64_STANDARD_NO_PAD.decode(&data[..=end]).ok()
+}
+
+/// Why a bundle's source map is not used.
+#[derive(Debug, thiserror::Error)]
+pub enum UnusableMap {
+    #[error("it is damaged ({0})")]
+    Damaged(sourcemap::Error),
+    #[error("it was made for another version of the file")]
+    Stale,
 }
 
 /// A bundle's own source map, known to fit its text.
@@ -40,9 +52,9 @@ pub struct OriginalMap {
 }
 
 impl OriginalMap {
-    /// `root` is the workspace, and `folder` the way from there to the map. The error is the cause, in a few words.
-    pub fn new(bundle: &str, json: &[u8], root: &str, folder: &str) -> Result<Self, String> {
-        let map = source_map::decode(json).map_err(|error| format!("it is damaged ({error})"))?;
+    /// `root` is the workspace, and `folder` the way from there to the map.
+    pub fn new(bundle: &str, json: &[u8], root: &str, folder: &str) -> Result<Self, UnusableMap> {
+        let map = source_map::decode(json).map_err(UnusableMap::Damaged)?;
         let lines = Lines::new(bundle);
         let is_word = |at: u32| bundle.as_bytes().get(at as usize).is_some_and(u8::is_ascii_alphanumeric);
         let offset = |token: &Token| {
@@ -56,7 +68,7 @@ impl OriginalMap {
         offsets.retain(|&(at, _)| at == 0 || !(is_word(at - 1) && is_word(at)));
         let all = map.get_token_count() as usize;
         if (all - offsets.len()) * 100 > all * MOST_MISFITS_IN_100 {
-            return Err("it was made for another version of the file".into());
+            return Err(UnusableMap::Stale);
         }
         offsets.sort_unstable();
         let files = map.sources().map(|source| path_of(source, root, folder)).collect();
@@ -124,7 +136,8 @@ impl VisitMut for Renamer<'_> {
 
 /// A map may name a source by a relative path, an absolute one, or a bundler's own kind of URL.
 fn path_of(source: &str, root: &str, folder: &str) -> String {
-    let source = source.split('?').next().unwrap_or(source).replace('\\', "/").replace('\0', "");
+    let source = source.split('?').next().unwrap_or(source);
+    let source = percent_encoding::percent_decode_str(source).decode_utf8_lossy().replace('\\', "/").replace('\0', "");
     let root = root.replace('\\', "/");
     let (folder, path) = match source.split_once("://") {
         Some((_, rest)) => ("", rest.find('/').map_or(rest, |slash| &rest[slash..])),
@@ -179,7 +192,7 @@ mod tests {
     fn a_map_of_other_text_is_refused() {
         let json = map(&[("t.prototype", 1, None), ("add", 1, None)]);
         for bundle in [&format!("  {BUNDLE}"), &format!("\n{BUNDLE}"), ""] {
-            assert!(OriginalMap::new(bundle, &json, "/", "").is_err_and(|cause| cause.contains("another version")));
+            assert!(matches!(OriginalMap::new(bundle, &json, "/", ""), Err(UnusableMap::Stale)));
         }
     }
 
@@ -193,6 +206,7 @@ mod tests {
             "file:///srv/app/src/a.js",
             "/srv/app/src/a.js",
             "/src/a.js",
+            "../../%73rc/a.js",
         ] {
             assert_eq!(path_of(source, "/srv/app", "dist/assets"), "src/a.js", "{source}");
         }

@@ -6,7 +6,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-pub use mapped::{OriginalMap, inline_map};
+pub use mapped::{OriginalMap, UnusableMap, inline_map};
 use names::Labels;
 pub use names::labels;
 use rustc_hash::FxHashMap;

@@ -12,7 +12,7 @@ use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
 use super::Rewrite;
-use crate::outline::{Branch, BranchKind};
+use crate::branch::{Branch, BranchKind};
 use crate::text::{Range, find_token};
 
 /// Returns where each branch starts, by its number.

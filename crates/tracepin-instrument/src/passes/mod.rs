@@ -66,7 +66,7 @@ pub fn track(rewrite: &mut Rewrite, program: &Program, carve: bool, insertions: 
     calls::results(rewrite);
     let branches = branches::apply(rewrite, program);
     keep_statements_apart(rewrite);
-    insertions::apply(rewrite, insertions);
+    insertions::apply(&mut rewrite.edits, insertions);
     objects::apply(rewrite, program);
     closures::notes(rewrite);
     closures::stamps(rewrite);

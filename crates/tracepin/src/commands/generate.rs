@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.common.json {
         terminal::print_json(&generated)?;
     }
-    Ok(Outcome::clean_if(generated.test_files > 0 || args.shard.is_some()))
+    Ok(Outcome::clean_if(generated.test_files > 0 && generated.unresolved_imports.is_empty() || args.shard.is_some()))
 }
 
 /// Generates with a progress bar, and tells on stderr what is pinned and what is not.
@@ -82,6 +82,9 @@ pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags, spli
     for divergence in &generated.divergences {
         eprintln!("warning: the offline run of {} diverged: {}", divergence.tape, escape(&divergence.message));
         eprintln!("  It has no state replay, and the calls after that point have no cases.");
+    }
+    for import in &generated.unresolved_imports {
+        eprint!("{}", tracepin_suite::drift::error(&format!("a module of the page never ran: {import}")));
     }
     generated.warnings.iter().for_each(|warning| eprintln!("warning: {}", escape(warning)));
     summarise(&generated);

@@ -32,7 +32,8 @@ pub fn run(args: Args) -> Result<Outcome> {
         .transpose()?
         .map(|run| run.report);
     report.iter().for_each(|report| eprint!("{}", drift::render(report)));
-    let is_green = report.as_ref().is_some_and(|report| report.is_green(false));
+    let has_loaded = generated.as_ref().is_some_and(|generated| generated.unresolved_imports.is_empty());
+    let is_green = has_loaded && report.as_ref().is_some_and(|report| report.is_green(false));
     if is_green {
         eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `tracepin verify` after each change.");
     }

@@ -79,7 +79,7 @@ impl Judge<'_> {
         let Range { start, end } = self.unit.text.range;
         let declared = self.analysis.files[self.unit.file].declarations.get(root);
         matches!(root, Root::Value { .. } | Root::Argument(..))
-            || matches!(root, Root::Variable(..)) && declared.is_some_and(|it| (start..end).contains(&it.at))
+            || matches!(root, Root::Variable { .. }) && declared.is_some_and(|it| (start..end).contains(&it.at))
     }
 
     fn mention(&mut self, mention: &Mention) -> Option<Reason> {
@@ -210,7 +210,7 @@ impl Judge<'_> {
             _ => false,
         };
         match root {
-            Root::Variable(..) => self.analysis.values(self.unit.file, root).iter().all(is_fresh),
+            Root::Variable { .. } => self.analysis.values(self.unit.file, root).iter().all(is_fresh),
             _ => *root == Root::Value { fresh: true },
         }
     }

@@ -17,11 +17,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use shapes::Shape;
 pub use slice::Slice;
 use slots::Slots;
-use swc_core::common::{GLOBALS, Globals};
 use tracepin_app::program::{FileGoal, Program};
 use tracepin_format::catalog::FunctionKind;
 use tracepin_instrument::Goal;
-use tracepin_instrument::syntax::with_tree;
+use tracepin_instrument::syntax::with_scopes;
 
 use crate::facts::{self, Facts, Root, Text, Value};
 use crate::reason::{Kind, Reason};
@@ -76,8 +75,16 @@ impl<'a> Analysis<'a> {
                 }
             }
         }
-        let (order, judged, reasons) = Default::default();
-        let mut analysis = Self { code, files, slots, assigned, functions, order, judged, reasons };
+        let mut analysis = Self {
+            code,
+            files,
+            slots,
+            assigned,
+            functions,
+            order: Vec::new(),
+            judged: FxHashMap::default(),
+            reasons: FxHashMap::default(),
+        };
         analysis.judge_all();
         Ok(analysis)
     }
@@ -174,20 +181,18 @@ impl Judged {
 fn collect(code: &Program, imported: &FxHashSet<usize>) -> Result<Vec<Facts>> {
     let mut files = Vec::new();
     for (index, file) in code.files.iter().enumerate() {
-        let goal = match file.goal {
-            FileGoal::Script => Goal::Script,
-            FileGoal::Module => Goal::Module,
-            FileGoal::CommonJs => Goal::CommonJs,
-            FileGoal::Json => {
-                files.push(Facts::default());
-                continue;
-            }
-        };
+        if file.goal == FileGoal::Json {
+            files.push(Facts::default());
+            continue;
+        }
+        let goal = Goal::from(file.goal);
         // A bundle that no known page loads is read as CommonJS, and may well be a classic script.
         let is_classic =
             goal == Goal::Script || goal == Goal::CommonJs && file.lazy.is_empty() && !imported.contains(&index);
-        let walk = |tree: &_| GLOBALS.set(&Globals::new(), || facts::collect(tree, code, index, is_classic));
-        files.push(with_tree(&file.source, &file.name, goal, walk)?);
+        let facts = with_scopes(&file.source, &file.name, goal, |tree, scopes| {
+            facts::collect(tree, scopes, code, index, is_classic)
+        });
+        files.push(facts?);
     }
     Ok(files)
 }

@@ -134,7 +134,7 @@ impl Slots {
         }
         let (name, global) = match root {
             Root::Global(name) => (name.as_str(), Some(false)),
-            Root::Variable(_, (name, _)) => (name.as_str(), None),
+            Root::Variable { name, .. } => (name.as_str(), None),
             _ => ("exports", None),
         };
         let slot = self.add(Slot { name: name.into(), global, ..Slot::default() });

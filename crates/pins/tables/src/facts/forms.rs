@@ -2,7 +2,7 @@
 
 use swc_core::ecma::ast::*;
 use tracepin_app::program::FileGoal;
-use tracepin_instrument::syntax::Range;
+use tracepin_instrument::syntax::{Declared, Range};
 
 use super::walk::Walker;
 use super::{ANY_DEPTH, Hint, Key, Origin, Path, Root, Value};
@@ -18,14 +18,13 @@ pub fn as_member(node: &Expr) -> Option<&MemberExpr> {
 
 impl Walker<'_> {
     pub fn name(&self, name: &Ident) -> Path {
-        let is_undeclared = name.ctxt == self.unresolved;
-        let root = match &*name.sym {
-            "arguments" if is_undeclared || name.ctxt == Default::default() => Root::Value { fresh: false },
-            "exports" if is_undeclared && self.file.goal == FileGoal::CommonJs => Root::Exports(self.index),
+        let root = match (&*name.sym, self.scopes.declared(name)) {
+            ("arguments", None) => Root::Value { fresh: false },
+            ("exports", None) if self.file.goal == FileGoal::CommonJs => Root::Exports(self.index),
             // Old modules declare a parameter of this name, and pass nothing for it.
-            "undefined" => Root::Global(name.sym.clone()),
-            _ if is_undeclared || Some(name.ctxt) == self.shared => Root::Global(name.sym.clone()),
-            _ => Root::Variable(self.index, name.to_id()),
+            ("undefined", _) | (_, None) => Root::Global(name.sym.clone()),
+            (_, Some(declared)) if declared.is_top_level && self.is_classic => Root::Global(name.sym.clone()),
+            (_, Some(Declared { number, .. })) => Root::Variable { file: self.index, number, name: name.sym.clone() },
         };
         Path::new(root, Range::of(name))
     }
@@ -80,7 +79,8 @@ impl Walker<'_> {
     pub fn required(&self, node: &Expr) -> Option<usize> {
         let call = node.as_call()?;
         let callee = call.callee.as_expr()?.as_ident()?;
-        let specifier = call.args.first().filter(|_| callee.sym == "require" && callee.ctxt == self.unresolved)?;
+        let specifier =
+            call.args.first().filter(|_| callee.sym == "require" && self.scopes.declared(callee).is_none())?;
         self.file_named(Some(&specifier.expr))
     }
 

@@ -11,7 +11,6 @@ mod walk;
 
 use rustc_hash::FxHashMap;
 use swc_core::atoms::Atom;
-use swc_core::ecma::ast::Id;
 use tracepin_instrument::syntax::Range;
 pub use walk::collect;
 
@@ -33,8 +32,12 @@ pub struct Facts {
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Root {
-    /// With its file.
-    Variable(usize, Id),
+    /// `number` tells it from the other variables of its file.
+    Variable {
+        file: usize,
+        number: usize,
+        name: Atom,
+    },
     /// Undeclared, or declared at the top of a classic script.
     Global(Atom),
     Exports(usize),

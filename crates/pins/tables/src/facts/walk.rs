@@ -1,11 +1,10 @@
 //! The walk over statements, declarations and functions.
 
 use rustc_hash::FxHashMap;
-use swc_core::common::{Mark as Hygiene, SyntaxContext};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 use tracepin_app::program::{FileGoal, Program as Code, ProgramFile};
-use tracepin_instrument::syntax::Range;
+use tracepin_instrument::syntax::{Range, Scopes};
 
 use super::{Assignment, Declaration, Facts, Hint, Key, Mark, Path, Probe, Root, Text, Usage, Value};
 
@@ -14,9 +13,9 @@ pub struct Walker<'a> {
     pub code: &'a Code,
     pub index: usize,
     pub file: &'a ProgramFile,
-    pub unresolved: SyntaxContext,
-    /// The scope whose names all scripts share.
-    pub shared: Option<SyntaxContext>,
+    pub scopes: &'a Scopes<'a>,
+    /// Its top level is the one that all scripts share.
+    pub is_classic: bool,
     pub place: Place,
     /// The numbers of the catalog's functions, outer ones first, by where they end.
     pub numbers: FxHashMap<u32, Vec<usize>>,
@@ -37,11 +36,9 @@ pub struct Place {
     pub accumulator: Option<Path>,
 }
 
-/// Needs swc's globals. `index` is the file's place in `code`.
-pub fn collect(tree: &Program, code: &Code, index: usize, is_classic: bool) -> Facts {
-    let (mut tree, file) = (tree.clone(), &code.files[index]);
-    let (unresolved, top_level) = (Hygiene::new(), Hygiene::new());
-    tree.mutate(swc_ecma_transforms::resolver(unresolved, top_level, false));
+/// `index` is the file's place in `code`.
+pub fn collect(tree: &Program, scopes: &Scopes, code: &Code, index: usize, is_classic: bool) -> Facts {
+    let file = &code.files[index];
     let mut numbers: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
     for (number, function) in file.tables.functions.iter().enumerate() {
         numbers.entry(function.1).or_default().push(number);
@@ -52,8 +49,8 @@ pub fn collect(tree: &Program, code: &Code, index: usize, is_classic: bool) -> F
         code,
         index,
         file,
-        unresolved: SyntaxContext::empty().apply_mark(unresolved),
-        shared: is_classic.then(|| SyntaxContext::empty().apply_mark(top_level)),
+        scopes,
+        is_classic,
         place: Place { body: Some(0), strict, ..Place::default() },
         numbers,
         given: None,

@@ -9,15 +9,19 @@
 //! ```
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_format::files;
 use tracepin_format::layout::Workspace;
+use tracepin_format::site::Site;
+use tracepin_instrument::html::{self, Piece};
+use tracepin_instrument::syntax;
 
-use super::locate::tags;
-use super::{LoadError, Site};
+use crate::LoadError;
+use crate::reads::Reads;
 
 /// For each page and script, by key: the hashed names in its text, in order.
 pub type Mentions = BTreeMap<String, Vec<String>>;
@@ -26,8 +30,6 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-/// A string, or the last part of a path in one.
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?-u)["'`/][\w.@~-]{8,}["'`?#]"#));
 /// Scripts and styles alone: the name of an image or of data changes only with what it shows.
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(.*[-.])([[:word:]-]{8}|[0-9a-f]{8,})((?:\.chunk|\.bundle|\.min)?\.(?:m?js|css))$"));
@@ -59,13 +61,41 @@ fn shape(name: &str) -> Option<(&str, usize, &str)> {
     parts(name).map(|[before, hash, after]| (before, hash.len(), after))
 }
 
+/// The hashed names in a page's attributes and in the strings of any script, in order.
 fn names_in(site: &Site, key: &str, text: &str) -> Vec<String> {
-    // An attribute needs no quotes.
-    let tags = if site.page(key).is_some() { tags(key, text) } else { Vec::new() };
-    let words = WORD.find_iter(text).map(|word| &text[word.start() + 1..word.end() - 1]);
+    let in_script =
+        |code: &str| Vec::from_iter(syntax::strings(code, key).into_iter().flatten().flat_map(names_in_string));
+    let in_piece = |piece| match piece {
+        Piece::Attribute { value: text, .. } | Piece::Data(text) => names_in_string(&text),
+        Piece::Script(code) => in_script(&code),
+    };
+    let mut names = match site.page(key) {
+        Some(_) => html::pieces(text).into_iter().flat_map(in_piece).collect(),
+        None => in_script(text),
+    };
     let mut seen = FxHashSet::default();
-    let names = words.chain(tags.iter().map(|tag| base_name(&tag.key)));
-    names.filter(|name| seen.insert(*name) && parts(name).is_some()).map(Into::into).collect()
+    names.retain(|name| seen.insert(name.clone()));
+    names
+}
+
+/// The whole string, or the last part of a path in it, as a string may hold markup or code.
+fn names_in_string(text: &str) -> Vec<String> {
+    let is_last_part = |word: &Range<usize>| {
+        let opens = word.start == 0 || text[..word.start].ends_with(['"', '\'', '`', '/']);
+        opens && (word.end == text.len() || text[word.end..].starts_with(['"', '\'', '`', '?', '#']))
+    };
+    let names = long_words(text).filter(is_last_part).map(|word| &text[word]);
+    names.filter(|name| parts(name).is_some()).map(String::from).collect()
+}
+
+/// Each run of the characters of a file's name that is long enough for a hash.
+fn long_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.@~-".contains(byte);
+    let mut end = 0;
+    text.as_bytes().chunk_by(move |a, b| is_in_name(a) == is_in_name(b)).filter_map(move |run| {
+        end += run.len();
+        (run.len() >= 8 && is_in_name(&run[0])).then_some(end - run.len()..end)
+    })
 }
 
 /// `text` gives a recorded text by its key. There are none unless a script of the app has a hashed name.
@@ -97,7 +127,8 @@ pub struct Build {
 impl Build {
     /// `read` gives today's text of a page or script by its recorded key, with the names found so far.
     pub fn find<E>(site: &Site, mut read: impl FnMut(&Self, &str) -> Result<Option<String>, E>) -> Result<Self, E> {
-        let (mut build, mut pending) = (Self::default(), Vec::from_iter(&site.mentions));
+        let mut build = Self::default();
+        let mut pending = Vec::from_iter(&site.mentions);
         let scripts: FxHashSet<&str> = site.scripts.iter().filter_map(|script| hash_of(&script.key)).collect();
         while let Some(next) = pending.iter().position(|(key, _)| site.page(key).is_some() || build.has_found(key)) {
             let (key, recorded) = pending.remove(next);
@@ -109,14 +140,18 @@ impl Build {
     }
 
     /// The build in the workspace. Where only a server has the page, the folders of its scripts stand in for it.
-    pub fn on_disk(workspace: &Workspace, site: &Site) -> Result<Self, LoadError> {
-        let file_of = |key: &str| site.scripts.iter().find(|script| script.key == key)?.file.as_deref();
-        let read = |file: &str| files::read_text(&workspace.path(file)).ok();
-        Self::find(site, |build, key| match site.pages.iter().find(|page| page.key == key) {
+    pub fn on_disk(workspace: &Workspace, site: &Site, reads: &Reads) -> Result<Self, LoadError> {
+        let file_of = |key: &str| site.script(key)?.file.as_deref();
+        let read = |file: &str| {
+            reads.note(workspace.path(file));
+            files::read_text(&workspace.path(file)).ok()
+        };
+        Self::find(site, |build, key| match site.page(key) {
             Some(page) if page.file.is_none() => {
                 let built = page.scripts.iter().filter_map(|key| file_of(key)).filter(|file| is_hashed(file));
-                let listed = built.map(|file| only_build_of(workspace, site, file).map(|name| format!("'{name}'")));
-                listed.collect::<Result<String, _>>().map(Some)
+                let tag =
+                    |file| Ok(format!("<script src='{}'></script>", only_build_of(workspace, site, reads, file)?));
+                built.map(tag).collect::<Result<String, _>>().map(Some)
             }
             Some(page) => Ok(page.file.as_deref().and_then(read)),
             None => Ok(file_of(key).and_then(|file| read(&build.today(file)))),
@@ -164,45 +199,41 @@ impl Build {
         if self.names.is_empty() {
             return text;
         }
-        let rename = |found: &Captures| {
-            let (word, name) = (&found[0], &found[0][1..found[0].len() - 1]);
-            self.names.get(name).map_or_else(|| word.to_owned(), |recorded| word.replace(name, recorded))
-        };
-        WORD.replace_all(&text, rename).into_owned()
+        let mut recorded = text.clone();
+        for word in long_words(&text) {
+            if let Some(name) = self.names.get(&text[word.clone()]) {
+                recorded.replace_range(word, name);
+            }
+        }
+        recorded
     }
 }
 
 /// The name that a recorded file has in its folder today.
-fn only_build_of(workspace: &Workspace, site: &Site, file: &str) -> Result<String, LoadError> {
+fn only_build_of(workspace: &Workspace, site: &Site, reads: &Reads, file: &str) -> Result<String, LoadError> {
     let (folder, name) = file.rsplit_once('/').unwrap_or((".", file));
     let is_another = |other: &String| other != name && site.mentions.values().any(|names| names.contains(other));
-    let entries = workspace.path(folder).read_dir_utf8().into_iter().flatten().flatten();
-    let names = entries.map(|entry| entry.file_name().to_owned());
+    let names = reads.names_in(&workspace.path(folder)).into_iter();
     let mut builds: BTreeSet<_> = names.filter(|other| shape(other) == shape(name) && !is_another(other)).collect();
     if builds.len() > 1 && builds.contains(name) {
-        return Err(LoadError::new(format!(
-            "{folder} has several builds of {name}: {}\nhelp: empty that folder before each build",
-            Vec::from_iter(builds).join(", ")
-        )));
+        return Err(LoadError::SeveralBuilds {
+            folder: folder.into(),
+            name: name.into(),
+            builds: Vec::from_iter(builds),
+        });
     }
     Ok(builds.pop_first().filter(|_| builds.is_empty()).unwrap_or_default())
 }
 
 #[cfg(test)]
 mod tests {
+    use tracepin_format::site::RecordedScript;
+
     use super::*;
-    use crate::program::RecordedScript;
 
     /// `/main.js` named `chunk`. Returns today's key for that, and today's text as it runs.
     fn rebuilt(chunk: &str, recorded: &str, today: &str) -> (String, String) {
-        let script = |key: &str| RecordedScript {
-            key: key.into(),
-            file: None,
-            goal: Default::default(),
-            sha256: String::new(),
-            imported: false,
-            compiled: false,
-        };
+        let script = |key: &str| RecordedScript { key: key.into(), ..RecordedScript::default() };
         let mut site = Site { scripts: vec![script("/main.js"), script(chunk)], ..Site::default() };
         site.mentions = mentions(&site, |key| (key == "/main.js").then(|| recorded.into()));
         let build = Build::find(&site, |_, _| Ok::<_, ()>(Some(today.into()))).unwrap();
@@ -219,7 +250,7 @@ mod tests {
 
     #[test]
     fn a_changed_constant_stays_changed() {
-        let text = |hash: &str, rest: [&str; 3]| format!("{{7:'{hash}'}};{rest:?}");
+        let text = |hash: &str, rest: [&str; 3]| format!("f({{7:'{hash}'}},{rest:?})");
         let (old, new) =
             (["ff00ff00", "ui-DarkMode.css", "a-1a2b3c4d.png"], ["00ff00ff", "ui-LiteMode.css", "a-4d3c2b1a.png"]);
         let found = rebuilt("/7.0123abcd.js", &text("0123abcd", old), &text("4567cdef", new));

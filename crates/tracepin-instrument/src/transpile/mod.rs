@@ -5,19 +5,23 @@
 //! const label = (count) => _jsx("b", { children: count });
 //! ```
 
-use swc_core::common::comments::SingleThreadedComments;
+mod fields;
+
+use swc_core::common::comments::{CommentKind, SingleThreadedComments};
 use swc_core::common::errors::{HANDLER, Handler};
 use swc_core::common::sync::Lrc;
-use swc_core::common::{FileName, GLOBALS, Globals, Mark, SourceMap, Spanned};
+use swc_core::common::{FileName, GLOBALS, Globals, Mark, SourceMap};
 use swc_core::ecma::ast::Program;
 use swc_core::ecma::codegen::Emitter;
 use swc_core::ecma::codegen::text_writer::JsWriter;
+use swc_core::ecma::visit::VisitMutWith;
 use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_transforms::{fixer, hygiene, react, resolver, typescript};
-use tracepin_format::catalog::{Catalog, Position};
+use tracepin_format::catalog::Position;
 
-use crate::parse::whole_program;
+use crate::parse::{syntax_error, whole_program};
 use crate::text::Lines;
+use crate::transpiled::Transpiled;
 use crate::{Error, on_large_stack};
 
 /// What JSX elements become.
@@ -29,54 +33,50 @@ pub enum Jsx {
     Classic { factory: String, fragment: String },
 }
 
-#[derive(Debug, Clone)]
-pub struct Transpiled {
-    pub code: String,
-    /// Positions in `code`, in order, each with its position in the source.
-    positions: Vec<(Position, Position)>,
-}
-
-impl Transpiled {
-    /// Makes the locations in a catalog of `code` point into the source.
-    pub fn relocate(&self, catalog: &mut Catalog) {
-        for position in catalog.functions.iter_mut().flat_map(|f| [&mut f.loc.start, &mut f.loc.end]) {
-            *position = self.position(*position);
-        }
-    }
-
-    /// The place in the source that a place in `code` comes from.
-    pub fn position(&self, position: Position) -> Position {
-        let after = self.positions.partition_point(|(at, _)| (at.line, at.column) <= (position.line, position.column));
-        self.positions.get(after.saturating_sub(1)).map_or(position, |(_, original)| *original)
-    }
+/// What a `tsconfig.json` settles.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CompilerOptions {
+    pub jsx: Jsx,
+    /// `useDefineForClassFields`.
+    pub defines_fields: bool,
+    /// An import that is not marked as a type stays, and loads its module, though nothing uses it.
+    pub keeps_imports: bool,
 }
 
 /// The extension of `file` tells TypeScript from JavaScript.
-pub fn transpile(source: &str, file: &str, jsx: &Jsx) -> Result<Transpiled, Error> {
+pub fn transpile(source: &str, file: &str, options: &CompilerOptions) -> Result<Transpiled, Error> {
     on_large_stack(|| {
         GLOBALS.set(&Globals::new(), || {
-            let (files, comments) = (Lrc::<SourceMap>::default(), SingleThreadedComments::default());
+            let files = Lrc::<SourceMap>::default();
+            let comments = SingleThreadedComments::default();
             let text = files.new_source_file(FileName::Anon.into(), source.to_owned());
             let lines = Lines::new(source);
             let position = |at: u32| lines.position(at.saturating_sub(text.start_pos.0).min(source.len() as u32));
             let mut parser = Parser::new(syntax(file), StringInput::from(&*text), Some(&comments));
-            let program = whole_program(&mut parser).map_err(|error| {
-                let (at, message) = (position(error.span_lo().0), error.kind().msg().into_owned());
-                Error::Syntax { file: file.into(), line: at.line, column: at.column + 1, message }
-            })?;
+            let program = whole_program(&mut parser).map_err(|error| syntax_error(source, file, &error))?;
             // The passes panic without a handler to report to. What they report is a type checker's business.
             let quiet = Handler::with_emitter_writer(Box::new(std::io::sink()), None);
-            let program = HANDLER.set(&quiet, || lower(program, syntax(file), jsx, &files, &comments));
+            let program = HANDLER.set(&quiet, || lower(program, syntax(file), options, &files, &comments));
+            keep_pure_marks(&comments);
 
             let (mut code, mut mappings) = (Vec::new(), Vec::new());
             let writer = JsWriter::new(files.clone(), "\n", &mut code, Some(&mut mappings));
-            let mut emitter = Emitter { cfg: Default::default(), cm: files.clone(), comments: None, wr: writer };
+            let mut emitter =
+                Emitter { cfg: Default::default(), cm: files.clone(), comments: Some(&comments), wr: writer };
             emitter.emit_program(&program).expect("writing to memory succeeds");
             let real = mappings.into_iter().filter(|(at, _)| (text.start_pos..=text.end_pos).contains(at));
             let positions = real.map(|(at, to)| (Position { line: to.line + 1, column: to.col }, position(at.0)));
-            Ok(Transpiled { code: String::from_utf8_lossy(&code).into_owned(), positions: positions.collect() })
+            Ok(Transpiled::compiled(String::from_utf8_lossy(&code).into_owned(), positions.collect()))
         })
     })
+}
+
+/// They tell which calls a bundler may leave out. No other comment matters.
+fn keep_pure_marks(comments: &SingleThreadedComments) {
+    let (mut leading, mut trailing) = comments.borrow_all_mut();
+    for list in leading.values_mut().chain(trailing.values_mut()) {
+        list.retain(|comment| comment.kind == CommentKind::Block && comment.text.contains("__PURE__"));
+    }
 }
 
 pub(crate) fn syntax(file: &str) -> Syntax {
@@ -91,12 +91,13 @@ pub(crate) fn syntax(file: &str) -> Syntax {
 fn lower(
     program: Program,
     syntax: Syntax,
-    jsx: &Jsx,
+    compiler: &CompilerOptions,
     files: &Lrc<SourceMap>,
     comments: &SingleThreadedComments,
 ) -> Program {
-    let (unresolved, top_level) = (Mark::new(), Mark::new());
-    let options = match jsx.clone() {
+    let unresolved = Mark::new();
+    let top_level = Mark::new();
+    let options = match compiler.jsx.clone() {
         Jsx::Automatic(package) => react::Options {
             runtime: Some(react::Runtime::Automatic),
             import_source: Some(package.into()),
@@ -111,10 +112,17 @@ fn lower(
     };
     let mut program = program.apply(resolver(unresolved, top_level, syntax.typescript()));
     if syntax.typescript() {
-        let config = typescript::Config { native_class_properties: true, ..Default::default() };
+        let config = typescript::Config {
+            native_class_properties: compiler.defines_fields,
+            verbatim_module_syntax: compiler.keeps_imports,
+            ..Default::default()
+        };
         let factories =
             typescript::TsxConfig { pragma: options.pragma.clone(), pragma_frag: options.pragma_frag.clone() };
         program.mutate(typescript::tsx(files.clone(), config, factories, comments, unresolved, top_level));
+        if !compiler.defines_fields {
+            program.visit_mut_with(&mut fields::Assign);
+        }
     }
     if syntax.jsx() {
         program.mutate(react::jsx(files.clone(), Some(comments), options, top_level, unresolved));
@@ -127,8 +135,8 @@ mod tests {
     use super::*;
     use crate::{Goal, for_node};
 
-    fn react() -> Jsx {
-        Jsx::Automatic("react".into())
+    fn react() -> CompilerOptions {
+        CompilerOptions { jsx: Jsx::Automatic("react".into()), defines_fields: true, keeps_imports: false }
     }
 
     #[test]
@@ -145,8 +153,13 @@ mod tests {
     fn jsx_becomes_calls() {
         let source = "import { h } from 'preact'; export default () => <b/>;";
         assert!(transpile(source, "a.jsx", &react()).unwrap().code.contains("react/jsx-runtime"));
-        let code =
-            transpile(source, "a.tsx", &Jsx::Classic { factory: "h".into(), fragment: "F".into() }).unwrap().code;
+        let code = transpile(
+            source,
+            "a.tsx",
+            &CompilerOptions { jsx: Jsx::Classic { factory: "h".into(), fragment: "F".into() }, ..react() },
+        )
+        .unwrap()
+        .code;
         assert!(code.contains("h(\"b\"") && code.contains("preact"), "{code}");
     }
 
