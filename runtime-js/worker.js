@@ -4,34 +4,31 @@ import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import * as replay from './replay/jobs.js';
 
-/** @type {Record<string, string>} The module of each other job. A replay runs after every edit, and waits for none. */
-const MODULES = {
-  survey: './carve/survey.js',
-  carve: './carve/carve.js',
-  shadow: './shadow/shadow.js',
-  reach: './mutate/jobs.js',
-  trials: './mutate/jobs.js',
-  infections: './mutate/infections.js',
-  bases: './mutate/vary/bases.js',
-  vary: './mutate/vary/search.js',
-  expectations: './mutate/vary/expectations.js',
-  table: './pure/table.js',
-  rows: './pure/rows.js',
-};
+/** @typedef {Exclude<Format.Job, {job: 'run' | 'compare'}>} Job Probes have a process of their own. */
+/** @typedef {{[Name in Job['job']]: () => Promise<Record<Name, (job: Extract<Job, {job: Name}>, send: (line: object) => void) => unknown>>}} Modules */
 
-/** @type {(key: string, value: any) => any} The reader takes no half of a surrogate pair outside a case's own data. */
-const readable = (key, value) =>
-  typeof value === 'string' &&
-  ['message', 'where', 'recorded', 'replayed', 'reason', 'divergence', 'error'].includes(key)
-    ? value.toWellFormed()
-    : value;
+/** @type {Modules} Where each job is. A replay runs after every edit, and waits for no other module. */
+const MODULES = {
+  cases: async () => replay,
+  state: async () => replay,
+  survey: () => import('./carve/survey.js'),
+  carve: () => import('./carve/carve.js'),
+  shadow: () => import('./shadow/shadow.js'),
+  reach: () => import('./mutate/jobs.js'),
+  trials: () => import('./mutate/jobs.js'),
+  infections: () => import('./mutate/infections.js'),
+  bases: () => import('./mutate/vary/bases.js'),
+  vary: () => import('./mutate/vary/search.js'),
+  expectations: () => import('./mutate/vary/expectations.js'),
+  table: () => import('./pure/table.js'),
+  rows: () => import('./pure/rows.js'),
+};
 
 let held = '';
 
 /** @type {(line: object) => void} A verdict waits for the next line. The rest go at once, so that the caller knows which case hangs. */
 function send(line) {
-  const text = JSON.stringify(line);
-  held += `${text.includes('\\ud') ? JSON.stringify(line, readable) : text}\n`;
+  held += `${JSON.stringify(line)}\n`;
   if ('verdict' in line) return;
   const bytes = Buffer.from(held);
   held = '';
@@ -40,9 +37,9 @@ function send(line) {
 
 for await (const line of createInterface({ input: process.stdin })) {
   try {
+    /** @type {Job} */
     const job = JSON.parse(line);
-    const module = job.job in MODULES ? await import(MODULES[job.job]) : replay;
-    send({ done: module[job.job](job, send) });
+    send({ done: Reflect.get(await MODULES[job.job](), job.job)(job, send) });
   } catch (error) {
     send({ error: /** @type {Error} */ (error)?.stack ?? String(error) });
   }

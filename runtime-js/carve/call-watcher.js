@@ -4,7 +4,8 @@ import { promiseHooks } from 'node:v8';
 import { types } from 'node:util';
 import { replaceBuiltin } from '../host/disguise.js';
 import { WINDOW } from '../host/membrane.js';
-import { touchBehind } from '../offline/heap.js';
+import { callHooks } from '../offline/call-hooks.js';
+import { behindBuiltin, touchBehind } from '../offline/heap.js';
 import { isObject } from '../value/builtins.js';
 import { takeSnapshot } from '../value/snapshot.js';
 
@@ -15,19 +16,19 @@ const MOST_LATER_STEPS = 200_000;
 
 /** One call, as it happened. */
 export class WatchedCall {
-  /** @type {Map<any, import('../value/snapshot.js').Snapshot>} Each object as it was when first touched. */
+  /** @type {Map<object, import('../value/snapshot.js').Snapshot>} Each object as it was when first touched. */
   objects = new Map();
-  /** @type {Map<import('../offline/scopes.js').Cell, any>} */
+  /** @type {Map<import('../offline/scopes.js').Cell, unknown>} */
   cells = new Map();
   /** @type {number[]} Its steps of the tape, as pairs of start and end. */
   plan = [];
-  /** @type {Map<string, any>} */
+  /** @type {Map<string, unknown>} */
   links = new Map();
-  /** @type {Record<string, any[]>} */
+  /** @type {Record<string, Format.Plain[]>} */
   series = {};
   /** @type {Map<string, number>} How often a question had been asked already when the call began. */
   repetitions = new Map();
-  /** @type {[string, any][]} What was done with the generator that it returned. */
+  /** @type {[string, unknown][]} What was done with the generator that it returned. */
   resumed = [];
   /** Whether it made a promise or a generator, and so may go on after it returns. */
   lasting = false;
@@ -35,14 +36,14 @@ export class WatchedCall {
   awaited = new Set();
   turns = 0;
   taken = 0;
-  /** @type {{threw: boolean, result: any, steps: number, taken: number} | null} */
+  /** @type {{threw: boolean, result: unknown, steps: number, taken: number} | null} */
   end = null;
   /** How many calls in it, itself included, may have ended before their body began. Replay counts no step for those. */
   unentered = 0;
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {{fn: import('../offline/program.js').Fn, ordinal: number, scope: any, self: any, args: any[], target: any}} call
+   * @param {Omit<import('../offline/call-hooks.js').CallStart, 'args'> & {args: unknown[]}} call
    */
   constructor({ monitor, port, booting }, call) {
     this.call = call;
@@ -60,7 +61,7 @@ export class CallWatcher {
   finished = [];
   /** Changes whenever `active` gains a member, who has seen nothing yet. */
   generation = 0;
-  /** @type {Map<any, number>} */
+  /** @type {Map<unknown, number>} */
   seen = new Map();
   /** @type {WeakMap<object, WatchedCall[]>} To whom each promise or generator belongs. */
   owners = new WeakMap();
@@ -71,14 +72,12 @@ export class CallWatcher {
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {import('../offline/heap.js').ValueContext} context
    * @param {Record<string, number[]>} wanted
    */
-  constructor(session, context, wanted) {
+  constructor(session, wanted) {
     const { monitor, port, program, turns } = session;
     this.session = session;
-    this.context = context;
-    this.counts = new Float64Array(program.functions.length);
+    this.context = session.context;
     this.wanted = program.functions.map(({ id }) =>
       id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null,
     );
@@ -95,57 +94,21 @@ export class CallWatcher {
     this.followGenerators();
   }
 
-  /** @type {(file: import('../offline/program.js').File) => object} */
-  hooks({ functions }) {
-    const { monitor } = this.session;
-    const enter = (/** @type {number} */ number) => {
-      if (++monitor.steps > monitor.limit) monitor.exhausted();
-      const { index } = functions[number];
-      const ordinal = this.counts[index]++;
-      return this.wanted[index] !== null && this.wanted[index].has(ordinal);
-    };
-    /** @type {(number: number, scope: any, self: any, args: any, target: any) => WatchedCall} */
-    const open = (number, scope, self, args, target) => {
-      const fn = functions[number];
-      return this.open({
-        fn,
-        ordinal: this.counts[fn.index] - 1,
-        scope,
-        self: target ? undefined : self,
-        args: Array.from({ length: args.length }, (_, i) => args[i]),
-        target,
-      });
-    };
-    return {
-      e: enter,
-      c: open,
-      x: (/** @type {WatchedCall} */ watched, /** @type {any} */ result, /** @type {any} */ threw) =>
-        this.close(watched, result, !!threw),
-      w: (
-        /** @type {number} */ number,
-        /** @type {any} */ scope,
-        /** @type {any} */ self,
-        /** @type {any} */ args,
-        /** @type {any} */ target,
-        /** @type {Function} */ body,
-        /** @type {number} */ levels,
-      ) => {
-        const watched = enter(number) ? open(number, scope, self, args, target) : null;
-        // Patterns among the parameters reach into the arguments before any hook runs.
-        for (let i = 0; monitor.on && i < args.length; i++) this.session.noteLevels(args[i], Math.max(levels, 2));
-        let [result, threw] = [/** @type {any} */ (undefined), false];
-        try {
-          return (result = Reflect.apply(body, self, args));
-        } catch (error) {
-          [result, threw] = [error, true];
-          throw error;
-        } finally {
-          if (threw || types.isGeneratorObject(result))
-            for (const each of this.active) each.unentered += Number(!each.end);
-          if (watched) this.close(watched, result, threw);
-        }
+  hooks() {
+    return callHooks(this.session, {
+      wants: ({ index }, ordinal) => this.wanted[index] !== null && this.wanted[index].has(ordinal),
+      open: ({ self, args, ...start }) =>
+        this.open({
+          ...start,
+          self: start.target ? undefined : self,
+          args: Array.from({ length: args.length }, (_, i) => args[i]),
+        }),
+      close: (watched, result, threw) => this.close(watched, result, threw),
+      afterMoved: (_watched, result, threw) => {
+        if (threw || types.isGeneratorObject(result))
+          for (const each of this.active) each.unentered += Number(!each.end);
       },
-    };
+    });
   }
 
   /** @type {(call: WatchedCall['call']) => WatchedCall} */
@@ -162,7 +125,7 @@ export class CallWatcher {
     return watched;
   }
 
-  /** @type {(watched: WatchedCall, result: any, threw: boolean) => void} */
+  /** @type {(watched: WatchedCall, result: unknown, threw: boolean) => void} */
   close(watched, result, threw) {
     watched.end = { threw, result, steps: this.session.monitor.steps - watched.start, taken: watched.taken };
     if (!threw && types.isGeneratorObject(result) && !this.owners.has(result)) this.own(result, [watched]);
@@ -190,15 +153,17 @@ export class CallWatcher {
     }
   }
 
-  /** @param {any} object */
+  /** @param {object} object */
   touch(object) {
     if (this.seen.get(object) === this.generation) return;
     this.seen.set(object, this.generation);
-    const { realm, membrane } = this.context;
-    if (realm.names.has(object) || membrane.hostOf(object)?.id === WINDOW) return;
+    const { realm, membrane } = this.session;
+    const isBuiltin = realm.names.has(object);
+    if ((isBuiltin && this.context.version < 2) || membrane.hostOf(object)?.id === WINDOW) return;
     let snapshot;
     for (const { objects } of this.active)
-      if (!objects.has(object)) objects.set(object, (snapshot ??= takeSnapshot(this.context, object)));
+      if (!objects.has(object))
+        objects.set(object, (snapshot ??= takeSnapshot(this.context, isBuiltin ? behindBuiltin(object) : object)));
     if (!snapshot) return;
     touchBehind(this.context, object, snapshot, this.touch);
     // `join`, `concat.apply` and `new Map` look into the arrays that an array holds.
@@ -231,12 +196,12 @@ export class CallWatcher {
     }
   }
 
-  /** @type {(name: string, value: any) => void} */
+  /** @type {(name: string, value: Format.Plain) => void} */
   series(name, value) {
     for (const { series } of this.active) (series[name] ??= []).push(value);
   }
 
-  /** @type {(name: string, value: any, made: boolean) => void} */
+  /** @type {(name: string, value: unknown, made: boolean) => void} */
   link(name, value, made) {
     if (made) return void this.madeLinks.set(name, { serial: this.session.monitor.serial, owners: this.active });
     const serial = this.madeLinks.get(name)?.serial ?? 0;
@@ -261,7 +226,11 @@ export class CallWatcher {
   ownersOfTurn(at) {
     const { turn, with: operands = [] } = this.session.tape.steps[at];
     const name =
-      turn === 'settle' ? `value ${operands[0]}` : turn === 'call' ? `app ${operands[0][1]} ${operands[0][2]}` : '';
+      turn === 'settle'
+        ? `value ${operands[0]}`
+        : turn === 'call' && Array.isArray(operands[0])
+          ? operands[0].join(' ')
+          : '';
     const waits = (/** @type {WatchedCall} */ { end }) =>
       types.isPromise(end?.result) && !this.settledAt.has(end?.result);
     const owners = (this.madeLinks.get(name)?.owners ?? []).filter(
@@ -300,7 +269,7 @@ export class CallWatcher {
     const { builtins, names } = this.session.realm;
     for (const kind of ['%Generator.prototype', '%AsyncGenerator.prototype']) {
       for (const method of ['next', 'return', 'throw']) {
-        const replacement = replaceBuiltin(builtins.get(kind), method, {
+        const replacement = replaceBuiltin(Object(builtins.get(kind)), method, {
           apply: (resume, generator, args) => {
             const [watched] = this.owners.get(generator) ?? [];
             if (!watched || watched.resumed.length >= MOST_TURNS) return Reflect.apply(resume, generator, args);

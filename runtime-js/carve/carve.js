@@ -2,52 +2,82 @@
 
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readJson, writeLines, writeText } from '../offline/files.js';
-import { contextOf } from '../offline/heap.js';
-import { loadProgram } from '../offline/program.js';
-import { Session } from '../offline/session.js';
 import { describeThrown } from '../compare/wording.js';
-import { isObject } from '../value/builtins.js';
-import { encodePrimitive } from '../value/primitive.js';
+import { PATIENCE } from '../offline/alignment.js';
+import { readJson, writeLines, writeText } from '../offline/files.js';
+import { loadProgram } from '../offline/program.js';
+import { Session, VERSION } from '../offline/session.js';
 import { BootedProgram } from '../replay/booted.js';
 import { summarize } from '../replay/summary.js';
+import { isObject } from '../value/builtins.js';
+import { tagOf } from '../value/encode.js';
+import { encodePrimitive } from '../value/primitive.js';
 import { BootHeap } from './boot.js';
-import { GivenEncoder } from './given.js';
 import { CallWatcher } from './call-watcher.js';
+import { GivenEncoder } from './given.js';
 
-/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, given: any, end: any, lasting: boolean}} Carved */
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('./call-watcher.js').WatchedCall} WatchedCall */
+/** @typedef {{ordinal: number, given: Format.Given, expect: Format.Expect, reached: number[]}} Call */
 
-/** @type {(object: Record<string, any>) => Record<string, any>} Leaves out what is empty, which is most fields of most cases. */
-const compact = (object) =>
-  Object.fromEntries(
-    Object.entries(object).filter(
-      ([, value]) => value !== undefined && value !== false && !(isObject(value) && Object.keys(value).length === 0),
-    ),
+/**
+ * A call as it ran in place.
+ * @typedef {object} Carved
+ * @property {Fn} fn
+ * @property {number} ordinal
+ * @property {Format.Given} given
+ * @property {{threw: boolean, result?: Format.Value, steps: number, taken: number, unentered: number}} end Only a primitive result is kept.
+ * @property {boolean} lasting
+ */
+
+/** @type {<T>(value: T) => T} As it will be read back. */
+const stored = (value) => JSON.parse(JSON.stringify(value));
+
+/** @type {<T extends object>(object: T) => T} Leaves out what is empty, which is most fields of most cases. */
+function compact(object) {
+  const isEmpty = (/** @type {unknown} */ value) =>
+    value === undefined || value === false || (isObject(value) && Object.keys(value).length === 0);
+  return /** @type {typeof object} */ (
+    Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmpty(value)))
   );
+}
 
-/** @type {(program: import('../offline/program.js').Program, tape: import('../offline/tape.js').Tape, wanted: Record<string, number[]>, earlier: import('./boot.js').StoredBoot | undefined) => {carved: Carved[], stored: import('./boot.js').StoredBoot}} */
-function record(program, tape, wanted, earlier) {
-  const session = new Session(program, tape, 'calls');
-  const watcher = new CallWatcher(session, contextOf(session), wanted);
-  session.install((file) => watcher.hooks(file));
+/** @type {(given: Format.Given, changing: Set<number | string>) => Format.Given} Of what a call read, a case need only name what ever changes. */
+function trimmed({ this: self, unchanged = [], read = [], tape = {}, ...rest }, changing) {
+  const given = compact({
+    ...rest,
+    tape: compact(tape),
+    unchanged: unchanged.filter((index) => changing.has(index)),
+    read: [...new Set(read)].filter((id) => changing.has(id)),
+  });
+  return tagOf(self) === 'u' ? given : { ...given, this: self };
+}
+
+/** @type {(program: import('../offline/program.js').Program, tape: Format.Tape, wanted: Record<string, number[]>, earlier: Format.StoredBoot | undefined) => {carved: Carved[], boot: Format.StoredBoot}} */
+function watchCalls(program, tape, wanted, earlier) {
+  const session = new Session(program, tape, 'calls', { version: earlier ? (earlier.version ?? 1) : VERSION });
+  const watcher = new CallWatcher(session, wanted);
+  session.install(watcher.hooks());
   session.monitor.restart(tape.work + 1e6);
   const stop = watcher.followPromises();
   try {
     session.turns.runTo(tape.boot);
     session.booting = false;
-    const boot = new BootHeap(session, watcher.context);
+    const heap = new BootHeap(session);
     /** @type {Carved[]} */
     const carved = [];
-    /** @type {import('./call-watcher.js').WatchedCall[]} */
+    /** @type {WatchedCall[]} */
     const lasting = [];
-    const encode = (/** @type {import('./call-watcher.js').WatchedCall} */ watched) => {
-      const { call, end } = watched;
-      const result = isObject(end?.result) ? undefined : encodePrimitive(end?.result);
+    const encode = (/** @type {WatchedCall} */ watched) => {
+      const { call, end, unentered } = watched;
+      if (!end) return;
+      const result = isObject(end.result) ? undefined : encodePrimitive(end.result);
+      const given = new GivenEncoder(watcher, heap, watched).encode();
       carved.push({
         fn: call.fn,
         ordinal: call.ordinal,
-        given: new GivenEncoder(watcher, boot, watched).encode(),
-        end: { ...end, result, unentered: watched.unentered },
+        given,
+        end: { ...end, result, unentered },
         lasting: watched.lasting,
       });
       // Links and promises may keep a watched call alive, and its snapshots are large.
@@ -63,22 +93,13 @@ function record(program, tape, wanted, earlier) {
     session.turns.runTo(Infinity);
     session.turns.between();
     lasting.forEach(encode);
-    boot.finish();
+    heap.finish();
 
     // What is known to change depends on the calls that were watched, and a case must fit the boot that is stored.
-    const stored = earlier ?? boot.stored;
-    const [changing, changingVariables] = [new Set(stored.changing), new Set(stored.changingVariables)];
-    for (const item of carved) {
-      const { this: self, unchanged, read, tape: place, ...rest } = item.given;
-      item.given = compact({
-        ...rest,
-        tape: compact(place),
-        unchanged: unchanged.filter((/** @type {number} */ index) => changing.has(index)),
-        read: [...new Set(read)].filter((id) => changingVariables.has(/** @type {string} */ (id))),
-      });
-      if (self?.[0] !== 'u' || typeof self === 'string') item.given.this = self;
-    }
-    return { carved, stored };
+    const boot = earlier ?? heap.stored;
+    const changing = new Set([...boot.changing, ...boot.changingVariables]);
+    for (const item of carved) item.given = trimmed(item.given, changing);
+    return { carved, boot };
   } finally {
     stop();
   }
@@ -87,27 +108,33 @@ function record(program, tape, wanted, earlier) {
 /**
  * Work that a call queues may be shared with other calls, as in a scheduler, and then goes another way
  * when the call runs alone. Such a case ends when the call returns.
- * @type {(given: any, end: {taken: number}) => any}
+ * @type {(given: Format.Given, taken: number) => Format.Given}
  */
-function endAtReturn(given, { taken }) {
-  const { at } = given.tape;
-  return Object.assign(given, {
-    sync: true,
-    tape: { ...given.tape, plan: taken > 0 ? [at, at + taken] : [], until: at + taken },
-  });
+function endingAtReturn(given, taken) {
+  const { at = 0 } = given.tape ?? {};
+  return { ...given, sync: true, tape: { ...given.tape, plan: taken > 0 ? [at, at + taken] : [], until: at + taken } };
 }
 
-const settlesLater = (/** @type {any} */ node) => node.later !== undefined;
+const settlesLater = (/** @type {Format.Node} */ node) => node.later !== undefined;
 
-/** @type {(given: any) => any} For a call that goes on, after the wait, in a state that others have made. */
-function neverSettled(given) {
-  const nodes = given.nodes.map((/** @type {any} */ node) => (settlesLater(node) ? { kind: 'promise' } : node));
-  return JSON.parse(JSON.stringify({ ...given, nodes }));
+/** @type {(given: Format.Given) => Format.Given} For a call that goes on, after the wait, in a state that others have made. */
+const neverSettled = (given) =>
+  stored({ ...given, nodes: given.nodes?.map((node) => (settlesLater(node) ? { kind: 'promise' } : node)) });
+
+/** @type {(booted: BootedProgram, carved: Carved) => {given: Format.Given, run: import('../replay/booted.js').Run}} With as much of its later work as it can do alone. */
+function runAlone(booted, { given: whole, end, lasting }) {
+  const options = { patience: PATIENCE.none, taken: end.taken, steps: Math.min(booted.tape.work, end.steps + 20_000) };
+  let given = stored(whole);
+  let run = booted.run(given, options);
+  if ((!run.actual || run.state.stale) && given.nodes?.some(settlesLater))
+    run = booted.run((given = neverSettled(whole)), options);
+  if (!run.actual && lasting) run = booted.run((given = endingAtReturn(given, end.taken)), options);
+  return { given, run };
 }
 
-/** @type {(carved: Carved, run: import('../replay/run.js').Result) => string | undefined} */
+/** @type {(carved: Carved, run: import('../replay/booted.js').Run) => string | undefined} */
 function disagreement({ fn, given, end }, run) {
-  if (run.finding) return run.finding.message;
+  if (!run.actual) return run.findings.message;
   const { returned, threw } = run.actual;
   if (end.threw !== (threw !== undefined))
     return end.threw
@@ -128,54 +155,54 @@ function disagreement({ fn, given, end }, run) {
     : 'it takes another path when it runs alone, so it depends on state that cannot be stored';
 }
 
-/** @type {(booted: BootedProgram, fn: Carved['fn'], call: {ordinal: number, given: any, expect: any, reached: number[]}) => object} */
+/** @type {(booted: BootedProgram, fn: Fn, call: Call) => Format.CarvedCase} */
 export function caseLine(booted, fn, { ordinal, given, expect, reached }) {
-  const summary = summarize(booted.printer(given, expect), fn.label, given, expect);
-  const effects = booted.effectsOf(given);
+  // Where on the tape it stands is no part of a call.
+  const inputs = { ...given, tape: given.tape?.series, unchanged: 0, read: 0 };
+  const outputs = { ...expect, handed: expect.handed && Object.values(expect.handed) };
   const key = createHash('sha256')
-    .update(JSON.stringify([fn.id, { ...given, tape: given.tape.series, unchanged: 0, read: 0 }, expect, effects]))
+    .update(JSON.stringify([fn.id, inputs, outputs, booted.effectsOf(given)]))
     .digest('hex');
-  const reaches = reached.map((index) => booted.program.functions[index].id);
-  return { function: fn.id, ordinal, key, ...summary, reaches, given, expect };
+  const reaches = reached.map((index) => `${booted.program.functions[index].id}`);
+  return { function: `${fn.id}`, ordinal, key, ...summarize(booted, fn.label, given, expect), reaches, given, expect };
 }
 
-/** @param {{program: string, tape: string, wanted: Record<string, number[]>, boot: string, cases: string, tolerance?: any}} job */
+/** @type {(job: Omit<Extract<Format.Job, {job: 'carve'}>, 'job'>) => Format.Carving} */
 export function carve(job) {
   const program = loadProgram(job.program);
+  /** @type {Format.Tape} */
   const tape = readJson(job.tape);
+  /** @type {Format.StoredBoot | undefined} */
   const earlier = existsSync(job.boot) ? readJson(job.boot) : undefined;
-  const { carved, stored } = record(program, tape, job.wanted, earlier);
-  const booted = new BootedProgram(program, tape, JSON.parse(JSON.stringify(stored)));
-  // What differs between two boots of the original, such as a stack trace kept as text, says nothing about a candidate.
-  stored.unsteady ??= booted.pairing?.differences.map(({ at, key }) => `${at} ${key}`) ?? [];
-  if (!earlier) writeText(job.boot, JSON.stringify(stored));
+  const { carved, boot } = watchCalls(program, tape, job.wanted, earlier);
+  const booted = new BootedProgram(program, tape, stored(boot));
+  // What differs between two boots of the original says nothing about a candidate.
+  boot.unsteady ??= [...new Set(booted.bootRun.isWhole ? booted.pairing.differences.map(({ spot }) => spot) : [])];
+  if (!earlier) writeText(job.boot, JSON.stringify(boot));
 
+  /** @type {Format.Dropped[]} */
   const dropped = [];
+  /** @type {(Call & {fn: Fn})[]} */
   const kept = [];
   for (const item of carved) {
-    let given = JSON.parse(JSON.stringify(item.given));
-    const learn = { taken: item.end.taken, steps: Math.min(tape.work, item.end.steps + 20_000) };
-    let run = booted.run(given, { learn });
-    if ((run.finding || run.state.stale) && given.nodes?.some(settlesLater))
-      run = booted.run((given = neverSettled(item.given)), { learn });
-    if (run.finding && item.lasting) run = booted.run(endAtReturn(given, item.end), { learn });
-    const reason = disagreement(item, run);
-    if (reason) dropped.push({ function: item.fn.id, ordinal: item.ordinal, reason });
-    else
-      kept.push({
-        ...item,
-        given,
-        expect: JSON.parse(JSON.stringify({ ...run.actual, steps: run.steps })),
-        reached: run.reached,
-      });
+    const { fn, ordinal } = item;
+    const { given, run } = booted.broken ? { given: item.given, run: null } : runAlone(booted, item);
+    const reason = run ? disagreement(item, run) : booted.broken?.message;
+    if (reason) dropped.push({ function: `${fn.id}`, ordinal, reason });
+    else if (run)
+      kept.push({ fn, ordinal, given, expect: stored({ ...run.actual, steps: run.steps }), reached: run.reached });
   }
   // The other way round, to find a case that only passes after another.
   const lines = [];
-  for (const { fn, ordinal, given, expect, reached } of kept.reverse()) {
-    const { finding } = booted.check({ given, expect });
-    if (finding)
-      dropped.push({ function: fn.id, ordinal, reason: `it does not give the same result twice: ${finding.message}` });
-    else lines.push(caseLine(booted, fn, { ordinal, given, expect, reached }));
+  for (const call of kept.reverse()) {
+    const { findings } = booted.check(call);
+    if (findings.passed) lines.push(caseLine(booted, call.fn, call));
+    else
+      dropped.push({
+        function: `${call.fn.id}`,
+        ordinal: call.ordinal,
+        reason: `it does not give the same result twice: ${findings.message}`,
+      });
   }
   writeLines(job.cases, lines.reverse());
   return { dropped };

@@ -4,23 +4,25 @@
 import { peek } from '../offline/realm.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { isObject } from '../value/builtins.js';
-import { Encoder } from '../value/encode.js';
+import { Encoder, indexIn, joinReference, tagOf } from '../value/encode.js';
 import { kindOf, sameLayout, sameValue, takeSnapshot } from '../value/snapshot.js';
 import { isSettler } from './boot.js';
+
+/** @typedef {import('../value/encode.js').Reference} Reference */
 
 /** Kinds that are known whole at any time, touched or not. */
 const IMMUTABLE = new Set(['function', 'bound', 'compiled', 'regexp', 'view', 'boxed', 'proxy']);
 
 export class GivenEncoder {
-  /** @type {import('../value/encode.js').Node[]} */
+  /** @type {Format.Node[]} */
   nodes = [];
-  /** @type {Map<any, any[]>} */
+  /** @type {Map<unknown, Reference>} */
   refs = new Map();
-  /** @type {[any, number][]} */
+  /** @type {[object, number][]} */
   queue = [];
-  /** @type {Set<any>} Objects of the boot heap that cannot be put back as they were, and so are made anew. */
+  /** @type {Set<unknown>} Objects of the boot heap that cannot be put back as they were, and so are made anew. */
   detached = new Set();
-  /** @type {Map<any, import('../offline/scopes.js').Cell[]>} */
+  /** @type {Map<unknown, import('../offline/scopes.js').Cell[]>} */
   cellsByScope = new Map();
 
   /**
@@ -51,48 +53,49 @@ export class GivenEncoder {
     }
   }
 
-  /** @type {(object: any) => boolean} */
+  /** @type {(object: object) => boolean} */
   isDetached(object) {
     if (this.detached.has(object) || this.boot.settlers.has(object)) return true;
     const settled = this.watcher.settledAt.get(object);
     return settled !== undefined && settled > Math.min(this.boot.serial, this.watched.serial);
   }
 
-  /** @type {(a: any, b: any) => boolean} */
+  /** @type {(a: unknown, b: unknown) => boolean} */
   same = (a, b) => sameValue(a, b) && !(isObject(a) && this.isDetached(a));
 
-  /** @type {(object: any) => any[]} */
+  /** @type {(object: object) => Reference} */
   refer(object) {
     const host = this.context.membrane.hosts.get(object);
     if (host) return ['h', host.id];
     const entry = this.boot.objects.get(object);
-    if (entry && !this.isDetached(object)) return /** @type {any[]} */ (entry.ref);
+    if (entry && !this.isDetached(object)) return /** @type {Reference} */ (entry.ref);
     if (!this.refs.has(object)) {
       this.refs.set(object, ['r', this.nodes.length]);
       this.queue.push([object, this.nodes.push({}) - 1]);
     }
-    return /** @type {any[]} */ (this.refs.get(object));
+    return /** @type {Reference} */ (this.refs.get(object));
   }
 
-  /** @type {(scope: any) => any[] | undefined} The nearest scope that the boot heap has or the call read from. */
+  /** @type {(scope: import('../offline/scopes.js').AnyScope | null | undefined) => Format.Value | undefined} The nearest scope that the boot heap has or the call read from. */
   scopeRef(scope) {
     while (scope && !this.boot.scopeNodes.has(scope) && !this.cellsByScope.has(scope)) scope = scope.parent;
     if (!scope || this.boot.scopeNodes.has(scope)) return this.boot.scopeRef(scope);
     if (!this.refs.has(scope)) {
-      const node = { kind: 'scope', parent: this.scopeRef(scope.parent), vars: Object.create(null) };
-      this.refs.set(scope, ['r', this.nodes.push(node) - 1]);
-      for (const cell of this.cellsByScope.get(scope) ?? []) node.vars[`${cell.id}`] = this.cellValue(cell);
+      const vars = Object.create(null);
+      const parent = this.scopeRef(scope.parent);
+      this.refs.set(scope, ['r', this.nodes.push({ kind: 'scope', parent, vars }) - 1]);
+      for (const cell of this.cellsByScope.get(scope) ?? []) vars[`${cell.id}`] = this.cellValue(cell);
     }
     return this.refs.get(scope);
   }
 
-  /** @type {(cell: import('../offline/scopes.js').Cell) => any} */
+  /** @type {(cell: import('../offline/scopes.js').Cell) => Format.Value} */
   cellValue(cell) {
     const value = this.watched.cells.get(cell);
     return value === UNSET ? ['unset'] : this.encoder.value(value);
   }
 
-  /** @type {(object: any) => import('../value/encode.js').Node} */
+  /** @type {(object: object) => Format.Node} */
   nodeOf(object) {
     const { context, watched, watcher } = this;
     const kind = kindOf(context, object);
@@ -121,7 +124,7 @@ export class GivenEncoder {
     return node;
   }
 
-  /** @type {(object: Function, node: import('../value/encode.js').Node) => import('../value/encode.js').Node} */
+  /** @type {(object: object, node: Format.Node) => Format.Node} */
   functionNode(object, node) {
     const fn = this.watcher.session.program.functionOf(object);
     if (!fn) return isSettler(object) ? { kind: 'settler' } : { kind: 'stub', of: 'function' };
@@ -129,7 +132,7 @@ export class GivenEncoder {
     if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text))
       node.above = this.encoder.value(Reflect.getPrototypeOf(home));
     // Carving has turned an async function into a plain one.
-    if (node.proto?.[0] === 'l') delete node.proto;
+    if (tagOf(node.proto) === 'l') delete node.proto;
     return { id: fn.id, scope: this.scopeRef(Closure.scopeOf(object)), ...node };
   }
 
@@ -138,10 +141,10 @@ export class GivenEncoder {
     this.queue = [];
   }
 
-  /** @returns {any} The hooks know which function was called and in which scope, but not the object. */
+  /** @returns {Format.Value} The hooks know which function was called and in which scope, but not the object. */
   subject() {
     const { fn, scope } = this.watched.call;
-    const isSubject = (/** @type {any} */ object) =>
+    const isSubject = (/** @type {unknown} */ object) =>
       typeof object === 'function' &&
       Closure.scopeOf(object) === scope &&
       this.watcher.session.program.functionOf(object) === fn;
@@ -149,62 +152,73 @@ export class GivenEncoder {
       this.boot.instances.get(fn)?.find(isSubject) ??
       [...this.refs.keys(), ...this.watched.objects.keys()].find(isSubject);
     if (object) return this.encoder.value(object);
-    const node = { id: fn.id, scope: this.scopeRef(scope), kind: 'function' };
-    return ['r', this.nodes.push(node) - 1];
+    const ref = this.scopeRef(scope);
+    return ['r', this.nodes.push({ id: fn.id, scope: ref, kind: 'function' }) - 1];
   }
 
-  /** @returns {{changes: Record<string, any>, unchanged: number[]}} */
+  /** @returns {{changes: Record<string, Format.Change>, unchanged: number[], builtins: string[]}} */
   bootObjects() {
-    /** @type {Record<string, any>} */
+    /** @type {Record<string, Format.Change>} */
     const changes = {};
     const unchanged = [];
+    const builtins = [];
     for (const [object, snapshot] of this.watched.objects) {
+      const builtin = this.boot.builtinsAtBoot.get(object);
+      if (builtin) {
+        const name = this.boot.nameOf(object);
+        const change = this.encoder.change(builtin, snapshot, this.same);
+        if (change) changes[name] = change;
+        else builtins.push(name);
+        if (change && !this.watched.boot) this.boot.changingVariables.add(name);
+        continue;
+      }
       const entry = this.boot.objects.get(object);
-      const host = this.context.membrane.hosts.get(object);
+      const host = this.watcher.session.membrane.hosts.get(object);
       if (!host && (!entry || this.isDetached(object))) continue;
       // A host object that the boot never saw starts with no expando.
       const atBoot = entry?.snapshot ?? {
         ...snapshot,
-        proto: host?.parent?.proxy ?? host?.root,
+        proto: host?.parent?.proxy ?? host?.root ?? null,
         keys: [],
         values: [],
         flags: null,
       };
       const change = this.encoder.change(atBoot, snapshot, this.same);
-      if (change) changes[this.refer(object).join('')] = change;
-      else if (!host) unchanged.push(entry?.ref?.[1]);
+      if (change) changes[joinReference(this.refer(object))] = change;
+      else if (!host) unchanged.push(indexIn(entry?.ref, 'b'));
       if (change && entry && !this.watched.boot) this.boot.changing.add(object);
     }
-    return { changes, unchanged };
+    return { changes, unchanged, builtins };
   }
 
-  /** @returns {{variables: any[][], read: (string | null)[]}} */
+  /** @returns {{variables: NonNullable<Format.Given['variables']>, read: string[]}} */
   bootVariables() {
+    /** @type {Format.Given['variables']} */
     const variables = [];
     const read = [];
     for (const [cell, value] of this.watched.cells) {
       if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
       const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
       if (!cell.scope && (this.context.realm.names.has(value) || (value === UNSET && atBoot === UNSET))) continue;
-      read.push(cell.id);
+      read.push(`${cell.id}`);
       if (this.same(atBoot, value)) continue;
-      variables.push([this.boot.scopeRef(cell.scope) ?? null, cell.id, this.cellValue(cell)]);
+      variables.push([this.boot.scopeRef(cell.scope) ?? null, `${cell.id}`, this.cellValue(cell)]);
       if (!this.watched.boot) this.boot.changingVariables.add(cell.id);
     }
     return { variables, read };
   }
 
-  /** @returns {Record<string, any>} */
+  /** @returns {Format.Given} */
   encode() {
     const { call, links, resumed, repetitions, at, until, plan, series } = this.watched;
-    const value = (/** @type {any} */ item) => this.encoder.value(item);
+    const value = (/** @type {unknown} */ item) => this.encoder.value(item);
     const inputs = {
       this: value(call.self),
       args: call.args.map(value),
       new: call.target ? value(call.target) : undefined,
     };
     const { variables, read } = this.bootVariables();
-    const { changes, unchanged } = this.bootObjects();
+    const { changes, unchanged, builtins } = this.bootObjects();
     const tape = {
       at,
       until,
@@ -213,6 +227,7 @@ export class GivenEncoder {
       repetitions: Object.fromEntries([...repetitions].filter(([, count]) => count > 0)),
       links: Object.fromEntries([...links].map(([name, linked]) => [name, value(linked)])),
     };
+    /** @type {Format.Given['resumed']} */
     const steps = resumed.map(([method, argument]) => [method, value(argument)]);
     this.drain();
     const subject = this.subject();
@@ -225,7 +240,7 @@ export class GivenEncoder {
       changes,
       nodes: this.nodes,
       unchanged,
-      read,
+      read: [...read, ...builtins],
       tape,
       boot: this.watched.boot,
     };

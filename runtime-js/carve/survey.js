@@ -1,21 +1,29 @@
 // The first offline run of a tape: does the original follow it, and which calls are worth a case?
 
+import { callHooks } from '../offline/call-hooks.js';
+import { rejectionsInWords } from '../offline/details.js';
+import { findingsOf } from '../offline/deviations.js';
 import { readLines, writeText } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
 import { foldTape } from '../offline/tape.js';
 
+/** How many of a function's first calls are offered, and among how many it looks for as many again with other values. */
 const FIRST_CALLS = 3;
+const EARLY_CALLS = 32;
+/** Boundaries are looked for in the first argument that is a number or a text, among so many. */
+const ARGUMENTS = 4;
 /** Far more than a page gets through while it is recorded; only a run that has left the tape gets here. */
 const MOST_STEPS = 5e9;
 
-/** @typedef {{function: string | null, ordinal: number, steps: number, boot: boolean, features: (string | number)[]}} Call */
+/** @typedef {Omit<Format.SurveyedCall, 'features'> & {features: (string | number)[], values: number}} Call */
+/** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, start: number, epoch: number, values: number, size: number}} OpenCall */
 
 /** A call during boot needs more of its state stored, and says less about the app in use. */
-const costOf = (/** @type {{steps: number, boot: boolean}} */ { steps, boot }) => (boot ? 4 * steps + 50 : steps);
+const costOf = (/** @type {Call} */ { steps, boot }) => (boot ? 4 * steps + 50 : steps);
 
-/** @type {(result: any, threw: boolean) => string} */
+/** @type {(result: unknown, threw: boolean) => string} */
 function outcomeKind(result, threw) {
   if (threw) return 'throws';
   // The cheapest call often has zeros and empty texts, on which a wrong formula gives the right result.
@@ -24,111 +32,123 @@ function outcomeKind(result, threw) {
   return result === null ? 'null' : typeof result === 'boolean' ? `${result}` : typeof result;
 }
 
-class Survey {
-  /** @param {Session} session */
-  constructor(session) {
-    const { functions } = session.program;
-    this.session = session;
-    this.counts = new Float64Array(functions.length);
-    /** @type {Map<string | number, {first: Call, cheapest: Call, cost: number}>[]} For each function, by feature. */
-    this.best = functions.map(() => new Map());
-    /** @type {Call[][]} */
-    this.spare = functions.map(() => []);
-  }
+/** @type {(hash: number, value: unknown) => number} Quick, since it runs for every call. A collision only costs a case. */
+function mix(hash, value) {
+  if (typeof value === 'number') return Math.imul(hash ^ value ^ Math.imul((value % 1) * 0x1000000, 31), 0x01000193);
+  if (typeof value !== 'string') return Math.imul(hash ^ (value === true ? 1 : value ? 2 : 3), 0x01000193);
+  const stride = 1 + (value.length >> 4);
+  for (let at = value.length - 1; at >= 0; at -= stride) hash = Math.imul(hash ^ value.charCodeAt(at), 0x01000193);
+  return mix(hash, value.length);
+}
 
-  /** @type {(file: import('../offline/program.js').File) => object} */
-  hooks({ functions }) {
-    const { monitor, port } = this.session;
-    const open = (/** @type {number} */ number) => {
-      const fn = functions[number];
-      return { fn, ordinal: this.counts[fn.index]++, start: monitor.steps, taken: port.cursor.taken };
-    };
-    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
-    return {
-      e: enter,
-      c: open,
-      x: (/** @type {any} */ frame, /** @type {any} */ result, /** @type {any} */ threw) =>
-        this.close(frame, result, threw),
-      w: (
-        /** @type {number} */ number,
-        /** @type {any} */ scope,
-        /** @type {any} */ self,
-        /** @type {any} */ args,
-        /** @type {any} */ target,
-        /** @type {Function} */ body,
-      ) => {
-        enter();
-        const frame = open(number);
-        try {
-          const result = Reflect.apply(body, self, args);
-          this.close(frame, result, false);
-          return result;
-        } catch (error) {
-          this.close(frame, error, true);
-          throw error;
-        }
-      },
-    };
-  }
+/** The calls of one function that may be worth a case. */
+class Offers {
+  /** @type {Map<string | number, {first: Call, cheapest: Call}>} By feature. */
+  best = new Map();
+  /** @type {Call[]} Early calls, no two with the same values. */
+  early = [];
+  /** @type {Call[]} The first few, then two of those that are ever further apart, and have seen more of the app's life. */
+  spare = [];
+  /** @type {{call: Call, size: number} | null} */
+  least = null;
+  /** @type {{call: Call, size: number} | null} */
+  greatest = null;
 
-  /** @type {(frame: {fn: import('../offline/program.js').Fn, ordinal: number, start: number, taken: number}, result: any, threw: boolean) => void} */
-  close({ fn, ordinal, start, taken }, result, threw) {
-    const { monitor, branches, port, booting } = this.session;
-    if (monitor.stopped) return;
-    /** @type {(string | number)[]} */
-    const features = [outcomeKind(result, threw)];
-    for (let i = 0; i < fn.branches.length; i++) if (branches[fn.branches[i]] > start) features.push(i);
-    if (port.cursor.taken > taken) features.push('effects');
-    const call = { function: fn.id, ordinal, steps: monitor.steps - start, boot: booting, features };
-    const cost = costOf(call);
-    const best = this.best[fn.index];
+  /** @type {(call: Call, size: number) => void} */
+  add(call, size) {
+    const { ordinal, features, values } = call;
     for (const feature of features) {
-      const known = best.get(feature);
-      if (!known) best.set(feature, { first: call, cheapest: call, cost });
-      else if (cost < known.cost) Object.assign(known, { cheapest: call, cost });
+      const known = this.best.get(feature);
+      if (!known) this.best.set(feature, { first: call, cheapest: call });
+      else if (costOf(call) < costOf(known.cheapest)) known.cheapest = call;
     }
-    // Later calls, ever further apart, have seen more of the app's life.
-    if (ordinal < FIRST_CALLS) this.spare[fn.index].push(call);
-    else if ((ordinal & (ordinal - 1)) === 0) this.spare[fn.index][FIRST_CALLS + (Math.log2(ordinal) & 1)] = call;
+    if (ordinal < FIRST_CALLS) this.spare.push(call);
+    else if ((ordinal & (ordinal - 1)) === 0) this.spare[FIRST_CALLS + (Math.log2(ordinal) & 1)] = call;
+    if (
+      ordinal < EARLY_CALLS &&
+      this.early.length < FIRST_CALLS &&
+      this.early.every((other) => other.values !== values)
+    )
+      this.early.push(call);
+    if (Number.isNaN(size)) return;
+    if (!this.least || size < this.least.size) this.least = { call, size };
+    if (!this.greatest || size > this.greatest.size) this.greatest = { call, size };
   }
 
-  /** @returns {Call[]} */
-  calls() {
-    return this.best.flatMap((best, index) => {
-      const chosen = [...best.values()].flatMap(({ first, cheapest }) => [cheapest, first]);
-      return [...new Set([...chosen, ...this.spare[index].filter(Boolean)])].sort((a, b) => a.ordinal - b.ordinal);
-    });
+  /** @returns {Format.SurveyedCall[]} */
+  all() {
+    const boundaries = [this.least, this.greatest].flatMap((each) => each?.call ?? []);
+    const chosen = [...this.best.values()].flatMap(({ first, cheapest }) => [cheapest, first]);
+    const calls = [...new Set([...chosen, ...this.spare.filter(Boolean), ...this.early, ...boundaries])];
+    return calls
+      .sort((a, b) => a.ordinal - b.ordinal)
+      .map((call) => ({
+        ...call,
+        features: call.features.map(String),
+        values: call.values >>> 0,
+        boundary: boundaries.includes(call),
+      }));
   }
 }
 
-/** @param {{program: string, trace: string, tape: string}} job */
+/** @type {(session: Session, offers: Offers[]) => import('../offline/call-hooks.js').CallListener<OpenCall>} */
+function surveyCalls(session, offers) {
+  const { monitor, branches, port, tape } = session;
+  return {
+    open({ fn, ordinal, args }) {
+      let values = args.length;
+      let size = NaN;
+      for (let i = Math.min(args.length, ARGUMENTS) - 1; i >= 0; i--) {
+        const value = args[i];
+        values = mix(values, value);
+        size = typeof value === 'number' ? value : typeof value === 'string' ? value.length : size;
+      }
+      return { fn, ordinal, start: monitor.steps, epoch: port.cursor.epoch, values, size };
+    },
+    close({ fn, ordinal, start, epoch, values, size }, result, threw) {
+      if (monitor.stopped || fn.id === null) return;
+      /** @type {Call['features']} */
+      const features = [outcomeKind(result, threw)];
+      for (let i = 0; i < fn.branches.length; i++) if (branches[fn.branches[i]] > start) features.push(i);
+      values = mix(values, result);
+      if (port.cursor.epoch > epoch) {
+        features.push('effects');
+        values = mix(values, tape.steps[epoch].do);
+      }
+      (offers[fn.index] ??= new Offers()).add(
+        { function: fn.id, ordinal, steps: monitor.steps - start, boot: session.booting, features, values },
+        size,
+      );
+    },
+  };
+}
+
+/** @type {(job: Extract<Format.Job, {job: 'survey'}>) => Format.Survey} */
 export function survey(job) {
   const tape = foldTape(readLines(job.trace));
   const session = new Session(loadProgram(job.program), tape, 'calls');
-  const found = new Survey(session);
-  const { monitor, turns, port } = session;
-  session.install((file) => found.hooks(file));
+  const { monitor, turns, port, program, callCounts } = session;
+  /** @type {Offers[]} */
+  const offers = new Array(program.functions.length);
+  session.install(callHooks(session, surveyCalls(session, offers)));
   monitor.restart(MOST_STEPS);
   turns.learning = true;
   takeRejections();
-  turns.runTo(tape.boot);
-  session.booting = false;
-  turns.runTo(Infinity);
+  session.runWholeTape();
 
   // The recorder is cut off when its page is left, which may be in the middle of a turn.
-  if (tape.left && monitor.stopped && port.cursor.next < 0 && port.deviations.length > 0) tape.cut = true;
+  if (tape.left && monitor.stopped && port.cursor.next < 0 && port.alignment.deviations.length > 0) tape.cut = true;
   tape.work = monitor.steps;
-  tape.rejections = takeRejections() || undefined;
+  const reasons = takeRejections();
+  if (reasons.length > 0)
+    Object.assign(tape, { rejections: reasons.length, rejected: rejectionsInWords(session, reasons) });
   writeText(job.tape, JSON.stringify(tape));
+  const ran = program.functions.filter(({ index }) => callCounts[index] > 0);
   return {
-    divergence: tape.cut ? null : (monitor.stopped?.message ?? null),
+    divergence: tape.cut ? undefined : findingsOf(session).message,
     page: tape.page,
-    scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => step.with?.[0]))],
-    ran: Object.fromEntries(
-      session.program.functions
-        .filter(({ index }) => found.counts[index] > 0)
-        .map(({ id, index }) => [id, found.counts[index]]),
-    ),
-    calls: found.calls(),
+    scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => `${step.with?.[0]}`))],
+    ran: Object.fromEntries(ran.map(({ id, index }) => [id, callCounts[index]])),
+    calls: offers.flatMap((each) => each.all()),
   };
 }

@@ -26,12 +26,17 @@ const realm = {
   weak: new WeakMap(),
 };
 nameBuiltins(realm);
-/** @type {any} Node's own realm, which has no host. */
-const context = { realm, membrane: { hosts: new WeakMap() }, keys: new Keys(new Map(), { symbolFor: Symbol }) };
+/** @type {import('../value/encode.js').EncodingContext} Node's own realm, which has no host. Probes are stored in version 1. */
+const context = {
+  realm,
+  version: 1,
+  membrane: { hosts: new WeakMap(), expandos: new Set() },
+  keys: new Keys(new Map(), { symbolFor: Symbol }),
+};
 
-/** @type {(outcome: Record<string, unknown>, tolerance: import('./tolerance.js').Tolerance) => object} */
+/** @type {(outcome: Record<string, unknown>, tolerance: import('./tolerance.js').Tolerance) => import('./outcomes.js').Graph} */
 export function encodeOutcome(outcome, tolerance) {
-  /** @type {Map<any, {index: number, path: string}>} */
+  /** @type {Map<object, {index: number, path: string}>} */
   const found = new Map();
   let path = 'the result';
   const encoder = new Encoder(context, (object) => {
@@ -39,12 +44,12 @@ export function encodeOutcome(outcome, tolerance) {
     const owner = Object.hasOwn(object, 'constructor') ? object.constructor : undefined;
     if (owner?.prototype === object) return ['l', `${owner.name}.prototype`];
     if (!found.has(object)) found.set(object, { index: found.size, path });
-    return ['new', found.get(object)?.index];
+    return ['new', Number(found.get(object)?.index)];
   });
   const [[how, value]] = Object.entries(outcome);
-  const [encoded, nodes] = [encoder.value(value), /** @type {object[]} */ ([])];
+  const [encoded, nodes] = [encoder.value(value), /** @type {Format.Node[]} */ ([])];
   for (const [object, { path: own }] of found) {
-    /** @type {(child: any, step: string) => any} Meets a child before the encoder does, to note its path. */
+    /** @type {(child: unknown, step: string) => unknown} Meets a child before the encoder does, to note its path. */
     const meet = (child, step) => {
       path = own + step;
       encoder.value(child);
@@ -55,7 +60,7 @@ export function encodeOutcome(outcome, tolerance) {
   return nodes.length > 0 ? { [how]: encoded, nodes } : { [how]: encoded };
 }
 
-/** @type {(encoder: Encoder, object: any, path: string, meet: (child: any, step: string) => any, tolerance: import('./tolerance.js').Tolerance) => object} */
+/** @type {(encoder: Encoder, object: any, path: string, meet: (child: unknown, step: string) => unknown, tolerance: import('./tolerance.js').Tolerance) => Format.Node} */
 function encodeObject(encoder, object, path, meet, tolerance) {
   const snapshot = takeSnapshot(context, object);
   const { kind } = snapshot;
@@ -63,7 +68,10 @@ function encodeObject(encoder, object, path, meet, tolerance) {
     throw new Refusal(
       `${path} is ${UNREADABLE.get(kind)}, which cannot be recorded\nhelp: return what it holds instead`,
     );
-  if (kind === 'function') return { kind };
+  if (kind === 'function') {
+    tolerance.lenient('opaque-function');
+    return { kind };
+  }
   if (kind === 'view') {
     // Small Buffers share a pool, whose other bytes are none of the result's business.
     return {
@@ -86,7 +94,7 @@ function encodeObject(encoder, object, path, meet, tolerance) {
   return encoder.node(object, snapshot);
 }
 
-/** @type {(results: any[]) => string} JSON with a line for each object, so that a change is a small diff. */
+/** @type {(results: Format.ProbeResult[]) => string} JSON with a line for each object, so that a change is a small diff. */
 export function formatResults(results) {
   const each = results.map(({ nodes, ...rest }) => {
     const head = JSON.stringify(rest);

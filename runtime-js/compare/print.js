@@ -1,9 +1,26 @@
-// Encoded values as short text for people. Two primitives that differ never print alike.
+// Stored values as short text for people. Two primitives that differ never print alike.
 
-import { clip, hostName } from './effects.js';
+import { indexIn, joinReference, splitReference } from '../value/encode.js';
+import { hostName } from './effects.js';
+import { clip } from './findings.js';
+import { accessOf } from './place.js';
 import { plainWording } from './wording.js';
 
+/** @typedef {Format.Value} Value */
+/** @typedef {import('../value/encode.js').Reference} Reference */
+
+/**
+ * What references lead to. A case has all of these, and a probe's result only `new`.
+ * @typedef {object} Sources
+ * @property {{at(index: number): Format.Node | undefined}} [new]
+ * @property {Format.Node[]} [boot]
+ * @property {(index: number) => string} [bootPath]
+ * @property {Format.Given} [given]
+ * @property {Format.Tape} [tape]
+ */
+
 const MOST_ENTRIES = 6;
+const DEPTH = 2;
 /** Classes whose few numbers say it all, as in Three.js, and the keys that hold them. */
 const COMPACT = [
   ['x', 'y', 'z', 'w'],
@@ -14,159 +31,156 @@ const COMPACT = [
   ['x', 'y'],
 ];
 
+/** @type {<T>(list: T[], depth: number, show: (item: T) => string) => string} */
+function some(list, depth, show) {
+  if (depth <= 0 && list.length > 0) return '…';
+  return (
+    list.slice(0, MOST_ENTRIES).map(show).join(', ') + (list.length > MOST_ENTRIES ? `, … ${list.length} in all` : '')
+  );
+}
+
 export class Printer {
   /** @type {Map<string, string> | null} */
   paths = null;
 
-  /**
-   * @param {import('../replay/booted.js').BootedProgram} booted
-   * @param {any} given
-   * @param {any} [expect]
-   */
-  constructor(booted, given, expect) {
-    this.booted = booted;
-    this.given = given;
-    this.expect = expect;
+  /** @param {Sources} sources */
+  constructor(sources) {
+    this.sources = sources;
   }
 
-  /** @type {(ref: any) => any} */
-  nodeAt(ref) {
-    if (!Array.isArray(ref)) return undefined;
-    return (
-      ref[0] === 'b'
-        ? this.booted.stored.nodes
-        : ref[0] === 'r'
-          ? this.given.nodes
-          : ref[0] === 'new'
-            ? this.expect?.nodes
-            : undefined
-    )?.[ref[1]];
+  /** @type {(value: Value | undefined) => Format.Node | undefined} */
+  nodeAt(value) {
+    if (!Array.isArray(value)) return undefined;
+    if (value[0] === 'b') return this.sources.boot?.[value[1]];
+    if (value[0] === 'r') return this.sources.given?.nodes?.[value[1]];
+    return value[0] === 'new' ? this.sources.new?.at(value[1]) : undefined;
   }
 
-  /** @type {(ref: any[]) => string} How a reader would reach an object from the call. */
+  /** @type {(ref: Value) => Format.Node} For a reference that must lead somewhere. */
+  nodeOf(ref) {
+    const node = this.nodeAt(ref);
+    if (!node) throw new Error(`there is no node for ${JSON.stringify(ref)}`);
+    return node;
+  }
+
+  /** @type {(ref: Reference) => string} How a reader would reach an object from the call. */
   pathOf(ref) {
-    if (!this.paths) {
-      const paths = (this.paths = new Map());
-      const { this: self, args = [], variables = [], nodes = [], changes = {} } = this.given;
-      /** @type {[any, string][]} */
-      const queue = [
-        [self, 'this'],
-        ...args.map((/** @type {any} */ arg, /** @type {number} */ i) => [arg, `args[${i}]`]),
-        ...variables.map((/** @type {any[]} */ [, id, value]) => [value, id]),
-      ];
-      for (const node of nodes) for (const id of Object.keys(node.vars ?? {})) queue.push([node.vars[id], id]);
-      const enter = (/** @type {any} */ node, /** @type {string} */ path) => {
-        for (const key of Object.keys(node?.items ?? {})) queue.push([node.items[key], `${path}[${key}]`]);
-        for (const key of Object.keys(node?.props ?? {}))
-          queue.push([node.props[key], `${path}.${key.replace(/^@@#/, '#')}`]);
-      };
-      for (const name of Object.keys(changes)) enter(changes[name], this.sharedPath([name[0], Number(name.slice(1))]));
-      for (const [value, path] of queue) {
-        if (!Array.isArray(value) || paths.has(value.join('')) || !['r', 'b'].includes(value[0])) continue;
-        paths.set(value.join(''), path);
-        if (value[0] === 'r') enter(this.nodeAt(value), path);
-      }
-    }
-    return this.paths.get(ref.join('')) ?? this.sharedPath(ref);
+    return (this.paths ??= this.findPaths()).get(joinReference(ref)) ?? this.sharedPath(ref);
   }
 
-  /** @type {(ref: any[]) => string} */
-  sharedPath([table, index]) {
-    return table === 'h'
-      ? hostName(this.booted.session.tape, index)
-      : table === 'b'
-        ? this.booted.pairing.pathOf(index)
-        : 'one of its inputs';
-  }
-
-  /** @type {(outcome: any) => string} */
-  outcome(outcome) {
-    return 'threw' in outcome ? `throws ${this.value(outcome.threw)}` : `returns ${this.value(outcome.returned)}`;
-  }
-
-  /** @type {(value: any, depth?: number) => string} */
-  value(value, depth = 2) {
-    if (!Array.isArray(value))
-      return typeof value === 'string'
-        ? JSON.stringify(clip(plainWording(value), depth === 2 ? Infinity : 40))
-        : `${value}`;
-    /** @type {Record<string, string>} */
-    const words = {
-      u: 'undefined',
-      n: value[1],
-      i: `${value[1]}n`,
-      s: `Symbol(${value[1]})`,
-      l: value[1],
-      hole: '(absent)',
-      unset: '(unset)',
-      unchanged: '(unchanged)',
-      accessor: '(accessor)',
-      other: 'an object',
+  findPaths() {
+    const { this: self = null, args = [], variables = [], nodes = [], changes = {} } = this.sources.given ?? {};
+    /** @type {[Value, string][]} */
+    const queue = [[self, 'this']];
+    args.forEach((arg, i) => queue.push([arg, `args[${i}]`]));
+    for (const [, id, value] of variables) queue.push([value, id]);
+    for (const node of nodes) for (const [id, value] of Object.entries(node.vars ?? {})) queue.push([value, id]);
+    /** @type {(holder: Format.Node | Format.Change, path: string) => void} */
+    const enter = ({ items, props }, path) => {
+      for (const [key, value] of Object.entries({ .../** @type {Record<string, Value>} */ (items), ...props }))
+        queue.push([value, path + accessOf(key)]);
     };
-    if (value[0] === 'h') return hostName(this.booted.session.tape, value[1]);
-    const node = this.nodeAt(value);
-    if (!node) return words[value[0]];
-    const change = value[0] === 'b' ? this.given.changes?.[value.join('')] : undefined;
-    const text = this.node(
-      change
-        ? {
-            ...node,
-            props: { ...node.props, ...change.props },
-            items: Object.assign((node.items ?? []).slice(0, change.length), change.items),
-          }
-        : node,
-      depth,
-    );
-    return value[0] === 'b' && !node.id && depth === 2 ? `${this.sharedPath(value)} ${text}` : text;
+    for (const [name, change] of Object.entries(changes)) enter(change, this.sharedPath(splitReference(name)));
+    /** @type {Map<string, string>} */
+    const paths = new Map();
+    for (const [value, path] of queue) {
+      if (!Array.isArray(value) || (value[0] !== 'r' && value[0] !== 'b') || paths.has(joinReference(value))) continue;
+      paths.set(joinReference(value), path);
+      if (value[0] === 'r') enter(this.nodeOf(value), path);
+    }
+    return paths;
   }
 
-  /** @type {(node: any) => string} */
+  /** @type {(ref: Reference) => string} */
+  sharedPath(ref) {
+    if (ref[0] === 'l') return ref[1];
+    if (ref[0] === 'h') return hostName(this.sources.tape ?? { hosts: [] }, ref[1]);
+    return (ref[0] === 'b' && this.sources.bootPath?.(ref[1])) || 'one of its inputs';
+  }
+
+  /** @type {(outcome: Format.Outcome) => string} */
+  outcome({ returned = null, threw }) {
+    return threw === undefined ? `returns ${this.value(returned)}` : `throws ${this.value(threw)}`;
+  }
+
+  /** @type {(value: Value, depth?: number) => string} */
+  value(value, depth = DEPTH) {
+    if (typeof value === 'string') return JSON.stringify(clip(plainWording(value), depth === DEPTH ? Infinity : 40));
+    if (!Array.isArray(value)) return `${value}`;
+    switch (value[0]) {
+      case 'u':
+        return 'undefined';
+      case 'n':
+        return value[1];
+      case 'i':
+        return `${value[1]}n`;
+      case 's':
+        return `Symbol(${value[1]})`;
+      case 'h':
+      case 'l':
+        return this.sharedPath(value);
+      case 'hole':
+        return '(absent)';
+      case 'unset':
+      case 'accessor':
+        return `(${value[0]})`;
+      default:
+        return this.reference(value, depth);
+    }
+  }
+
+  /** @type {(ref: Reference, depth: number) => string} One of the boot's is shown as the case found it. */
+  reference(ref, depth) {
+    let node = this.nodeAt(ref);
+    if (!node) return 'an object';
+    const change = ref[0] === 'b' ? this.sources.given?.changes?.[joinReference(ref)] : undefined;
+    if (change) {
+      const items = Object.assign((node.items ?? []).slice(0, change.length), change.items);
+      node = { ...node, props: { ...node.props, ...change.props }, items };
+    }
+    const text = this.node(node, depth);
+    return indexIn(ref, 'b') >= 0 && !node.id && depth === DEPTH ? `${this.sharedPath(ref)} ${text}` : text;
+  }
+
+  /** @type {(node: Format.Node) => string} */
   className({ proto }) {
-    if (proto?.[0] === 'l') return proto[1].replace('.prototype', '');
-    return this.nodeAt(this.nodeAt(proto)?.props?.constructor)?.id?.replace(/~.*/, '') ?? '';
+    if (Array.isArray(proto) && proto[0] === 'l') return proto[1].replace('.prototype', '');
+    const { constructor } = /** @type {{constructor?: Value}} */ (this.nodeAt(proto)?.props ?? {});
+    return this.nodeAt(constructor)?.id?.replace(/~.*/, '') ?? '';
   }
 
-  /** @type {(node: any, depth: number) => string} */
-  node(node, depth) {
-    const { kind, items = [], props = {} } = node;
-    const inner = (/** @type {any} */ value) => this.value(value, depth - 1);
-    /** @type {(list: any[], show: (item: any) => string) => string} */
-    const some = (list, show) =>
-      depth <= 0 && list.length > 0
-        ? '…'
-        : list.slice(0, MOST_ENTRIES).map(show).join(', ') +
-          (list.length > MOST_ENTRIES ? `, … ${list.length} in all` : '');
+  /** @type {(node: Format.Node, depth?: number) => string} */
+  node(node, depth = DEPTH) {
+    const { kind, items = [], props = {}, pattern = ['', ''] } = node;
+    const inner = (/** @type {Value} */ value) => this.value(value, depth - 1);
     switch (kind) {
       case undefined:
       case 'arguments':
-        return this.object(this.className(node), props, depth, some);
+        return this.object(this.className(node), props, depth);
       case 'array':
-        return `[${some(items, inner)}]`;
+        return `[${some(items, depth, inner)}]`;
       case 'function':
         return `function ${node.id ?? '(new)'}`;
       case 'regexp':
-        return `/${clip(node.pattern[0], 60)}/${node.pattern[1]}`;
+        return `/${clip(pattern[0], 60)}/${pattern[1]}`;
       case 'date':
         return `Date(${typeof node.inner === 'number' ? new Date(node.inner).toISOString() : 'invalid'})`;
       case 'error':
         return `${this.className(node) || 'Error'}(${props.message === undefined ? '' : this.value(props.message)})`;
       case 'promise':
-        return 'fulfilled' in node
-          ? `Promise of ${inner(node.fulfilled)}`
-          : 'rejected' in node
-            ? `Promise rejected with ${inner(node.rejected)}`
-            : 'Promise (pending)';
+        if (node.fulfilled !== undefined) return `Promise of ${inner(node.fulfilled)}`;
+        return node.rejected === undefined ? 'Promise (pending)' : `Promise rejected with ${inner(node.rejected)}`;
       case 'view':
-        return `${node.type}(${node.count})`;
+        return `${node.type}(${node.count ?? node.length})`;
       case 'stub':
         return node.of === 'array' ? '[…]' : '{…}';
       default:
-        return `${kind}(${some(node.parts ?? items, inner)})`;
+        return `${kind}(${some(node.parts ?? items, depth, inner)})`;
     }
   }
 
-  /** @type {(name: string, props: Record<string, any>, depth: number, some: (list: any[], show: (item: any) => string) => string) => string} */
-  object(name, props, depth, some) {
+  /** @type {(name: string, props: Record<string, Value>, depth: number) => string} */
+  object(name, props, depth) {
     const data = Object.keys(props).filter((key) => !/^(is[A-Z]|_onChange)/.test(key));
     const compact = name && COMPACT.find((keys) => keys.length === data.length && keys.every((key) => key in props));
     if (compact) return `${name}(${compact.map((key) => this.value(props[key], 0)).join(', ')})`;
@@ -175,6 +189,7 @@ export class Printer {
     if (name && 'uuid' in props) return `${name} ${this.value(props.name || props.type || props.uuid, 0)}`;
     const entries = some(
       Object.keys(props),
+      depth,
       (key) => `${key.replace(/^@@#/, '#')}: ${this.value(props[key], depth - 1)}`,
     );
     return `${name && `${name} `}${entries ? `{ ${entries} }` : '{}'}`;

@@ -3,6 +3,11 @@
 
 import { isObject } from '../value/builtins.js';
 
+/** The messages that engines give their errors. They change with the engine's version, and with the names in the code. */
+export const ENGINE_WORDING =
+  /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
+/** A line of a stack trace, which has the paths and the lines of today's files. */
+const FRAME = /\n {4}at [^\n]*/g;
 const HOOK = /\$\$(?:tp|m|\d+)\./;
 /** A global, and a global as a callee. */
 const GLOBAL = /\(0 , \$\$(?:tp|\d+)\.[sqz]\.([^\s()]+)\)|\$\$(?:tp|\d+)\.[sqz]\./g;
@@ -38,15 +43,27 @@ export function sameButForHooks(recorded, replayed) {
   return fits(a.join('…'), b) || fits(b.join('…'), a);
 }
 
+/** @type {(recorded: unknown, replayed: unknown) => boolean} Whether two texts differ only in the frames of a stack trace. */
+export function sameButForStack(recorded, replayed) {
+  if (typeof recorded !== 'string' || typeof replayed !== 'string') return false;
+  const [a, b] = [recorded, replayed].map((text) => text.replace(FRAME, ''));
+  return a !== recorded && b !== replayed && (a === b || sameButForHooks(a, b));
+}
+
+/** @type {(text: string) => string} For a hash, which must be the same whichever hooks the code has. */
+export const withoutEngineText = (text) => (ENGINE_WORDING.test(text) ? '' : text.replace(FRAME, ''));
+
 /** @type {(text: string) => string} */
 export const plainWording = (text) => (HOOK.test(text) ? partsOf(text).join('(…)') : text);
 
-/** @type {(error: any) => string} */
+/** @type {(error: unknown) => string} */
 export function describeThrown(error) {
   if (!isObject(error)) return String(error);
   const stack = Reflect.getOwnPropertyDescriptor(error, 'stack')?.value;
   if (typeof stack !== 'string') return 'an object';
   // Columns are those of the hooked code; lines are the user's.
   const place = stack.match(/^\s+at (?:.*\()?(?!file:|node:)([^()]+:\d+):\d+\)?$/m);
-  return plainWording(`${error.name}: ${error.message}${place ? ` (${place[1]})` : ''}`);
+  return plainWording(
+    `${Reflect.get(error, 'name')}: ${Reflect.get(error, 'message')}${place ? ` (${place[1]})` : ''}`,
+  );
 }

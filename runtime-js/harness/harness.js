@@ -117,7 +117,12 @@ async function verdicts(command, ids) {
   const args = [command, WORKSPACE, '--cached', '--json', ...ids.map((id) => `--case=${id}`)];
   /** @type {[import('node:child_process').ExecFileException | null, string, string]} */
   const [error, stdout, stderr] = await new Promise((resolve) =>
-    execFile(program(), args, { maxBuffer: 2 ** 30, env: { ...process.env, TRACEPIN_RUNNER: runnerId() } }, (...ending) => resolve(ending)),
+    execFile(
+      program(),
+      args,
+      { maxBuffer: 2 ** 30, env: { ...process.env, TRACEPIN_RUNNER: runnerId() } },
+      (...ending) => resolve(ending),
+    ),
   );
   if (typeof error?.code === 'string')
     throw new Error(`could not run tracepin: ${error.message}\nhelp: install it, or set TRACEPIN to its path`);

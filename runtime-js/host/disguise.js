@@ -7,6 +7,7 @@ import {
   construct,
   defineProperty,
   functionText,
+  getProperty,
   indexOfText,
   sliceText,
 } from '../value/builtins.js';
@@ -16,17 +17,20 @@ const originals = new SafeWeakMap();
 
 /**
  * Puts a Proxy in the place of a built-in function. One that is frozen stays as it is.
- * @type {(holder: any, key: string, traps: ProxyHandler<any>) => any}
+ * @type {(holder: object, key: string, traps: ProxyHandler<any>) => Function}
  */
 export function replaceBuiltin(holder, key, traps) {
-  const original = holder[key];
-  const replacement = new NativeProxy(original, /** @type {any} */ ({ __proto__: null, ...traps }));
+  const original = getProperty(holder, key);
+  const replacement = new NativeProxy(original, /** @type {ProxyHandler<Function>} */ ({ __proto__: null, ...traps }));
   originals.set(replacement, original);
   defineProperty(holder, key, { value: replacement });
   if (original.prototype?.constructor === original)
     defineProperty(original.prototype, 'constructor', { value: replacement });
   return replacement;
 }
+
+/** @type {(replacement: object) => object | undefined} */
+export const originalOf = (replacement) => originals.get(replacement);
 
 /** @type {<T extends object>(replacement: T, original: object) => T} Makes a plain function read like a built-in. */
 export function disguise(replacement, original) {
@@ -54,7 +58,7 @@ export function withoutHooks(text) {
 
 /**
  * @param {import('../value/language.js').Realm} realm
- * @param {(fn: any) => string | undefined} textOf The text of a function that is not simply hooked.
+ * @param {(fn: object) => string | undefined} textOf The text of a function that is not simply hooked.
  */
 export function hideHooks(realm, textOf) {
   replaceBuiltin(realm.own.Function.prototype, 'toString', {

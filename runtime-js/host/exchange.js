@@ -1,15 +1,42 @@
 // The text by which the tape knows a question to the host or an effect on it: `"call",7,"focus",[]`.
 
-import { SafeMap, SafeWeakMap, getOwnPropertyDescriptor, isObject, stringify } from '../value/builtins.js';
-import { LENT, Outgoing } from '../value/outgoing.js';
+import { SafeMap, SafeWeakMap, defineProperty, isObject, plainProperty, stringify } from '../value/builtins.js';
+import { LENT, Outgoing, lentBy } from '../value/outgoing.js';
 import { keyName } from '../value/primitive.js';
-import { LISTENERS, isIndex, limitsFor } from './members.js';
+
+/** @typedef {import('./membrane.js').Host} Host */
+/** @typedef {import('../value/outgoing.js').Limits} Limits */
+
+/**
+ * One thing that the app does to the host.
+ * @typedef {object} Action
+ * @property {Format.Exchange[0]} operation
+ * @property {Host} host
+ * @property {PropertyKey} key
+ * @property {unknown[]} args
+ * @property {Host} [callee] The function that is called or constructed.
+ */
+
+/** The step that stands for the first read since the last step that makes the browser compute styles or layout. */
+export const LAYOUT = '"layout",0,"",[]';
+
+/** @type {Limits} How far the text of an exchange looks into its arguments. An offline run hashes the rest. */
+export const WHOLE = { instances: false, budget: 200_000, depth: 64, characters: Infinity };
+export const CLONED = { ...WHOLE, instances: true };
+export const LOGGED = { instances: false, budget: 50, depth: 2, characters: Infinity };
+
+/** @type {(action: Action) => Limits} */
+export const limitsFor = ({ callee }) =>
+  callee?.roles.has('logs') ? LOGGED : callee?.roles.has('clones') ? CLONED : WHOLE;
+
+/** @type {(key: PropertyKey) => boolean} */
+export const isIndex = (key) => typeof key === 'string' && key[0] >= '0' && key[0] <= '9';
 
 /** @type {Map<PropertyKey, string>} */
 const quoted = new SafeMap();
 const MOST_QUOTED = 50_000;
 
-/** @type {(operation: string, target: number | string, key: PropertyKey) => string} */
+/** @type {(operation: Format.Exchange[0], target: number | string, key: PropertyKey) => string} */
 export function headOf(operation, target, key) {
   let text = quoted.get(key);
   if (text === undefined) {
@@ -19,61 +46,87 @@ export function headOf(operation, target, key) {
   return `"${operation}",${target},${text}`;
 }
 
+/** @type {(host: Host) => number | string} The target of a fact that holds for every object of this one's class. */
+export const classOf = (host) => (host.parent ? `"like ${host.parent.id}"` : host.id);
+
 /**
  * @param {import('../value/outgoing.js').Crossing} crossing
- * @param {string} operation
- * @param {{id: number, name: string}} host
- * @param {PropertyKey} key
- * @param {ArrayLike<any>} args
+ * @param {Action} action
+ * @param {Limits} [limits]
  */
-export function writeExchange(crossing, operation, host, key, args) {
-  const out = new Outgoing(crossing, limitsFor(host.name, typeof key === 'string' ? key : ''));
-  out.text = `${headOf(operation, host.id, key)},`;
-  const reals = out.list(args);
+export function writeExchange(crossing, action, limits = limitsFor(action)) {
+  const out = new Outgoing(crossing, limits);
+  out.text = `${headOf(action.operation, action.host.id, action.key)},`;
+  const reals = out.list(action.args);
   return { out, reals };
 }
 
-/** @type {(callee: import('./membrane.js').Host, args: any[]) => boolean} A read cannot call back. */
-export function isReadCall(callee, args) {
-  if (!callee.reads) return false;
-  for (let i = 0; i < args.length; i++) if (typeof args[i] === 'function') return false;
-  return true;
+/**
+ * A call, as the tape has it. An export of WebAssembly, whose name is its index, may use any memory, so those are
+ * further arguments.
+ * @type {(callee: Host, self: unknown, args: unknown[]) => Action}
+ */
+export function callAction(callee, self, args) {
+  const { membrane, name } = callee;
+  const host = membrane.hostOf(self) ?? membrane.window;
+  if (!isIndex(name) || membrane.memories.length === 0) return { operation: 'call', host, key: name, args, callee };
+  const all = [];
+  for (let i = 0; i < args.length; i++) all[i] = args[i];
+  for (let i = 0; i < membrane.memories.length; i++) all[all.length] = membrane.memories[i].proxy;
+  return { operation: 'call', host, key: name, args: all, callee };
 }
 
-/**
- * The WebAssembly memories that a call may use, as host objects. An exported function's name is its index.
- * @type {(callee: import('./membrane.js').Host) => import('./membrane.js').Host[]}
- */
-export const memoriesOf = (callee) => (isIndex(callee.name) ? callee.membrane.memories : []);
+/** @type {(action: Action, given: object[]) => (object | undefined)[]} The buffers that the host can reach in an effect, in the tape's order. */
+export function buffersOf({ callee, host }, given) {
+  if (!callee || callee.roles.has('keepsBuffers') || callee.roles.has('logs')) return [];
+  const buffers = [];
+  const memories = isIndex(callee.name) ? callee.membrane.memories : [];
+  for (let i = 0; i < memories.length; i++) buffers[i] = lentBy(memories[i])[0];
+  for (let i = 0; i < given.length; i++) buffers[buffers.length] = given[i];
+  const lent = lentBy(host);
+  for (let i = 0; i < lent.length; i++) buffers[buffers.length] = lent[i];
+  return buffers;
+}
 
-/** @type {(host: import('./membrane.js').Host) => any} */
-export const lentBy = (host) => getOwnPropertyDescriptor(host.shadow, LENT)?.value;
+/** @type {(action: Action, given: object[], result: unknown, touch?: (object: object) => void) => void} Notes the buffer that an effect leaves shared with the host. */
+export function noteLending({ operation, callee, host }, given, result, touch) {
+  if (!callee?.roles.has('lends')) return;
+  const lender = operation === 'new' ? host.membrane.hostOf(result) : host;
+  const buffer = operation === 'new' ? given[0] : result;
+  if (!lender || !isObject(buffer)) return;
+  touch?.(lender.proxy);
+  const earlier = lentBy(lender);
+  const all = new host.membrane.realm.own.Array();
+  for (let i = 0; i < earlier.length; i++) {
+    if (earlier[i] === buffer) return;
+    all[i] = earlier[i];
+  }
+  all[all.length] = buffer;
+  defineProperty(lender.shadow, LENT, plainProperty(all));
+}
+
+/** @typedef {{listener: object, place: string}} Listening */
 
 /** Remembers by which effect each listener was first handed to each target, so that removing the wrong one shows. */
 export class Listeners {
   /** @type {WeakMap<object, Map<string, number>>} */
   first = new SafeWeakMap();
 
-  /**
-   * @param {{id: number}} host
-   * @param {string} name
-   * @param {any[]} args
-   * @returns {{listener: object, place: string} | undefined}
-   */
-  static of(host, name, args) {
-    if (!LISTENERS.has(name)) return undefined;
+  /** @type {(action: Action) => Listening | undefined} */
+  static of({ operation, callee, host, args }) {
+    if (operation !== 'call' || !callee?.roles.has('listener')) return undefined;
     const typed = typeof args[0] === 'string';
     const listener = args[typed ? 1 : 0];
     return isObject(listener) ? { listener, place: `${host.id} ${typed ? args[0] : ''}` } : undefined;
   }
 
-  /** @type {(listener: object, place: string) => number | undefined} */
-  find(listener, place) {
+  /** @type {(listening: Listening) => number | undefined} */
+  find({ listener, place }) {
     return this.first.get(listener)?.get(place);
   }
 
-  /** @type {(listener: object, place: string, effect: number) => void} */
-  add(listener, place, effect) {
+  /** @type {(listening: Listening, effect: number) => void} */
+  add({ listener, place }, effect) {
     if (!this.first.has(listener)) this.first.set(listener, new SafeMap());
     this.first.get(listener)?.set(place, effect);
   }

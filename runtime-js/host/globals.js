@@ -14,8 +14,8 @@ import { ABSENT } from './membrane.js';
 
 /**
  * @param {import('./membrane.js').Membrane} membrane
- * @param {(name: string, isFunction: boolean) => any} takeOver Makes a global the app's; returns the host's value or ABSENT.
- * @param {(base: any, exponent: any) => any} power
+ * @param {(name: string, isFunction: boolean) => unknown} takeOver Makes a global the app's; returns the host's value or ABSENT.
+ * @param {(base: number, exponent: number) => number} power
  */
 export function globalHooks(membrane, takeOver, power) {
   const { window, realm } = membrane;
@@ -29,13 +29,13 @@ export function globalHooks(membrane, takeOver, power) {
     throw new realm.own.ReferenceError(`${/** @type {string} */ (key)} is not defined`);
   };
 
-  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean) => any} */
+  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean) => object} */
   const scope = (quiet, strict, has) => {
     const handler = {
       __proto__: null,
-      /** @type {(target: any, key: PropertyKey) => boolean} */
+      /** @type {(target: unknown, key: PropertyKey) => boolean} */
       has: (target, key) => has(key),
-      /** @type {(target: any, key: PropertyKey) => any} */
+      /** @type {(target: unknown, key: PropertyKey) => unknown} */
       get(target, key) {
         const holder = lexicals.get(key);
         if (holder) return getProperty(holder, key);
@@ -44,18 +44,18 @@ export function globalHooks(membrane, takeOver, power) {
         if (value !== ABSENT) return value;
         return quiet ? undefined : missing(key);
       },
-      /** @type {(target: any, key: PropertyKey, value: any) => boolean} */
+      /** @type {(target: unknown, key: PropertyKey, value: unknown) => boolean} */
       set(target, key, value) {
         if (strict && !exists(key)) missing(key);
         return setProperty(lexicals.get(key) ?? window.proxy, key, value);
       },
-      /** @type {(target: any, key: PropertyKey) => boolean} */
+      /** @type {(target: unknown, key: PropertyKey) => boolean} */
       deleteProperty: (target, key) => !lexicals.has(key) && window.deleteProperty(window.shadow, key),
     };
     return new NativeProxy(createObject(null), handler);
   };
 
-  /** @type {(names: string[] | null) => any} For `with`: these names, or with null every global. */
+  /** @type {(names: string[] | null) => object} For `with`: these names, or with null every global. */
   const dynamic = (names) => {
     const listed = new SafeSet();
     for (let i = 0; names && i < names.length; i++) listed.add(names[i]);
@@ -73,7 +73,7 @@ export function globalHooks(membrane, takeOver, power) {
     z: scope(false, true, exists),
     d: dynamic,
     everything,
-    /** @type {(self: any) => any} A function that is found through `with` gets that object as `this`. */
+    /** @type {(self: unknown) => unknown} A function that is found through `with` gets that object as `this`. */
     t: (self) => (self === realm.global || self === everything ? window.proxy : self),
     p: power,
     /** @type {(accessors: object) => void} */
@@ -92,7 +92,7 @@ export function globalHooks(membrane, takeOver, power) {
         defineProperty(realm.global, variables[i], { value, writable: true, enumerable });
       }
     },
-    /** @type {(name: string, value: any) => any} For `var onload = …`, where the host's property stays. */
+    /** @type {(name: string, value: unknown) => unknown} For `var onload = …`, where the host's property stays. */
     keep(name, value) {
       window.set(window.shadow, name, value, window.proxy);
       // The declaration assigns the result to the real property, which must keep what it has.

@@ -11,19 +11,21 @@ export const INEXACT =
     ' ',
   );
 
+/** @typedef {{everything: object, window: object}} GlobalScope For code that is made from text: all globals as one object, and `window`. */
+
 /**
  * @typedef {object} Machine
  * @property {(name: string, live: () => number) => number} series The next value of the clock or of randomness.
- * @property {(name: string, operands: any[], live: () => any) => any} localized
+ * @property {(name: string, operands: unknown[], live: () => unknown) => unknown} localized
  * @property {(index: number, x: number, y: number, result: number) => number} rounded
  * @property {(made: Function, parts: string[]) => Function} compiled Told of each function made from text.
- * @property {() => {everything: any, window: any}} scope
+ * @property {() => GlobalScope} scope
  */
 
 /**
  * @param {import('../value/language.js').Realm} realm
  * @param {Machine} machine
- * @returns {(base: any, exponent: any) => any} What `**` becomes.
+ * @returns {(base: number, exponent: number) => number} What `**` becomes.
  */
 export function patchLanguage(realm, machine) {
   const { global, own } = realm;
@@ -31,11 +33,11 @@ export function patchLanguage(realm, machine) {
   patchClock(realm, machine);
   replaceBuiltin(own.Math, 'random', { apply: (random) => machine.series('random', random) });
   INEXACT.forEach((name, index) => {
-    const original = own.Math[name];
+    const original = Reflect.get(own.Math, name);
     const binary = original.length === 2;
     // A Proxy would make a hot loop several times slower.
-    own.Math[name] = {
-      /** @type {(x: any, y: any, ...more: any[]) => number} */
+    const patched = {
+      /** @type {(x: number, y: number, ...more: number[]) => number} */
       [name](x, y, ...more) {
         if (name === 'hypot' && (more.length > 0 || y === undefined))
           return apply(original, undefined, y === undefined ? [x ?? 0] : [x, y, ...more]);
@@ -44,13 +46,15 @@ export function patchLanguage(realm, machine) {
         return machine.rounded(index, first, second, original(first, second));
       },
     }[name];
-    Object.defineProperty(own.Math[name], 'length', { value: original.length });
+    Reflect.set(own.Math, name, Object.defineProperty(patched, 'length', { value: original.length }));
   });
   replaceBuiltin(own.Array.prototype, 'sort', {
     apply: (sort, list, args) =>
-      typeof args[0] === 'function' && isObject(list) ? sortList(list, args[0]) : apply(sort, list, args),
+      typeof args[0] === 'function' && isObject(list)
+        ? sortList(/** @type {unknown[]} */ (list), args[0])
+        : apply(sort, list, args),
   });
-  /** @type {(holder: any, key: string, plain: (self: any) => any) => void} */
+  /** @type {(holder: object, key: string, plain: (self: number) => unknown) => Function} */
   const localize = (holder, key, plain) =>
     replaceBuiltin(holder, key, {
       apply: (method, self, args) =>
@@ -62,7 +66,7 @@ export function patchLanguage(realm, machine) {
   localize(own.Number.prototype, 'toLocaleString', (number) => +number);
   localize(own.String.prototype, 'localeCompare', (text) => `${text}`);
 
-  /** @type {(Original: any, parts: any[]) => Function} */
+  /** @type {(Original: FunctionConstructor, parts: string[]) => Function} */
   const compile = (Original, parts) => {
     const text = functionText(apply(Original, undefined, parts));
     const { everything, window } = machine.scope();

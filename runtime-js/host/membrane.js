@@ -27,23 +27,26 @@ import {
 import { plainProperty, setPrototypeOf, startsWith } from '../value/builtins.js';
 import { LENT } from '../value/outgoing.js';
 import { WELL_KNOWN } from '../value/primitive.js';
-import { isRead } from './members.js';
 
 /** The answer for a property that the host does not have. */
 export const ABSENT = Symbol('absent');
 /** The id of the global object on every tape. */
 export const WINDOW = 0;
+/** @type {ReadonlySet<Format.Role>} */
+export const NO_ROLES = new SafeSet();
+
+/** @typedef {[enumerable: boolean, value: unknown] | [enumerable: boolean, get: () => unknown, set: () => void]} Described */
 
 /**
  * @typedef {object} Port
- * @property {(host: Host, key: PropertyKey) => any} get
+ * @property {(host: Host, key: PropertyKey) => unknown} get
  * @property {(host: Host, key: PropertyKey) => boolean} has
- * @property {(host: Host) => any[]} keys
- * @property {(host: Host, key: PropertyKey) => any[] | undefined} describe `[enumerable, value]` or `[enumerable, get, set]`.
- * @property {(host: Host, key: PropertyKey, value: any) => boolean} set False if the property is the app's.
+ * @property {(host: Host) => string[]} keys
+ * @property {(host: Host, key: PropertyKey) => Described | undefined} describe
+ * @property {(host: Host, key: PropertyKey, value: unknown) => boolean} set False if the property is the app's.
  * @property {(host: Host, key: PropertyKey) => void} remove
- * @property {(callee: Host, self: any, args: any[]) => any} call
- * @property {(callee: Host, args: any[], target: any) => any} construct
+ * @property {(callee: Host, self: unknown, args: unknown[]) => unknown} call
+ * @property {(callee: Host, args: unknown[], target: Function) => unknown} construct
  * @property {(key: PropertyKey) => boolean} isAppGlobal
  * @property {(host: Host, key: PropertyKey) => void} kept Told after the app has changed a property of its own.
  */
@@ -55,15 +58,15 @@ export class Membrane {
   expandos = new SafeSet();
   /** @type {Host[]} The WebAssembly memories, which any exported function may read or write. */
   memories = [];
-  /** @type {Map<PropertyKey, any>} Globals that need no host. */
+  /** @type {Map<PropertyKey, unknown>} Globals that need no host. */
   local = new SafeMap();
   /** Whether a new expando must be removable, so that a case can be undone without booting again. */
   undoable = false;
   /** @type {Host} */
-  window = /** @type {any} */ (null);
+  window = /** @type {never} */ (null);
 
-  /** @type {(value: any) => Host | undefined} */
-  hostOf = (value) => (value === this.realm.global ? this.window : this.hosts.get(value));
+  /** @type {(value: unknown) => Host | undefined} */
+  hostOf = (value) => (value === this.realm.global ? this.window : this.hosts.get(/** @type {object} */ (value)));
 
   /**
    * @param {import('../value/language.js').Realm} realm
@@ -74,7 +77,7 @@ export class Membrane {
     this.port = port;
   }
 
-  /** @type {(id: number, kind: string, prototype: any, name: string) => Host} */
+  /** @type {(id: number, kind: Format.HostKind, prototype: object | null, name: string) => Host} */
   add(id, kind, prototype, name) {
     const host = new Host(this, id, kind, prototype, name);
     this.hosts.set(host.proxy, host);
@@ -101,32 +104,40 @@ export class Host {
   real = undefined;
   /** Whether a prototype of the app's stands between it and the host's. */
   mixed = false;
+  /** @type {ReadonlySet<Format.Role>} What it does, if it is a function. */
+  roles = NO_ROLES;
 
   /**
    * @param {Membrane} membrane
    * @param {number} id
-   * @param {string} kind `object`, `function` or `array`.
-   * @param {any} prototype
+   * @param {Format.HostKind} kind
+   * @param {object | null} prototype
    * @param {string} name Its class, or a function's name.
    */
   constructor(membrane, id, kind, prototype, name) {
     this.membrane = membrane;
     this.id = id;
     this.name = name;
-    this.reads = kind === 'function' && isRead(name);
-    /** @type {any} */
+    /** @type {object} */
     this.shadow = kind === 'function' ? membrane.realm.natives.callable() : kind === 'array' ? [] : createObject(null);
     deleteProperty(this.shadow, 'name');
     deleteProperty(this.shadow, 'length');
     setPrototypeOf(this.shadow, prototype);
-    /** @type {any} Where the app's own properties are. */
+    /** @type {object} Where the app's own properties are. */
     this.store = this.shadow;
     /** @type {Host | undefined} */
-    this.parent = membrane.hosts.get(prototype);
-    /** @type {any} The built-in prototype at the end of the host's chain. */
+    this.parent = prototype ? membrane.hosts.get(prototype) : undefined;
+    /** @type {object | null} The built-in prototype at the end of the host's chain. */
     this.root = this.parent ? this.parent.root : prototype;
-    /** @type {any} */
+    /** @type {object} */
     this.proxy = new NativeProxy(this.shadow, this);
+  }
+
+  /** @returns {string[]} Its class and those that it inherits from; for a function, its own name first. */
+  interfaces() {
+    const names = [this.name];
+    for (let host = this.parent; host; host = host.parent) names[names.length] = host.name;
+    return names;
   }
 
   /** @type {(key: PropertyKey) => boolean} */
@@ -135,7 +146,7 @@ export class Host {
     return this.membrane.expandos.has(key) && hasOwn(this.shadow, key);
   }
 
-  /** @type {(key: PropertyKey) => any} The object of the app's on which this key is found, if any. */
+  /** @type {(key: PropertyKey) => object | undefined} The object of the app's on which this key is found, if any. */
   holderOf(key) {
     if (this.owns(key)) return this.store;
     if (!this.mixed && !this.membrane.expandos.has(key)) return undefined;
@@ -147,7 +158,7 @@ export class Host {
     return undefined;
   }
 
-  /** @type {(key: PropertyKey, receiver: any) => any} A property, or ABSENT. */
+  /** @type {(key: PropertyKey, receiver: object) => unknown} A property, or ABSENT. */
   find(key, receiver) {
     const { membrane } = this;
     const holder = this.holderOf(key);
@@ -164,22 +175,22 @@ export class Host {
     return value;
   }
 
-  /** @type {(shadow: any, key: PropertyKey, receiver: any) => any} */
+  /** @type {(shadow: object, key: PropertyKey, receiver: object) => unknown} */
   get(shadow, key, receiver) {
     const value = this.find(key, receiver);
     return value === ABSENT ? undefined : value;
   }
 
-  /** @type {(shadow: any, key: PropertyKey) => boolean} */
+  /** @type {(shadow: object, key: PropertyKey) => boolean} */
   has(shadow, key) {
     if (this.holderOf(key) || (this.root && hasProperty(this.root, key))) return true;
     if (this.id === WINDOW && this.membrane.local.has(key)) return true;
     return mayBeHost(key) && this.membrane.port.has(this, key);
   }
 
-  /** @type {(shadow: any, key: PropertyKey, value: any, receiver: any) => boolean} */
+  /** @type {(shadow: object, key: PropertyKey, value: unknown, receiver: object) => boolean} */
   set(shadow, key, value, receiver) {
-    if (key === '__proto__') return setPrototypeOf(receiver, value);
+    if (key === '__proto__') return setPrototypeOf(receiver, /** @type {object} */ (value));
     const holder = this.holderOf(key);
     const found = holder && getOwnPropertyDescriptor(holder, key);
     if (found && !found.writable) {
@@ -192,7 +203,7 @@ export class Host {
     return host.defineProperty(host.shadow, key, holder === host.store ? { value } : plainProperty(value));
   }
 
-  /** @type {(shadow: any, key: PropertyKey, descriptor: PropertyDescriptor) => boolean} */
+  /** @type {(shadow: object, key: PropertyKey, descriptor: PropertyDescriptor) => boolean} */
   defineProperty(shadow, key, descriptor) {
     // A Proxy may only report a fixed property that its target has.
     if (this.store !== shadow && descriptor.configurable === false) defineProperty(shadow, key, descriptor);
@@ -203,7 +214,7 @@ export class Host {
     return done;
   }
 
-  /** @type {(shadow: any, key: PropertyKey) => boolean} */
+  /** @type {(shadow: object, key: PropertyKey) => boolean} */
   deleteProperty(shadow, key) {
     if (!this.owns(key)) {
       if (mayBeHost(key)) this.membrane.port.remove(this, key);
@@ -214,7 +225,7 @@ export class Host {
     return done;
   }
 
-  /** @type {(shadow: any, key: PropertyKey) => PropertyDescriptor | undefined} */
+  /** @type {(shadow: object, key: PropertyKey) => PropertyDescriptor | undefined} */
   getOwnPropertyDescriptor(shadow, key) {
     if (hasOwn(shadow, key) && key !== LENT) return getOwnPropertyDescriptor(shadow, key);
     if (this.owns(key)) return { ...getOwnPropertyDescriptor(this.store, key), configurable: true };
@@ -229,7 +240,7 @@ export class Host {
     const seen = new SafeSet();
     /** @type {(string | symbol)[]} */
     const keys = [];
-    /** @type {(list: any[]) => void} */
+    /** @type {(list: (string | symbol)[]) => void} */
     const add = (list) => {
       for (let i = 0; i < list.length; i++) {
         const hidden = list[i] === LENT || (typeof list[i] === 'string' && startsWith(list[i], '$$'));
@@ -244,7 +255,7 @@ export class Host {
     return keys;
   }
 
-  /** @type {(shadow: any, prototype: any) => boolean} */
+  /** @type {(shadow: object, prototype: object | null) => boolean} */
   setPrototypeOf(shadow, prototype) {
     this.mixed = true;
     return setPrototypeOf(shadow, prototype);
@@ -255,25 +266,27 @@ export class Host {
     return false;
   }
 
-  /** @type {(shadow: any, self: any, args: any[]) => any} */
+  /** @type {(shadow: object, self: unknown, args: unknown[]) => unknown} */
   apply(shadow, self, args) {
     const { membrane } = this;
     const receiver = self === undefined || self === null ? membrane.window.proxy : self;
     return membrane.port.call(
       this,
       receiver,
-      this.name === 'define' && typeof args[1] === 'function' ? withDefinition(args) : args,
+      this.roles.has('defines') && typeof args[1] === 'function' ? withDefinition(args, args[1]) : args,
     );
   }
 
-  /** @type {(shadow: any, args: any[], target: any) => any} */
+  /** @type {(shadow: object, args: unknown[], target: Function) => object} */
   construct(shadow, args, target) {
     const made = this.membrane.port.construct(this, args, target);
     if (target !== this.proxy && isObject(made)) setPrototypeOf(made, target.prototype);
-    return made;
+    return /** @type {object} */ (made);
   }
 }
 setPrototypeOf(Host.prototype, null);
+
+/** @typedef {{callbacks: string[], observedAttributes: unknown, formAssociated: unknown}} ElementDefinition */
 
 const LIFECYCLE = [
   'connected',
@@ -288,16 +301,16 @@ const LIFECYCLE = [
 
 /**
  * The arguments of `customElements.define`, and as a fourth what the host would read from the class.
- * @type {(args: any[]) => any[]}
+ * @type {(args: unknown[], Class: Function) => [unknown, Function, unknown, ElementDefinition]}
  */
-function withDefinition(args) {
+function withDefinition(args, Class) {
   const definition = createObject(null);
   definition.callbacks = [];
   for (let i = 0; i < LIFECYCLE.length; i++) {
-    if (args[1].prototype[`${LIFECYCLE[i]}Callback`])
+    if (Class.prototype[`${LIFECYCLE[i]}Callback`])
       definition.callbacks[definition.callbacks.length] = `${LIFECYCLE[i]}Callback`;
   }
-  definition.observedAttributes = args[1].prototype.attributeChangedCallback && args[1].observedAttributes;
-  definition.formAssociated = args[1].formAssociated;
-  return [args[0], args[1], args[2], definition];
+  definition.observedAttributes = Class.prototype.attributeChangedCallback && getProperty(Class, 'observedAttributes');
+  definition.formAssociated = getProperty(Class, 'formAssociated');
+  return [args[0], Class, args[2], definition];
 }

@@ -5,9 +5,9 @@
 const PLAIN_INSERTION = 8;
 const MERGE_FROM = 64;
 
-/** @typedef {(a: any, b: any) => number} Comparator */
+/** @typedef {(a: unknown, b: unknown) => number} Comparator */
 
-/** @type {(items: any[], low: number, high: number, compare: Comparator) => number} The end of the leading run, made ascending. */
+/** @type {(items: unknown[], low: number, high: number, compare: Comparator) => number} The end of the leading run, made ascending. */
 function leadingRun(items, low, high, compare) {
   const descending = compare(items[low + 1], items[low]) < 0;
   let end = low + 2;
@@ -20,7 +20,7 @@ function leadingRun(items, low, high, compare) {
   return end;
 }
 
-/** @type {(items: any[], low: number, high: number, compare: Comparator) => void} */
+/** @type {(items: unknown[], low: number, high: number, compare: Comparator) => void} */
 function insertionSort(items, low, high, compare) {
   for (let next = high - low < PLAIN_INSERTION ? low + 1 : leadingRun(items, low, high, compare); next < high; next++) {
     const item = items[next];
@@ -35,7 +35,7 @@ function insertionSort(items, low, high, compare) {
   }
 }
 
-/** @type {(items: any[], low: number, high: number, compare: Comparator) => void} */
+/** @type {(items: unknown[], low: number, high: number, compare: Comparator) => void} */
 function sortRange(items, low, high, compare) {
   if (high - low < MERGE_FROM) return insertionSort(items, low, high, compare);
   const middle = (low + high) >>> 1;
@@ -49,7 +49,7 @@ function sortRange(items, low, high, compare) {
   }
 }
 
-/** @type {(list: any, compare: Comparator) => any} Sorts in place: `undefined` goes last, and holes after it. */
+/** @type {(list: unknown[], compare: Comparator) => unknown} Sorts in place: `undefined` goes last, and holes after it. */
 export function sortList(list, compare) {
   const length = list.length >>> 0;
   const items = [];

@@ -4,66 +4,68 @@
 import { apply, construct, getProperty, inherits, isArray, stringify } from '../value/builtins.js';
 
 /**
- * @typedef {object} Side
+ * @typedef {object} TurnPort
  * @property {import('../value/language.js').Realm} realm
- * @property {() => {everything: any, window: any}} scope
- * @property {(operation: string, value: any) => any} report An effect that tells the host how a turn ended; returns what it gets.
+ * @property {() => import('./language.js').GlobalScope} scope
+ * @property {(operation: Format.Exchange[0], value: unknown) => unknown} report An effect that tells the host how a turn ended; returns what it gets.
  */
 
-/** @type {(this: any, key: string, value: any) => any} Old toolkits give every array a `toJSON` that makes it a string. */
+/** @typedef {Exclude<Format.Turn, 'script' | 'settle'>} CodeTurn */
+
+/** @type {(this: Record<string, unknown>, key: string, value: unknown) => unknown} Old toolkits give every array a `toJSON` that makes it a string. */
 function withoutAddedToJson(key, value) {
   return typeof value === 'string' && isArray(this[key]) ? this[key] : value;
 }
 
-/** @type {Record<string, (side: Side, operands: any[]) => any>} */
+/** @type {Record<CodeTurn, (port: TurnPort, operands: any[]) => unknown>} */
 const TURNS = {
-  call(side, { 0: fn, 1: self, 2: args, 3: wanted }) {
+  call(port, { 0: fn, 1: self, 2: args, 3: wanted }) {
     const result = apply(fn, self, args);
     // An `on…` handler speaks only by returning true or false.
     const heard = wanted === 'flag' ? typeof result === 'boolean' : wanted && result !== undefined;
-    return heard ? side.report('return', result) : undefined;
+    return heard ? port.report('return', result) : undefined;
   },
-  construct: (side, { 0: Class }) => side.report('return', construct(Class, [])),
-  invoke: (side, { 0: self, 1: name, 2: args }) => void apply(self[name], self, args),
-  get(side, { 0: object, 1: key }) {
+  construct: (port, { 0: Class }) => port.report('return', construct(Class, [])),
+  invoke: (port, { 0: self, 1: name, 2: args }) => void apply(self[name], self, args),
+  get(port, { 0: object, 1: key }) {
     const value = getProperty(object, key);
-    return value === undefined ? undefined : side.report('return', value);
+    return value === undefined ? undefined : port.report('return', value);
   },
-  handler(side, { 0: source, 1: { 0: self, 1: event, 2: form } }) {
-    const { everything, window } = side.scope();
+  handler(port, { 0: source, 1: { 0: self, 1: event, 2: form } }) {
+    const { everything, window } = port.scope();
     const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (event) {${source}\n}`;
-    const handler = side.realm.own.Function('$$scope', '$$document', '$$form', '$$self', body);
-    return TURNS.call(side, [
-      handler(everything, window.document, form ?? { __proto__: null }, self),
+    const handler = port.realm.own.Function('$$scope', '$$document', '$$form', '$$self', body);
+    return TURNS.call(port, [
+      handler(everything, getProperty(window, 'document'), form ?? { __proto__: null }, self),
       self,
       [event],
       'flag',
     ]);
   },
   // An expression of the states file. `done` is only there in the page.
-  evaluate(side, { 0: source, 1: kind, 2: done }) {
-    const { everything, window } = side.scope();
-    const run = side.realm.own.Function('$$scope', '$$source', 'with ($$scope) return eval($$source)');
-    /** @type {(ok: boolean, value: any) => void} */
+  evaluate(port, { 0: source, 1: kind, 2: done }) {
+    const { everything, window } = port.scope();
+    const run = port.realm.own.Function('$$scope', '$$source', 'with ($$scope) return eval($$source)');
+    /** @type {(ok: boolean, value: unknown) => void} */
     const finish = (ok, value) => {
       if (!ok) return done?.(false, value);
       const text =
         kind === 'eval' ? 'null' : (stringify(kind === 'waitUntil' ? !!value : value, withoutAddedToJson) ?? 'null');
-      if (kind !== 'eval') side.report(kind, text);
+      if (kind !== 'eval') port.report(kind, text);
       return done?.(true, text);
     };
     const value = apply(run, window, [everything, kind === 'snapshot' ? `(${source}\n)` : source]);
-    if (inherits(side.realm.own.Promise.prototype, value)) side.realm.natives.whenSettled(value, finish);
+    if (inherits(port.realm.own.Promise.prototype, Object(value))) port.realm.natives.whenSettled(value, finish);
     else finish(true, value);
   },
 };
 
-/** @type {(side: Side, kind: string, operands: any[]) => any} What the app throws is an effect too. */
-export function performTurn(side, kind, operands) {
+/** @type {(port: TurnPort, kind: CodeTurn, operands: unknown[]) => unknown} What the app throws is an effect too. */
+export function performTurn(port, kind, operands) {
   try {
-    return TURNS[kind](side, operands);
+    return TURNS[kind](port, operands);
   } catch (error) {
-    side.report('throw', error);
+    port.report('throw', error);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 // Looks through all the calls of a tape for those in which a mutant would compute something else.
 
+import { callHooks } from '../offline/call-hooks.js';
 import { readJson } from '../offline/files.js';
 import { Session } from '../offline/session.js';
 import { loadSwitched, switchboard } from './switches.js';
@@ -31,48 +32,37 @@ class Choice {
 }
 
 /**
- * @param {{program: string, tape: string, mutants: Record<string, number[]>}} job The mutants are listed by function id.
+ * @param {Extract<Format.Job, {job: 'infections'}>} job
  * @returns {Record<string, number[]>} The ordinals of the calls, by function id.
  */
 export function infections(job) {
+  /** @type {Format.Tape} */
   const tape = readJson(job.tape);
   const session = new Session(loadSwitched(job.program), tape, 'calls');
-  const { monitor, turns, program } = session;
+  const { monitor } = session;
   const mutantsOf = new Map(Object.entries(job.mutants));
   const choices = new Map([...mutantsOf.values()].flat().map((mutant) => [mutant, new Choice()]));
-  const counts = new Float64Array(program.functions.length);
   /** @type {Frame[]} */
   const stack = [];
 
-  /** @type {(frame: Frame, result: any) => void} */
+  /** @type {(frame: Frame, result: unknown) => void} */
   const close = (frame, result) => {
     stack.length = Math.max(0, stack.lastIndexOf(frame));
     const steps = monitor.steps - frame.start;
     if (!frame.infected || frame.fn.id === null || steps > MOST_STEPS) return;
     for (const mutant of frame.infected) choices.get(mutant)?.offer(frame, `${steps} ${typeof result} ${!result}`);
   };
-  session.install(({ functions }) => {
-    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
-    const open = (/** @type {number} */ number) => {
-      const fn = functions[number];
-      return stack[stack.push({ fn, ordinal: counts[fn.index]++, start: monitor.steps, infected: null }) - 1];
-    };
-    /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
-    const around = (number, scope, self, args, target, body) => {
-      enter();
-      const frame = open(number);
-      let result;
-      try {
-        result = Reflect.apply(body, self, args);
-        // What runs after an `await` or a `yield` has no frame, so any mutant of such a function may be infected.
-        for (const mutant of mutantsOf.get(frame.fn.id ?? '') ?? []) (frame.infected ??= new Set()).add(mutant);
-        return result;
-      } finally {
-        close(frame, result);
-      }
-    };
-    return { e: enter, c: open, x: close, w: around };
-  });
+  /** @type {import('../offline/call-hooks.js').CallListener<Frame>} */
+  const listener = {
+    open: ({ fn, ordinal }) => stack[stack.push({ fn, ordinal, start: monitor.steps, infected: null }) - 1],
+    close,
+    // What runs after an `await` or a `yield` has no frame, so any mutant of such a function may be infected.
+    afterMoved(frame, _result, threw) {
+      if (!frame || threw) return;
+      for (const mutant of mutantsOf.get(frame.fn.id ?? '') ?? []) (frame.infected ??= new Set()).add(mutant);
+    },
+  };
+  session.install(callHooks(session, listener));
 
   // A difference that the innermost call does not show cannot show in its callers.
   switchboard.observer = (mutant, isInfected) => {
@@ -81,9 +71,7 @@ export function infections(job) {
   };
   try {
     monitor.restart(50 * tape.work + 1e7);
-    turns.runTo(tape.boot);
-    session.booting = false;
-    turns.runTo(Infinity);
+    session.runWholeTape();
   } finally {
     switchboard.observer = null;
   }

@@ -1,75 +1,67 @@
 // The jobs of a mutation run: which tests of a tape reach each mutant, and whether one of them fails with it.
 
+import { Tolerance } from '../compare/tolerance.js';
+import { PATIENCE } from '../offline/alignment.js';
 import { readJson, readLines } from '../offline/files.js';
+import { checkBoot } from '../replay/boot-test.js';
 import { BootedProgram } from '../replay/booted.js';
-import { stateVerdict } from '../replay/jobs.js';
+import { replayState } from '../replay/state-replay.js';
 import { loadSwitched, switchboard, withMutant } from './switches.js';
 
-/**
- * @typedef {object} Job
- * @property {string} program
- * @property {string} tape
- * @property {string} boot
- * @property {string} cases
- * @property {any} tolerance
- * @property {any} [bootAccepted]
- * @property {any} [accepted]
- */
-
-/** @typedef {'boot' | 'state' | number} Test A case goes by its line in the file of cases. */
-/** @typedef {{verdict: string, message?: string, load?: boolean}} Finding */
-/** @typedef {(line: object) => void} Send */
+/** @typedef {import('../compare/findings.js').Findings} Findings */
 
 const [REACHED, INFECTED] = [1, 2];
 
 /** The tests of one tape. Each file is read once, when it is first needed. */
 class TapeTests {
-  /** @param {Job} job */
-  constructor(job) {
-    this.job = job;
-    this.program = loadSwitched(job.program);
-    this.tape = readJson(job.tape);
-    this.lines = readLines(job.cases);
-    /** @type {any[]} */
-    this.items = [];
-    /** @type {any} The recorded boot. */
-    this.stored = undefined;
+  /** @type {import('../replay/jobs.js').CaseLine[]} */
+  items = [];
+  /** @type {Format.StoredBoot | undefined} */
+  stored = undefined;
+
+  /** @param {Format.TapeFiles} files */
+  constructor(files) {
+    this.files = files;
+    this.program = loadSwitched(files.program);
+    /** @type {Format.Tape} */
+    this.tape = readJson(files.tape);
+    this.lines = readLines(files.cases);
   }
 
   /** Boots with the mutant that is active. */
   boot() {
-    this.stored ??= readJson(this.job.boot);
-    return new BootedProgram(this.program, this.tape, this.stored, this.job.tolerance);
+    this.stored ??= /** @type {Format.StoredBoot} */ (readJson(this.files.boot));
+    return new BootedProgram(this.program, this.tape, this.stored, this.files);
   }
 
-  /** @type {(booted: BootedProgram, line: number) => {finding: Finding | null, steps: number}} */
+  /** @type {(booted: BootedProgram, line: number) => ReturnType<BootedProgram['check']>} */
   check(booted, line) {
     return booted.check((this.items[line] ??= JSON.parse(this.lines[line])));
   }
 
-  /** @returns {Finding | null} */
   playState() {
-    const verdict = stateVerdict(this.program, this.tape, this.job);
-    return verdict.verdict === 'passed' ? null : /** @type {Finding} */ (verdict);
+    const { tolerance, accepted } = this.files;
+    return replayState(this.program, this.tape, {
+      tolerance: new Tolerance(tolerance),
+      patience: PATIENCE.none,
+      accepted,
+    }).findings;
   }
 }
 
-/** @type {(finding: Finding | null, job: {lenient: boolean}) => finding is Finding} */
-const isRed = (finding, { lenient }) => finding !== null && (finding.verdict === 'failed' || !lenient);
+/** @type {(findings: Findings, lenient: boolean) => boolean} */
+const isRed = (findings, lenient) => (lenient ? findings.verdict === 'failed' : !findings.passed);
 
-/**
- * Runs each test with no mutant, and tells which switches it passes.
- * @type {(job: Job & {mutants: number, state: boolean, lenient: boolean}, send: Send) => object}
- */
+/** @type {(job: Extract<Format.Job, {job: 'reach'}>, send: (line: Format.Reached) => void) => object} */
 export function reach(job, send) {
-  const tests = new TapeTests(job);
+  const tests = new TapeTests(job.tests);
   const levels = new Uint8Array(job.mutants);
   /** @type {number[]} */
   let passed = [];
-  /** @type {(test: Test, finding: Finding | null, steps: number) => void} */
-  const report = (test, finding, steps) => {
+  /** @type {(test: Format.Slot, findings: Findings, steps: number) => void} */
+  const report = (test, findings, steps) => {
     const at = (/** @type {number} */ level) => passed.filter((mutant) => levels[mutant] === level);
-    const message = isRed(finding, job) ? (finding.message ?? '') : undefined;
+    const message = isRed(findings, job.lenient) ? (findings.message ?? '') : undefined;
     send({ test, message, steps, reached: at(REACHED), infected: at(INFECTED) });
     for (const mutant of passed) levels[mutant] = 0;
     passed = [];
@@ -80,10 +72,10 @@ export function reach(job, send) {
   };
   try {
     const booted = tests.boot();
-    report('boot', booted.checkBoot(job.bootAccepted).finding, booted.bootRun?.steps ?? 0);
+    report('boot', checkBoot(booted).findings, booted.bootRun.steps);
     for (const line of tests.lines.keys()) {
-      const { finding, steps } = tests.check(booted, line);
-      report(line, finding, steps);
+      const { findings, run } = tests.check(booted, line);
+      report(line, findings, run?.steps ?? 0);
     }
     if (job.state) report('state', tests.playState(), tests.tape.work);
   } finally {
@@ -93,26 +85,22 @@ export function reach(job, send) {
 }
 
 /**
- * Runs each mutant's tests up to the first that fails. Tests that start with the boot get a realm of their own;
- * the others share one that booted with no mutant.
- * @type {(job: Job & {lenient: boolean, trials: {mutant: number, tests: Test[]}[]}, send: Send) => object}
+ * Tests that start with the boot get a realm of their own; the others share one that booted with no mutant.
+ * @type {(job: Extract<Format.Job, {job: 'trials'}>, send: (line: Format.TrialLine) => void) => object}
  */
 export function trials(job, send) {
-  const tests = new TapeTests(job);
+  const tests = new TapeTests(job.tests);
   /** @type {BootedProgram | undefined} */
   let shared;
 
-  /** @type {(mutant: number, line: number) => Finding | null} */
-  const checkShared = (mutant, line) => {
-    const run = () => withMutant(mutant, () => tests.check(/** @type {BootedProgram} */ (shared), line).finding);
-    const finding = run();
-    if (!isRed(finding, job) || !isRed(tests.check(/** @type {BootedProgram} */ (shared), line).finding, job))
-      return finding;
+  /** @type {(booted: BootedProgram, mutant: number, line: number) => Findings} */
+  const checkShared = (booted, mutant, line) => {
+    const run = (/** @type {BootedProgram} */ on) => withMutant(mutant, () => tests.check(on, line).findings);
+    const findings = run(booted);
+    if (!isRed(findings, job.lenient) || !isRed(tests.check(booted, line).findings, job.lenient)) return findings;
     // The case fails with no mutant too, so this one or an earlier one has left something behind.
-    shared = tests.boot();
-    const again = run();
     shared = undefined;
-    return again;
+    return run(tests.boot());
   };
 
   for (const { mutant, tests: list } of job.trials) {
@@ -125,14 +113,16 @@ export function trials(job, send) {
       }
       send({ mutant, test });
       const runAlone = () => {
-        if (test === 'boot') return (own = tests.boot()).checkBoot(job.bootAccepted).finding;
-        return test === 'state' ? tests.playState() : tests.check(/** @type {BootedProgram} */ (own), test).finding;
+        if (test === 'boot') return checkBoot((own = tests.boot())).findings;
+        return test === 'state' ? tests.playState() : tests.check(/** @type {BootedProgram} */ (own), test).findings;
       };
-      const finding = typeof test === 'number' && !own ? checkShared(mutant, test) : withMutant(mutant, runAlone);
-      if (!isRed(finding, job)) continue;
+      const findings =
+        typeof test === 'number' && !own && shared ? checkShared(shared, mutant, test) : withMutant(mutant, runAlone);
+      if (!isRed(findings, job.lenient)) continue;
       // The switches shift lines, so the place of an error would mislead.
-      const message = (finding.message ?? '').split('\n')[0].replace(/ \([^()]+:\d+\)$/, '');
-      send({ mutant, test, verdict: finding.verdict, message, load: finding.load && !message.startsWith('it hangs') });
+      const message = (findings.message ?? '').split('\n')[0].replace(/ \([^()]+:\d+\)$/, '');
+      const load = findings.toAnswer().load && !findings.failure?.isHang;
+      send({ mutant, test, message, load });
       break;
     }
   }

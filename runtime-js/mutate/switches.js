@@ -26,7 +26,7 @@ export function withMutant(mutant, run) {
   }
 }
 
-/** @type {(operator: string, a: any, b: any) => any} It is also compiled in the app's realm, so it uses no outer name. */
+/** @type {(operator: string, a: any, b: any) => unknown} It is also compiled in the app's realm, so it uses no outer name. */
 function compute(operator, a, b) {
   // prettier-ignore
   switch (operator) {
@@ -54,7 +54,7 @@ function compute(operator, a, b) {
   }
 }
 
-/** @type {(value: any) => boolean} Whether an operator can neither run the app's code on it nor throw. */
+/** @type {(value: unknown) => boolean} Whether an operator can neither run the app's code on it nor throw. */
 const isPlain = (value) =>
   typeof value === 'number' || typeof value === 'string' || typeof value === 'boolean' || value == null;
 
@@ -66,7 +66,7 @@ function isOn(mutant, isInfected) {
 
 /** The methods are called as `crates/tracepin-mutate/src/switches.rs` shows. */
 class Switches {
-  /** @type {any} The left operand of the last `stops`. */
+  /** @type {unknown} The left operand of the last `stops`. */
   left;
 
   /** @param {typeof compute} computeInRealm An error that an operator throws must be of the app's realm. */
@@ -79,12 +79,12 @@ class Switches {
     return isOn(mutant, true);
   }
 
-  /** @type {(mutant: number, value: any) => any} */
+  /** @type {(mutant: number, value: unknown) => unknown} */
   always(mutant, value) {
     return isOn(mutant, !value) || value;
   }
 
-  /** @type {(mutant: number, value: any) => any} */
+  /** @type {(mutant: number, value: unknown) => unknown} */
   never(mutant, value) {
     return !isOn(mutant, !!value) && value;
   }
@@ -94,27 +94,27 @@ class Switches {
     return isOn(mutant, true) !== value;
   }
 
-  /** @type {(mutant: number, value: any) => any} */
+  /** @type {(mutant: number, value: unknown) => unknown} */
   nothing(mutant, value) {
     return isOn(mutant, value !== undefined) ? undefined : value;
   }
 
-  /** @type {(left: any, mutant: number, written: string, mutated: string) => boolean} Whether `&&`, `||` or `??` ends at its left operand. */
+  /** @type {(left: unknown, mutant: number, written: string, mutated: string) => boolean} Whether `&&`, `||` or `??` ends at its left operand. */
   stops(left, mutant, written, mutated) {
     const operator = isOn(mutant, true) ? mutated : written;
     this.left = left;
     return operator === '&&' ? !left : operator === '||' ? !!left : left !== undefined && left !== null;
   }
 
-  /** @type {(a: any, b: any, written: string, first: number, one: string, second?: number, other?: string) => any} */
+  /** @type {(a: unknown, b: unknown, written: string, first: number, one: string, second?: number, other?: string) => unknown} */
   binary(a, b, written, first, one, second, other) {
     const { active, observer } = switchboard;
     const arePlain = isPlain(a) && isPlain(b);
     if (observer) {
-      const differs = (/** @type {any} */ operator) =>
+      const differs = (/** @type {string} */ operator) =>
         !arePlain || !Object.is(compute(written, a, b), compute(operator, a, b));
       observer(first, differs(one));
-      if (second !== undefined) observer(second, differs(other));
+      if (second !== undefined) observer(second, differs(`${other}`));
     }
     const operator = /** @type {string} */ (active === first ? one : active === second ? other : written);
     return arePlain || operator === '===' || operator === '!=='

@@ -4,16 +4,16 @@ import { types } from 'node:util';
 import { disguise, replaceBuiltin } from '../host/disguise.js';
 
 /** @typedef {import('./realm.js').OfflineRealm} OfflineRealm */
-/** @typedef {(value: any, levels: number) => void} NoteLevels */
+/** @typedef {(value: unknown, levels: number) => void} NoteLevels */
 
 /**
  * Puts a plain method in a built-in's place, which is several times quicker than a Proxy.
- * @type {(holder: any, key: string | symbol, call: (method: Function, self: any, args: any[]) => any) => void}
+ * @type {(holder: object, key: string | symbol, call: (method: Function, self: unknown, args: any[]) => unknown) => void}
  */
 export function wrapBuiltin(holder, key, call) {
-  const method = holder[key];
+  const method = Reflect.get(holder, key);
   const { wrapper } = {
-    /** @param {any[]} args */
+    /** @param {unknown[]} args */
     wrapper(...args) {
       return call(method, this, args);
     },
@@ -41,10 +41,7 @@ export function numberSymbols({ global, nameSymbol }, isNumbering) {
 
 /** @type {(realm: OfflineRealm) => void} */
 export function openWeakCollections({ own, weak }) {
-  for (const [Class, write] of [
-    [own.WeakMap, 'set'],
-    [own.WeakSet, 'add'],
-  ]) {
+  for (const [write, Class] of Object.entries({ set: own.WeakMap, add: own.WeakSet })) {
     replaceBuiltin(Class.prototype, write, {
       apply(method, self, args) {
         const result = Reflect.apply(method, self, args);
@@ -62,25 +59,48 @@ export function openWeakCollections({ own, weak }) {
   }
 }
 
-/** @type {(realm: OfflineRealm, monitor: import('./monitor.js').Monitor, noteLevels: NoteLevels) => void} */
-export function noteOperands({ own, bound, names }, monitor, noteLevels) {
-  /** @type {(self: any, args: any[]) => void} */
-  const noteAll = (self, args) => {
-    if (monitor.on) for (const value of [self, ...args]) noteLevels(value, 1);
-  };
-  /** @type {(method: Function, self: any, args: any[]) => any} */
-  const noting = (method, self, args) => {
-    noteAll(self, args);
-    return Reflect.apply(method, self, args);
+/** @type {(realm: OfflineRealm, note: (value: unknown) => void) => void} `note` gets all that a bound built-in is called with. */
+export function openBoundFunctions({ own, bound, names }, note) {
+  /** @type {ProxyHandler<Function>} `list.push.bind(list)` reaches the list with no hook between. */
+  const noting = {
+    apply(method, self, args) {
+      [self, ...args].forEach(note);
+      return Reflect.apply(method, self, args);
+    },
   };
   replaceBuiltin(own.Function.prototype, 'bind', {
     apply(bind, target, args) {
-      // `list.push.bind(list)` reaches the list with no hook between.
-      const made = Reflect.apply(bind, names.has(target) ? new Proxy(target, { apply: noting }) : target, args);
+      const made = Reflect.apply(bind, names.has(target) ? new Proxy(target, noting) : target, args);
       bound.set(made, [target, ...args]);
       return made;
     },
   });
+}
+
+/** @type {(realm: OfflineRealm) => void} The engine makes its own errors without these constructors. */
+export function markOwnErrors({ global, ownErrors }) {
+  const mark = (/** @type {object} */ error) => (ownErrors.add(error), error);
+  for (const name of ['RangeError', 'ReferenceError', 'SyntaxError', 'TypeError']) {
+    /** @type {Function} */
+    const replacement = replaceBuiltin(global, name, {
+      apply: (Class, _self, args) => mark(Reflect.construct(Class, args)),
+      // A stack trace starts after the frame of the target, and the replacement has none.
+      construct: (Class, args, target) => mark(Reflect.construct(Class, args, target === replacement ? Class : target)),
+    });
+  }
+}
+
+/** @type {(realm: OfflineRealm, monitor: import('./monitor.js').Monitor, noteLevels: NoteLevels) => void} */
+export function noteOperands({ own }, monitor, noteLevels) {
+  /** @type {(self: unknown, args: unknown[]) => void} */
+  const noteAll = (self, args) => {
+    if (monitor.on) for (const value of [self, ...args]) noteLevels(value, 1);
+  };
+  /** @type {(method: Function, self: unknown, args: unknown[]) => unknown} */
+  const noting = (method, self, args) => {
+    noteAll(self, args);
+    return Reflect.apply(method, self, args);
+  };
   // An operator converts its operands through these.
   wrapBuiltin(own.Date.prototype, Symbol.toPrimitive, noting);
   wrapBuiltin(own.Object.prototype, 'valueOf', noting);
@@ -88,7 +108,7 @@ export function noteOperands({ own, bound, names }, monitor, noteLevels) {
   for (const key of ['assign', 'freeze', 'seal', 'preventExtensions', 'setPrototypeOf', 'values', 'entries'])
     wrapBuiltin(own.Object, key, noting);
   wrapBuiltin(own.Array.prototype, 'flatMap', (method, list, [callback, self]) => {
-    /** @type {(...args: any[]) => any} */
+    /** @type {(...args: unknown[]) => unknown} */
     const noted = (...args) => {
       const result = Reflect.apply(callback, self, args);
       noteAll(result, []);
@@ -97,7 +117,7 @@ export function noteOperands({ own, bound, names }, monitor, noteLevels) {
     return Reflect.apply(method, list, [typeof callback === 'function' ? noted : callback]);
   });
 
-  /** @type {[any, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
+  /** @type {[object, string, number, number][]} Holder, name, which argument (-1 for the receiver), and how deep. */
   const deep = [
     [own.JSON, 'stringify', 0, Infinity],
     [own.Object, 'defineProperties', 1, 2],

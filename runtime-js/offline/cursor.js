@@ -1,13 +1,12 @@
 // A run's place on a tape: the steps that it still owes, and the reads that are true there.
 
+import { LAYOUT } from '../host/exchange.js';
 import { seek } from './tape.js';
 
-/**
- * Where a run left the tape. An effect that is missing or extra has null on one side.
- * @typedef {{at: number, recorded: string | null, replayed: string | null}} Deviation
- */
-
 const LOOK_AHEAD = 200;
+
+/** @type {(step: Format.Step | undefined) => boolean} A read may move across the start of a script, or across another read. */
+const changesNothing = (step) => step?.turn === 'script' || step?.do === LAYOUT;
 
 export class Cursor {
   /** Which range of the plan, and which step, come next. */
@@ -17,7 +16,7 @@ export class Cursor {
   taken = 0;
 
   /**
-   * @param {import('./tape.js').Tape} tape
+   * @param {Format.Tape} tape
    * @param {number[]} plan The steps that the run owns, as pairs of start and end.
    * @param {number} epoch Where it starts.
    * @param {number} until The last epoch at which it may read.
@@ -31,7 +30,7 @@ export class Cursor {
     this.next = plan.length > 0 && plan[0] < plan[1] ? plan[0] : -1;
   }
 
-  /** @returns {import('./tape.js').Step | undefined} */
+  /** @returns {Format.Step | undefined} */
   peek() {
     return this.next < 0 ? undefined : this.tape.steps[this.next];
   }
@@ -61,23 +60,25 @@ export class Cursor {
     return repetition;
   }
 
-  /** @type {(list: any[], repetition: number) => any} The answer here, or undefined. */
-  read(list, repetition) {
-    let [low, high] = [this.epoch, this.next < 0 ? this.until : this.next];
-    let at = seek(list, 3, low);
-    if (!(list[at] <= high)) {
-      // Code may have moved from one script to the next, which changes nothing in the host.
-      while (this.tape.steps[low - 1]?.turn === 'script') low--;
-      while (this.tape.steps[high]?.turn === 'script') high++;
-      at = seek(list, 3, low);
-      if (!(list[at] <= high)) return undefined;
+  /** @type {(answers: Format.Incoming[], repetition: number) => Format.Incoming | undefined} The answer here. */
+  read(answers, repetition) {
+    // Two of every three are numbers.
+    const numbers = /** @type {number[]} */ (answers);
+    let low = this.epoch;
+    let high = this.next < 0 ? this.until : this.next;
+    let at = seek(answers, 3, low);
+    if (!(numbers[at] <= high)) {
+      while (changesNothing(this.tape.steps[low - 1])) low--;
+      while (changesNothing(this.tape.steps[high])) high++;
+      at = seek(answers, 3, low);
+      if (!(numbers[at] <= high)) return undefined;
     }
-    while (list[at + 3] === list[at] && list[at + 4] <= repetition) at += 3;
-    return list[at + 2];
+    while (numbers[at + 3] === numbers[at] && numbers[at + 4] <= repetition) at += 3;
+    return answers[at + 2];
   }
 
-  /** @type {(list: any[], stride: number) => any} The latest answer so far, or else the first. */
-  latest(list, stride) {
-    return list[Math.max(seek(list, stride, this.epoch + 1), stride) - 1];
+  /** @type {(facts: Format.Incoming[]) => Format.Incoming} The latest so far, or else the first. */
+  latest(facts) {
+    return facts[Math.max(seek(facts, 2, this.epoch + 1), 2) - 1];
   }
 }

@@ -6,7 +6,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 /** @type {(path: string) => string} */
 const readText = (path) => (path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path)).toString();
 
-/** @type {(path: string) => any} */
+/** @type {<T>(path: string) => T} The caller says which of the stored formats it is. */
 export const readJson = (path) => JSON.parse(readText(path));
 
 /** @type {(path: string) => string[]} */

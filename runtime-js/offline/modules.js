@@ -7,12 +7,12 @@ import { inherits } from '../value/builtins.js';
 /**
  * @typedef {object} Module
  * @property {Function} [body]
- * @property {any} [namespace]
+ * @property {Record<string, unknown>} [namespace]
  * @property {object} [required] What `require` gives for an ES module.
  * @property {Generator} [run]
  * @property {{exports: any}} [commonjs]
  * @property {boolean} [started]
- * @property {any} [waiting] A promise, while it or an import of it is at a top-level `await`.
+ * @property {Promise<unknown>} [waiting] A promise, while it or an import of it is at a top-level `await`.
  */
 
 export class Modules {
@@ -29,7 +29,7 @@ export class Modules {
     this.started = 0;
   }
 
-  /** @type {(file: File) => any} Declares a module's bindings, and those of all that it imports. */
+  /** @type {(file: File) => Record<string, unknown>} Declares a module's bindings, and those of all that it imports. */
   namespace(file) {
     const module = this.list[file.index];
     if (file.entry.linkError) throw new this.realm.own.SyntaxError(file.entry.linkError);
@@ -65,9 +65,9 @@ export class Modules {
     }
   }
 
-  /** @type {(file: File) => any} How an ES module sees CommonJS or JSON. */
+  /** @type {(file: File) => Record<string, unknown>} How an ES module sees CommonJS or JSON. */
   foreignNamespace(file) {
-    /** @type {(target: any, name: PropertyKey) => any} */
+    /** @type {(target: unknown, name: PropertyKey) => unknown} */
     const get = (target, name) => {
       const exports = this.require(file);
       return name === 'default' && !exports?.__esModule ? exports : exports?.[name];
@@ -81,10 +81,10 @@ export class Modules {
     /** @type {(target: object, name: string | symbol) => PropertyDescriptor | undefined} */
     const getOwnPropertyDescriptor = (target, name) =>
       has(target, name) ? { enumerable: true, configurable: true, get: () => get(target, name) } : undefined;
-    return new Proxy({}, { get, has, ownKeys, getOwnPropertyDescriptor });
+    return new Proxy(Object.create(null), { get, has, ownKeys, getOwnPropertyDescriptor });
   }
 
-  /** @type {(file: File) => any} Runs a module after its imports. Returns a promise if that takes a wait. */
+  /** @type {(file: File) => Promise<unknown> | undefined} Runs a module after its imports. Returns a promise if that takes a wait. */
   evaluate(file) {
     const module = this.list[file.index];
     if (file.entry.goal !== 'module') return void this.require(file);
@@ -92,23 +92,21 @@ export class Modules {
     module.started = true;
     this.started++;
     this.namespace(file);
-    const waits = file.entry.requests
-      .map((/** @type {number} */ index) => this.evaluate(this.files[index]))
-      .filter(Boolean);
+    const waits = file.entry.requests.map((index) => this.evaluate(this.files[index])).filter(Boolean);
     this.passOnStars(file);
     const first = waits.length > 0 ? { done: false, value: this.realm.own.Promise.all(waits) } : module.run?.next();
     if (first && !first.done) module.waiting = this.finishLater(module, first.value);
     return module.waiting;
   }
 
-  /** @type {(module: Module, awaited: any) => any} */
+  /** @type {(module: Module, awaited: unknown) => Promise<unknown>} */
   finishLater(module, awaited) {
     const { own, natives } = this.realm;
     return new own.Promise((/** @type {Function} */ resolve, /** @type {Function} */ reject) => {
-      /** @type {(value: any) => void} */
+      /** @type {(value: unknown) => void} */
       const wait = (value) =>
         natives.whenSettled(
-          inherits(own.Promise.prototype, value) ? value : own.Promise.resolve(value),
+          inherits(own.Promise.prototype, Object(value)) ? value : own.Promise.resolve(value),
           (ok, outcome) => {
             try {
               const step = /** @type {Generator} */ (module.run)[ok ? 'next' : 'throw'](outcome);
@@ -124,7 +122,7 @@ export class Modules {
     });
   }
 
-  /** @type {(file: File) => any} */
+  /** @type {(file: File) => any} Its exports. */
   require(file) {
     const module = this.list[file.index];
     const { own } = this.realm;
@@ -152,7 +150,7 @@ export class Modules {
   /** @type {(from: File, specifier: string) => File} */
   resolve(from, specifier) {
     const key = decodeURIComponent(new URL(specifier, `file://${from.entry.key ?? '/'}`).pathname);
-    const file = this.files[from.entry.lazy?.[specifier]] ?? this.files.find(({ entry }) => entry.key === key);
+    const file = this.files[from.entry.lazy[specifier]] ?? this.files.find(({ entry }) => entry.key === key);
     if (!file) throw new this.realm.own.Error(`Cannot find module '${specifier}'`);
     return file;
   }

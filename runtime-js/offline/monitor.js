@@ -3,17 +3,42 @@
 /** Thrown through the app to end a run. The app may catch it, so every later hook throws it again. */
 export const STOP = Object.freeze({ stopped: true });
 
-/**
- * @typedef {object} Finding Why a run is not green.
- * @property {'failed' | 'inconclusive'} verdict
- * @property {string} message
- * @property {{where: string, recorded: string, replayed: string}} [difference]
- * @property {string[]} [missing]
- * @property {boolean} [load]
- * @property {boolean} [readsBoot]
- * @property {string} [extraLoad]
- * @property {boolean} [certain] State that could not be placed is not to blame.
- */
+/** @typedef {import('../compare/findings.js').Doubt} Doubt */
+
+/** @type {(keyof ProxyHandler<object>)[]} */
+const TRAPS = [
+  'get',
+  'set',
+  'has',
+  'ownKeys',
+  'getOwnPropertyDescriptor',
+  'defineProperty',
+  'deleteProperty',
+  'getPrototypeOf',
+  'setPrototypeOf',
+  'isExtensible',
+  'preventExtensions',
+  'apply',
+  'construct',
+];
+
+/** The handler of an object that stands for one which is not known. Whatever is done with it ends the run. */
+class Tripwire {
+  /** @param {(trap: string, key: unknown) => unknown} trip */
+  constructor(trip) {
+    this.trip = trip;
+  }
+}
+for (const trap of TRAPS) {
+  /** @type {(this: Tripwire, target: object, key: unknown) => unknown} */
+  const handle = function (_target, key) {
+    return this.trip(trap, key);
+  };
+  Reflect.set(Tripwire.prototype, trap, handle);
+}
+
+/** @type {(target: object, trip: Tripwire['trip']) => object} */
+export const tripwire = (target, trip) => new Proxy(target, /** @type {ProxyHandler<object>} */ (new Tripwire(trip)));
 
 export class Monitor {
   /** Whether objects and variables are being noted. */
@@ -23,23 +48,23 @@ export class Monitor {
   limit = Infinity;
   /** Counts scopes, so that one can tell those that a call made. */
   serial = 0;
-  /** @type {Finding | null} */
+  /** @type {Doubt | null} */
   stopped = null;
-  /** @type {(object: any) => void} */
+  /** @type {(object: object) => void} */
   touch = () => {};
   /** @type {(cell: import('./scopes.js').Cell) => void} */
   use = () => {};
 
-  /** @type {(finding: Finding) => never} */
-  stop(finding) {
-    this.stopped ??= finding;
+  /** @type {(why: Doubt) => never} */
+  stop(why) {
+    this.stopped ??= why;
     this.limit = -1;
     throw STOP;
   }
 
   /** @returns {never} */
   exhausted() {
-    return this.stop({ verdict: 'failed', message: `it hangs: still running after ${this.limit} steps` });
+    return this.stop({ cause: 'hang', message: `it hangs: still running after ${this.limit} steps` });
   }
 
   /** @type {(limit: number) => void} */

@@ -1,128 +1,133 @@
-// The membrane's port in Node: answers reads from the tape, and checks effects against it in order.
+// The membrane's port in Node: answers reads from the tape, and holds effects against it in order.
+// A question that the tape cannot answer ends the run. It never gets a made-up answer.
 
-import { Listeners, headOf, isReadCall, lentBy, memoriesOf, writeExchange } from '../host/exchange.js';
-import { FILLS, SERIES } from '../host/members.js';
+import { describeExchange } from '../compare/effects.js';
+import {
+  LAYOUT,
+  Listeners,
+  buffersOf,
+  callAction,
+  classOf,
+  headOf,
+  limitsFor,
+  noteLending,
+  writeExchange,
+} from '../host/exchange.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
 import { bytesOf } from '../value/builtins.js';
-import { TapeValues } from './tape-values.js';
+import { writeBytes } from '../value/write.js';
+import { Alignment, PATIENCE } from './alignment.js';
 import { Cursor } from './cursor.js';
-import { describeExchange, deviationFinding } from '../compare/effects.js';
-import { isFixedList, listMethod } from './lists.js';
-import { seek } from './tape.js';
-import { STOP } from './monitor.js';
-import { sameButForHooks } from '../compare/wording.js';
+import { STOP, tripwire } from './monitor.js';
+import { Series } from './series.js';
+import { AFTER_DISPATCH, elementNames, eventTurns, fixedLists, layoutReads, listMethod } from './standards.js';
+import { TapeValues } from './tape-values.js';
+import { limitsByName } from './version1.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
-/** @typedef {import('./cursor.js').Deviation} Deviation */
+/** @typedef {import('../host/exchange.js').Action} Action */
+/** @typedef {Format.Incoming | undefined} Answer */
 
-const MOST_DEVIATIONS = 5000;
-const OVERRIDDEN = new Set(['toString', 'valueOf', 'constructor']);
+const OVERRIDDEN = new Set(['toString', 'valueOf', 'constructor', 'name', 'length', 'message']);
 
 export class TapePort {
-  /** @type {Deviation[]} */
-  deviations = [];
-  /** @type {Deviation[] | 'any'} The deviations that do not end the run. */
-  allowed = [];
-  /** @type {import('./monitor.js').Finding | null} The first question that had no true answer, in a run that went on. */
-  guessed = null;
-  /** @type {Record<string, any[]> | null} A case's own clock and random values. */
-  ownSeries = null;
-  /** @type {Record<string, number>} */
-  seriesAt = {};
-  /** @type {import('./tape.js').Step[]} Scripts whose turn was passed while another script ran. */
+  /** @type {Format.Step[]} Scripts whose turn was passed while another script ran. */
   overtaken = [];
   listeners = new Listeners();
-  /** @type {Map<PropertyKey, any>[]} For each host object, the answers that never change, such as its methods. */
+  /** @type {Map<PropertyKey, Format.Incoming>[]} For each host object, the answers that never change, such as its methods. */
   constants = [];
-  turnEnd = Infinity;
-  seed = 1;
-  /** How many more random values the boot drew than the tape has. */
-  extraDraws = 0;
-  /** @type {{step(at: number): void, read(question: string, repetition: number): void, series(name: string, value: any): void} | null} */
+  /** @type {number[]} The effects that the host is busy with. */
+  busy = [];
+  /** While a case's own call runs, its place on the tape. Effects before that may be under way too. */
+  callStart = -1;
+  /** @type {{step(at: number): void, read(question: string, repetition: number): void, series(name: string, value: Format.Plain): void} | null} */
   observer = null;
-  /** @type {(step: import('./tape.js').Step) => void} Performs a turn. */
+  /** @type {(step: Format.Step) => void} Performs a turn. */
   perform = () => {};
-  /** @type {(recorded: string, replayed: string) => boolean} */
-  tolerates = () => false;
+  /** @type {(at: number, out: import('../value/outgoing.js').Outgoing, args: unknown[]) => void} Told what an effect hands over. */
+  onEffect = () => {};
   /** @type {(name: string) => void} */
   useGlobal = () => {};
 
   /**
-   * @param {import('../value/language.js').Realm} realm
-   * @param {import('./tape.js').Tape} tape
+   * @param {import('./realm.js').OfflineRealm} realm
+   * @param {Format.Tape} tape
    * @param {import('./monitor.js').Monitor} monitor
-   * @param {(name: string) => symbol} symbolFor
+   * @param {import('../compare/tolerance.js').Tolerance} tolerance
    */
-  constructor(realm, tape, monitor, symbolFor) {
+  constructor(realm, tape, monitor, tolerance) {
     this.realm = realm;
     this.tape = tape;
     this.monitor = monitor;
+    this.tolerance = tolerance;
+    this.isVersion1 = tape.version === undefined;
+    this.limitsFor = this.isVersion1 ? limitsByName : limitsFor;
     this.hostGlobals = new Set(tape.globals);
     this.membrane = new Membrane(realm, this);
-    this.values = new TapeValues(this.membrane, tape, symbolFor, (what) => this.unknown(what));
+    this.values = new TapeValues(this.membrane, realm, tape, (what) => this.unanswered(what));
     this.cursor = new Cursor(tape, [0, tape.steps.length], 0, tape.steps.length);
+    /** @type {Alignment} */
+    this.alignment = new Alignment(this, PATIENCE.none);
+    /** @type {Series} */
+    this.series = new Series(this);
     this.crossing = {
       realm,
       hostOf: this.membrane.hostOf,
-      touch: (/** @type {any} */ object) => monitor.on && monitor.touch(object),
+      touch: (/** @type {object} */ object) => void (monitor.on && monitor.touch(object)),
     };
   }
 
-  /** @type {(what: string) => undefined} */
-  unknown(what) {
-    /** @type {import('./monitor.js').Finding} */
-    const finding = {
-      verdict: 'inconclusive',
-      message: `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there`,
-    };
-    if (this.allowed !== 'any') this.monitor.stop(finding);
-    this.guessed ??= finding;
-    return undefined;
+  /** @type {(what: string) => never} */
+  unanswered(what) {
+    const message = `it asks the host ${what} at step ${this.cursor.epoch}, which was never recorded there`;
+    return this.monitor.stop({ cause: 'unanswered', message });
   }
 
-  /** @type {(question: string, like?: string) => any} The encoded answer, or undefined. */
+  /** @type {(question: string, like?: string) => Answer} */
   lookUp(question, like) {
     if (this.monitor.stopped) throw STOP;
     const { tape, cursor } = this;
     const reads = tape.reads[question];
     if (reads) {
+      if (cursor.peek()?.do === LAYOUT && layoutReads(tape).has(question)) this.take();
       const repetition = cursor.repeat(question);
       this.observer?.read(question, repetition);
       const answer = cursor.read(reads, repetition);
       if (answer !== undefined) return answer;
     }
     const facts = tape.facts[question] ?? (like && !reads ? tape.facts[like] : undefined);
-    return facts && cursor.latest(facts, 2);
+    return facts && cursor.latest(facts);
   }
 
-  /** @type {(question: string, answer: any) => any} */
+  /** @type {(question: string, answer: Answer) => unknown} */
   answer(question, answer) {
-    if (answer !== undefined) return this.values.decode(answer);
-    this.unknown(`for ${describeExchange(this.tape, question)}`);
-    const stale = this.tape.reads[question];
-    return stale && this.values.decode(this.cursor.latest(stale, 3));
+    return answer === undefined
+      ? this.unanswered(`for ${describeExchange(this.tape, question)}`)
+      : this.values.decode(answer);
   }
 
-  /** @type {(operation: string, host: Host, key: PropertyKey) => any} */
+  /** @type {(operation: 'get' | 'has' | 'keys' | 'describe', host: Host, key: PropertyKey) => Answer} */
   about(operation, host, key) {
     const question = headOf(operation, host.id, key);
-    const answer = this.lookUp(question, host.parent && headOf(operation, `"like ${host.parent.id}"`, key));
-    if (answer !== undefined || host.name !== 'NodeList' || !isFixedList(this.tape, host.id)) return answer;
+    const answer = this.lookUp(question, host.parent && headOf(operation, classOf(host), key));
+    if (answer !== undefined || host.name !== 'NodeList' || !fixedLists(this.tape).has(host.id)) return answer;
     return this.tape.reads[question]?.[2];
   }
 
-  /** @type {(host: Host, key: PropertyKey) => boolean} Whether the host lacks a property that it was never asked about. */
+  /** @type {(host: Host, key: PropertyKey) => boolean} Whether the host surely lacks a property that it was never asked about. */
   lacks(host, key) {
-    if (host.id === WINDOW && typeof key === 'string' && !this.tape.reads[headOf('get', WINDOW, key)]) {
-      return !this.hostGlobals.has(key) && !/EventListener$|^dispatchEvent$/.test(key);
-    }
-    const isBuiltin = host.root && key in host.root && !OVERRIDDEN.has(/** @type {string} */ (key));
-    return (isBuiltin && key !== 'name' && key !== 'length' && key !== 'message') || this.isExpando(key);
+    if (host.id === WINDOW && typeof key === 'string' && !this.tape.reads[headOf('get', WINDOW, key)])
+      return (
+        !this.hostGlobals.has(key) && !/EventListener$|^dispatchEvent$/.test(key) && !elementNames(this.tape).has(key)
+      );
+    return (
+      (!!host.root && key in host.root && !OVERRIDDEN.has(/** @type {string} */ (key))) || this.isExpando(host, key)
+    );
   }
 
-  /** @type {(key: PropertyKey) => boolean} */
-  isExpando(key) {
-    return headOf('expando', 0, key) in this.tape.facts;
+  /** @type {(host: Host, key: PropertyKey) => boolean} */
+  isExpando(host, key) {
+    return headOf('expando', this.isVersion1 ? 0 : classOf(host), key) in this.tape.facts;
   }
 
   /** @type {(key: PropertyKey) => boolean} */
@@ -131,50 +136,63 @@ export class TapePort {
     return Object.hasOwn(this.realm.global, key) && key !== 'globalThis';
   }
 
-  /** @type {(host: Host, key: PropertyKey) => any} */
+  /** @type {(event: Host) => boolean} For a dispatch that the app began. It ends with its effect, before any microtask. */
+  hasEndedDispatch(event) {
+    const turn = eventTurns(this.tape)
+      .get(event.id)
+      ?.findLast((at) => at < this.cursor.epoch);
+    const effect = turn === undefined ? undefined : this.tape.steps[turn].in;
+    return effect !== undefined && !this.busy.includes(effect) && effect >= this.callStart;
+  }
+
+  /** @type {(host: Host, key: PropertyKey) => unknown} */
   get(host, key) {
     const constant = this.constants[host.id]?.get(key);
     if (constant !== undefined) return this.values.decode(constant);
+    const isOfDispatch = AFTER_DISPATCH.has(key);
+    if (isOfDispatch && this.hasEndedDispatch(host)) return AFTER_DISPATCH.get(key);
+    const question = headOf('get', host.id, key);
     const answer = this.about('get', host, key);
     if (answer !== undefined) {
-      const question = headOf('get', host.id, key);
-      if (!this.tape.reads[question] && !(this.tape.facts[question]?.length > 2))
+      if (!isOfDispatch && !this.tape.reads[question] && !(this.tape.facts[question]?.length > 2))
         (this.constants[host.id] ??= new Map()).set(key, answer);
       return this.values.decode(answer);
     }
     if (this.lacks(host, key) || this.about('has', host, key) === false) return ABSENT;
     const method = listMethod(host.name, key);
-    return method ? this.realm.builtins.get(method) : this.answer(headOf('get', host.id, key), undefined);
+    return method ? this.realm.builtins.get(method) : this.answer(question, undefined);
   }
 
   /** @type {(host: Host, key: PropertyKey) => boolean} */
   has(host, key) {
     const answer = this.about('has', host, key);
-    if (answer !== undefined) return answer;
+    if (answer !== undefined) return !!answer;
     const value = this.about('get', host, key);
-    if (value !== undefined) return value?.[0] !== 'absent' || typeof value === 'string';
-    if (host.id === WINDOW) return !this.lacks(host, key);
-    return !this.lacks(host, key) && !!this.answer(headOf('has', host.id, key), undefined);
+    if (value !== undefined) return !Array.isArray(value) || value[0] !== 'absent';
+    if (this.lacks(host, key)) return false;
+    const isGlobal = host.id === WINDOW && !elementNames(this.tape).has(String(key));
+    return isGlobal || !!this.answer(headOf('has', host.id, key), undefined);
   }
 
-  /** @type {(host: Host) => any[]} */
+  /** @type {(host: Host) => string[]} */
   keys(host) {
-    return this.answer(headOf('keys', host.id, ''), this.about('keys', host, '')) ?? [];
+    return /** @type {string[]} */ (this.answer(headOf('keys', host.id, ''), this.about('keys', host, '')));
   }
 
-  /** @type {(host: Host, key: PropertyKey) => any[] | undefined} */
+  /** @type {import('../host/membrane.js').Port['describe']} */
   describe(host, key) {
     const answer = this.about('describe', host, key);
-    return answer === undefined && this.lacks(host, key)
-      ? undefined
-      : this.answer(headOf('describe', host.id, key), answer);
+    if (answer === undefined && this.lacks(host, key)) return undefined;
+    return /** @type {import('../host/membrane.js').Described} */ (
+      this.answer(headOf('describe', host.id, key), answer)
+    );
   }
 
-  /** @type {(host: Host, key: PropertyKey, value: any) => boolean} */
+  /** @type {(host: Host, key: PropertyKey, value: unknown) => boolean} */
   set(host, key, value) {
     const isNext = this.cursor.peek()?.do?.startsWith(`${headOf('set', host.id, key)},`);
-    if (!isNext && (host.id === WINDOW ? !this.isWindowSetter(key) : this.isExpando(key))) return false;
-    this.effect('set', host, key, [value]);
+    if (!isNext && (host.id === WINDOW ? !this.isWindowSetter(key) : this.isExpando(host, key))) return false;
+    this.effect({ operation: 'set', host, key, args: [value] });
     return true;
   }
 
@@ -185,104 +203,89 @@ export class TapePort {
 
   /** @type {(host: Host, key: PropertyKey) => void} */
   remove(host, key) {
-    this.effect('delete', host, key, []);
+    this.effect({ operation: 'delete', host, key, args: [] });
   }
 
   kept() {}
 
-  /** @type {(callee: Host, self: any, args: any[]) => any} */
+  /** @type {(callee: Host, self: unknown, args: unknown[]) => unknown} */
   call(callee, self, args) {
-    const { name } = callee;
-    const host = this.membrane.hostOf(self) ?? this.membrane.window;
-    if (SERIES.has(name)) return this.series(name);
-    if (isReadCall(callee, args)) {
-      const { text } = writeExchange(this.crossing, 'call', host, name, args).out;
-      return this.answer(text, this.lookUp(text));
-    }
-    const memories = memoriesOf(callee);
-    const buffers = () => [...memories.map(lentBy), ...(FILLS.has(name) ? args.filter(ArrayBuffer.isView) : [])];
-    return this.effect(
-      'call',
-      host,
-      name,
-      memories.length > 0 ? [...args, ...memories.map(({ proxy }) => proxy)] : args,
-      buffers,
+    if (callee.roles.has('series')) return this.nextOf(callee.name);
+    const action = callAction(callee, self, args);
+    if (!callee.roles.has('read')) return this.effect(action);
+    if (callee.name === 'composedPath' && this.hasEndedDispatch(action.host)) return new this.realm.own.Array();
+    const { out } = writeExchange(this.crossing, action, this.limitsFor(action));
+    const mayCallBack = this.isVersion1 ? args.some((arg) => typeof arg === 'function') : out.opaqueSlots.length > 0;
+    return mayCallBack ? this.effect(action) : this.answer(out.text, this.lookUp(out.text));
+  }
+
+  /** @type {(callee: Host, args: unknown[]) => unknown} */
+  construct(callee, args) {
+    return (
+      this.effect({ operation: 'new', host: callee, key: callee.name, args, callee }) ?? new this.realm.own.Object()
     );
   }
 
-  /** @type {(callee: Host, args: any[]) => any} */
-  construct(callee, args) {
-    return this.effect('new', callee, callee.name, args) ?? new this.realm.own.Object();
-  }
-
-  /** @type {(operation: string, value: any) => void} */
+  /** @type {(operation: Format.Exchange[0], value: unknown) => void} */
   report(operation, value) {
-    this.effect(operation, this.membrane.window, '', [value]);
+    this.effect({ operation, host: this.membrane.window, key: '', args: [value] });
   }
 
-  /** @type {(name: string) => any} The clock and randomness are answered in order, within one turn. */
-  series(name) {
-    const own = this.ownSeries;
-    const list = (own ?? this.tape.series)[name] ?? [];
-    const at = this.seriesAt[name] ?? 0;
-    const stride = own ? 1 : 2;
-    let value;
-    if (at < list.length && (own || list[at] <= this.turnEnd)) {
-      this.seriesAt[name] = at + stride;
-      value = list[at + stride - 1];
-    } else if (name !== 'random' && name !== 'randomUUID' && list.length > 0) value = list[Math.max(at, stride) - 1];
-    // Sources may run load-time code that a bundler had dropped.
-    else if (!own && this.cursor.epoch <= this.tape.boot) {
-      this.extraDraws++;
-      value = (this.seed = (this.seed * 48271) % 2147483647) / 2147483647;
-    } else value = this.unknown(`for one more value of ${name}()`);
+  /** @type {(name: string) => Format.Plain} */
+  nextOf(name) {
+    const value = this.series.next(name);
     this.observer?.series(name, value);
     return value;
   }
 
-  /** @type {(at: number) => void} Moves each series to the turn that starts at this step. */
-  enterTurn(at) {
-    const { steps, series } = this.tape;
-    if (this.ownSeries || (this.turnEnd > at && this.turnEnd !== Infinity)) return;
-    let end = at + 1;
-    while (end < steps.length && !(steps[end].turn && steps[end].turn !== 'script' && steps[end].in === undefined))
-      end++;
-    this.turnEnd = end;
-    for (const name in series) this.seriesAt[name] = seek(series[name], 2, at + 1);
-  }
-
-  /** @type {(operation: string, host: Host, key: PropertyKey, args: any[], buffers?: () => any[]) => any} */
-  effect(operation, host, key, args, buffers) {
+  /** @type {(action: Action) => unknown} */
+  effect(action) {
     if (this.monitor.stopped) throw STOP;
-    const { values, tape } = this;
-    const { out } = writeExchange(this.crossing, operation, host, key, args);
-    const heard = operation === 'call' ? Listeners.of(host, /** @type {string} */ (key), args) : undefined;
-    const first = heard && this.firstHeard(heard.listener, heard.place);
-    const at = this.align(first === undefined ? out.text : `${out.text},${first}`);
-    if (at < 0) return undefined;
+    const { values, tape, alignment } = this;
+    const { out } = writeExchange(this.crossing, action, this.limitsFor(action));
+    const heard = Listeners.of(action);
+    const first = heard && this.listeners.find(heard);
+    if (heard && first !== undefined) values.onLink(`listener ${first} ${heard.place}`, heard.listener, false);
+    const text = first === undefined ? out.text : `${out.text},${first}`;
+    this.overtakeScripts();
+    const at = alignment.align(text);
+    if (at < 0) return alignment.isGuessing && !alignment.returnsNothing(text) ? this.unknownResult(text) : undefined;
+
     out.slots.forEach((value, slot) => values.link(`app ${at} ${slot}`, value));
-    if (heard && first === undefined)
-      values.link(`listener ${at} ${heard.place}`, this.listen(heard.listener, heard.place, at));
-    while (this.cursor.peek()?.in === at) this.perform(tape.steps[this.take()]);
-    const { got, wrote } = tape.steps[at];
-    for (const [which, offset, bytes] of wrote ?? []) {
-      const target = bytesOf(buffers?.()[which] ?? 0);
-      if (offset < target.length) target.set(Buffer.from(bytes, 'base64').subarray(0, target.length - offset), offset);
+    if (heard && first === undefined) {
+      this.listeners.add(heard, at);
+      values.link(`listener ${at} ${heard.place}`, heard.listener);
     }
-    return values.decode(got);
+    if (out.slots.length > 0 && first === undefined) this.onEffect(at, out, action.args);
+    if (this.cursor.peek()?.in === at) this.performNested(at);
+    const step = tape.steps[at];
+    if (step.wrote || step.detached) changeBuffers(step, buffersOf(action, out.buffers));
+    const result = values.decode(step.got === undefined ? ['u'] : step.got);
+    noteLending(action, out.buffers, result, this.crossing.touch);
+    return result;
   }
 
-  /** @type {(listener: object, place: string, at: number) => object} */
-  listen(listener, place, at) {
-    this.listeners.add(listener, place, at);
-    return listener;
+  /** Code may have moved from one script to an earlier one. */
+  overtakeScripts() {
+    while (this.cursor.peek()?.turn === 'script' && this.cursor.peek()?.in === undefined) {
+      this.overtaken.push(this.tape.steps[this.take()]);
+      this.tolerance.lenient('moved-between-scripts');
+    }
   }
 
-  /** @type {(listener: object, place: string) => number | undefined} */
-  firstHeard(listener, place) {
-    const first = this.listeners.find(listener, place);
-    if (first !== undefined) this.values.onLink(`listener ${first} ${place}`, listener, false);
-    return first;
+  /** @type {(effect: number) => void} */
+  performNested(effect) {
+    this.busy.push(effect);
+    try {
+      while (this.cursor.peek()?.in === effect) this.perform(this.tape.steps[this.take()]);
+    } finally {
+      this.busy.pop();
+    }
+  }
+
+  /** @type {(text: string) => object} The run has failed by this extra effect, and goes on for as long as it leaves the result alone. */
+  unknownResult(text) {
+    return tripwire({}, () => this.unanswered(`for the result of ${describeExchange(this.tape, text)}`));
   }
 
   take() {
@@ -290,63 +293,13 @@ export class TapePort {
     this.observer?.step(at);
     return at;
   }
+}
 
-  /** @type {(text: string) => number} The step that stands for this effect, or -1 if the tape has none. */
-  align(text) {
-    const { cursor } = this;
-    while (cursor.peek()?.turn === 'script' && cursor.peek()?.in === undefined)
-      this.overtaken.push(this.tape.steps[this.take()]);
-    const expected = cursor.peek();
-    // A change that was accepted stays one, though a later tolerance would let it pass.
-    const isAccepted = this.allowed !== 'any' && this.allowed[this.deviations.length]?.at === cursor.next;
-    if (expected?.do === text) return this.take();
-    if (expected?.do && !isAccepted && (sameButForHooks(expected.do, text) || this.tolerates(expected.do, text)))
-      return this.take();
-    if (!expected && this.tape.cut && cursor.epoch === this.tape.steps.length) return -1;
-    if (this.allowed !== 'any' && this.deviations.length >= this.allowed.length)
-      this.deviate(expected?.do ?? null, text);
-
-    const distance = cursor.distanceTo(text);
-    const head = text.slice(0, text.indexOf(',[') + 1);
-    if (distance < 0 || (distance > 1 && expected?.do?.startsWith(head))) {
-      const changed = expected?.do?.startsWith(head) ? expected : undefined;
-      this.deviate(changed?.do ?? null, text);
-      if (changed ? changed.got !== undefined : !this.returnsNothing(text)) this.guess(text);
-      return changed ? this.take() : -1;
-    }
-    for (let missed = 0; missed < distance; missed++) this.miss();
-    return this.take();
-  }
-
-  /** @type {(text: string) => void} */
-  guess(text) {
-    this.guessed ??= {
-      verdict: 'inconclusive',
-      message: `the result of ${describeExchange(this.tape, text)} was never recorded`,
-    };
-  }
-
-  /** @type {(text: string) => boolean} Whether this tape shows that such an effect has no result. */
-  returnsNothing(text) {
-    const [operation, , key] = JSON.parse(`[${text}]`);
-    if (operation !== 'call') return operation !== 'new' && operation !== 'import';
-    const alike = this.tape.steps.filter((step) => step.do?.includes(`,${JSON.stringify(key)},[`));
-    return alike.length > 0 && alike.every((step) => step.got === undefined);
-  }
-
-  /** Passes an effect that the run did not have. */
-  miss() {
-    this.deviate(this.cursor.peek()?.do ?? null, null);
-    this.take();
-  }
-
-  /** @type {(recorded: string | null, replayed: string | null) => void} */
-  deviate(recorded, replayed) {
-    const deviation = { at: this.cursor.next < 0 ? this.cursor.epoch : this.cursor.next, recorded, replayed };
-    const accepted = this.allowed === 'any' ? deviation : this.allowed[this.deviations.length];
-    this.deviations.push(deviation);
-    if (this.deviations.length > MOST_DEVIATIONS) this.monitor.stop(deviationFinding(this.tape, this.deviations[0]));
-    if (accepted?.at !== deviation.at || accepted.replayed !== replayed)
-      this.monitor.stop(deviationFinding(this.tape, deviation));
+/** @type {(step: Format.Step, buffers: (object | undefined)[]) => void} Does to them what the host did. */
+function changeBuffers({ wrote = [], detached = [] }, buffers) {
+  for (const [which, offset, bytes] of wrote) writeBytes(buffers[which] ?? [], offset, bytes);
+  for (const which of detached) {
+    const buffer = /** @type {ArrayBuffer} */ (bytesOf(buffers[which] ?? 0).buffer);
+    if (buffer.byteLength > 0) structuredClone(buffer, { transfer: [buffer] });
   }
 }

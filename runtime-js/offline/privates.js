@@ -6,7 +6,7 @@ import { wrapBuiltin } from './builtins.js';
 
 /** @typedef {import('./realm.js').OfflineRealm} OfflineRealm */
 
-/** @type {(realm: OfflineRealm, value: any) => boolean} */
+/** @type {(realm: OfflineRealm, value: unknown) => value is Record<PropertyKey, unknown>} */
 const hasPrivates = ({ privates }, value) =>
   privates.size > 0 &&
   isObject(value) &&
@@ -16,7 +16,7 @@ const hasPrivates = ({ privates }, value) =>
 /** @type {(realm: OfflineRealm, object: object) => PropertyKey[]} */
 const publicKeys = ({ privates }, object) => Reflect.ownKeys(object).filter((key) => !privates.has(key));
 
-/** @type {(realm: OfflineRealm, value: any) => any} What a spread or `Object.assign` may copy from. */
+/** @type {(realm: OfflineRealm, value: unknown) => unknown} What a spread or `Object.assign` may copy from. */
 export function publicPart(realm, value) {
   if (!hasPrivates(realm, value)) return value;
   const keys = publicKeys(realm, value).filter((key) => Object.prototype.propertyIsEnumerable.call(value, key));
@@ -29,10 +29,7 @@ export function hidePrivates(realm) {
   wrapBuiltin(own.Object, 'assign', (assign, self, [target, ...sources]) =>
     assign(target, ...sources.map((source) => publicPart(realm, source))),
   );
-  for (const [holder, key] of [
-    [own.Reflect, 'ownKeys'],
-    [own.Object, 'getOwnPropertySymbols'],
-  ]) {
+  for (const [key, holder] of Object.entries({ ownKeys: own.Reflect, getOwnPropertySymbols: own.Object })) {
     wrapBuiltin(holder, key, (list, self, [object]) => {
       const keys = list(object);
       for (let at = keys.length - 1; privates.size > 0 && at >= 0; at--)

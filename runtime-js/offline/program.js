@@ -42,28 +42,20 @@ export class File {
   bytes = null;
 
   /**
-   * @param {any} entry Its entry in the program's JSON.
+   * @param {Format.FileDescription} entry
    * @param {number} index
-   * @param {any} program
+   * @param {Format.ProgramDescription} program
    * @param {number} firstBranch
    */
   constructor(entry, index, program, firstBranch) {
-    const {
-      functions = [],
-      variables = [],
-      moduleVariables = [],
-      declarations = [],
-      branches = [],
-      stars = [],
-    } = entry.tables ?? {};
+    const { functions, variables, moduleVariables, declarations, branches, stars } = entry.tables;
     this.entry = entry;
     this.index = index;
     this.firstBranch = firstBranch;
     this.branchCount = branches.length;
-    /** @type {number[]} */
     this.stars = stars;
     /** @type {Fn[]} */
-    this.functions = functions.map((/** @type {number[]} */ [, , scope], /** @type {number} */ number) => {
+    this.functions = functions.map(([, , scope], number) => {
       const at = entry.firstFunction + number;
       return {
         index: at,
@@ -76,7 +68,7 @@ export class File {
       };
     });
     /** @type {Variable[]} */
-    this.variables = variables.map((/** @type {[string, number]} */ [name, scope], /** @type {number} */ number) => {
+    this.variables = variables.map(([name, scope], number) => {
       return {
         number,
         name,
@@ -89,16 +81,14 @@ export class File {
     });
     for (const number of moduleVariables) this.variables[number].atModuleScope = true;
     for (const [variable, fn] of declarations) this.variables[variable].declares = this.functions[fn];
-    branches.forEach((/** @type {number} */ fn, /** @type {number} */ number) =>
-      this.functions[fn]?.branches.push(firstBranch + number),
-    );
+    branches.forEach((fn, number) => this.functions[fn]?.branches.push(firstBranch + number));
     for (const variable of this.variables) {
       if (!this.scopes.has(variable.scope)) this.scopes.set(variable.scope, []);
       this.scopes.get(variable.scope)?.push(variable);
     }
   }
 
-  /** @type {(level: string) => {text: string, script: Script}} Compiled once, and run in many realms. */
+  /** @type {(level: Format.Watch) => {text: string, script: Script}} Compiled once, and run in many realms. */
   code(level) {
     if (!this.compiled[level]) {
       const text = readFileSync(this.entry.code[level], 'utf8');
@@ -136,7 +126,7 @@ export class File {
         });
       }
     }
-    return /** @type {any} */ (this.pieces.get(fn.number));
+    return /** @type {ReturnType<File['piece']>} */ (this.pieces.get(fn.number));
   }
 }
 
@@ -157,15 +147,12 @@ export class Program {
 
   /** @param {string} path */
   constructor(path) {
+    /** @type {Format.ProgramDescription} */
     const json = readJson(path);
     this.path = path;
-    /** @type {Record<string, Record<string, number[]>>} */
     this.scripts = json.scripts;
-    /** @type {number[]} */
-    this.extra = json.extra ?? [];
-    /** @type {Map<string, string>} */
-    this.properties = new Map(Object.entries(json.properties ?? {}));
-    /** @type {Record<number, Record<string, string>>} For each class, the recorded name of each renamed private member. */
+    this.extra = json.extra;
+    this.properties = new Map(Object.entries(json.properties));
     this.privates = json.privates;
     for (const entry of json.files) {
       const file = new File(entry, this.files.length, json, this.branchCount);
@@ -181,7 +168,7 @@ export class Program {
     this.functions = this.files.flatMap((file) => file.functions);
   }
 
-  /** @type {(value: Function) => Fn | undefined} */
+  /** @type {(value: object) => Fn | undefined} */
   functionOf(value) {
     const text = Function.prototype.toString.call(value);
     END_MARK.lastIndex = text.lastIndexOf('/*>$$');

@@ -34,12 +34,14 @@ export function createRealm() {
     ...openRealm(global, NATIVES.runInContext(global)),
     symbolNames,
     nameSymbol,
-    /** @type {WeakMap<object, any[]>} The target, receiver and arguments of each bound function. */
+    /** @type {WeakMap<object, unknown[]>} The target, receiver and arguments of each bound function. */
     bound: new WeakMap(),
     /** @type {WeakMap<object, string[]>} The texts from which each function was made. */
     compiled: new WeakMap(),
-    /** @type {WeakMap<object, Map<object, any>>} The entries of each weak collection. */
+    /** @type {WeakMap<object, Map<object, unknown>>} The entries of each weak collection. */
     weak: new WeakMap(),
+    /** @type {WeakSet<object>} The errors that the app or the host worded, and not the engine. */
+    ownErrors: new WeakSet(),
     /** @type {Set<unknown>} The symbols that stand for `#private` names. */
     privates: new Set(),
     /** @type {(script: Script) => any} */
@@ -53,10 +55,22 @@ export function createRealm() {
   };
 }
 
-/** @type {(realm: OfflineRealm, promise: any) => {ok: boolean, value: any} | undefined} */
+/** @type {(realm: OfflineRealm, promise: object) => {ok: boolean, value: unknown} | undefined} */
 export function peek(realm, promise) {
   let outcome;
   realm.natives.whenSettled(promise, (ok, value) => (outcome = { ok, value }));
   realm.drain();
   return outcome;
+}
+
+/** @type {(realm: OfflineRealm, promise: object) => boolean} Whether `then` would find the built-in class for its result, and so run no code of the app's. */
+export function isPlainPromise({ own }, promise) {
+  const species = Reflect.getOwnPropertyDescriptor(own.Promise, Symbol.species)?.get;
+  return (
+    Reflect.getPrototypeOf(promise) === own.Promise.prototype &&
+    !Object.hasOwn(promise, 'constructor') &&
+    Reflect.getOwnPropertyDescriptor(own.Promise.prototype, 'constructor')?.value === own.Promise &&
+    !!species &&
+    Function.prototype.toString.call(species).endsWith('{ [native code] }')
+  );
 }

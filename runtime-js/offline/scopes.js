@@ -11,8 +11,8 @@ export class Cell {
   /**
    * @param {string | null} id The recorded variable that it stands for.
    * @param {AnyScope | null} scope Null for a global.
-   * @param {() => any} get
-   * @param {(value: any) => void} set
+   * @param {() => unknown} get
+   * @param {(value: unknown) => void} set
    */
   constructor(id, scope, get, set) {
     this.id = id;
@@ -22,7 +22,7 @@ export class Cell {
   }
 }
 
-/** @typedef {{serial: number, cell(variable: import('./program.js').Variable): Cell | undefined}} AnyScope */
+/** @typedef {{serial: number, parent?: AnyScope | null, cell(variable: import('./program.js').Variable): Cell | undefined}} AnyScope */
 
 /** A scope that the running code made. */
 export class Scope {
@@ -33,7 +33,7 @@ export class Scope {
    * @param {import('./program.js').File} file
    * @param {number} id
    * @param {AnyScope | null} parent
-   * @param {(number: number, write?: boolean, value?: any) => any} access
+   * @param {(number: number, write?: boolean, value?: unknown) => unknown} access
    * @param {number} serial
    */
   constructor(file, id, parent, access, serial) {
@@ -59,7 +59,7 @@ export class Scope {
         return UNSET;
       }
     };
-    const set = (/** @type {any} */ value) => {
+    const set = (/** @type {unknown} */ value) => {
       try {
         if (value !== UNSET) this.access(number, true, value);
       } catch {
@@ -72,13 +72,13 @@ export class Scope {
   }
 }
 
-/** @type {(global: any, name: string, id: string) => Cell} */
+/** @type {(global: object, name: string, id: string) => Cell} */
 export function globalCell(global, name, id) {
   const get = () => {
     const found = Reflect.getOwnPropertyDescriptor(global, name);
     return found && 'value' in found ? found.value : UNSET;
   };
-  /** @type {(value: any) => void} */
+  /** @type {(value: unknown) => void} */
   const set = (value) =>
     void (value === UNSET
       ? Reflect.deleteProperty(global, name) || Reflect.set(global, name, undefined)
@@ -109,7 +109,7 @@ export class Closure extends Existing {
     this.#home = home;
   }
 
-  /** @type {(fn: any, scope: AnyScope, home?: object) => void} */
+  /** @type {(fn: unknown, scope: AnyScope, home?: object) => void} */
   static stamp(fn, scope, home) {
     if (typeof fn === 'function' && !(#scope in fn)) new Closure(fn, scope, home);
   }
@@ -123,9 +123,9 @@ export class Closure extends Existing {
     }
   }
 
-  /** @type {(fn: any) => AnyScope | undefined} */
+  /** @type {(fn: object) => AnyScope | undefined} */
   static scopeOf = (fn) => (#scope in fn ? fn.#scope : undefined);
 
-  /** @type {(fn: any) => object | undefined} */
+  /** @type {(fn: object) => object | undefined} */
   static homeOf = (fn) => (#scope in fn ? fn.#home : undefined);
 }

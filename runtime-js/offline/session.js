@@ -2,52 +2,76 @@
 
 import { types } from 'node:util';
 import { Script } from 'node:vm';
+import { Tolerance } from '../compare/tolerance.js';
 import { hideHooks } from '../host/disguise.js';
-import { writeExchange } from '../host/exchange.js';
+import { LOGGED, writeExchange } from '../host/exchange.js';
 import { globalHooks } from '../host/globals.js';
 import { INEXACT, patchLanguage } from '../host/language.js';
 import { ABSENT } from '../host/membrane.js';
 import { isObject } from '../value/builtins.js';
+import { Keys } from '../value/encode.js';
 import { nameBuiltins } from '../value/language.js';
+import { LENT } from '../value/outgoing.js';
+import { takeSnapshot } from '../value/snapshot.js';
 import { decodePrimitive } from '../value/primitive.js';
-import { noteOperands, numberSymbols, openWeakCollections, wordLikeChrome } from './builtins.js';
-import { chainHooks } from './chains.js';
+import {
+  markOwnErrors,
+  noteOperands,
+  numberSymbols,
+  openBoundFunctions,
+  openWeakCollections,
+  wordLikeChrome,
+} from './builtins.js';
+import { checkDetail, detailsOf } from './details.js';
+import { behindBuiltin } from './heap.js';
 import { Modules } from './modules.js';
 import { TapePort } from './port.js';
-import { hidePrivates, publicPart } from './privates.js';
+import { hidePrivates } from './privates.js';
 import { createRealm } from './realm.js';
-import { Closure, Scope, globalCell } from './scopes.js';
+import { globalCell } from './scopes.js';
 import { recordedText } from './texts.js';
+import { trackHooks } from './track-hooks.js';
 import { Turns } from './turns.js';
 import { Monitor } from './monitor.js';
 import { wrapperHooks } from './wrappers.js';
 
 /** @typedef {import('./program.js').File} File */
 
+/** The version of the boots and cases that are carved today. */
+export const VERSION = 2;
+
 export class Session {
   monitor = new Monitor();
   /** @type {Map<string, import('./scopes.js').Cell>} */
   globals = new Map();
-  /** @type {Map<number, Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
+  /** @type {Map<number, import('./scopes.js').Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
   loadedScopes = [];
   booting = true;
-  /** @type {{holder: any, key: string, cell: import('./scopes.js').Cell}[]} Properties that are variables today. */
+  /** @type {{holder: Record<string, unknown>, key: string, cell: import('./scopes.js').Cell}[]} Properties that are variables today. */
   mirrors = [];
-  /** @type {any[]} Each file's hooks. */
+  /** @type {Record<string, unknown>[]} Each file's hooks. */
   hooks = [];
+  /** @type {Map<string, object>} The functions and instances that effects have handed over, by their names on the tape. */
+  handed = new Map();
+  /** @type {Map<object, import('../value/snapshot.js').Snapshot>} The classes, prototypes and namespaces of the language, before the app ran. */
+  pristine = new Map();
   /** @type {(index: number) => void} Told of each function whose text is read: an edit there shows with no call. */
   onTextRead = () => {};
 
   /**
    * @param {import('./program.js').Program} program
-   * @param {import('./tape.js').Tape} tape
-   * @param {'host' | 'cases' | 'calls' | 'shadow'} code Which of its texts to run.
+   * @param {Format.Tape} tape
+   * @param {Format.Watch} code Which of its texts to run.
+   * @param {{tolerance?: Tolerance, version?: number}} [options] `version` is that of the stored boot that it must fit.
    */
-  constructor(program, tape, code) {
+  constructor(program, tape, code, { tolerance = new Tolerance(), version = VERSION } = {}) {
     if (process.env.TZ !== tape.timeZone) process.env.TZ = tape.timeZone;
     this.program = program;
     this.tape = tape;
     this.code = code;
+    this.tolerance = tolerance;
+    /** For each function, where the hooks count calls. */
+    this.callCounts = new Float64Array(code === 'calls' || code === 'shadow' ? program.functions.length : 0);
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
@@ -57,14 +81,20 @@ export class Session {
       hidePrivates(realm);
       noteOperands(realm, this.monitor, (value, levels) => this.noteLevels(value, levels));
     }
+    openBoundFunctions(realm, (value) => this.monitor.on && this.noteLevels(value, 1));
+    markOwnErrors(realm);
+    if (tape.version) realm.nameSymbol('host:lent', LENT);
     const power = patchLanguage(realm, this.machine());
     wordLikeChrome(realm);
     hideHooks(realm, (value) => this.textOf(value));
     nameBuiltins(realm);
-    this.port = new TapePort(realm, tape, this.monitor, realm.symbolFor);
+    this.port = new TapePort(realm, tape, this.monitor, tolerance);
+    this.port.onEffect = (at, out, args) => this.noteEffect(at, out, args);
     this.port.useGlobal = (name) => this.monitor.use(this.global(name));
     this.membrane = this.port.membrane;
     this.membrane.undoable = code !== 'host';
+    /** @type {import('../value/encode.js').EncodingContext & {realm: typeof realm}} */
+    this.context = { realm, membrane: this.membrane, keys: new Keys(program.properties, realm), version };
     this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power);
     this.modules = new Modules(program, realm);
     this.turns = new Turns(this);
@@ -80,13 +110,16 @@ export class Session {
       ...this.shared,
       l: (/** @type {object} */ accessors) => this.declareLexicals(accessors),
       ...this.linkHooks(file),
-      ...this.trackHooks(file),
+      ...trackHooks(this, file),
       ...callHooks(file),
     }));
     const hasWrappers = this.code === 'calls' || this.code === 'shadow';
     for (const { index, entry } of program.files)
-      if (hasWrappers && Object.keys(entry.tables?.kinds ?? {}).length > 0)
-        Object.assign(this.hooks[index], wrapperHooks(this.hooks[index], this));
+      if (hasWrappers && Object.keys(entry.tables.kinds).length > 0)
+        Object.assign(
+          this.hooks[index],
+          wrapperHooks(/** @type {Record<string, Function>} */ (this.hooks[index]), this),
+        );
     this.hooks.forEach((hooks, index) =>
       Object.defineProperty(hooks, 'm', { configurable: true, get: () => this.importsOf(index) }),
     );
@@ -95,18 +128,44 @@ export class Session {
     realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}];`).join('')));
     delete realm.global.$$;
     program.prepare(realm);
+    for (const [builtin, name] of this.code !== 'host' && this.context.version > 1 ? realm.names : [])
+      if (/^[^.]+(\.prototype)?$/.test(name))
+        this.pristine.set(Object(builtin), takeSnapshot(this.context, behindBuiltin(Object(builtin))));
     for (const file of program.files)
-      if (file.entry.goal !== 'script' && file.entry.code?.[this.code]) realm.run(file.code(this.code).script);
+      if (file.entry.goal !== 'script' && file.entry.code[this.code]) realm.run(file.code(this.code).script);
   }
 
-  /** @type {(index: number) => any[]} */
+  /** Runs the boot, then the rest of the tape. */
+  runWholeTape() {
+    this.turns.runTo(this.tape.boot);
+    this.booting = false;
+    this.turns.runTo(Infinity);
+  }
+
+  /** @type {import('./port.js').TapePort['onEffect']} */
+  noteEffect(at, out, args) {
+    const step = this.tape.steps[at];
+    if (this.code !== 'host' && out.limits !== LOGGED && this.context.version > 1)
+      for (const slot of out.opaqueSlots) this.handed.set(`app ${at} ${slot}`, out.slots[slot]);
+    if (this.turns.learning) {
+      const details = detailsOf(this, out, args);
+      if (details.length > 0) step.details = details;
+      return;
+    }
+    for (const detail of step.details ?? []) {
+      const texts = checkDetail(this, at, detail, out, args)?.map(
+        (words) => `${step.do},${JSON.stringify([detail[0], words])}`,
+      );
+      if (texts) this.port.alignment.deviate(texts[0], texts[1], at);
+    }
+  }
+
+  /** @type {(index: number) => unknown[]} */
   importsOf(index) {
-    const imported = this.program.files[index].entry.requests.map(
-      (/** @type {number} */ request) => this.program.files[request],
-    );
+    const imported = this.program.files[index].entry.requests.map((request) => this.program.files[request]);
     // A case may run a function of a chunk that this realm has not loaded.
     if (!this.modules.list[index].namespace) for (const file of imported) this.modules.evaluate(file);
-    const value = imported.map((/** @type {File} */ file) => this.modules.namespace(file));
+    const value = imported.map((file) => this.modules.namespace(file));
     Object.defineProperty(this.hooks[index], 'm', { value });
     return value;
   }
@@ -116,19 +175,28 @@ export class Session {
     /** @type {Map<number, Map<number, number>>[]} */
     const rounding = [];
     for (const [name, ...numbers] of this.tape.rounding) {
-      const [x, y, result] = numbers.map((number) => decodePrimitive(number, this.realm.symbolFor));
+      const [x, y, result] = numbers.map((number) => Number(decodePrimitive(number, this.realm.symbolFor)));
       const table = (rounding[INEXACT.indexOf(name)] ??= new Map());
       table.set(x, (table.get(x) ?? new Map()).set(y, result));
     }
     return {
-      series: (name) => this.port.series(name),
+      series: (name) => Number(this.port.nextOf(name)),
       localized: (name, operands, live) => {
-        const { text } = writeExchange(this.port.crossing, 'local', this.membrane.window, name, operands).out;
-        const answer = this.port.lookUp(text);
-        if (answer !== undefined || name !== 'localeCompare') return this.port.answer(text, answer);
-        return operands[2] === undefined
-          ? new Intl.Collator(this.tape.locale, operands[3]).compare(operands[0], operands[1])
-          : live();
+        const { out } = writeExchange(this.port.crossing, {
+          operation: 'local',
+          host: this.membrane.window,
+          key: name,
+          args: operands,
+        });
+        const answer = this.port.lookUp(out.text);
+        if (answer !== undefined || name !== 'localeCompare') return this.port.answer(out.text, answer);
+        this.tolerance.lenient('locale-order');
+        const [text, other, locale, options] = operands;
+        if (locale !== undefined) return live();
+        return new Intl.Collator(this.tape.locale, /** @type {Intl.CollatorOptions} */ (options)).compare(
+          `${text}`,
+          `${other}`,
+        );
       },
       rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
       compiled: (made, parts) => this.watchCompiled(made, parts),
@@ -153,7 +221,7 @@ export class Session {
     return watched;
   }
 
-  /** @type {(value: any) => string | undefined} */
+  /** @type {(value: object) => string | undefined} */
   textOf(value) {
     const host = this.membrane.hosts.get(value);
     if (host) return `function ${host.name}() { [native code] }`;
@@ -162,7 +230,7 @@ export class Session {
     if (typeof value !== 'function') return undefined;
     this.program.functionsIn(value).forEach(this.onTextRead);
     const fn = this.code === 'host' ? undefined : this.program.functionOf(value);
-    return fn && recordedText(this.tape, fn, this.turns.learning);
+    return fn && recordedText(this, fn);
   }
 
   /** @type {(accessors: object) => void} A page runs no script whose `let`, `const` or `class` takes a fixed name of `window`. */
@@ -173,7 +241,7 @@ export class Session {
     this.shared.l(accessors);
   }
 
-  /** @type {(name: string, isFunction: boolean) => any} */
+  /** @type {(name: string, isFunction: boolean) => unknown} */
   takeOver(name, isFunction) {
     if (isFunction || !this.port.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
     const answer = this.port.about('get', this.membrane.window, name);
@@ -198,12 +266,12 @@ export class Session {
     return scopes?.length === 1 ? scopes[0].cell(variable) : undefined;
   }
 
-  /** @type {(value: any, levels: number) => void} */
+  /** @type {(value: unknown, levels: number) => void} */
   noteLevels(value, levels) {
-    if (levels === 1) return void (isObject(value) && !this.realm.names.has(value) && this.monitor.touch(value));
+    if (levels === 1) return void (isObject(value) && this.monitor.touch(value));
     const seen = new Set();
     for (let layer = [value]; layer.length > 0 && levels-- > 0; ) {
-      /** @type {any[]} */
+      /** @type {unknown[]} */
       const next = [];
       for (const item of layer) {
         if (!isObject(item) || seen.has(item) || this.realm.names.has(item)) continue;
@@ -231,67 +299,7 @@ export class Session {
       exports: (/** @type {object} */ getters) => this.modules.declareExports(file, getters),
       // What `require` in an ES module becomes. A browser's `import.meta` does not list it.
       meta: Object.defineProperty(meta, 'require', { value: this.modules.requireFor(file) }),
-      i: (/** @type {any} */ specifier) => this.turns.importModule(file, `${specifier}`),
-    };
-  }
-
-  /** @type {(file: File) => object} */
-  trackHooks(file) {
-    const { monitor, branches } = this;
-    const { firstBranch, variables } = file;
-    /** @type {Map<number, Scope[]>} */
-    const loaded = (this.loadedScopes[file.index] = new Map());
-    /** @type {Map<string, symbol>} */
-    const hidden = new Map();
-    const note = (/** @type {any} */ value) => {
-      if (monitor.on && isObject(value)) monitor.touch(value);
-      return value;
-    };
-    return {
-      r: note,
-      ...chainHooks(this.realm, note),
-      n: (/** @type {any} */ value, /** @type {number} */ levels) => {
-        if (monitor.on) this.noteLevels(value, levels);
-        return value;
-      },
-      v: (/** @type {Scope} */ scope, /** @type {number} */ number) => {
-        if (!monitor.on) return;
-        const variable = variables[number];
-        const cell = variable.scope === -1 ? this.global(variable.name) : scope.cell(variable);
-        if (cell) monitor.use(cell);
-      },
-      u(/** @type {number} */ branch) {
-        if ((branches[firstBranch + branch] = ++monitor.steps) > monitor.limit) monitor.exhausted();
-      },
-      b(/** @type {number} */ branch, /** @type {any} */ value) {
-        branches[firstBranch + branch + (value ? 0 : 1)] = ++monitor.steps;
-        return value;
-      },
-      scope: (/** @type {number} */ id, /** @type {Scope} */ parent, /** @type {any} */ access) => {
-        const scope = new Scope(file, id, parent, access, ++monitor.serial);
-        if ((this.booting || id === 0) && file.scopes.get(id)?.[0].atModuleScope !== false)
-          loaded.set(id, [...(loaded.get(id) ?? []).slice(0, 8), scope]);
-        return scope;
-      },
-      f(/** @type {Function} */ fn, /** @type {Scope} */ scope) {
-        Closure.stamp(fn, scope);
-        return fn;
-      },
-      o(/** @type {object} */ literal, /** @type {Scope} */ scope) {
-        Closure.stampMembers(literal, scope);
-        return literal;
-      },
-      k(/** @type {Function} */ Class, /** @type {Scope} */ scope) {
-        Closure.stamp(Class, scope);
-        Closure.stampMembers(Class, scope);
-        Closure.stampMembers(Class.prototype, scope);
-      },
-      h: (/** @type {string} */ label, /** @type {number} */ owner) => {
-        const name = this.program.privates[file.entry.firstFunction + owner]?.[label] ?? label;
-        if (!hidden.has(name)) this.realm.privates.add(hidden.set(name, this.realm.symbolFor(name)).get(name));
-        return hidden.get(name);
-      },
-      spread: (/** @type {any} */ value) => publicPart(this.realm, note(value)),
+      i: (/** @type {unknown} */ specifier) => this.turns.importModule(file, `${specifier}`),
     };
   }
 }

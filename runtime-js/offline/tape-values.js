@@ -2,117 +2,136 @@
 
 import { ABSENT, WINDOW } from '../host/membrane.js';
 import { plainProperty } from '../value/builtins.js';
+import { classNamed } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
+import { rolesByName } from './version1.js';
+
+/** @typedef {import('../host/membrane.js').Host} Host */
 
 export class TapeValues {
-  /** @type {import('../host/membrane.js').Host[]} */
+  /** @type {Host[]} */
   hosts = [];
-  /** @type {Map<string, any>} What the app and the host share, by its name on the tape: `app 4 0`, `value 3`. */
+  /** @type {Map<string, unknown>} What the app and the host share, by its name on the tape: `app 4 0`, `value 3`. */
   links = new Map();
   /** @type {Map<number, Function[]>} How to settle each promise of the host's. */
   settlers = new Map();
-  /** @type {(name: string, value: any, made: boolean) => void} */
+  /** @type {(name: string, value: unknown, made: boolean) => void} */
   onLink = () => {};
 
   /**
    * @param {import('../host/membrane.js').Membrane} membrane
-   * @param {import('./tape.js').Tape} tape
-   * @param {(name: string) => symbol} symbolFor
-   * @param {(what: string) => any} unknown
+   * @param {import('./realm.js').OfflineRealm} realm
+   * @param {Format.Tape} tape
+   * @param {(what: string) => never} unanswered
    */
-  constructor(membrane, tape, symbolFor, unknown) {
+  constructor(membrane, realm, tape, unanswered) {
     this.membrane = membrane;
+    this.realm = realm;
     this.tape = tape;
-    this.symbolFor = symbolFor;
-    this.unknown = unknown;
+    this.unanswered = unanswered;
     this.host(WINDOW);
   }
 
-  /** @type {(id: number) => import('../host/membrane.js').Host} */
+  /** @type {(id: number) => Host} */
   host(id) {
-    const [kind, prototype, name] = this.tape.hosts[id];
-    return (this.hosts[id] ??= this.membrane.add(id, kind, this.decode(prototype) ?? null, name));
+    if (this.hosts[id]) return this.hosts[id];
+    const { hosts, version, roles } = this.tape;
+    const [kind, prototype, name] = hosts[id];
+    const host = this.membrane.add(id, kind, /** @type {object} */ (this.decode(prototype) ?? null), name);
+    if (kind === 'function') host.roles = new Set(version === undefined ? rolesByName(name) : roles?.[id]);
+    return (this.hosts[id] = host);
   }
 
-  /** @type {(encoded: any) => any} */
+  /** @type {(encoded: Format.Incoming) => unknown} */
   decode(encoded) {
     if (typeof encoded !== 'object' || encoded === null) return encoded;
     switch (encoded[0]) {
       case 'h':
-        return (this.hosts[encoded[1]] ?? this.host(encoded[1])).proxy;
+        return this.host(encoded[1]).proxy;
       case 'l':
-        return this.membrane.realm.builtins.get(encoded[1]);
+        return this.realm.builtins.get(encoded[1]);
       case 't':
-        return encoded.slice(1).map((/** @type {any} */ item) => this.decode(item));
+        return this.decodeRest(encoded);
       case 'absent':
         return ABSENT;
       case 'throw':
         throw this.decode(encoded[1]);
       case 'app':
-        return this.linked(`app ${encoded[1]} ${encoded[2]}`, () =>
-          this.unknown('for a value that it never handed over'),
+        return (
+          this.linked(`app ${encoded[1]} ${encoded[2]}`) ?? this.unanswered('for a value that it never handed over')
         );
       case 'v':
-        return this.linked(`value ${encoded[1]}`, (name) => this.make(name, encoded[1]));
+        return this.linked(`value ${encoded[1]}`) ?? this.make(encoded[1]);
       default:
-        return decodePrimitive(encoded, this.symbolFor);
+        return decodePrimitive(encoded, this.realm.symbolFor);
     }
   }
 
-  /** @type {(name: string, otherwise: (name: string) => any) => any} */
-  linked(name, otherwise) {
+  /** @type {(list: [string, ...Format.Incoming[]]) => unknown[]} */
+  decodeRest([, ...items]) {
+    return items.map((item) => this.decode(item));
+  }
+
+  /** @type {(name: string) => unknown} */
+  linked(name) {
     const value = this.links.get(name);
-    if (value === undefined) return otherwise(name);
-    this.onLink(name, value, false);
+    if (value !== undefined) this.onLink(name, value, false);
     return value;
   }
 
-  /** @type {(name: string, value: any) => any} */
+  /** @type {(name: string, value: unknown) => void} */
   link(name, value) {
     this.links.set(name, value);
     this.onLink(name, value, true);
-    return value;
   }
 
-  /** @type {(name: string, id: number) => any} */
-  make(name, id) {
-    const { own } = this.membrane.realm;
-    const [kind, ...parts] = this.tape.values[id];
-    const made = this.link(name, this.empty(kind, parts, id));
-    if (kind === 'a') parts.forEach((part, index) => (made[index] = this.decode(part)));
-    for (let at = 0; kind === 'o' && at < parts.length; at += 2)
-      Reflect.defineProperty(made, parts[at], plainProperty(this.decode(parts[at + 1])));
-    if (kind === 'm' || kind === 'set') {
-      for (const part of parts)
-        Reflect.apply(kind === 'm' ? own.Map.prototype.set : own.Set.prototype.add, made, this.decode(part));
+  /** @type {(id: number) => object} It is linked before it is filled, since it may hold itself. */
+  make(id) {
+    const { own } = this.realm;
+    const data = this.tape.values[id];
+    const made = this.empty(data, id);
+    this.link(`value ${id}`, made);
+    if (data[0] === 'a') this.decodeRest(data).forEach((item, index) => Reflect.set(made, index, item));
+    else if (data[0] === 'o') {
+      const parts = this.decodeRest(data);
+      for (let at = 0; at < parts.length; at += 2)
+        Reflect.defineProperty(made, `${parts[at]}`, plainProperty(parts[at + 1]));
+    } else if (data[0] === 'm' || data[0] === 'set') {
+      const add = data[0] === 'm' ? own.Map.prototype.set : own.Set.prototype.add;
+      for (const entry of this.decodeRest(data)) Reflect.apply(add, made, /** @type {unknown[]} */ (entry));
     }
     return made;
   }
 
-  /** @type {(kind: string, parts: any[], id: number) => any} */
-  empty(kind, parts, id) {
-    const { own } = this.membrane.realm;
-    switch (kind) {
+  /** @type {(data: Format.Data, id: number) => object} */
+  empty(data, id) {
+    const { realm } = this;
+    const { own } = realm;
+    switch (data[0]) {
       case 'a':
         return new own.Array();
+      case 'o':
+        return new own.Object();
       case 'm':
         return new own.Map();
       case 'set':
         return new own.Set();
       case 'd':
-        return new own.Date(this.decode(parts[0]));
+        return new own.Date(Number(this.decode(data[1])));
       case 're':
-        return new own.RegExp(parts[0], parts[1]);
-      case 'e':
-        return new (own[parts[0]] ?? own.Error)(parts[1]);
-      case 'p':
-        return new own.Promise((/** @type {Function[]} */ ...settle) => this.settlers.set(id, settle));
-      case 'b': {
-        const { buffer } = new own.Uint8Array(Buffer.from(parts[1], 'base64'));
-        return parts[0] === 'ArrayBuffer' ? buffer : new (own[parts[0]] ?? own.Uint8Array)(buffer);
+        return new own.RegExp(data[1], data[2]);
+      case 'e': {
+        const error = new (classNamed(realm, data[1]) ?? own.Error)(data[2]);
+        // Its words are on the tape, and so the same in every run.
+        realm.ownErrors.add(error);
+        return error;
       }
-      default:
-        return new own.Object();
+      case 'p':
+        return new own.Promise((...settle) => this.settlers.set(id, settle));
+      case 'b': {
+        const { buffer } = new own.Uint8Array(Buffer.from(data[2], 'base64'));
+        return data[1] === 'ArrayBuffer' ? buffer : new (classNamed(realm, data[1]) ?? own.Uint8Array)(buffer);
+      }
     }
   }
 }

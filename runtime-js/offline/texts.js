@@ -10,12 +10,14 @@ const withoutLayout = (text) => text.replace(LITERAL_OR_LAYOUT, '$1');
 /**
  * The recorded text, where today's differs only in spaces and comments. A state replay does not come here, so an app
  * that shows such a difference still fails.
- * @type {(tape: import('./tape.js').Tape, fn: import('./program.js').Fn, learning: boolean) => string}
+ * @type {(session: import('./session.js').Session, fn: import('./program.js').Fn) => string}
  */
-export function recordedText({ texts }, fn, learning) {
+export function recordedText({ tape: { texts }, turns: { learning }, tolerance }, fn) {
   const text = fn.file.source(fn);
   if (fn.id === null || text.length > 2 * LONGEST) return text;
   if (learning && text.length <= LONGEST) Object.defineProperty(texts, fn.id, { value: text, enumerable: true });
   const recorded = Object.hasOwn(texts, fn.id) ? texts[fn.id] : text;
-  return recorded === text || withoutLayout(recorded) === withoutLayout(text) ? recorded : text;
+  if (recorded === text || withoutLayout(recorded) !== withoutLayout(text)) return text;
+  tolerance.lenient('function-layout');
+  return recorded;
 }

@@ -5,11 +5,11 @@ import { isObject } from '../value/builtins.js';
 import { STOP } from './monitor.js';
 import { describeThrown } from '../compare/wording.js';
 
-/** @typedef {import('./tape.js').Step} Step */
+/** @typedef {Format.Step} Step */
 /** @typedef {import('./program.js').File} File */
 
 export class Turns {
-  /** @type {Map<number, () => any>} For each promise of an `import()`, what loads its module. */
+  /** @type {Map<number, () => unknown>} For each promise of an `import()`, what loads its module. */
   imports = new Map();
   /** Whether errors and globals of scripts are being learnt from the original. */
   learning = false;
@@ -23,7 +23,7 @@ export class Turns {
     this.session = session;
     this.port = session.port;
     this.port.perform = (step) => this.perform(step);
-    this.side = { realm: session.realm, scope: () => session.scope(), report: this.port.report.bind(this.port) };
+    this.turnPort = { realm: session.realm, scope: () => session.scope(), report: this.port.report.bind(this.port) };
   }
 
   /**
@@ -39,10 +39,10 @@ export class Turns {
         if (port.overtaken.length > 0) this.perform(/** @type {Step} */ (port.overtaken.shift()));
         else if (port.cursor.peek()?.do) {
           if (mayEnd?.()) return;
-          port.miss();
+          port.alignment.miss();
         } else {
           const at = port.cursor.next;
-          port.enterTurn(at);
+          port.series.enterTurn(at);
           this.around(at, () => this.perform(tape.steps[port.take()]));
         }
         realm.drain();
@@ -55,14 +55,22 @@ export class Turns {
 
   /** @type {(step: Step) => void} */
   perform(step) {
-    const operands = /** @type {any[]} */ (step.with);
-    if (step.turn === 'script') return this.runScript(step, operands[0]);
-    if (step.turn === 'settle') return this.settle(operands[0], operands[1], operands[2]);
-    const values = operands.map((operand) => this.port.values.decode(operand));
-    // The callback was handed over by an effect that this run did not have.
-    if (values[0] === undefined) return undefined;
+    const { values, alignment } = this.port;
+    const operands = step.with ?? [];
+    if (step.turn === 'script') return this.runScript(step, `${operands[0]}`);
+    if (step.turn === 'settle') return this.settle(Number(operands[0]), !!operands[1], operands[2]);
+    // The callback was handed over by an effect that this run has missed.
+    const [first] = operands;
+    if (
+      alignment.deviations.length > 0 &&
+      Array.isArray(first) &&
+      first[0] === 'app' &&
+      !values.links.has(first.join(' '))
+    )
+      return undefined;
+    const live = operands.map((operand) => values.decode(operand));
     try {
-      performTurn(this.side, /** @type {string} */ (step.turn), values);
+      if (step.turn) performTurn(this.turnPort, step.turn, live);
     } catch (error) {
       // The host reports any other error and goes on.
       if (error === STOP) throw error;
@@ -70,13 +78,12 @@ export class Turns {
     return undefined;
   }
 
-  /** @type {(id: number, ok: boolean, outcome: any) => void} */
+  /** @type {(id: number, ok: boolean, outcome: Format.Incoming) => void} */
   settle(id, ok, outcome) {
     const { values } = this.port;
     const [resolve, reject] = values.settlers.get(id) ?? [];
     if (!resolve) return;
-    if (outcome?.[0] !== 'module' || typeof outcome === 'string')
-      return (ok ? resolve : reject)(values.decode(outcome));
+    if (!Array.isArray(outcome) || outcome[0] !== 'module') return (ok ? resolve : reject)(values.decode(outcome));
     try {
       resolve(this.imports.get(id)?.());
     } catch (error) {
@@ -85,12 +92,12 @@ export class Turns {
     }
   }
 
-  /** @type {(from: File, specifier: string) => any} */
+  /** @type {(from: File, specifier: string) => unknown} */
   importModule(from, specifier) {
     const { modules, tape, membrane } = this.session;
-    const promise = this.port.effect('import', membrane.window, '', []);
-    const got = tape.steps[this.port.cursor.epoch - 1].got;
-    this.imports.set(got?.[1], () => {
+    const promise = this.port.effect({ operation: 'import', host: membrane.window, key: '', args: [] });
+    const { got } = tape.steps[this.port.cursor.epoch - 1];
+    this.imports.set(Array.isArray(got) && got[0] === 'v' ? got[1] : -1, () => {
       const file = modules.resolve(from, specifier);
       const waiting = modules.evaluate(file);
       return waiting ? waiting.then(() => modules.namespace(file)) : modules.namespace(file);
@@ -128,20 +135,27 @@ export class Turns {
     else modules.evaluate(file);
   }
 
-  /** @type {(file: File, error: any) => never} */
+  /** @type {(file: File, error: unknown) => never} */
   failToLoad(file, error) {
+    const { monitor, booting } = this.session;
+    // The error may be that of a result which no browser would have given.
+    if (this.port.alignment.isGuessing)
+      return monitor.stop({
+        cause: 'unanswered',
+        message: `${file.entry.name} needs the result of an effect that was never recorded`,
+      });
     const message = `${file.entry.name} throws while it loads: ${describeThrown(error)}`;
-    return this.session.monitor.stop({ verdict: 'failed', load: this.session.booting, message });
+    return monitor.stop({ cause: 'load', message, isLate: !booting });
   }
 
   /**
    * What a UMD bundle's `exports` was. The bundle kept a variable that changes on it, as `exports.name`,
    * so that property and the module's variable are one piece of state.
-   * @type {(namespace: any) => object}
+   * @type {(namespace: Record<string, unknown>) => object}
    */
   exportsObject(namespace) {
     const { realm, monitor, code, mirrors } = this.session;
-    const holder = new realm.own.Object();
+    const holder = /** @type {Record<string, unknown>} */ (new realm.own.Object());
     const { use } = monitor;
     for (const key of Object.keys(namespace)) {
       /** @type {import('./scopes.js').Cell[]} */
@@ -165,7 +179,7 @@ export class Turns {
     for (const [name, keys] of Object.entries(recorded)) {
       if (Object.hasOwn(realm.global, name)) continue;
       const exported = modules.require(file);
-      const count = (/** @type {any} */ holder) =>
+      const count = (/** @type {unknown} */ holder) =>
         isObject(holder) ? (keys ?? []).filter((key) => key in holder).length : -1;
       const candidates = [exported?.[name], exported?.default, exported].filter((value) => value !== undefined);
       const value = candidates.reduce((best, next) => (count(next) > count(best) ? next : best));

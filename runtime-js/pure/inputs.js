@@ -4,19 +4,7 @@
 import { sampler, seeded } from '../value/pattern.js';
 import { evaluate } from './literal.js';
 
-/**
- * @typedef {object} Shape
- * @property {boolean} number
- * @property {boolean} text
- * @property {boolean} truth
- * @property {boolean} list
- * @property {boolean} sequence
- * @property {boolean} date
- * @property {boolean} optional
- * @property {number} size
- * @property {Shape | null} items
- * @property {Record<string, Shape>} fields
- */
+/** @typedef {Format.Shape} Shape */
 
 // No large one, because a number may be a length. No NaN, because few callers mean to pass one.
 const NUMBERS = [2, 0, 0.5, 1, -1, 3, 10, 0.25, 7, -2.5, 100, 0.75, 5, 255, 1.2, 12, 0.001, 4, 1000, 19.99];
@@ -88,10 +76,10 @@ export function* boundaryInputs(shapes, words) {
 /** @type {(args: unknown[], operands: [unknown, unknown]) => unknown[][]} Inputs that may turn a comparison. */
 export function nearby(args, operands) {
   if (operands.some((operand) => Object(operand) === operand || Math.abs(Number(operand?.toString())) > 1e6)) return [];
-  /** @type {(value: any, from: unknown, to: unknown) => any} */
+  /** @type {(value: unknown, from: unknown, to: unknown) => unknown} */
   const swap = (value, from, to) => {
     if (Array.isArray(value)) return value.map((item) => swap(item, from, to));
-    if (value?.constructor !== Object) return value === from ? to : value;
+    if (typeof value !== 'object' || value?.constructor !== Object) return value === from ? to : value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, swap(item, from, to)]));
   };
   return [operands, [operands[1], operands[0]]].flatMap(([from, to]) => {

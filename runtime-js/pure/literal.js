@@ -24,7 +24,7 @@ export function literal(value, depth = 0) {
   if (typeof value === 'symbol' || typeof value === 'function' || depth > DEEPEST) throw new NoLiteral();
   if (value === null || typeof value !== 'object') return Object.is(value, -0) ? '-0' : `${value}`;
   if (value.length > LONGEST) throw new NoLiteral();
-  const inner = (/** @type {any} */ item) => literal(item, depth + 1);
+  const inner = (/** @type {unknown} */ item) => literal(item, depth + 1);
   const type = Object.getPrototypeOf(value)?.constructor;
   if (type === Array) return `[${Array.from(value, inner).join(', ')}]`;
   if (type === RegExp) return `new RegExp(${quote(value.source)}, ${quote(value.flags)})`;
@@ -53,10 +53,11 @@ export function isStill(value, text) {
 /** @type {(text: string) => any} */
 export const evaluate = (text) => new Function(`'use strict'; return (${text}\n);`)();
 
-/** @type {(preview: any) => any} The reverse of `value/outgoing.js`, where that left nothing out. */
+/** @type {(preview: Format.Outgoing) => any} The reverse of `value/outgoing.js`, where that left nothing out. */
 export function fromPreview(preview) {
   if (!Array.isArray(preview)) return preview;
-  const [tag, ...parts] = preview;
+  const [tag] = preview;
+  const parts = /** @type {Format.Outgoing[]} */ (preview.slice(1));
   if (['u', 'n', 'i'].includes(tag)) return decodePrimitive(preview, Symbol);
   const pairs = () => parts.flatMap((key, i) => (i % 2 ? [] : [[key, parts[i + 1]].map(fromPreview)]));
   switch (tag) {
@@ -65,13 +66,13 @@ export function fromPreview(preview) {
     case 'o':
       return Object.fromEntries(pairs());
     case 'm':
-      return new Map(/** @type {[any, any][]} */ (pairs()));
+      return new Map(/** @type {[unknown, unknown][]} */ (pairs()));
     case 'set':
       return new Set(parts.map(fromPreview));
     case 'd':
       return new Date(fromPreview(parts[0]));
     case 'b': {
-      const Type = /^\w+Array$/.test(parts[0]) && Reflect.get(globalThis, parts[0]);
+      const Type = /^\w+Array$/.test(`${parts[0]}`) && Reflect.get(globalThis, `${parts[0]}`);
       const view = Type && Type.from(parts.slice(2), fromPreview);
       if (view?.byteLength === parts[1]) return view;
     }
@@ -79,8 +80,8 @@ export function fromPreview(preview) {
   throw new NoLiteral();
 }
 
-/** @type {(preview: any) => boolean} An object's preview may lack its prototype, or the keys past its budget. */
+/** @type {(preview: Format.Outgoing) => boolean} An object's preview may lack its prototype, or the keys past its budget. */
 export const isWhole = (preview) =>
   !Array.isArray(preview) ||
   ['u', 'n', 'i'].includes(preview[0]) ||
-  (preview[0] === 'a' && preview.slice(1).every(isWhole));
+  (preview[0] === 'a' && /** @type {Format.Outgoing[]} */ (preview.slice(1)).every(isWhole));

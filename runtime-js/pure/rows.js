@@ -30,8 +30,7 @@ export function rowText(args, outcome) {
  * @param {Subject} subject
  * @param {string} text
  * @param {Tolerance} tolerance
- * @returns {{args?: string, message?: string, difference?: object, today?: string}} With no message, it passes.
- *   `today` is the row that would.
+ * @returns {Format.CheckedRow}
  */
 export function checkRow(subject, text, tolerance) {
   let row, args;
@@ -48,26 +47,35 @@ export function checkRow(subject, text, tolerance) {
   try {
     const expected = 'throws' in row ? { threw: row.throws } : { returned: row.returns };
     const [recorded, replayed] = [expected, outcome].map((each) => encodeOutcome(each, tolerance));
-    const { message, difference } = compareOutcomes(recorded, replayed, tolerance) ?? {};
-    return { args, message, difference, today: message && rowText(args, outcome) };
+    const findings = compareOutcomes(recorded, replayed, tolerance);
+    if (findings.passed) return { args };
+    return { args, message: `${findings.message}`, differences: findings.differences, today: rowText(args, outcome) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { args, message: error.message.split('\n')[0] };
   }
 }
 
-/** @type {(job: {code: string, rows: string[], tolerance: any}) => object} */
+/** @type {(job: Extract<Format.Job, {job: 'rows'}>) => Format.Checked} */
 export function rows({ code, rows, tolerance: settings }) {
   const tolerance = new Tolerance(settings);
   let subject;
   try {
     subject = makeSubject(code, MOST_STEPS);
   } catch (error) {
-    return { rows: rows.map(() => ({ message: `it does not load with its constants: ${error}` })), tolerated: {} };
+    return {
+      rows: rows.map(() => ({ message: `it does not load with its constants: ${error}` })),
+      tolerated: {},
+      leniencies: {},
+    };
   }
   const check = (/** @type {string} */ row) => {
     const { today, ...rest } = checkRow(subject, row, tolerance);
-    return { ...rest, today: today && !checkRow(subject, today, new Tolerance()).message ? today : undefined };
+    return {
+      ...rest,
+      message: rest.message?.toWellFormed(),
+      today: today && !checkRow(subject, today, new Tolerance()).message ? today : undefined,
+    };
   };
-  return { rows: rows.map(check), tolerated: tolerance.hits };
+  return { rows: rows.map(check), tolerated: tolerance.hits, leniencies: tolerance.leniencies };
 }

@@ -36,7 +36,7 @@ export function makeSubject(code, mostSteps) {
     thrown: (/** @type {unknown} */ value) => (thrown = value),
     branch: (/** @type {string} */ id, /** @type {unknown} */ value) => note(`${id} ${!value}`, value),
     left: (/** @type {string} */ id, /** @type {unknown} */ value) => lefts.set(id, value).get(id),
-    /** @type {(leftId: string, id: string, right: any) => unknown} */
+    /** @type {(leftId: string, id: string, right: unknown) => unknown} */
     right(leftId, id, right) {
       const left = lefts.get(leftId);
       if (left !== right && !run.compared.has(id)) run.compared.set(id, [left, right]);

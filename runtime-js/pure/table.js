@@ -13,7 +13,6 @@ const [RECORDED_ROWS, COVERING_ROWS, VARIED_ROWS, ALIKE_ROWS] = [10, 40, 10, 3];
 /** Results that tell of an input of the wrong type. */
 const POOR = /NaN|\[object |['\w]undefined|undefined['\w]/;
 
-/** @typedef {{args: any[], returned?: any[], threw?: any[], isOfToday: boolean}} Call As a trace previews it. */
 /** @typedef {{args: string, text: string, result: string, features: Set<string>}} Row */
 
 /** @type {(text: string) => string} Engines differ in the last bits of `Math.sin` and its kin. */
@@ -69,10 +68,13 @@ class Tries {
     return rows;
   }
 
-  /** @type {(call: Call, shapes: import('./inputs.js').Shape[]) => Row | string | undefined} A text tells how the call contradicts purity. */
+  /** @type {(call: Format.Call, shapes: Format.Shape[]) => Row | string | undefined} A text tells how the call contradicts purity. */
   repeat({ args, returned, threw, isOfToday }, shapes) {
     // `map` passes more arguments than most callbacks take.
-    const [given, preview] = [shapes.at(-1)?.optional ? args : args.slice(0, shapes.length), (returned ?? threw)?.[0]];
+    const [given, preview] = [
+      shapes.at(-1)?.optional ? args : args.slice(0, shapes.length),
+      (returned ?? threw)?.[0] ?? null,
+    ];
     const text = literal(given.map(fromPreview));
     const { row } = this.run(text);
     // An error's preview has no literal, and a large result's is cut short.
@@ -84,18 +86,8 @@ class Tries {
   }
 }
 
-/**
- * @param {object} job
- * @param {string} job.code
- * @param {import('./inputs.js').Shape[]} job.shapes
- * @param {string[]} job.words
- * @param {boolean} job.arrow
- * @param {string[]} job.kept The rows that the table has.
- * @param {Call[]} job.calls
- * @param {boolean} job.explores Whether to try inputs that no trace has.
- * @returns {{rows: string[], contradiction?: string}}
- */
-export function table({ code, shapes, words, arrow, kept, calls, explores }) {
+/** @type {(job: Extract<Format.Job, {job: 'table'}>) => Format.Chosen} */
+export function table({ slice: { code, shapes, words, arrow }, kept, calls, explores }) {
   const tries = new Tries(code);
   /** @type {Row[]} */
   const recorded = [];

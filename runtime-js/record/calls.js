@@ -8,7 +8,7 @@ const PREVIEW = { instances: true, budget: 40, depth: 3, characters: 2000 };
 
 /**
  * Puts the hooks `e`, `c` and `x` on an object.
- * @param {any} hooks
+ * @param {object} hooks
  * @param {import('./log.js').Log} log
  * @param {import('../value/outgoing.js').Crossing} crossing
  * @param {number} size How many functions there may be.
@@ -21,7 +21,7 @@ export function addCallHooks(hooks, log, crossing, size, nameOf) {
   const ran = [];
   const written = new SafeSet();
 
-  /** @type {(values: ArrayLike<any>) => string} */
+  /** @type {(values: ArrayLike<unknown>) => string} */
   const preview = (values) => {
     const out = new Outgoing(crossing, PREVIEW);
     try {
@@ -50,7 +50,7 @@ export function addCallHooks(hooks, log, crossing, size, nameOf) {
     if (earlier === 0) ran[ran.length] = number;
     return earlier < CALLS_LOOKED_AT;
   });
-  add('c', (/** @type {number} */ number, /** @type {any} */ self, /** @type {ArrayLike<any>} */ args) => {
+  add('c', (/** @type {number} */ number, /** @type {unknown} */ self, /** @type {ArrayLike<unknown>} */ args) => {
     // Written on entry, since the body may change its arguments.
     return {
       fields: `"function":${nameOf(number)},"this":${preview([self])},"args":${preview(args)}`,
@@ -61,7 +61,7 @@ export function addCallHooks(hooks, log, crossing, size, nameOf) {
     'x',
     (
       /** @type {{fields: string, steps: number}} */ call,
-      /** @type {any} */ result,
+      /** @type {unknown} */ result,
       /** @type {1 | undefined} */ threw,
     ) => {
       const fields = `${call.fields},"${threw ? 'threw' : 'returned'}":${preview([result])},"effects":${log.steps - call.steps}`;

@@ -1,6 +1,8 @@
-// Brings `onclick="…"` attributes inside the membrane, just before the host would run one.
+// What markup adds to the code. Elements are globals by their names.
+//
+// This also brings `onclick="…"` attributes inside the membrane, just before the host would run one.
 
-import { SafeWeakMap, functionText, getterOf, startsWith, stringify, uncurry } from '../value/builtins.js';
+import { SafeSet, SafeWeakMap, functionText, getterOf, startsWith, stringify, uncurry } from '../value/builtins.js';
 
 const EVENTS = `abort animationend beforeinput blur cancel change click close contextmenu copy cut dblclick drag dragend
   dragenter dragleave dragover dragstart drop ended error focus focusin focusout hashchange input invalid keydown keypress
@@ -9,16 +11,30 @@ const EVENTS = `abort animationend beforeinput blur cancel change click close co
   /\s+/,
 );
 
+// A worker has no document.
+const select = uncurry(globalThis.Document?.prototype.querySelectorAll);
+const attributeOf = uncurry(globalThis.Element?.prototype.getAttribute);
+
+/** @returns {string} The ids and names of the page's elements, each as a comma and JSON. */
+export function elementNames() {
+  const elements = select(document, '[id], embed[name], form[name], iframe[name], img[name], object[name]');
+  const names = new SafeSet();
+  for (let i = 0; i < elements.length; i++)
+    names.add(attributeOf(elements[i], 'id')).add(attributeOf(elements[i], 'name'));
+  let text = '';
+  names.forEach((name) => (text += name ? `,${stringify(name)}` : ''));
+  return text;
+}
+
 /** @param {import('./port.js').PagePort} port */
 export function adoptInlineHandlers(port) {
   const { incoming } = port;
   const pathOf = uncurry(Event.prototype.composedPath);
-  const attributeOf = uncurry(Element.prototype.getAttribute);
   const bodyOf = getterOf(Document.prototype, 'body');
   const NativeElement = Element;
   const ours = new SafeWeakMap();
 
-  /** @type {(target: any, element: any, key: string) => void} */
+  /** @type {(target: any, element: unknown, key: string) => void} */
   const adopt = (target, element, key) => {
     const source = element && attributeOf(element, key);
     const handler = source && target[key];
@@ -31,7 +47,7 @@ export function adoptInlineHandlers(port) {
     }
     target[key] = (/** @type {Event} */ event) => {
       const values = incoming.takeAll([target, event, target.form ?? null]);
-      return port.turn('handler', `${stringify(source)},${incoming.text}`, [source, values]);
+      return port.turn('handler', `${stringify(source)},${incoming.text}`, [source, values], values[1]);
     };
     ours.set(target[key], true);
   };

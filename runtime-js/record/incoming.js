@@ -45,7 +45,7 @@ export function base64(bytes) {
 export class Incoming {
   /** The text of the value that `take` last returned. */
   text = '';
-  /** @type {WeakMap<object, {value: any, text: string}>} What the app has for each real object. */
+  /** @type {WeakMap<object, {value: unknown, text: string}>} What the app has for each real object. */
   known = new SafeWeakMap();
   hostCount = WINDOW;
   valueCount = 0;
@@ -53,7 +53,7 @@ export class Incoming {
   /**
    * @param {import('../host/membrane.js').Membrane} membrane
    * @param {import('./log.js').Log} log
-   * @param {(id: number, ok: boolean, value: any) => any} settled Told when a promise of the host's settles.
+   * @param {(id: number, ok: boolean, text: string) => void} settled Told when a promise of the host's settles.
    */
   constructor(membrane, log, settled) {
     this.membrane = membrane;
@@ -61,7 +61,7 @@ export class Incoming {
     this.settled = settled;
   }
 
-  /** @type {(real: any) => any} */
+  /** @type {(real: unknown) => unknown} */
   take(real) {
     if (!isObject(real)) {
       this.text = primitiveText(real);
@@ -72,7 +72,7 @@ export class Incoming {
     return value;
   }
 
-  /** @type {(reals: ArrayLike<any>) => any[]} A list that has no identity of its own. */
+  /** @type {(reals: ArrayLike<unknown>) => unknown[]} A list that has no identity of its own. */
   takeAll(reals) {
     const values = [];
     let text = '["t"';
@@ -84,14 +84,14 @@ export class Incoming {
     return values;
   }
 
-  /** @type {(real: object, value: any, text: string) => {value: any, text: string}} */
+  /** @type {(real: object, value: unknown, text: string) => {value: unknown, text: string}} */
   remember(real, value, text) {
     const entry = { value, text };
     this.known.set(real, entry);
     return entry;
   }
 
-  /** @type {(real: any) => {value: any, text: string}} */
+  /** @type {(real: any) => {value: unknown, text: string}} */
   meet(real) {
     const { realm, hosts } = this.membrane;
     const builtin = realm.names.get(real);
@@ -101,7 +101,7 @@ export class Incoming {
     return this.data(real) ?? this.host(real);
   }
 
-  /** @type {(real: any) => {value: any, text: string}} */
+  /** @type {(real: any) => {value: unknown, text: string}} */
   host(real) {
     const prototype = this.take(getPrototypeOf(real));
     const prototypeText = this.text;
@@ -116,13 +116,13 @@ export class Incoming {
     } catch {
       // An object of another origin tells nothing.
     }
-    const host = this.membrane.add(id, kind, prototype, name);
+    const host = this.membrane.add(id, kind, /** @type {object | null} */ (prototype), name);
     host.real = real;
     this.log.event(`"host",${id},"${kind}",${prototypeText},${stringify(name)}`);
     return this.remember(real, host.proxy, `["h",${id}]`);
   }
 
-  /** @type {(real: any) => {value: any, text: string} | undefined} */
+  /** @type {(real: any) => {value: unknown, text: string} | undefined} */
   data(real) {
     const { own, names } = this.membrane.realm;
     if (typeof real === 'function') return undefined;
@@ -146,7 +146,7 @@ export class Incoming {
     return this.remember(real, real, `["v",${id}]`);
   }
 
-  /** @type {(real: any, copy: any) => {value: any, text: string}} */
+  /** @type {(real: any, copy: object) => {value: unknown, text: string}} */
   container(real, copy) {
     const id = this.valueCount++;
     const entry = this.remember(real, copy, `["v",${id}]`);
@@ -162,17 +162,18 @@ export class Incoming {
     return entry;
   }
 
-  /** @type {(real: any, isMap: boolean) => {value: any, text: string}} */
+  /** @type {(real: Map<unknown, unknown>, isMap: boolean) => {value: unknown, text: string}} */
   collection(real, isMap) {
     const { own } = this.membrane.realm;
     const id = this.valueCount++;
-    const entry = this.remember(real, isMap ? new own.Map() : new own.Set(), `["v",${id}]`);
+    const copy = isMap ? new own.Map() : new own.Set();
+    const entry = this.remember(real, copy, `["v",${id}]`);
     let text = isMap ? '"m"' : '"set"';
-    real.forEach((/** @type {any} */ item, /** @type {any} */ key) => {
+    real.forEach((/** @type {unknown} */ item, /** @type {unknown} */ key) => {
       const pair = this.takeAll([key, item]);
       text += `,${this.text}`;
-      if (isMap) entry.value.set(pair[0], pair[1]);
-      else entry.value.add(pair[0]);
+      if (copy instanceof own.Map) copy.set(pair[0], pair[1]);
+      else copy.add(pair[0]);
     });
     this.log.event(`"value",${id},[${text}]`);
     return entry;
@@ -180,7 +181,7 @@ export class Incoming {
 
   /**
    * The app gets a promise of its own, which settles in a turn.
-   * @type {(real: any, take: (ok: boolean, value: any) => any) => {value: any, text: string}}
+   * @type {(real: object, take: (ok: boolean, value: unknown) => unknown) => {value: unknown, text: string}}
    */
   promise(real, take) {
     const { own, natives } = this.membrane.realm;
@@ -197,7 +198,7 @@ export class Incoming {
   }
 }
 
-/** @type {(real: any) => boolean} Namespaces and prototypes are plain objects too, but they have a tag or behaviour. */
+/** @type {(real: object) => boolean} Namespaces and prototypes are plain objects too, but they have a tag or behaviour. */
 function isPlainData(real) {
   try {
     if (hasOwn(real, toStringTag)) return false;

@@ -5,14 +5,14 @@ import { indexOfText, uncurry, words } from '../value/builtins.js';
 
 const UNKNOWN = 'unchecked-sha';
 const LOADERS = words('HTMLScriptElement HTMLLinkElement');
-const swapAll = uncurry(String.prototype.replaceAll);
+const swapAll = uncurry(/** @type {(from: string, to: string) => string} */ (String.prototype.replaceAll));
 
 export class Integrity {
   isUsed = false;
 
   /**
    * Changes the arguments of a write or a call on their way to the host.
-   * @type {(host: import('../host/membrane.js').Host, key: PropertyKey, reals: any[]) => void}
+   * @type {(host: import('../host/membrane.js').Host, key: PropertyKey, reals: unknown[]) => void}
    */
   waive(host, key, reals) {
     let at = -1;
@@ -25,7 +25,7 @@ export class Integrity {
     for (let bits = 256; bits <= 512; bits += 128) reals[at] = swapAll(reals[at], `sha${bits}-`, `${UNKNOWN}${bits}-`);
   }
 
-  /** @type {(answer: any) => any} */
+  /** @type {(answer: unknown) => unknown} */
   restore(answer) {
     return this.isUsed && typeof answer === 'string' ? swapAll(answer, UNKNOWN, 'sha') : answer;
   }

@@ -9,12 +9,13 @@ import { apply, functionText, stringify } from '../value/builtins.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
-import { adoptInlineHandlers } from './handlers.js';
+import { adoptInlineHandlers, elementNames } from './handlers.js';
 import { Log } from './log.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
 import { Secrets } from './secrets.js';
 
+const TAPE_VERSION = 2;
 const FLUSH_MS = 100;
 const FUNCTION_NUMBERS = 1 << 20;
 
@@ -36,7 +37,11 @@ export function recordPage(settings) {
   const power = patchLanguage(realm, {
     series: (name, live) => port.series(name, live),
     localized: (name, operands, live) =>
-      port.answer(writeExchange(port.inert, 'local', membrane.window, name, operands).out.text, true, live),
+      port.answer(
+        writeExchange(port.inert, { operation: 'local', host: membrane.window, key: name, args: operands }).out.text,
+        true,
+        live,
+      ),
     rounded: recordRounding(log),
     compiled: (made) => made,
     scope: port.scope,
@@ -59,7 +64,7 @@ export function recordPage(settings) {
 
   hooks.script = (/** @type {string} */ key) => {
     start(globals);
-    log.step(`"turn",${port.busy},"script",${stringify(key)}`);
+    port.beginTurn('script', stringify(key));
   };
   hooks.i =
     (/** @type {Function} */ load) =>
@@ -127,8 +132,9 @@ function openLog(global, secrets) {
     } catch {
       // A stray percent sign stands for itself.
     }
-    if (global.document) listen('DOMContentLoaded', () => log.event('"booted"'), { capture: true, once: true });
-    const facts = `"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
+    if (global.document)
+      listen('DOMContentLoaded', () => log.event(`"booted"${elementNames()}`), { capture: true, once: true });
+    const facts = `"version":${TAPE_VERSION},"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
     // Sent at once, so that loads stand in the trace in the order in which they began.
     channel.send(`{"type":"load","load":${log.load},${facts},"globals":${globals}}\n`);
   };

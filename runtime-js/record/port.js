@@ -1,25 +1,29 @@
 // The membrane's port in the page: asks the real host, and writes the tape.
 
-import { Listeners, headOf, isReadCall, lentBy, memoriesOf, writeExchange } from '../host/exchange.js';
-import { FILLS, IGNORES_RESULT, SERIES, isIndex } from '../host/members.js';
-import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
+import {
+  LAYOUT,
+  Listeners,
+  buffersOf,
+  callAction,
+  classOf,
+  headOf,
+  isIndex,
+  noteLending,
+  writeExchange,
+} from '../host/exchange.js';
+import { ABSENT, Membrane, NO_ROLES, WINDOW } from '../host/membrane.js';
 import { performTurn } from '../host/turns.js';
 import {
-  NativeBytes,
   SafeMap,
   SafeSet,
   SafeWeakMap,
   apply,
-  bytesOf,
   construct,
   defineProperty,
   deleteProperty,
-} from '../value/builtins.js';
-import {
   getOwnPropertyDescriptor,
   getProperty,
   hasOwn,
-  isView,
   ownKeys,
   setProperty,
   stringify,
@@ -27,12 +31,16 @@ import {
 } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
-import { Incoming, base64 } from './incoming.js';
+import { watchBuffers } from './buffers.js';
+import { Dispatches } from './dispatches.js';
+import { Incoming } from './incoming.js';
 import { Integrity } from './integrity.js';
-import { classify, isHostWrite } from './properties.js';
+import { classify, isEvent, isHostWrite, rolesOf } from './properties.js';
 import { StandIns } from './stand-ins.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
+/** @typedef {import('../host/exchange.js').Action} Action */
+/** @typedef {import('./properties.js').Property & {value?: unknown}} Property With its value, where the whole class has the same. */
 
 const FREE_TEXT = words('text search');
 
@@ -41,14 +49,20 @@ export class PagePort {
   busy = -1;
   /** @type {Set<PropertyKey>} The globals that are still the host's. */
   hostGlobals = new SafeSet();
-  /** @type {WeakMap<object, Map<PropertyKey, any>>} What is known of each class's properties. */
+  /** @type {WeakMap<object, Map<PropertyKey, Property>>} What is known of each class's properties. */
   classes = new SafeWeakMap();
   listeners = new Listeners();
   integrity = new Integrity();
-  /** @type {(name: string, self: Host, args: any[], result: any) => void} */
+  /** @type {(name: string, self: Host, args: unknown[], result: string) => void} */
   onRead = () => {};
-  /** @type {() => {everything: any, window: any}} */
-  scope = /** @type {any} */ (null);
+  /** @type {() => import('../host/language.js').GlobalScope} */
+  scope = /** @type {never} */ (null);
+  /** How many steps the tape had when layout was last brought up to date. */
+  laidOutAt = -1;
+  /** @type {Set<string>} */
+  layoutReads = new SafeSet();
+  /** @type {Set<Host>} Those whose reads make the browser compute styles. */
+  computedStyles = new SafeSet();
 
   /**
    * @param {import('../value/language.js').Realm} realm
@@ -58,9 +72,8 @@ export class PagePort {
     this.realm = realm;
     this.log = log;
     this.membrane = new Membrane(realm, this);
-    this.incoming = new Incoming(this.membrane, log, (id, ok, text) =>
-      log.step(`"turn",${this.busy},"settle",${id},${ok},${text}`),
-    );
+    this.incoming = new Incoming(this.membrane, log, (id, ok, text) => this.beginTurn('settle', `${id},${ok},${text}`));
+    this.dispatches = new Dispatches(this.incoming, log);
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
     for (const key of ownKeys(realm.global)) if (!LANGUAGE.has(key)) this.hostGlobals.add(key);
@@ -71,7 +84,7 @@ export class PagePort {
     return !this.hostGlobals.has(key) && hasOwn(this.realm.global, key) && !isIndex(key);
   }
 
-  /** @type {(question: string, fact: boolean, ask: () => any, list?: boolean) => any} */
+  /** @type {(question: string, fact: boolean, ask: () => unknown, list?: boolean) => unknown} */
   answer(question, fact, ask, list) {
     let value;
     let threw = false;
@@ -81,7 +94,8 @@ export class PagePort {
       value = error;
       threw = true;
     }
-    if (value !== ABSENT) value = list && value && !threw ? this.incoming.takeAll(value) : this.incoming.take(value);
+    if (list && value && !threw) value = this.incoming.takeAll(/** @type {unknown[]} */ (value));
+    else if (value !== ABSENT) value = this.incoming.take(value);
     const text = value === ABSENT ? '["absent"]' : threw ? `["throw",${this.incoming.text}]` : this.incoming.text;
     if (fact) this.log.fact(question, text);
     else this.log.read(question, text);
@@ -89,7 +103,27 @@ export class PagePort {
     return value;
   }
 
-  /** @type {(host: Host, key: PropertyKey) => ReturnType<typeof classify> & {value?: any}} */
+  /** @type {(question: string) => void} The first such read since the last step is itself a step. */
+  forceLayout(question) {
+    if (this.laidOutAt !== this.log.steps) this.laidOutAt = this.log.step(`"do",[${LAYOUT}]`) + 1;
+    if (this.layoutReads.has(question)) return;
+    this.layoutReads.add(question);
+    this.log.event(`"layout",[${question}]`);
+  }
+
+  /** @type {(holder: Host, key: PropertyKey, value: unknown, isGetter?: boolean) => void} A function gets its roles where it is first found. */
+  giveRoles(holder, key, value, isGetter = false) {
+    const fn = typeof value === 'function' ? this.membrane.hosts.get(value) : undefined;
+    if (!fn || fn.roles !== NO_ROLES || typeof key !== 'string') return;
+    const roles = rolesOf(holder, key, fn, isGetter);
+    if (roles.size === 0) return;
+    fn.roles = roles;
+    let text = '';
+    roles.forEach((role) => (text += `,"${role}"`));
+    this.log.event(`"role",${fn.id}${text}`);
+  }
+
+  /** @type {(host: Host, key: PropertyKey) => Property} */
   placeOf(host, key) {
     const known = host.parent && this.classes.get(host.parent)?.get(key);
     if (known) return known;
@@ -101,14 +135,17 @@ export class PagePort {
     return place;
   }
 
-  /** @type {(host: Host, key: PropertyKey) => any} */
+  /** @type {(host: Host, key: PropertyKey) => unknown} */
   get(host, key) {
     const place = this.placeOf(host, key);
     if (place.value !== undefined) return place.value;
-    const question = headOf('get', place.span === 'class' ? `"like ${host.parent?.id}"` : host.id, key);
+    if (this.dispatches.goesWithoutSaying(host, key)) return getProperty(host.real, key);
+    const question = headOf('get', place.span === 'class' ? classOf(host) : host.id, key);
+    if (place.span === 'read' && (place.forcesLayout || this.computedStyles.has(host))) this.forceLayout(question);
     const value = this.answer(question, place.span !== 'read', () =>
       place.present ? getProperty(host.real, key) : ABSENT,
     );
+    this.giveRoles(host, key, value);
     if (place.span === 'class') place.value = value;
     else if (typeof value === 'string') this.onRead(keyName(key), host, [], value);
     if (key === 'value' && typeof value === 'string') this.noteField(host);
@@ -124,61 +161,62 @@ export class PagePort {
   /** @type {(host: Host, key: PropertyKey) => boolean} */
   has(host, key) {
     const { present, shared, span } = this.placeOf(host, key);
-    return this.answer(
-      headOf('has', shared ? `"like ${host.parent?.id}"` : host.id, key),
+    return !!this.answer(
+      headOf('has', shared ? classOf(host) : host.id, key),
       shared || span !== 'read',
       () => present,
     );
   }
 
-  /** @type {(host: Host) => any[]} */
+  /** @type {(host: Host) => string[]} */
   keys(host) {
-    return this.answer(
-      headOf('keys', host.id, ''),
-      false,
-      () => {
-        const all = ownKeys(host.real);
-        const keys = [];
-        for (let i = 0; i < all.length; i++)
-          if (typeof all[i] === 'string' && !host.owns(all[i])) keys[keys.length] = all[i];
-        return keys;
-      },
-      true,
-    );
+    const ask = () => {
+      const all = ownKeys(host.real);
+      const keys = [];
+      for (let i = 0; i < all.length; i++)
+        if (typeof all[i] === 'string' && !host.owns(all[i])) keys[keys.length] = all[i];
+      return keys;
+    };
+    return /** @type {string[]} */ (this.answer(headOf('keys', host.id, ''), false, ask, true));
   }
 
-  /** @type {(host: Host, key: PropertyKey) => any[] | undefined} */
+  /** @type {(host: Host, key: PropertyKey) => import('../host/membrane.js').Described | undefined} */
   describe(host, key) {
-    return this.answer(
-      headOf('describe', host.id, key),
-      classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor'),
-      () => {
-        const found = getOwnPropertyDescriptor(host.real, key);
-        return (
-          found && (hasOwn(found, 'value') ? [found.enumerable, found.value] : [found.enumerable, found.get, found.set])
-        );
-      },
-      true,
+    const isFact = classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor');
+    const ask = () => {
+      const found = getOwnPropertyDescriptor(host.real, key);
+      return (
+        found && (hasOwn(found, 'value') ? [found.enumerable, found.value] : [found.enumerable, found.get, found.set])
+      );
+    };
+    const parts = /** @type {ReturnType<PagePort['describe']>} */ (
+      this.answer(headOf('describe', host.id, key), isFact, ask, true)
     );
+    if (parts) this.giveRoles(host, key, parts[1], parts.length === 3);
+    return parts;
   }
 
-  /** @type {(host: Host, key: PropertyKey, value: any) => boolean} */
+  /** @type {(host: Host, key: PropertyKey, value: unknown) => boolean} */
   set(host, key, value) {
     if (!isHostWrite(host, key)) return false;
-    this.effect('set', host, key, [value], 'flag', (reals) => void setProperty(host.real, key, reals[0]));
+    this.effect(
+      { operation: 'set', host, key, args: [value] },
+      'flag',
+      (reals) => void setProperty(host.real, key, reals[0]),
+    );
     return true;
   }
 
   /** @type {(host: Host, key: PropertyKey) => void} */
   remove(host, key) {
-    this.effect('delete', host, key, [], false, () => void deleteProperty(host.real, key));
+    this.effect({ operation: 'delete', host, key, args: [] }, false, () => void deleteProperty(host.real, key));
   }
 
   /** @type {(host: Host, key: PropertyKey) => void} */
   kept(host, key) {
     if (host.id === WINDOW) this.hostGlobals.delete(key);
     if (host.id === WINDOW || typeof key === 'symbol') return;
-    this.log.fact(headOf('expando', 0, key), 'true');
+    this.log.fact(headOf('expando', classOf(host), key), 'true');
     if (host.name !== 'Window') return;
     // A global set on another frame is meant for that frame's scripts.
     const found = getOwnPropertyDescriptor(host.shadow, key);
@@ -187,92 +225,81 @@ export class PagePort {
       defineProperty(host.real, key, { ...found, value: this.membrane.hostOf(found.value)?.real ?? found.value });
   }
 
-  /** @type {(callee: Host, self: any, args: any[]) => any} */
+  /** @type {(callee: Host, self: unknown, args: unknown[]) => unknown} */
   call(callee, self, args) {
-    const { name } = callee;
-    const owner = this.membrane.hostOf(self);
-    const host = owner ?? this.membrane.window;
+    const { roles } = callee;
+    const action = callAction(callee, self, args);
     // Any other receiver is the scope object of a `with`, or one that the host ignores.
-    const receiver = owner?.real;
-    if (SERIES.has(name)) return this.series(name, () => apply(callee.real, receiver, args));
-    if (isReadCall(callee, args)) {
-      const { out, reals } = writeExchange(this.inert, 'call', host, name, args);
-      const result = this.answer(out.text, false, () => apply(callee.real, receiver, reals));
-      if (typeof result === 'string') this.onRead(name, host, args, result);
-      return result;
+    const receiver = this.membrane.hostOf(self)?.real;
+    if (roles.has('series')) return this.series(callee.name, () => apply(callee.real, receiver, args));
+    if (roles.has('read')) {
+      const { out, reals } = writeExchange(this.inert, action);
+      // The host may call a function or an instance back, which only an effect allows for.
+      if (out.opaqueSlots.length === 0)
+        return this.readCall(action, out.text, () => apply(callee.real, receiver, reals));
     }
-    const memories = memoriesOf(callee);
-    /** @type {any[]} */
-    const buffers = [];
-    const all = memories.length > 0 ? [...args] : args;
-    for (let i = 0; i < memories.length; i++) {
-      all[all.length] = memories[i].proxy;
-      buffers[i] = lentBy(memories[i]);
-    }
-    for (let i = 0; FILLS.has(name) && i < args.length; i++) if (isView(args[i])) buffers[buffers.length] = args[i];
-    return this.effect('call', host, name, all, !IGNORES_RESULT.has(name), (reals, effect) => {
+    return this.effect(action, !roles.has('ignoresResult'), (reals, effect) => {
       reals.length = args.length;
-      if (name === 'define' && args.length === 4) reals[1] = this.standIns.customElement(args[1], args[3], effect);
-      return buffers.length === 0
-        ? apply(callee.real, receiver, reals)
-        : this.watch(buffers, effect, () => apply(callee.real, receiver, reals));
+      if (roles.has('defines') && typeof args[1] === 'function')
+        reals[1] = this.standIns.customElement(
+          args[1],
+          /** @type {import('../host/membrane.js').ElementDefinition} */ (args[3]),
+          effect,
+        );
+      return apply(callee.real, receiver, reals);
     });
   }
 
-  /** @type {(callee: Host, args: any[], target: any) => any} */
+  /** @type {(action: Action, question: string, ask: () => unknown) => unknown} */
+  readCall({ callee, host, key, args }, question, ask) {
+    if (callee?.roles.has('layout') || this.computedStyles.has(host)) this.forceLayout(question);
+    const result = this.answer(question, false, ask);
+    const style = callee?.roles.has('computesStyle') ? this.membrane.hostOf(result) : undefined;
+    if (style) this.computedStyles.add(style);
+    if (typeof result === 'string') this.onRead(keyName(key), host, args, result);
+    return result;
+  }
+
+  /** @type {(callee: Host, args: unknown[], target: Function) => unknown} */
   construct(callee, args, target) {
-    return this.effect('new', callee, callee.name, args, !IGNORES_RESULT.has(callee.name), (reals) =>
-      construct(callee.real, reals, this.standIns.elementClasses.get(target) ?? callee.real),
+    const Class = this.standIns.elementClasses.get(target) ?? callee.real;
+    return this.effect(
+      { operation: 'new', host: callee, key: callee.name, args, callee },
+      !callee.roles.has('ignoresResult'),
+      (reals) => construct(callee.real, reals, Class),
     );
   }
 
-  /** @type {(name: string, live: () => any) => any} */
+  /** @type {<T>(name: string, live: () => T) => T} */
   series(name, live) {
     const value = live();
     this.log.event(`"series","${name}",${stringify(value)}`);
     return value;
   }
 
-  /** @type {(buffers: any[], effect: number, run: () => any) => any} Tapes what a call writes into these buffers. */
-  watch(buffers, effect, run) {
-    const copies = [];
-    for (let i = 0; i < buffers.length; i++) copies[i] = new NativeBytes(bytesOf(buffers[i] ?? 0));
-    const result = run();
-    for (let i = 0; i < buffers.length; i++) {
-      const bytes = bytesOf(buffers[i] ?? 0);
-      let start = 0;
-      let end = bytes.length;
-      while (start < end && bytes[start] === copies[i][start]) start++;
-      while (end > start && bytes[end - 1] === copies[i][end - 1]) end--;
-      if (start < end) this.log.event(`"wrote",${effect},${i},${start},"${base64(bytes.subarray(start, end))}"`);
-    }
-    return result;
-  }
-
   /**
-   * @param {string} operation
-   * @param {Host} host
-   * @param {PropertyKey} key
-   * @param {any[]} args
+   * @param {Action} action
    * @param {boolean | 'flag'} wanted Whether the host listens to what the callbacks among `args` return.
-   * @param {(reals: any[], effect: number) => any} run
+   * @param {(reals: unknown[], effect: number) => unknown} run
    */
-  effect(operation, host, key, args, wanted, run) {
+  effect(action, wanted, run) {
     const effect = this.log.steps;
-    const heard = operation === 'call' ? Listeners.of(host, /** @type {string} */ (key), args) : undefined;
-    const first = heard && this.listeners.find(heard.listener, heard.place);
-    const crossing = host.name === 'console' ? this.inert : this.standIns.crossing(effect, wanted, heard);
-    const { out, reals } = writeExchange(crossing, operation, host, key, args);
-    if (heard && first === undefined) this.listeners.add(heard.listener, heard.place, effect);
+    const heard = Listeners.of(action);
+    const first = heard && this.listeners.find(heard);
+    const crossing = action.callee?.roles.has('logs') ? this.inert : this.standIns.crossing(effect, wanted, heard);
+    const { out, reals } = writeExchange(crossing, action);
+    if (heard && first === undefined) this.listeners.add(heard, effect);
     for (let i = 0; i < out.slots.length; i++)
-      this.incoming.remember(out.reals[i], out.slots[i], `["app",${effect},${i}]`);
+      this.incoming.remember(/** @type {object} */ (out.reals[i]), out.slots[i], `["app",${effect},${i}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
-    this.integrity.waive(host, key, reals);
+    this.integrity.waive(action.host, action.key, reals);
+    const buffers = buffersOf(action, out.buffers);
     const outer = this.busy;
     this.busy = effect;
     let result;
     try {
-      result = run(reals, effect);
+      result =
+        buffers.length === 0 ? run(reals, effect) : watchBuffers(this.log, effect, buffers, () => run(reals, effect));
     } catch (error) {
       const thrown = this.incoming.take(error);
       this.log.event(`"got",${effect},["throw",${this.incoming.text}]`);
@@ -283,19 +310,31 @@ export class PagePort {
     if (result === undefined) return undefined;
     result = this.incoming.take(result);
     this.log.event(`"got",${effect},${this.incoming.text}`);
+    noteLending(action, out.buffers, result);
     return result;
   }
 
-  /** @type {(operation: string, value: any) => any} */
+  /** @type {(operation: Format.Exchange[0], value: unknown) => unknown} */
   report(operation, value) {
     let real;
-    this.effect(operation, this.membrane.window, '', [value], true, (reals) => void (real = reals[0]));
+    this.effect(
+      { operation, host: this.membrane.window, key: '', args: [value] },
+      true,
+      (reals) => void (real = reals[0]),
+    );
     return real;
   }
 
-  /** @type {(kind: string, text: string, operands: any[]) => any} */
-  turn(kind, text, operands) {
+  /** @type {(kind: Format.Turn, text: string, first?: unknown) => void} `first` is the first value that it brings. */
+  beginTurn(kind, text, first) {
     this.log.step(`"turn",${this.busy},"${kind}",${text}`);
+    const host = this.membrane.hostOf(first);
+    this.dispatches.enterTurn(host && isEvent(host) ? host : undefined, this.busy >= 0);
+  }
+
+  /** @type {(kind: import('../host/turns.js').CodeTurn, text: string, operands: unknown[], first?: unknown) => unknown} */
+  turn(kind, text, operands, first) {
+    this.beginTurn(kind, text, first);
     return performTurn(this, kind, operands);
   }
 }

@@ -9,7 +9,7 @@ import { Log } from './log.js';
 const BATCH_CHARACTERS = 65_536;
 
 /**
- * @param {any} hooks The object that this file's hooks call.
+ * @param {object} hooks The object that this file's hooks call.
  * @param {string[]} ids The id of each of its functions.
  */
 export function recordStandalone(hooks, ids) {
@@ -36,7 +36,7 @@ export function recordStandalone(hooks, ids) {
   log.wake = () => {
     if (log.lines.length > BATCH_CHARACTERS && !log.scheduled) log.flush();
   };
-  log.line('header', `"schemaVersion":"tracepin.trace-record@1","supportVersion":1,"functions":${stringify(ids)}`);
+  log.line('header', `"schemaVersion":"tracepin.trace-record@1","supportVersion":2,"functions":${stringify(ids)}`);
   addCallHooks(hooks, log, { realm, hostOf: () => undefined }, ids.length, (number) => stringify(ids[number]));
   const flush = () => {
     earlier?.flush?.();

@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { types } from 'node:util';
 import { Closure, Scope, UNSET } from '../offline/scopes.js';
-import { peek } from '../offline/realm.js';
+import { isPlainPromise, peek } from '../offline/realm.js';
 import { WELL_KNOWN, encodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE, fixedParts, indexCount, patternOf, takeSnapshot, viewParts } from '../value/snapshot.js';
 
@@ -27,31 +27,19 @@ const BOXES = /** @type {const} */ ([
   [types.isBigIntObject, BigInt],
 ]);
 
-/** @type {(Native: any, promise: object) => boolean} Whether `then` would find the built-in class for its result. */
-function isPlainPromise(Native, promise) {
-  const species = Reflect.getOwnPropertyDescriptor(Native, Symbol.species)?.get;
-  return (
-    Reflect.getPrototypeOf(promise) === Native.prototype &&
-    !Object.hasOwn(promise, 'constructor') &&
-    Reflect.getOwnPropertyDescriptor(Native.prototype, 'constructor')?.value === Native &&
-    !!species &&
-    NATIVE.test(Function.prototype.toString.call(species))
-  );
-}
-
 class Digest {
   hash = createHash('sha256');
   /** @type {unknown[]} What has not been hashed yet. */
   parts = [];
-  /** @type {Map<unknown, number>} Each object, scope and symbol, by the order in which it was met. */
+  /** @type {Map<object | symbol, number>} Each object, scope and symbol, by the order in which it was met. */
   numbers = new Map();
   /** @type {Map<Function, number>} The same for built-in accessors, of which several share a name. */
   natives = new Map();
 
   /** @param {import('./booted.js').BootedProgram} booted */
-  constructor({ session, context, heap }) {
+  constructor({ session, heap }) {
     this.session = session;
-    this.context = context;
+    this.context = session.context;
     this.heap = heap;
     // What is not looked into: the worker's own, and namespaces, which only show their modules' variables.
     const namespaces = session.modules.list.map(({ namespace }) => namespace);
@@ -61,17 +49,19 @@ class Digest {
     this.nameless = session.realm.natives.samples.otherIterators.map(Reflect.getPrototypeOf);
   }
 
-  /** @type {(value: any) => void} What JSON lacks comes after a null. */
+  /** @type {(value: unknown) => void} What JSON lacks comes after a null. */
   add(value) {
     const { numbers, parts } = this;
     const type = typeof value;
-    if (type === 'string' || type === 'boolean' || (type === 'number' && value - value === 0 && !Object.is(value, -0)))
-      parts.push(value);
+    if (type === 'string' || type === 'boolean' || (Number.isFinite(value) && !Object.is(value, -0))) parts.push(value);
     else if (value === undefined || value === null) parts.push(null, value === null);
     else if (type === 'number' || type === 'bigint') parts.push(null, `${encodePrimitive(value)}`);
     else if (value === UNSET || value === HOLE) parts.push(null, null);
     else if (Accessor.is(value)) this.list([value.get, value.set]);
-    else parts.push(null, numbers.get(value) ?? numbers.set(value, numbers.size).size - 1);
+    else {
+      const item = /** @type {object | symbol} */ (value);
+      parts.push(null, numbers.get(item) ?? numbers.set(item, numbers.size).size - 1);
+    }
   }
 
   /** @type {(values: readonly any[] | null) => void} */
@@ -84,7 +74,7 @@ class Digest {
   ofAll() {
     const { realm, modules, loadedScopes, port, hooks } = this.session;
     this.list([realm.global, ...realm.names.keys(), ...this.nameless]);
-    this.list(LAST_MATCH.map((key) => realm.own.RegExp[key]));
+    this.list(LAST_MATCH.map((key) => Reflect.get(realm.own.RegExp, key)));
     this.list(hooks.map(({ meta }) => meta));
     for (const scopes of loadedScopes) this.list([...scopes.values()].flat());
     for (const { started, commonjs, waiting } of modules.list) this.list([started, commonjs, waiting]);
@@ -97,21 +87,22 @@ class Digest {
     return this.hash.update(JSON.stringify(this.parts)).digest('hex');
   }
 
-  /** @type {(item: any) => void} */
+  /** @type {(item: object | symbol) => void} */
   describe(item) {
     const { realm, membrane } = this.session;
     if (typeof item === 'symbol') this.add(WELL_KNOWN.get(item) ?? realm.symbolNames.get(item) ?? String(item));
     else if (this.leaves.has(item)) this.list(['leaf', this.leaves.get(item)]);
     else if (item === realm.global || realm.names.has(item) || this.nameless.includes(item)) this.builtin(item);
-    else if (!types.isProxy(item) && Reflect.getPrototypeOf(item) === Scope.prototype) this.scope(item);
+    else if (!types.isProxy(item) && Reflect.getPrototypeOf(item) === Scope.prototype)
+      this.scope(/** @type {Scope} */ (item));
     else if (item === membrane.window.proxy) this.object(membrane.window.shadow, 'window');
     else this.object(item, membrane.hosts.get(item)?.id);
   }
 
-  /** @type {(object: any) => void} The app may have added to it, or patched it. */
+  /** @type {(object: object) => void} The app may have added to it, or patched it. */
   builtin(object) {
     const { realm } = this.session;
-    /** @type {(part: any, nameless: string) => any} Accessors and what lies deeper have no name on tapes. */
+    /** @type {(part: unknown, nameless: string) => unknown} Accessors and what lies deeper have no name on tapes. */
     const known = (part, nameless) => {
       if (typeof part !== 'function' || realm.names.has(part) || realm.bound.has(part) || types.isProxy(part))
         return part;
@@ -136,12 +127,12 @@ class Digest {
     this.add(scope.parent);
   }
 
-  /** @type {(object: any, host: unknown) => void} */
+  /** @type {(object: object, host: unknown) => void} */
   object(object, host) {
     const snapshot = this.heap.objects.get(object)?.snapshot ?? takeSnapshot(this.context, object);
-    const { kind, proto, closed, keys, values, flags, items, inner } = snapshot;
-    if (kind === 'buffer') this.hash.update(inner);
-    this.list([kind, host, proto, closed, kind === 'buffer' ? inner.length : inner]);
+    const { kind, proto, closed, itemFlags, keys, values, flags, items, inner } = snapshot;
+    if (typeof inner === 'object') this.hash.update(inner);
+    this.list([kind, host, proto, closed, itemFlags, typeof inner === 'object' ? inner.length : inner]);
     this.list(keys);
     this.list(values);
     this.parts.push(flags);
@@ -155,15 +146,16 @@ class Digest {
       if (!keys.includes(key)) this.property(object, key);
   }
 
-  /** @type {(object: any, key: PropertyKey) => void} */
+  /** @type {(object: object, key: PropertyKey) => void} */
   property(object, key) {
     // Reading a stack may run the app's own way to print it.
-    if (key === 'stack' && this.session.realm.own.Error.prepareStackTrace) throw UNREADABLE;
+    if (key === 'stack' && Reflect.get(this.session.realm.own.Error, 'prepareStackTrace') !== undefined)
+      throw UNREADABLE;
     const { value, get, set, ...flags } = Reflect.getOwnPropertyDescriptor(object, key) ?? {};
     this.list([key, value, get, set, ...Object.values(flags)]);
   }
 
-  /** @type {(object: any, kind: string) => any[]} What the engine keeps in an object beside its properties. */
+  /** @type {(object: object, kind: Format.Kind) => unknown[]} What the engine keeps in an object beside its properties. */
   slots(object, kind) {
     const { realm, program } = this.session;
     switch (kind) {
@@ -192,7 +184,7 @@ class Digest {
       }
       case 'promise':
         // Looking into a subclass would run the app's code.
-        if (!isPlainPromise(realm.own.Promise, object)) throw UNREADABLE;
+        if (!isPlainPromise(realm, object)) throw UNREADABLE;
         return Object.values(peek(realm, object) ?? {});
       default:
         return fixedParts(this.context, object, kind);
@@ -203,7 +195,7 @@ class Digest {
 /** @type {(booted: import('./booted.js').BootedProgram) => string | undefined} Only before the first case. */
 export function bootDigest(booted) {
   try {
-    return booted.broken ? undefined : new Digest(booted).ofAll();
+    return !booted.bootRun.isWhole ? undefined : new Digest(booted).ofAll();
   } catch {
     // Whatever cannot be read only costs the shortcut.
     return undefined;

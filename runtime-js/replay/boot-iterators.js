@@ -10,7 +10,7 @@ export function lockIterators({ heap, pairing, session: { monitor } }) {
     if (snapshot.kind !== 'opaque' || types.isProxy(object)) continue;
     const refuse = () => {
       const place = ref?.[0] === 'b' ? pairing.pathOf(ref[1]) : 'an object from boot';
-      monitor.stop({ verdict: 'inconclusive', message: `it looks into ${place}, ${ITERATOR}, which cannot be stored` });
+      monitor.stop({ cause: 'unstorable', message: `it looks into ${place}, ${ITERATOR}, which cannot be stored` });
     };
     for (const key of ['next', 'return', 'throw'])
       if (key in object) Reflect.defineProperty(object, key, { value: refuse });

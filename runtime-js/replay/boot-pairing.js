@@ -1,95 +1,188 @@
-// Walks the recorded boot heap beside the candidate's. That finds today's object for each recorded one,
-// by any path that still leads to it, and is the boot test: data that differs on the way is drift.
+// Walks the recorded boot heap beside today's. That finds today's object for each recorded one, by any path that still
+// leads to it, and is the boot test. The comparison is that of cases, but code may come, go and change its form.
 
+import { Findings } from '../compare/findings.js';
+import { excuseForFunction } from '../compare/functions.js';
+import { Place } from '../compare/place.js';
+import { Printer } from '../compare/print.js';
+import { Comparison, isCallable, isEqual } from '../compare/structure.js';
+import { codeOf } from '../offline/details.js';
+import { nodeOf } from '../offline/heap.js';
 import { Closure, UNSET } from '../offline/scopes.js';
-import { isObject } from '../value/builtins.js';
-import { sameButForHooks } from '../compare/wording.js';
-import { Encoder } from '../value/encode.js';
-import { decodePrimitive } from '../value/primitive.js';
-import { Accessor, HOLE, fixedParts, sameList } from '../value/snapshot.js';
+import { calledBack } from '../offline/standards.js';
+import { Encoder, entryOf, indexIn, tagOf } from '../value/encode.js';
 
-/** @typedef {{at: number, key: string, recorded: any, replayed: any}} BootDifference `at` is a node, or -1 for the globals. */
+/** @typedef {Format.Value} Value */
+/** @typedef {import('../offline/heap.js').Entry} Entry */
+/** @typedef {import('../offline/scopes.js').Cell} Cell */
 
-/** A long linked list would take for ever to describe. */
-const LONGEST_PATH = 32;
-const PRIMITIVE_TAGS = new Set(['u', 'n', 'i', 's']);
-/** @type {(kind: string | undefined) => boolean} */
-const isCallable = (kind) => kind === 'function' || kind === 'bound' || kind === 'compiled';
+/**
+ * @typedef {object} BootDifference
+ * @property {Format.DifferenceKind} kind
+ * @property {Place} place
+ * @property {string} recorded
+ * @property {string} replayed
+ * @property {string} spot The node, or -1 for the globals, and the key.
+ * @property {object} [object] Today's, where the words show only part of it.
+ */
 
-export class BootPairing {
-  /** @type {any[]} Today's object for each node. */
+/** A scope can be seen from many closures, and a few of them are enough to find its variables. */
+const MOST_ANCHORS = 4;
+const MODULE_MARKERS = ['__esModule', '@@Symbol.toStringTag'];
+
+/** @type {(node: Pick<Format.Node, 'props'>) => boolean} A bundler's `exports`, or a module's namespace. */
+const isModule = ({ props }) =>
+  entryOf(props, '__esModule') !== undefined || props?.['@@Symbol.toStringTag'] === 'Module';
+
+/** @type {(node: Format.Node) => Format.Node} */
+function withoutPrototype(node) {
+  const { prototype: _, ...props } = node.props ?? {};
+  return { ...node, props };
+}
+
+export class BootPairing extends Comparison {
+  /** @type {(object | undefined)[]} Today's object for each node. */
   objects = [];
+  /** @type {Place[]} How each node was first reached. */
+  places = [];
   /** @type {Map<number, import('../offline/scopes.js').AnyScope[]>} For each recorded scope, today's scopes that can see its variables. */
   anchors = new Map();
-  /** @type {Map<number, [number, string]>} How each node was first reached. */
-  paths = new Map();
   /** @type {BootDifference[]} */
   differences = [];
   /** @type {Set<number | string | null>} Every node and variable with a difference. */
   differing = new Set();
   /** @type {Map<import('../offline/program.js').Fn, string>} Functions that only their place in the heap could match. */
   learnt = new Map();
+  /** @type {Map<Cell, Value>} The variables that have no value today, with the recorded one. */
+  unset = new Map();
   /** @type {Set<string>} The scope variables that have been compared. */
   compared = new Set();
   /** @type {number[]} */
   queue = [];
+  /** The node that is being compared, or -1. */
+  at = -1;
+  /** Whether the host calls the function that is being compared, later on the tape. */
+  isCalledBack = false;
 
   /**
    * @param {import('../offline/session.js').Session} session
-   * @param {import('../offline/heap.js').ValueContext} context
    * @param {import('../offline/heap.js').Heap} heap
-   * @param {import('../carve/boot.js').StoredBoot} stored
+   * @param {Format.StoredBoot} stored
+   * @param {import('../compare/tolerance.js').Tolerance} tolerance
    */
-  constructor(session, context, heap, stored) {
+  constructor(session, heap, stored, tolerance) {
+    const { context, membrane, tape } = session;
+    /** @type {(object: object) => Value} Today's objects go by their index in the heap. */
+    const refer = (object) => {
+      const host = membrane.hosts.get(object);
+      return host ? ['h', host.id] : ['new', heap.objects.get(object)?.index ?? -1];
+    };
+    const encoder = new Encoder(context, refer);
+    const recorded = new Printer({ boot: stored.nodes, bootPath: (index) => this.pathOf(index), tape });
+    const replayed = new Printer({
+      new: { at: (index) => heap.entries[index] && this.nodeToday(heap.entries[index]) },
+      tape,
+    });
+    super(new Findings(), tolerance, recorded, replayed);
     this.session = session;
-    this.context = context;
     this.heap = heap;
     this.stored = stored;
+    this.encoder = encoder;
     this.unsteady = new Set(stored.unsteady);
-    this.encoder = new Encoder(
-      context,
-      (object) => heap.objects.get(object)?.ref ?? (context.membrane.hosts.has(object) ? ['h', 0] : ['other']),
-    );
-    for (const { object, snapshot } of heap.objects.values()) {
-      if (snapshot.kind === 'host')
-        /** @type {any} */ (heap.objects.get(object)).ref = ['h', session.membrane.hosts.get(object)?.id];
+  }
+
+  run() {
+    const { session, heap, stored, encoder } = this;
+    for (const entry of heap.entries)
+      if (entry.snapshot.kind === 'host') entry.ref = ['h', indexIn(encoder.value(entry.object), 'h')];
+    for (const [id, value] of Object.entries(stored.globals)) this.variable(-1, id, value);
+    stored.nodes.forEach((node, index) => node.kind === 'scope' && this.scopeVariables(index));
+    for (const [name, value] of Object.entries(stored.callbacks)) {
+      // An effect that today's boot does not have is a difference already.
+      if (!heap.callbacks.has(name)) continue;
+      this.isCalledBack = calledBack(session.tape).has(name.slice('app '.length));
+      this.value(
+        value,
+        encoder.value(heap.callbacks.get(name)),
+        Place.root(`what the host was handed at step ${name.split(' ')[1]}`, name),
+      );
     }
-    for (const id of Object.keys(stored.globals)) this.variable(-1, id, stored.globals[id]);
-    stored.nodes.forEach((node, index) => node.kind === 'scope' && this.scope(index));
-    for (const [name, value] of Object.entries(stored.callbacks))
-      if (heap.callbacks.has(name)) this.match(-1, name, value, heap.callbacks.get(name), false);
-    for (const [id, index] of Object.entries(stored.hosts)) {
-      this.objects[index] = session.port.values.host(Number(id)).proxy;
-      this.paths.set(index, [-1, `host object ${id}`]);
-      if (heap.objects.has(this.objects[index])) this.queue.push(index);
+    this.isCalledBack = false;
+    this.hosts();
+    for (const name of new Set([...Object.keys(stored.builtins ?? {}), ...heap.builtins.keys()])) {
+      const today = heap.builtins.get(name);
+      const change = (today && encoder.change(today.before, today.after)) ?? {};
+      this.change(stored.builtins?.[name] ?? {}, change, Place.root(name));
     }
     this.walk();
     this.pairByIdentity();
   }
 
+  /** What the app has added to the host's objects. */
+  hosts() {
+    const { session, heap, stored } = this;
+    for (const [id, index] of Object.entries(stored.hosts)) {
+      const { proxy } = session.port.values.host(Number(id));
+      this.objects[index] = proxy;
+      this.places[index] = Place.root(`host object ${id}`);
+      if (heap.objects.has(proxy)) this.queue.push(index);
+    }
+    for (const entry of heap.entries) {
+      const id = indexIn(entry.ref, 'h');
+      if (id < 0 || entry.snapshot.keys.length === 0 || id in stored.hosts) continue;
+      this.properties({}, this.nodeToday(entry), Place.root(`host object ${id}`));
+    }
+  }
+
   walk() {
-    for (const index of this.queue) this.children(index);
+    for (const index of this.queue) {
+      this.at = index;
+      const entry = /** @type {Entry} */ (this.heap.objects.get(Object(this.objects[index])));
+      const recorded = this.stored.nodes[index];
+      const today = nodeOf(this.encoder, entry);
+      // The two functions were compared as they were paired.
+      if (recorded.id !== undefined) today.id = recorded.id;
+      if (recorded.id && this.isResumable(entry))
+        this.node(withoutPrototype(recorded), withoutPrototype(today), this.places[index]);
+      else this.node(recorded, today, this.places[index]);
+    }
+    this.at = -1;
     this.queue = [];
+  }
+
+  /** @type {(entry: Entry) => boolean} Carving makes a plain function of an async one or a generator, with another `prototype`. */
+  isResumable({ object }) {
+    const fn = this.session.program.functionOf(object);
+    return !!fn && fn.number in fn.file.entry.tables.kinds;
+  }
+
+  /** @type {(entry: Entry) => Format.Node} To be shown. */
+  nodeToday(entry) {
+    const node = nodeOf(this.encoder, entry);
+    return node.kind === 'function' ? { ...node, id: this.session.program.functionOf(entry.object)?.id } : node;
   }
 
   /** A function that exists once on each side needs no path, and may lead to more. */
   pairByIdentity() {
     const { program } = this.session;
+    /** @type {Map<string, number>} */
     const unpaired = new Map();
-    this.stored.nodes.forEach((node, index) => {
-      if (node.id && this.objects[index] === undefined) unpaired.set(node.id, unpaired.has(node.id) ? -1 : index);
+    this.stored.nodes.forEach(({ id }, index) => {
+      if (id && this.objects[index] === undefined) unpaired.set(id, unpaired.has(id) ? -1 : index);
     });
     if (unpaired.size === 0) return;
+    /** @type {Map<string, Entry | undefined>} */
     const found = new Map();
-    for (const { object, snapshot, ref } of this.heap.objects.values()) {
-      const id = ref === null && snapshot.kind === 'function' ? program.functionOf(object)?.id : undefined;
-      if (unpaired.get(id) >= 0) found.set(id, found.has(id) ? undefined : object);
+    for (const entry of this.heap.entries) {
+      const id =
+        entry.ref === null && entry.snapshot.kind === 'function' ? program.functionOf(entry.object)?.id : undefined;
+      if (id && Number(unpaired.get(id)) >= 0) found.set(id, found.has(id) ? undefined : entry);
     }
-    for (const [id, object] of found) if (object) this.match(-1, id, ['b', unpaired.get(id)], object, false);
+    for (const [id, entry] of found) if (entry) this.pair(Number(unpaired.get(id)), entry, Place.root(id));
     this.walk();
   }
 
-  /** @type {(scope: number, id: string) => import('../offline/scopes.js').Cell | undefined} Today's cell for a recorded variable. */
+  /** @type {(scope: number, id: string) => Cell | undefined} Today's cell for a recorded variable. */
   cell(scope, id) {
     const { session } = this;
     const variable = session.program.variableById.get(id);
@@ -102,154 +195,214 @@ export class BootPairing {
   }
 
   /** @type {(index: number) => void} */
-  scope(index) {
-    const { vars } = this.stored.nodes[index];
+  scopeVariables(index) {
+    const { vars = {} } = this.stored.nodes[index];
     for (const id of Object.keys(vars)) if (!this.compared.has(`${index} ${id}`)) this.variable(index, id, vars[id]);
   }
 
-  /** @type {(scope: number, id: string, recorded: any) => void} */
+  /** @type {(scope: number, id: string, recorded: Value) => void} */
   variable(scope, id, recorded) {
     const cell = this.cell(scope, id);
-    if (!cell) return;
+    // Another closure may yet lead to its scope.
+    if (!cell && this.session.program.variableById.has(id)) return;
     this.compared.add(`${scope} ${id}`);
-    const value = cell.get();
-    // A global that is gone was a name, not behaviour, unless something still needs it.
-    if (value !== UNSET) this.match(-1, id, recorded, value, true);
+    const value = cell ? cell.get() : UNSET;
+    if (cell && (value === UNSET || value === undefined)) this.unset.set(cell, recorded);
+    // A variable that is gone was a name, not behaviour, unless something still needs it.
+    if (value === UNSET) return void this.tolerance.lenient('one-sided-variable');
+    const today = this.encoder.value(value);
+    if (recorded === today) return;
+    const outer = this.at;
+    this.at = -1;
+    this.value(recorded, today, Place.root(id, id));
+    this.at = outer;
   }
 
-  /** @type {(at: number, key: string, recorded: any, value: any) => void} */
-  differ(at, key, recorded, value) {
-    if (this.unsteady.has(`${at} ${key}`)) return;
-    this.differing.add(at < 0 ? key : at);
-    this.differences.push({ at, key, recorded, replayed: value === UNSET ? ['hole'] : this.encoder.value(value) });
-  }
-
-  /** @type {(at: number, key: string, recorded: any, value: any, tested: boolean) => void} */
-  match(at, key, recorded, value, tested) {
-    if (typeof recorded !== 'object' || recorded === null) {
-      if (recorded !== value && tested && !sameButForHooks(recorded, value)) this.differ(at, key, recorded, value);
-    } else if (recorded[0] === 'b') {
-      if (!this.pair(at, key, recorded[1], value) && tested) this.differ(at, key, recorded, value);
-    } else if (recorded[0] === 'accessor') {
-      if (Accessor.is(value))
-        [value.get, value.set].forEach((part, i) => this.match(at, key, recorded[i + 1], part, false));
-    } else if (tested && !Accessor.is(value)) {
-      const same =
-        PRIMITIVE_TAGS.has(recorded[0]) && recorded[0] !== 's'
-          ? Object.is(decodePrimitive(recorded, Symbol), value)
-          : sameList(recorded, this.encoder.value(value));
-      if (!same) this.differ(at, key, recorded, value);
+  /** @type {Comparison['scopes']} A function leads to its variables, wherever today's code keeps them. */
+  scopes(a) {
+    const anchor = Closure.scopeOf(Object(this.objects[this.at]));
+    for (let index = indexIn(a, 'b'); anchor && index >= 0; index = indexIn(this.stored.nodes[index].parent, 'b')) {
+      const anchors = this.anchors.get(index) ?? [];
+      if (anchors.includes(anchor) || anchors.length >= MOST_ANCHORS) break;
+      this.anchors.set(index, [...anchors, anchor]);
+      this.scopeVariables(index);
     }
   }
 
-  /** @type {(at: number, key: string, index: number, object: any) => boolean} False if they are plainly not the same thing. */
-  pair(at, key, index, object) {
-    if (this.objects[index] === object && object !== undefined) return true;
-    if (!isObject(object)) return false;
+  /** @type {Comparison['references']} */
+  references(a, b, place) {
+    const index = indexIn(a, 'b');
+    const entry = this.heap.entries[indexIn(b, 'new')];
+    if (entry && this.objects[index] === entry.object) return;
     const node = this.stored.nodes[index];
-    const entry = this.heap.objects.get(object);
-    // A helper may have become the built-in that it stood in for, and data may now come from a getter.
-    if (!entry) return Accessor.is(object) || isCallable(node.kind);
-    if (node.kind === 'function' && entry.snapshot.kind === 'function') {
-      if (!this.sameFunction(node, object)) return !this.isOtherFunction(node, object);
-    } else if ((node.kind ?? 'object') !== entry.snapshot.kind)
-      return isCallable(node.kind) && isCallable(entry.snapshot.kind);
-    if (this.objects[index] !== undefined || entry.ref !== null)
-      return isCallable(node.kind) || this.objects[index] === undefined || entry.ref === null;
-    this.objects[index] = object;
+    if (this.isCode(a) && this.isCode(b)) return this.functions(a, b, place);
+    if (!node || !entry || (node.kind ?? 'object') !== entry.snapshot.kind)
+      return this.valuesDiffer('other-kind', a, b, place);
+    if (this.objects[index] !== undefined || entry.ref !== null) return this.valuesDiffer('aliasing', a, b, place);
+    this.pair(index, entry, place);
+  }
+
+  /** @type {(index: number, entry: Entry, place: Place) => void} */
+  pair(index, entry, place) {
+    this.objects[index] = entry.object;
+    this.places[index] = place;
     entry.ref = ['b', index];
-    this.paths.set(index, [at, key]);
     this.queue.push(index);
-    return true;
   }
 
-  /** @type {(node: any, object: Function) => boolean} */
-  sameFunction({ id }, object) {
-    const { program } = this.session;
-    const fn = program.functionOf(object);
-    if (!fn || !id) return !fn && !id;
-    if (fn.id === null && !program.functionById.has(id) && !this.learnt.has(fn)) this.learnt.set(fn, id);
-    return (fn.id ?? this.learnt.get(fn)) === id;
+  /** @type {(value: Value | undefined) => boolean} On either side. */
+  isCode(value) {
+    const tag = tagOf(value);
+    if (tag === 'new') return typeof this.heap.entries[indexIn(value, 'new')]?.object === 'function';
+    if (tag === 'l') return typeof this.session.realm.builtins.get(`${Object(value)[1]}`) === 'function';
+    return tag === 'accessor' || (tag === 'b' && this.isCallableNode(indexIn(value, 'b')));
   }
 
-  /** @type {(node: any, object: Function) => boolean} Whether both are known functions, and one stands in the other's place. */
-  isOtherFunction({ id }, object) {
-    const { program } = this.session;
-    return program.functionById.has(id) && !!program.functionOf(object)?.id;
-  }
-
-  /** @param {number} index */
-  children(index) {
+  /** @type {(index: number) => boolean} */
+  isCallableNode(index) {
     const node = this.stored.nodes[index];
-    const object = this.objects[index];
-    const snapshot = /** @type {import('../offline/heap.js').Entry} */ (this.heap.objects.get(object)).snapshot;
-    const items = node.items ?? [];
-    if (items.length !== (snapshot.items?.length ?? 0))
-      this.differ(index, 'length', items.length, snapshot.items?.length);
-    else
-      items.forEach((/** @type {any} */ item, /** @type {number} */ i) =>
-        this.match(index, `${i}`, item, snapshot.items?.[i], true),
-      );
-    this.properties(index, node.props ?? {}, snapshot);
-    if (node.proto) this.match(index, '__proto__', node.proto, snapshot.proto, false);
-    if (node.kind === 'regexp' || node.inner !== undefined) {
-      const { pattern, inner } = this.encoder.node(object, snapshot);
-      if (JSON.stringify([pattern, inner]) !== JSON.stringify([node.pattern, node.inner]))
-        this.differ(index, 'content', `${node.pattern ?? node.inner}`, `${pattern ?? inner}`);
-    }
-    const parts = fixedParts(this.context, object, snapshot.kind);
-    (node.parts ?? (node.buffer ? [node.buffer] : [])).forEach((/** @type {any} */ part, /** @type {number} */ i) =>
-      this.match(index, `part ${i}`, part, parts[i], true),
-    );
-    const anchor = node.scope && Closure.scopeOf(object);
-    for (let ref = node.scope; anchor && ref; ref = this.stored.nodes[ref[1]].parent) {
-      const anchors = this.anchors.get(ref[1]) ?? [];
-      if (anchors.includes(anchor) || anchors.length >= 4) break;
-      this.anchors.set(ref[1], [...anchors, anchor]);
-      this.scope(ref[1]);
-    }
+    return isCallable(node) || (node.kind === 'proxy' && this.isCode(node.parts?.[0]));
   }
 
-  /** @type {(index: number, props: Record<string, any>, snapshot: import('../value/snapshot.js').Snapshot) => void} */
-  properties(index, props, snapshot) {
-    const { keys } = this.context;
-    let found = 0;
-    // Methods and accessors come and go with refactors; only data counts.
-    snapshot.keys.forEach((key, i) => {
-      const name = keys.name(key);
-      const value = snapshot.values[i];
-      if (Object.hasOwn(props, name)) {
-        found++;
-        this.match(index, name, props[name], value, name !== 'prototype' && name !== 'constructor');
-      } else if (
-        !isObject(value) &&
-        value !== undefined &&
-        value !== HOLE &&
-        typeof key === 'string' &&
-        key !== '__esModule'
-      )
-        this.differ(index, name, ['hole'], value);
+  /** @type {(value: Value | undefined) => string | null} Of a recorded function, or of what it is bound to. */
+  recordedId(value) {
+    const node = this.recorded.nodeAt(value);
+    return node?.kind === 'bound' ? this.recordedId(node.parts?.[0]) : (node?.id ?? null);
+  }
+
+  /** @type {(a: Value, b: Value, place: Place) => void} For two functions that are not a pair yet. */
+  functions(a, b, place) {
+    const { program } = this.session;
+    const index = indexIn(a, 'b');
+    const entry = this.heap.entries[indexIn(b, 'new')];
+    const id = this.recordedId(a);
+    const fn = codeOf(this.session, entry?.object);
+    const recordedExists = id === null ? index < 0 : program.functionById.has(id);
+    const isSameKind = this.stored.nodes[index]?.kind === entry?.snapshot.kind;
+    if (isSameKind && id && fn?.id === null && !recordedExists && !this.learnt.has(fn)) {
+      this.learnt.set(fn, id);
+      this.tolerance.lenient('unmatched-function');
+    }
+    const idToday = fn ? (fn.id ?? this.learnt.get(fn)) : null;
+    if (isSameKind && idToday === id) {
+      if (this.objects[index] === undefined && entry.ref === null) this.pair(index, entry, place);
+      else this.sameCodeTwice(index, entry, place);
+      return;
+    }
+    const excuse = excuseForFunction({
+      recordedExists,
+      todayIsKnown: !!idToday && idToday !== id,
+      isCalled: this.isCalledBack,
     });
-    const names = Object.keys(props);
-    for (const name of found < names.length ? names : []) {
-      const [tag, node] = Array.isArray(props[name]) ? props[name] : [];
-      const isCode =
-        tag === 'accessor' || tag === 'u' || tag === 'l' || (tag === 'b' && isCallable(this.stored.nodes[node].kind));
-      const isPlumbing = name === 'prototype' || name === '__esModule' || name.startsWith('@@Symbol.');
-      if (!isCode && !isPlumbing && !snapshot.keys.includes(keys.key(name)))
-        this.differ(index, name, props[name], UNSET);
-    }
+    if (excuse) this.tolerance.lenient(excuse);
+    else this.valuesDiffer('other-function', a, b, place);
   }
 
-  /** @type {(index: number, key?: string) => string} */
-  pathOf(index, key) {
-    const parts = key === undefined ? [] : [key];
-    let step = this.paths.get(index);
-    for (; step && parts.length < LONGEST_PATH; step = this.paths.get(step[0])) parts.unshift(step[1]);
-    if (step) parts.unshift(`(${index})…`);
-    return (
-      parts.map((part, i) => (i === 0 ? part : /^\d+$/.test(part) ? `[${part}]` : `.${part}`)).join('') ||
-      'an object from boot'
-    );
+  /** @type {(index: number, entry: Entry, place: Place) => void} One of the two has another partner. One closure may serve for two only if it captures nothing of its own. */
+  sameCodeTwice(index, entry, place) {
+    const { program } = this.session;
+    const fn = program.functionOf(entry.object);
+    const partner = this.objects[index];
+    const isAlike =
+      fn &&
+      (!partner || Closure.scopeOf(partner) === Closure.scopeOf(entry.object)) &&
+      this.scopeOfNode(index) === this.scopeOfNode(indexIn(entry.ref, 'b'), index);
+    if (isAlike || (fn && program.mentionedBy(fn).every(({ atModuleScope }) => atModuleScope)))
+      this.tolerance.lenient('lifted-closure');
+    else this.valuesDiffer('aliasing', ['b', index], ['new', entry.index], place);
+  }
+
+  /** @type {(index: number, otherwise?: number) => number} */
+  scopeOfNode(index, otherwise = index) {
+    return indexIn(this.stored.nodes[index < 0 ? otherwise : index].scope, 'b');
+  }
+
+  /** @type {Comparison['accessors']} A module's exports are getters, and a bundle's often are not. */
+  accessors(a, b, place) {
+    if (tagOf(a) !== tagOf(b)) return void this.tolerance.lenient('accessor-for-data');
+    const [x, y] = [a, b].map((value) => /** @type {Value[]} */ (value));
+    // The getters of a namespace have no hooks.
+    if (
+      this.isCode(y[1]) &&
+      !codeOf(this.session, this.heap.entries[indexIn(y[1], 'new')]?.object) &&
+      this.recordedId(x[1])
+    )
+      this.tolerance.lenient('module-marker');
+    else super.accessors(a, b, place);
+  }
+
+  /** @type {Comparison['oneSided']} */
+  oneSided(a, b, place, holderA, holderB) {
+    const excuse = this.excuseForKey(a, b, `${place.key}`, isModule(holderA) || isModule(holderB));
+    if (excuse) this.tolerance.lenient(excuse);
+    else super.oneSided(a, b, place, holderA, holderB);
+  }
+
+  /** @type {(a: Value | undefined, b: Value | undefined, key: string, isOfModule: boolean) => Format.Leniency | undefined} For a key that one side lacks. */
+  excuseForKey(a, b, key, isOfModule) {
+    if (isOfModule && MODULE_MARKERS.includes(key)) return 'module-marker';
+    if (key === 'prototype' || (key === 'constructor' && this.isCode(a ?? b))) return 'function-form';
+    if (!this.isCode(a ?? b)) return undefined;
+    // A function that is still there has been taken out of its place.
+    const id = this.recordedId(a);
+    return id && this.session.program.functionById.has(id) && !isOfModule ? undefined : 'helper';
+  }
+
+  /** @type {Comparison['write']} Only a built-in is compared by how it has changed. */
+  write(a, b, place) {
+    const excuse = (a === undefined || b === undefined) && this.excuseForKey(a, b, `${place.key}`, false);
+    if (excuse) this.tolerance.lenient(excuse);
+    else super.write(a, b, place);
+  }
+
+  /** @type {Comparison['excuseForLayout']} A class holds its methods otherwise than a constructor's prototype does. */
+  excuseForLayout(key, a, b) {
+    if (isModule(a) || isModule(b)) return 'module-marker';
+    return key === 'prototype' || this.isCode(a.props?.[key]) || this.isCode(b.props?.[key])
+      ? 'function-form'
+      : undefined;
+  }
+
+  /** @type {Comparison['prototypes']} */
+  prototypes(a, b, place) {
+    if (isEqual(a.proto, b.proto)) return;
+    const isLinked = a.proto !== undefined && b.proto !== undefined;
+    // A class inherits from its parent, and an async function from `AsyncFunction`.
+    if (isCallable(a) && !(isLinked && tagOf(a.proto) === 'b' && tagOf(b.proto) === 'new'))
+      this.tolerance.lenient('function-form');
+    else if (isModule(a) || isModule(b)) this.tolerance.lenient('module-marker');
+    else if (isLinked) this.value(a.proto ?? null, b.proto ?? null, place.at('__proto__'));
+    else this.nodesDiffer('other-kind', a, b, place.at('__proto__'));
+  }
+
+  /** @type {Comparison['lengthsDiffer']} */
+  lengthsDiffer(a, b, place) {
+    this.differ('length', place.at('length'), `${a.items?.length ?? 0}`, `${b.items?.length ?? 0}`);
+  }
+
+  /** @type {Comparison['valuesDiffer']} */
+  valuesDiffer(kind, a, b, place) {
+    const count = this.differences.length;
+    super.valuesDiffer(kind, a, b, place);
+    if (this.differences.length > count) this.differences[count].object = this.heap.entries[indexIn(b, 'new')]?.object;
+  }
+
+  /** @type {Comparison['differ']} All are kept, since `accept` takes them together. */
+  differ(kind, place, recorded, replayed) {
+    const isOwnPlace = place === this.places[this.at];
+    const key = isOwnPlace
+      ? ''
+      : (place.key ?? (place.parent === this.places[this.at] ? `${place.words}` : place.parent?.key));
+    const spot = `${this.at} ${key}`;
+    // Version 1 has one word for all that an object holds outside its properties.
+    if (this.unsteady.has(spot) || (kind === 'primitive' && !place.key && this.unsteady.has(`${this.at} content`)))
+      return void this.tolerance.lenient('unsteady');
+    this.differing.add(this.at < 0 ? `${key}` : this.at);
+    this.differences.push({ kind, place, recorded, replayed, spot });
+  }
+
+  /** @type {(index: number) => string} */
+  pathOf(index) {
+    return this.places[index]?.describe() ?? 'an object from boot';
   }
 }

@@ -1,57 +1,76 @@
 // A program booted on one tape, ready to run that tape's cases one after another.
 
-import { deviationFinding, difference } from '../compare/effects.js';
-import { Heap, contextOf } from '../offline/heap.js';
-import { Session } from '../offline/session.js';
+import { Findings } from '../compare/findings.js';
+import { Printer } from '../compare/print.js';
+import { Tolerance } from '../compare/tolerance.js';
 import { describeThrown } from '../compare/wording.js';
+import { Alignment, PATIENCE } from '../offline/alignment.js';
+import { findingsOf } from '../offline/deviations.js';
+import { Heap, behindBuiltin } from '../offline/heap.js';
 import { STOP } from '../offline/monitor.js';
+import { Session } from '../offline/session.js';
+import { indexIn } from '../value/encode.js';
 import { takeSnapshot } from '../value/snapshot.js';
 import { lockIterators } from './boot-iterators.js';
-import { followBootPromises } from './boot-promises.js';
-import { Comparison } from '../compare/cases.js';
-import { extraLoad } from './extra-load.js';
 import { BootPairing } from './boot-pairing.js';
-import { Printer } from '../compare/print.js';
-import { runCase } from './run.js';
+import { followBootPromises } from './boot-promises.js';
+import { CaseComparison } from './case-comparison.js';
 import { CaseState } from './case-state.js';
-import { Tolerance } from '../compare/tolerance.js';
+import { runCase } from './run.js';
 
-/** @typedef {import('../offline/monitor.js').Finding} Finding */
+/** @typedef {import('../compare/findings.js').Doubt} Doubt */
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('./run.js').Result & {state: CaseState, findings: Findings, isGuessing: boolean}} Run `findings` are those of its effects and its end. */
+
+/**
+ * @typedef {object} BootRun
+ * @property {Findings} findings Those of its effects and its end.
+ * @property {Format.Deviation[]} deviations
+ * @property {boolean} isWhole
+ * @property {boolean} isGuessing
+ * @property {number[]} reached
+ */
+
+/** Stands for a field that `boot` sets. */
+const LATER = /** @type {never} */ (null);
 
 export class BootedProgram {
   /** @type {WeakSet<object>} Objects that stand in for others, and must not be looked into. */
   stubs = new WeakSet();
-  /** @type {{index: number, scope: any, called: () => void}[]} */
-  callbacks = [];
+  /** @type {import('./callbacks.js').Callbacks | null} Those of the case that is running. */
+  callbacks = null;
   /** @type {number[]} The functions that the present run has entered. */
   reached = [];
-  /** @type {Finding | null} Why no case can run. */
+  /** @type {Doubt | null} Why no case can run. */
   broken = null;
+  /** @type {Doubt | null} Why the boot ended early, with no fault of the code's. Cases take the rest from the recording. */
+  unfinished = null;
   /** Whether a case has settled a promise of the boot's. */
   isSpoilt = false;
   /** @type {Session} */
-  session = /** @type {any} */ (null);
-  /** @type {import('../offline/heap.js').ValueContext} */
-  context = /** @type {any} */ (null);
+  session = LATER;
   /** @type {Heap} */
-  heap = /** @type {any} */ (null);
+  heap = LATER;
   /** @type {BootPairing} */
-  pairing = /** @type {any} */ (null);
-  /** @type {{deviations: import('../offline/cursor.js').Deviation[], guessed: Finding | null, reached: number[], steps: number}} */
-  bootRun = /** @type {any} */ (null);
+  pairing = LATER;
+  /** @type {BootRun & {steps: number}} */
+  bootRun = LATER;
 
   /**
    * @param {import('../offline/program.js').Program} program
-   * @param {import('../offline/tape.js').Tape} tape
-   * @param {import('../carve/boot.js').StoredBoot} stored
-   * @param {any} [tolerance]
+   * @param {Format.Tape} tape
+   * @param {Format.StoredBoot} stored
+   * @param {{tolerance?: Format.Tolerance, bootAccepted?: Format.BootChanges, patience?: number}} [options]
    */
-  constructor(program, tape, stored, tolerance) {
+  constructor(program, tape, stored, { tolerance, bootAccepted, patience = PATIENCE.none } = {}) {
     this.program = program;
     this.tape = tape;
     this.stored = stored;
-    this.tolerance = new Tolerance(tolerance ?? undefined);
-    /** @type {Set<number | string | null>} The nodes and variables that change after boot. */
+    this.version = stored.version ?? 1;
+    this.accepted = bootAccepted;
+    this.patience = patience;
+    this.tolerance = new Tolerance(tolerance);
+    /** @type {Set<number | string | null>} The nodes, variables and built-ins that change after boot. */
     this.changing = new Set([...stored.changing, ...stored.changingVariables]);
     /** For each function, the last run that entered it. */
     this.entered = new Array(program.functions.length).fill(null);
@@ -59,60 +78,68 @@ export class BootedProgram {
   }
 
   boot() {
-    const { program, tape } = this;
-    const session = (this.session = new Session(program, tape, 'cases'));
-    const { monitor, port, turns } = session;
-    this.context = contextOf(session);
+    const { program, tape, tolerance, version } = this;
+    const session = (this.session = new Session(program, tape, 'cases', { tolerance, version }));
+    const { monitor, port } = session;
     this.reached = [];
-    this.callbacks = [];
-    session.onTextRead = (index) => this.reach(index);
-    port.allowed = 'any';
-    port.tolerates = (recorded, replayed) => this.tolerance.allowsEffect(recorded, replayed);
-    monitor.restart(50 * tape.work + 1e7);
+    this.callbacks = null;
     this.isSpoilt = false;
+    session.onTextRead = (index) => this.reach(index);
+    port.alignment = new Alignment(port, PATIENCE.accept, this.accepted?.effects);
+    monitor.restart(50 * tape.work + 1e7);
     const endBoot = followBootPromises(() => (this.isSpoilt = true));
-    let file;
-    try {
-      session.install((each) => this.hooks(each, monitor));
-      turns.runTo(tape.boot);
-      this.bootRun = {
-        deviations: [...port.deviations],
-        guessed: port.guessed,
-        reached: this.reached,
-        steps: monitor.steps,
-      };
-      for (file of monitor.stopped ? [] : program.extra.map((index) => program.files[index])) turns.runFile(file);
-    } catch (error) {
-      if (error !== STOP)
-        monitor.stopped = {
-          verdict: 'failed',
-          message: `${file?.entry.name ?? 'the code'} does not load: ${describeThrown(error)}`,
-        };
-    }
+    this.load();
     endBoot();
     session.booting = false;
-    if (monitor.stopped) {
-      this.broken = { ...monitor.stopped, verdict: 'failed', load: true };
-      return;
-    }
+
+    const { stopped } = monitor;
+    const { deviations, isGuessing } = port.alignment;
+    if (stopped?.cause === 'hang' || stopped?.cause === 'load')
+      this.broken = { cause: 'load', message: stopped.message, isHang: stopped.cause === 'hang' };
+    else this.unfinished = stopped;
+    const findings = findingsOf(session);
+    findings.failure &&= this.broken;
+    this.bootRun = { findings, deviations, isGuessing, isWhole: !stopped, reached: this.reached, steps: monitor.steps };
+    if (this.broken) return;
+    monitor.restart(Infinity);
     for (const { holder, key, cell } of session.mirrors) holder[key] = cell.get();
     this.heap = new Heap(session);
-    this.pairing = new BootPairing(session, this.context, this.heap, this.stored);
+    // An unfinished boot is only paired. What it lacks is no leniency.
+    this.pairing = new BootPairing(session, this.heap, this.stored, stopped ? new Tolerance() : tolerance);
+    this.pairing.run();
     lockIterators(this);
+  }
+
+  /** Runs the page's scripts, and then the files that only tests name. */
+  load() {
+    const { program, tape, session } = this;
+    const { monitor, turns, realm } = session;
+    let name = 'the code';
+    try {
+      session.install((file) => this.hooks(file, monitor));
+      turns.runTo(tape.boot);
+      for (const index of monitor.stopped ? [] : program.extra) {
+        name = program.files[index].entry.name;
+        turns.runFile(program.files[index]);
+      }
+    } catch (error) {
+      if (error !== STOP)
+        monitor.stopped ??= { cause: 'load', message: `${name} does not load: ${describeThrown(error)}` };
+    }
+    // What is queued after a stop ends at its first hook.
+    if (monitor.stopped) realm.drain();
   }
 
   /** @type {(file: import('../offline/program.js').File, monitor: import('../offline/monitor.js').Monitor) => object} */
   hooks({ entry: { firstFunction } }, monitor) {
     return {
-      e: (/** @type {number} */ number, /** @type {any} */ scope) => {
+      e: (/** @type {number} */ number, /** @type {unknown} */ scope) => {
         if (++monitor.steps > monitor.limit) monitor.exhausted();
-        const index = firstFunction + number;
-        this.reach(index);
+        this.reach(firstFunction + number);
         const { callbacks } = this;
-        // The first step is the case's own call.
-        for (let i = 0; i < callbacks.length; i++)
-          if (callbacks[i].index === index && callbacks[i].scope === scope && monitor.steps > 1) callbacks[i].called();
+        return callbacks !== null && callbacks.given.size > 0 && callbacks.enter(firstFunction + number, scope);
       },
+      a: (/** @type {unknown[]} */ named, /** @type {unknown[]} */ rest) => this.callbacks?.called(named, rest),
     };
   }
 
@@ -122,35 +149,35 @@ export class BootedProgram {
     if (entered[index] !== reached) (entered[index] = reached).push(index);
   }
 
-  /** @type {(id: string) => import('../offline/program.js').Fn | undefined} */
+  /** @type {(id: string) => Fn | undefined} */
   functionFor(id) {
     return this.program.functionById.get(id) ?? [...this.pairing.learnt].find(([, learnt]) => learnt === id)?.[0];
   }
 
-  /** @type {(fn: import('../offline/program.js').Fn) => string | null} */
+  /** @type {(fn: Fn) => string | null} */
   idOf(fn) {
     return fn.id ?? this.pairing.learnt.get(fn) ?? null;
   }
 
-  /** @type {(object: any) => import('../offline/heap.js').Entry | undefined} A host object joins the heap when a case first meets it. */
+  /** @type {(object: object) => import('../offline/heap.js').Entry | undefined} A host object or a built-in joins the heap when a case first meets it. */
   entryOf(object) {
-    const host = this.session.membrane.hosts.get(object);
-    if (host && !this.heap.objects.has(object))
-      this.heap.objects.set(object, {
-        object,
-        snapshot: takeSnapshot(this.context, object),
-        ref: ['h', host.id],
-        mark: -1,
-      });
-    return this.heap.objects.get(object);
+    const { membrane, realm, context } = this.session;
+    const name = this.version > 1 ? realm.names.get(object) : undefined;
+    const holder = name ? behindBuiltin(object) : object;
+    const entry = this.heap.objects.get(holder);
+    if (entry) return entry;
+    if (name) return this.heap.add(holder, takeSnapshot(context, holder), ['l', name]);
+    const host = membrane.hosts.get(object);
+    return host && this.heap.add(object, takeSnapshot(context, object), ['h', host.id]);
   }
 
-  /** @type {(given: any, expect?: any) => Printer} */
+  /** @type {(given: Format.Given, expect?: Pick<Format.Expect, 'nodes'>) => Printer} */
   printer(given, expect) {
-    return new Printer(this, given, expect);
+    const bootPath = (/** @type {number} */ index) => this.pairing.pathOf(index);
+    return new Printer({ boot: this.stored.nodes, bootPath, given, new: expect?.nodes, tape: this.tape });
   }
 
-  /** @type {(given: any) => string[]} */
+  /** @type {(given: Format.Given) => string[]} */
   effectsOf({ tape: { plan = [] } = {} }) {
     const effects = [];
     for (let i = 0; i < plan.length; i += 2)
@@ -158,95 +185,78 @@ export class BootedProgram {
     return effects;
   }
 
-  /** @type {(given: any, options: import('./run.js').Options) => import('./run.js').Result & {state: CaseState, guessed: Finding | null}} */
+  /** @type {(given: Format.Given, options: import('./run.js').Options) => Run} */
   run(given, options) {
+    const { session } = this;
     const state = new CaseState(this, given);
-    const { modules, port } = this.session;
-    const loaded = modules.started;
-    const result = { ...runCase(state, options), state, guessed: port.guessed };
-    if (!state.clear() || modules.started !== loaded || this.isSpoilt) this.boot();
-    return result;
+    const loaded = session.modules.started;
+    this.callbacks = state.callbacks;
+    const result = runCase(state, options);
+    this.callbacks = null;
+    const run = { ...result, state, findings: findingsOf(session), isGuessing: session.port.alignment.isGuessing };
+    if (!state.clear() || session.modules.started !== loaded || this.isSpoilt) this.bootAgain();
+    return run.missedReturn ? this.run(given, { ...options, notesReturn: true }) : run;
   }
 
-  /**
-   * @param {{given: any, expect: any}} item
-   * @returns {{finding: Finding | null, reached: number[], steps: number, run?: ReturnType<BootedProgram['run']>}}
-   */
+  /** What this boot lets pass has been counted. */
+  bootAgain() {
+    const { tolerance } = this;
+    const { hits, leniencies } = tolerance;
+    tolerance.takeCounts();
+    this.boot();
+    Object.assign(tolerance, { hits, leniencies });
+  }
+
+  /** @type {(item: {given: Format.Given, expect: Format.Expect}) => {findings: Findings, run?: Run}} */
   check({ given, expect }) {
-    if (this.broken) return { finding: this.broken, reached: [], steps: 0 };
-    const run = this.run(given, { steps: expect.steps, allowed: expect.effects });
-    const { state, reached, steps } = run;
-    const isSame = !run.finding && JSON.stringify({ ...run.actual, steps: expect.steps }) === JSON.stringify(expect);
-    let finding = isSame ? null : (run.finding ?? new Comparison(this, given, expect, run.actual).run());
-    // What went wrong first is the throw, and not the effects that never came.
-    if (run.thrown && !('threw' in expect))
-      finding = difference(
-        'the result',
-        this.printer(given, expect).outcome(expect),
-        `throws ${describeThrown(run.thrown.error)}`,
-      );
-    const usedState = state.cells.size > 0 || steps > 1;
-    if (state.stale && !given.boot && finding?.verdict !== 'inconclusive') {
-      // A wrong path reads what the right one did not. It has failed only if the difference shows as well.
-      if (!finding)
-        finding = {
-          verdict: 'inconclusive',
-          message: `it reads ${state.stale}, which changes after boot and is not in the case`,
-        };
-    } else if (finding?.verdict === 'failed' && state.unplaced && usedState) {
-      finding = {
-        verdict: 'inconclusive',
-        message: `${state.unplaced} cannot be found, and without it ${finding.message}`,
-      };
+    if (this.broken) {
+      const findings = new Findings();
+      findings.endedBy(this.broken);
+      return { findings };
     }
-    if (finding?.verdict === 'failed' && this.readsBoot(state)) finding = { ...finding, readsBoot: true };
-    return { finding, reached, steps, run };
+    const { steps, effects: accepted } = expect;
+    const run = this.run(given, { steps, accepted, patience: this.patience, notesReturn: 'atReturn' in expect });
+    const { findings, actual, thrown, state } = run;
+    if (thrown && expect.threw === undefined && !run.isGuessing) {
+      // What went wrong first is the throw. The effects and the writes that never came are its echo.
+      const recorded = this.printer(given, expect).outcome(expect);
+      findings.differences = findings.differences.filter(({ kind }) => kind !== 'effect-missing');
+      findings.differences.unshift({
+        kind: 'outcome',
+        where: 'the result',
+        recorded,
+        replayed: `throws ${describeThrown(thrown.error)}`,
+      });
+      findings.partial = true;
+    } else if (actual && JSON.stringify({ ...actual, steps }) !== JSON.stringify(expect)) {
+      new CaseComparison(findings, this, given, expect, actual).run();
+    }
+    // A wrong path reads what the right one did not, so a difference beside this stands.
+    if (state.stale && !given.boot)
+      findings.doubts.push({
+        cause: 'stale-state',
+        message: `it reads ${state.stale}, which changes after boot and is not in the case`,
+      });
+    else if (state.cells.size > 0 || run.steps > 1) findings.excuse = state.unplaced;
+    if (this.unfinished && state.usesBoot()) this.excuseByBoot(findings, this.unfinished);
+    if (this.version < 2 || this.tape.version === undefined) this.tolerance.lenient('old-recording');
+    return { findings, run };
+  }
+
+  /** @type {(findings: Findings, why: Doubt) => void} */
+  excuseByBoot(findings, why) {
+    findings.excuse = { cause: 'unfinished-boot', message: `the boot ended early (${why.message}), and after it` };
+    if (findings.passed) this.tolerance.lenient('recorded-boot');
+    else findings.doubts.push({ ...findings.excuse, message: `the boot ended early: ${why.message}` });
   }
 
   /** @type {(state: CaseState) => boolean} Whether a run used a variable or an object that the boot left different. */
   readsBoot({ cells, before, given }) {
     const { differing } = this.pairing;
-    const supplied = new Set((given.variables ?? []).map((/** @type {any[]} */ [, id]) => id));
-    const differs = (/** @type {any[] | null | undefined} */ ref) => ref?.[0] === 'b' && differing.has(ref[1]);
+    const supplied = new Set(given.variables?.map(([, id]) => id));
     return (
-      [...cells.keys()].some(({ id }) => differing.has(id) && !supplied.has(id)) ||
-      [...before.keys()].some((object) => differs(this.heap.objects.get(object)?.ref))
+      [...cells.keys()].some(({ id }) => id !== null && differing.has(id) && !supplied.has(id)) ||
+      [...before.keys()].some((object) => differing.has(indexIn(this.heap.objects.get(object)?.ref, 'b')))
     );
-  }
-
-  /** @type {(accepted: any) => {finding: Finding | null, changes: any}} The boot as one test. */
-  checkBoot(accepted) {
-    if (this.broken) return { finding: this.broken, changes: null };
-    const printer = this.printer({});
-    const data = this.pairing.differences
-      .filter(
-        ({ key, recorded, replayed }) =>
-          !(
-            this.tolerance.isOn &&
-            `${recorded}` !== 'hole' &&
-            `${replayed}` !== 'hole' &&
-            this.tolerance.allows(recorded, replayed, key)
-          ),
-      )
-      .map(({ at, key, recorded, replayed }) => ({
-        where: this.pairing.pathOf(at, key),
-        recorded: printer.value(recorded),
-        replayed: printer.value(replayed),
-      }));
-    const changes = { effects: this.bootRun.deviations, data };
-    const known = new Set(
-      [...(accepted?.effects ?? []), ...(accepted?.data ?? [])].map((item) => JSON.stringify(item)),
-    );
-    const isNew = (/** @type {any} */ item) => !known.delete(JSON.stringify(item));
-    const [[effect], [value]] = [changes.effects.filter(isNew), data.filter(isNew)];
-    let finding = effect
-      ? deviationFinding(this.tape, effect)
-      : value
-        ? difference(`${value.where} after boot`, value.recorded, value.replayed)
-        : null;
-    if (finding && value) finding = { ...finding, extraLoad: extraLoad(this) };
-    if (!finding && known.size > 0)
-      finding = { verdict: 'failed', message: `an accepted change to the boot is gone: ${[...known][0]}` };
-    return { finding: finding ?? this.bootRun.guessed, changes };
   }
 }

@@ -1,6 +1,7 @@
 // Makes a closure of today's code from a recorded one, without running the function that made it.
 
 import { Cell, Closure, UNSET } from '../offline/scopes.js';
+import { entryOf, indexIn } from '../value/encode.js';
 
 /** @typedef {import('../offline/program.js').Variable} Variable */
 
@@ -9,18 +10,17 @@ const RECEIVER_ALIAS = /:(that|self|me|_this\d*)$/;
 /** A recorded scope, in the form that today's hooks expect of a scope. */
 export class RecordedScope {
   serial = 0;
-  /** @type {Map<any, Cell | undefined>} */
+  /** @type {Map<unknown, Cell | undefined>} */
   cells = new Map();
 
   /**
-   * @param {import('./case-state.js').CaseState} state
-   * @param {any[] | undefined} ref
+   * @param {import('./decode.js').Decoder} decoder
+   * @param {Format.Value | undefined} ref
    */
-  constructor(state, ref) {
-    this.state = state;
+  constructor(decoder, ref) {
+    this.decoder = decoder;
     this.ref = ref;
-    /** @type {any} */
-    this.node = ref && state.nodeAt(ref);
+    this.node = decoder.nodeAt(ref);
   }
 
   /** @type {(variable: Variable) => Cell} */
@@ -32,33 +32,41 @@ export class RecordedScope {
 
   /** @type {(variable: Variable) => Cell | undefined} */
   find(variable) {
-    const { state, ref, node } = this;
+    const { decoder, ref, node } = this;
     const { id } = variable;
-    if (id !== null && node && Object.hasOwn(node.vars, id))
-      return (ref?.[0] === 'b' ? state.bootCell(ref[1], id) : undefined) ?? this.stored(id);
-    const anchors = ref?.[0] === 'b' ? state.booted.pairing.anchors.get(ref[1]) : undefined;
+    const { pairing } = decoder.booted;
+    const index = indexIn(ref, 'b');
+    if (id !== null && Object.hasOwn(node?.vars ?? {}, id))
+      return (index < 0 ? undefined : pairing.cell(index, id)) ?? this.stored(id);
+    const anchors = pairing.anchors.get(index);
     const live = anchors?.map((anchor) => anchor.cell(variable)).find(Boolean);
-    return live ?? (node?.parent ? state.scope(node.parent).find(variable) : state.booted.session.onlyCell(variable));
+    return (
+      live ?? (node?.parent ? decoder.scope(node.parent).find(variable) : decoder.booted.session.onlyCell(variable))
+    );
   }
 
-  /** @returns {any} The value of a `var that = this` that today's code no longer has, or UNSET. */
+  /** @returns {unknown} The value of a `var that = this` that today's code no longer has, or UNSET. */
   formerReceiver() {
-    const { variableById } = this.state.booted.session.program;
+    const { variableById } = this.decoder.booted.session.program;
     const id = Object.keys(this.node?.vars ?? {}).find((name) => RECEIVER_ALIAS.test(name) && !variableById.has(name));
     if (id) return this.stored(id).get();
-    return this.node?.parent ? this.state.scope(this.node.parent).formerReceiver() : UNSET;
+    return this.node?.parent ? this.decoder.scope(this.node.parent).formerReceiver() : UNSET;
   }
 
   /** @type {(id: string) => Cell} A variable that lives only in this case. */
   stored(id) {
     const known = this.cells.get(id);
     if (known) return known;
-    /** @type {{value: any} | undefined} */
+    const recorded = entryOf(this.node?.vars, id);
+    /** @type {{value: unknown} | undefined} */
     let held;
     const cell = new Cell(
       id,
       this,
-      () => (held ??= { value: this.state.valueNow(this.node.vars[id]) }).value,
+      () =>
+        (held ??= {
+          value: recorded === undefined ? undefined : this.decoder.aside(() => this.decoder.decode(recorded)),
+        }).value,
       (value) => (held = { value }),
     );
     this.cells.set(id, cell);
@@ -67,10 +75,10 @@ export class RecordedScope {
 
   /** @type {(variable: Variable) => Cell} One that the recorded call did not read. Writing it is harmless; reading it is a guess. */
   unknown(variable) {
-    const { state } = this;
-    /** @type {any} */
+    const { decoder } = this;
+    /** @type {unknown} */
     let value = variable.declares ? undefined : UNSET;
-    const get = () => (value ??= variable.declares && makeClosure(state, variable.declares, this));
+    const get = () => (value ??= variable.declares && makeClosure(decoder, variable.declares, this));
     return new Cell(null, this, get, (next) => (value = next));
   }
 }
@@ -81,7 +89,7 @@ const factories = new WeakMap();
 /** @type {(session: import('../offline/session.js').Session, fn: import('../offline/program.js').Fn) => Function} */
 function factoryOf({ realm }, fn) {
   if (!factories.has(realm)) factories.set(realm, new Map());
-  const made = /** @type {Map<any, Function>} */ (factories.get(realm));
+  const made = /** @type {Map<unknown, Function>} */ (factories.get(realm));
   if (!made.has(fn)) {
     const { head, strict, text } = fn.file.piece(fn);
     const hooks = `$$${fn.file.index}`;
@@ -96,14 +104,14 @@ function factoryOf({ realm }, fn) {
 }
 
 /**
- * @param {import('./case-state.js').CaseState} state
+ * @param {import('./decode.js').Decoder} decoder
  * @param {import('../offline/program.js').Fn} fn
  * @param {RecordedScope} scope
- * @param {() => any} [above] Where `super` leads.
+ * @param {() => unknown} [above] Where `super` leads.
  * @returns {Function}
  */
-export function makeClosure(state, fn, scope, above) {
-  const { session } = state.booted;
+export function makeClosure(decoder, fn, scope, above) {
+  const { session } = decoder.booted;
   const outer = Object.create(null);
   const { head, text } = fn.file.piece(fn);
   let self;
@@ -118,12 +126,17 @@ export function makeClosure(state, fn, scope, above) {
     if (variable.name === 'this') {
       self = scope.cell(variable).get();
       if (self === UNSET) self = scope.formerReceiver();
-      if (self === UNSET) self = state.stub('object', `the receiver around ${fn.label}`);
+      if (self === UNSET) self = decoder.stub('object', `the receiver around ${fn.label}`);
     } else if (!(variable.name in outer)) {
       const get = () => {
         const value = scope.cell(variable).get();
         if (value !== UNSET) return value;
-        return defining ? session.realm.own.Object : state.unplaceable(`the variable ${variable.name}`);
+        return defining
+          ? session.realm.own.Object
+          : session.monitor.stop({
+              cause: 'stub',
+              message: `it reads the variable ${variable.name}, whose value at this call was not recorded`,
+            });
       };
       Object.defineProperty(outer, variable.name, {
         get,
@@ -136,7 +149,7 @@ export function makeClosure(state, fn, scope, above) {
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
   defining = false;
   const closure = head.startsWith('{') ? made.method : made;
-  if (above) state.later(() => Reflect.setPrototypeOf(made, above()));
+  if (above) decoder.later(() => Reflect.setPrototypeOf(made, Object(above())));
   Closure.stamp(closure, scope);
   return closure;
 }

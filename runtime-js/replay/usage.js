@@ -2,8 +2,6 @@
 
 import { isObject } from '../value/builtins.js';
 
-/** @typedef {{branches: number[], changed?: string[]}} Used */
-
 export class Usage {
   /** @param {import('./booted.js').BootedProgram} booted */
   constructor(booted) {
@@ -12,19 +10,22 @@ export class Usage {
     this.seen = new Uint8Array(booted.program.branchCount);
   }
 
-  /** @returns {Used} Only before the first case. */
+  /** @returns {Format.Usage} Only before the first case. */
   ofBoot() {
     return { branches: this.taken(this.booted.session.branches, []) };
   }
 
-  /** @type {(item: {function: string, given: any, expect: any}) => ReturnType<import('./booted.js').BootedProgram['check']> & {usage?: Used}} */
+  /** @type {(item: {function: string, given: Format.Given, expect: Format.Expect}) => ReturnType<import('./booted.js').BootedProgram['check']> & {used: Format.Usage}} */
   check(item) {
     // A run may end with a new boot, which replaces both.
     const { session, heap, program } = this.booted;
     session.branches.fill(0);
     const result = this.booted.check(item);
     const branches = this.taken(session.branches, program.functionById.get(item.function)?.branches ?? []);
-    return { ...result, usage: { branches, changed: result.run?.actual ? this.changed(result.run, heap) : [] } };
+    return {
+      ...result,
+      used: { branches, changed: result.run?.actual ? this.changed(result.run.actual, result.run.state, heap) : [] },
+    };
   }
 
   /** @type {(stamps: Float64Array, own: number[]) => number[]} Of other functions' branches, only the new ones. */
@@ -42,10 +43,10 @@ export class Usage {
 
   /**
    * The module variables that the run assigned to, or from which it could get to an object that it changed.
-   * @type {(run: {actual: any, state: import('./case-state.js').CaseState}, heap: import('../offline/heap.js').Heap) => string[]}
+   * @type {(actual: Format.Expect, state: import('./case-state.js').CaseState, heap: import('../offline/heap.js').Heap) => string[]}
    */
-  changed({ actual: { variables = {}, changes = {} }, state }, heap) {
-    /** @type {Map<any, any[]>} */
+  changed({ variables = {}, changes = {} }, state, heap) {
+    /** @type {Map<unknown, unknown[]>} */
     const holders = new Map();
     const tainted = new Set();
     for (const [object, { values, items }] of state.before) {

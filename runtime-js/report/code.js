@@ -54,7 +54,7 @@ export class CodeView {
 
   constructor() {
     const names = Object.keys(COLOURINGS).filter((name) => name !== 'Mutants' || data.mutation);
-    const change = (/** @type {any} */ event) => {
+    const change = (/** @type {{target: HTMLSelectElement}} */ event) => {
       [this.colouring, this.only] = [COLOURINGS[event.target.value], ''];
       this.drawLegend();
       this.filter(this.query);

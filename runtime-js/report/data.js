@@ -2,11 +2,12 @@
 
 import { h } from './dom.js';
 
+/** @typedef {{line: number, column: number}} Position */
 /** @typedef {{start: number, end: number}} Extent */
 /** @typedef {{name: string, source: string, lines: number[], functions: Fn[], branches: Branch[], mutants: Mutant[]}} File */
 /** @typedef {{id: string, state: string, call: string, result: string, notes: string[], accepted?: string, verdict: string, branches: number[]}} Case */
 /** @typedef {{index: number, kind: string, fn?: Fn, test?: Extent, body?: Extent, taken: boolean}} Branch */
-/** @typedef {Extent & {id: string, file: string, loc: any, fn?: Fn, verdict: string, operator: string, diff: string, message?: string, closest?: string[], reachedBy: number, regressed?: boolean}} Mutant */
+/** @typedef {Extent & {id: string, file: string, loc: {start: Position, end: Position}, fn?: Fn, verdict: string, operator: string, diff: string, message?: string, closest?: string[], reachedBy: number, regressed?: boolean}} Mutant */
 /** @typedef {{function: string, case: string, verdict: string, message: string, state: string, location?: string, call?: string, difference?: {where: string, recorded: string, replayed: string}, edited: string[]}} Failure */
 /** @typedef {{recorded: [number, string] | null, today: [number, string] | null}} Row */
 
@@ -34,10 +35,42 @@ import { h } from './dom.js';
  * @property {{id: string, writes: boolean}[]} shares
  */
 
+/** @typedef {Pick<Fn, 'id' | 'recorded' | 'status' | 'reason' | 'wrapper' | 'edited' | 'entered' | 'cases'> & {file: number, span: number[], parent?: number}} RawFn */
+/** @typedef {{kind: string, file: number, function?: number, test?: number[], body?: number[], taken: boolean}} RawBranch */
+/** @typedef {{variables: {id: string, writers: number[], readers: number[]}[]}} Group */
+
+/**
+ * @typedef {object} State
+ * @property {string} id
+ * @property {string} [description]
+ * @property {string} [after]
+ * @property {Record<string, unknown>[]} [steps]
+ * @property {boolean} recorded
+ * @property {{case: string, verdict: string}[]} tests
+ * @property {string[]} divergences
+ * @property {string | null} screenshot
+ */
+
+/**
+ * @typedef {object} PageData
+ * @property {string} title
+ * @property {Record<'passed' | 'failed' | 'inconclusive' | 'retired', number> & {failures: Failure[], loadError: string | null, showsOnPage: boolean | null, editedPages: string[], tolerated?: Record<string, number>, leniencies: Record<string, number>}} report
+ * @property {Record<'pinned' | 'unpinned' | 'notRun' | 'new' | 'branches' | 'branchesTaken', number>} totals
+ * @property {{cases: string[], echoes: string[]}[]} drift
+ * @property {string[]} retired
+ * @property {{files: Pick<File, 'name' | 'source'>[], functions: RawFn[], branches: RawBranch[]}} code
+ * @property {Record<number, Row[]>} edits
+ * @property {State[]} states
+ * @property {Group[]} sharing
+ * @property {(Record<'caught' | 'missed' | 'timeout' | 'equivalent' | 'skipped' | 'notRun', number> & {score: number | null, mutants: Mutant[]}) | null} mutation
+ * @property {string[]} staleFiles
+ */
+
+/** @type {PageData} */
 export const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
 /** @type {File[]} */
-export const files = data.code.files.map((/** @type {File} */ file) => {
+export const files = data.code.files.map((file) => {
   const breaks = [...file.source.matchAll(/\r\n?|[\n\u2028\u2029]/g)];
   const lines = [0, ...breaks.map((found) => found.index + found[0].length)];
   return { ...file, lines, functions: [], branches: [], mutants: [] };
@@ -71,8 +104,8 @@ export function functionAt(file, offset) {
 /** @type {Fn[]} */
 export const functions = [];
 for (const [index, raw] of data.code.functions.entries()) {
-  const [file, parent] = [files[raw.file], functions[raw.parent]];
-  const has = (/** @type {string} */ verdict) => raw.cases.some((/** @type {Case} */ one) => one.verdict === verdict);
+  const [file, parent] = [files[raw.file], functions[raw.parent ?? -1]];
+  const has = (/** @type {string} */ verdict) => raw.cases.some((one) => one.verdict === verdict);
   const tone =
     ['failed', 'inconclusive'].find(has) ?? (raw.wrapper && raw.status === 'unpinned' ? 'wrapper' : raw.status);
   const lists = { children: [], branches: [], taken: 0, mutants: [], shares: [] };
@@ -83,7 +116,7 @@ for (const [index, raw] of data.code.functions.entries()) {
 for (const file of files) file.functions.sort((a, b) => a.start - b.start || b.end - a.end);
 
 for (const [index, raw] of data.code.branches.entries()) {
-  const [file, fn] = [files[raw.file], functions[raw.function]];
+  const [file, fn] = [files[raw.file], functions[raw.function ?? -1]];
   const [test, body] = [raw.test, raw.body].map((span) => span && extentOf(file, span));
   const branch = { index, kind: raw.kind, taken: raw.taken, fn, test, body };
   for (const list of [file.branches, fn?.branches]) list?.push(branch);
@@ -101,7 +134,7 @@ for (const mutant of mutants) {
   for (const list of [file.mutants, mutant.fn?.mutants]) list?.push(mutant);
 }
 
-for (const { id, writers, readers } of data.sharing.flatMap((/** @type {any} */ group) => group.variables)) {
+for (const { id, writers, readers } of data.sharing.flatMap((group) => group.variables)) {
   for (const user of [...writers, ...readers]) functions[user].shares.push({ id, writes: writers.includes(user) });
 }
 
@@ -109,7 +142,7 @@ export const byId = new Map(functions.map((fn) => [fn.id, fn]));
 export const byRecordedId = new Map(functions.map((fn) => [fn.recorded, fn]));
 export const casesById = new Map(functions.flatMap((fn) => fn.cases.map((item) => [item.id, { item, fn }])));
 /** @type {Map<string, Failure>} */
-export const failuresByCase = new Map(data.report.failures.map((/** @type {Failure} */ one) => [one.case, one]));
+export const failuresByCase = new Map(data.report.failures.map((one) => [one.case, one]));
 
 /** @type {(view: string, subject: string) => string} */
 export const address = (view, subject) => `#${view}/${encodeURIComponent(subject)}`;

@@ -1,6 +1,6 @@
 // Builds elements. Text only ever becomes text nodes, so nothing that was recorded can be markup.
 
-/** @typedef {Node | string | number | false | null | undefined | any[]} Content A list holds more content. */
+/** @typedef {Node | string | number | false | null | undefined | unknown[]} Content A list holds more content. */
 
 const PAGE_SIZE = 50;
 // eslint-disable-next-line no-control-regex
@@ -9,12 +9,12 @@ const INVISIBLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** @type {(text: string) => string} Spells out what would be invisible, or would reorder its neighbours. */
 export const visible = (text) => text.replace(INVISIBLE, (one) => `\\u{${one.charCodeAt(0).toString(16)}}`);
 
-/** @type {(parent: Element, content: Content) => void} */
+/** @type {(parent: Element, content: unknown) => void} */
 export function append(parent, content) {
   if (Array.isArray(content)) content.forEach((item) => append(parent, item));
   else if (content instanceof Node) parent.append(content);
   else if (typeof content === 'number') parent.append(content.toLocaleString('en'));
-  else if (content) parent.append(visible(content));
+  else if (content) parent.append(visible(`${content}`));
 }
 
 /** @type {(parent: Element, ...content: Content[]) => void} */
@@ -25,15 +25,15 @@ export function fill(parent, ...content) {
 
 /**
  * `h('a.chip', {href}, 'text')`. An attribute whose value is a function is a listener.
- * @type {(selector: string, attributes?: Record<string, any>, ...content: Content[]) => HTMLElement}
+ * @type {(selector: string, attributes?: Record<string, string | number | boolean | null | undefined | ((event: never) => unknown)>, ...content: Content[]) => HTMLElement}
  */
 export function h(selector, attributes = {}, ...content) {
   const [tag, ...classes] = selector.split('.');
   const element = document.createElement(tag);
   element.classList.add(...classes.filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === 'function') element.addEventListener(name, value);
-    else if (value != null) element.setAttribute(name, value);
+    if (typeof value === 'function') element.addEventListener(name, /** @type {EventListener} */ (value));
+    else if (value != null) element.setAttribute(name, `${value}`);
   }
   append(element, content);
   return element;

@@ -103,13 +103,14 @@ function driftCard({ cases, echoes }) {
 }
 
 export function driftView() {
-  const { loadError, showsOnPage, failed, passed, editedPages, tolerated = {} } = data.report;
+  const { loadError, showsOnPage, failed, passed, editedPages, tolerated = {}, leniencies } = data.report;
   if (loadError)
     return h('div.page', {}, h('article.card', {}, h('h2', {}, "Today's code does not load"), h('pre', {}, loadError)));
   const notes = [
     failed > 0 && showsOnPage === true && 'The change shows on the page: a state replay fails.',
     failed > 0 && showsOnPage === false && 'The change is internal: every state replay passes.',
     ...editedPages.map((/** @type {string} */ page) => `Not checked: the markup of ${page} has changed.`),
+    ...Object.entries(leniencies).map(([name, hits]) => `The leniency ${name} applied ${counted(hits, 'time')}.`),
     ...Object.entries(tolerated).map(
       ([rule, hits]) => `The tolerance ${rule} let ${counted(hits, 'difference')} pass.`,
     ),

@@ -10,12 +10,12 @@ const stepText = (step) =>
     .map(([name, value]) => `${name} ${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join('  ');
 
-/** @type {(state: any) => HTMLElement} */
+/** @type {(state: import('./data.js').State) => HTMLElement} */
 function stateCard({ id, description, after, steps = [], recorded, tests, divergences, screenshot }) {
   /** @type {(verdict: string) => boolean} */
-  const has = (verdict) => tests.some((/** @type {any} */ test) => test.verdict === verdict);
+  const has = (verdict) => tests.some((test) => test.verdict === verdict);
   const verdict = ['failed', 'inconclusive', 'passed'].find(has);
-  const failure = tests.map((/** @type {any} */ test) => failuresByCase.get(test.case)).find(Boolean);
+  const failure = tests.map((test) => failuresByCase.get(test.case)).find(Boolean);
   const pinned = functions.filter((fn) => fn.cases.some((item) => item.state === id)).length;
   const click = () => (picture.ariaExpanded = `${card.classList.toggle('large')}`);
   const image = screenshot && h('img', { src: `data:image/png;base64,${screenshot}`, alt: `The page in state ${id}` });

@@ -23,7 +23,7 @@ const encode = (scene, part, tolerance) =>
 let difference;
 for (const part of PARTS) {
   const before = encode(recorded, part, new Tolerance(settings));
-  difference ??= compareOutcomes(before, encode(replayed, part, tolerance), tolerance)?.difference;
+  difference ??= compareOutcomes(before, encode(replayed, part, tolerance), tolerance).differences[0];
 }
 if (difference) difference.where = difference.where.replace('the result.', '');
 const wellFormed = (/** @type {string} */ _key, /** @type {any} */ value) => value?.toWellFormed?.() ?? value;

@@ -1,122 +1,172 @@
 // Whether a call of the original and a call of another run had the same inputs, and did the same.
 //
 // The two runs share no object. Two that meet in the same place are paired for good, so that returning or
-// changing another object that merely looks the same is a difference.
+// changing another object that merely looks the same is a difference. What they hold is compared as in a case.
 
-import { sameButForHooks } from '../compare/wording.js';
+import { Findings } from '../compare/findings.js';
+import { Place } from '../compare/place.js';
+import { Printer } from '../compare/print.js';
+import { Comparison } from '../compare/structure.js';
 import { isObject } from '../value/builtins.js';
-import { Accessor, fixedParts, patternOf, sameList, viewParts } from '../value/snapshot.js';
-import { BYTES } from './change.js';
+import { Encoder, indexIn } from '../value/encode.js';
+import { sameList } from '../value/snapshot.js';
 import { Counterparts } from './counterparts.js';
 
 /** @typedef {import('./history.js').Tracked} Tracked */
+/** @typedef {import('./history.js').History} History */
 /** @typedef {import('./logged-run.js').Call} Call */
 /** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
 
 /** How deep two objects are compared when they first meet, if they are older than the call. What it makes is compared whole. */
 const LEVELS = 3;
+/** A difference here only sends the call to a case, which puts it into words. */
+const ANYWHERE = Place.root('');
 /** Negative, to differ from the marks of `History`. */
 let marks = 0;
 
-export class CallComparison {
+/** One run's side of the comparison. */
+class Side {
+  /** @type {Tracked[]} What its references lead to. */
+  met = [];
+  /** The moment at which it is compared, and the one after which an object is new. */
+  moment = 0;
+  birth = 0;
+
+  /** @param {History} history */
+  constructor(history) {
+    this.history = history;
+    this.encoder = new Encoder(history.context, (object) => ['new', this.met.push(history.track(object, 0)) - 1]);
+  }
+
+  /** @type {(moment: number, birth: number) => void} */
+  begin(moment, birth) {
+    this.moment = moment;
+    this.birth = birth;
+    if (this.met.length > 0) this.met = [];
+  }
+
+  /** @type {(tracked: Tracked) => Format.Node} */
+  node(tracked) {
+    const snapshot = tracked.snapshotAt(this.moment);
+    if (tracked.kind !== 'function') return this.encoder.node(Object(tracked.subject), snapshot);
+    // An arrow has no prototype, which is no behaviour until something is put on it.
+    const isKept = (/** @type {unknown} */ _, /** @type {number} */ i) =>
+      snapshot.keys[i] !== 'prototype' || Reflect.ownKeys(Object(snapshot.values[i])).length > 1;
+    const { props } = this.encoder.node(Object(tracked.subject), {
+      ...snapshot,
+      keys: snapshot.keys.filter(isKept),
+      values: snapshot.values.filter(isKept),
+      flags: null,
+    });
+    const captured = (tracked.held ?? []).filter(({ born }) => born >= this.birth);
+    return {
+      props,
+      vars: Object.fromEntries(
+        captured.map((variable) => [variable.name, this.encoder.value(variable.at(this.moment))]),
+      ),
+    };
+  }
+}
+
+export class CallComparison extends Comparison {
   /** @type {Tracked[]} Those that the present comparison has paired. */
   paired = [];
-  /** @type {any[]} Triples to compare: two objects, and how many levels are left. */
+  /** @type {{a: Tracked, b: Tracked, levels: number}[]} */
   queue = [];
+  /** How many levels are left below the objects that are being compared. */
+  levels = LEVELS;
   mark = 0;
-  /** The moments at which the two runs are compared, and those after which an object is new. */
-  moments = [0, 0];
-  births = [0, 0];
+  isSame = true;
   /** The outcome holds a promise or a generator, and so is not known yet. */
   goesOn = false;
 
   /**
-   * @param {import('./history.js').History} ours The original's.
-   * @param {import('./history.js').History} theirs
+   * @param {History} ours The original's.
+   * @param {History} theirs
    * @param {'again' | 'candidate'} partner The field that holds the pairs.
    * @param {import('../compare/tolerance.js').Tolerance} tolerance
    */
   constructor(ours, theirs, partner, tolerance) {
-    this.ours = ours;
-    this.theirs = theirs;
+    super(new Findings(), tolerance, new Printer({}), new Printer({}));
+    this.ours = new Side(ours);
+    this.theirs = new Side(theirs);
     this.partner = partner;
-    this.tolerance = tolerance;
     this.counterparts = new Counterparts(ours, theirs);
+  }
+
+  /** @type {Comparison['differ']} */
+  differ() {
+    this.isSame = false;
   }
 
   /** @type {(a: Call, b: Call) => boolean} */
   sameInputs(a, b) {
     if (a.key !== b.key || a.subject !== b.subject || a.from !== b.from || !a.target !== !b.target) return false;
-    this.begin(a.start, b.start, Infinity, Infinity);
-    return this.end(this.list(a.inputs, b.inputs, LEVELS));
+    if (a.inputs.length !== b.inputs.length) return false;
+    this.ours.begin(a.start, Infinity);
+    this.theirs.begin(b.start, Infinity);
+    this.begin();
+    for (let i = 0; this.isSame && i < a.inputs.length; i++) this.live(a.inputs[i], b.inputs[i], ANYWHERE);
+    return this.end();
   }
 
   /** @type {(a: Call, b: Call) => boolean} The effects are those of the tape, unless a call left it. */
   sameWork(a, b) {
     if (a.faults > 0 || b.faults > 0 || a.to !== b.to || a.threw !== b.threw) return false;
-    this.begin(a.end, b.end, a.start, b.start);
+    this.ours.begin(a.end, a.start);
+    this.theirs.begin(b.end, b.start);
+    this.begin();
     this.goesOn = a.partial || b.partial;
-    return this.end(this.value(a.result, b.result, LEVELS) && this.changes(a, b));
+    this.live(a.result, b.result, ANYWHERE);
+    if (this.isSame && (a.changed || b.changed)) this.changes(a, b);
+    return this.end();
   }
 
-  /** @type {(a: number, b: number, birthA: number, birthB: number) => void} */
-  begin(a, b, birthA, birthB) {
-    this.moments[0] = a;
-    this.moments[1] = b;
-    this.births[0] = birthA;
-    this.births[1] = birthB;
+  begin() {
+    this.isSame = true;
+    this.levels = LEVELS;
     this.mark = --marks;
   }
 
-  /** @type {(same: boolean) => boolean} Compares what is queued. After a difference, no new pair stands. */
-  end(same) {
+  /** @returns {boolean} Compares what is queued. After a difference, no new pair stands. */
+  end() {
     const { queue, paired } = this;
-    for (let i = 0; same && i < queue.length; i += 3) same = this.content(queue[i], queue[i + 1], queue[i + 2]);
-    if (!same) for (const tracked of paired) tracked[this.partner] = null;
+    for (let i = 0; this.isSame && i < queue.length; i++) {
+      const { a, b, levels } = queue[i];
+      if ((a.kind === 'promise' || a.kind === 'opaque') && a.born >= this.ours.birth) this.goesOn = true;
+      this.levels = levels;
+      this.node(this.ours.node(a), this.theirs.node(b), ANYWHERE);
+    }
+    if (!this.isSame) for (const tracked of paired) tracked[this.partner] = null;
     if (queue.length > 0) this.queue = [];
     if (paired.length > 0) this.paired = [];
-    return same;
+    return this.isSame;
   }
 
-  /** @type {(a: readonly any[], b: readonly any[], levels: number) => boolean} */
-  list(a, b, levels) {
-    if (a.length !== b.length) return false;
-    for (let i = 0; i < a.length; i++) if (!this.value(a[i], b[i], levels)) return false;
-    return true;
+  /** @type {(a: unknown, b: unknown, place: Place) => void} */
+  live(a, b, place) {
+    if (!Object.is(a, b)) this.value(this.ours.encoder.value(a), this.theirs.encoder.value(b), place);
   }
 
-  /** @type {(a: any, b: any, levels: number, key?: any) => boolean} */
-  value(a, b, levels, key) {
-    if (!isObject(a) || !isObject(b)) {
-      if (Object.is(a, b) || (typeof a === 'symbol' && this.key(a, b)) || sameButForHooks(a, b)) return true;
-      return this.tolerance.isOn && this.tolerance.allows(a, b, key);
-    }
-    if (this.tolerance.isOn && this.tolerance.keys.has(key)) return true;
-    if (Accessor.is(a) || Accessor.is(b))
-      return Accessor.is(a) && Accessor.is(b) && this.list([a.get, a.set], [b.get, b.set], levels);
-    return this.object(this.ours.track(a, 0), this.theirs.track(b, 0), levels);
+  /** @type {Comparison['references']} */
+  references(a, b) {
+    const ours = this.ours.met[indexIn(a, 'new')];
+    const theirs = this.theirs.met[indexIn(b, 'new')];
+    if (!ours || !theirs || !this.pair(ours, theirs, this.levels)) this.isSame = false;
   }
 
-  /** @type {(a: any, b: any) => boolean} */
-  key(a, b) {
-    if (a === b) return true;
-    const [ours, theirs] = [this.ours.context, this.theirs.context];
-    if (typeof a === 'symbol' && !ours.realm.symbolNames.has(a)) return false;
-    return typeof a === typeof b && ours.keys.name(a) === theirs.keys.name(b);
-  }
-
-  /** @type {(a: Tracked, b: Tracked, levels: number) => boolean} */
-  object(a, b, levels) {
+  /** @type {(a: Tracked, b: Tracked, levels: number) => boolean} False if one cannot stand for the other. */
+  pair(a, b, levels) {
     if (a.name !== null || b.name !== null) return a.name === b.name;
     if (a.kind !== b.kind) return false;
-    const isNew = a.born >= this.births[0];
+    const isNew = a.born >= this.ours.birth;
     // A function that only one side has may stand for another such, but only as an input.
-    const isSameCode = a.fn?.id === b.fn?.id || (!isNew && b.fn?.id === null);
-    if (!isSameCode) return false;
+    if (a.fn?.id !== b.fn?.id && (isNew || b.fn?.id !== null)) return false;
     // A closure that captures nothing may have been lifted out, or put back in.
-    if (isNew !== b.born >= this.births[1]) return a.fn !== undefined && !a.held && !b.held;
+    const isLifted = () => a.fn !== undefined && !a.held && !b.held && this.tolerance.lenient('lifted-closure');
+    if (isNew !== b.born >= this.theirs.birth) return isLifted();
     const isFirst = a[this.partner] === null && b[this.partner] === null;
-    if (!isFirst && a[this.partner] !== b) return !isNew && a.fn !== undefined && !a.held && !b.held;
+    if (!isFirst && a[this.partner] !== b) return !isNew && isLifted();
     if (isFirst) {
       if (!isNew && !this.counterparts.allow(a, b)) return false;
       a[this.partner] = b;
@@ -125,107 +175,64 @@ export class CallComparison {
     }
     // Methods come and go with refactors, and those that run are compared by their own calls.
     if (isNew ? a.mark !== this.mark : isFirst && levels > 0 && a.kind !== 'function')
-      this.queue.push(a, b, isNew ? LEVELS : levels - 1);
+      this.queue.push({ a, b, levels: isNew ? LEVELS : levels - 1 });
     a.mark = this.mark;
     return true;
   }
 
-  /** @type {(a: Tracked, b: Tracked, levels: number) => boolean} */
-  content(a, b, levels) {
-    const { kind } = a;
-    /** @type {Snapshot[]} */
-    const [x, y] = [a.at(this.moments[0]), b.at(this.moments[1])];
-    if (kind === 'function') return this.closure(a, b, x, y);
-    if (kind !== 'object' && kind !== 'array' && !this.sameInside(a, b, levels)) return false;
-    if (kind === 'buffer' ? !x.inner.equals(y.inner) : !this.value(x.inner, y.inner, 0)) return false;
-    if (x.closed !== y.closed || !sameList(x.flags, y.flags) || !this.prototype(x.proto, y.proto)) return false;
-    if ((x.items || y.items) && !this.list(x.items ?? [], y.items ?? [], levels)) return false;
-    if (x.keys.length !== y.keys.length) return false;
-    for (let i = 0; i < x.keys.length; i++)
-      if (!this.key(x.keys[i], y.keys[i]) || !this.value(x.values[i], y.values[i], levels, x.keys[i])) return false;
-    return true;
+  /** @type {Comparison['prototypes']} Old prototypes are told apart by their classes. */
+  prototypes(a, b, place) {
+    const ours = this.ours.met[indexIn(a.proto, 'new')];
+    const theirs = this.theirs.met[indexIn(b.proto, 'new')];
+    if (!ours || !theirs) return super.prototypes(a, b, place);
+    const isKnown = ours.name !== null || ours[this.partner] === theirs;
+    this.isSame &&= this.pair(ours, theirs, 0);
+    if (isKnown) return;
+    const classes = [ours, theirs]
+      .map((tracked) => tracked.snapshotAt(Infinity))
+      .map(({ keys, values }) => values[keys.indexOf('constructor')]);
+    if (!classes.includes(undefined)) this.live(classes[0], classes[1], place);
   }
 
-  /** @type {(a: any, b: any) => boolean} Old prototypes are told apart by their classes. */
-  prototype(a, b) {
-    if (a === null || b === null) return a === b;
-    const [x, y] = [this.ours.track(a, 0), this.theirs.track(b, 0)];
-    if (x.name !== null || x[this.partner] === y) return this.object(x, y, 0);
-    const classOf = (/** @type {Tracked} */ { now }) => now?.values[now.keys.indexOf('constructor')];
-    const classes = [classOf(x), classOf(y)];
-    return this.object(x, y, 0) && (classes.includes(undefined) || this.value(classes[0], classes[1], 0));
-  }
-
-  /** @type {(a: Tracked, b: Tracked, levels: number) => boolean} What built-in kinds hold outside their properties. */
-  sameInside({ kind, subject: a, born }, { subject: b }, levels) {
-    if ((kind === 'promise' || kind === 'opaque') && born >= this.births[0]) this.goesOn = true;
-    /** @type {(context: import('../offline/heap.js').ValueContext, object: any) => any[]} */
-    const inside = (context, object) => {
-      if (kind === 'regexp') return patternOf(object);
-      if (kind === 'view') return Object.values(viewParts(object));
-      if (kind === 'boxed') return [object.valueOf()];
-      return context.realm.compiled.get(object) ?? fixedParts(context, object, kind);
-    };
-    return this.list(inside(this.ours.context, a), inside(this.theirs.context, b), levels);
-  }
-
-  /** @type {(a: Tracked, b: Tracked, x: Snapshot, y: Snapshot) => boolean} For two functions that the calls made. */
-  closure(a, b, x, y) {
-    // An arrow has no prototype, which is no behaviour until something is put on it.
-    /** @type {(snapshot: Snapshot) => any[]} */
-    const properties = ({ keys, values }) =>
-      keys.flatMap((key, i) =>
-        key === 'prototype' && Reflect.ownKeys(Object(values[i])).length <= 1 ? [] : [key, values[i]],
-      );
-    if (!this.list(properties(x), properties(y), LEVELS)) return false;
-    // A variable that only one side captures is a matter of how the code is written.
-    return (a.held ?? []).every((ours) => {
-      const theirs = ours.born >= this.births[0] ? b.held?.find(({ name }) => name === ours.name) : undefined;
-      return !theirs || this.value(ours.at(this.moments[0]), theirs.at(this.moments[1]), LEVELS);
-    });
-  }
-
-  /** @type {(a: Call, b: Call) => boolean} */
-  changes({ changes: ours, start }, { changes: theirs, start: theirStart }) {
-    if (ours === null && theirs === null) return true;
-    /** @type {Map<any, any[]>} Their changes, by name, by partner, or under null where they have neither. */
+  /** @type {(a: Call, b: Call) => void} */
+  changes(a, b) {
+    /** @type {Map<unknown, Tracked[]>} What they changed: by name, by partner, or under null where it has neither. */
     const open = new Map();
-    for (let i = (theirs?.length ?? 0) - 2; theirs && i >= 0; i -= 2) {
-      const key = theirs[i].name ?? theirs[i][this.partner];
+    for (const theirs of b.changed?.toReversed() ?? []) {
+      const key = theirs.name ?? theirs[this.partner];
       // State that only the candidate has, such as a cache, is compared wherever its consequences show.
-      if (key === null && theirs[i].added) continue;
-      if (!open.get(key)?.push(theirs[i + 1], theirs[i])) open.set(key, [theirs[i + 1], theirs[i]]);
+      if (key === null && theirs.added) this.tolerance.lenient('one-sided-variable');
+      else if (!open.get(key)?.push(theirs)) open.set(key, [theirs]);
     }
-    for (let i = 0; ours && i < ours.length; i += 2) {
-      /** @type {Tracked} */
-      const a = ours[i];
-      const list = open.get(a.name ?? a) ?? open.get(null);
-      const [b, change] = [list?.pop(), list?.pop()];
-      if (!b || !this.object(a, b, 0) || !this.change(ours[i + 1], change)) return false;
-      // Two objects that meet here for the first time must also have been alike.
-      const isKnown = a.name !== null || list !== open.get(null) || a.kind === 'function';
-      if (!isKnown && !this.sameData(a.at(start), b.at(theirStart))) return false;
+    for (const ours of a.changed ?? []) {
+      const list = open.get(ours.name ?? ours) ?? open.get(null);
+      const theirs = list?.pop();
+      this.isSame &&= !!theirs && this.pair(ours, theirs, 0);
+      if (!theirs || !this.isSame) return;
+      if (ours.kind === 'variable') this.live(ours.at(a.end), theirs.at(b.end), ANYWHERE);
+      else this.objectChange(ours, theirs, ours.name === null && list === open.get(null));
     }
-    for (const list of open.values()) if (list.length > 0) return false;
-    return true;
+    for (const list of open.values()) this.isSame &&= list.length === 0;
   }
 
-  /** @type {(x: Snapshot, y: Snapshot) => boolean} Whether the primitives that both hold are the same. */
-  sameData(x, y) {
-    const same = (/** @type {any} */ a, /** @type {any} */ b, /** @type {any} */ key = undefined) =>
-      (isObject(a) && isObject(b)) || this.value(a, b, 0, key);
-    const sameAt = (/** @type {PropertyKey} */ key, /** @type {number} */ i) =>
-      y.keys[i] !== key || same(x.values[i], y.values[i], key);
-    return sameList(x.items, y.items, same) && x.keys.every(sameAt);
+  /** @type {(a: Tracked, b: Tracked, isFirstMeeting: boolean) => void} */
+  objectChange(a, b, isFirstMeeting) {
+    const { ours, theirs } = this;
+    const [before, theirsBefore] = [a.snapshotAt(ours.birth), b.snapshotAt(theirs.birth)];
+    const change = ours.encoder.change(before, a.snapshotAt(ours.moment));
+    this.change(change ?? {}, theirs.encoder.change(theirsBefore, b.snapshotAt(theirs.moment)) ?? {}, ANYWHERE);
+    // Two objects that meet here for the first time must also have been alike.
+    if (isFirstMeeting && a.kind !== 'function') this.primitives(before, theirsBefore);
   }
 
-  /** @type {(a: any[], b: any[]) => boolean} */
-  change(a, b) {
-    if (a.length !== b.length) return false;
-    for (let i = 0; i < a.length; i += 2) {
-      if (!this.key(a[i], b[i])) return false;
-      if (a[i] === BYTES ? !a[i + 1].equals(b[i + 1]) : !this.value(a[i + 1], b[i + 1], LEVELS, a[i])) return false;
-    }
-    return true;
+  /** @type {(a: Snapshot, b: Snapshot) => void} Compares the primitives that both hold. */
+  primitives(a, b) {
+    /** @type {(x: unknown, y: unknown, place?: Place) => true} */
+    const compare = (x, y, place = ANYWHERE) => {
+      if (!isObject(x) || !isObject(y)) this.live(x, y, place);
+      return true;
+    };
+    if (!sameList(a.items, b.items, compare)) this.isSame = false;
+    a.keys.forEach((key, i) => b.keys[i] === key && compare(a.values[i], b.values[i], ANYWHERE.at(String(key))));
   }
 }

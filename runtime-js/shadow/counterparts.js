@@ -25,7 +25,7 @@ export class Counterparts {
   /** Follows the variables that both runs have come to use, as they were at the start of the present turn. */
   update() {
     const { ours, theirs, found } = this;
-    /** @type {any[][]} */
+    /** @type {unknown[][]} */
     const queue = [];
     for (const [name, variable] of ours.roots) {
       const other = theirs.roots.get(name);
@@ -38,9 +38,8 @@ export class Counterparts {
       const [a, b] = [ours.objects.get(our), theirs.objects.get(their)];
       if (!a || !b || a.name !== null || b.name !== null || a.kind !== b.kind || found.has(a)) continue;
       found.set(a, b);
-      const [x, y] = [a.at(0), b.at(0)];
-      if (x.items?.length === y.items?.length)
-        for (let i = 0; i < x.items?.length; i++) queue.push([x.items[i], y.items[i]]);
+      const [x, y] = [a.snapshotAt(0), b.snapshotAt(0)];
+      if (x.items?.length === y.items?.length) x.items?.forEach((item, i) => queue.push([item, y.items?.[i]]));
       for (let i = 0; i < x.keys.length; i++)
         queue.push([x.values[i], y.values[x.keys[i] === y.keys[i] ? i : y.keys.indexOf(x.keys[i])]]);
       for (const held of a.held ?? []) queue.push([held.at(0), b.held?.find(({ name }) => name === held.name)?.at(0)]);

@@ -4,20 +4,21 @@
 // when a call further in uses it. So a write costs one snapshot, however many calls are open around it.
 
 import { WINDOW } from '../host/membrane.js';
+import { behindBuiltin } from '../offline/heap.js';
 import { Closure } from '../offline/scopes.js';
 import { seek } from '../offline/tape.js';
 import { isObject } from '../value/builtins.js';
 import { eachChild, fixedParts, sameSnapshot, takeSnapshot } from '../value/snapshot.js';
-import { changeOf } from './change.js';
 
 /** @typedef {import('../offline/scopes.js').Cell} Cell */
 /** @typedef {import('./logged-run.js').Call} Call */
+/** @typedef {import('../value/snapshot.js').Snapshot} Snapshot */
 
 /** An object or a variable. Moments are values of `Monitor.serial`. */
 export class Tracked {
-  /** @type {any} A snapshot, or a variable's value. */
+  /** @type {unknown} A snapshot, or a variable's value. */
   now = undefined;
-  /** @type {any[] | null} Pairs: a moment, and what it held until then. */
+  /** @type {unknown[] | null} Pairs: a moment, and what it held until then. */
   past = null;
   /** The depth of the innermost open call that may have written it, or -1. */
   writer = -1;
@@ -36,8 +37,8 @@ export class Tracked {
   candidate = null;
 
   /**
-   * @param {any} subject The object, or the variable's cell.
-   * @param {string} kind A snapshot's kind, `variable` or `builtin`.
+   * @param {object} subject The object, or the variable's cell.
+   * @param {Format.Kind | 'variable' | 'builtin'} kind
    * @param {number} born The start of the call that made it.
    * @param {boolean} added It was reached through a variable that the original does not have.
    */
@@ -48,10 +49,22 @@ export class Tracked {
     this.added = added;
   }
 
-  /** @type {(moment: number) => any} */
+  /** @type {(moment: number) => unknown} */
   at(moment) {
     const { past } = this;
-    return past === null || past[past.length - 2] <= moment ? this.now : past[seek(past, 2, moment + 1) + 1];
+    return past === null || Number(past[past.length - 2]) <= moment ? this.now : past[seek(past, 2, moment + 1) + 1];
+  }
+
+  /** @type {(moment: number) => Snapshot} For an object. */
+  snapshotAt(moment) {
+    return /** @type {Snapshot} */ (this.at(moment));
+  }
+
+  /** @type {(moment: number) => boolean} */
+  hasChangedSince(moment) {
+    return this.kind === 'variable'
+      ? !Object.is(this.at(moment), this.now)
+      : !sameSnapshot(this.snapshotAt(moment), this.snapshotAt(Infinity));
   }
 }
 
@@ -72,18 +85,18 @@ export class History {
   weight = 0;
 
   /**
-   * @param {import('../offline/heap.js').ValueContext} context
    * @param {import('../offline/session.js').Session} session
    * @param {Call[]} open The open calls, the innermost last. The first stands for the host.
    */
-  constructor(context, { monitor, program }, open) {
+  constructor({ context, membrane, monitor, program }, open) {
+    this.membrane = membrane;
     this.context = context;
     this.monitor = monitor;
     this.program = program;
     this.open = open;
   }
 
-  /** @type {(object: any, born: number, added?: boolean) => Tracked} All that it leads to is tracked with it. */
+  /** @type {(object: object, born: number, added?: boolean) => Tracked} All that it leads to is tracked with it. */
   track(object, born, added = false) {
     const known = this.objects.get(object);
     if (known) return known;
@@ -92,10 +105,10 @@ export class History {
     return tracked;
   }
 
-  /** @type {(object: any, born: number, added: boolean) => Tracked} */
+  /** @type {(object: object, born: number, added: boolean) => Tracked} */
   add(object, born, added) {
-    const { realm, membrane } = this.context;
-    const host = membrane.hostOf(object);
+    const { realm } = this.context;
+    const host = this.membrane.hostOf(object);
     // The window's own properties are variables.
     const builtin = host?.id === WINDOW ? 'window' : realm.names.get(object);
     const snapshot = builtin ? undefined : this.snapshot(object);
@@ -139,15 +152,18 @@ export class History {
 
   /** @type {(tracked: Tracked, born: number) => void} */
   addChildren({ subject, kind, now, added }, born) {
-    const visit = (/** @type {any} */ child) => this.objects.has(child) || this.add(child, born, added);
-    if (kind !== 'variable') eachChild(this.context, subject, now, visit);
+    const visit = (/** @type {object} */ child) => this.objects.has(child) || this.add(child, born, added);
+    if (kind !== 'variable') eachChild(this.context, subject, /** @type {Snapshot} */ (now), visit);
     else if (isObject(now)) visit(now);
   }
 
-  /** @type {(object: any) => import('../value/snapshot.js').Snapshot} */
+  /** @type {(object: object) => Snapshot} */
   snapshot(object) {
     const snapshot = takeSnapshot(this.context, object);
-    this.weight += 10 + 2 * snapshot.keys.length + (snapshot.items?.length ?? (snapshot.inner?.length ?? 0) >> 3);
+    this.weight +=
+      10 +
+      2 * snapshot.keys.length +
+      (snapshot.items?.length ?? (typeof snapshot.inner === 'object' ? snapshot.inner.length : 0) >> 3);
     return snapshot;
   }
 
@@ -158,7 +174,7 @@ export class History {
     return depth;
   }
 
-  /** @param {any} object */
+  /** @param {object} object */
   read(object) {
     const tracked = this.objects.get(object);
     if (tracked === undefined) return;
@@ -167,13 +183,15 @@ export class History {
     else if (tracked.writer >= 0) this.catchUp(tracked, tracked.writer);
   }
 
-  /** @type {(object: any) => void} */
+  /** @type {(object: object) => void} */
   write(object) {
     const depth = this.open.length - 1;
     const tracked = this.track(object, this.open[depth].start);
-    if (tracked.writer === depth || tracked.kind === 'builtin') return;
+    if (tracked.writer === depth || tracked.name === 'window') return;
+    // A built-in is looked into only once it may be written.
+    if (tracked.kind === 'builtin') tracked.now ??= this.snapshot(behindBuiltin(object));
     if (tracked.kind === 'proxy' || tracked.kind === 'view')
-      return this.write(fixedParts(this.context, object, tracked.kind)[0]);
+      return this.write(Object(fixedParts(this.context, object, tracked.kind)[0]));
     if (tracked.writer >= 0) this.catchUp(tracked, tracked.writer);
     this.mark(tracked, depth);
   }
@@ -194,7 +212,9 @@ export class History {
 
   /** @type {(tracked: Tracked, depth: number) => void} */
   mark(tracked, depth) {
-    (this.open[depth].marked ??= []).push(tracked, tracked.writer);
+    const call = this.open[depth];
+    (call.marked ??= []).push(tracked);
+    (call.earlierWriters ??= []).push(tracked.writer);
     tracked.writer = depth;
   }
 
@@ -208,11 +228,17 @@ export class History {
 
   /** @type {(tracked: Tracked, writer: Call, moment: number) => void} */
   update(tracked, writer, moment) {
-    const isVariable = tracked.kind === 'variable';
-    const now = isVariable ? tracked.subject.get() : this.snapshot(tracked.subject);
-    if (isVariable ? Object.is(now, tracked.now) : sameSnapshot(now, tracked.now)) return;
+    const { kind, subject } = tracked;
+    let now;
+    if (kind === 'variable') {
+      now = /** @type {Cell} */ (subject).get();
+      if (Object.is(now, tracked.now)) return;
+    } else {
+      now = this.snapshot(kind === 'builtin' ? behindBuiltin(subject) : subject);
+      if (sameSnapshot(now, tracked.snapshotAt(Infinity))) return;
+    }
     if (tracked.past === null) this.withPast.push(tracked);
-    (tracked.past ??= []).push(Math.max(moment, tracked.past.at(-2) ?? 0), tracked.now);
+    (tracked.past ??= []).push(Math.max(moment, Number(tracked.past.at(-2) ?? 0)), tracked.now);
     tracked.now = now;
     this.changed.push(tracked);
     this.addChildren(tracked, writer.start);
@@ -221,27 +247,28 @@ export class History {
 
   /** @type {(call: Call, moment: number) => void} Looks at all that the innermost call may have written. */
   settle(call, moment) {
-    const { marked } = call;
+    const { marked, earlierWriters } = call;
     // The list grows when an update finds a closure over this call's variables.
-    for (let i = 0; marked !== null && i < marked.length; i += 2) {
+    for (let i = 0; marked && earlierWriters && i < marked.length; i++) {
       this.update(marked[i], call, moment);
-      marked[i].writer = marked[i + 1];
+      marked[i].writer = earlierWriters[i];
     }
-    call.marked = null;
+    call.marked = call.earlierWriters = null;
   }
 
-  /** @type {(call: Call) => any[] | null} For each thing older than the call that it leaves changed, a pair: that thing and its change. */
-  changesOf(call) {
+  /** @type {(call: Call) => Tracked[] | null} All that is older than the call, and that it leaves changed. */
+  changedBy(call) {
     const { changed } = this;
-    let [kept, changes] = [call.firstChange, /** @type {any[] | null} */ (null)];
+    let kept = call.firstChange;
+    /** @type {Tracked[] | null} */
+    let changes = null;
     for (let i = kept; i < changed.length; i++) {
       const tracked = changed[i];
       // What is new to this call is new to those around it.
       if (tracked.born >= call.start || tracked.mark === call.end) continue;
       tracked.mark = call.end;
       changed[kept++] = tracked;
-      const change = changeOf(tracked.kind, tracked.at(call.start), tracked.now);
-      if (change) (changes ??= []).push(tracked, change);
+      if (tracked.hasChangedSince(call.start)) (changes ??= []).push(tracked);
     }
     if (kept < changed.length) changed.length = kept;
     return changes;

@@ -1,6 +1,7 @@
 // One of the runs that a shadow run keeps in step: a program on the tape, with a log of its calls.
 
-import { contextOf } from '../offline/heap.js';
+import { callHooks } from '../offline/call-hooks.js';
+import { findingsOf } from '../offline/deviations.js';
 import { Session } from '../offline/session.js';
 import { describeThrown } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
@@ -8,6 +9,7 @@ import { History } from './history.js';
 import { watchMutators } from './mutators.js';
 
 /** @typedef {import('./subjects.js').Subject} Subject */
+/** @typedef {import('./history.js').Tracked} Tracked */
 
 /** Past either of these, the further calls of a turn are not logged: three logs would not fit in memory. */
 const [MOST_CALLS, MOST_WEIGHT] = [400_000, 40_000_000];
@@ -30,15 +32,17 @@ export class Call {
   faults = 0;
   milliseconds = 0.5;
   firstChange = 0;
-  /** @type {any[] | null} Pairs of what it may have written, and the writer before it. */
+  /** @type {Tracked[] | null} What it may have written. */
   marked = null;
-  /** @type {any} The class that it constructs. */
+  /** @type {number[] | null} The writer of each before it. */
+  earlierWriters = null;
+  /** @type {Function | undefined} The class that it constructs. */
   target = undefined;
   threw = false;
-  /** @type {any} */
+  /** @type {unknown} */
   result = undefined;
-  /** @type {any[] | null} */
-  changes = null;
+  /** @type {Tracked[] | null} */
+  changed = null;
   /** The log does not hold its whole outcome. */
   partial = false;
   /** @type {Call | null} The call of the other run that had the same inputs. */
@@ -52,7 +56,7 @@ export class Call {
    * @param {Subject} subject
    * @param {number} ordinal
    * @param {number} site
-   * @param {any[]} inputs The receiver, then the arguments.
+   * @param {unknown[]} inputs The receiver, then the arguments.
    * @param {number} key Equal for calls that can be twins.
    */
   constructor(subject, ordinal, site, inputs, key) {
@@ -67,37 +71,36 @@ export class Call {
 export class LoggedRun {
   /** @type {Call[]} The calls since `forget`, in the order of their starts. */
   calls = [];
-  open = [new Call(/** @type {any} */ (null), 0, 0, [], 0)];
+  open = [new Call(/** @type {never} */ (null), 0, 0, [], 0)];
   /** Where the call that is being made stands, or 0. */
   site = 0;
-  guesses = 0;
+  /** How many of its turns have ended at a question that the tape cannot answer. */
+  unanswered = 0;
+  /** @type {Format.Answer | undefined} The first way in which it has not followed the tape. */
+  firstFault = undefined;
   /** @type {(subject: Subject, site: number, reason: string) => void} Told of each call that is not logged. */
   skip = () => {};
 
   /**
    * @param {import('../offline/program.js').Program} program
-   * @param {import('../offline/tape.js').Tape} tape
+   * @param {Format.Tape} tape
    * @param {import('./subjects.js').Subjects} subjects
+   * @param {import('../compare/tolerance.js').Tolerance} tolerance
    */
-  constructor(program, tape, subjects) {
-    const session = (this.session = new Session(program, tape, 'shadow'));
-    const { monitor, port, turns } = session;
-    const history = (this.history = new History(contextOf(session), session, this.open));
+  constructor(program, tape, subjects, tolerance) {
+    const session = (this.session = new Session(program, tape, 'shadow', { tolerance }));
+    const { monitor, turns } = session;
+    const history = (this.history = new History(session, this.open));
     this.subjects = subjects;
-    this.counts = new Float64Array(program.functions.length);
     const [read, write] = [history.read.bind(history), history.write.bind(history)];
     Object.assign(monitor, { touch: read, use: history.use.bind(history) });
     watchMutators(session.realm, write);
 
-    const [noteLevels, unknown] = [session.noteLevels.bind(session), port.unknown.bind(port)];
+    const noteLevels = session.noteLevels.bind(session);
     session.noteLevels = (value, levels) => {
       monitor.touch = levels === UNHOOKED_LEVELS ? write : read;
       noteLevels(value, levels);
       monitor.touch = read;
-    };
-    port.unknown = (what) => {
-      this.guesses++;
-      return unknown(what);
     };
     turns.around = (at, run) => {
       this.site = 0;
@@ -105,9 +108,9 @@ export class LoggedRun {
     };
   }
 
-  /** How often it has left the tape, or gone on with a guess. */
+  /** How often it has left the tape, or asked what the tape cannot answer. */
   get faults() {
-    return this.session.port.deviations.length + this.guesses;
+    return this.session.port.alignment.deviations.length + this.unanswered;
   }
 
   /** @type {(step: number) => void} Runs the turns that start before this step. */
@@ -117,17 +120,26 @@ export class LoggedRun {
       if (session.hooks.length === 0) session.install((file) => this.hooks(file));
       session.turns.runTo(step, () => this.faults > MOST_FAULTS && this.giveUp());
     } catch (error) {
-      const message = `the code does not load: ${describeThrown(error)}`;
-      session.monitor.stopped ??= { verdict: 'failed', load: true, message };
+      session.monitor.stopped ??= { cause: 'load', message: `the code does not load: ${describeThrown(error)}` };
     }
-    session.booting = false;
+    if (this.faults > 0 || session.monitor.stopped) this.firstFault ??= findingsOf(session).toAnswer();
     this.unwind(this.open[0]);
     this.history.settle(this.open[0], ++session.monitor.serial);
+    if (session.monitor.stopped?.cause === 'unanswered' && !session.booting && ++this.unanswered < MOST_FAULTS)
+      this.skipTo(step);
+    session.booting = false;
+  }
+
+  /** @type {(step: number) => void} Gives up the rest of a turn. Later calls are still compared, where their inputs are the same. */
+  skipTo(step) {
+    const { port, monitor } = this.session;
+    while (port.cursor.next >= 0 && port.cursor.next < step) port.take();
+    monitor.stopped = null;
   }
 
   /** @returns {never} */
   giveUp() {
-    return this.session.monitor.stop({ verdict: 'inconclusive', message: 'it has lost its place on the tape' });
+    return this.session.monitor.stop({ cause: 'lost-place', message: 'it has lost its place on the tape' });
   }
 
   forget() {
@@ -136,40 +148,20 @@ export class LoggedRun {
   }
 
   /** @type {(file: import('../offline/program.js').File) => object} */
-  hooks({ functions, index }) {
+  hooks(file) {
     const { session, history } = this;
-    const { monitor } = session;
+    const { functions, index } = file;
     const files = session.program.files.length;
     const subjects = functions.map(({ id }) => this.subjects.byId.get(id));
-    const count = (/** @type {number} */ number) => {
-      if (++monitor.steps > monitor.limit) monitor.exhausted();
-      return subjects[number] !== undefined;
-    };
-    /** @type {(number: number, scope: any, self: any, args: any, target: any) => Call | null} */
-    const enter = (number, scope, self, args, target) =>
-      this.enter(/** @type {Subject} */ (subjects[number]), this.counts[functions[number].index]++, self, args, target);
+    const hooksOf = callHooks(session, {
+      wants: ({ number }) => subjects[number] !== undefined,
+      open: ({ fn, ordinal, self, args, target }) =>
+        this.enter(/** @type {Subject} */ (subjects[fn.number]), ordinal, self, args, target),
+      close: (call, result, threw) => this.leave(call, result, threw),
+    });
     return {
-      e: count,
-      c: enter,
-      x: (/** @type {Call} */ call, /** @type {any} */ result, /** @type {any} */ threw) =>
-        this.leave(call, result, !!threw),
-      /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
-      w: (number, scope, self, args, target, body) => {
-        const call = count(number) && enter(number, scope, self, args, target);
-        // Patterns among the parameters reach into the arguments before any hook runs.
-        for (let i = 0; i < args.length; i++) session.noteLevels(args[i], 2);
-        let [result, threw] = [undefined, true];
-        try {
-          result = Reflect.apply(body, self, args);
-          threw = false;
-          return result;
-        } catch (error) {
-          throw (result = /** @type {any} */ (error));
-        } finally {
-          if (call) this.leave(call, result, threw);
-        }
-      },
-      write(/** @type {any} */ value) {
+      ...hooksOf(file),
+      write(/** @type {unknown} */ value) {
         if (isObject(value)) history.write(value);
         return value;
       },
@@ -178,14 +170,14 @@ export class LoggedRun {
         this.site = 1 + offset * files + index;
         return outer;
       },
-      back: (/** @type {number} */ outer, /** @type {any} */ value) => {
+      back: (/** @type {number} */ outer, /** @type {unknown} */ value) => {
         this.site = outer;
         return value;
       },
     };
   }
 
-  /** @type {(subject: Subject, ordinal: number, self: any, args: ArrayLike<any>, target: any) => Call | null} */
+  /** @type {(subject: Subject, ordinal: number, self: unknown, args: ArrayLike<unknown>, target: Function | undefined) => Call | null} */
   enter(subject, ordinal, self, args, target) {
     const { history, open, calls, subjects } = this;
     const { monitor, port } = this.session;
@@ -215,7 +207,7 @@ export class LoggedRun {
     return call;
   }
 
-  /** @type {(call: Call, result: any, threw: boolean) => void} */
+  /** @type {(call: Call, result: unknown, threw: boolean) => void} */
   leave(call, result, threw) {
     const { history } = this;
     const { monitor, port } = this.session;
@@ -225,26 +217,29 @@ export class LoggedRun {
     call.result = made ?? result;
     if (isObject(call.result)) history.track(call.result, call.start);
     // A class sets its fields with no hook.
-    if (made) history.write(made);
+    if (isObject(made)) history.write(made);
     call.end = ++monitor.serial;
     history.settle(call, call.end);
-    call.changes = history.changesOf(call);
+    call.changed = history.changedBy(call);
     call.threw = threw;
     call.to = this.subjects.places[port.cursor.epoch];
     call.steps = monitor.steps - call.steps + 1;
     call.faults = monitor.stopped ? 1 : this.faults - call.faults;
     call.next = this.calls.length;
     this.open.pop();
-    if (made) history.write(made);
+    if (isObject(made)) history.write(made);
     this.site = call.site;
   }
 
-  /** @type {(call: Call) => any} The constructor of a derived class has no `this` when it starts. */
+  /** @type {(call: Call) => unknown} The constructor of a derived class has no `this` when it starts. */
   madeBy(call) {
     const base = this.calls.slice(call.index + 1).find(({ target }) => target === call.target);
-    const prototype = Reflect.getOwnPropertyDescriptor(call.target, 'prototype')?.value;
+    const prototype = Reflect.getOwnPropertyDescriptor(Object(call.target), 'prototype')?.value;
     const made =
-      base?.result ?? call.marked?.find((it) => it.now?.proto === prototype && it.born >= call.start)?.subject;
+      base?.result ??
+      call.marked?.find(
+        (it) => it.kind !== 'variable' && it.snapshotAt(Infinity).proto === prototype && it.born >= call.start,
+      )?.subject;
     call.partial = made === undefined;
     return made;
   }

@@ -21,10 +21,10 @@ const ARGUMENT = {
   Atomics: /^(add|and|compareExchange|exchange|or|store|sub|xor)$/,
 };
 
-/** @type {(realm: import('../value/language.js').Realm, write: (object: any) => void) => void} */
+/** @type {(realm: import('../value/language.js').Realm, write: (object: object) => void) => void} */
 export function watchMutators({ builtins, names }, write) {
   for (const table of [RECEIVER, ARGUMENT]) {
-    /** @type {ProxyHandler<any>} */
+    /** @type {ProxyHandler<Function>} */
     const traps = {
       apply(method, self, args) {
         const written = table === RECEIVER ? self : args[0];
@@ -35,7 +35,7 @@ export function watchMutators({ builtins, names }, write) {
     for (const [name, pattern] of Object.entries(table)) {
       const holder = builtins.get(name);
       for (const key of Object.getOwnPropertyNames(holder ?? {}).filter((key) => pattern.test(key))) {
-        const replacement = replaceBuiltin(holder, key, traps);
+        const replacement = replaceBuiltin(Object(holder), key, traps);
         names.set(replacement, `${name}.${key}`);
         builtins.set(`${name}.${key}`, replacement);
       }

@@ -1,16 +1,14 @@
 // Runs the original, the original again and the candidate along one tape, a turn at a time, and compares each call.
 
-import { deviationFinding } from '../compare/effects.js';
+import { Tolerance } from '../compare/tolerance.js';
+import { Alignment, PATIENCE } from '../offline/alignment.js';
 import { readJson } from '../offline/files.js';
 import { Program, loadProgram } from '../offline/program.js';
-import { Tolerance } from '../compare/tolerance.js';
 import { CallComparison } from './call-comparison.js';
 import { LoggedRun } from './logged-run.js';
 import { Subjects } from './subjects.js';
 import { Tally } from './tally.js';
 import { ALONE, DIFFERS, Twins } from './twins.js';
-
-/** @typedef {import('../offline/monitor.js').Finding} Finding */
 
 /** A refactor may cost many more steps than the original took; a hang costs more still. */
 const fuelFor = (/** @type {number} */ steps) => 50 * steps + 1_000_000;
@@ -28,42 +26,32 @@ function renamed(path) {
   return program;
 }
 
-/** @type {(side: LoggedRun) => Finding | null} The first way in which a run has not followed the tape. */
-function findingOf({ session: { tape, port, monitor } }) {
-  if (monitor.stopped?.verdict === 'failed' && (monitor.stopped.load || port.deviations.length === 0))
-    return monitor.stopped;
-  return port.deviations.length > 0 ? deviationFinding(tape, port.deviations[0]) : (port.guessed ?? monitor.stopped);
-}
-
-/**
- * @param {{original: string, candidate: string, tape: string, subjects: import('./subjects.js').Described[], sample: number, recheck: number, tolerance?: any}} job
- * @param {(line: object) => void} send
- */
+/** @type {(job: Extract<Format.Job, {job: 'shadow'}>, send: (line: object) => void) => Format.InStep} */
 export function shadow(job, send) {
+  /** @type {Format.Tape} */
   const tape = readJson(job.tape);
-  const tolerance = new Tolerance(job.tolerance ?? undefined);
+  const tolerance = new Tolerance(job.tolerance);
   const versions = [
     programFor(job.original, () => loadProgram(job.original)),
     programFor(job.candidate, () => new Program(job.candidate)),
     programFor(`${job.original} again`, () => renamed(job.original)),
   ];
-  const options = { sample: job.sample, isExact: !tolerance.isOn };
-  const subjects = new Subjects(job.subjects, versions.slice(0, 2), tape, options);
-  const [original, candidate, again] = versions.map((program) => new LoggedRun(program, tape, subjects));
+  const subjects = new Subjects(job.subjects, versions.slice(0, 2), tape, {
+    sample: job.sample,
+    isExact: !tolerance.isOn,
+  });
+  const original = new LoggedRun(versions[0], tape, subjects, new Tolerance());
+  const candidate = new LoggedRun(versions[1], tape, subjects, tolerance);
+  const again = new LoggedRun(versions[2], tape, subjects, new Tolerance(job.tolerance));
   const tally = new Tally(job.recheck);
   original.skip = (subject, site, reason) => tally.row(subject).count(site, reason);
   const { monitor, port } = original.session;
-  for (const { session } of [candidate, again]) {
-    session.port.allowed = 'any';
-    session.port.tolerates = (recorded, replayed) => tolerance.allowsEffect(recorded, replayed);
-  }
-  const [noise, comparison] = [
-    new CallComparison(original.history, again.history, 'again', new Tolerance(job.tolerance ?? undefined)),
-    new CallComparison(original.history, candidate.history, 'candidate', tolerance),
-  ];
+  for (const { session } of [candidate, again]) session.port.alignment = new Alignment(session.port, PATIENCE.accept);
+  const noise = new CallComparison(original.history, again.history, 'again', again.session.tolerance);
+  const comparison = new CallComparison(original.history, candidate.history, 'candidate', tolerance);
 
-  /** @type {Finding | null} */
-  let finding = null;
+  /** @type {Format.Answer | undefined} */
+  let finding;
   monitor.restart(tape.work + 1e6);
   // The boot is one stretch, since code moves between its scripts.
   for (let end = tape.boot, told = 0; ; end = port.cursor.next + 1) {
@@ -81,15 +69,15 @@ export function shadow(job, send) {
     new Twins(original.calls, candidate.calls, comparison);
     tally.add(original.calls, monitor.stopped !== null);
     // What the original cannot follow either says nothing about the candidate.
-    if (!monitor.stopped && !findingOf(again)) finding ??= findingOf(candidate);
-    else if (candidate.session.monitor.stopped?.load && !monitor.stopped?.load) finding ??= findingOf(candidate);
+    const isFollowed = !monitor.stopped && !again.firstFault;
+    if (isFollowed || (candidate.firstFault?.load && !original.firstFault?.load)) finding ??= candidate.firstFault;
     [original, again, candidate].forEach((run) => run.forget());
     if (monitor.stopped || port.cursor.next < 0) break;
     // The caller takes a long silence for a hang.
     if (performance.now() - told < 1000) continue;
-    send({ at: end });
+    send({});
     told = performance.now();
   }
-  const unsteady = tape.cut ? null : findingOf(again)?.message;
-  return { ...tally.finish(), finding, unsteady, masked: tolerance.hits };
+  const unsteady = tape.cut ? undefined : again.firstFault?.message;
+  return { ...tally.finish(), finding, unsteady, masked: tolerance.hits, leniencies: tolerance.leniencies };
 }

@@ -1,7 +1,6 @@
 // The functions whose calls are compared, and how a call is known in each run.
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
-/** @typedef {{id: string, params: number, edited: boolean}} Described */
 
 /** @type {(hash: number, number: number) => number} */
 const mix = (hash, number) => {
@@ -14,7 +13,7 @@ export class Subject {
   reads = null;
 
   /**
-   * @param {Described} described
+   * @param {Format.Subject} described
    * @param {number} number
    * @param {Fn[]} versions The original's, and the candidate's if it has one.
    */
@@ -30,7 +29,7 @@ export class Subject {
   /**
    * The receiver and the arguments, without those that the function cannot see. A refactor changes these freely:
    * `util.clamp(x)` becomes `clamp(x)`, and a callback becomes an arrow.
-   * @type {(self: any, args: ArrayLike<any>, target: any) => any[]}
+   * @type {(self: unknown, args: ArrayLike<unknown>, target: unknown) => unknown[]}
    */
   inputs(self, args, target) {
     if (!this.reads) {
@@ -50,9 +49,9 @@ export class Subjects {
   byId = new Map();
 
   /**
-   * @param {Described[]} described
+   * @param {Format.Subject[]} described
    * @param {import('../offline/program.js').Program[]} programs
-   * @param {import('../offline/tape.js').Tape} tape
+   * @param {Format.Tape} tape
    * @param {{sample: number, isExact: boolean}} options With a tolerance, twins may differ in their arguments.
    */
   constructor(described, programs, tape, { sample, isExact }) {
@@ -67,7 +66,7 @@ export class Subjects {
     tape.steps.forEach(({ turn }, at) => (this.places[at + 1] = this.places[at] + (turn === 'script' ? 0 : 1)));
   }
 
-  /** @type {(subject: Subject, place: number, inputs: any[]) => number} A hash of what twins have in common. */
+  /** @type {(subject: Subject, place: number, inputs: unknown[]) => number} A hash of what twins have in common. */
   keyOf(subject, place, inputs) {
     let key = mix(mix(1, subject.number), place);
     for (let i = 1; this.isExact && i < inputs.length; i++) {

@@ -6,18 +6,21 @@ import { DIFFERS, GOES_ON, SAME } from './twins.js';
 
 /** @typedef {import('./logged-run.js').Call} Call */
 /** @typedef {import('./subjects.js').Subject} Subject */
-/** @typedef {{ordinal: number, site: number, steps: number, differs: boolean, mustPass: boolean, threw?: string}} Doubt */
+/** @typedef {Omit<Format.Doubt, 'function'>} Doubt */
 
 /** A call is slower if it takes this many times as long, and this many milliseconds more. */
 const [SLOWER, LONGER] = [3, 0.2];
 /** What a call that runs again may cost on average, in steps. */
 const STEPS_A_DOUBT = 1500;
+const CONFIRMATIONS = 3;
 
 class Row {
   /** @type {Map<number, Record<string, number>>} For each call site, how many calls ended in each way. */
   sites = new Map();
   /** @type {Doubt[][]} The most telling first: the innermost calls that differ, those around them, and the rest. */
   doubts = [[], [], []];
+  /** How many calls that matched in step have been sent to run alone as well. */
+  confirmations = 0;
   /** Over the calls that match. */
   cost = { calls: 0, slower: 0, originalSteps: 0, candidateSteps: 0, originalMs: 0, candidateMs: 0 };
 
@@ -27,6 +30,11 @@ class Row {
     if (!counts) this.sites.set(site, (counts = { matched: 0 }));
     if (ending === 'matched') counts.matched++;
     else counts[ending] = (counts[ending] ?? 0) + 1;
+  }
+
+  /** @type {(call: Call) => boolean} Only a case compares all the arguments of a function that was passed in, so an edited function gets a few. */
+  wantsConfirmed({ subject, index, next }) {
+    return subject.edited && next > index + 1 && this.confirmations++ < CONFIRMATIONS;
   }
 
   /** @param {Doubt} doubt */
@@ -67,13 +75,13 @@ export class Tally {
       const row = this.row(subject);
       if (isCut && (call.noisy || verdict !== SAME)) row.count(site, 'cut');
       else if (call.noisy) row.count(site, 'noise');
-      else if (verdict === SAME && twin) this.addMatch(row, call, twin);
+      else if (verdict === SAME && twin && !row.wantsConfirmed(call)) this.addMatch(row, call, twin);
       else {
         const differs = verdict === DIFFERS;
-        const doubt = { ordinal, site, steps, differs, mustPass: verdict !== GOES_ON && !vouched };
+        const doubt = { ordinal, site, steps, differs, mustPass: verdict !== GOES_ON && verdict !== SAME && !vouched };
         if (innermost.has(call) && twin?.threw && !call.threw && twin.result !== STOP)
           Object.assign(doubt, { threw: describeThrown(twin.result) });
-        const list = row.doubts[verdict === GOES_ON || innermost.has(call) ? 0 : differs ? 1 : 2];
+        const list = row.doubts[verdict === GOES_ON || verdict === SAME || innermost.has(call) ? 0 : differs ? 1 : 2];
         if (list.length < this.limit) list.push(doubt);
         else row.leaveOut(doubt);
       }
@@ -94,7 +102,7 @@ export class Tally {
 
   /** Takes calls from each function in turn, so that a bug in one cannot crowd out another's. */
   choose() {
-    /** @type {object[]} */
+    /** @type {Format.Doubt[]} */
     const chosen = [];
     const queues = [...this.rows].map(([subject, row]) => ({ subject, row, left: row.doubts.flat().reverse() }));
     const isTelling = (/** @type {typeof queues[0]} */ { subject, row }) => subject.edited || row.doubts[0].length > 0;
@@ -118,7 +126,8 @@ export class Tally {
             doubt && (steps + doubt.steps <= share * this.limit * STEPS_A_DOUBT || (turn === 0 && share < 1));
           if (!fits || chosen.length >= share * this.limit) return false;
           steps += doubt.steps;
-          return chosen.push({ function: subject.id, ...left.pop() });
+          left.pop();
+          return chosen.push({ function: subject.id, ...doubt });
         });
       }
     }

@@ -13,14 +13,15 @@ export const { imul } = Math;
 export const NativeProxy = Proxy;
 export const NativeBytes = Uint8Array;
 
-/** @type {(method: any) => (self: any, ...args: any[]) => any} */
+/** @type {<A extends unknown[], R>(method: (...args: A) => R) => (self: unknown, ...args: A) => R} */
 export const uncurry =
   (method) =>
   (self, ...args) =>
     apply(method, self, args);
 
-/** @type {(holder: object, key: PropertyKey) => (self: any) => any} */
-export const getterOf = (holder, key) => uncurry(getOwnPropertyDescriptor(holder, key)?.get);
+/** @type {(holder: object, key: PropertyKey) => (self: unknown) => any} */
+export const getterOf = (holder, key) =>
+  uncurry(/** @type {() => unknown} */ (getOwnPropertyDescriptor(holder, key)?.get));
 
 export const sliceText = uncurry(String.prototype.slice);
 export const indexOfText = uncurry(String.prototype.indexOf);
@@ -32,6 +33,7 @@ export const timeOf = uncurry(Date.prototype.getTime);
 export const descriptionOf = getterOf(Symbol.prototype, 'description');
 
 const typedPrototype = /** @type {object} */ (getPrototypeOf(Uint8Array.prototype));
+/** @type {(value: unknown) => string | undefined} The class of a typed array. */
 export const typedName = getterOf(typedPrototype, Symbol.toStringTag);
 const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLength'].map((key) =>
   getterOf(typedPrototype, key),
@@ -44,7 +46,7 @@ const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLeng
  * @returns {T}
  */
 function sealed(Base) {
-  const Safe = class extends /** @type {any} */ (Base) {};
+  const Safe = class extends /** @type {ObjectConstructor} */ (/** @type {unknown} */ (Base)) {};
   for (const key of ownKeys(Base.prototype)) {
     defineProperty(
       Safe.prototype,
@@ -52,14 +54,14 @@ function sealed(Base) {
       /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(Base.prototype, key)),
     );
   }
-  return /** @type {any} */ (Safe);
+  return /** @type {T} */ (/** @type {unknown} */ (Safe));
 }
 
 export const SafeMap = sealed(Map);
 export const SafeSet = sealed(Set);
 export const SafeWeakMap = sealed(WeakMap);
 
-/** @type {(value: unknown) => boolean} */
+/** @type {(value: unknown) => value is object} */
 export const isObject = (value) => (typeof value === 'object' && value !== null) || typeof value === 'function';
 
 /** @type {(text: string) => Set<PropertyKey>} */
@@ -67,16 +69,22 @@ export const words = (text) => new SafeSet(text.trim().split(/\s+/));
 
 /** @type {(value: unknown) => PropertyDescriptor} */
 export const plainProperty = (value) =>
-  /** @type {any} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
+  /** @type {PropertyDescriptor} */ ({ __proto__: null, value, writable: true, enumerable: true, configurable: true });
+
+/** @type {(object: object, key: PropertyKey) => PropertyDescriptor} For a key that the object is known to have. */
+export const propertyOf = (object, key) => /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(object, key));
+
+/** @type {(object: object, key: PropertyKey) => unknown} The value of an own property. No getter runs. */
+export const ownValue = (object, key) => getOwnPropertyDescriptor(object, key)?.value;
 
 /**
  * The bytes of a buffer or a view, shared with it. A detached one has none.
- * @param {any} source
+ * @param {unknown} source
  * @returns {Uint8Array}
  */
 export function bytesOf(source) {
   try {
-    if (!isView(source)) return new NativeBytes(source);
+    if (!isView(source)) return new NativeBytes(/** @type {ArrayBuffer} */ (source));
     if (typedName(source) === undefined) return new NativeBytes(source.buffer, source.byteOffset, source.byteLength);
     return new NativeBytes(typedBuffer(source), typedOffset(source), typedSize(source));
   } catch {

@@ -4,11 +4,12 @@
 // ["new", n] among what it made, ["h", id] a host object, ["l", name] a built-in.
 
 import { isObject } from './builtins.js';
+import { classNamed } from './language.js';
 import { encodePrimitive, keyFromName, keyName } from './primitive.js';
 import { Accessor, HOLE, fixedParts, patternOf, sameList, sameValue, viewParts } from './snapshot.js';
 
-/** The prototype that a node of each kind has unless it says otherwise. */
-export const USUAL_PROTOTYPE = {
+/** @type {Partial<Record<Format.Kind, string>>} The prototype that a node of each kind has unless it says otherwise. */
+const USUAL_PROTOTYPE = {
   object: 'Object',
   arguments: 'Object',
   array: 'Array',
@@ -26,14 +27,31 @@ export const USUAL_PROTOTYPE = {
   error: 'Error',
 };
 
-/** @typedef {Record<string, any>} Node */
 /** @typedef {import('./snapshot.js').Snapshot} Snapshot */
+/** @typedef {import('./snapshot.js').SnapshotContext & {keys: Keys}} EncodingContext */
+/** @typedef {Extract<Format.Value, ['b' | 'r' | 'new' | 'h', number] | ['l', string]>} Reference */
+
+/** @type {(ref: Reference) => string} As the key of a change: `b12`, `lMath`. */
+export const joinReference = (ref) => `${ref[0]}${ref[1]}`;
+
+/** @type {(name: string) => Reference} */
+export const splitReference = (name) =>
+  name[0] === 'l' ? ['l', name.slice(1)] : [/** @type {'b' | 'r' | 'h'} */ (name[0]), Number(name.slice(1))];
+
+/** @type {(value: Format.Value | undefined) => Exclude<Format.Value, Format.Plain>[0] | undefined} */
+export const tagOf = (value) => (typeof value === 'object' ? value?.[0] : undefined);
+
+/** @type {(value: Format.Value | undefined, table: 'b' | 'r' | 'new' | 'h') => number} Where it points in this table, or -1. */
+export const indexIn = (value, table) => (Array.isArray(value) && value[0] === table ? Number(value[1]) : -1);
+
+/** @type {<T>(record: Record<string, T> | undefined, key: string) => T | undefined} Stored keys are the app's, and may be `constructor`. */
+export const entryOf = (record, key) => (record && Object.hasOwn(record, key) ? record[key] : undefined);
 
 /** Property names as fixtures spell them, which a map may have renamed since. */
 export class Keys {
   /**
    * @param {Map<string, string>} renamed
-   * @param {{symbolFor: (name: string) => symbol, symbolNames?: Map<any, string>}} symbols
+   * @param {{symbolFor: (name: string) => symbol, symbolNames?: Map<unknown, string>}} symbols
    */
   constructor(renamed, { symbolFor, symbolNames }) {
     this.symbolNames = symbolNames;
@@ -57,29 +75,31 @@ export class Keys {
 
 export class Encoder {
   /**
-   * @param {import('./snapshot.js').ValueContext & {keys: Keys}} context
-   * @param {(object: any) => any[]} refer The reference for one of the app's objects.
+   * @param {EncodingContext} context
+   * @param {(object: object) => Format.Value} refer The reference for one of the app's objects.
    */
   constructor(context, refer) {
     this.context = context;
     this.refer = refer;
   }
 
-  /** @type {(value: any) => any} */
+  /** @type {(value: unknown) => Format.Value} */
   value(value) {
-    if (typeof value === 'symbol' && this.context.keys.symbolNames?.has(value))
-      return ['s', this.context.keys.symbolNames.get(value)];
-    if (!isObject(value)) return value === HOLE ? ['hole'] : encodePrimitive(value);
+    if (!isObject(value)) {
+      if (typeof value !== 'symbol') return encodePrimitive(value);
+      const name = this.context.keys.symbolNames?.get(value);
+      return name !== undefined ? ['s', name] : value === HOLE ? ['hole'] : encodePrimitive(value);
+    }
     if (Accessor.is(value)) return ['accessor', this.value(value.get), this.value(value.set)];
     const builtin = this.context.realm.names.get(value);
     return builtin ? ['l', builtin] : value === this.context.realm.global ? ['h', 0] : this.refer(value);
   }
 
-  /** @type {(object: any, snapshot: Snapshot) => Node} */
+  /** @type {(object: object, snapshot: Snapshot) => Format.Node} */
   node(object, snapshot) {
     const { kind, proto, keys, values, flags, items, inner } = snapshot;
     const { realm } = this.context;
-    /** @type {Node} */
+    /** @type {Format.Node} */
     const node = kind === 'object' ? {} : { kind };
     if (kind === 'view') {
       const { buffer, ...rest } = viewParts(object);
@@ -89,8 +109,8 @@ export class Encoder {
     else if (kind === 'regexp') node.pattern = patternOf(object);
     else if (kind === 'compiled') node.texts = realm.compiled.get(object);
     else if (kind === 'boxed') node.primitive = this.value(object.valueOf());
-    if (inner !== undefined) node.inner = kind === 'buffer' ? inner.toString('base64') : this.value(inner);
-    const usual = realm.own[/** @type {any} */ (USUAL_PROTOTYPE)[kind] ?? node.type]?.prototype;
+    if (inner !== undefined) node.inner = typeof inner === 'object' ? inner.toString('base64') : this.value(inner);
+    const usual = classNamed(realm, USUAL_PROTOTYPE[kind] ?? node.type ?? '')?.prototype;
     if (proto !== usual && kind !== 'proxy' && kind !== 'opaque') node.proto = this.value(proto);
     if (items?.length) node.items = items.map((item) => this.value(item));
     for (let i = 0; i < keys.length; i++) {
@@ -99,6 +119,7 @@ export class Encoder {
       if (flags?.[i]) (node.flags ??= Object.create(null))[name] = flags[i];
     }
     if (snapshot.closed) node.closed = true;
+    if (snapshot.itemFlags) node.itemFlags = snapshot.itemFlags;
     return node;
   }
 
@@ -106,32 +127,35 @@ export class Encoder {
    * What turns `before` into `after`, or null.
    * @param {Snapshot} before
    * @param {Snapshot} after
-   * @param {(a: any, b: any) => boolean} same
-   * @returns {Node | null}
+   * @param {(a: unknown, b: unknown) => boolean} same
+   * @returns {Format.Change | null}
    */
   change(before, after, same = sameValue) {
-    /** @type {Node} */
+    /** @type {Format.Change} */
     const change = {};
     if (!same(before.proto, after.proto)) change.proto = this.value(after.proto);
-    if (after.kind === 'buffer') Object.assign(change, changedBytes(before.inner, after.inner));
-    else if (!Object.is(before.inner, after.inner)) change.inner = this.value(after.inner);
+    if (typeof before.inner === 'object' && typeof after.inner === 'object') {
+      Object.assign(change, changedBytes(before.inner, after.inner));
+      if (before.inner.length !== after.inner.length && this.context.version > 1) change.length = after.inner.length;
+    } else if (!Object.is(before.inner, after.inner)) change.inner = this.value(after.inner);
     if (after.items && !sameList(before.items, after.items, same))
       this.changedItems(change, before.items ?? [], after, same);
     this.changedProperties(change, before, after, same);
     if (after.closed && !before.closed) change.closed = true;
+    if (after.itemFlags !== before.itemFlags) change.itemFlags = after.itemFlags;
     return Object.keys(change).length > 0 ? change : null;
   }
 
-  /** @type {(change: Node, before: any[], after: Snapshot, same: (a: any, b: any) => boolean) => void} */
+  /** @type {(change: Format.Change, before: unknown[], after: Snapshot, same: (a: unknown, b: unknown) => boolean) => void} */
   changedItems(change, before, after, same) {
-    const items = /** @type {any[]} */ (after.items);
+    const items = /** @type {unknown[]} */ (after.items);
     if (items.length !== before.length) change.length = items.length;
     items.forEach((item, index) => {
       if (index >= before.length || !same(before[index], item)) (change.items ??= {})[index] = this.value(item);
     });
   }
 
-  /** @type {(change: Node, before: Snapshot, after: Snapshot, same: (a: any, b: any) => boolean) => void} */
+  /** @type {(change: Format.Change, before: Snapshot, after: Snapshot, same: (a: unknown, b: unknown) => boolean) => void} */
   changedProperties(change, before, after, same) {
     const { keys } = this.context;
     const places = sameList(before.keys, after.keys) ? null : new Map(before.keys.map((key, index) => [key, index]));
@@ -162,7 +186,7 @@ export class Encoder {
   }
 }
 
-/** @type {(before: Buffer, after: Buffer) => Node} */
+/** @type {(before: Buffer, after: Buffer) => Format.Change} */
 function changedBytes(before, after) {
   if (before.equals(after)) return {};
   let [start, end] = [0, after.length];

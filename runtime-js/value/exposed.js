@@ -1,10 +1,10 @@
 // What an instance shows of state that is not in its properties, such as `#private` fields or a built-in's slots.
 
-/** @type {(object: any) => [string, any][]} Its entries, its `toJSON`, and each getter of its class that gives a primitive. */
+/** @type {(object: any) => [string, unknown][]} Its entries, its `toJSON`, and each getter of its class that gives a primitive. */
 export function exposedBy(object) {
-  /** @type {Map<string, () => any>} */
+  /** @type {Map<string, () => unknown>} */
   const readers = new Map();
-  const isClass = (/** @type {any} */ proto) => proto && Object.getPrototypeOf(proto);
+  const isClass = (/** @type {object | null} */ proto) => proto && Object.getPrototypeOf(proto);
   if (!isClass(Object.getPrototypeOf(object))) return [];
   // With `forEach` it is a collection, which reading neither uses up nor keeps going for ever.
   if (Symbol.iterator in object && 'forEach' in object) readers.set('entries()', () => [...object]);
@@ -19,7 +19,7 @@ export function exposedBy(object) {
   return [...readers].flatMap(([name, read]) => {
     try {
       const value = read();
-      return value === undefined ? [] : [/** @type {[string, any]} */ ([name, value])];
+      return value === undefined ? [] : [/** @type {[string, unknown]} */ ([name, value])];
     } catch {
       return [];
     }

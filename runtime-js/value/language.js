@@ -21,12 +21,15 @@ export const LANGUAGE = words(`AggregateError Array ArrayBuffer Atomics BigInt B
 /**
  * @typedef {object} Realm
  * @property {any} global The real global object.
- * @property {Record<string, any>} own Its language globals, as they were before the app ran.
+ * @property {typeof globalThis} own Its language globals, as they were before the app ran.
  * @property {Map<unknown, string>} names The name of each built-in, such as `Array.prototype.map`.
- * @property {Map<string, any>} builtins The reverse.
+ * @property {Map<string, object>} builtins The reverse.
  * @property {WeakMap<object, [object, object]>} proxies The target and handler of each Proxy that the app made.
  * @property {ReturnType<typeof natives>} natives
  */
+
+/** @type {(realm: Realm, name: string) => new (...args: unknown[]) => object} One of its classes, by a name that is stored. */
+export const classNamed = ({ own }, name) => Reflect.get(own, name);
 
 /** What only code compiled inside a realm can make. It closes over nothing, so Node can compile its text there. */
 export function natives() {
@@ -42,17 +45,17 @@ export function natives() {
       iterator: [].values(),
       otherIterators: [new Map().keys(), new Set().keys(), ''[Symbol.iterator](), ''.matchAll(/ /g)],
     },
-    /** @type {() => any} A function that can be called and constructed, and has no `prototype`. */
+    /** @type {() => Function} A function that can be called and constructed, and has no `prototype`. */
     callable: () => apply(bind, function () {}, []),
-    /** @type {(promise: any, done: (ok: boolean, value: any) => void) => void} */
+    /** @type {(promise: unknown, done: (ok: boolean, value: unknown) => void) => void} */
     whenSettled: (promise, done) =>
       void apply(then, promise, [
-        (/** @type {any} */ value) => done(true, value),
-        (/** @type {any} */ error) => done(false, error),
+        (/** @type {unknown} */ value) => done(true, value),
+        (/** @type {unknown} */ error) => done(false, error),
       ]),
     /** @type {(callback: () => void) => void} */
     queueMicrotask: (callback) => void apply(then, settled, [() => callback()]),
-    /** @type {(...items: any[]) => any} */
+    /** @type {(...items: unknown[]) => IArguments} */
     argumentsOf() {
       return arguments;
     },
@@ -60,14 +63,13 @@ export function natives() {
 }
 
 /**
- * @param {any} global
+ * @param {object} global
  * @param {ReturnType<typeof natives>} made What `natives` returned inside that realm.
  * @returns {Realm}
  */
 export function openRealm(global, made) {
-  /** @type {Record<string, any>} */
-  const own = {};
-  LANGUAGE.forEach((name) => (own[/** @type {string} */ (name)] = global[name]));
+  const own = /** @type {typeof globalThis} */ ({});
+  LANGUAGE.forEach((name) => Reflect.set(own, name, Reflect.get(global, name)));
   return { global, own, natives: made, names: new SafeMap(), builtins: new SafeMap(), proxies: new SafeWeakMap() };
 }
 
@@ -76,7 +78,7 @@ export function openRealm(global, made) {
  * @param {Realm} realm
  */
 export function nameBuiltins({ global, names, builtins, natives: { samples } }) {
-  /** @type {(value: any, name: string, depth: number) => void} */
+  /** @type {(value: unknown, name: string, depth: number) => void} */
   const add = (value, name, depth) => {
     if (!isObject(value)) return;
     builtins.set(name, value);
@@ -97,6 +99,6 @@ export function nameBuiltins({ global, names, builtins, natives: { samples } }) 
   add(getPrototypeOf(arrayIterator), '%Iterator', 1);
   add(getPrototypeOf(samples.generator), '%Generator', 1);
   add(getPrototypeOf(samples.asyncGenerator), '%AsyncGenerator', 1);
-  add(getPrototypeOf(builtins.get('%AsyncGenerator.prototype')), '%AsyncIterator', 1);
+  add(getPrototypeOf(Object(builtins.get('%AsyncGenerator.prototype'))), '%AsyncIterator', 1);
   add(getPrototypeOf(samples.async), '%Async', 0);
 }

@@ -19,6 +19,8 @@ import {
   isObject,
   isView,
   ownKeys,
+  ownValue,
+  propertyOf,
   plainProperty,
   sliceText,
   stringify,
@@ -28,14 +30,14 @@ import {
 } from './builtins.js';
 import { primitiveText } from './primitive.js';
 
-/** Where a host object keeps the buffer that it lent to the app, such as an ImageData's pixels. */
+/** Where a host object keeps the buffer that it shares with the app, such as an ImageData's pixels, or a list of them. */
 export const LENT = Symbol('lent');
 const LISTED_NUMBERS = 16;
 const eachEntry = uncurry(Map.prototype.forEach);
 const eachMember = uncurry(Set.prototype.forEach);
 const patternText = uncurry(RegExp.prototype.toString);
 
-/** @type {(source: any) => number} */
+/** @type {(source: unknown) => number} */
 export function hashBytes(source) {
   const bytes = bytesOf(source);
   let hash = 0x811c9dc5;
@@ -43,9 +45,19 @@ export function hashBytes(source) {
   return hash >>> 0;
 }
 
-/** @type {(object: any, key: string) => unknown} An inherited data property. */
-function dataOf(object, key) {
-  for (let holder = object; holder; holder = getPrototypeOf(holder)) {
+/** @type {(host: {shadow: object}) => object[]} */
+export function lentBy({ shadow }) {
+  const lent = ownValue(shadow, LENT);
+  return isArray(lent) ? lent : isObject(lent) ? [lent] : [];
+}
+
+/** @type {(name: unknown) => boolean} Whether engines make errors of this class. Each words them in its own way. */
+export const isEngineClass = (name) =>
+  name === 'TypeError' || name === 'ReferenceError' || name === 'SyntaxError' || name === 'RangeError';
+
+/** @type {(object: object, key: string) => unknown} An inherited data property, if it is a primitive. */
+export function dataOf(object, key) {
+  for (let holder = /** @type {object | null} */ (object); holder; holder = getPrototypeOf(holder)) {
     const found = getOwnPropertyDescriptor(holder, key);
     if (found) return isObject(found.value) ? undefined : found.value;
   }
@@ -55,25 +67,34 @@ function dataOf(object, key) {
 /**
  * @typedef {object} Crossing What the two sides of the membrane do differently.
  * @property {import('./language.js').Realm} realm
- * @property {(value: any) => {id: number, real?: any, shadow: any} | undefined} hostOf
- * @property {(object: any) => void} [touch] Called for each object that is looked into.
- * @property {(value: any, kind: 'function' | 'instance', slot: number) => any} [stand] What the real host gets instead.
+ * @property {(value: unknown) => {id: number, real?: unknown, shadow: object} | undefined} hostOf
+ * @property {(object: object) => void} [touch] Called for each object that is looked into.
+ * @property {(value: object, kind: 'function' | 'instance', slot: number) => unknown} [stand] What the real host gets instead.
  */
+
+/** @typedef {{instances: boolean, budget: number, depth: number, characters: number}} Limits `instances` looks inside class instances, as a structured clone does. */
 
 /** Writes the values of one exchange. */
 export class Outgoing {
   text = '';
-  /** @type {any[]} The app's objects and functions that crossed, in order. The tape names them by place. */
+  /** @type {object[]} The app's objects and functions that crossed, in order. The tape names them by place. */
   slots = [];
-  /** @type {any[]} What the host got for each. */
+  /** @type {unknown[]} What the host got for each. */
   reals = [];
   /** @type {Map<unknown, number> | null} */
   seen = null;
+  /** @type {object[]} The buffers and views among them. */
+  buffers = [];
+  /** @type {number[]} The slots of the functions and instances, which the text says nothing about. */
+  opaqueSlots = [];
+  /** @type {number[]} */
+  errorSlots = [];
+  /** Whether a limit has left something out. */
+  isCut = false;
 
   /**
    * @param {Crossing} crossing
-   * @param {{instances: boolean, budget: number, depth: number, characters: number}} limits
-   *   `instances` looks inside class instances, as a structured clone does.
+   * @param {Limits} limits
    */
   constructor(crossing, limits) {
     this.crossing = crossing;
@@ -81,7 +102,7 @@ export class Outgoing {
     this.budget = limits.budget;
   }
 
-  /** @type {(values: ArrayLike<any>) => any[]} Writes a list, and returns what the host gets for it. */
+  /** @type {(values: ArrayLike<unknown>) => unknown[]} Writes a list, and returns what the host gets for it. */
   list(values) {
     const reals = [];
     this.text += '[';
@@ -93,7 +114,7 @@ export class Outgoing {
     return reals;
   }
 
-  /** @type {(value: any, depth: number) => any} */
+  /** @type {(value: unknown, depth: number) => unknown} */
   value(value, depth) {
     if (!isObject(value)) {
       const long = typeof value === 'string' && value.length > this.limits.characters;
@@ -103,9 +124,13 @@ export class Outgoing {
     const host = this.crossing.hostOf(value);
     if (host) {
       this.crossing.touch?.(value);
-      const lent = getOwnPropertyDescriptor(host.shadow, LENT)?.value;
-      if (lent) this.crossing.touch?.(lent);
-      this.text += lent ? `["h",${host.id},${hashBytes(lent)}]` : `["h",${host.id}]`;
+      this.text += `["h",${host.id}`;
+      const lent = lentBy(host);
+      for (let i = 0; i < lent.length; i++) {
+        this.crossing.touch?.(lent[i]);
+        this.text += `,${hashBytes(lent[i])}`;
+      }
+      this.text += ']';
       return host.real;
     }
     const earlier = this.seen?.get(value);
@@ -116,20 +141,29 @@ export class Outgoing {
     const slot = this.slots.length;
     this.slots[slot] = this.reals[slot] = value;
     if (typeof value === 'function') return (this.reals[slot] = this.opaque(value, 'function', slot));
-    if (this.budget-- <= 0 || depth >= this.limits.depth) {
+    if (this.isSpent() || depth >= this.limits.depth) {
+      this.isCut = true;
       this.text += '["…"]';
       return value;
     }
     return (this.reals[slot] = this.object(value, slot, depth + 1));
   }
 
-  /** @type {(value: any, kind: 'function' | 'instance', slot: number) => any} */
+  /** Takes one from the budget. */
+  isSpent() {
+    if (this.budget-- > 0) return false;
+    this.isCut = true;
+    return true;
+  }
+
+  /** @type {(value: object, kind: 'function' | 'instance', slot: number) => unknown} */
   opaque(value, kind, slot) {
+    this.opaqueSlots[this.opaqueSlots.length] = slot;
     this.text += kind === 'function' ? '["f"]' : '["x"]';
     return this.crossing.stand ? this.crossing.stand(value, kind, slot) : value;
   }
 
-  /** @type {(value: any, slot: number, depth: number) => any} */
+  /** @type {(value: object, slot: number, depth: number) => unknown} */
   object(value, slot, depth) {
     const { own, proxies } = this.crossing.realm;
     if (proxies.has(value)) return this.opaque(value, 'instance', slot);
@@ -142,12 +176,12 @@ export class Outgoing {
     else if (prototype === own.RegExp.prototype) this.text += `["re",${stringify(patternText(value))}]`;
     else if (prototype === own.Promise.prototype) this.text += '["p"]';
     else if (prototype === own.Map.prototype || prototype === own.Set.prototype) this.collection(value, slot, depth);
-    else if (this.isError(prototype)) this.error(value);
+    else if (this.isError(prototype)) this.error(value, slot);
     else return this.limits.instances ? this.properties(value, slot, depth) : this.opaque(value, 'instance', slot);
     return value;
   }
 
-  /** @type {(prototype: any) => boolean} Stops at a Proxy, which would see the walk. */
+  /** @type {(prototype: object | null) => boolean} Stops at a Proxy, which would see the walk. */
   isError(prototype) {
     const { own, proxies } = this.crossing.realm;
     while (prototype && prototype !== own.Error.prototype && !proxies.has(prototype))
@@ -155,16 +189,17 @@ export class Outgoing {
     return prototype === own.Error.prototype;
   }
 
-  /** @type {(value: any) => void} */
-  error(value) {
+  /** @type {(value: object, slot: number) => void} */
+  error(value, slot) {
     const name = dataOf(value, 'name');
-    // Engines word their own errors differently.
-    const worded = name !== 'TypeError' && name !== 'ReferenceError' && name !== 'SyntaxError' && name !== 'RangeError';
-    this.text += `["e",${primitiveText(name)},${worded ? primitiveText(dataOf(value, 'message')) : 'null'}]`;
+    this.errorSlots[this.errorSlots.length] = slot;
+    this.text += `["e",${primitiveText(name)},${isEngineClass(name) ? 'null' : primitiveText(dataOf(value, 'message'))}]`;
   }
 
-  /** @type {(value: any) => void} */
-  bytes(value) {
+  /** @type {(buffer: object) => void} */
+  bytes(buffer) {
+    this.buffers[this.buffers.length] = buffer;
+    const value = /** @type {ArrayLike<number>} */ (buffer);
     const type = typedName(value);
     const size = bytesOf(value).length;
     this.text += `["b",${stringify(type ?? 'bytes')},${size}`;
@@ -174,25 +209,25 @@ export class Outgoing {
     this.text += ']';
   }
 
-  /** @type {(value: any, slot: number, depth: number) => void} */
+  /** @type {(value: object, slot: number, depth: number) => void} */
   collection(value, slot, depth) {
     const isMap = getPrototypeOf(value) === this.crossing.realm.own.Map.prototype;
     (this.seen ??= new SafeMap()).set(value, slot);
     this.text += isMap ? '["m"' : '["set"';
-    /** @type {(item: any) => void} */
+    /** @type {(item: unknown) => void} */
     const write = (item) => {
       this.text += ',';
       this.value(item, depth);
     };
-    (isMap ? eachEntry : eachMember)(value, (/** @type {any} */ item, /** @type {any} */ key) => {
-      if (this.budget-- <= 0) return;
+    (isMap ? eachEntry : eachMember)(value, (/** @type {unknown} */ item, /** @type {unknown} */ key) => {
+      if (this.isSpent()) return;
       if (isMap) write(key);
       write(item);
     });
     this.text += ']';
   }
 
-  /** @type {(value: any[], slot: number, depth: number) => any} */
+  /** @type {(value: unknown[], slot: number, depth: number) => unknown} */
   array(value, slot, depth) {
     (this.seen ??= new SafeMap()).set(value, slot);
     const copy = [];
@@ -200,11 +235,11 @@ export class Outgoing {
     this.text += '["a"';
     for (let i = 0; i < value.length; i++) {
       this.text += ',';
-      if (this.budget-- <= 0) {
+      if (this.isSpent()) {
         this.text += `["…",${value.length}]]`;
         return value;
       }
-      const item = getOwnPropertyDescriptor(value, i)?.value;
+      const item = ownValue(value, i);
       copy[i] = this.value(item, depth);
       changed ||= isObject(item) && copy[i] !== item;
     }
@@ -212,21 +247,21 @@ export class Outgoing {
     return changed ? copy : value;
   }
 
-  /** @type {(value: any, slot: number, depth: number) => any} */
+  /** @type {(value: object, slot: number, depth: number) => unknown} */
   properties(value, slot, depth) {
     const keys = ownKeys(value);
     // The host must run a getter or a method itself, when it would have, and on the object itself.
     for (let i = 0; i < keys.length && !this.limits.instances; i++) {
       const isCalled = keys[i] === 'handleEvent' || keys[i] === 'toString' || typeof keys[i] === 'symbol';
-      const found = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(value, keys[i]));
+      const found = propertyOf(value, keys[i]);
       if (found.get || (isCalled && typeof found.value === 'function')) return this.opaque(value, 'instance', slot);
     }
     (this.seen ??= new SafeMap()).set(value, slot);
     const copy = createObject(this.crossing.realm.own.Object.prototype);
     let changed = false;
     this.text += '["o"';
-    for (let i = 0; i < keys.length && this.budget-- > 0; i++) {
-      const found = /** @type {PropertyDescriptor} */ (getOwnPropertyDescriptor(value, keys[i]));
+    for (let i = 0; i < keys.length && !this.isSpent(); i++) {
+      const found = propertyOf(value, keys[i]);
       if (typeof keys[i] === 'symbol' || !found.enumerable) continue;
       this.text += `,${stringify(sliceText(keys[i], 0, this.limits.characters))},`;
       const real = this.value(found.value, depth);

@@ -2,6 +2,8 @@
 
 import { SafeMap, descriptionOf, isSame, keyFor, stringify } from './builtins.js';
 
+/** @typedef {Format.Plain | Extract<Format.Value, ['u'] | ['n' | 'i' | 's', string]>} Primitive */
+
 /** @type {Map<symbol, string>} The symbols that every realm shares. */
 export const WELL_KNOWN = new SafeMap();
 for (const name of [
@@ -19,7 +21,7 @@ for (const name of [
   'toStringTag',
   'unscopables',
 ]) {
-  WELL_KNOWN.set(/** @type {any} */ (Symbol)[name], `Symbol.${name}`);
+  WELL_KNOWN.set(Reflect.get(Symbol, name), `Symbol.${name}`);
 }
 
 /** @type {(symbol: symbol) => string} */
@@ -27,8 +29,8 @@ export const symbolName = (symbol) =>
   WELL_KNOWN.get(symbol) ?? `${keyFor(symbol) === undefined ? '' : 'for:'}${descriptionOf(symbol) ?? ''}`;
 
 /**
- * @param {any} value
- * @returns {any} The value itself where JSON has it.
+ * @param {unknown} value
+ * @returns {Primitive} The value itself where JSON has it.
  */
 export function encodePrimitive(value) {
   switch (typeof value) {
@@ -42,13 +44,13 @@ export function encodePrimitive(value) {
     case 'symbol':
       return ['s', symbolName(value)];
     default:
-      return value;
+      return /** @type {Format.Plain} */ (value);
   }
 }
 
 /**
  * The same as text, without the `toJSON` that an app may have put on arrays.
- * @param {any} value
+ * @param {unknown} value
  * @returns {string}
  */
 export function primitiveText(value) {
@@ -59,8 +61,9 @@ export function primitiveText(value) {
 }
 
 /**
- * @param {any} encoded
+ * @param {Format.Value | Format.Incoming | Format.Outgoing} encoded
  * @param {(name: string) => symbol} symbolFor
+ * @returns {unknown}
  */
 export function decodePrimitive(encoded, symbolFor) {
   if (typeof encoded !== 'object' || encoded === null) return encoded;

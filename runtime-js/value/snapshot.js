@@ -1,14 +1,15 @@
 // One level of an object, read without running any of the app's code.
 
-import { types } from 'node:util';
-import { bytesOf, isObject, typedName } from './builtins.js';
+import { isDeepStrictEqual, types } from 'node:util';
+import { bytesOf, isObject, propertyOf, typedName } from './builtins.js';
+import { classNamed } from './language.js';
 
 /** A missing element of an array. */
 export const HOLE = Symbol('hole');
 /** Bits of a property that is not writable, not enumerable, not configurable. */
 export const [READONLY, HIDDEN, FIXED] = [1, 2, 4];
 const FUNCTION_KEYS = new Set(['length', 'name', 'arguments', 'caller']);
-/** The properties of a typed array can only be listed with all its indexes. */
+/** The properties of a typed array can only be listed with all its indexes, so a longer one is asked first if it has any. */
 const LONGEST_VIEW = 256;
 /** @type {readonly any[]} */
 const NONE = Object.freeze([]);
@@ -16,7 +17,7 @@ const NONE = Object.freeze([]);
 export class Accessor {
   #accessor = true;
 
-  /** @type {(value: any) => value is Accessor} `instanceof` would run a Proxy's trap. */
+  /** @type {(value: unknown) => value is Accessor} `instanceof` would run a Proxy's trap. */
   static is = (value) => typeof value === 'object' && value !== null && #accessor in value && value.#accessor;
 
   /** @param {PropertyDescriptor} descriptor */
@@ -28,19 +29,34 @@ export class Accessor {
 
 /**
  * @typedef {object} Snapshot
- * @property {string} kind
- * @property {any} proto
+ * @property {Format.Kind} kind
+ * @property {object | null} proto
  * @property {readonly PropertyKey[]} keys
  * @property {readonly any[]} values
  * @property {number[] | null} flags Null when all are plain.
- * @property {any[] | null} items An array's elements, or the keys and values of a collection.
- * @property {any} inner A date's time, a buffer's bytes, or a sparse array's length.
+ * @property {unknown[] | null} items An array's elements, or the keys and values of a collection.
+ * @property {Buffer | number | undefined} inner A date's time, a buffer's bytes, or a sparse array's length.
  * @property {boolean} closed Takes no new property.
+ * @property {number} itemFlags Those of a closed array's elements.
  */
 
-/** @typedef {{realm: import('../offline/realm.js').OfflineRealm, membrane: import('../host/membrane.js').Membrane}} ValueContext */
+/**
+ * What a realm has noted of state that no property shows.
+ * @typedef {object} HiddenState
+ * @property {WeakMap<object, unknown[]>} bound The target, receiver and arguments of each bound function.
+ * @property {WeakMap<object, string[]>} compiled The texts from which each function was made.
+ * @property {WeakMap<object, Map<object, unknown>>} weak The entries of each weak collection.
+ */
 
-/** @type {[string, (value: any) => boolean][]} */
+/**
+ * All that it takes to read and write the objects of one realm.
+ * @typedef {object} SnapshotContext
+ * @property {import('./language.js').Realm & HiddenState} realm
+ * @property {{hosts: WeakMap<object, {id: number, shadow: object}>, expandos: Set<PropertyKey>}} membrane
+ * @property {number} version Of the stored values that these must fit. An older one has less in it.
+ */
+
+/** @type {[Format.Kind, (value: unknown) => boolean][]} */
 const EXOTIC = [
   ['map', types.isMap],
   ['set', types.isSet],
@@ -60,7 +76,7 @@ const EXOTIC = [
 /** @type {WeakSet<object>} Prototypes that have only ordinary objects as instances. */
 const ordinary = new WeakSet();
 
-/** @type {(context: ValueContext, object: any) => string} */
+/** @type {(context: SnapshotContext, object: object) => Format.Kind} */
 export function kindOf({ realm, membrane }, object) {
   if (types.isProxy(object)) {
     if (membrane.hosts.has(object)) return 'host';
@@ -81,19 +97,20 @@ export function kindOf({ realm, membrane }, object) {
   return 'object';
 }
 
-/** @type {(realm: ValueContext['realm'], proto: any) => any} The first built-in or Proxy in a chain of prototypes. */
+/** @type {(realm: SnapshotContext['realm'], proto: object | null) => object | null} The first built-in or Proxy in a chain of prototypes. */
 function builtinAbove({ names }, proto) {
   while (proto !== null && !names.has(proto) && !types.isProxy(proto)) proto = Reflect.getPrototypeOf(proto);
   return proto;
 }
 
-/** @type {(realm: ValueContext['realm'], proto: any) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
+/** @type {(realm: SnapshotContext['realm'], proto: object | null) => boolean} An ES5 subclass makes plain objects, and gives them a `stack`. */
 const extendsError = (realm, proto) =>
   proto !== realm.own.Object.prototype &&
+  proto !== null &&
   !ordinary.has(proto) &&
   !!realm.names.get(builtinAbove(realm, proto))?.endsWith('Error.prototype');
 
-/** @type {(context: ValueContext, object: any) => Snapshot} */
+/** @type {(context: SnapshotContext, object: object) => Snapshot} */
 export function takeSnapshot(context, object) {
   const kind = kindOf(context, object);
   /** @type {Snapshot} */
@@ -106,33 +123,52 @@ export function takeSnapshot(context, object) {
     items: null,
     inner: undefined,
     closed: false,
+    itemFlags: 0,
   };
   if (kind === 'proxy' || kind === 'opaque') return snapshot;
-  const holder = kind === 'host' ? context.membrane.hosts.get(object)?.shadow : object;
+  const holder = kind === 'host' ? holderOf(context, object) : object;
   snapshot.proto = Reflect.getPrototypeOf(holder);
-  if (kind === 'view' && indexCount(object, kind) > LONGEST_VIEW) return snapshot;
+  if (kind === 'view' && indexCount(object, kind) > LONGEST_VIEW && !hasProperties(context, object)) return snapshot;
   snapshot.closed = !Reflect.isExtensible(holder);
   let keys = Reflect.ownKeys(holder);
-  if (kind === 'array') keys = readItems(snapshot, holder, keys);
+  if (kind === 'array') keys = readItems(snapshot, /** @type {unknown[]} */ (holder), keys);
   else if (kind !== 'object') keys = readInner(context, snapshot, holder, keys);
   else if (extendsError(context.realm, snapshot.proto)) keys = keys.filter((key) => key !== 'stack');
   const values = new Array(keys.length);
   for (let i = 0; i < keys.length; i++) {
-    const found = /** @type {PropertyDescriptor} */ (Reflect.getOwnPropertyDescriptor(holder, keys[i]));
+    const found = propertyOf(holder, keys[i]);
     if (found.writable && found.enumerable && found.configurable) {
       values[i] = found.value;
       continue;
     }
     values[i] = found.writable === undefined ? new Accessor(found) : found.value;
-    (snapshot.flags ??= new Array(keys.length).fill(0))[i] =
-      (found.writable === false ? READONLY : 0) | (found.enumerable ? 0 : HIDDEN) | (found.configurable ? 0 : FIXED);
+    (snapshot.flags ??= new Array(keys.length).fill(0))[i] = flagsOf(found);
+  }
+  if (snapshot.closed && kind === 'array' && context.version > 1) {
+    const first = Reflect.getOwnPropertyDescriptor(holder, 0);
+    snapshot.itemFlags = first ? flagsOf(first) : 0;
   }
   snapshot.keys = keys;
   snapshot.values = values;
   return snapshot;
 }
 
-/** @type {(snapshot: Snapshot, array: any[], keys: (string | symbol)[]) => (string | symbol)[]} */
+/** @type {(found: PropertyDescriptor) => number} */
+const flagsOf = ({ writable, enumerable, configurable }) =>
+  (writable === false ? READONLY : 0) | (enumerable ? 0 : HIDDEN) | (configurable ? 0 : FIXED);
+
+/** @type {(context: SnapshotContext, object: object) => object} Where the app's properties of an object are. */
+export const holderOf = ({ membrane }, object) => membrane.hosts.get(object)?.shadow ?? object;
+
+/** @type {(context: SnapshotContext, view: object) => boolean} Whether a typed array differs from a bare one on its bytes. */
+function hasProperties({ realm, version }, view) {
+  if (version < 2) return false;
+  const { type, buffer, offset, count } = viewParts(view);
+  const bare = new (classNamed(realm, type))(buffer, offset, count);
+  return Reflect.getPrototypeOf(bare) !== Reflect.getPrototypeOf(view) || !isDeepStrictEqual(view, bare);
+}
+
+/** @type {(snapshot: Snapshot, array: unknown[], keys: (string | symbol)[]) => (string | symbol)[]} */
 function readItems(snapshot, array, keys) {
   const present = keys.lastIndexOf('length');
   if (array.length > 4 * present + 1024) {
@@ -145,7 +181,7 @@ function readItems(snapshot, array, keys) {
   return keys.slice(present + 1);
 }
 
-/** @type {(context: ValueContext, snapshot: Snapshot, object: any, keys: (string | symbol)[]) => (string | symbol)[]} */
+/** @type {(context: SnapshotContext, snapshot: Snapshot, object: object, keys: (string | symbol)[]) => (string | symbol)[]} */
 function readInner({ realm }, snapshot, object, keys) {
   switch (snapshot.kind) {
     case 'map':
@@ -183,24 +219,24 @@ function readInner({ realm }, snapshot, object, keys) {
   }
 }
 
-/** @type {(object: any, kind: string) => number} How many of its keys only show its content. They come first. */
+/** @type {(object: object, kind: string) => number} How many of its keys only show its content. They come first. */
 export function indexCount(object, kind) {
   if (kind === 'view') return typedName(object) ? Reflect.get(typedPrototype, 'length', object) : 0;
   return kind === 'boxed' && types.isStringObject(object) ? object.length + 1 : 0;
 }
 
-/** @type {(entries: Iterable<[any, any]>) => any[]} */
+/** @type {(entries: Iterable<[unknown, unknown]>) => unknown[]} */
 function pairs(entries) {
   const items = [];
   for (const [key, value] of entries) items.push(key, value);
   return items;
 }
 
-/** @type {(a: any, b: any) => boolean} */
+/** @type {(a: unknown, b: unknown) => boolean} */
 export const sameValue = (a, b) =>
   Object.is(a, b) || (Accessor.is(a) && Accessor.is(b) && a.get === b.get && a.set === b.set);
 
-/** @type {(a: readonly any[] | null, b: readonly any[] | null, same?: (a: any, b: any) => boolean) => boolean} */
+/** @type {(a: readonly any[] | null, b: readonly any[] | null, same?: (a: unknown, b: unknown) => boolean) => boolean} */
 export function sameList(a, b, same = Object.is) {
   if (a === null || b === null || a.length !== b.length) return a === b;
   for (let i = 0; i < a.length; i++) if (!same(a[i], b[i])) return false;
@@ -208,7 +244,8 @@ export function sameList(a, b, same = Object.is) {
 }
 
 /** @type {(a: Snapshot, b: Snapshot) => boolean} Whether they have the same keys, held in the same way. */
-export const sameLayout = (a, b) => a.closed === b.closed && sameList(a.keys, b.keys) && sameList(a.flags, b.flags);
+export const sameLayout = (a, b) =>
+  a.closed === b.closed && a.itemFlags === b.itemFlags && sameList(a.keys, b.keys) && sameList(a.flags, b.flags);
 
 /** @type {(a: Snapshot, b: Snapshot) => boolean} */
 export const sameSnapshot = (a, b) =>
@@ -216,9 +253,9 @@ export const sameSnapshot = (a, b) =>
   sameLayout(a, b) &&
   sameList(a.values, b.values, sameValue) &&
   sameList(a.items, b.items) &&
-  (a.kind === 'buffer' ? a.inner.equals(b.inner) : Object.is(a.inner, b.inner));
+  (typeof a.inner === 'object' ? a.inner.equals(/** @type {Buffer} */ (b.inner)) : Object.is(a.inner, b.inner));
 
-/** @type {(context: ValueContext, object: any, kind: string) => any[]} The objects that one holds for good, outside its properties. */
+/** @type {(context: SnapshotContext, object: object, kind: string) => unknown[]} The objects that one holds for good, outside its properties. */
 export function fixedParts({ realm }, object, kind) {
   if (kind === 'proxy') return realm.proxies.get(object) ?? [];
   if (kind === 'bound') return realm.bound.get(object) ?? [];
@@ -227,7 +264,7 @@ export function fixedParts({ realm }, object, kind) {
 
 const typedPrototype = /** @type {object} */ (Reflect.getPrototypeOf(Uint8Array.prototype));
 
-/** @type {(view: any) => {type: string, buffer: ArrayBuffer, offset: number, count: number}} */
+/** @type {(view: object) => {type: string, buffer: ArrayBuffer, offset: number, count: number}} */
 export function viewParts(view) {
   const type = typedName(view);
   /** @type {(key: string) => any} */
@@ -247,15 +284,15 @@ export function viewParts(view) {
   };
 }
 
-/** @type {(regexp: RegExp) => string[]} Its source and flags, from a copy, since `flags` would run the app's getters. */
+/** @type {(regexp: object) => [string, string]} Its source and flags, from a copy, since `flags` would run the app's getters. */
 export function patternOf(regexp) {
-  const { source, flags } = new RegExp(regexp);
+  const { source, flags } = new RegExp(/** @type {RegExp} */ (regexp));
   return [source, flags];
 }
 
-/** @type {(context: ValueContext, object: any, snapshot: Snapshot, visit: (child: any) => void) => void} */
+/** @type {(context: SnapshotContext, object: object, snapshot: Snapshot, visit: (child: object) => void) => void} */
 export function eachChild(context, object, snapshot, visit) {
-  const offer = (/** @type {any} */ value) => {
+  const offer = (/** @type {unknown} */ value) => {
     if (Accessor.is(value)) [value.get, value.set].forEach(offer);
     else if (isObject(value)) visit(value);
   };

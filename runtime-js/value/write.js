@@ -1,115 +1,129 @@
 // Writes nodes, changes and snapshots into live objects.
 
 import { bytesOf } from './builtins.js';
-import { Accessor, FIXED, HIDDEN, HOLE, READONLY, sameList, sameSnapshot, takeSnapshot } from './snapshot.js';
+import { entryOf } from './encode.js';
+import { Accessor, FIXED, HIDDEN, HOLE, READONLY, holderOf, sameList, sameSnapshot, takeSnapshot } from './snapshot.js';
 
-/** @typedef {import('./snapshot.js').ValueContext & {keys: import('./encode.js').Keys}} ValueContext */
+/** @typedef {import('./encode.js').EncodingContext} Context */
+/** @typedef {import('./snapshot.js').Snapshot} Snapshot */
+/** @typedef {(encoded: Format.Value) => unknown} Decode */
 
-/** @type {(context: ValueContext, object: any, key: PropertyKey, value: any, flags?: number) => void} */
-function define({ membrane }, object, key, value, flags = 0) {
-  const host = membrane.hosts.get(object);
-  if (host) membrane.expandos.add(key);
+/** @type {(context: Context, object: object, key: PropertyKey, value: unknown, flags?: number) => void} */
+function define(context, object, key, value, flags = 0) {
+  const holder = holderOf(context, object);
+  if (holder !== object) context.membrane.expandos.add(key);
   const held = Accessor.is(value) ? { get: value.get, set: value.set } : { value, writable: !(flags & READONLY) };
+  const descriptor = { ...held, enumerable: !(flags & HIDDEN), configurable: !(flags & FIXED) };
   // A property that cannot be redefined, such as a function's `prototype`, may still take a value.
-  if (
-    !Reflect.defineProperty(host?.shadow ?? object, key, {
-      ...held,
-      enumerable: !(flags & HIDDEN),
-      configurable: !(flags & FIXED),
-    })
-  ) {
-    Reflect.defineProperty(host?.shadow ?? object, key, { value });
-  }
+  if (!Reflect.defineProperty(holder, key, descriptor)) Reflect.defineProperty(holder, key, { value });
 }
 
-/** @type {(context: ValueContext, object: any, kind: string, items: any[]) => void} */
+/** @type {(array: unknown[], items: unknown[]) => void} */
+function writeElements(array, items) {
+  if (array.length === 0 && Object.isExtensible(array) && !items.includes(HOLE)) {
+    for (let i = 0; i < items.length; i++) array[i] = items[i];
+    return;
+  }
+  Reflect.set(array, 'length', items.length);
+  items.forEach((item, index) =>
+    item === HOLE ? Reflect.deleteProperty(array, index) : Reflect.set(array, index, item),
+  );
+}
+
+/** @type {(context: Context, object: object, kind: Format.Kind, items: unknown[]) => void} */
 function writeItems({ realm }, object, kind, items) {
-  if (kind === 'array' && object.length === 0 && Object.isExtensible(object) && !items.includes(HOLE)) {
-    for (let i = 0; i < items.length; i++) object[i] = items[i];
-    return;
+  if (Array.isArray(object)) return writeElements(object, items);
+  const isPaired = kind === 'map' || kind === 'weakmap';
+  const isWeak = kind === 'weakmap' || kind === 'weakset';
+  const { prototype } = isWeak ? (isPaired ? WeakMap : WeakSet) : isPaired ? Map : Set;
+  /** @type {(method: string, ...args: unknown[]) => void} */
+  const call = (method, ...args) => Reflect.apply(Reflect.get(prototype, method), object, args);
+  if (!isWeak) call('clear');
+  else for (const key of realm.weak.get(object)?.keys() ?? []) call('delete', key);
+  const entries = new Map();
+  for (let at = 0; at < items.length; at += isPaired ? 2 : 1) {
+    call(isPaired ? 'set' : 'add', items[at], items[at + 1]);
+    if (isWeak) entries.set(items[at], isPaired ? items[at + 1] : undefined);
   }
-  if (kind === 'array') {
-    Reflect.set(object, 'length', items.length);
-    items.forEach((item, index) =>
-      item === HOLE ? Reflect.deleteProperty(object, index) : Reflect.set(object, index, item),
-    );
-    return;
-  }
-  const paired = kind === 'map' || kind === 'weakmap';
-  const { prototype } = { map: Map, set: Set, weakmap: WeakMap, weakset: WeakSet }[kind] ?? Map;
-  const methods = /** @type {any} */ (prototype);
-  const weak = kind.startsWith('weak') ? new Map() : null;
-  if (!weak) methods.clear.call(object);
-  else for (const key of realm.weak.get(object)?.keys() ?? []) methods.delete.call(object, key);
-  for (let at = 0; at < items.length; at += paired ? 2 : 1) {
-    methods[paired ? 'set' : 'add'].call(object, items[at], items[at + 1]);
-    weak?.set(items[at], paired ? items[at + 1] : undefined);
-  }
-  if (weak) realm.weak.set(object, weak);
+  if (isWeak) realm.weak.set(object, entries);
 }
 
-/** @type {(object: any, kind: string, inner: any) => void} */
+/** @type {(object: object, kind: Format.Kind, inner: unknown) => void} */
 function writeInner(object, kind, inner) {
-  if (kind === 'date') Date.prototype.setTime.call(object, inner);
+  if (kind === 'date') Date.prototype.setTime.call(object, Number(inner));
   else if (kind === 'array') Reflect.set(object, 'length', inner);
 }
 
-/** @type {(context: ValueContext, object: any, proto: any) => void} */
-function writePrototype({ membrane }, object, proto) {
-  const host = membrane.hosts.get(object);
-  if (Reflect.getPrototypeOf(host?.shadow ?? object) !== proto) Reflect.setPrototypeOf(object, proto);
+/** @type {(context: Context, object: object, proto: unknown) => void} */
+function writePrototype(context, object, proto) {
+  if (Reflect.getPrototypeOf(holderOf(context, object)) !== proto)
+    Reflect.setPrototypeOf(object, /** @type {object | null} */ (proto));
 }
 
-/**
- * Fills an empty object from its node, or applies a change to one as `before` shows it.
- * @param {ValueContext} context
- * @param {any} object
- * @param {import('./encode.js').Node} node
- * @param {(encoded: any) => any} decode
- * @param {import('./snapshot.js').Snapshot} [before]
- */
-export function write(context, object, node, decode, before) {
-  const kind = before?.kind ?? node.kind ?? 'object';
-  const holder = context.membrane.hosts.get(object)?.shadow ?? object;
-  if (node.items || node.length !== undefined) {
-    const items = before ? (before.items ?? []).slice(0, node.length) : node.items.map(decode);
-    for (const index of before ? Object.keys(node.items ?? {}) : []) items[Number(index)] = decode(node.items[index]);
-    writeItems(context, object, kind, items);
-  }
-  if (node.bytes)
-    bytesOf(object).set(
-      Buffer.from(node.bytes, 'base64').subarray(0, Math.max(0, object.byteLength - node.offset)),
-      Math.min(node.offset, object.byteLength),
-    );
+/** @type {(buffer: object, offset: number, base64: string) => void} As much as fits. */
+export function writeBytes(buffer, offset, base64) {
+  const target = bytesOf(buffer);
+  if (offset < target.length) target.set(Buffer.from(base64, 'base64').subarray(0, target.length - offset), offset);
+}
+
+/** @type {(context: Context, object: object, node: Format.Node, decode: Decode) => void} Fills an empty object. */
+export function fill(context, object, node, decode) {
+  const { kind = 'object', props = {}, flags } = node;
+  if (node.items) writeItems(context, object, kind, node.items.map(decode));
   if (node.inner !== undefined && kind !== 'buffer') writeInner(object, kind, decode(node.inner));
-  for (const name of node.removed ?? []) Reflect.deleteProperty(holder, context.keys.key(name));
-  for (const name of Object.keys(node.props ?? {})) {
-    const flags = node.flags && Object.hasOwn(node.flags, name) ? node.flags[name] : 0;
-    const [key, value] = [context.keys.key(name), decode(node.props[name])];
+  for (const name of Object.keys(props)) {
+    const key = context.keys.key(name);
+    const value = decode(props[name]);
+    const flag = entryOf(flags, name);
     // Assigning is several times quicker, and the same where nothing can intercept it.
-    if (!before && kind === 'object' && flags === 0 && !Accessor.is(value) && !node.prototypeOf && !(key in object))
-      object[key] = value;
-    else define(context, object, key, value, flags);
+    if (kind === 'object' && !flag && !Accessor.is(value) && !node.prototypeOf && !(key in object))
+      /** @type {Record<PropertyKey, unknown>} */ (object)[key] = value;
+    else define(context, object, key, value, flag);
   }
-  for (const key of (node.order ?? []).map((/** @type {string} */ name) => context.keys.key(name))) {
+  if (node.proto !== undefined) writePrototype(context, object, decode(node.proto));
+  if (node.closed) close(context, object, kind, node.itemFlags ?? 0);
+}
+
+/** @type {(context: Context, object: object, kind: Format.Kind, itemFlags: number) => void} */
+function close(context, object, kind, itemFlags) {
+  // Version 1 does not say how an array was closed.
+  if (kind === 'array' && (itemFlags & READONLY || context.version < 2)) Object.freeze(object);
+  else if (itemFlags & FIXED) Object.seal(object);
+  else Object.preventExtensions(holderOf(context, object));
+}
+
+/** @type {(context: Context, object: object, change: Format.Change, decode: Decode, before: Snapshot) => void} For an object that is as `before` shows it. */
+export function applyChange(context, object, change, decode, before) {
+  const { keys } = context;
+  const holder = holderOf(context, object);
+  if ((change.items || change.length !== undefined) && before.kind !== 'buffer') {
+    const items = (before.items ?? []).slice(0, change.length);
+    for (const [index, item] of Object.entries(change.items ?? {})) items[Number(index)] = decode(item);
+    writeItems(context, object, before.kind, items);
+  }
+  if (change.bytes) writeBytes(object, change.offset ?? 0, change.bytes);
+  if (change.inner !== undefined) writeInner(object, before.kind, decode(change.inner));
+  for (const name of change.removed ?? []) Reflect.deleteProperty(holder, keys.key(name));
+  for (const [name, value] of Object.entries(change.props ?? {}))
+    define(context, object, keys.key(name), decode(value), entryOf(change.flags, name));
+  for (const key of (change.order ?? []).map((name) => keys.key(name))) {
     const found = Reflect.getOwnPropertyDescriptor(holder, key);
     if (found && Reflect.deleteProperty(holder, key)) Reflect.defineProperty(holder, key, found);
   }
-  if (node.proto !== undefined) writePrototype(context, object, decode(node.proto));
-  if (node.closed && !before) (kind === 'array' ? Object.freeze : Object.preventExtensions)(holder);
+  if (change.proto !== undefined) writePrototype(context, object, decode(change.proto));
 }
 
 /**
  * Puts an object back as it was. False if that cannot be done, as for one that has been frozen.
- * @type {(context: ValueContext, object: any, snapshot: import('./snapshot.js').Snapshot, now: import('./snapshot.js').Snapshot) => boolean}
+ * @type {(context: Context, object: object, snapshot: Snapshot, now: Snapshot) => boolean}
  */
 export function restore(context, object, snapshot, now) {
   const { kind, keys, values, flags, items, inner } = snapshot;
-  const holder = context.membrane.hosts.get(object)?.shadow ?? object;
+  const holder = holderOf(context, object);
   writePrototype(context, object, snapshot.proto);
   if (items && !sameList(items, now.items)) writeItems(context, object, kind, items);
-  if (kind === 'buffer' && object.byteLength === inner.length) bytesOf(object).set(inner);
-  else if (inner !== undefined) writeInner(object, kind, inner);
+  if (typeof inner === 'number') writeInner(object, kind, inner);
+  else if (inner && bytesOf(object).length === inner.length) bytesOf(object).set(inner);
   // From the first key that is out of place, all go and come back, which restores their order.
   let intact = 0;
   while (intact < keys.length && keys[intact] === now.keys[intact]) intact++;

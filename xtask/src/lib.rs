@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod checks;
 pub mod demo;
+pub mod idl;
 pub mod package;
 pub mod setup;
 

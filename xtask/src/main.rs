@@ -5,11 +5,12 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use xshell::Shell;
 use xtask::package::Platform;
-use xtask::{bench, checks, demo, package, setup};
+use xtask::{bench, checks, demo, idl, package, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
   lint         rustfmt, clippy, ESLint and tsc
+  idl          write runtime-js/host/idl.js again from Web IDL
   demo         pin a small app, break it, move a class and rebind
   package      make the npm tarballs for this platform, or for --target=<triple>
   bench [PART] measure speed against other tools; by default, every part. --app=<folder> names the app";
@@ -30,6 +31,7 @@ fn run(args: &[String]) -> Result<()> {
     match args {
         [task, rest @ ..] if task == "test" => checks::test(shell, rest),
         [task] if task == "lint" => checks::lint(shell),
+        [task] if task == "idl" => idl::write_table(shell),
         [task] if task == "demo" => show_demo(shell),
         [task] if task == "package" => make_packages(shell, Platform::here()?),
         [task, flag]

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::fixture::Tape;
-use crate::protocol::{CarvedCase, Carving, Survey};
+use crate::protocol::{CarvedCase, Carving, Survey, Wanted};
 use crate::shard::Part;
 use crate::version::{Format, Version};
 
@@ -36,9 +36,6 @@ pub struct Surveyed {
     /// False once a run of it has failed: it then gets no test at all.
     pub is_usable: bool,
 }
-
-/// The ordinals of calls, by function id.
-pub type Wanted = BTreeMap<String, Vec<u64>>;
 
 /// What one round made of one tape, or its worker's fault.
 #[derive(Serialize, Deserialize)]

@@ -11,10 +11,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::case::{Expect, Given};
 use crate::catalog::Catalog;
 use crate::config::App;
 use crate::files;
+use crate::json::Raw;
 use crate::layout::{FIXTURES, Workspace};
+use crate::protocol::cases::Expectation;
 use crate::site::Site;
 use crate::version::{FIXTURE, Version};
 
@@ -22,9 +25,6 @@ pub const MANIFEST: &str = "manifest.json";
 pub const MAP: &str = "map.json";
 pub const ACCEPTED: &str = "accepted.json";
 pub const RESTORE: &str = "help: restore the fixtures from version control, or run `tracepin pin --force`";
-
-/// JSON that only the workers read.
-pub type Opaque = Box<RawValue>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Manifest {
@@ -108,9 +108,9 @@ pub struct Case {
     pub accepted: Option<String>,
     /// What is absent here is among the tape's large cases.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub given: Option<Opaque>,
+    pub given: Option<Raw<Given>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub expect: Option<Opaque>,
+    pub expect: Option<Raw<Expect>>,
 }
 
 impl Case {
@@ -141,7 +141,8 @@ pub type Accepted = BTreeMap<String, Acceptance>;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Acceptance {
     pub reason: String,
-    pub expect: Opaque,
+    /// The changes to a boot, or the deviations of a state replay.
+    pub expect: Raw<Expectation>,
 }
 
 /// Where the recorded code is today.

@@ -2,28 +2,36 @@
 //!
 //! This crate knows no other crate of the workspace.
 
+pub mod boot;
 pub mod bundler;
 pub mod carved_share;
+pub mod case;
 pub mod catalog;
 pub mod config;
 pub mod files;
+pub mod finding;
 pub mod fingerprints;
 pub mod fixture;
+pub mod json;
 pub mod layout;
 pub mod ledger;
 pub mod mutation;
 pub mod mutation_records;
 pub mod probe;
+pub mod program;
 pub mod protocol;
 pub mod report;
 pub mod scenes;
 pub mod schema;
 pub mod shadow_report;
+pub mod shapes;
 pub mod shard;
 pub mod site;
 pub mod states;
+pub mod tape;
 pub mod text;
 pub mod trace;
+pub mod value;
 pub mod verification;
 pub mod version;
 pub mod written;

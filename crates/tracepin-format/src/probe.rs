@@ -7,8 +7,9 @@ use camino::Utf8Path;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::case::ProbeResult;
 use crate::files;
-use crate::fixture::Opaque;
+use crate::json::Raw;
 use crate::report::Hits;
 use crate::version::Format;
 
@@ -26,11 +27,11 @@ pub struct Recording {
     /// Of `results`, without the white space between its tokens.
     pub sha256: String,
     pub masked: Hits,
-    pub results: Opaque,
+    pub results: Raw<Vec<ProbeResult>>,
 }
 
 impl Recording {
-    pub fn new(name: String, probe: Option<String>, masked: Hits, results: Opaque) -> Self {
+    pub fn new(name: String, probe: Option<String>, masked: Hits, results: Raw<Vec<ProbeResult>>) -> Self {
         let crate::version::Version { schema_version, support_version } = FORMAT.current();
         Self { schema_version, support_version, name, probe, sha256: digest(results.get()), masked, results }
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::Leniencies;
 use crate::version::{REPORT, Version};
 
 /// How many root causes get their own advice.
@@ -14,7 +15,7 @@ pub const VERIFY_REPORT: &str = ".lab/characterize/reports/verify-report.json";
 /// How often each rule applied, by its name.
 pub type Hits = BTreeMap<String, u64>;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Passed,
@@ -49,6 +50,9 @@ pub struct Report {
     /// How often each mask and each rule of the tolerance applied.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub tolerated: Hits,
+    /// How often each of the comparison's own leniencies applied.
+    #[serde(default)]
+    pub leniencies: Leniencies,
     /// The pages whose markup has changed since the recording, which no test can see.
     #[serde(default)]
     pub edited_pages: BTreeSet<String>,
@@ -112,7 +116,7 @@ pub struct Difference {
     pub replayed: String,
 }
 
-pub fn add_hits(total: &mut Hits, more: &Hits) {
+pub fn add_hits<Rule: Ord + Clone>(total: &mut BTreeMap<Rule, u64>, more: &BTreeMap<Rule, u64>) {
     for (rule, hits) in more {
         *total.entry(rule.clone()).or_default() += hits;
     }
@@ -183,6 +187,7 @@ impl Report {
             shows_on_page: None,
             extra_load: None,
             tolerated: Hits::new(),
+            leniencies: Leniencies::new(),
             edited_pages: BTreeSet::new(),
             left_out: BTreeMap::new(),
             failures,
@@ -219,6 +224,7 @@ impl Report {
         self.shows_on_page = self.shows_on_page.max(other.shows_on_page);
         self.extra_load = self.extra_load.or(other.extra_load);
         add_hits(&mut self.tolerated, &other.tolerated);
+        add_hits(&mut self.leniencies, &other.leniencies);
         self.edited_pages.extend(other.edited_pages);
         self.left_out.extend(other.left_out);
 

@@ -31,6 +31,9 @@ pub struct Report {
     pub slow: Vec<String>,
     /// How many differences each rule of the tolerance let pass.
     pub tolerated: BTreeMap<String, u64>,
+    /// The same for the comparison's own leniencies.
+    #[serde(default)]
+    pub leniencies: crate::finding::Leniencies,
     /// How many cases `--keep` added.
     pub kept: usize,
     pub warnings: Vec<String>,
@@ -123,7 +126,7 @@ pub struct Difference {
 }
 
 /// What the calls that matched in step cost, those inside them included. A step is a call or a branch.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Cost {
     pub calls: u64,
@@ -147,6 +150,7 @@ impl Default for Report {
             functions: Vec::new(),
             slow: Vec::new(),
             tolerated: BTreeMap::new(),
+            leniencies: BTreeMap::new(),
             kept: 0,
             warnings: Vec::new(),
         }

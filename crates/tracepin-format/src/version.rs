@@ -1,4 +1,8 @@
 //! The two versions that every stored file carries.
+//!
+//! Every earlier version opens, since users cannot record again. So far none needs to be rewritten for that: version 2
+//! only adds optional fields, and a tape or a boot says by its own `version` which rules it has the data for. A change
+//! that cannot be made so gets its migration here, between [`Format::check`] and the reader.
 
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
@@ -11,8 +15,8 @@ pub struct Format {
     support: u32,
 }
 
-pub const TRACE: Format = Format { name: "tracepin.trace-record", schema: 1, support: 1 };
-pub const FIXTURE: Format = Format { name: "tracepin.replay-fixture", schema: 1, support: 1 };
+pub const TRACE: Format = Format { name: "tracepin.trace-record", schema: 1, support: 2 };
+pub const FIXTURE: Format = Format { name: "tracepin.replay-fixture", schema: 1, support: 2 };
 pub const REPORT: Format = Format { name: "tracepin.verify-report", schema: 1, support: 1 };
 
 /// Flattened into the head of a stored file.
@@ -43,7 +47,7 @@ impl Format {
     /// Refuses a file that this binary would misread.
     pub fn check(self, found: &Version, file: &str) -> Result<()> {
         let current = self.current();
-        if *found == current {
+        if found.schema_version == current.schema_version && (1..=self.support).contains(&found.support_version) {
             return Ok(());
         }
         let number =
@@ -61,5 +65,19 @@ impl Format {
             current.schema_version,
             current.support_version
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_released_version_opens_and_no_other() {
+        let check = |support_version| FIXTURE.check(&Version { support_version, ..FIXTURE.current() }, "a.json");
+        assert!(check(1).is_ok() && check(2).is_ok());
+        assert!(check(3).unwrap_err().to_string().contains("upgrade tracepin"));
+        assert!(check(0).unwrap_err().to_string().contains("no tracepin release wrote it"));
+        assert!(FIXTURE.check(&TRACE.current(), "a.json").is_err());
     }
 }

@@ -81,7 +81,7 @@ impl Drift {
             let open = offers.len();
             for case in &mut fixture.cases {
                 let Some(offer) = offers.remove(case.id.as_str()) else { continue };
-                (case.expect, case.accepted) = (offer.accepted.clone(), Some(reason.into()));
+                (case.expect, case.accepted) = (offer.accepted.clone().map(Into::into), Some(reason.into()));
                 offer.result.iter().for_each(|result| case.result.clone_from(&result.0));
                 offer.notes.iter().for_each(|notes| case.notes = notes.iter().map(|note| note.0.clone()).collect());
             }
@@ -90,7 +90,7 @@ impl Drift {
             }
         }
         if !offers.is_empty() {
-            let whole_page = offers.into_iter().filter_map(|(id, offer)| Some((id, offer.accepted.clone()?)));
+            let whole_page = offers.into_iter().filter_map(|(id, offer)| Some((id, offer.accepted.clone()?.into())));
             fixtures
                 .accepted
                 .extend(whole_page.map(|(id, expect)| (id.into(), Acceptance { reason: reason.into(), expect })));

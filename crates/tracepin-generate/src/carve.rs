@@ -6,15 +6,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_format::carved_share::Cut;
 pub use tracepin_format::carved_share::Surveyed;
-use tracepin_format::carved_share::{Cut, Wanted};
 use tracepin_format::catalog::Function;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Tape;
-use tracepin_format::protocol::{CarvedCase, Carving, Job, Survey};
+use tracepin_format::protocol::{CarvedCase, Carving, Job, Survey, Wanted};
 use tracepin_node::{Pool, Progress, Worker};
 
-use crate::choose::{Call, choose};
+use crate::choose::{Call, choose, is_same_call};
 use crate::loads::Load;
 
 /// CPU time for one run of one tape.
@@ -176,7 +176,7 @@ impl<'a> Open<'a> {
             let chosen = choose(calls, limit);
             chosen.iter().for_each(|&(tape, call)| wanted[tape].entry(id.to_string()).or_default().push(call.ordinal));
             // The same call on another tape would be dropped for the same reason.
-            calls.retain(|(_, call)| !chosen.iter().any(|(_, c)| (c.ordinal, c.steps) == (call.ordinal, call.steps)));
+            calls.retain(|(_, call)| !chosen.iter().any(|(_, c)| is_same_call(c, call)));
         }
         wanted
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use tracepin_format::protocol::SurveyedCall;
 
-/// A function with fewer cases is given plain calls too: equal branches can still hide different arithmetic.
+/// A function with fewer cases is given plain calls too.
 const ENOUGH: usize = 3;
 const CHEAP_STEPS: u64 = 300;
 /// Calls above this touch so much state that their fixtures would outweigh all the others.
@@ -36,19 +36,41 @@ pub fn choose<'a>(calls: &[Call<'a>], limit: usize) -> Vec<Call<'a>> {
         covered.extend(&left[index].1.features);
         chosen.push(left.remove(index));
     }
-    left.sort_by_key(|(_, call)| (call.steps >= CHEAP_STEPS, call.boot));
-    for call in left {
-        if chosen.is_empty() || chosen.len() < ENOUGH.min(limit) && call.1.steps < CHEAP_STEPS {
-            chosen.push(call);
-        }
-    }
+    add_other_values(&mut chosen, left, limit);
     chosen
 }
 
-/// Cheapest first. A state repeats the steps of those before it, so one call is often on several tapes.
+/// Equal branches can still hide different arithmetic, so cheap calls with values that no case has yet are added:
+/// those on a boundary up to the limit, and others until there are enough.
+fn add_other_values<'a>(chosen: &mut Vec<Call<'a>>, mut left: Vec<Call<'a>>, limit: usize) {
+    left.sort_by_key(|(_, call)| (call.steps >= CHEAP_STEPS, call.boot, !call.boundary));
+    if chosen.is_empty() && !left.is_empty() {
+        chosen.push(left.remove(0));
+    }
+    left.retain(|(_, call)| call.steps < CHEAP_STEPS);
+    let mut alike = Vec::new();
+    for (tape, call) in left {
+        let most = if call.boundary { limit } else { ENOUGH.min(limit) };
+        if chosen.iter().any(|(_, other)| other.values == call.values) {
+            alike.push((tape, call));
+        } else if chosen.len() < most {
+            chosen.push((tape, call));
+        }
+    }
+    // These may still differ in the objects that they were given.
+    alike.truncate(ENOUGH.min(limit).saturating_sub(chosen.len()));
+    chosen.append(&mut alike);
+}
+
+/// A state repeats the steps of those before it, so one call is often on several tapes.
+pub fn is_same_call(one: &SurveyedCall, other: &SurveyedCall) -> bool {
+    (one.ordinal, one.steps, one.values) == (other.ordinal, other.steps, other.values)
+}
+
+/// Cheapest first, and each only once.
 fn distinct<'a>(calls: &[Call<'a>]) -> Vec<Call<'a>> {
     let mut seen = FxHashSet::default();
-    let is_new = |(_, call): &Call<'a>| seen.insert((call.ordinal, call.steps, call.boot, &call.features));
+    let is_new = |(_, call): &Call<'a>| seen.insert((call.ordinal, call.steps, call.values, call.boot, &call.features));
     let mut calls: Vec<Call> = calls.iter().copied().filter(is_new).collect();
     calls.sort_by_key(|&(tape, call)| (call.steps, tape, call.ordinal));
     calls
@@ -64,7 +86,7 @@ mod tests {
     fn chosen(calls: &[(u64, &str)], limit: usize) -> Vec<u64> {
         let survey = |(&(steps, features), ordinal): (&(u64, &str), u64)| {
             let features = features.chars().map(|letter| Text(letter.into())).collect();
-            SurveyedCall { function: "f".into(), ordinal, steps, boot: false, features }
+            SurveyedCall { function: "f".into(), ordinal, steps, boot: false, features, values: 0, boundary: false }
         };
         let calls: Vec<_> = calls.iter().zip(0..).map(survey).collect();
         let on_two_tapes: Vec<Call> = calls.iter().flat_map(|call| [(0, call), (1, call)]).collect();
@@ -76,6 +98,21 @@ mod tests {
         let calls = [(10, "a"), (20, "ab"), (900, "c"), (900, "a")];
         assert_eq!(chosen(&calls, 10), [1, 2, 0]);
         assert_eq!(chosen(&calls, 1), [1]);
+    }
+
+    #[test]
+    fn calls_that_differ_only_in_their_values_are_kept_up_to_the_limit() {
+        let call = |values, boundary| {
+            let features = vec![Text("integer".into())];
+            SurveyedCall { function: "f".into(), ordinal: 0, steps: 1, boot: false, features, values, boundary }
+        };
+        let values = |calls: &[SurveyedCall], limit| -> Vec<u32> {
+            let one_a_tape: Vec<Call> = calls.iter().enumerate().collect();
+            choose(&one_a_tape, limit).iter().map(|(_, call)| call.values).collect()
+        };
+        assert_eq!(values(&[1, 1, 5, 9, 12].map(|it| call(it, false)), 10), [1, 5, 9]);
+        assert_eq!(values(&[1, 1, 5, 9, 12].map(|it| call(it, true)), 10), [1, 5, 9, 12]);
+        assert_eq!(values(&[1, 5, 9].map(|it| call(it, true)), 2), [1, 5]);
     }
 
     #[test]

@@ -1,28 +1,14 @@
 //! Files prepared to run in Node, and the tables that the runtime needs beside their code.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
 use tracepin_format::catalog::Catalog;
+use tracepin_format::program::{FileGoal, Resumable};
+pub use tracepin_format::program::{Tables, Watch};
 
 use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
 use crate::text::Lines;
 use crate::{Error, Goal, catalog, on_large_stack, parse};
-
-/// How closely a run is watched.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Watch {
-    /// Only the membrane and which functions run: for state replays.
-    Host,
-    /// Objects, variables and steps too: for running cases.
-    Cases,
-    /// Each call's inputs and end too: for carving.
-    Calls,
-    /// Writes and call sites too: for shadow runs.
-    Shadow,
-}
 
 /// One file of a program.
 #[derive(Debug, Clone)]
@@ -47,30 +33,14 @@ pub enum Exported {
     From(usize, Option<String>),
 }
 
-/// Numbers are the file's own, from 0.
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Tables {
-    /// For each function: the byte offsets of its text, and the tracked scope around it.
-    pub functions: Vec<(u32, u32, usize)>,
-    /// For each function: the offsets of its body. A class's is its constructor's, if it has one.
-    #[serde(skip)]
-    pub bodies: Vec<Option<(u32, u32)>>,
-    /// The functions whose closures hold state that the hooks cannot read.
-    #[serde(skip)]
-    pub sealed: Vec<u32>,
-    /// For each async function or generator: which it is.
-    pub kinds: BTreeMap<usize, &'static str>,
-    /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
-    pub variables: Vec<(String, i64)>,
-    /// The variables at module scope.
-    pub module_variables: Vec<u32>,
-    /// Each variable that is declared as a function, with that function.
-    pub declarations: Vec<(u32, usize)>,
-    /// For each branch: its function, or -1 at the top level.
-    pub branches: Vec<i64>,
-    /// The requests of `export *`.
-    pub stars: Vec<usize>,
+impl From<FileGoal> for Goal {
+    fn from(goal: FileGoal) -> Self {
+        match goal {
+            FileGoal::Script | FileGoal::Json => Self::Script,
+            FileGoal::Module => Self::Module,
+            FileGoal::CommonJs => Self::CommonJs,
+        }
+    }
 }
 
 /// Prepares the file that is number `index` of its program.
@@ -139,9 +109,9 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
         (binding.name.to_string(), scope)
     };
     let kind = |call: &Call| match (call.is_async, call.is_generator) {
-        (true, true) => Some("asyncGenerator"),
-        (true, false) => Some("async"),
-        (false, true) => Some("generator"),
+        (true, true) => Some(Resumable::AsyncGenerator),
+        (true, false) => Some(Resumable::Async),
+        (false, true) => Some(Resumable::Generator),
         (false, false) => None,
     };
     let mut by_start: Vec<usize> = (0..functions.len()).collect();

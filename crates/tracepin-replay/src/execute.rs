@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Tolerance;
+use tracepin_format::finding::Cause;
 use tracepin_format::fixture::{CaseLine, Fixtures, RESTORE, Tape, damaged};
 use tracepin_format::protocol::{Answer, Job};
 use tracepin_format::report::Verdict;
@@ -110,12 +111,10 @@ impl Execution<'_> {
                 format!("{}#{}", today.file, today.id)
             };
             let places: Vec<String> = choices.iter().take(5).map(place).collect();
-            return Some(Answer::new(
-                Verdict::Inconclusive,
-                format!("{function} could be any of {}", places.join(", ")),
-            ));
+            let message = format!("{function} could be any of {}", places.join(", "));
+            return Some(Answer::inconclusive(Cause::AmbiguousFunction, message));
         }
-        let answer = Answer::new(Verdict::Inconclusive, format!("{function} was not found in today's code"));
+        let answer = Answer::inconclusive(Cause::MissingFunction, format!("{function} was not found in today's code"));
         Some(Answer { missing: vec![function.clone()], ..answer })
     }
 
@@ -147,7 +146,6 @@ impl Execution<'_> {
                 tolerance: self.tolerance,
                 check_boot: pending.contains_key("boot"),
                 accept: self.accept,
-                first_failure: false,
                 observe: self.observe,
                 boot_accepted: self.fixtures.accepted.get(&tape.boot_id()).map(|accepted| &*accepted.expect),
             };
@@ -160,7 +158,7 @@ impl Execution<'_> {
             });
             let rest = match (ended, started.and_then(|id| pending.remove(id.as_str()))) {
                 (Err(fault @ Fault::Refused(_)), Some(index)) => {
-                    answers.push((index, Answer::new(Verdict::Inconclusive, fault.to_string())));
+                    answers.push((index, Answer::inconclusive(Cause::Worker, fault.to_string())));
                     continue;
                 }
                 (Err(fault), Some(index)) => {
@@ -171,7 +169,7 @@ impl Execution<'_> {
                 (Err(fault), None) => Answer { load: true, ..failure(fault, tape)? },
                 (Ok(_), unanswered) => {
                     pending.extend(unanswered.map(|index| (name(index), index)));
-                    Answer::new(Verdict::Inconclusive, "the worker gave no verdict")
+                    Answer::inconclusive(Cause::Worker, "the worker gave no verdict")
                 }
             };
             answers.extend(pending.drain().map(|(_, index)| (index, rest.clone())));
@@ -212,6 +210,6 @@ pub fn write_cases(fixtures: &Fixtures, path: &Utf8Path, tape: &Tape, entries: V
 fn failure(fault: Fault, tape: &Tape) -> Result<Answer> {
     match fault {
         Fault::Refused(_) => Err(anyhow!("could not replay the tape {}: {fault}\n{RESTORE}", tape.name)),
-        _ => Ok(Answer::new(Verdict::Failed, fault.to_string())),
+        _ => Ok(Answer { causes: vec![Cause::Hang], partial: true, ..Answer::new(Verdict::Failed, fault.to_string()) }),
     }
 }

@@ -9,7 +9,7 @@ use tracepin_app::sources::Sources;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
-use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict};
+use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict, add_hits};
 use tracepin_suite::case_advice;
 
 use crate::suite::{Answers, Entry, Kind};
@@ -64,8 +64,9 @@ pub fn report(
     report.shows_on_page = if states.contains(&Some(Verdict::Failed)) { Some(true) } else { is_calm.then_some(false) };
     report.load_error = answers.iter().flatten().find(|answer| answer.load).map(|answer| answer.message().into());
     report.extra_load = answers.iter().flatten().find_map(|answer| Some(answer.extra_load.clone()?.0));
-    for (rule, hits) in answers.iter().flatten().flat_map(|answer| &answer.tolerated) {
-        *report.tolerated.entry(rule.clone()).or_default() += hits;
+    for answer in answers.iter().flatten() {
+        add_hits(&mut report.tolerated, &answer.tolerated);
+        add_hits(&mut report.leniencies, &answer.leniencies);
     }
     Ok(report)
 }
@@ -103,7 +104,7 @@ fn failure(entry: &Entry, answer: &Answer) -> Failure {
         message: answer.message().into(),
         state: entry.tape.state.clone(),
         call: entry.case().map(|case| case.call.clone()),
-        difference: answer.difference.clone().map(Into::into),
+        difference: answer.difference(),
         ..Failure::default()
     }
 }

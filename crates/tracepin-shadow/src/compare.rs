@@ -7,14 +7,13 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::{CaseLine, Tape};
-use tracepin_format::protocol::{Answer, CarvedCase, Job, Text};
+use tracepin_format::protocol::shadow::Subject;
+pub use tracepin_format::protocol::shadow::{Doubt, InStep};
+use tracepin_format::protocol::{Answer, CarvedCase, Carving, Job};
 use tracepin_format::report::Verdict;
-use tracepin_format::shadow_report::Cost;
 use tracepin_generate::fresh::{Fresh, Surveyed};
 use tracepin_node::{Fault, Worker};
 
@@ -28,50 +27,6 @@ const CARVE_LIMIT: Duration = Duration::from_secs(900);
 /// One hang is usually met again by every caller, so the calls after this many are not tried.
 const MOST_HANGS: usize = 2;
 const BOOT: &str = "boot";
-
-#[derive(Serialize)]
-struct Subject<'a> {
-    id: &'a str,
-    /// How many arguments both versions name.
-    params: u32,
-    edited: bool,
-}
-
-/// What the runs in step found.
-#[derive(Default, Deserialize)]
-pub struct InStep {
-    pub functions: Vec<Counted>,
-    pub doubts: Vec<Doubt>,
-    /// The first way in which the candidate left the tape.
-    pub finding: Option<Answer>,
-    /// The same for the original's second run.
-    pub unsteady: Option<Text>,
-    pub masked: BTreeMap<String, u64>,
-}
-
-#[derive(Deserialize)]
-pub struct Counted {
-    pub id: String,
-    /// For each call site, how many calls ended in each way.
-    pub sites: Vec<(u64, BTreeMap<String, u64>)>,
-    pub cost: Cost,
-}
-
-/// A call that the runs in step could not settle.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Doubt {
-    pub function: String,
-    pub ordinal: u64,
-    pub site: u64,
-    pub steps: u64,
-    /// The candidate made the same call, and did something else.
-    pub differs: bool,
-    /// No call around it matched.
-    pub must_pass: bool,
-    /// What the candidate threw, where the original returned.
-    pub threw: Option<Text>,
-}
 
 /// A doubtful call after it ran alone, or why it could not.
 pub type Rechecked = Result<(CarvedCase, Answer), String>;
@@ -118,11 +73,15 @@ impl<'a> Comparer<'a> {
         if !is_usable {
             return Ok(Compared::default());
         }
-        let job = json!({
-            "job": "shadow", "original": self.programs[0], "candidate": self.programs[1],
-            "tape": self.folder.join(tape.file()), "subjects": self.subjects, "tolerance": self.tolerance,
-            "sample": self.options.sample, "recheck": self.options.recheck,
-        });
+        let job = Job::Shadow {
+            original: &self.programs[0],
+            candidate: &self.programs[1],
+            tape: &self.folder.join(tape.file()),
+            subjects: &self.subjects,
+            tolerance: self.tolerance,
+            sample: self.options.sample,
+            recheck: self.options.recheck,
+        };
         let mut in_step = match worker.ask::<InStep>(&job, limit(tape)) {
             Ok(in_step) => in_step,
             Err(fault @ Fault::Refused(_)) => bail!("could not compare the calls of {}: {fault}", tape.name),
@@ -153,16 +112,6 @@ impl<'a> Comparer<'a> {
 
     /// Makes a case of each doubt, and stores the boot.
     fn carve(&self, worker: &mut Worker, tape: &Tape, doubts: &[Doubt]) -> Result<Vec<Result<CarvedCase, String>>> {
-        #[derive(Deserialize)]
-        struct Carving {
-            dropped: Vec<Dropped>,
-        }
-        #[derive(Deserialize)]
-        struct Dropped {
-            function: String,
-            ordinal: u64,
-            reason: Text,
-        }
         let mut wanted = BTreeMap::<String, Vec<u64>>::new();
         doubts.iter().for_each(|doubt| wanted.entry(doubt.function.clone()).or_default().push(doubt.ordinal));
         let cases = &self.folder.join(format!("{}.carved.jsonl", tape.name));
@@ -209,10 +158,17 @@ impl<'a> Comparer<'a> {
                 lines.extend((!answers.contains_key(id)).then_some(serde_json::to_string(&line)? + "\n"));
             }
             std::fs::write(cases, lines).with_context(|| format!("could not write {cases}"))?;
-            let job = json!({
-                "job": "cases", "program": self.programs[1], "tape": self.folder.join(tape.file()), "boot": boot,
-                "cases": cases, "tolerance": self.tolerance, "checkBoot": check_boot,
-            });
+            let job = Job::Cases {
+                program: &self.programs[1],
+                tape: &self.folder.join(tape.file()),
+                boot,
+                cases,
+                tolerance: self.tolerance,
+                check_boot,
+                accept: false,
+                observe: false,
+                boot_accepted: None,
+            };
             let mut started = BOOT.to_owned();
             let ended = worker.run::<IgnoredAny>(&job, limit(tape), |line| {
                 let answer: Answer = serde_json::from_str(line)?;

@@ -57,7 +57,7 @@ pub fn report(
 }
 
 fn finding_of(answer: &Answer) -> Finding {
-    match answer.difference.clone().map(report::Difference::from) {
+    match answer.difference() {
         Some(report::Difference { r#where, recorded, replayed }) if answer.verdict() == Verdict::Failed => {
             Finding::differs(r#where, recorded, replayed)
         }
@@ -96,7 +96,8 @@ impl<'a> Judge<'a> {
                 }
                 self.calls.entry(function.id).or_default().cost += function.cost;
             }
-            in_step.masked.into_iter().for_each(|(rule, hits)| *self.report.tolerated.entry(rule).or_default() += hits);
+            report::add_hits(&mut self.report.tolerated, &in_step.masked);
+            report::add_hits(&mut self.report.leniencies, &in_step.leniencies);
             in_step.doubts.into_iter().zip(rechecked).for_each(|(doubt, alone)| self.add_doubt(index, doubt, alone));
         } else {
             for function in self.fresh.functions().filter(|function| !function.wrapper && ran(function) > 0) {
@@ -120,9 +121,8 @@ impl<'a> Judge<'a> {
             Ok((case, answer)) => (Some(case), answer),
             Err(reason) => (None, Answer::new(Verdict::Inconclusive, format!("it cannot run alone: {reason}"))),
         };
-        for (rule, hits) in &answer.tolerated {
-            *self.report.tolerated.entry(rule.clone()).or_default() += hits;
-        }
+        report::add_hits(&mut self.report.tolerated, &answer.tolerated);
+        report::add_hits(&mut self.report.leniencies, &answer.leniencies);
         let (mut verdict, mut finding) = (answer.verdict(), finding_of(&answer));
         if answer.load {
             verdict = Verdict::Inconclusive;

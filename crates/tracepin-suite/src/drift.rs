@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use console::style;
+use tracepin_format::finding;
 use tracepin_format::report::{Advice, Failure, Hits, Report, Verdict};
 use tracepin_format::text::{count, escape, list};
 use tracepin_format::verification::{Behavior, KindCount, Unexplained, Verification};
@@ -64,6 +65,7 @@ pub fn findings(report: &Report) -> String {
         None => failures(report),
     };
     text += &masked(&report.tolerated);
+    text.extend(finding::describe(&report.leniencies).map(|line| line + "\n"));
     for page in &report.edited_pages {
         text += &format!("Not checked: the markup of {} has changed. `tracepin verify` checks it.\n", escape(page));
     }

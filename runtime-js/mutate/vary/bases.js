@@ -4,19 +4,14 @@
 import { createHash } from 'node:crypto';
 import { carve } from '../../carve/carve.js';
 import { headOf } from '../../host/exchange.js';
+import { PATIENCE } from '../../offline/alignment.js';
+import { callHooks } from '../../offline/call-hooks.js';
 import { readJson, readLines } from '../../offline/files.js';
 import { loadProgram } from '../../offline/program.js';
 import { Session } from '../../offline/session.js';
 import { LONGEST } from './editor.js';
 
-/**
- * @typedef {object} Base
- * @property {string} function
- * @property {number} ordinal
- * @property {number} position Which argument is the text.
- * @property {boolean} oneLine It came from a field that takes no line break.
- * @property {any} [given]
- */
+/** @typedef {Omit<Format.Base, 'given' | 'key'>} Call */
 
 const QUESTION = /^"get",(\d+),"(value|responseText)"$/;
 /** A single word, a number, a date or a colour may come from a list or a picker, which give nothing else. */
@@ -26,7 +21,7 @@ const MOST_CALLS = 16;
 /** Of the texts in an outcome. A number in the text may ask for a result of any size. */
 const MOST_CHARACTERS = 200_000;
 
-/** @type {(tape: import('../../offline/tape.js').Tape) => Map<unknown, boolean>} Each, and whether it is one line. */
+/** @type {(tape: Format.Tape) => Map<unknown, boolean>} Each, and whether it is one line. */
 function freeTexts({ reads, facts, hosts, steps }) {
   const texts = new Map();
   /** @type {(text: unknown, oneLine: boolean) => unknown} */
@@ -34,7 +29,7 @@ function freeTexts({ reads, facts, hosts, steps }) {
   for (const { turn, with: operands } of steps) if (turn === 'settle' && operands?.[1]) add(operands[2], false);
   for (const [question, answers] of Object.entries(reads)) {
     const [, id, member] = QUESTION.exec(question) ?? [];
-    const maxLength = member === 'value' ? facts[headOf('field', Number(id), '')]?.at(-1) : undefined;
+    const maxLength = member === 'value' ? Number(facts[headOf('field', Number(id), '')]?.at(-1)) : NaN;
     if (member === 'responseText' || maxLength < 0 || maxLength >= LONGEST)
       for (const answer of answers) add(answer, hosts[Number(id)][2] === 'HTMLInputElement');
   }
@@ -44,54 +39,38 @@ function freeTexts({ reads, facts, hosts, steps }) {
 /**
  * The outermost calls that get a free text and have no effect. One further in may count on what its caller checked,
  * and the tape cannot answer an effect with another text in it.
- * @type {(session: Session, texts: Map<unknown, boolean>, tested: Set<string | null>) => Base[]}
+ * @type {(session: Session, texts: Map<unknown, boolean>, tested: Set<string | null>) => Call[]}
  */
 function callsWith(session, texts, tested) {
-  const { monitor, turns, program, port, tape } = session;
-  const counts = new Float64Array(program.functions.length);
-  /** @type {Base[]} */
+  const { monitor, port, tape } = session;
+  /** @type {Call[]} */
   const found = [];
-  session.install(({ functions }) => {
-    const enter = () => ++monitor.steps <= monitor.limit || monitor.exhausted();
-    /** @type {(number: number, scope: any, self: any, args: any) => {base: Base, taken: number, inner: number} | null} */
-    const open = (number, scope, self, args) => {
-      const { id, index } = functions[number];
-      const ordinal = counts[index]++;
+  /** @type {import('../../offline/call-hooks.js').CallListener<{call: Call, taken: number, inner: number}>} */
+  const listener = {
+    wants: ({ id }) => tested.has(id),
+    open({ fn, ordinal, args }) {
       const position = Array.prototype.findIndex.call(args, (arg) => texts.has(arg));
-      if (position < 0 || !tested.has(id)) return null;
-      const base = { function: `${id}`, ordinal, position, oneLine: !!texts.get(args[position]) };
-      return { base, taken: port.cursor.taken, inner: found.length };
-    };
-    /** @type {(call: ReturnType<typeof open>) => unknown} */
-    const close = (call) => call?.taken === port.cursor.taken && found.splice(call.inner, Infinity, call.base);
-    /** @type {(number: number, scope: any, self: any, args: any, target: any, body: Function) => any} */
-    const around = (number, scope, self, args, target, body) => {
-      enter();
-      const call = open(number, scope, self, args);
-      try {
-        return Reflect.apply(body, self, args);
-      } finally {
-        close(call);
-      }
-    };
-    return { e: enter, c: open, x: close, w: around };
-  });
+      if (position < 0) return null;
+      const call = { function: `${fn.id}`, ordinal, position, oneLine: !!texts.get(args[position]) };
+      return { call, taken: port.cursor.taken, inner: found.length };
+    },
+    close({ call, taken, inner }) {
+      if (taken === port.cursor.taken) found.splice(inner, Infinity, call);
+    },
+  };
+  session.install(callHooks(session, listener));
   monitor.restart(tape.work + 1e6);
-  turns.runTo(tape.boot);
-  session.booting = false;
-  turns.runTo(Infinity);
+  session.runWholeTape();
   return found;
 }
 
-/**
- * @param {{program: string, tape: string, boot: string, cases: string, functions: string[]}} job
- * @returns {(Base & {key: string})[]} Calls that differ only in their text have the same key.
- */
-export function bases(job) {
-  const tape = readJson(job.tape);
+/** @type {(job: Extract<Format.Job, {job: 'bases'}>) => Format.Base[]} */
+export function bases({ tests, functions }) {
+  /** @type {Format.Tape} */
+  const tape = readJson(tests.tape);
   const texts = freeTexts(tape);
   if (texts.size === 0) return [];
-  const calls = callsWith(new Session(loadProgram(job.program), tape, 'calls'), texts, new Set(job.functions));
+  const calls = callsWith(new Session(loadProgram(tests.program), tape, 'calls'), texts, new Set(functions));
   if (calls.length === 0) return [];
   /** @type {Record<string, number[]>} */
   const wanted = Object.create(null);
@@ -99,34 +78,35 @@ export function bases(job) {
   // Spread over the run, and with the last, since a text grows as it is typed.
   for (const [id, all] of Object.entries(wanted))
     wanted[id] = all.filter((_, index) => (all.length - 1 - index) % Math.ceil(all.length / MOST_CALLS) === 0);
-  carve({ ...job, wanted });
+  carve({ ...tests, wanted });
 
-  const carved = readLines(job.cases).map((line) => JSON.parse(line));
+  /** @type {Format.CarvedCase[]} */
+  const carved = readLines(tests.cases).map((line) => JSON.parse(line));
   return carved.flatMap(({ function: id, ordinal, given, expect }) => {
     const call = calls.find((call) => call.function === id && call.ordinal === ordinal);
-    if (!call || 'threw' in expect || given.tape?.plan?.length > 0) return [];
-    const rest = { ...given, args: given.args.with(call.position, call.oneLine), tape: 0, unchanged: 0, read: 0 };
+    if (!call || 'threw' in expect || given.tape?.plan?.length) return [];
+    const rest = { ...given, args: given.args?.with(call.position, call.oneLine), tape: 0, unchanged: 0, read: 0 };
     return { ...call, given, key: createHash('sha256').update(JSON.stringify(rest)).digest('hex') };
   });
 }
 
-/** @type {(base: Base, text: string) => any} What a variation is given. */
+/** @type {(base: Format.Base, text: string) => Format.Given} What a variation is given. */
 export const varied = ({ given, position }, text) => ({
   ...given,
-  args: given.args.with(position, text),
+  args: given.args?.with(position, text),
   variation: true,
 });
 
 /**
  * A variation that throws is not pinned: it is how most code turns down a text that it never expected.
- * @type {(booted: import('../../replay/booted.js').BootedProgram, given: any) => {expect: any, reached: number[]} | null}
+ * @type {(booted: import('../../replay/booted.js').BootedProgram, given: Format.Given) => {expect: Format.Expect, reached: number[]} | null}
  */
 export function outcomeOf(booted, given) {
-  const { finding, thrown, guessed, state, actual, steps, reached } = booted.run(given, {});
-  if (finding || thrown || guessed || state.stale) return null;
+  const { thrown, state, actual, steps, reached } = booted.run(given, { patience: PATIENCE.none });
+  if (!actual || thrown || state.stale) return null;
   if (actual.nodes?.some((/** @type {object} */ node) => 'rejected' in node)) return null;
   let size = 0;
-  /** @type {(key: string, value: any) => any} */
+  /** @type {(key: string, value: unknown) => unknown} */
   const measured = (key, value) =>
     (size += typeof value === 'string' ? value.length : 1) > MOST_CHARACTERS ? 0 : value;
   const text = JSON.stringify({ ...actual, steps }, measured);

@@ -6,10 +6,10 @@ import { loadProgram } from '../../offline/program.js';
 import { BootedProgram } from '../../replay/booted.js';
 import { outcomeOf, varied } from './bases.js';
 
-/** @param {{program: string, tape: string, boot: string, cases: string, variations: [import('./bases.js').Base, string[]][]}} job */
-export function expectations(job) {
-  const booted = new BootedProgram(loadProgram(job.program), readJson(job.tape), readJson(job.boot));
-  const calls = job.variations.flatMap(([base, texts]) =>
+/** @type {(job: Extract<Format.Job, {job: 'expectations'}>) => object} */
+export function expectations({ tests, variations }) {
+  const booted = new BootedProgram(loadProgram(tests.program), readJson(tests.tape), readJson(tests.boot));
+  const calls = variations.flatMap(([base, texts]) =>
     texts.flatMap((text) => {
       const given = varied(base, text);
       const [fn, outcome] = [booted.functionFor(base.function), outcomeOf(booted, given)];
@@ -17,9 +17,9 @@ export function expectations(job) {
     }),
   );
   // The other way round, to find one that only passes after another.
-  const steady = calls.reverse().filter((call) => !booted.check(call).finding);
+  const steady = calls.reverse().filter((call) => booted.check(call).findings.passed);
   writeLines(
-    job.cases,
+    tests.cases,
     steady.reverse().map((call) => caseLine(booted, call.fn, call)),
   );
   return {};

@@ -8,21 +8,8 @@ import { loadSwitched, switchboard, withMutant } from '../switches.js';
 import { outcomeOf, varied } from './bases.js';
 import { Editor, LONGEST, shrink } from './editor.js';
 
-/**
- * @typedef {object} Job
- * @property {string} program
- * @property {string} tape
- * @property {string} boot
- * @property {any} tolerance
- * @property {import('./bases.js').Base} base
- * @property {number[]} mutants
- * @property {string[]} texts What earlier searches kept to start from.
- * @property {number} seed
- * @property {number} steps How many it may take.
- * @property {number} seconds The same in CPU time, since the work of built-ins counts no steps.
- */
-
-/** @typedef {{text: string, given: any, expect: any, reached: number[], infected: Set<number>, isNew: boolean}} Try */
+/** @typedef {Extract<Format.Job, {job: 'vary'}>} Job */
+/** @typedef {{text: string, given: Format.Given, expect: Format.Expect, reached: number[], infected: Set<number>, isNew: boolean}} Try */
 
 /** What it costs to set up a run, in steps of the app's code. */
 const RUN_STEPS = 500;
@@ -45,13 +32,14 @@ class Search {
 
   /**
    * @param {Job} job
-   * @param {(line: object) => void} send
+   * @param {(line: Format.Caught) => void} send
    */
   constructor(job, send) {
-    this.deadline = cpuSeconds() + job.seconds;
+    this.deadline = cpuSeconds() + job.left.seconds;
+    const { tests } = job;
     this.base = job.base;
     this.send = send;
-    this.booted = new BootedProgram(loadSwitched(job.program), readJson(job.tape), readJson(job.boot), job.tolerance);
+    this.booted = new BootedProgram(loadSwitched(tests.program), readJson(tests.tape), readJson(tests.boot), tests);
     this.editor = new Editor(seeded(job.seed));
     /** For each mutant that is not yet caught, how many texts have infected it. */
     this.open = new Map(job.mutants.map((mutant) => [mutant, 0]));
@@ -85,9 +73,9 @@ class Search {
   /** @type {(attempt: Try | null, mutant: number) => boolean} */
   catches(attempt, mutant) {
     if (!attempt?.infected.has(mutant)) return false;
-    const { finding, steps } = withMutant(mutant, () => this.booted.check(attempt));
-    this.count(steps);
-    return finding?.verdict === 'failed';
+    const { findings, run } = withMutant(mutant, () => this.booted.check(attempt));
+    this.count(run?.steps ?? 0);
+    return findings.verdict === 'failed';
   }
 
   /** @type {(text: string) => void} Keeps a text to start from, with the strings and patterns that it met. */
@@ -138,18 +126,17 @@ class Search {
   }
 }
 
-/** @type {(job: Job, send: (line: object) => void) => {texts: string[], seconds: number}} The texts that it kept to start from, and the time that is left. */
+/** @type {(job: Job, send: (line: Format.Caught) => void) => Format.SearchLeft} */
 export function vary(job, send) {
   const search = new Search(job, send);
   const { editor, open } = search;
-  /** @type {string} */
-  const recorded = job.base.given.args[job.base.position];
+  const recorded = `${job.base.given.args?.[job.base.position]}`;
   const parts = [...recorded.split(/\n\s*\n/), ...recorded.split('\n')].map((part) => part.slice(0, LONGEST));
   search.keep(recorded);
   const isOver = () =>
     open.size === 0 || search.isLate || search.steps >= Math.min(job.steps, search.lastKept + STALL_STEPS);
-  for (const text of [...job.texts, ...parts, '']) if (!isOver()) search.offer(text);
-  editor.texts = [...new Set([...job.texts, ...editor.texts])];
+  for (const text of [...job.left.texts, ...parts, '']) if (!isOver()) search.offer(text);
+  editor.texts = [...new Set([...job.left.texts, ...editor.texts])];
   // A text that was tried before costs something too, or the search might never end.
   for (; !isOver() && editor.texts.length > 0; search.steps += 10) search.offer(editor.next());
   return { texts: editor.texts, seconds: search.deadline - cpuSeconds() };

@@ -6,10 +6,10 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::{Deserialize, Serialize};
 use tracepin_format::config::Tolerance;
-use tracepin_format::fixture::Opaque;
 use tracepin_format::probe::Recording;
+use tracepin_format::protocol::Job;
+use tracepin_format::protocol::probes::ProbeAnswer;
 use tracepin_format::report::Hits;
 use tracepin_node::Runtime;
 use tracepin_process::{Ending, Process};
@@ -37,24 +37,6 @@ pub enum Run {
     },
 }
 
-#[derive(Serialize)]
-#[serde(tag = "job", rename_all = "lowercase")]
-enum Job<'a> {
-    Run { source: &'a Source, tolerance: &'a Tolerance },
-    Compare { recorded: &'a Opaque, replayed: &'a Opaque, tolerance: &'a Tolerance },
-}
-
-/// It goes in a file, because the code under test may print, and it is written again at each stage.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Answer {
-    error: Option<String>,
-    name: Option<String>,
-    results: Option<Opaque>,
-    drift: Option<Vec<String>>,
-    masked: Hits,
-}
-
 impl Node {
     pub fn new(options: &Options) -> Result<Self> {
         Ok(Self {
@@ -71,12 +53,12 @@ impl Node {
 
     pub fn run_within(&self, source: &Source, timeout: Duration, coverage: Option<&Path>) -> Result<Run> {
         match self.ask(&Job::Run { source, tolerance: &self.tolerance }, timeout, coverage)? {
-            (Answer { error: Some(error), .. }, _) => bail!("{}: {error}", source.file()),
-            (Answer { name: Some(name), results: Some(results), masked, .. }, _) => {
+            (ProbeAnswer { error: Some(error), .. }, _) => bail!("{}: {error}", source.file()),
+            (ProbeAnswer { name: Some(name), results: Some(results), masked, .. }, _) => {
                 let probe = source.file().file_name().filter(|_| matches!(source, Source::Probe { .. }));
                 Ok(Run::Finished(Recording::new(name, probe.map(Into::into), masked, results)))
             }
-            (Answer { name: Some(name), .. }, why) => Ok(Run::Unfinished { name, why }),
+            (ProbeAnswer { name: Some(name), .. }, why) => Ok(Run::Unfinished { name, why }),
             (_, why) => bail!("{} could not be loaded and set up: {why}\n{}", source.file(), self.last_words()),
         }
     }
@@ -95,7 +77,7 @@ impl Node {
     }
 
     /// The last answer, and how Node ended, which explains an answer that is not whole.
-    fn ask(&self, job: &Job, timeout: Duration, coverage: Option<&Path>) -> Result<(Answer, String)> {
+    fn ask(&self, job: &Job, timeout: Duration, coverage: Option<&Path>) -> Result<(ProbeAnswer, String)> {
         let [question, answer, stderr] =
             ["job.json", "answer.json", "stderr"].map(|name| self.runtime.folder().join(name));
         std::fs::write(&question, serde_json::to_vec(job)?)?;

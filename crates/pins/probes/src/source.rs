@@ -4,37 +4,15 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::value::RawValue;
 use tracepin_format::files;
+use tracepin_format::protocol::probes::CorpusCase;
+pub(crate) use tracepin_format::protocol::probes::Source;
 
 use crate::options::{Corpus, Options};
 
 const ENDINGS: [&str; 3] = [".probe.js", ".probe.mjs", ".probe.cjs"];
 const LINE_HELP: &str = r#"help: write each line as {"id": "…", "args": […]} or {"id": "…", "kwargs": {…}}"#;
-
-#[derive(Serialize)]
-#[serde(untagged)]
-pub(crate) enum Source {
-    Probe { probe: Utf8PathBuf },
-    Corpus { target: Utf8PathBuf, function: String, cases: Vec<Case> },
-}
-
-/// The arguments stay text, since JavaScript reads `-0` and lone surrogates as Rust does not.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Case {
-    id: Value,
-    args: Option<Box<RawValue>>,
-    kwargs: Option<Box<RawValue>>,
-}
-
-impl Source {
-    pub fn file(&self) -> &Utf8Path {
-        let (Self::Probe { probe: file } | Self::Corpus { target: file, .. }) = self;
-        file
-    }
-}
 
 /// `current` is where a path is looked up that the folder lacks.
 pub(crate) fn find(Options { folder, corpus, .. }: &Options, current: &Utf8Path) -> Result<Vec<Source>> {
@@ -58,7 +36,7 @@ fn locate([folder, current]: [&Utf8Path; 2], path: &Utf8Path) -> Result<Utf8Path
     found.with_context(|| format!("there is no file {path}\nhelp: give its path from {folder}, or from here"))
 }
 
-fn read_cases(path: &Utf8Path) -> Result<Vec<Case>> {
+fn read_cases(path: &Utf8Path) -> Result<Vec<CorpusCase>> {
     let (mut cases, mut lines_by_id) = (Vec::new(), HashMap::new());
     for (number, line) in (1..).zip(files::read_text(path)?.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let case = parse_case(line).with_context(|| format!("{path}:{number}\n{LINE_HELP}"))?;
@@ -71,8 +49,8 @@ fn read_cases(path: &Utf8Path) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn parse_case(line: &str) -> Result<Case> {
-    let parsed = serde_json::from_str::<Case>(line);
+fn parse_case(line: &str) -> Result<CorpusCase> {
+    let parsed = serde_json::from_str::<CorpusCase>(line);
     let mut case = parsed.or_else(|error| bail!(error.to_string().replace(" line 1 column", " column")))?;
     match (&case.args, &case.kwargs) {
         (Some(args), None) => ensure!(args.get().starts_with('['), "`args` is not a list"),

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 use tracepin_format::files;
-use tracepin_format::fixture::Opaque;
 use tracepin_format::layout::{STATES, TRACES, Workspace};
+pub use tracepin_format::protocol::tables::Call;
 use tracepin_format::trace::{self, Script, Trace};
 use tracepin_format::version::{TRACE, Version};
 use tracepin_instrument::{Goal, assign_ids, for_node};
@@ -19,38 +19,12 @@ use crate::code::Code;
 /// By today's index in the catalog.
 pub type Calls = BTreeMap<u32, Vec<Call>>;
 
-/// The values are previews, which only the workers read.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Call {
-    args: Opaque,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    returned: Option<Opaque>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    threw: Option<Opaque>,
-    #[serde(default)]
-    effects: u64,
-    /// No script has changed since, so today's function must give the same result.
-    #[serde(skip_deserializing)]
-    is_of_today: bool,
-}
-
 #[derive(Deserialize)]
 struct Line<'a> {
     r#type: &'a str,
     /// A number in a state's trace, an id in a module's.
     #[serde(borrow)]
     function: Option<&'a RawValue>,
-}
-
-impl Call {
-    /// How it shows that its function is not pure.
-    pub fn impurity(&self) -> Option<String> {
-        if self.effects > 0 {
-            return Some("reached the host in a recorded call".into());
-        }
-        self.args.get().contains(r#"["h","#).then(|| "was given an object of the host in a recorded call".into())
-    }
 }
 
 pub fn of_states(workspace: &Workspace, code: &Code) -> Result<Calls> {
@@ -118,6 +92,7 @@ pub fn write_module(workspace: &Workspace, module: &str, functions: &[(&str, u32
         for Call { args, returned, threw, effects, .. } in calls.get(function).into_iter().flatten() {
             let (how, value) = returned.as_ref().map_or(("threw", threw.as_ref()), |value| ("returned", Some(value)));
             let (name, value) = (json!(name), value.map_or("null", |value| value.get()));
+            let args = args.get();
             let line =
                 format!(r#"{{"type":"call","function":{name},"args":{args},"{how}":{value},"effects":{effects}}}"#);
             if seen.insert(line.clone()) {
@@ -149,8 +124,8 @@ pub fn of_module(workspace: &Workspace, module: &str) -> Result<Option<BTreeMap<
             "call" => {
                 let name = serde_json::from_str(line.function.map_or("", RawValue::get)).with_context(damaged)?;
                 let call: Call = serde_json::from_str(text).with_context(damaged)?;
-                let is_list = |value: &Opaque| value.get().starts_with('[');
-                if !is_list(&call.args) || !call.returned.as_ref().or(call.threw.as_ref()).is_some_and(is_list) {
+                let is_list = |value: &RawValue| value.get().starts_with('[');
+                if !is_list(&call.args) || !call.returned.as_deref().or(call.threw.as_deref()).is_some_and(is_list) {
                     anyhow::bail!(damaged());
                 }
                 calls.entry(name).or_default().push(Call { is_of_today: true, ..call });

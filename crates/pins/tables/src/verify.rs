@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict};
+use tracepin_format::report::{Advice, CaseVerdict, Failure, Report, Verdict, add_hits};
 
 use crate::analysis::Analysis;
 use crate::code::Code;
@@ -39,6 +39,7 @@ pub(crate) fn run(workspace: &Workspace, code: &Code, analysis: &Analysis, table
     });
     let mut answers = jobs::run::<Checked>(&jobs.collect::<Vec<_>>())?.into_iter();
     let mut tolerated = BTreeMap::new();
+    let mut leniencies = BTreeMap::new();
     let mut verified = gather(workspace, tables, |table| {
         let Some(function) = code.find(&table.file, &table.name) else {
             return (Verdict::Inconclusive, None, alike(table, &format!("it is not found in {}", table.file)));
@@ -54,13 +55,15 @@ pub(crate) fn run(workspace: &Workspace, code: &Code, analysis: &Analysis, table
         }
         match answers.next().expect("a pure function has a job") {
             Ok(checked) => {
-                checked.tolerated.into_iter().for_each(|(rule, hits)| *tolerated.entry(rule).or_default() += hits);
+                add_hits(&mut tolerated, &checked.tolerated);
+                add_hits(&mut leniencies, &checked.leniencies);
                 (Verdict::Failed, location, checked.rows)
             }
             Err(fault) => (Verdict::Failed, location, alike(table, &fault.to_string())),
         }
     });
     verified.report.tolerated = tolerated;
+    verified.report.leniencies = leniencies;
     Ok(verified)
 }
 
@@ -77,7 +80,7 @@ fn gather(
     let (mut cases, mut failures, mut rows_today) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (file, table) in tables.all() {
         let (verdict, location, rows) = judge(table);
-        for (row, CheckedRow { args, message, difference, today }) in table.rows.iter().zip(rows) {
+        for (row, CheckedRow { args, message, differences, today }) in table.rows.iter().zip(rows) {
             let (function, case) = (table.name.clone(), row.case.clone());
             let verdict = if message.is_some() { verdict } else { Verdict::Passed };
             cases.push(CaseVerdict { function: function.clone(), case: case.clone(), verdict });
@@ -90,7 +93,7 @@ fn gather(
                 message,
                 state: file.path.clone(),
                 location: location.clone(),
-                difference,
+                difference: differences.first().map(Into::into),
                 advice: advice(workspace, table, verdict, location.is_some()),
                 ..Failure::default()
             }));

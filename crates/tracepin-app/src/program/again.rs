@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use rayon::prelude::*;
+use tracepin_instrument::Watch;
 use tracepin_instrument::syntax::{Insertion, for_node_with};
-use tracepin_instrument::{Goal, Watch};
 
 use super::{FileGoal, Program, ProgramFile};
 
@@ -24,15 +24,5 @@ impl Program {
             anyhow::Ok(())
         })?;
         Ok(program)
-    }
-}
-
-impl From<FileGoal> for Goal {
-    fn from(goal: FileGoal) -> Self {
-        match goal {
-            FileGoal::Script | FileGoal::Json => Self::Script,
-            FileGoal::Module => Self::Module,
-            FileGoal::CommonJs => Self::CommonJs,
-        }
     }
 }

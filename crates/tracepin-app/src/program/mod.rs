@@ -22,6 +22,7 @@ use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
 use tracepin_format::layout::is_in_package;
+pub use tracepin_format::program::{FileGoal, Plan};
 use tracepin_instrument::{Tables, Transpiled, Watch};
 
 use crate::error::Unresolved;
@@ -47,9 +48,6 @@ impl Binding {
         self.recorded_names.extend(declared.map(|function| function.name.clone()));
     }
 }
-
-/// For each page key, then each recorded script key: the files that run in its place.
-pub type Plan = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
 
 #[derive(Debug, Clone)]
 pub struct Program {
@@ -101,13 +99,6 @@ impl ProgramFile {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FileGoal {
-    Script,
-    Module,
-    CommonJs,
-    Json,
 }
 
 impl Program {

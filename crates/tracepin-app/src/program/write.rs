@@ -5,40 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
-use serde::Serialize;
 use tracepin_format::files;
-use tracepin_instrument::{Tables, Watch};
+use tracepin_format::program::{FileDescription, ProgramDescription};
 
-use super::{FileGoal, Plan, Program};
-
-#[derive(Serialize)]
-struct Description<'a> {
-    digest: String,
-    files: Vec<File<'a>>,
-    functions: &'a [Option<String>],
-    variables: &'a [Option<String>],
-    labels: Vec<&'a str>,
-    scripts: &'a Plan,
-    extra: &'a [usize],
-    properties: &'a BTreeMap<String, String>,
-    privates: &'a tracepin_match::PrivateNames,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct File<'a> {
-    name: &'a str,
-    key: Option<&'a str>,
-    goal: FileGoal,
-    source: Utf8PathBuf,
-    code: BTreeMap<&'static str, Utf8PathBuf>,
-    tables: &'a Tables,
-    requests: &'a [usize],
-    lazy: &'a BTreeMap<String, usize>,
-    link_error: Option<&'a str>,
-    first_function: u32,
-    first_variable: u32,
-}
+use super::Program;
 
 impl Program {
     /// `functions` and `variables` hold the recorded id for each entry of this program's catalog.
@@ -52,7 +22,7 @@ impl Program {
         properties: &BTreeMap<String, String>,
     ) -> Result<Utf8PathBuf> {
         let files = (0..self.files.len()).into_par_iter().map(|index| self.write_file(folder, index));
-        let description = serde_json::to_vec(&Description {
+        let description = serde_json::to_vec(&ProgramDescription {
             digest: self.digest(),
             files: files.collect::<Result<_>>()?,
             functions,
@@ -68,22 +38,15 @@ impl Program {
         Ok(path)
     }
 
-    fn write_file(&self, folder: &Utf8Path, index: usize) -> Result<File<'_>> {
+    fn write_file(&self, folder: &Utf8Path, index: usize) -> Result<FileDescription<'_>> {
         let file = &self.files[index];
         let write = |kind: &str, text: &str| {
             let path = folder.join(format!("{index}.{kind}.js"));
             files::write(&path, text).map(|()| path)
         };
-        let code = self.watches.iter().zip(&file.code).map(|(watch, text)| {
-            let kind = match watch {
-                Watch::Host => "host",
-                Watch::Cases => "cases",
-                Watch::Calls => "calls",
-                Watch::Shadow => "shadow",
-            };
-            Ok((kind, write(kind, text)?))
-        });
-        Ok(File {
+        let code =
+            self.watches.iter().zip(&file.code).map(|(&watch, text)| Ok((watch, write(&format!("{watch:?}"), text)?)));
+        Ok(FileDescription {
             name: &file.name,
             key: file.key.as_deref(),
             goal: file.goal,

@@ -111,16 +111,49 @@ pub fn replay(rewrite: &mut Rewrite) {
         rewrite.edits.wrap_innermost(range, format!("/*<{number}{strict}:{head} */"), "");
         if let Some(call) = &function.call {
             let scope = rewrite.scope_at(function.outer, function.text.start);
-            open_body(rewrite, call, &format!("{hooks}.e({number},{scope});"), &mark);
+            let given = all_arguments(rewrite, function, call);
+            open_body(rewrite, call, &format!("{hooks}.e({number},{scope})&&{hooks}.a({given});"), &mark);
         }
     }
 }
 
-/// For state replays, which only note the functions that ran.
+/// All that a call was given, as one or two lists; nothing for an arrow whose parameters take their values apart.
+///
+/// `(a) => …` becomes `(a, ...$$a) => …`, which has the same `length`.
+fn all_arguments(rewrite: &mut Rewrite, function: &Function, call: &Call) -> String {
+    if function.kind != FunctionKind::Arrow {
+        return "arguments".into();
+    }
+    let start = function.text.start;
+    let before_body = &rewrite.source[start as usize..call.body.start as usize];
+    let head = before_body.split("=>").next().unwrap_or_default().trim_end();
+    // A function with a rest parameter may have no directive, and a comment could hold any bracket.
+    if call.names.len() as u32 != call.count || before_body.contains(['/', '\'', '"']) {
+        return String::new();
+    }
+    let end = start + head.len() as u32;
+    match head.strip_suffix(')') {
+        Some(list) => {
+            let comma = if list.trim_end().ends_with(['(', ',']) { "" } else { "," };
+            rewrite.edits.replace(Range::new(end - 1, end), format!("{comma}...$$a)"));
+        }
+        None => {
+            let name = head.rsplit(char::is_whitespace).next().unwrap_or(head);
+            rewrite.edits.replace(Range::new(end - name.len() as u32, end), format!("({name},...$$a)"));
+        }
+    }
+    // A spread would run the app's own iterator of arrays, if it has one.
+    format!("{},$$a", arguments(function, call))
+}
+
+/// For state replays, which only note the functions that ran, and tell which one is handed to the host.
 pub fn entries(rewrite: &mut Rewrite) {
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
     for (number, function) in analysis.functions.iter().enumerate() {
-        function.call.iter().for_each(|call| open_body(rewrite, call, &format!("{hooks}.e({number});"), ""));
+        let mark = end_mark(rewrite, function, number);
+        if let Some(call) = &function.call {
+            open_body(rewrite, call, &format!("{hooks}.e({number});"), &mark);
+        }
     }
 }
 

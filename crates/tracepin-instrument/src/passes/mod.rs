@@ -1,4 +1,23 @@
 //! The rewrites. Each adds edits to the text; where two wrap the same range, the earlier pass is the outer.
+//!
+//! The edits call hooks, on an object that the examples name `T`. Those that stand in every function have one letter:
+//!
+//! | Hook | Pass | Tells the runtime |
+//! |---|---|---|
+//! | `e` | `calls` | A function is entered. It answers whether `c` or `a` is wanted |
+//! | `c`, `x` | `calls` | A call's receiver and arguments, and its exit |
+//! | `w` | `calls` | Both, for a function whose body is wrapped in an inner one |
+//! | `a` | `calls` | The arguments of a function that a case was given |
+//! | `b`, `u` | `branches` | Which way a condition went; that a branch or a loop's body is entered |
+//! | `r`, `n` | `objects` | An object is read or written; the same, some levels deep |
+//! | `v` | `closures` | An outer variable is used |
+//! | `f`, `o`, `k` | `closures` | The scope of a new function, of an object's methods, and of a class |
+//! | `h` | `private` | Asks for the symbol that stands for a hidden name |
+//! | `s`, `q`, `z` | `host` | Looks up a global: as it is, quietly for `typeof`, and in strict code |
+//! | `d` | `host` | The same, dynamically, for `with` |
+//! | `t`, `p` | `host` | Asks for `this` as the app may see it, and for a power |
+//! | `l` | `host` | A script's top-level `let`, `const` and `class` |
+//! | `m`, `i` | `modules` | Asks for a module's imports, and does an `import()` |
 
 pub mod branches;
 pub mod calls;

@@ -27,7 +27,22 @@ impl Marks<'_, '_> {
         self.rewrite.edits.wrap(Range::of(object), format!("{}.write({open}", self.rewrite.hooks), close);
     }
 
+    /// `super.x = 1` writes to `this`. It becomes `super[(T.write(this), "x")] = 1`.
+    fn written_through_super(&mut self, node: &SuperPropExpr) {
+        let mark = format!("{}.write(this)", self.rewrite.hooks);
+        match &node.prop {
+            SuperProp::Ident(name) => {
+                let after_super = Range::new(Range::of(&node.obj).end, Range::of(name).end);
+                self.rewrite.edits.replace(after_super, format!("[({mark},\"{}\")]", name.sym));
+            }
+            SuperProp::Computed(key) => self.rewrite.edits.wrap(Range::of(&*key.expr), format!("({mark},"), ")"),
+        }
+    }
+
     fn target(&mut self, target: &Expr) {
+        if let Expr::SuperProp(property) = target.unwrap_parens() {
+            return self.written_through_super(property);
+        }
         let member = match target.unwrap_parens() {
             Expr::OptChain(chain) => chain.base.as_member(),
             other => other.as_member(),
@@ -49,6 +64,7 @@ impl Visit for Marks<'_, '_> {
     fn visit_simple_assign_target(&mut self, node: &SimpleAssignTarget) {
         match node {
             SimpleAssignTarget::Member(member) => self.written(&member.obj),
+            SimpleAssignTarget::SuperProp(property) => self.written_through_super(property),
             SimpleAssignTarget::Paren(inner) => self.target(&inner.expr),
             _ => {}
         }

@@ -2,11 +2,10 @@
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
-use tracepin_format::protocol::Text;
+use tracepin_format::protocol::mutants::Reached;
+use tracepin_format::protocol::{Job, Text};
 use tracepin_node::Worker;
 use tracepin_replay::execute;
 
@@ -42,24 +41,21 @@ pub struct Reach {
     pub left_out: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Line {
-    test: Slot,
-    message: Option<Text>,
-    steps: u64,
-    reached: Vec<usize>,
-    infected: Vec<usize>,
-}
-
 impl Workers<'_> {
     pub fn reach(&mut self, tapes: &[TapeTests], mutants: usize, lenient: bool) -> Result<Reach> {
         let (fixtures, tolerance) = (self.fixtures, &self.tolerance);
         let work = |worker: &mut Worker, tests: &TapeTests| {
-            let own = json!({ "mutants": mutants, "state": tests.state.is_some(), "lenient": lenient });
+            let job = Job::Reach {
+                tests: tests.files((fixtures, tolerance)),
+                mutants,
+                state: tests.state.is_some(),
+                lenient,
+            };
             // The switches make the code slower than it is in a replay.
             let (mut lines, limit) = (Vec::new(), 5 * execute::tape_limit(fixtures, tests.tape));
-            let on_line = |line: &str| serde_json::from_str::<Line>(line).map(|line| lines.push(line)).map(|()| limit);
-            let ended = worker.run::<IgnoredAny>(&tests.job("reach", (fixtures, tolerance), own), limit, on_line);
+            let on_line =
+                |line: &str| serde_json::from_str::<Reached>(line).map(|line| lines.push(line)).map(|()| limit);
+            let ended = worker.run::<IgnoredAny>(&job, limit, on_line);
             ended.map(|_| lines).map_err(|fault| tests.error(&fault))
         };
         let results = self.pool.map(tapes, |tests| tests.tape.calls, ("reach", self.progress), work);
@@ -72,7 +68,7 @@ impl Workers<'_> {
 }
 
 impl Reach {
-    fn add(&mut self, tape: usize, tests: &TapeTests, line: Line) -> Result<()> {
+    fn add(&mut self, tape: usize, tests: &TapeTests, line: Reached) -> Result<()> {
         let (id, function) = match line.test {
             Slot::Boot => (tests.tape.boot_test(), None),
             Slot::State => (tests.state.clone().unwrap_or_default(), None),

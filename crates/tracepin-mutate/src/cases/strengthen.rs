@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use rustc_hash::FxHashSet;
-use serde_json::json;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::layout::Workspace;
@@ -131,7 +130,7 @@ impl<'a> Search<'a> {
         let (fixtures, tolerance, folder) = (workers.fixtures, &workers.tolerance, workers.folder().to_owned());
         let work = |worker: &mut Worker, &CarvableTape { tests, today, original, functions }: &CarvableTape<'s>| {
             let tape = &fixtures.folder.join(tests.tape.file());
-            let job = json!({ "job": "infections", "program": today, "tape": tape, "mutants": by_function });
+            let job = Job::Infections { program: today, tape, mutants: &by_function };
             let mut wanted: BTreeMap<String, Vec<u64>> = worker.ask(&job, LIMIT).map_err(|f| tests.error(&f))?;
             wanted.retain(|id, _| functions.contains(id.as_str()));
             if wanted.is_empty() {

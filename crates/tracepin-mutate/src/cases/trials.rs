@@ -7,12 +7,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::mutation::{Mutant, MutantVerdict};
-use tracepin_format::protocol::Text;
+use tracepin_format::protocol::mutants::{Trial, TrialLine};
+use tracepin_format::protocol::{Job, Text};
 use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute::{self, CASE_LIMIT};
 
@@ -43,22 +42,6 @@ pub struct Failure {
     pub slot: Slot,
     pub message: String,
     does_not_load: bool,
-}
-
-#[derive(Serialize)]
-struct Trial {
-    mutant: usize,
-    tests: Vec<Slot>,
-}
-
-/// The start of a test, or with a message its failure. Work that is no mutant's starts with an empty one.
-#[derive(Deserialize)]
-struct Line {
-    mutant: Option<usize>,
-    test: Option<Slot>,
-    message: Option<Text>,
-    #[serde(default)]
-    load: bool,
 }
 
 struct Trials<'a> {
@@ -133,10 +116,11 @@ impl Trials<'_> {
         let (tests, mut failures, mut is_new_worker) = (&self.tapes[tape], Vec::new(), false);
         let tape_limit = execute::tape_limit(self.shared.0, tests.tape);
         while !trials.is_empty() {
-            let job = tests.job("trials", self.shared, json!({ "lenient": self.strictness.lenient, "trials": trials }));
+            let job =
+                Job::Trials { tests: tests.files(self.shared), trials: &trials, lenient: self.strictness.lenient };
             let mut running = None;
             let ended = worker.run::<IgnoredAny>(&job, tape_limit, |line| {
-                let Line { mutant, test, message, load } = serde_json::from_str(line)?;
+                let TrialLine { mutant, test, message, load } = serde_json::from_str(line)?;
                 running = mutant.zip(test);
                 if let Some(Text(message)) = message {
                     let failure = |(mutant, slot)| Failure { mutant, tape, slot, message, does_not_load: load };

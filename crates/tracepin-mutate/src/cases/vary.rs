@@ -6,9 +6,8 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use rustc_hash::FxHashSet;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tracepin_format::fixture::Opaque;
+use tracepin_format::protocol::Job;
+use tracepin_format::protocol::mutants::{Base, Caught, SearchLeft};
 use tracepin_node::{Fault, Worker};
 use tracepin_replay::execute;
 
@@ -24,36 +23,6 @@ const STEPS: (u64, u64) = (10_000_000, 50_000_000);
 /// The same in CPU time, for code whose work is in built-ins or in its state.
 const SECONDS: f64 = 90.0;
 
-/// A recorded call whose text may be varied.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Base {
-    function: String,
-    ordinal: u64,
-    position: usize,
-    one_line: bool,
-    given: Opaque,
-    /// Equal for calls that differ only in their text.
-    key: String,
-    /// Its place among the sources.
-    #[serde(skip)]
-    source: usize,
-}
-
-#[derive(Deserialize)]
-struct Line {
-    text: Option<String>,
-    #[serde(default)]
-    caught: Vec<usize>,
-}
-
-/// What a search passes on from one base to the next.
-#[derive(Deserialize)]
-struct Left {
-    texts: Vec<String>,
-    seconds: f64,
-}
-
 impl Workers<'_> {
     /// For each source with variations that catch some of these mutants, a file of them as carved cases.
     pub fn vary<'s>(
@@ -65,24 +34,25 @@ impl Workers<'_> {
         let bases = self.bases(sources)?;
         let mut by_source = BTreeMap::<usize, Vec<_>>::new();
         for (base, texts) in self.search(sources, &bases, mutants, warnings) {
-            by_source.entry(bases[base].source).or_default().push((&bases[base], texts));
+            let (source, base) = &bases[base];
+            by_source.entry(*source).or_default().push((base, texts));
         }
         let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
         let work = |worker: &mut Worker, (source, variations): &(usize, Vec<_>)| {
             let tests = sources[*source].of_original(folder.join(format!("variations-{source}.jsonl")));
-            let job = tests.job("expectations", shared, json!({ "variations": variations }));
+            let job = Job::Expectations { tests: tests.files(shared), variations };
             worker.ask::<IgnoredAny>(&job, LIMIT).map_err(|fault| tests.error(&fault))?;
             Ok((sources[*source].tests, tests.file))
         };
         self.pool.map(&Vec::from_iter(by_source), |_| 0, ("carve", self.progress), work).into_iter().collect()
     }
 
-    /// One of each kind, and of as many functions as possible.
-    fn bases(&mut self, sources: &[CarvableTape]) -> Result<Vec<Base>> {
+    /// One of each kind, and of as many functions as possible, each with its place among the sources.
+    fn bases(&mut self, sources: &[CarvableTape]) -> Result<Vec<(usize, Base)>> {
         let (shared, folder) = ((self.fixtures, &self.tolerance), self.folder().to_owned());
         let work = |worker: &mut Worker, source: &CarvableTape| {
             let tests = source.of_original(folder.join(format!("{}.bases.jsonl", source.tests.tape.name)));
-            let job = tests.job("bases", shared, json!({ "functions": source.functions }));
+            let job = Job::Bases { tests: tests.files(shared), functions: source.functions.iter().copied().collect() };
             worker.ask::<Vec<Base>>(&job, LIMIT).map_err(|fault| tests.error(&fault))
         };
         let found = self.pool.map(sources, |source| source.tests.tape.calls, ("carve", self.progress), work);
@@ -90,7 +60,7 @@ impl Workers<'_> {
         for (source, found) in found.into_iter().enumerate() {
             for base in found?.into_iter().filter(|base| keys.insert(base.key.clone())) {
                 let rank = *counts.entry(base.function.clone()).and_modify(|count| *count += 1).or_insert(0);
-                bases.push((rank, Base { source, ..base }));
+                bases.push((rank, (source, base)));
             }
         }
         bases.sort_by_key(|(rank, _)| *rank);
@@ -101,7 +71,7 @@ impl Workers<'_> {
     fn search(
         &mut self,
         sources: &[CarvableTape],
-        bases: &[Base],
+        bases: &[(usize, Base)],
         mutants: &[usize],
         warnings: &mut Vec<String>,
     ) -> BTreeMap<usize, Vec<String>> {
@@ -110,19 +80,17 @@ impl Workers<'_> {
             let mut open: Vec<usize> = mutants.iter().copied().skip(first).step_by(SEARCHES).collect();
             let steps = (STEPS_A_MUTANT * open.len() as u64).clamp(STEPS.0, STEPS.1) / bases.len().max(1) as u64;
             let (mut left, mut found, mut cuts) =
-                (Left { texts: Vec::new(), seconds: SECONDS }, Vec::new(), Vec::new());
-            for (index, base) in bases.iter().enumerate() {
+                (SearchLeft { texts: Vec::new(), seconds: SECONDS }, Vec::new(), Vec::new());
+            for (index, (source, base)) in bases.iter().enumerate() {
                 if open.is_empty() || left.seconds <= 0.0 {
                     break;
                 }
-                let (tests, seed) = (sources[base.source].tests, 1 + first + SEARCHES * index);
-                let own = json!({
-                    "base": base, "mutants": open, "seed": seed, "steps": steps,
-                    "texts": left.texts, "seconds": left.seconds,
-                });
+                let (tests, seed) = (sources[*source].tests, 1 + first + SEARCHES * index);
+                let job =
+                    Job::Vary { tests: tests.files(shared), base, mutants: open.clone(), seed, steps, left: &left };
                 let limit = execute::tape_limit(shared.0, tests.tape);
-                let ended = worker.run(&tests.job("vary", shared, own), limit, |line| {
-                    let Line { text, caught } = serde_json::from_str(line)?;
+                let ended = worker.run(&job, limit, |line| {
+                    let Caught { text, caught } = serde_json::from_str(line)?;
                     open.retain(|mutant| !caught.contains(mutant));
                     found.extend(text.map(|text| (index, text)));
                     Ok(limit)

@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use tracepin_format::config::{Config, Tolerance};
 use tracepin_format::fixture::{Fixtures, Tape};
 use tracepin_format::layout::Workspace;
+pub use tracepin_format::protocol::mutants::Slot;
+use tracepin_format::protocol::mutants::TapeFiles;
 use tracepin_node::{Fault, Pool, Progress};
 
 /// CPU time for one run of one tape.
@@ -48,32 +48,6 @@ pub struct CarvableTape<'a> {
     pub functions: &'a FxHashSet<&'a str>,
 }
 
-/// How a worker names one of a tape's tests.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Slot {
-    Boot,
-    State,
-    /// By its line.
-    #[serde(untagged)]
-    Case(usize),
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TapeJob<'a, T> {
-    job: &'static str,
-    program: &'a Utf8Path,
-    tape: Utf8PathBuf,
-    boot: Utf8PathBuf,
-    cases: &'a Utf8Path,
-    tolerance: &'a Tolerance,
-    boot_accepted: Option<&'a RawValue>,
-    accepted: Option<&'a RawValue>,
-    #[serde(flatten)]
-    own: T,
-}
-
 impl<'a> Workers<'a> {
     pub fn start(workspace: &Workspace, fixtures: &'a Fixtures, progress: Progress<'a>) -> Result<Self> {
         Ok(Self { pool: Pool::start(usize::MAX)?, fixtures, tolerance: Config::load(workspace)?.tolerance, progress })
@@ -85,16 +59,9 @@ impl<'a> Workers<'a> {
 }
 
 impl TapeTests<'_> {
-    /// `own` holds the fields that only this job has.
-    pub fn job<'a, T>(
-        &'a self,
-        job: &'static str,
-        (fixtures, tolerance): (&'a Fixtures, &'a Tolerance),
-        own: T,
-    ) -> TapeJob<'a, T> {
+    pub fn files<'a>(&'a self, (fixtures, tolerance): (&'a Fixtures, &'a Tolerance)) -> TapeFiles<'a> {
         let accepted = |id: &String| fixtures.accepted.get(id).map(|accepted| &*accepted.expect);
-        TapeJob {
-            job,
+        TapeFiles {
             program: &self.program,
             tape: fixtures.folder.join(self.tape.file()),
             boot: fixtures.folder.join(self.tape.boot_file()),
@@ -102,7 +69,6 @@ impl TapeTests<'_> {
             tolerance,
             boot_accepted: accepted(&self.tape.boot_id()),
             accepted: self.state.as_ref().and_then(accepted),
-            own,
         }
     }
 

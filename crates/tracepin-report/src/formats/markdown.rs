@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use tracepin_format::finding;
 use tracepin_format::report::Report;
 use tracepin_format::text::{count, escape, list};
 
@@ -47,6 +48,9 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
     }
     if !report.edited_pages.is_empty() {
         writeln!(out, "\nThe markup of {} {EDITED_PAGE}.", code(&list(report.edited_pages.iter())))?;
+    }
+    if let Some(line) = finding::describe(&report.leniencies) {
+        writeln!(out, "\n{line}")?;
     }
     for (rule, hits) in report.tolerated.iter().take(SHOWN) {
         writeln!(out, "\nThe tolerance {} let {} pass.", code(rule), count(*hits as usize, "difference"))?;

@@ -14,8 +14,6 @@ use std::collections::{BTreeMap, VecDeque};
 use anyhow::Result;
 use judge::{Judged, Link};
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use shapes::Shape;
-pub use slice::Slice;
 use slots::Slots;
 use tracepin_app::program::{FileGoal, Program};
 use tracepin_format::catalog::FunctionKind;

@@ -1,8 +1,6 @@
 //! What kind of input suits each parameter, going by how the function uses it. A wrong guess only wastes a try.
 
-use std::collections::BTreeMap;
-
-use serde::Serialize;
+use tracepin_format::protocol::tables::Shape;
 
 use super::slots::Target;
 use super::{Analysis, Unit};
@@ -16,32 +14,14 @@ const OF_TEXT: &str = "charAt charCodeAt codePointAt startsWith endsWith substri
     toLowerCase toUpperCase padStart padEnd repeat normalize replace replaceAll search split match";
 const OF_SEQUENCES: &str = "length slice indexOf lastIndexOf includes concat at";
 
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Shape {
-    number: bool,
-    text: bool,
-    truth: bool,
-    list: bool,
-    /// A list or a string.
-    sequence: bool,
-    date: bool,
-    optional: bool,
-    /// How many elements it reads by their position.
-    size: u32,
-    items: Option<Box<Shape>>,
-    fields: BTreeMap<String, Shape>,
-}
-
-impl Shape {
-    fn at(&mut self, keys: &[Key]) -> &mut Self {
-        keys.iter().fold(self, |shape, key| match key {
-            Key::Name(name) => shape.fields.entry(name.to_string()).or_default(),
-            Key::Index(_) | Key::Computed => {
-                shape.size = shape.size.max(if let Key::Index(index @ ..32) = key { index + 1 } else { 0 });
-                shape.items.get_or_insert_default()
-            }
-        })
-    }
+fn shape_at<'a>(whole: &'a mut Shape, keys: &[Key]) -> &'a mut Shape {
+    keys.iter().fold(whole, |shape, key| match key {
+        Key::Name(name) => shape.fields.entry(name.to_string()).or_default(),
+        Key::Index(_) | Key::Computed => {
+            shape.size = shape.size.max(if let Key::Index(index @ ..32) = key { index + 1 } else { 0 });
+            shape.items.get_or_insert_default()
+        }
+    })
 }
 
 impl Analysis<'_> {
@@ -68,7 +48,7 @@ impl Analysis<'_> {
             let Some(mut keys) = self.keys_from(unit.file, &argument, &mention.path, 0) else { continue };
             let is_call = matches!(mention.usage, Usage::Call { .. });
             let method = keys.pop_if(|key| is_call || key.name() == Some("length"));
-            let shape = whole.at(&keys);
+            let shape = shape_at(whole, &keys);
             match (method.as_ref().and_then(Key::name), &mention.hint) {
                 (Some(name), _) if is_among(OF_TEXT, name) => shape.text = true,
                 (Some(name), _) if is_among(OF_SEQUENCES, name) => shape.sequence = true,

@@ -11,26 +11,14 @@
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use tracepin_format::protocol::tables::Slice;
 
 use super::judge::Link;
-use super::{Analysis, Shape, Unit};
+use super::{Analysis, Unit};
 use crate::facts::{Mark, Probe};
 
 const MOST_WORDS: usize = 60;
 const LONGEST_WORD: usize = 200;
-
-#[derive(Debug, Serialize)]
-pub struct Slice {
-    /// The body of a function of `$$`, the probes, that returns the subject.
-    pub code: String,
-    /// What its text tells of each parameter.
-    pub shapes: Vec<Shape>,
-    /// The source of the strings and patterns in it.
-    pub words: Vec<String>,
-    /// A trace has only those arguments of an arrow function that are plain names.
-    pub arrow: bool,
-}
 
 impl Analysis<'_> {
     /// None unless the function is pure.

@@ -1,6 +1,7 @@
 //! A shadow run's report as the terminal shows it: root causes first, then what was not compared.
 
 use console::style;
+use tracepin_format::finding;
 use tracepin_format::layout::REPLAY_TESTS;
 use tracepin_format::report::Verdict;
 use tracepin_format::shadow_report::{Counts, Finding, Function, Report, SHADOW_REPORT};
@@ -42,6 +43,9 @@ pub fn report(report: &Report, keeps: bool) {
     }
     print_noise(report);
     print_slow(report);
+    if let Some(line) = finding::describe(&report.leniencies) {
+        eprintln!("{line}");
+    }
     for (rule, hits) in &report.tolerated {
         eprintln!("The tolerance {} let {} pass.", escape(rule), count(*hits as usize, "difference"));
     }

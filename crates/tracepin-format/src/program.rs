@@ -1,0 +1,111 @@
+//! The original or the candidate, as a worker reads it.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// For each page key, then each recorded script key: the files that run in its place. The page `*` is every page.
+pub type Plan = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ProgramDescription<'a> {
+    /// Changes with any source.
+    pub digest: String,
+    pub files: Vec<FileDescription<'a>>,
+    /// For each entry of the program's catalog, the recorded id that it matches.
+    pub functions: &'a [Option<String>],
+    pub variables: &'a [Option<String>],
+    /// Each function's own id, for messages.
+    pub labels: Vec<&'a str>,
+    pub scripts: &'a Plan,
+    /// Files that a test names and no page loads. They run after the boot.
+    pub extra: &'a [usize],
+    /// Renamed properties, as `{recorded: today}`.
+    pub properties: &'a BTreeMap<String, String>,
+    /// For the catalog index of a class, its renamed private names, as `{today: recorded}`.
+    pub privates: &'a BTreeMap<u32, BTreeMap<String, String>>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FileDescription<'a> {
+    /// For messages.
+    pub name: &'a str,
+    /// The key of its URL.
+    pub key: Option<&'a str>,
+    pub goal: FileGoal,
+    /// The path of the text that the user wrote.
+    #[schemars(with = "String")]
+    pub source: Utf8PathBuf,
+    /// The path of each hooked text that was built.
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub code: BTreeMap<Watch, Utf8PathBuf>,
+    pub tables: &'a Tables,
+    /// The file of each static import.
+    pub requests: &'a [usize],
+    /// The file of each specifier of `import()` and `require()`.
+    pub lazy: &'a BTreeMap<String, usize>,
+    /// It imports a name that is not exported.
+    pub link_error: Option<&'a str>,
+    pub first_function: u32,
+    pub first_variable: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum FileGoal {
+    Script,
+    Module,
+    CommonJs,
+    Json,
+}
+
+/// How closely a run is watched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Watch {
+    /// Only the membrane and which functions run: for state replays.
+    Host,
+    /// Objects, variables and steps too: for running cases.
+    Cases,
+    /// Each call's inputs and end too: for carving.
+    Calls,
+    /// Writes and call sites too: for shadow runs.
+    Shadow,
+}
+
+/// What the runtime needs to know of a file beside its code. Numbers are the file's own, from 0.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Tables {
+    /// For each function: the byte offsets of its text, and the tracked scope around it.
+    pub functions: Vec<(u32, u32, usize)>,
+    /// For each function: the offsets of its body. A class's is its constructor's, if it has one.
+    #[serde(skip)]
+    pub bodies: Vec<Option<(u32, u32)>>,
+    /// The functions whose closures hold state that the hooks cannot read.
+    #[serde(skip)]
+    pub sealed: Vec<u32>,
+    /// For each async function or generator: which it is.
+    pub kinds: BTreeMap<usize, Resumable>,
+    /// For each variable: its name and scope, which is -1 for the global object and -2 for an import.
+    pub variables: Vec<(String, i64)>,
+    /// The variables at module scope.
+    pub module_variables: Vec<u32>,
+    /// Each variable that is declared as a function, with that function.
+    pub declarations: Vec<(u32, usize)>,
+    /// For each branch: its function, or -1 at the top level.
+    pub branches: Vec<i64>,
+    /// The requests of `export *`.
+    pub stars: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Resumable {
+    Async,
+    Generator,
+    AsyncGenerator,
+}
