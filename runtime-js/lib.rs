@@ -32,9 +32,9 @@ pub fn script(name: &str) -> &'static str {
     bundled.unwrap_or_else(|| panic!("runtime-js has no entries/{name}.js"))
 }
 
-/// A classic script that records a page, a frame or a worker. `settings` is JSON.
-pub fn recorder(settings: &str) -> String {
-    format!("const $$tp = ({}.recordPage)({settings});\n", script("recorder"))
+/// A classic script that records a page, a frame or a worker.
+pub fn recorder() -> String {
+    format!("const $$tp = {}.recordPage();\n", script("recorder"))
 }
 
 /// An expression for the function that records a file that `tracepin instrument` wrote.

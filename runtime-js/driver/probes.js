@@ -5,10 +5,11 @@ import { coverOf, find, isVisible } from './find.js';
 
 /**
  * Where the element is, once a step may act on it; until then, what is in the way.
- * @typedef {{ x: number, y: number } | { saw: string, help: string }} Readiness
+ * @typedef {{ x: number, y: number, moved?: boolean } | { saw: string, help: string }} Readiness
  */
 
 const DONE = { x: 0, y: 0 };
+const MOST_RESIZE_FRAMES = 60;
 const MISSING = { saw: 'no element matches', help: 'check the selector, and the steps before this one' };
 
 /**
@@ -30,6 +31,7 @@ export function aim(selector, mustTakeClick) {
   if (!element) return MISSING;
   if (!isVisible(element)) return hidden(element);
   if (mustTakeClick && element.matches(':disabled')) return disabled(element);
+  const before = centreOf(element);
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   if (mustTakeClick && coverOf(element)) {
     // The nearest edge may be under a sticky header.
@@ -38,6 +40,12 @@ export function aim(selector, mustTakeClick) {
     const help = 'add a step that closes what covers it, or give this one "force": true';
     if (cover) return { saw: `${tagOf(element)} is covered by ${tagOf(cover)}`, help };
   }
+  const point = centreOf(element);
+  return { ...point, moved: point.x !== before.x || point.y !== before.y };
+}
+
+/** @param {Element} element */
+function centreOf(element) {
   const box = element.getBoundingClientRect();
   const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   for (let frame = frameOf(element); frame; frame = frameOf(frame)) {
@@ -65,8 +73,10 @@ export function focusAll(selector) {
 }
 
 /** @param {string} selector */
-export function isSelect(selector) {
-  return find(selector)?.localName === 'select';
+export function fieldKind(selector) {
+  const field = /** @type {HTMLInputElement | null} */ (find(selector));
+  if (field?.localName === 'select') return 'select';
+  return field?.type === 'password' || /password|one-time-code/.test(field?.autocomplete ?? '') ? 'password' : 'text';
 }
 
 /**
@@ -108,6 +118,22 @@ export async function scroll(selector, by) {
 /** @param {number} count */
 export async function frames(count) {
   for (let left = count; left > 0; left--) await new Promise((resolve) => requestAnimationFrame(resolve));
+}
+
+/**
+ * Ends when the page has heard of its new size.
+ * @param {number} width
+ * @param {number} height
+ */
+export async function resized(width, height) {
+  for (let left = MOST_RESIZE_FRAMES; left > 0 && (innerWidth !== width || innerHeight !== height); left--)
+    await frames(1);
+  await frames(1);
+}
+
+export function machine() {
+  const { timeZone, locale } = new Intl.DateTimeFormat().resolvedOptions();
+  return [timeZone, locale];
 }
 
 export function address() {

@@ -80,9 +80,17 @@ export function boxesOf(selector) {
   });
 }
 
+/** @type {(Animation | undefined)[]} */
+let caretCovers = [];
+
 /** The caret blinks by the real clock. An animation hides it without a change to the markup. */
 export function hideCaret() {
-  for (const root of allRoots()) root.activeElement?.animate({ caretColor: ['#0000', '#0000'] }, { fill: 'both' });
+  const unseen = { caretColor: ['#0000', '#0000'] };
+  caretCovers = allRoots().map((root) => root.activeElement?.animate(unseen, { fill: 'both' }));
+}
+
+export function showCaret() {
+  for (const cover of caretCovers) cover?.cancel();
 }
 
 /** @param {string[]} masks */

@@ -6,13 +6,13 @@ const ANSWER_MS = 250;
 
 /**
  * @param {any} global
+ * @param {(then: () => void, milliseconds: number) => void} wait
  * @param {() => void} flush Sends what this realm holds.
  * @returns {{join: () => void, send: (text: string) => void, flushAll: () => Promise<void>}}
  */
-export function openChannel(global, flush) {
+export function openChannel(global, wait, flush) {
   const binding = global[BINDING];
   delete global[BINDING];
-  const wait = global.setTimeout.bind(global);
   const { Promise: NativePromise, BroadcastChannel: NativeChannel } = global;
   const isTop = binding !== undefined && global.top === global;
   /** @type {((message: object) => void) | undefined} */

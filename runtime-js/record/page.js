@@ -20,14 +20,13 @@ const FLUSH_MS = 100;
 const FUNCTION_NUMBERS = 1 << 20;
 
 /**
- * @param {{secrets?: string[], secretPatterns?: string[]}} settings
  * @returns {any} The hooks that rewritten scripts call, and `evaluate` and `flush` for the driver.
  */
-export function recordPage(settings) {
+export function recordPage() {
   const global = /** @type {any} */ (globalThis);
   const realm = openRealm(global, natives());
   realm.natives.queueMicrotask = global.queueMicrotask.bind(global);
-  const secrets = new Secrets(settings);
+  const secrets = new Secrets();
   const { log, flushAll, start } = openLog(global, secrets);
   const port = new PagePort(realm, log);
   const { membrane, incoming } = port;
@@ -90,7 +89,10 @@ export function recordPage(settings) {
 
 /** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (globals: string) => void}} */
 function openLog(global, secrets) {
-  const wait = global.setTimeout.bind(global);
+  // Where the page is held still, its timers and its chance are the app's alone.
+  const still = global[Symbol.for('tracepin.still')];
+  const wait = still?.realTimeout ?? global.setTimeout.bind(global);
+  const id = (still?.realRandom ?? Math.random)().toString(36).slice(2);
   const listen = global.addEventListener.bind(global);
   const soon = global.queueMicrotask.bind(global);
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
@@ -98,18 +100,15 @@ function openLog(global, secrets) {
   let started = false;
   let leaving = false;
 
-  const channel = openChannel(global, () => log.flush());
+  const channel = openChannel(global, wait, () => log.flush());
   /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
   const send = (text) => {
     held += text;
     if (!started) return;
-    const batch = secrets.scrub(held);
+    channel.send(secrets.news(held) + held);
     held = '';
-    channel.send(secrets.news() + batch);
   };
-  const log = new Log(`${Math.random().toString(36).slice(2)}`, send, (flush) =>
-    leaving ? soon(flush) : wait(flush, FLUSH_MS),
-  );
+  const log = new Log(id, send, (flush) => (leaving ? soon(flush) : wait(flush, FLUSH_MS)));
   if (global.document) {
     // The binding is gone by `pagehide`.
     addEventListener('beforeunload', () => {
@@ -123,7 +122,9 @@ function openLog(global, secrets) {
   const start = (globals) => {
     if (started) return;
     started = true;
-    channel.join();
+    // The driver asks each realm that it holds by itself.
+    if (still) still.follow(id, log);
+    else channel.join();
     // Only now: a pop-up keeps the window, and so the recorder, of its first blank document.
     const { pathname, origin } = global.location;
     let page = pathname;

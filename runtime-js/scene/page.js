@@ -1,74 +1,112 @@
-// Runs before a page's own scripts, so that a state looks the same each time that it is reached.
+// Runs before the app's own scripts, in each window and worker, so that a state goes the same way in every run.
 
-import { exposedBy } from '../value/exposed.js';
-import { takeOverChance } from './chance.js';
-import { Clock } from './clock.js';
+import { defineProperty, imul, stringify } from '../value/builtins.js';
+import { bothTexts, exactText } from './snapshot.js';
+import { awaitWork } from './still/awaited.js';
+import { takeOverChance } from './still/chance.js';
+import { takeOverChannels } from './still/channels.js';
+import { tell } from './still/driver.js';
+import { tellOfEffects } from './still/effects.js';
+import { Realm } from './still/realm.js';
+import { global, hideReplacements } from './still/replace.js';
+import { takeOverTime } from './still/time.js';
+import { watchWindow } from './still/watch.js';
+import { keepDrawings } from './still/webgl.js';
+import { realTimeout } from './still/work.js';
 import { watchThree } from './three.js';
-import { takeOverTime } from './time.js';
 
-/** Where the driver, and the page's frames, find what `holdStill` returns. */
+/** Where the driver, the recorder and the page's frames find what `holdStill` offers. */
 const STILL = Symbol.for('tracepin.still');
 
-/** @param {{ date: string, realTime: boolean }} settings */
-export function holdStill({ date, realTime }) {
-  // A frame keeps its window when its first, blank document is replaced.
-  if (STILL in window) return;
-  const [reseed, epoch] = [takeOverChance(), Date.parse(date)];
-  if (window !== top) {
-    // No driver reaches a frame of another origin, so it keeps the real clock.
-    const clock = Object.getPrototypeOf(top) && Reflect.get(/** @type {Window} */ (top), STILL)?.clock;
-    if (clock && !realTime) takeOverTime(clock);
-    return void Object.defineProperty(window, STILL, {});
-  }
-  const clock = new Clock(epoch);
-  if (!realTime) takeOverTime(clock);
-  let frames = 0;
-  const three = watchThree(() => frames);
+/**
+ * @typedef {object} Settings
+ * @property {string} date
+ * @property {[number, number] | null} seed
+ * @property {boolean} realTime Holds chance alone.
+ * @property {boolean} isRecorded
+ * @property {{isLive: boolean, relayed: [string, string] | null} | null} network Null leaves sockets alone.
+ */
+
+/** @param {Settings} settings */
+export function holdStill(settings) {
+  // A frame or a pop-up keeps its window when its first, blank document is replaced.
+  if (STILL in global) return global[STILL].adopt();
+  const realRandom = Math.random;
+  const epoch = Date.parse(settings.date);
+  const shared = realmOfParent();
+  const realm = shared ?? new Realm();
+  const { clock } = realm;
+  const reseed = takeOverChance(settings.seed);
+  const adoptDocument = settings.realTime ? () => {} : takeOver(realm, settings);
+  hideReplacements();
+  if (shared && settings.seed) reseed(imul(++realm.joined, 0x9e3779b1) ^ (clock.origin + clock.now));
+  const address = hashOf(global.location.protocol === 'blob:' ? global.name : global.location.pathname + global.name);
+  // To the recorder, the hook that Three.js looks for would be a part of the browser.
+  const readThree = shared || settings.isRecorded || !global.document ? undefined : watchThree(() => clock.frame);
+
   const still = {
-    clock,
-    three,
-    rest: () => clock.rest(),
-    advance() {
-      frames++;
-      return realTime ? undefined : clock.advance();
+    realm,
+    realTimeout,
+    realRandom,
+    three: () => readThree && stringify(readThree()),
+    adopt() {
+      adoptDocument();
+      if (!shared) tell({ type: 'started', url: global.location.href });
     },
-    /**
-     * A document that loads later in a state must repeat neither the times nor the random ids of an earlier one.
-     * @param {number} elapsed
-     * @param {number} step
-     */
+    /** @type {(load: string, log: import('./still/realm.js').Log) => void} Called by the recorder. */
+    follow: (load, log) => void realm.logs.set(load, { log, mayVanish: !!shared || global.top !== global }),
+    /** @type {(elapsed: number, step: number) => void} A later document repeats neither the times nor the ids of an earlier one. */
     startAt(elapsed, step) {
+      if (shared) return;
       clock.origin = epoch + elapsed;
-      reseed(step);
+      reseed(settings.seed ? imul(step + 1, 0x85ebca6b) ^ address : step);
     },
-    /** @param {unknown} value */
-    snapshot: async (value) => ({ plain: await value, exact: exactly(await value) }),
+    /** @param {string} type */
+    awaitInput: (type) => void (realm.drawing.awaitedInput = type),
+    /** @type {(value: unknown) => Promise<object>} */
+    snapshot: async (value) => bothTexts(await value),
+    /** @type {(value: {then?: unknown} | null) => object | null} Uses no promise, so it can be shown to change nothing. */
+    snapshotAtOnce: (value) => (typeof value?.then === 'function' ? null : bothTexts(value)),
     /** @param {string} url */
     async inspect(url) {
-      const module = await clock.awaits(import(url));
+      const module = await realm.work.promise(import(url), false);
       const inspect = module.default ?? module.inspect;
       if (typeof inspect !== 'function') throw new Error('the module has no function as its default export');
       const value = await inspect();
       if (value === undefined) throw new Error('its function returned nothing; return null for a state it skips');
-      return exactly(value);
+      return exactText(value);
     },
   };
-  Object.defineProperty(window, STILL, { value: still });
+  defineProperty(global, STILL, { value: still });
+  return shared ? undefined : tell({ type: 'started', url: global.location.href });
 }
 
-/** @type {(value: unknown) => unknown} As JSON, in which the values that `JSON.stringify` loses or confuses stay apart. */
-function exactly(value) {
-  /** @type {(key: string, item: unknown) => unknown} */
-  const replace = (_key, item) => {
-    if (item instanceof Map) return { '(Map)': [...item] };
-    if (item instanceof Set) return { '(Set)': [...item] };
-    if (item instanceof Element) return item.outerHTML;
-    if (typeof item === 'bigint') return `(${item}n)`;
-    const isLost = typeof item === 'number' ? !Number.isFinite(item) || Object.is(item, -0) : item === undefined;
-    if (isLost || item instanceof RegExp || item instanceof Error) return `(${item === 0 ? '-0' : item})`;
-    if (typeof item === 'function') return '(function)';
-    const exposed = Object(item) !== item || Array.isArray(item) || ArrayBuffer.isView(item) ? [] : exposedBy(item);
-    return exposed.length > 0 ? { .../** @type {object} */ (item), ...Object.fromEntries(exposed) } : item;
-  };
-  return JSON.parse(JSON.stringify(value, replace) ?? 'null');
+/** @type {(realm: Realm, settings: Settings) => () => void} Returns what takes in the window's next document. */
+function takeOver(realm, { network }) {
+  const { clock, work, drawing, channels } = realm;
+  takeOverTime(clock);
+  if (network) takeOverChannels(channels, work, network);
+  // Before the functions that it uses for itself are replaced.
+  if (global.document) tellOfEffects(clock, work);
+  awaitWork(work, () => (realm.wroteDatabase = true));
+  if (!global.document) return () => {};
+  if (network) keepDrawings(clock);
+  return watchWindow(drawing, (isLasting) => {
+    realm.editedStyles = true;
+    realm.holdsStyles ||= isLasting;
+  });
+}
+
+/** @returns {Realm | undefined} */
+function realmOfParent() {
+  const { parent } = global;
+  // A window of another origin has no prototype.
+  return parent && parent !== global && Object.getPrototypeOf(parent) ? parent[STILL]?.realm : undefined;
+}
+
+/** @param {string} text */
+function hashOf(text) {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash;
 }

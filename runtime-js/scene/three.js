@@ -35,6 +35,8 @@ export function watchThree(frame) {
   Object.defineProperty(window, '__THREE_DEVTOOLS__', { value: extension, configurable: true, writable: true });
 
   return () => {
+    // The app may have broken the built-ins that the rest needs.
+    if (made.length === 0 && drawn.length === 0 && !('THREE' in window || '__THREE__' in window)) return undefined;
     const cameras = new Map(drawn.flatMap((last) => [...last.cameras]));
     const candidates = cameras.size > 0 ? [...cameras.keys()] : made.length > 0 ? made : globalScenes();
     const scenes = candidates.filter((scene) => cameras.has(scene) || scene.children.length > 0);
@@ -46,7 +48,6 @@ export function watchThree(frame) {
 
 /** For a release that announces nothing: the scenes in global variables, or in their properties. No getter runs. */
 function globalScenes() {
-  if (!('THREE' in window || '__THREE__' in window)) return [];
   /** @type {(holder: object) => any[]} */
   const held = (holder) =>
     Object.keys(holder)

@@ -114,12 +114,11 @@ fn time_and_chance_are_the_same_in_each_visit() {
 #[test]
 fn what_varies_is_refused_until_it_is_masked() {
     let body = "<div id=advert style='width: 300px; height: 40px'></div><h1>Shop</h1>";
-    let bundle = "new Worker('worker.js').onmessage = ({ data }) => (advert.textContent = window.token = data);";
+    let bundle = "advert.textContent = window.token = URL.createObjectURL(new Blob()).slice(-8);";
     let state = json!({ "id": "a", "steps": [{ "waitUntil": "window.token" }], "snapshot": "({ token })" });
     let workspace = Workspace::app(body, bundle).states(json!([state]));
-    workspace.write("public/worker.js", "postMessage(Math.random())");
     workspace.write(CONFIG, "[scenes]\nsettle_ms = 0");
-    workspace.run(&["stub-states", "--baseline"]).exits(1).says("two visits differ").says("snapshot.token: first 0.");
+    workspace.run(&["stub-states", "--baseline"]).exits(1).says("two visits differ").says("snapshot.token: first \"");
     assert_eq!((workspace.files("tests"), workspace.files("parity")), (vec![], vec![]));
 
     let masks = "[tolerance]\nmasks = [{ key = 'token' }]\n[scenes]\nsettle_ms = 0\nmasks = [{ selector = '#advert' }]";

@@ -1,24 +1,25 @@
-//! Opens the app in Chrome, and walks its states: plain, recorded or held still.
+//! Opens the app in Chrome, and walks its states: plain or recorded, in real time or held still, live or sealed.
 //!
 //! This crate alone knows the browser's protocol. It knows nothing of fixtures or tests.
 
 pub mod chrome;
-pub mod folder;
+mod ending;
 mod json;
-pub mod login;
+mod listener;
+pub mod network;
 pub mod rewrite;
+pub mod scene;
 pub mod secrets;
 pub mod session;
 pub mod sink;
 mod steps;
+mod still;
+mod tab;
+pub mod tour;
 mod view;
 pub mod visit;
 
+pub use ending::Ending;
 pub use json::parse_json;
-pub use session::{Launch, without_login};
+pub use session::{Launch, jobs_or_default, without_login};
 pub use view::{View, Views, Wanted, view};
-
-/// How many visits run at once. Each spends much of its time waiting, so one core takes two.
-pub fn default_jobs() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 8)
-}

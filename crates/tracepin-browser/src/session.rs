@@ -1,6 +1,7 @@
-//! One run of a command: the app's server, Chrome, and the lock that keeps other runs out.
+//! One run of a command: the app's files or its server, Chrome, and the lock that keeps other runs out.
 
 use std::fs::File;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,18 +9,21 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use tracepin_app::bundles::{self, Bundles};
 use tracepin_app::site::{self, Address, Server};
+use tracepin_app::text::decode;
 use tracepin_format::config::{App, Config, Mode};
-use tracepin_format::layout::{CONFIG, TRACES, Workspace};
+use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace};
+use tracepin_format::login::Login;
+use tracepin_format::seal::Original;
 use tracepin_format::states::{State, States};
 use tracepin_format::trace::Header;
 use tracepin_format::version::TRACE;
+use tracepin_instrument::html;
 use url::Url;
 
-use crate::chrome::{self, Browser, Display};
-use crate::folder::FolderServer;
-use crate::login::Login;
-use crate::rewrite::Rewriter;
-use crate::secrets::Secrets;
+use crate::chrome::{self, APP_HOST, Browser, Display};
+use crate::network::{Serving, Site};
+use crate::rewrite::{Located, Rewriter, Role};
+use crate::secrets::{Patterns, Secrets, variables_of};
 
 /// The flags that decide how the app is opened. Those that are unset come from the workspace.
 #[derive(Debug, Clone, Default)]
@@ -34,31 +38,67 @@ pub struct Launch {
     pub is_plain: bool,
 }
 
+/// What the visits of a session will do.
+pub struct Needs<'a> {
+    /// The states whose steps will run against the real servers, and whose secrets must therefore be known.
+    pub live: Vec<&'a State>,
+    /// The originals of the sealed runs; none if nothing is sealed or to be sealed.
+    pub sealed: Option<Vec<&'a Original>>,
+    pub today: Today,
+    pub display: Display,
+    /// Whether other runs that record in the workspace are kept out.
+    pub locks: bool,
+}
+
+/// What is needed of today's code.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Today {
+    #[default]
+    Build,
+    /// The caller has run the app's build.
+    Built,
+    /// Only stored files are run.
+    Nothing,
+}
+
 pub struct Session {
     pub workspace: Workspace,
     pub config: Config,
     pub secrets: Arc<Secrets>,
+    pub site: Arc<Site>,
     pub rewriter: Arc<Rewriter>,
     pub browser: Browser,
     /// The page that every state starts from.
     pub entry: Url,
-    pub folder: Option<FolderServer>,
     app: App,
     _server: Option<Server>,
-    _lock: File,
+    _lock: Option<File>,
+}
+
+impl<'a> Needs<'a> {
+    /// For visits that ask the real servers, and keep none of their answers.
+    pub fn servers(live: Vec<&'a State>) -> Self {
+        Self { live, sealed: None, today: Today::Build, display: Display::Headless, locks: true }
+    }
+
+    /// A sealed run asks a server only for code that it alone has: compiled, or under names that only its pages know.
+    fn has_use_for_server(&self, workspace: &Workspace, bundles: &Bundles) -> bool {
+        let Some(originals) = self.sealed.as_ref().filter(|_| self.live.is_empty()) else { return true };
+        let paths = bundles.paths();
+        let is_compiled =
+            |original: &&Original| original.files.iter().any(|(path, file)| file.is_compiled && path.starts_with('/'));
+        let is_renamed =
+            |original: &&Original| original.bundles != paths && !original.files.contains_key(&original.entry);
+        let is_on_disk = |path: &String| workspace.path(path).is_file() || path.contains("://");
+        self.today != Today::Nothing
+            && (originals.iter().any(|it| is_compiled(it) || is_renamed(it)) || !paths.iter().all(is_on_disk))
+    }
 }
 
 impl Session {
-    /// `walked` are the states whose steps will run, and whose secrets must therefore be known.
-    pub async fn open(
-        workspace: &Workspace,
-        launch: &Launch,
-        states: &States,
-        walked: &[&State],
-        display: Display,
-    ) -> Result<Self> {
+    pub async fn open(workspace: &Workspace, launch: &Launch, states: &States, needs: Needs<'_>) -> Result<Self> {
         let config = Config::load(workspace)?;
-        let secrets = Arc::new(secrets_of(workspace, &config, walked)?);
+        let secrets = Arc::new(secrets_of(workspace, &config, &needs.live)?);
         let mut app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
         let mut named = bundles::named(workspace, &launch.bundles, &config);
         // A dev server has none of the files that the config names for a build.
@@ -68,54 +108,37 @@ impl Session {
             named = site::default_bundles(&app);
         }
         // A person can use the app without one.
-        if named.is_empty() && display == Display::Headless && !launch.is_plain {
+        if named.is_empty() && needs.display == Display::Headless && !launch.is_plain {
             bail!("no bundle is named\nhelp: pass --bundle=<path>, or run `tracepin init` to put it in {CONFIG}");
         }
         let chrome = launch.browser_url.is_none().then(|| chrome::find(launch.chrome.as_deref())).transpose()?;
-        let lock = lock(workspace)?;
+        if needs.locks {
+            std::fs::create_dir_all(workspace.path(TRACES)).with_context(|| format!("could not make {TRACES}"))?;
+        }
+        let lock = needs.locks.then(|| workspace.lock("recording")).transpose()?;
 
-        let serve = async {
-            site::run_build(workspace, &app).await?;
-            let bundles = Bundles::new(workspace, &named)?;
-            let server = Server::boot(workspace, &app, &config).await?;
-            let mut entry = states.entry.clone();
-            app.root = app.root.take().or(states.root.clone()).map(|root| workspace.relative(root));
-            let (base, folder) = if let Some(server) = &server {
-                (server.base.clone(), None)
-            } else {
-                let find = |root: Option<&str>| site::find_entry(workspace, &bundles, root, entry.as_deref());
-                let (root, page) = match find(app.root.as_deref()) {
-                    Err(_) if launch.is_plain && app.root.is_none() => {
-                        find(Some(&crate::view::sole_root(workspace, entry.as_deref())?))?
-                    }
-                    found if launch.is_plain => found?,
-                    found => bundles.require_files().and(found)?,
-                };
-                let folder = FolderServer::start(&workspace.path(&root)).await?;
-                (app.root, entry) = (Some(root), Some(page));
-                (folder.base().clone(), Some(folder))
-            };
-            let entry = base.join(entry.as_deref().unwrap_or_default()).context("the entry is not a valid URL")?;
-            let address = Address { base, root: app.root.clone(), is_ours: folder.is_some() && chrome.is_some() };
-            let rewriter = Arc::new(Rewriter::new(workspace, address, bundles, secrets.clone(), &config));
-            if folder.is_some() && !launch.is_plain {
-                rewriter.prepare(&entry).await;
-                rewriter.fault.check()?;
-                rewriter.require_a_bundle()?;
-            }
-            anyhow::Ok((server, folder, entry, rewriter))
-        };
         let limit = Duration::from_secs(config.limits.start_seconds);
+        let owns_app_host = app.url.is_none();
         let start = async {
             match &chrome {
-                Some(chrome) => Browser::launch(chrome, display, limit).await,
+                Some(chrome) => Browser::launch(chrome, needs.display, owns_app_host, limit).await,
                 None => Browser::connect(launch.browser_url.as_deref().unwrap_or_default(), limit).await,
             }
         };
-        let (mut browser, (server, folder, entry, rewriter)) = tokio::try_join!(start, serve)?;
-        browser.reach(&entry);
+        let serve = async {
+            let opening = Opening { workspace, config: &config, launch, states, needs: &needs };
+            let (site, entry, server) = opening.site(&mut app, &named).await?;
+            let rewriter = Arc::new(Rewriter::new(workspace, site.address.clone(), secrets.clone(), config.limits));
+            if site.is_folder() && !launch.is_plain && needs.today != Today::Nothing {
+                prepare(&rewriter, &site, &entry).await;
+                rewriter.fault.check()?;
+                rewriter.scripts.require_a_bundle(&site.bundles.paths())?;
+            }
+            anyhow::Ok((Arc::new(site), entry, server, rewriter))
+        };
+        let (browser, (site, entry, server, rewriter)) = tokio::try_join!(start, serve)?;
         let workspace = workspace.clone();
-        Ok(Self { workspace, config, secrets, rewriter, browser, entry, folder, app, _server: server, _lock: lock })
+        Ok(Self { workspace, config, secrets, site, rewriter, browser, entry, app, _server: server, _lock: lock })
     }
 
     pub fn origin(&self) -> String {
@@ -128,7 +151,7 @@ impl Session {
 
     /// With no root, the files that a glob finds on disk need not be what the server sends.
     pub fn bundles(&self) -> Vec<String> {
-        if self.app.root.is_some() { self.rewriter.bundles.paths() } else { self.rewriter.bundles.patterns() }
+        if self.app.root.is_some() { self.site.bundles.paths() } else { self.site.bundles.patterns() }
     }
 
     pub fn header(&self, state: &str) -> Header {
@@ -136,12 +159,98 @@ impl Session {
             version: TRACE.current(),
             state: state.to_owned(),
             bundles: self.bundles(),
-            patterns: self.rewriter.bundles.patterns(),
+            patterns: self.site.bundles.patterns(),
             root: self.app.root.clone(),
             origin: self.origin(),
             app: App { url: self.app.url.as_deref().and_then(without_login), ..self.app.clone() },
         }
     }
+}
+
+struct Opening<'a> {
+    workspace: &'a Workspace,
+    config: &'a Config,
+    launch: &'a Launch,
+    states: &'a States,
+    needs: &'a Needs<'a>,
+}
+
+impl Opening<'_> {
+    /// Builds the app, and starts its server if it is needed. Also tells the entry, and fills in the root.
+    async fn site(&self, app: &mut App, named: &[String]) -> Result<(Site, Url, Option<Server>)> {
+        let Self { workspace, needs, .. } = self;
+        if needs.today == Today::Build {
+            site::run_build(workspace, app).await?;
+        }
+        let bundles = Bundles::new(workspace, named)?;
+        let is_wanted = match app.url {
+            Some(_) => needs.has_use_for_server(workspace, &bundles),
+            None => needs.today != Today::Nothing,
+        };
+        let server = if is_wanted { Server::boot(workspace, app, self.config).await? } else { None };
+        app.root = app.root.take().or(self.states.root.clone()).map(|root| workspace.relative(root));
+
+        let mut entry = self.states.entry.clone();
+        let own = Url::parse(&format!("http://{APP_HOST}/"))?;
+        let real = match (&server, &app.url) {
+            (Some(server), _) => Some(server.base.clone()),
+            (None, Some(url)) => Some(Url::parse(url).with_context(|| format!("{url} is not a web address"))?),
+            (None, None) => None,
+        };
+        let (base, serving) = match real {
+            Some(real) => {
+                // Vite gets another port each time, which a stored run must not depend on.
+                let is_disguised = app.url.is_none() && needs.sealed.is_some();
+                // To a Chrome elsewhere, `127.0.0.1` is its own machine.
+                let is_hidden =
+                    self.launch.browser_url.is_some() && site::is_loopback(&real) && real.scheme() == "http";
+                let base = if is_disguised { own.join(real.path())? } else { real.clone() };
+                let relayed_to = (is_disguised || is_hidden).then_some(real);
+                (base, Serving::Server { relayed_to, is_dev: app.mode == Some(Mode::Dev), is_up: server.is_some() })
+            }
+            None if needs.today == Today::Nothing => (own.clone(), Serving::Folder),
+            None => {
+                let (root, page) = self.find_entry(&bundles, app.root.as_deref())?;
+                (app.root, entry) = (Some(root), Some(page));
+                (own.clone(), Serving::Folder)
+            }
+        };
+        let entry = base.join(entry.as_deref().unwrap_or_default()).context("the entry is not a valid URL")?;
+        let is_ours = app.url.is_none() && base.origin() == own.origin();
+        let address = Address { base, root: app.root.clone(), is_ours };
+        Ok((Site::new(workspace, address, bundles, serving), entry, server))
+    }
+
+    fn find_entry(&self, bundles: &Bundles, root: Option<&str>) -> Result<(String, String)> {
+        let entry = self.states.entry.as_deref();
+        let find = |root: Option<&str>| site::find_entry(self.workspace, bundles, root, entry);
+        match find(root) {
+            Err(_) if self.launch.is_plain && root.is_none() => find(Some(&sole_root(self.workspace, entry)?)),
+            found if self.launch.is_plain => found,
+            found => bundles.require_files().and(found),
+        }
+    }
+}
+
+/// Rewrites the scripts of a page on disk ahead of its first visit, and in a fixed order.
+async fn prepare(rewriter: &Arc<Rewriter>, site: &Site, page: &Url) -> Option<()> {
+    let rewrite = async |url: Url, role| {
+        let Some(source) = site.source(&url) else { return Some(String::new()) };
+        let text = decode(&site.bodies.get(&source.sha256).ok()?, "");
+        let is_bundle = site.is_bundle(&url, Some(&source));
+        let located = Located { file: Some(source.file), is_bundle, is_code: true };
+        rewriter.rewrite(url, role, text.clone(), located).await.map(|_| text)
+    };
+    let text = rewrite(page.clone(), Role::Page).await?;
+    for url in html::scripts(&text).iter().filter_map(|tag| page.join(tag.src.as_ref()?).ok()) {
+        rewrite(url, Role::Script).await?;
+    }
+    Some(())
+}
+
+/// How many visits run at once. Each spends much of its time waiting, so one core takes two.
+pub fn jobs_or_default(jobs: Option<NonZeroUsize>) -> usize {
+    jobs.map_or_else(|| (2 * std::thread::available_parallelism().map_or(1, usize::from)).min(8), NonZeroUsize::get)
 }
 
 /// An address as it may be stored: a password in it is for the browser alone.
@@ -151,18 +260,28 @@ pub fn without_login(url: &str) -> Option<String> {
     Some(url.to_string())
 }
 
-fn secrets_of(workspace: &Workspace, config: &Config, walked: &[&State]) -> Result<Secrets> {
-    let mut secrets = Secrets::new(&config.secrets.patterns);
-    for state in walked {
-        state.steps.iter().try_for_each(|step| secrets.learn(step))?;
-        if let Some(file) = &state.login {
-            Login::read(workspace, file)?.secrets().for_each(|value| secrets.add(value, "[login]"));
-        }
+fn secrets_of(workspace: &Workspace, config: &Config, live: &[&State]) -> Result<Secrets> {
+    let mut secrets = Secrets::new(Arc::new(Patterns::new(&config.secrets.patterns)?));
+    secrets.add_variables(&variables_of(live.iter().flat_map(|state| &state.steps))?);
+    for file in live.iter().filter_map(|state| state.login.as_ref()) {
+        secrets.add_login(&Login::read(workspace, file)?);
     }
     Ok(secrets)
 }
 
-fn lock(workspace: &Workspace) -> Result<File> {
-    std::fs::create_dir_all(workspace.path(TRACES)).with_context(|| format!("could not make {TRACES}"))?;
-    workspace.lock("recording")
+/// The folder to serve when no bundle points to one: the outermost that has the entry page, if only one does.
+fn sole_root(workspace: &Workspace, entry: Option<&str>) -> Result<String> {
+    let page = entry.unwrap_or("index.html").split(['?', '#']).next().unwrap_or_default().trim_start_matches('/');
+    let root = |file: String| Some(format!("/{file}").strip_suffix(&format!("/{page}"))?.to_owned());
+    let mut roots: Vec<_> = bundles::walk(workspace, "").filter_map(root).collect();
+    let depth = |root: &String| root.matches('/').count();
+    let least = roots.iter().map(depth).min();
+    roots.retain(|root| Some(depth(root)) == least);
+    match roots.as_slice() {
+        [root] => Ok(root.trim_start_matches('/').to_owned()),
+        _ => bail!(
+            "{} folders have a page {page}\nhelp: name the folder and the page with \"root\" and \"entry\" in {STATES}",
+            roots.len()
+        ),
+    }
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 use tracepin_format::config::Limits;
@@ -15,7 +16,12 @@ use tracepin_format::trace::{End, Header, Record};
 use tracepin_process::{Fault, locked};
 
 use crate::rewrite::{Rewriter, Rewritten, Role, Served, Unstored};
-use crate::secrets::{Found, Replaced};
+use crate::secrets::{Found, Replaced, Suspect};
+
+/// A blob's address ends in a random id.
+static BLOB_ID: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(blob:[^\s"']*?/)([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"#).expect("a valid pattern")
+});
 
 /// Ends the name of a trace until it is complete.
 pub const PARTIAL: &str = ".partial";
@@ -36,6 +42,10 @@ struct Contents {
     unstored: HashMap<String, Arc<Unstored>>,
     secrets: Found,
     ran: BTreeSet<u32>,
+    /// The id of each load, in order.
+    loads: Vec<String>,
+    /// The number of each blob, by its id.
+    blobs: HashMap<String, usize>,
 }
 
 /// A trace under a temporary name. Dropping it removes it.
@@ -51,14 +61,19 @@ struct Counts {
     counts: HashMap<u32, f64>,
 }
 
+#[derive(Deserialize)]
+struct Load {
+    load: String,
+}
+
 impl Sink {
     /// With no trace, it only notes which functions ran.
-    pub fn new(rewriter: Arc<Rewriter>, limits: Limits, trace: Option<Trace>) -> Self {
+    pub fn new(rewriter: Arc<Rewriter>, limits: Limits, trace: Option<Trace>, secrets: Found) -> Self {
         Self {
             rewriter,
             fault: Fault::default(),
             limits,
-            contents: Mutex::new(Contents { trace, ..Contents::default() }),
+            contents: Mutex::new(Contents { trace, secrets, ..Contents::default() }),
         }
     }
 
@@ -78,7 +93,14 @@ impl Sink {
             contents.ran.extend(counts.flat_map(|line| line.counts.into_keys()));
             return Ok(());
         };
-        let batch = contents.secrets.take_news(batch, |value| self.rewriter.is_in_code(value))?;
+        let batch = contents.secrets.take_news(batch, |value| self.rewriter.scripts.is_in_code(value))?;
+        let loads = batch.lines().filter(|line| has_type(line, r#""type":"load""#));
+        contents.loads.extend(loads.filter_map(|line| Some(serde_json::from_str::<Load>(line).ok()?.load)));
+        let batch = &*BLOB_ID.replace_all(batch, |found: &Captures| {
+            let next = contents.blobs.len();
+            let number = contents.blobs.entry(found[2].to_owned()).or_insert(next);
+            format!("{}00000000-0000-4000-8000-{number:012}", &found[1])
+        });
         contents.bytes += batch.len() as u64;
         contents.calls += batch.lines().filter(|line| has_type(line, r#""type":"call""#)).count() as u64;
         let Limits { trace_megabytes, calls, .. } = self.limits;
@@ -96,10 +118,10 @@ impl Sink {
     pub fn note(&self, Rewritten { served, unstored, .. }: &Rewritten) {
         for original in unstored {
             let contents = &mut *locked(&self.contents);
-            if contents.unstored.insert(original.sha256.clone(), original.clone()).is_none()
-                && original.role == Role::Page
-            {
-                contents.secrets.search(&original.text);
+            match (contents.unstored.insert(original.sha256.clone(), original.clone()), original.role) {
+                (Some(_), _) => {}
+                (None, Role::Page) => contents.secrets.search(&original.text),
+                (None, Role::Script) => contents.secrets.search_patterns(&original.text),
             }
         }
         for served in served.iter().filter(|served| locked(&self.contents).served.insert((*served).clone())) {
@@ -128,6 +150,16 @@ impl Sink {
         locked(&self.contents).ran.clone()
     }
 
+    /// The ids of the trace's loads, in order.
+    pub fn loads(&self) -> Vec<String> {
+        locked(&self.contents).loads.clone()
+    }
+
+    /// What the app used as secrets in a sealed run.
+    pub fn suspects(&self) -> Vec<Suspect> {
+        locked(&self.contents).secrets.suspects.iter().cloned().collect()
+    }
+
     /// Whether a text has one of the secrets that turned up during the visit.
     pub fn has_secret(&self, text: &str) -> bool {
         locked(&self.contents).secrets.is_in(text)
@@ -147,16 +179,16 @@ impl Sink {
     /// Completes the trace, now that all its secrets are known, and tells where they were replaced.
     pub fn end(&self, mut trace: Trace, snapshot: serde_json::Value) -> Result<(Trace, Replaced)> {
         let Contents { secrets, unstored, .. } = &mut *locked(&self.contents);
-        secrets.search(self.rewriter.address.base.as_str());
+        secrets.search(self.rewriter.base.as_str());
         let mut renamed = Vec::new();
         for (sha256, original) in &*unstored {
-            let stored = self.rewriter.store(&secrets.replace(&original.text)?, None)?;
+            let stored = self.rewriter.originals.store(&secrets.replace(&original.text)?)?;
             renamed.extend((stored != *sha256).then_some((sha256, stored)));
         }
         let end = serde_json::to_string(&Record::End(End { snapshot }))?;
         trace.write_lines(&secrets.replace(&end)?)?;
         trace.flush()?;
-        if !secrets.is_empty() || !renamed.is_empty() {
+        if secrets.keep_distinctive() || !renamed.is_empty() {
             trace = trace.edited(|line| {
                 let line = secrets.replace(line)?.into_owned();
                 Ok(renamed.iter().fold(line, |line, (old, new)| line.replace(*old, new)))

@@ -4,17 +4,22 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tracepin_format::layout::Workspace;
 use tracepin_format::states::Step;
 use tracepin_process::locked;
 use url::Url;
 
-use crate::chrome::{Kind, Point, Window, frames_in};
-use crate::secrets;
-use crate::visit::Visit;
+use crate::chrome::input::{self, Input, Point};
+use crate::chrome::{CallError, Window};
+use crate::still::frames_in;
+use crate::tab::{Purpose, Tab, has_left};
 
-const SLOWEST_KEY: Duration = Duration::from_millis(20);
+const DRAG_MOVES: u32 = 10;
+/// A page may scroll back each time that its element is brought into view.
+const MOST_SCROLLS: u32 = 3;
+const SLOWEST_KEY: Duration = Duration::from_millis(100);
 const SLOWEST_FRAME: Duration = Duration::from_millis(250);
 const MOST_LINES: usize = 6;
 
@@ -32,100 +37,156 @@ struct Obstacle {
 #[derive(Deserialize)]
 #[serde(untagged)]
 enum Readiness {
-    Ready(Point),
+    Ready {
+        #[serde(flatten)]
+        point: Point,
+        /// Whether the probe had to scroll.
+        #[serde(default)]
+        moved: bool,
+    },
     Blocked(Obstacle),
 }
 
-/// Returns the window that later steps act on, if that changes.
-pub async fn run(visit: &Visit<'_>, step: &Step, log: &Log) -> Result<Option<Arc<Window>>> {
-    let window = &visit.window;
-    let ready = |probe, args| when_ready(window, probe, args, log);
-    window.loaded().await;
-    let done = match secrets::reveal(step)? {
-        Step::Click { click, force } => window.click(ready("aim", json!([click, !force])).await?, 1).await,
-        Step::Dblclick { dblclick, force } => window.click(ready("aim", json!([dblclick, !force])).await?, 2).await,
-        Step::Hover { hover } => window.hover(ready("aim", json!([hover, false])).await?).await,
-        Step::Drag { drag, by } => window.drag(ready("aim", json!([drag, false])).await?, by).await,
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Field {
+    Select,
+    Password,
+    Text,
+}
+
+/// What a step leaves for those after it.
+#[derive(Default)]
+pub struct Done {
+    /// The window that they act on, if that changes.
+    pub window: Option<Arc<Window>>,
+    pub typed_password: bool,
+}
+
+/// The step has the values of its variables.
+pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log) -> Result<Done> {
+    let mut done = Done::default();
+    tab.loaded().await;
+    let is_wait = matches!(step, Step::WaitFor { .. } | Step::WaitUntil { .. } | Step::Window { .. });
+    match perform(tab, workspace, step, log, &mut done).await {
+        // The step itself may be what navigated or closed the window.
+        Err(error) if is_wait || !(has_left(&error) || tab.window.is_closed()) => return Err(error),
+        _ => {}
+    }
+    if !is_wait && !matches!(step, Step::Wait { .. } | Step::Frames { .. } | Step::Dialog { .. }) {
+        tab.rest(!matches!(step, Step::Eval { .. })).await?;
+    }
+    Ok(done)
+}
+
+async fn perform(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log, done: &mut Done) -> Result<()> {
+    let window = &tab.window;
+    let aim = |selector, must_take_click: bool| when_ready(tab, "aim", (selector, must_take_click), log);
+    match step {
+        Step::Click { click, force } => tab.act(input::click(aim(click, !force).await?, 1)).await,
+        Step::Dblclick { dblclick, force } => tab.act(input::click(aim(dblclick, !force).await?, 2)).await,
+        Step::Hover { hover } => tab.act(vec![Input::Move { to: aim(hover, false).await?, is_down: false }]).await,
+        Step::Drag { drag: selector, by } => drag(tab, aim(selector, false).await?, *by).await,
         Step::Fill { fill, text } => {
-            ready("focusAll", json!([fill])).await?;
-            if window.probe("isSelect", json!([fill])).await? {
-                ready("choose", json!([fill, text])).await.map(drop)
-            } else if text.is_empty() {
-                window.press("Backspace").await
-            } else {
-                window.type_text(&text).await
+            when_ready(tab, "focusAll", (fill,), log).await?;
+            let field: Field = window.probe("fieldKind", (fill,)).await?;
+            done.typed_password = field == Field::Password;
+            tab.run_tasks().await?;
+            match field {
+                Field::Select => when_ready(tab, "choose", (fill, text), log).await.map(drop),
+                _ if text.is_empty() => tab.act(input::chord("Backspace")?).await,
+                _ => tab.act(input::typing(text)?).await,
             }
         }
-        Step::Press { press } => window.press(&press).await,
-        Step::Select { select, value } => ready("choose", json!([select, value])).await.map(drop),
+        Step::Press { press } => tab.act(input::chord(press)?).await,
+        Step::Select { select, value } => when_ready(tab, "choose", (select, value), log).await.map(drop),
         Step::Upload { upload, files } => {
-            let paths: Vec<_> = files.iter().map(|file| visit.session.workspace.path(file)).collect();
+            let paths: Vec<_> = files.iter().map(|file| workspace.path(file)).collect();
             if let Some(missing) = paths.iter().find(|path| !path.is_file()) {
                 bail!("there is no file {missing}\nhelp: paths in \"files\" are relative to the workspace");
             }
-            ready("present", json!([upload])).await?;
-            window.set_files(&upload, &paths.iter().map(ToString::to_string).collect::<Vec<_>>()).await
+            when_ready(tab, "present", (upload,), log).await?;
+            window.set_files(upload, paths.iter().map(ToString::to_string).collect()).await
         }
-        Step::Scroll { scroll, by } => ready("scroll", json!([scroll, by])).await.map(drop),
+        Step::Scroll { scroll, by } => when_ready(tab, "scroll", (scroll, by), log).await.map(drop),
         Step::Viewport { viewport } => {
-            window.resize(viewport).await?;
-            // The page hears of its new size with the next frame.
-            window.probe("frames", json!([1])).await
+            window.resize(*viewport).await?;
+            Ok(window.probe("resized", viewport).await?)
         }
         Step::Goto { goto } => {
-            visit.settle().await?;
-            let url = Url::parse(&window.url()).and_then(|url| url.join(&goto)).context("it is not a valid URL")?;
-            visit.flush().await?;
-            window.goto(url.as_str()).await
+            tab.settle().await?;
+            let url = Url::parse(&window.url()).and_then(|url| url.join(goto)).context("it is not a valid URL")?;
+            tab.flush().await?;
+            tab.goto(url.as_str()).await
         }
         Step::Dialog { dialog, text } => {
-            visit.context.answer_dialogs(dialog, text);
+            tab.context.answer_dialogs(*dialog, text.clone());
             Ok(())
         }
-        Step::Window { window } => {
+        Step::Window { window: number } => {
             log.note(Obstacle { saw: "it has not opened".into(), help: "add the step that opens it".into() });
-            return visit.window.while_running(visit.context.window(window)).await.map(Some);
+            while !tab.context.has_window(*number) {
+                tab.pause(false).await?;
+            }
+            done.window = Some(tab.context.window(*number).await?);
+            Ok(())
         }
-        Step::WaitFor { wait_for } => ready("present", json!([wait_for])).await.map(drop),
-        Step::WaitUntil { wait_until } => until(window, &wait_until, log).await,
-        Step::Wait { wait } => window.wait(Duration::from_millis(wait)).await,
-        Step::Frames { frames } => window.frames(frames).await,
-        Step::Eval { eval } => window.evaluate(&eval, Kind::Eval).await.map(drop),
-    };
-    match done {
-        // The step itself may be what navigated or closed the window.
-        Err(error) if !Window::was_navigated(&error) && !window.is_closed() => Err(error),
-        Err(error) if matches!(step, Step::WaitFor { .. } | Step::WaitUntil { .. }) => Err(error),
-        _ => Ok(None),
+        Step::WaitFor { wait_for } => when_ready(tab, "present", (wait_for,), log).await.map(drop),
+        Step::WaitUntil { wait_until } => until(tab, wait_until, log).await,
+        Step::Wait { wait } => tab.wait(Duration::from_millis(*wait)).await,
+        Step::Frames { frames } => tab.frames(*frames).await,
+        Step::Eval { eval } => tab.evaluate(eval, Purpose::Eval).await.map(drop),
     }
 }
 
-async fn when_ready(window: &Window, probe: &str, args: Value, log: &Log) -> Result<Point> {
+async fn drag(tab: &Tab, from: Point, [dx, dy]: [f64; 2]) -> Result<()> {
+    let along = |share: f64| Point { x: from.x + dx * share, y: from.y + dy * share };
+    tab.act(vec![Input::Move { to: from, is_down: false }, Input::Press { at: from, count: 1 }]).await?;
+    tab.tick().await?;
+    for moves in 1..=DRAG_MOVES {
+        tab.act(vec![Input::Move { to: along(f64::from(moves) / f64::from(DRAG_MOVES)), is_down: true }]).await?;
+        tab.tick().await?;
+    }
+    tab.act(vec![Input::Release { at: along(1.0), count: 1 }]).await
+}
+
+async fn when_ready(tab: &Tab, probe: &str, args: impl Serialize, log: &Log) -> Result<Point> {
+    let mut scrolls = 0;
     loop {
-        match window.probe(probe, args.clone()).await {
+        match tab.window.probe(probe, &args).await {
             // The probe may have waited out a navigation, and met the new page before its scripts did.
-            Ok(Readiness::Ready(_)) if window.is_loading() && !matches!(probe, "choose" | "scroll") => {}
-            Ok(Readiness::Ready(point)) => return Ok(point),
+            Ok(Readiness::Ready { .. }) if tab.is_loading() && !matches!(probe, "choose" | "scroll") => {}
+            Ok(Readiness::Ready { moved: true, .. }) if tab.is_held() && scrolls < MOST_SCROLLS => {
+                scrolls += 1;
+                tab.rest(true).await?;
+                continue;
+            }
+            Ok(Readiness::Ready { point, .. }) => return Ok(point),
             Ok(Readiness::Blocked(obstacle)) => log.note(obstacle),
-            Err(error) if Window::was_navigated(&error) => {}
-            Err(error) => return Err(error),
+            Err(CallError::Navigated) => {}
+            Err(error) => return Err(error.into()),
         }
-        window.pause().await?;
-        window.loaded().await;
+        tab.pause(false).await?;
     }
 }
 
-async fn until(window: &Window, condition: &str, log: &Log) -> Result<()> {
+async fn until(tab: &Tab, condition: &str, log: &Log) -> Result<()> {
     let help = || "check the condition, and the steps before it".to_owned();
     loop {
-        match window.evaluate(condition, Kind::WaitUntil).await {
+        let reads = tab.clock_reads();
+        match tab.evaluate(condition, Purpose::WaitUntil).await {
             Ok(Value::Bool(true)) => return Ok(()),
             Ok(_) => log.note(Obstacle { saw: "it was false".into(), help: help() }),
-            Err(error) if window.is_closed() || error.to_string().contains("threw SyntaxError") => return Err(error),
-            // What the condition reads may not exist yet.
-            Err(error) => log.note(Obstacle { saw: error.to_string(), help: help() }),
+            Err(error) => match CallError::behind(&error) {
+                // What the condition reads may not exist yet.
+                Some(cause @ (CallError::Threw { .. } | CallError::Navigated)) if !cause.is_syntax_error() => {
+                    log.note(Obstacle { saw: cause.to_string(), help: help() });
+                }
+                _ => return Err(error),
+            },
         }
-        window.pause().await?;
+        // A condition that reads the clock can become true in a frame in which nothing runs.
+        tab.pause(tab.clock_reads() != reads).await?;
     }
 }
 

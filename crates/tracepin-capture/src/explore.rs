@@ -13,13 +13,12 @@ use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::time::{Instant, timeout};
 use tracepin_app::site;
-use tracepin_browser::chrome::{Display, Setup};
-use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::secrets::Found;
+use tracepin_browser::session::{Launch, Needs, Session};
 use tracepin_browser::sink::Sink;
-use tracepin_browser::visit::Visit;
+use tracepin_browser::visit::{Setup, Visit};
 use tracepin_format::config::Config;
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::{State, States, Step};
@@ -86,7 +85,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
     }
     tracepin_process::block_on(tracepin_process::unless_interrupted(async {
         let written: Vec<_> = states.states.iter().collect();
-        let session = Session::open(workspace, &options.launch, &states, &written, Display::Headless).await?;
+        let session = Session::open(workspace, &options.launch, &states, Needs::servers(written.clone())).await?;
         let explorer = Explorer {
             session: &session,
             states: &states,
@@ -98,7 +97,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             actions: Cell::default(),
             draws: Cell::default(),
         };
-        let jobs = tracepin_browser::default_jobs();
+        let jobs = tracepin_browser::jobs_or_default(None);
         let baseline = futures::stream::iter(written).map(Ok);
         baseline.try_for_each_concurrent(jobs, |state| explorer.measure(state)).await?;
         let functions_before = explorer.ran.borrow().len();
@@ -139,11 +138,11 @@ impl<'a> Explorer<'a> {
         let (mut visit, sink) = self.reach(start).await?;
         let (mut steps, mut useful, mut ran) = (Vec::new(), 0, sink.ran());
         for _ in (0..ACTIONS_A_WALK).take_while(|_| Instant::now() < self.deadline) {
-            let listed = timeout(STEP_LIMIT, visit.window.probe("actions", json!([]))).await;
+            let listed = timeout(STEP_LIMIT, visit.tab.window.probe("actions", ())).await;
             let Some(action) = listed.ok().and_then(Result::ok).and_then(|actions| self.choose(actions)) else { break };
             let done = run(&mut visit, &action.steps).await;
             // Capture would follow such a step to the other site.
-            if visit.context.tried_to_leave() {
+            if visit.edge.tried_to_leave() {
                 self.tries.borrow_mut().insert(action.kind, NEVER_AGAIN);
                 break;
             }
@@ -162,7 +161,7 @@ impl<'a> Explorer<'a> {
     async fn confirm(&self, start: &State, mut steps: Vec<Step>) -> Result<()> {
         let (mut visit, sink) = self.reach(start).await?;
         let done = run(&mut visit, &steps).await;
-        steps.truncate(if visit.context.tried_to_leave() { 0 } else { done });
+        steps.truncate(if visit.edge.tried_to_leave() { 0 } else { done });
         visit.close().await;
         let (mut ran, mut found) = (self.ran.borrow_mut(), self.found.borrow_mut());
         let known = ran.len();
@@ -180,20 +179,21 @@ impl<'a> Explorer<'a> {
 
     async fn reach(&self, state: &State) -> Result<(Visit<'a>, Arc<Sink>)> {
         let chain = self.states.chain(&state.id)?;
-        let sink = Arc::new(Sink::new(self.session.rewriter.clone(), self.session.config.limits, None));
-        let setup = Setup { sink: Some(sink.clone()), ..Setup::default() };
-        let mut visit = Visit::open(self.session, &chain, setup).await?;
+        let sink =
+            Arc::new(Sink::new(self.session.rewriter.clone(), self.session.config.limits, None, Found::default()));
+        let setup = Setup { sink: Some(sink.clone()), ..Setup::for_chain(self.session, &chain)? };
+        let mut visit = Visit::open(self.session, setup).await?;
         visit.reach(&chain).await?;
         visit.finish(None).await?;
         if !sink.scripts().iter().any(|(_, is_bundle)| *is_bundle) && self.states.states.len() == 1 {
             bail!(
                 "the page never loaded {}\nhelp: name a script that it loads with --bundle",
-                self.session.rewriter.bundles.patterns().join(", ")
+                self.session.site.bundles.patterns().join(", ")
             );
         }
         // Only now: the written steps may pass through a login page elsewhere.
-        visit.context.confine_to(self.session.origin());
-        visit.limit = STEP_LIMIT;
+        visit.edge.confine_to(self.session.origin());
+        visit.tab.limit = STEP_LIMIT;
         Ok((visit, sink))
     }
 

@@ -1,6 +1,6 @@
-//! Opens the app in Chrome, walks its states, and writes a trace for each.
+//! Opens the app in Chrome, walks its states, and writes a trace and a seal for each. [`sealed`] runs them again.
 //!
-//! This crate knows nothing of fixtures or tests.
+//! Of the fixtures, this crate knows only the seals.
 //!
 //! ```no_run
 //! use tracepin_capture::{Capture, capture};
@@ -14,13 +14,15 @@
 //! ```
 
 mod capture;
-mod check;
 mod explore;
 mod init;
 mod live;
 mod record;
+mod runner;
+pub mod sealed;
+mod walks;
 
-pub use capture::{Capture, Failure, Report, capture, rehearse};
+pub use capture::{Capture, Failure, Refresh, Report, capture, rehearse};
 pub use explore::{Exploration, Explore, explore};
 pub use init::{Init, init};
 pub use live::{Live, live};

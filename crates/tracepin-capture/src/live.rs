@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde_json::Value;
-use tracepin_browser::chrome::{Display, Setup};
-use tracepin_browser::session::{Launch, Session};
+use tracepin_browser::chrome::Display;
+use tracepin_browser::secrets::Found;
+use tracepin_browser::session::{Launch, Needs, Session};
 use tracepin_browser::sink::{Sink, Trace};
-use tracepin_browser::visit::Visit;
+use tracepin_browser::visit::{Setup, Visit};
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::States;
 use tracepin_format::trace;
@@ -31,15 +32,22 @@ pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> 
     let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
     let path = trace::path(workspace, STATE);
     tracepin_process::block_on(async {
-        let session = Session::open(workspace, &options.launch, &states, &chain, Display::Visible).await?;
+        let needs = Needs { display: Display::Visible, ..Needs::servers(chain.clone()) };
+        let session = Session::open(workspace, &options.launch, &states, needs).await?;
         let trace = Trace::create(&path, session.header(STATE))?;
-        let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace)));
-        let mut visit = Visit::open(&session, &chain, Setup { sink: Some(sink.clone()), ..Setup::default() }).await?;
+        let sink = Arc::new(Sink::new(
+            session.rewriter.clone(),
+            session.config.limits,
+            Some(trace),
+            Found::in_real_time(&session.secrets),
+        ));
+        let mut visit =
+            Visit::open(&session, Setup { sink: Some(sink.clone()), ..Setup::for_chain(&session, &chain)? }).await?;
         visit.reach(&chain).await?;
-        visit.settle().await?;
-        visit.context.leave_dialogs();
+        visit.tab.settle().await?;
+        visit.tab.context.leave_dialogs();
 
-        let (first, interrupted) = (visit.context.window(0).await?, tracepin_process::interrupted()?);
+        let (first, interrupted) = (visit.tab.context.window(0).await?, tracepin_process::interrupted()?);
         ready(&session.bundles())?;
         tokio::select! {
             () = first.closed() => {}
@@ -47,7 +55,7 @@ pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> 
             _ = visit.guard(std::future::pending::<Result<()>>()) => {}
         }
         // A window that has closed, or a Chrome that has ended, has nothing more to send.
-        let _ = tokio::time::timeout(FLUSH_LIMIT, visit.guard(visit.flush())).await;
+        let _ = tokio::time::timeout(FLUSH_LIMIT, visit.guard(visit.tab.flush())).await;
         session.rewriter.fault.check()?;
         sink.end(sink.take()?, Value::Null)?.0.commit()
     })?;

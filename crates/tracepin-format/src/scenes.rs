@@ -1,16 +1,57 @@
-//! The settings and the places of scene and smoke tests.
+//! The settings for scenes, and the files of scene and smoke tests.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::version::{Format, Version};
 
 pub const SCENES: &str = ".lab/characterize/scenes";
 pub const BASELINES: &str = "parity/baseline";
 /// The last `verify-states`, in the form of a replay's report.
 pub const SCENE_REPORT: &str = ".lab/characterize/reports/scene-report.json";
 
-/// How scene and smoke tests see the states.
+pub const SCENE: Format = Format::new("tracepin.scene", 1, 1);
+
+/// What a scene test expects.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StoredScene {
+    #[serde(flatten)]
+    pub version: Version,
+    pub state: String,
+    /// Why it replaced an earlier one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    pub scene: Scene,
+}
+
+/// A state as data, at its end.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Scene {
+    /// The state's expression, in a form that keeps `Map`, `NaN` and their kin apart.
+    #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "even_if_null")]
+    pub snapshot: Option<Value>,
+    /// What each inspector returned, by its name.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub inspectors: Map<String, Value>,
+    /// The Three.js scene graphs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub three: Option<Value>,
+    /// Uncaught errors.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<String>,
+    /// One line for each node of the accessibility tree.
+    pub accessibility: Vec<String>,
+}
+
+fn even_if_null<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+/// How tracepin holds the states still, and what it sees of them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
@@ -26,8 +67,10 @@ pub struct Settings {
     pub settle_ms: u64,
     /// The date at which each state starts, in ISO 8601.
     pub date: String,
-    /// Leaves the page the real date, timers and animation frames.
+    /// Leaves the page the real date, timers and animation frames. A recording then cannot be run sealed.
     pub real_time: bool,
+    /// Errors during boot that the app has in production too, each as a part of its message.
+    pub known_boot_errors: Vec<String>,
 }
 
 impl Default for Settings {
@@ -40,7 +83,17 @@ impl Default for Settings {
             settle_ms: 500,
             date: "2024-01-15T12:00:00Z".into(),
             real_time: false,
+            known_boot_errors: Vec::new(),
         }
+    }
+}
+
+impl Settings {
+    /// The selectors of the elements that are masked in a state.
+    pub fn selectors(&self, state: &str) -> Vec<String> {
+        let selector =
+            |mask: &Mask| if let Mask::Selector { selector, .. } = mask { Some(selector.clone()) } else { None };
+        self.masks.iter().filter(|mask| mask.applies_to(state)).filter_map(selector).collect()
     }
 }
 

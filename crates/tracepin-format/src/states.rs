@@ -171,6 +171,13 @@ impl States {
         Ok(chain)
     }
 
+    /// The chain of each of these states, in the order of the file; of all states if none is named.
+    pub fn chains(&self, ids: &[String]) -> Result<Vec<Vec<&State>>> {
+        ids.iter().try_for_each(|id| self.get(id).map(drop))?;
+        let wanted = self.states.iter().filter(|state| ids.is_empty() || ids.contains(&state.id));
+        wanted.map(|state| self.chain(&state.id)).collect()
+    }
+
     fn validate(&self) -> Result<()> {
         if self.states.is_empty() {
             bail!("there are no states\nhelp: start with {{ \"id\": \"boot\" }}");

@@ -120,6 +120,7 @@ impl Fresh {
         stage.add(self.recording.clone(), &self.program.catalog, &kept, &functions, by_function)?;
         stage.keep(earlier_tapes)?;
         stage.add_vendored(&self.site)?;
+        stage.add_seals(&[])?;
         let mut header = self.header.clone();
         if let Some(Fixtures { manifest, .. }) = pinned {
             (header.patterns, header.app) = (manifest.patterns.clone(), manifest.app.clone());

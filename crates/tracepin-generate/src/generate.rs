@@ -209,6 +209,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     generated.functions = function_reports(&functions, &filter, &stage.case_counts(), &carved.reasons);
     if !is_empty {
         stage.add_vendored(&site)?;
+        stage.add_seals(&captured)?;
         let unpinned = generated.functions.iter().filter_map(|f| Some((f.id.clone(), f.reason.clone()?))).collect();
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
         let mut fixtures = stage.commit(header, bundles, unpinned)?;

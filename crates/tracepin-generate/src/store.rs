@@ -13,6 +13,7 @@ use tracepin_format::files;
 use tracepin_format::fixture::{self, Case, CaseLine, Fixture, Fixtures, Manifest, Reaches, Recording, Tape, Test};
 use tracepin_format::layout::{CHARACTERIZE, FIXTURES, Workspace};
 use tracepin_format::protocol::CarvedCase;
+use tracepin_format::seals::Seals;
 use tracepin_format::site::Site;
 use tracepin_format::trace::{self, Header};
 use tracepin_format::version::FIXTURE;
@@ -125,6 +126,12 @@ impl<'a> Stage<'a> {
             let path = self.staged(&vendor_path(self.workspace, &script.sha256))?;
             files::write(&path, trace::source(self.workspace, &script.sha256)?)
         })
+    }
+
+    /// Stores what the states need to run sealed. Those that were not `captured` keep what they have.
+    pub fn add_seals(&self, captured: &[&str]) -> Result<()> {
+        let earlier = self.earlier.map(|earlier| Seals::under(&earlier.folder));
+        Seals::under(&self.folder).gather(self.workspace, captured, earlier.as_ref())
     }
 
     pub fn case_counts(&self) -> FxHashMap<&str, usize> {

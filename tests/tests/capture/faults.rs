@@ -35,22 +35,20 @@ impl Watched {
         command.args(["--jobs=1", "--chrome=./chrome"]).env("TMPDIR", self.temporary.path())
     }
 
-    /// Returns once `stuck` has begun.
+    /// Returns once `done` is kept.
     fn start(&self) -> Child {
         let mut command = self.workspace.command(&CAPTURE);
         let child = self.prepare(&mut command).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        wait_until("the second state begins", || {
-            let traces = self.workspace.files(TRACES);
-            traces.contains(&"done.jsonl".into()) && traces.iter().any(|file| file.ends_with(".partial"))
-        });
+        wait_until("the first state is kept", || self.workspace.files(TRACES).contains(&"done.png".into()));
         child
     }
 
-    /// Returns once the page of `stuck` has loaded.
+    /// Returns once the page of `stuck` has loaded under the recorder, which alone makes it wait for ever.
     fn with_page_up() -> (Self, Child) {
         let mut watched = Self::new();
         watched.workspace.write("public/late.js", "// Late.");
-        let steps = json!([{ "eval": "import('./late.js')" }, { "waitFor": "#never" }]);
+        let is_plain = "performance.getEntriesByName(location.origin + '/bundle.js')[0].encodedBodySize < 40";
+        let steps = json!([{ "eval": "import('./late.js')" }, { "waitUntil": is_plain }]);
         watched.workspace = watched.workspace.states(
             json!([{ "id": "done", "steps": [{ "wait": 1 }, { "wait": 1 }] }, { "id": "stuck", "steps": steps }]),
         );

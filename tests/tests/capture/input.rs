@@ -1,9 +1,9 @@
 //! What capture makes of its flags and files, right and wrong.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tracepin_tests::Workspace;
 
-use crate::{TRACES, bundle_keys, capture, records, snapshots};
+use crate::{CAPTURE, TRACES, bundle_keys, capture, records, snapshots};
 
 const BUNDLE: &str = "function greet(name) { return 'Hello, ' + name; }\ndocument.title = greet('Ada');";
 
@@ -84,9 +84,13 @@ fn mistakes_name_their_cause() {
 }
 
 #[test]
-fn other_scripts_may_be_broken() {
-    let workspace = Workspace::app("<script>let = = 1</script><script>throw new Error('ignored')</script>", BUNDLE);
+fn a_broken_boot_is_a_finding_until_it_is_known() {
+    let body = "<script>let = = 1</script><script>throw new Error('no ads')</script><script src=gone.js></script>";
+    let workspace = Workspace::app(body, BUNDLE);
     let workspace = workspace.states(json!([{ "id": "a", "snapshot": "[document.title, '\\ud800😀']" }]));
+    let run = capture(&workspace).exits(1).says("uncaught SyntaxError").says("uncaught Error: no ads");
+    run.says("the script /gone.js did not load: the server answered 404").says("`known_boot_errors`");
+    workspace.write("tracepin.toml", "[scenes]\nknown_boot_errors = ['SyntaxError', 'no ads', 'gone.js']");
     assert_eq!(snapshots(&workspace)["a"], json!(["Hello, Ada", "\u{fffd}😀"]));
 }
 
@@ -108,7 +112,7 @@ fn a_limit_refuses_only_the_state_that_passes_it() {
 fn a_limit_refuses_only_the_file_that_passes_it() {
     let workspace = Workspace::app("<script src=large.js></script><script src=deep.js></script>", BUNDLE)
         .states(json!([{ "id": "a", "snapshot": "document.body.id" }]));
-    workspace.write("tracepin.toml", "[limits]\nbundle_megabytes = 1");
+    workspace.write("tracepin.toml", "[limits]\nbundle_megabytes = 1\n[scenes]\nknown_boot_errors = ['RangeError']");
     workspace.write("public/large.js", format!("document.body.id = 'ran';{}", " ".repeat(1_000_000)));
     workspace.write("public/deep.js", format!("\n{}{}", "[".repeat(400_000), "]".repeat(400_000)));
     let run = workspace.run(&["pin", "--bundle=public/*.js", "--json"]).exits(1);
@@ -123,22 +127,27 @@ fn a_limit_refuses_only_the_file_that_passes_it() {
 }
 
 #[test]
-fn check_reports_what_differs_without_the_recorder() {
-    let check = ["capture", "--bundle=public/bundle.js", "--check"];
-    let bundle = "console.error('always'); fetch('index.html?data').then(() => { document.title = 'fetched'; });";
-    let steps = json!([{ "waitUntil": "document.title" }]);
-    let workspace = Workspace::app("", bundle)
-        .states(json!([{ "id": "a", "steps": steps, "snapshot": "{ title: document.title }" }]));
-    workspace.run(&check).exits(0).says("the same without recording");
-
+fn what_the_recorder_or_holding_still_changes_is_a_finding() {
     // The size of its own script is one thing by which a page can tell.
     let size =
         "performance.getEntriesByType('resource').find((entry) => entry.name.endsWith('bundle.js')).encodedBodySize";
-    let workspace = workspace.states(json!([
-        { "id": "size", "steps": steps, "snapshot": size },
-        { "id": "chance", "steps": steps, "snapshot": "Math.random()" },
+    let timed = "new Promise((resolve, reject) => { setTimeout(reject, 2000, 'late'); AbortSignal.timeout(300).onabort = resolve; })";
+    let workspace = Workspace::app("", "").states(json!([
+        { "id": "size", "snapshot": size },
+        { "id": "chance", "snapshot": "[Math.random(), Date.now()]" },
+        { "id": "timed", "steps": [{ "eval": timed }] },
     ]));
-    let failures = workspace.run(&[&check[..], &["--json"]].concat()).exits(1).json()["failures"].take();
-    assert!(failures[0]["message"].as_str().unwrap().contains("two plain runs agree"), "{failures}");
-    assert!(failures[1]["message"].as_str().unwrap().contains("depends on time or chance"), "{failures}");
+    let messages = |flags: &[&str]| {
+        let failures = workspace.run(&[&CAPTURE, flags].concat()).exits(1).json()["failures"].take();
+        let line = |failure: &Value| format!("{}: {}", failure["state"], failure["message"]);
+        failures.as_array().unwrap().iter().map(line).collect::<Vec<_>>()
+    };
+    let [size, timed] = &messages(&[])[..] else { panic!("two states fail") };
+    assert!(size.contains("it differs when it is recorded") && size.contains("on load, snapshot: plain 0"), "{size}");
+    assert!(timed.contains("it passes in real time, and fails when the page is held still"), "{timed}");
+
+    workspace.write("tracepin.toml", "[scenes]\nreal_time = true");
+    let [size, chance] = &messages(&["--check"])[..] else { panic!("two states fail") };
+    assert!(size.contains("two plain runs agree") && chance.contains("depends on time or chance"), "{size} {chance}");
+    assert!(!workspace.files(TRACES).iter().any(|file| file.ends_with(".json.gz")), "no seal is left");
 }

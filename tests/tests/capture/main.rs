@@ -6,6 +6,7 @@ mod faults;
 mod input;
 mod machines;
 mod pages;
+mod sealed;
 mod secrets;
 mod servers;
 mod sources;

@@ -7,10 +7,13 @@ use anyhow::Result;
 use tracepin_format::config::Config;
 use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::report::Report;
+use tracepin_format::scene_launch;
 use tracepin_format::states::States;
 use tracepin_suite::cache::{self, Fresh, Inputs};
 
-use crate::{Case, Options, store, verify};
+use crate::case::{Case, Kind};
+use crate::store;
+use crate::verify::{self, Options, verify};
 
 /// A page also depends on what no file shows, such as a back end's data, Chrome and the fonts.
 const LIFETIME: Duration = Duration::from_secs(60);
@@ -36,8 +39,8 @@ pub fn cached(workspace: &Workspace, cases: &[Case], options: &Options, on_run: 
         let options = Options { launch, jobs: options.jobs, progress: &progress };
         let (report, mut files) = verify::run(workspace, &pinned, &options)?;
         on_run(&report);
-        files.extend([STATES, store::LAUNCH].map(String::from));
-        files.extend(Case::of(workspace, &crate::Kind::ALL, &[])?.iter().map(Case::expectation));
+        files.extend([STATES, scene_launch::FILE].map(String::from));
+        files.extend(Case::of(workspace, &Kind::ALL, &[])?.iter().map(Case::expectation));
         files.extend(States::load(workspace)?.states.into_iter().filter_map(|state| state.login));
         files.extend(config.scenes.inspectors);
         Ok(Fresh { started: started.get(), inputs: Inputs::whole_workspace().with(files), report })

@@ -1,48 +1,40 @@
-//! Whether two looks at a state agree: scenes by replay's own comparison, in Node, and screenshots by their pixels.
+//! Whether two looks at a state agree: scenes as data, and screenshots by their pixels.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::process::Command;
-
-use anyhow::{Context, Result, bail};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tempfile::TempDir;
+use anyhow::Result;
 use tracepin_browser::View;
+use tracepin_browser::scene::{Hits, Picture, Tolerance, excerpts, hit, scene_differences};
 use tracepin_format::config::Config;
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::report::{Difference, Failure, Verdict};
-use tracepin_format::scenes::Mask;
+use tracepin_format::scenes::{Mask, Scene, Settings};
 
-use crate::picture::Picture;
+use crate::case::{Case, Kind};
 use crate::store::Shown;
-use crate::{Case, Kind};
 
 pub struct Judge<'a> {
     workspace: &'a Workspace,
-    config: Config,
-    /// The unpacked runtime, once two scenes have differed in their text.
-    runtime: Option<(TempDir, PathBuf)>,
+    settings: Settings,
+    tolerance: Tolerance,
     /// How often each mask and tolerance applied.
-    pub hits: BTreeMap<String, u64>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    difference: Option<Difference>,
-    hits: BTreeMap<String, u64>,
+    pub hits: Hits,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
-        Ok(Self { workspace, config: Config::load(workspace)?, runtime: None, hits: BTreeMap::new() })
+        let config = Config::load(workspace)?;
+        Ok(Self {
+            workspace,
+            tolerance: Tolerance::new(&config.tolerance)?,
+            settings: config.scenes,
+            hits: Hits::new(),
+        })
     }
 
     /// The part of a visit that a case is about, or why there is none.
     pub fn shown(&mut self, case: &Case, view: &Result<View>) -> Result<Shown, String> {
         let view = view.as_ref().map_err(|error| format!("{error:#}"))?;
         if case.kind == Kind::Scene {
-            return Ok(Shown::Scene(view.scene.clone()));
+            return Ok(Shown::Scene(view.scene.clone().into()));
         }
         let Some(screenshot) = &view.screenshot else {
             let help = format!("help: cover its element with a selector in `masks` under [scenes] in {CONFIG}");
@@ -51,7 +43,7 @@ impl<'a> Judge<'a> {
         let mut picture =
             Picture::decode(screenshot).map_err(|error| format!("Chrome's screenshot is damaged: {error}"))?;
         for (mask, place) in &view.masked {
-            self.hit(mask, picture.mask(*place).into());
+            hit(&mut self.hits, mask, picture.mask(*place).into());
         }
         if !view.masked.is_empty() && picture.is_all_masked() {
             return Err(format!("the masks cover the whole page\nhelp: narrow `masks` under [scenes] in {CONFIG}"));
@@ -67,7 +59,7 @@ impl<'a> Judge<'a> {
             let _ = std::fs::remove_file(self.workspace.path(stale));
         }
         let (difference, marked) = match (recorded, replayed) {
-            (Shown::Scene(recorded), Shown::Scene(replayed)) => (self.scenes(recorded, replayed)?, None),
+            (Shown::Scene(recorded), Shown::Scene(replayed)) => (self.scenes(recorded, replayed), None),
             (Shown::Picture(recorded), Shown::Picture(replayed)) => self.pictures(&case.state, recorded, replayed),
             _ => unreachable!("a case is of one kind"),
         };
@@ -84,38 +76,8 @@ impl<'a> Judge<'a> {
         Ok(Some(failure))
     }
 
-    fn scenes(&mut self, recorded: &Value, replayed: &Value) -> Result<Option<Difference>> {
-        // As text, because the order of keys counts.
-        if serde_json::to_vec(recorded)? == serde_json::to_vec(replayed)? {
-            return Ok(None);
-        }
-        let node = which::which("node").ok().context(
-            "Node was not found on the PATH, and scenes are compared in it\nhelp: install Node 20 or later from https://nodejs.org",
-        )?;
-        let (folder, runtime) = match &mut self.runtime {
-            Some(unpacked) => unpacked,
-            empty => {
-                let folder = tempfile::Builder::new().prefix("tracepin-").tempdir()?;
-                let runtime = tracepin_runtime::unpack(&folder.path().join("runtime"))?;
-                empty.insert((folder, runtime))
-            }
-        };
-        let job = folder.path().join("job.json");
-        std::fs::write(
-            &job,
-            json!({ "recorded": recorded, "replayed": replayed, "tolerance": self.config.tolerance }).to_string(),
-        )?;
-        let output = Command::new(node)
-            .args([runtime.join("scene/compare.js"), job])
-            .output()
-            .context("could not start Node")?;
-        let Ok(answer) = serde_json::from_slice::<Answer>(&output.stdout) else {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            let cause = stderr.lines().find(|line| line.contains("Error: ")).unwrap_or("Node gave no answer");
-            bail!("could not compare two scenes: {cause}\nhelp: check the patterns under [tolerance] in {CONFIG}");
-        };
-        answer.hits.iter().for_each(|(rule, hits)| self.hit(rule, *hits));
-        Ok(answer.difference)
+    fn scenes(&mut self, recorded: &Scene, replayed: &Scene) -> Option<Difference> {
+        scene_differences(recorded, replayed, &self.tolerance, &mut self.hits).into_iter().next().map(shortened)
     }
 
     fn pictures(
@@ -124,42 +86,20 @@ impl<'a> Judge<'a> {
         recorded: &Picture,
         replayed: &Picture,
     ) -> (Option<Difference>, Option<Picture>) {
-        let sides = |r#where, [recorded, replayed]: [String; 2]| Some(Difference { r#where, recorded, replayed });
-        if (recorded.width, recorded.height) != (replayed.width, replayed.height) {
-            let sizes = [recorded, replayed].map(|picture| format!("{}x{}", picture.width, picture.height));
-            return (sides("the size of the screenshot".into(), sizes), None);
-        }
         // A region may be newer than the baseline. An element's box must stay where it was, or one that grew
         // could hide anything.
-        let (settings, mut recorded) = (&self.config.scenes, recorded.clone());
-        for mask in settings.masks.iter().filter(|mask| mask.applies_to(state)) {
+        let mut recorded = recorded.clone();
+        for mask in self.settings.masks.iter().filter(|mask| mask.applies_to(state)) {
             if let Mask::Region { region, .. } = mask {
                 recorded.mask(region.map(f64::from));
             }
         }
-        let contrast = recorded.contrast(replayed, settings.color_tolerance);
-        let (places, allowed) = (&contrast.differing, settings.pixel_tolerance);
-        self.hit("color_tolerance", contrast.tolerated);
-        if places.len() as u64 <= allowed {
-            self.hit("pixel_tolerance", places.len() as u64);
-            return (None, None);
-        }
-        let extent = |axis: usize| {
-            let along = || places.iter().map(|place| place[axis]);
-            let first = along().min().unwrap_or_default();
-            (first, along().max().unwrap_or_default() + 1 - first)
-        };
-        // The middle one is seldom on an edge, where colours blend.
-        let ((left, width), (top, height), sample @ [x, y]) = (extent(0), extent(1), places[places.len() / 2]);
-        let pixels = if places.len() == 1 { "pixel" } else { "pixels" };
-        let r#where =
-            format!("{} {pixels} in the region [{left}, {top}, {width}, {height}], such as {x},{y}", places.len());
-        (sides(r#where, [recorded.color_at(sample), replayed.color_at(sample)]), Some(recorded.marked(places)))
+        let (difference, marked) = recorded.difference(replayed, &self.settings, &mut self.hits).unzip();
+        (difference, marked.flatten())
     }
+}
 
-    fn hit(&mut self, rule: &str, hits: u64) {
-        if hits > 0 {
-            *self.hits.entry(rule.into()).or_default() += hits;
-        }
-    }
+fn shortened(Difference { r#where, recorded, replayed }: Difference) -> Difference {
+    let [recorded, replayed] = excerpts(&recorded, &replayed);
+    Difference { r#where, recorded, replayed }
 }

@@ -2,49 +2,24 @@
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tracepin_browser::Launch;
-use tracepin_format::config::Mode;
+use tracepin_browser::scene::Picture;
 use tracepin_format::files;
 use tracepin_format::fixture::write_json;
 use tracepin_format::layout::Workspace;
-use tracepin_format::version::{Format, Version};
+use tracepin_format::scene_launch::{self, SceneLaunch};
+use tracepin_format::scenes::{SCENE, Scene, StoredScene};
+use tracepin_format::version::Format;
 
-use crate::picture::Picture;
-use crate::{Case, Kind};
+use crate::case::{Case, Kind};
 
-pub const LAUNCH: &str = ".lab/characterize/scene-launch.json";
-const SCENE_FORMAT: Format = Format::new("tracepin.scene", 1, 1);
-const LAUNCH_FORMAT: Format = Format::new("tracepin.scene-launch", 1, 1);
 const RESTORE: &str = "help: restore it from version control, or delete it and take it again from the unchanged code";
 
 /// What a case looks at.
 #[derive(Debug, Clone)]
 pub enum Shown {
-    Scene(Value),
+    Scene(Box<Scene>),
     Picture(Picture),
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredScene {
-    #[serde(flatten)]
-    version: Version,
-    state: String,
-    /// Why it replaced an earlier one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    accepted: Option<String>,
-    scene: serde_json::Map<String, Value>,
-}
-
-/// The flags that the tests cannot be given.
-#[derive(Serialize, Deserialize)]
-struct StoredLaunch {
-    #[serde(flatten)]
-    version: Version,
-    bundles: Vec<String>,
-    mode: Option<Mode>,
-    url: Option<String>,
 }
 
 impl Shown {
@@ -53,7 +28,7 @@ impl Shown {
         let file = case.expectation();
         Ok(match case.kind {
             _ if !case.is_taken(workspace) => None,
-            Kind::Scene => Some(Self::Scene(read::<StoredScene>(workspace, &file, SCENE_FORMAT)?.scene.into())),
+            Kind::Scene => Some(Self::Scene(read::<StoredScene>(workspace, &file, SCENE)?.scene.into())),
             Kind::Smoke => {
                 let picture =
                     std::fs::read(workspace.path(&file)).map_err(Into::into).and_then(|b| Picture::decode(&b));
@@ -67,8 +42,9 @@ impl Shown {
         match self {
             Self::Picture(picture) => files::write(&workspace.path(file), picture.encode()?),
             Self::Scene(scene) => {
-                let (version, scene) = (SCENE_FORMAT.current(), scene.as_object().cloned().unwrap_or_default());
-                let stored = StoredScene { version, state: state.into(), accepted: reason.map(Into::into), scene };
+                let accepted = reason.map(Into::into);
+                let stored =
+                    StoredScene { version: SCENE.current(), state: state.into(), accepted, scene: (**scene).clone() };
                 write_json(&workspace.path(file), &stored)
             }
         }
@@ -77,10 +53,10 @@ impl Shown {
 
 /// These flags, or the stored ones if they do not say how to open the app.
 pub fn launch(workspace: &Workspace, flags: &Launch) -> Result<Launch> {
-    if is_given(flags) || !workspace.path(LAUNCH).exists() {
+    if is_given(flags) || !workspace.path(scene_launch::FILE).exists() {
         return Ok(flags.clone());
     }
-    let StoredLaunch { bundles, mode, url, .. } = read(workspace, LAUNCH, LAUNCH_FORMAT)?;
+    let SceneLaunch { bundles, mode, url, .. } = read(workspace, scene_launch::FILE, scene_launch::FORMAT)?;
     Ok(Launch { bundles, mode, url, ..flags.clone() })
 }
 
@@ -90,8 +66,8 @@ pub fn save_launch(workspace: &Workspace, flags: &Launch) -> Result<()> {
     }
     let (bundles, url) = (flags.bundles.clone(), flags.url.as_deref().and_then(tracepin_browser::without_login));
     write_json(
-        &workspace.path(LAUNCH),
-        &StoredLaunch { version: LAUNCH_FORMAT.current(), bundles, mode: flags.mode, url },
+        &workspace.path(scene_launch::FILE),
+        &SceneLaunch { version: scene_launch::FORMAT.current(), bundles, mode: flags.mode, url },
     )
 }
 

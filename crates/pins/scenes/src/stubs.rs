@@ -7,7 +7,7 @@ use tracepin_format::{files, trace};
 use tracepin_suite::harness::{HARNESS, fill, quote, specifier, write_support};
 use tracepin_suite::scaffold::{Fingerprints, GapKind, Selection, Standing, Summary};
 
-use crate::{Case, Kind};
+use crate::case::{Case, Kind};
 
 /// The cases that a run without `--regen-stale` is about.
 pub fn selected(workspace: &Workspace, selection: &Selection) -> Result<Vec<Case>> {

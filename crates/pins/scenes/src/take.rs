@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::report::{Failure, Verdict};
 
+use crate::case::Case;
 use crate::judge::Judge;
 use crate::store::{self, Shown};
-use crate::verify::{view, visits};
-use crate::{Case, Options};
+use crate::verify::{Options, view, visits};
 
 #[derive(Debug, Default)]
 pub struct Taken {

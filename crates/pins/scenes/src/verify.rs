@@ -1,15 +1,25 @@
 //! Compares today's states with their scenes and baselines.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use tracepin_browser::{Views, Wanted};
+use tracepin_browser::{Launch, Views, Wanted};
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{CaseVerdict, Report, Verdict};
 
+use crate::case::{Case, Kind};
 use crate::judge::Judge;
 use crate::store::{self, Shown};
-use crate::{Case, Kind, Options};
+
+/// How the states are visited.
+pub struct Options<'a> {
+    /// If it names no way to open the app, the one that the scenes were taken with is used.
+    pub launch: Launch,
+    pub jobs: Option<NonZeroUsize>,
+    /// Hears how many visits are done, of how many.
+    pub progress: &'a dyn Fn(usize, usize),
+}
 
 /// Changes no expectation. A case that has none is inconclusive.
 pub fn verify(workspace: &Workspace, cases: &[Case], options: &Options) -> Result<Report> {

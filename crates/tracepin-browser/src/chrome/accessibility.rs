@@ -5,9 +5,13 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use chromiumoxide::cdp::browser_protocol::accessibility::GetFullAxTreeParams;
+use chromiumoxide::cdp::browser_protocol::page::GetFrameTreeParams;
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::Window;
+use super::connection::Client;
+use super::events::Frame;
 
 const TEXT: &str = "text";
 const MEANINGLESS: [&str; 5] = ["generic", "none", "LayoutTable", "LayoutTableRow", "LayoutTableCell"];
@@ -38,52 +42,106 @@ struct Item {
 }
 
 struct Tree<'a> {
-    nodes: HashMap<&'a str, &'a Value>,
+    nodes: HashMap<&'a str, &'a Node>,
     hide: &'a dyn Fn(&str) -> String,
 }
 
 /// The page's tree, and then that of each frame.
-pub struct Accessibility(Vec<Value>);
+pub struct Accessibility(Vec<Nodes>);
 
-impl Window {
-    pub async fn accessibility(&self) -> Result<Accessibility> {
-        let frames = self.client.call("Page.getFrameTree", json!({})).await?;
-        let (mut waiting, mut trees) = (vec![&frames["frameTree"]], Vec::new());
-        while let Some(frame) = waiting.pop() {
-            let tree = self.client.call("Accessibility.getFullAXTree", json!({ "frameId": frame["frame"]["id"] }));
-            trees.push(tree.await?);
-            waiting.extend(list(&frame["childFrames"]).iter().rev());
-        }
-        Ok(Accessibility(trees))
-    }
+// The protocol's own types list every property that Chrome had when they were made, and refuse any other.
+#[derive(Deserialize)]
+struct Nodes {
+    nodes: Vec<Node>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Node {
+    node_id: String,
+    parent_id: Option<String>,
+    child_ids: Vec<String>,
+    ignored: bool,
+    role: Held,
+    name: Held,
+    value: Held,
+    properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    value: Held,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Held {
+    value: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Frames {
+    frame_tree: FrameTree,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FrameTree {
+    frame: Frame,
+    #[serde(default)]
+    child_frames: Vec<FrameTree>,
 }
 
 impl Accessibility {
+    pub(super) async fn read(client: &Client) -> Result<Self> {
+        let frames: Frames = client.call_for(GetFrameTreeParams {}).await?;
+        let mut waiting = vec![frames.frame_tree];
+        let mut trees = Vec::new();
+        while let Some(FrameTree { frame, child_frames }) = waiting.pop() {
+            trees.push(client.call_for(GetFullAxTreeParams::builder().frame_id(frame.id).build()).await?);
+            waiting.extend(child_frames.into_iter().rev());
+        }
+        Ok(Self(trees))
+    }
+
     /// `hide` gets each text before it is quoted.
     pub fn lines(&self, hide: &dyn Fn(&str) -> String) -> Vec<String> {
-        self.0.iter().flat_map(|tree| outline(list(&tree["nodes"]), hide)).collect()
+        self.0.iter().flat_map(|tree| outline(&tree.nodes, hide)).collect()
+    }
+
+    /// Leaves out the addresses of links and images.
+    pub fn without_addresses(mut self) -> Self {
+        for node in self.0.iter_mut().flat_map(|tree| &mut tree.nodes) {
+            node.properties.retain(|property| property.name != "url");
+        }
+        self
     }
 }
 
-fn outline(nodes: &[Value], hide: &dyn Fn(&str) -> String) -> Vec<String> {
-    let tree = Tree { nodes: nodes.iter().filter_map(|node| Some((node["nodeId"].as_str()?, node))).collect(), hide };
-    let (mut items, mut lines) = (Vec::new(), Vec::new());
-    nodes.iter().filter(|node| node["parentId"].is_null()).for_each(|root| tree.add(root, &mut items));
+fn outline(nodes: &[Node], hide: &dyn Fn(&str) -> String) -> Vec<String> {
+    let tree = Tree { nodes: nodes.iter().map(|node| (node.node_id.as_str(), node)).collect(), hide };
+    let mut items = Vec::new();
+    for root in nodes.iter().filter(|node| node.parent_id.is_none()) {
+        tree.add(root, &mut items);
+    }
+    let mut lines = Vec::new();
     tree.write(&items, 0, &mut lines);
     lines
 }
 
 impl Tree<'_> {
-    fn add(&self, node: &Value, siblings: &mut Vec<Item>) {
-        let (role, name) = (text(&node["role"]), text(&node["name"]));
-        let is_ignored = node["ignored"] == true;
+    fn add(&self, node: &Node, siblings: &mut Vec<Item>) {
+        let (role, name) = (text(&node.role), text(&node.name));
+        let is_ignored = node.ignored;
         if matches!(&*role, "StaticText" | "LineBreak") {
             if !is_ignored {
                 add_text(&name, siblings);
             }
             return;
         }
-        let children = list(&node["childIds"]).iter().filter_map(|id| self.nodes.get(id.as_str()?));
+        let children = node.child_ids.iter().filter_map(|id| self.nodes.get(id.as_str()));
         if is_ignored
             || role == "InlineTextBox"
             || MEANINGLESS.contains(&&*role) && (name.is_empty() || role != "generic")
@@ -96,23 +154,23 @@ impl Tree<'_> {
         }
         let mut item = Item { details: self.details(node, &role), role, name, children: Vec::new() };
         children.for_each(|child| self.add(child, &mut item.children));
-        let repeats = [squeeze(&item.name), squeeze(&text(&node["value"]))];
+        let repeats = [squeeze(&item.name), squeeze(&text(&node.value))];
         item.children.retain(|child| child.role != TEXT || !repeats.contains(&squeeze(&child.name)));
         siblings.push(item);
     }
 
-    fn details(&self, node: &Value, role: &str) -> String {
+    fn details(&self, node: &Node, role: &str) -> String {
         let quoted = |text: &str| quoted(&(self.hide)(text));
         let mut details = String::new();
-        match text(&node["value"]) {
+        match text(&node.value) {
             value if value.is_empty() => {}
             // Not even the length of a password is kept.
             value if value.chars().all(|character| character == '•') => details += " value=•••",
             value => details += &format!(" value={}", quoted(&value)),
         }
         for name in PROPERTIES {
-            let property = list(&node["properties"]).iter().find(|property| property["name"] == name);
-            match property.map(|property| text(&property["value"])).as_deref() {
+            let property = node.properties.iter().find(|property| property.name == name);
+            match property.map(|property| text(&property.value)).as_deref() {
                 None | Some("" | "false") => {}
                 Some(_) if name == "focused" && role == "RootWebArea" || name == "level" && role == "listitem" => {}
                 Some(url) if name == "url" && (url.starts_with("blob:") || url.len() > LONGEST_URL) => {}
@@ -150,8 +208,8 @@ fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
 
-fn text(value: &Value) -> String {
-    match &value["value"] {
+fn text(held: &Held) -> String {
+    match &held.value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
@@ -160,8 +218,4 @@ fn text(value: &Value) -> String {
 
 fn squeeze(text: &str) -> String {
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -6,49 +6,31 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use chromiumoxide::cdp::browser_protocol::fetch::ContinueRequestParams;
+use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
 use chromiumoxide::error::CdpError;
-use chromiumoxide::types::{CallId, EventMessage, Message, MethodId};
-use chromiumoxide::{Connection, Method};
+use chromiumoxide::types::{CallId, Message, MethodId};
+use chromiumoxide::{Command, Connection};
 use futures::StreamExt;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tracepin_process::{Fault, locked};
 
-use crate::parse_json;
+use super::error::{CallError, GONE};
+use super::events::{Envelope, Event, RequestPaused};
+use crate::json::parse_json;
 
-const CLOSED: &str = "Chrome ended unexpectedly\nhelp: check that it has enough memory, and run the command again";
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Event {
-    pub method: String,
-    pub session_id: Option<String>,
-    #[serde(default)]
-    pub params: Value,
-}
-
-impl Method for Event {
-    fn identifier(&self) -> MethodId {
-        self.method.clone().into()
-    }
-}
-
-impl EventMessage for Event {
-    fn session_id(&self) -> Option<&str> {
-        self.session_id.as_deref()
-    }
-}
-
-/// Runs before any later answer is delivered, so a call that has returned has had its events.
-pub type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+/// Gets the session of each event too. It runs before any later answer is delivered, so a call that has returned has
+/// had its events.
+pub type Listener = Arc<dyn Fn(&str, Event) + Send + Sync>;
 
 struct Call {
-    method: &'static str,
+    method: MethodId,
     session: Option<String>,
     params: Value,
-    answer: oneshot::Sender<Result<Value>>,
+    answer: oneshot::Sender<Result<Value, CallError>>,
 }
 
 /// Makes calls to the browser, or to one page or worker.
@@ -65,7 +47,7 @@ impl Client {
         let connection = Connection::connect(url).await?;
         let (calls, queue) = mpsc::unbounded_channel();
         let client = Self { session: None, calls, listeners: Arc::default() };
-        let router = Router { client: client.clone(), pending: HashMap::new(), contexts: HashMap::new() };
+        let router = Router { client: client.clone(), pending: HashMap::new(), contexts: HashMap::new(), workers: HashMap::new() };
         tokio::spawn(router.run(connection, queue, gone));
         Ok(client)
     }
@@ -74,16 +56,31 @@ impl Client {
         Self { session: Some(session.to_owned()), ..self.clone() }
     }
 
+    pub fn session(&self) -> &str {
+        self.session.as_deref().unwrap_or_default()
+    }
+
     /// Sends at once, whether or not the answer is awaited.
-    pub fn call(&self, method: &'static str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
-        let (answer, answered) = oneshot::channel();
-        let _ = self.calls.send(Call { method, session: self.session.clone(), params, answer });
-        async move { answered.await.map_err(|_| anyhow!(CLOSED))? }
+    pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Result<C::Response, CallError>> + use<C> {
+        self.call_for(command)
+    }
+
+    /// The same, with an answer of which only some fields are read.
+    pub fn call_for<T: DeserializeOwned, C: Command>(
+        &self,
+        command: C,
+    ) -> impl Future<Output = Result<T, CallError>> + use<T, C> {
+        let method = command.identifier();
+        let answered = self.send(&command);
+        async move {
+            let answer = answered.await.map_err(|_| CallError::Gone)??;
+            serde_json::from_value(answer).map_err(|error| CallError::of_refusal(&method, error.to_string()))
+        }
     }
 
     /// Sends a call whose answer does not matter.
-    pub fn tell(&self, method: &'static str, params: Value) {
-        drop(self.call(method, params));
+    pub fn tell(&self, command: impl Command) {
+        drop(self.send(&command));
     }
 
     pub fn listen(&self, context: &str, listener: Listener) {
@@ -93,6 +90,13 @@ impl Client {
     pub fn stop_listening(&self, context: &str) {
         locked(&self.listeners).remove(context);
     }
+
+    fn send(&self, command: &impl Command) -> oneshot::Receiver<Result<Value, CallError>> {
+        let (answer, answered) = oneshot::channel();
+        let params = serde_json::to_value(command).expect("a command is JSON");
+        let _ = self.calls.send(Call { method: command.identifier(), session: self.session.clone(), params, answer });
+        answered
+    }
 }
 
 struct Router {
@@ -100,66 +104,92 @@ struct Router {
     pending: HashMap<CallId, Call>,
     /// The browser context of each session.
     contexts: HashMap<String, String>,
+    /// The session of each dedicated worker, by the id of its target.
+    workers: HashMap<String, String>,
 }
 
 impl Router {
-    async fn run(mut self, mut connection: Connection<Event>, mut queue: mpsc::UnboundedReceiver<Call>, gone: Fault) {
+    async fn run(mut self, mut link: Connection<Envelope>, mut queue: mpsc::UnboundedReceiver<Call>, gone: Fault) {
         loop {
             tokio::select! {
                 Some(mut call) = queue.recv() => {
                     let session = call.session.clone().map(Into::into);
-                    if let Ok(id) = connection.submit_command(call.method.into(), session, call.params.take()) {
+                    if let Ok(id) = link.submit_command(call.method.clone(), session, call.params.take()) {
                         self.pending.insert(id, call);
                     }
                 }
-                message = connection.next() => match message {
+                message = link.next() => match message {
                     Some(Ok(message)) => self.deliver(message),
                     Some(Err(CdpError::InvalidMessage(text, _))) => {
                         if let Ok(message) = parse_json(&text) {
                             self.deliver(message);
                         }
                     }
-                    _ => return gone.raise(CLOSED),
+                    _ => return gone.raise(GONE),
                 },
             }
         }
     }
 
-    fn deliver(&mut self, message: Message<Event>) {
+    fn deliver(&mut self, message: Message<Envelope>) {
         match message {
             Message::Response(response) => {
                 let Some(call) = self.pending.remove(&response.id) else { return };
                 let _ = call.answer.send(match response.error {
-                    Some(error) => Err(anyhow!("Chrome refused {}: {}", call.method, error.message)),
+                    Some(error) => Err(CallError::of_refusal(&call.method, error.message)),
                     None => Ok(response.result.unwrap_or_default()),
                 });
             }
-            Message::Event(event) => self.route(event),
+            Message::Event(envelope) => {
+                let session = envelope.session_id.clone().unwrap_or_default();
+                match envelope.open() {
+                    Some(Event::Attached(attached)) => {
+                        let session = attached.session_id.inner().clone();
+                        let context = attached.target_info.browser_context_id.clone().unwrap_or_default();
+                        self.contexts.insert(session.clone(), context.into());
+                        if attached.target_info.r#type == "worker" {
+                            self.workers.insert(attached.target_info.target_id.inner().clone(), session.clone());
+                        }
+                        if !self.route(&session, Event::Attached(attached)) {
+                            self.client.to(&session).tell(RunIfWaitingForDebuggerParams {});
+                        }
+                    }
+                    Some(Event::Detached(detached)) => {
+                        let session = detached.session_id.inner().clone();
+                        self.route(&session, Event::Detached(detached));
+                        self.forget(&session);
+                    }
+                    Some(Event::RequestPaused(paused)) if session.is_empty() => self.route_from_browser(*paused),
+                    Some(event) => drop(self.route(&session, event)),
+                    None => {}
+                }
+            }
         }
     }
 
-    fn route(&mut self, mut event: Event) {
-        let attached = event.method == "Target.attachedToTarget";
-        let detached = event.method == "Target.detachedFromTarget";
-        if attached || detached {
-            event.session_id = event.params["sessionId"].as_str().map(str::to_owned);
+    /// The script of a worker that another worker makes passes no session but the browser's. It names its maker.
+    fn route_from_browser(&self, paused: RequestPaused) {
+        let id = paused.request_id.clone();
+        let maker = self.workers.get(&paused.frame_id);
+        let event = Event::RequestPaused(RequestPaused { is_browsers: true, ..paused }.into());
+        if !maker.is_some_and(|session| self.route(session, event)) {
+            self.client.tell(ContinueRequestParams::new(id));
         }
-        let Some(session) = event.session_id.clone() else { return };
-        if attached {
-            let context = event.params["targetInfo"]["browserContextId"].as_str().unwrap_or_default();
-            self.contexts.insert(session.clone(), context.to_owned());
-        }
-        let listener = self.contexts.get(&session).and_then(|id| locked(&self.client.listeners).get(id).cloned());
-        match listener {
-            Some(listener) => listener(event),
-            None if attached => self.client.to(&session).tell("Runtime.runIfWaitingForDebugger", json!({})),
-            None => {}
-        }
-        if detached {
-            self.contexts.remove(&session);
-            for (_, call) in self.pending.extract_if(|_, call| call.session.as_ref() == Some(&session)) {
-                let _ = call.answer.send(Err(anyhow!("the window was closed")));
-            }
+    }
+
+    /// Whether anyone listens.
+    fn route(&self, session: &str, event: Event) -> bool {
+        let listener = self.contexts.get(session).and_then(|id| locked(&self.client.listeners).get(id).cloned());
+        let Some(listener) = listener else { return false };
+        listener(session, event);
+        true
+    }
+
+    fn forget(&mut self, session: &str) {
+        self.contexts.remove(session);
+        self.workers.retain(|_, other| other != session);
+        for (_, call) in self.pending.extract_if(|_, call| call.session.as_deref() == Some(session)) {
+            let _ = call.answer.send(Err(CallError::Closed));
         }
     }
 }

@@ -1,13 +1,17 @@
-//! Real mouse and keyboard input.
+//! Real mouse and keyboard input, one event at a time.
 
 use anyhow::{Context, Result};
+use chromiumoxide::cdp::browser_protocol::input::{
+    DispatchKeyEventParams, DispatchKeyEventType, DispatchMouseEventParams, DispatchMouseEventType, InsertTextParams,
+    MouseButton,
+};
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
-use futures::future::try_join_all;
-use serde_json::{Value, json};
+use futures::future::LocalBoxFuture;
+use futures::{FutureExt, TryFutureExt};
 
-use super::Window;
+use super::connection::Client;
+use super::error::CallError;
 
-const DRAG_MOVES: u32 = 10;
 /// Each modifier with its bit in the protocol.
 const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
 const SHIFT: u8 = 8;
@@ -21,93 +25,69 @@ pub struct Point {
     pub y: f64,
 }
 
-impl Window {
-    pub async fn hover(&self, point: Point) -> Result<()> {
-        self.mouse("mouseMoved", point, false, 0).await.map(drop)
-    }
+pub enum Input {
+    Move {
+        to: Point,
+        is_down: bool,
+    },
+    /// `count` is 2 for the second click of a double click.
+    Press {
+        at: Point,
+        count: u8,
+    },
+    Release {
+        at: Point,
+        count: u8,
+    },
+    Key(Key),
+    /// A character that the US keyboard lacks arrives as if from an input method.
+    Text(String),
+}
 
-    pub async fn click(&self, point: Point, clicks: u8) -> Result<()> {
-        // Sent together: a move on its own is held back until the next frame.
-        let mut events = vec![self.mouse("mouseMoved", point, false, 0)];
-        for count in 1..=clicks {
-            events.push(self.mouse("mousePressed", point, true, count));
-            events.push(self.mouse("mouseReleased", point, false, count));
-        }
-        try_join_all(events).await.map(drop)
-    }
+pub struct Key {
+    definition: &'static KeyDefinition,
+    modifiers: u8,
+    is_down: bool,
+}
 
-    pub async fn drag(&self, from: Point, [dx, dy]: [f64; 2]) -> Result<()> {
-        let along = |share: f64| Point { x: from.x + dx * share, y: from.y + dy * share };
-        self.hover(from).await?;
-        self.mouse("mousePressed", from, true, 1).await?;
-        self.tick().await?;
-        for moves in 1..=DRAG_MOVES {
-            self.mouse("mouseMoved", along(f64::from(moves) / f64::from(DRAG_MOVES)), true, 0).await?;
-            self.tick().await?;
-        }
-        self.mouse("mouseReleased", along(1.0), false, 1).await.map(drop)
-    }
+pub fn click(at: Point, clicks: u8) -> Vec<Input> {
+    let presses = (1..=clicks).flat_map(|count| [Input::Press { at, count }, Input::Release { at, count }]);
+    [Input::Move { to: at, is_down: false }].into_iter().chain(presses).collect()
+}
 
-    pub async fn type_text(&self, text: &str) -> Result<()> {
-        for character in text.chars().map(String::from) {
-            self.stroke(&character, 0).await?;
-        }
-        Ok(())
+pub fn typing(text: &str) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for character in text.chars() {
+        inputs.extend(stroke(&character.to_string(), 0)?);
     }
+    Ok(inputs)
+}
 
-    /// Presses a key, with any modifiers before it: `Control+Shift+z`.
-    pub async fn press(&self, mut chord: &str) -> Result<()> {
-        let (mut held, mut modifiers) = (Vec::new(), 0);
-        while let Some((name, bit)) = MODIFIERS.iter().find(|(name, _)| chord.starts_with(&format!("{name}+"))) {
-            chord = &chord[name.len() + 1..];
-            modifiers |= bit;
-            held.push((key(name)?, bit));
-            self.key_event(key(name)?, modifiers, true).await?;
-        }
-        self.stroke(chord, modifiers).await?;
-        for (key, bit) in held.into_iter().rev() {
-            modifiers &= !bit;
-            self.key_event(key, modifiers, false).await?;
-        }
-        Ok(())
+/// A key, with any modifiers before it: `Control+Shift+z`.
+pub fn chord(mut text: &str) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    let mut held = Vec::new();
+    let mut modifiers = 0;
+    while let Some((name, bit)) = MODIFIERS.iter().find(|(name, _)| text.starts_with(&format!("{name}+"))) {
+        text = &text[name.len() + 1..];
+        modifiers |= bit;
+        let definition = key(name)?;
+        held.push((definition, bit));
+        inputs.push(Input::Key(Key { definition, modifiers, is_down: true }));
     }
-
-    async fn stroke(&self, name: &str, modifiers: u8) -> Result<()> {
-        match key(name) {
-            // A character that the US keyboard lacks arrives as if from an input method.
-            Err(_) if name.chars().count() == 1 => {
-                self.client.call("Input.insertText", json!({ "text": name })).await?
-            }
-            key => {
-                let key = key?;
-                self.key_event(key, modifiers, true).await?;
-                self.key_event(key, modifiers, false).await?
-            }
-        };
-        Ok(())
+    inputs.extend(stroke(text, modifiers)?);
+    for (definition, bit) in held.into_iter().rev() {
+        modifiers &= !bit;
+        inputs.push(Input::Key(Key { definition, modifiers, is_down: false }));
     }
+    Ok(inputs)
+}
 
-    async fn key_event(&self, key: &KeyDefinition, modifiers: u8, down: bool) -> Result<Value> {
-        let text = key.text.or((key.key.chars().count() == 1).then_some(key.key));
-        let text = text.filter(|_| down && modifiers & !SHIFT == 0).unwrap_or_default();
-        let kind = match (down, text) {
-            (false, _) => "keyUp",
-            (true, "") => "rawKeyDown",
-            (true, _) => "keyDown",
-        };
-        let event = json!({
-            "type": kind, "modifiers": modifiers, "key": key.key, "code": key.code,
-            "windowsVirtualKeyCode": key.key_code, "text": text, "unmodifiedText": text,
-        });
-        self.client.call("Input.dispatchKeyEvent", event).await
-    }
-
-    fn mouse(&self, kind: &str, point: Point, down: bool, clicks: u8) -> impl Future<Output = Result<Value>> + use<> {
-        let button = if down || clicks > 0 { "left" } else { "none" };
-        let event = json!({
-            "type": kind, "x": point.x, "y": point.y, "button": button, "buttons": u8::from(down), "clickCount": clicks,
-        });
-        self.client.call("Input.dispatchMouseEvent", event)
+fn stroke(name: &str, modifiers: u8) -> Result<Vec<Input>> {
+    match key(name) {
+        Err(_) if name.chars().count() == 1 => Ok(vec![Input::Text(name.into())]),
+        Err(error) => Err(error),
+        Ok(definition) => Ok([true, false].map(|is_down| Input::Key(Key { definition, modifiers, is_down })).into()),
     }
 }
 
@@ -118,4 +98,59 @@ fn key(name: &str) -> Result<&'static KeyDefinition> {
     named.min_by_key(|key| key.code.starts_with("Numpad")).with_context(|| {
         format!("there is no key named {name:?}\nhelp: use a character, or a name such as Enter, ArrowUp or Control+a")
     })
+}
+
+impl Input {
+    /// The type of the event that a page gets for a mouse's input.
+    pub fn pointer_event(&self) -> Option<&'static str> {
+        match self {
+            Self::Move { .. } => Some("pointermove"),
+            Self::Press { .. } => Some("pointerdown"),
+            Self::Release { .. } => Some("pointerup"),
+            Self::Key(_) | Self::Text(_) => None,
+        }
+    }
+
+    pub(super) fn send(self, client: &Client) -> LocalBoxFuture<'static, Result<(), CallError>> {
+        use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
+        let mouse = match self {
+            Self::Move { to, is_down } => mouse(MouseMoved, to, is_down, 0),
+            Self::Press { at, count } => mouse(MousePressed, at, true, count),
+            Self::Release { at, count } => mouse(MouseReleased, at, false, count),
+            Self::Key(key) => return client.call(key.event()).map_ok(drop).boxed_local(),
+            Self::Text(text) => return client.call(InsertTextParams::new(text)).map_ok(drop).boxed_local(),
+        };
+        client.call(mouse).map_ok(drop).boxed_local()
+    }
+}
+
+impl Key {
+    fn event(&self) -> DispatchKeyEventParams {
+        let KeyDefinition { key, code, key_code, text } = *self.definition;
+        let text = text.or((key.chars().count() == 1).then_some(key));
+        let text = text.filter(|_| self.is_down && self.modifiers & !SHIFT == 0).unwrap_or_default();
+        let kind = match (self.is_down, text) {
+            (false, _) => DispatchKeyEventType::KeyUp,
+            (true, "") => DispatchKeyEventType::RawKeyDown,
+            (true, _) => DispatchKeyEventType::KeyDown,
+        };
+        DispatchKeyEventParams {
+            modifiers: Some(self.modifiers.into()),
+            key: Some(key.into()),
+            code: Some(code.into()),
+            windows_virtual_key_code: Some(key_code),
+            text: Some(text.into()),
+            unmodified_text: Some(text.into()),
+            ..DispatchKeyEventParams::new(kind)
+        }
+    }
+}
+
+fn mouse(kind: DispatchMouseEventType, point: Point, is_down: bool, clicks: u8) -> DispatchMouseEventParams {
+    DispatchMouseEventParams {
+        button: Some(if is_down || clicks > 0 { MouseButton::Left } else { MouseButton::None }),
+        buttons: Some(is_down.into()),
+        click_count: Some(clicks.into()),
+        ..DispatchMouseEventParams::new(kind, point.x, point.y)
+    }
 }

@@ -1,37 +1,27 @@
-//! One window: navigating it, and evaluating the user's expressions and the driver's own probes in it.
-
-use std::sync::{Arc, LazyLock};
+//! One window: navigating it, and running the driver's own probes in it.
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
+use chromiumoxide::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
+use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, NavigateParams};
+use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
 use tokio::sync::watch;
 use tracepin_runtime::script;
 
-use super::Pacer;
+use super::accessibility::Accessibility;
 use super::connection::Client;
-use super::traffic::Traffic;
-use crate::parse_json;
-
-static PROBES: LazyLock<String> = LazyLock::new(|| format!("void (globalThis.probes = {})", script("probes")));
-
-/// Why a user's expression is evaluated, which decides what becomes of its value.
-#[derive(Clone, Copy, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Kind {
-    Eval,
-    WaitUntil,
-    Snapshot,
-}
+use super::error::CallError;
+use super::events::Event;
+use super::happening::Happening;
+use super::input::Input;
+use super::realm::{Place, Realm};
 
 pub struct Window {
     pub(super) client: Client,
-    pub(super) session: String,
-    pub(super) pacer: Option<Arc<Pacer>>,
-    pub(super) traffic: Traffic,
-    frame: String,
-    recorded: bool,
+    pub(super) frame: String,
     status: watch::Sender<Status>,
 }
 
@@ -40,34 +30,43 @@ struct Status {
     url: String,
     /// How many documents the window has shown.
     documents: u64,
-    loading: bool,
-    closed: bool,
+    is_loading: bool,
+    is_closed: bool,
     /// The isolated world of this document that holds the probes.
-    world: Option<i64>,
+    world: Option<Realm>,
 }
 
 impl Window {
-    pub(super) fn new(client: Client, session: &str, frame: &str, recorded: bool, pacer: Option<Arc<Pacer>>) -> Self {
-        let (session, frame) = (session.to_owned(), frame.to_owned());
-        Self { client, session, pacer, traffic: Traffic::default(), frame, recorded, status: Default::default() }
+    pub(super) fn new(client: Client, frame: &str) -> Self {
+        Self { client, frame: frame.to_owned(), status: watch::Sender::default() }
     }
 
-    pub(super) fn on_event(&self, method: &str, params: &Value) {
-        self.traffic.on_event(method, params);
-        let is_main = params["frameId"] == self.frame || params["frame"]["id"] == self.frame;
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        self.status.send_modify(|status| match method {
-            "Page.frameNavigated" if is_main => {
-                let url = text(&params["frame"]["url"]) + &text(&params["frame"]["urlFragment"]);
-                *status = Status { url, documents: status.documents + 1, loading: true, closed: false, world: None };
+    pub(super) fn on_event(&self, event: &Event) -> Option<Happening> {
+        let set_loading = |is_loading| {
+            self.status.send_modify(|status| status.is_loading = is_loading);
+            Some(Happening::Loading)
+        };
+        match event {
+            Event::Navigated { frame } if frame.id == self.frame => {
+                let url = format!("{}{}", frame.url, frame.url_fragment.as_deref().unwrap_or_default());
+                let documents = self.documents() + 1;
+                self.status.send_replace(Status { url, documents, is_loading: true, ..Status::default() });
+                let target = self.client.session().to_owned();
+                return Some(Happening::Moved { target, load: Some(frame.loader_id.clone()) });
             }
-            "Page.navigatedWithinDocument" if is_main => status.url = text(&params["url"]),
-            "Page.frameStartedLoading" if is_main => status.loading = true,
-            "Page.frameStoppedLoading" if is_main => status.loading = false,
-            "Runtime.executionContextsCleared" => status.world = None,
-            "Target.detachedFromTarget" => (status.closed, status.loading) = (true, false),
+            Event::NavigatedWithin { frame_id, url } if *frame_id == self.frame => {
+                self.status.send_modify(|status| status.url.clone_from(url));
+            }
+            Event::StartedLoading(started) if *started.frame_id.inner() == self.frame => return set_loading(true),
+            Event::StoppedLoading(stopped) if *stopped.frame_id.inner() == self.frame => return set_loading(false),
+            Event::ContextsCleared(_) => self.status.send_modify(|status| status.world = None),
+            Event::Detached(_) => {
+                self.status.send_modify(|status| status.is_closed = true);
+                return set_loading(false);
+            }
             _ => {}
-        });
+        }
+        None
     }
 
     pub fn url(&self) -> String {
@@ -79,134 +78,97 @@ impl Window {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.status.borrow().loading
+        self.status.borrow().is_loading
     }
 
     pub fn is_closed(&self) -> bool {
-        self.status.borrow().closed
+        self.status.borrow().is_closed
     }
 
     pub async fn closed(&self) {
-        self.wait_for(|status| status.closed).await;
+        self.wait_for(|status| status.is_closed).await;
     }
 
     /// Waits until no navigation is under way.
     pub async fn loaded(&self) {
-        self.wait_for(|status| !status.loading).await;
+        self.wait_for(|status| !status.is_loading).await;
+    }
+
+    /// Ends when the new document is there. It has yet to load.
+    pub async fn navigate(&self, url: &str) -> Result<()> {
+        let before = self.documents();
+        let answer = self.client.call(NavigateParams::new(url)).await?;
+        match answer.error_text.as_deref() {
+            Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => bail!("the server has no page at {url}"),
+            Some(error) if !error.is_empty() => bail!("{error} at {url}"),
+            _ => {}
+        }
+        // A change of hash has no loader, and no document to wait for.
+        if answer.loader_id.is_some() {
+            self.wait_for(|status| status.is_closed || (status.documents > before && status.url != "about:blank"))
+                .await;
+        }
+        Ok(())
+    }
+
+    pub async fn resize(&self, size: [u32; 2]) -> Result<()> {
+        self.client.call(metrics(size)).await?;
+        Ok(())
+    }
+
+    /// Ends when the page has handled it.
+    pub fn send(&self, input: Input) -> impl Future<Output = Result<(), CallError>> + use<> {
+        input.send(&self.client)
+    }
+
+    /// The world of the page's own scripts.
+    pub fn page(&self) -> Realm {
+        Realm { client: self.client.clone(), place: Place::Current, frame: Some(self.frame.clone()) }
+    }
+
+    /// Calls a function of `runtime-js/driver`, where the page can neither see nor disturb it. `args` is a tuple.
+    pub async fn probe<T: DeserializeOwned>(&self, name: &str, args: impl Serialize) -> Result<T, CallError> {
+        self.world().await?.run(probe_call(name, args)).await
+    }
+
+    pub async fn set_files(&self, selector: &str, files: Vec<String>) -> Result<()> {
+        let input = self.world().await?.evaluate(EvaluateParams::new(probe_call("find", (selector,)))).await?;
+        let object_id = Some(input.object_id.context("the element is gone")?.into());
+        self.client.call(SetFileInputFilesParams { object_id, ..SetFileInputFilesParams::new(files) }).await?;
+        Ok(())
+    }
+
+    /// The viewport as a PNG image.
+    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+        let image = self.client.call(CaptureScreenshotParams::builder().optimize_for_speed(true).build()).await?;
+        Ok(BASE64_STANDARD.decode(AsRef::<str>::as_ref(&image.data))?)
+    }
+
+    pub async fn accessibility(&self) -> Result<Accessibility> {
+        Accessibility::read(&self.client).await
     }
 
     async fn wait_for(&self, condition: impl Fn(&Status) -> bool) {
         let _ = self.status.subscribe().wait_for(condition).await;
     }
 
-    pub async fn goto(&self, url: &str) -> Result<()> {
-        let before = self.documents();
-        let answer = self.client.call("Page.navigate", json!({ "url": url })).await?;
-        match answer["errorText"].as_str() {
-            Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => bail!("the server has no page at {url}"),
-            Some(error) if !error.is_empty() => bail!("{error} at {url}"),
-            _ => {}
-        }
-        // A change of hash has no loader, and no load to wait for.
-        if answer["loaderId"].is_string() {
-            let is_new = |status: &Status| status.documents > before && status.url != "about:blank";
-            self.wait_for(|status| status.closed || (is_new(status) && !status.loading)).await;
-        }
-        Ok(())
-    }
-
-    pub async fn resize(&self, size: [u32; 2]) -> Result<()> {
-        self.client.call("Emulation.setDeviceMetricsOverride", metrics(size)).await.map(drop)
-    }
-
-    /// Runs a user's expression among the page's own scripts.
-    pub async fn evaluate(&self, source: &str, kind: Kind) -> Result<Value> {
-        let evaluator = if self.recorded { "$$tp" } else { script("plain") };
-        let expression = format!("{evaluator}.evaluate({}, {})", json!(source), json!(kind));
-        let text =
-            self.while_running(self.run(expression, json!({ "returnByValue": true, "userGesture": true }))).await?;
-        text["value"].as_str().map_or(Ok(Value::Null), |text| Ok(parse_json(text)?))
-    }
-
-    /// Has the recorder send all that it holds.
-    pub async fn flush(&self) -> Result<()> {
-        // A pop-up's first, blank document is older than the recorder's place in it.
-        if self.recorded && self.url().starts_with("http") {
-            self.run("$$tp.flush()".into(), json!({})).await?;
-        }
-        Ok(())
-    }
-
-    /// Calls a function of `runtime-js/driver`, where the page can neither see nor disturb it.
-    pub async fn probe<T: DeserializeOwned>(&self, name: &str, args: Value) -> Result<T> {
-        let mut result = self.run_probe(name, &args, true).await?;
-        Ok(serde_json::from_value(result["value"].take())?)
-    }
-
-    pub async fn set_files(&self, selector: &str, files: &[String]) -> Result<()> {
-        let input = self.run_probe("find", &json!([selector]), false).await?;
-        let files = json!({ "files": files, "objectId": input["objectId"] });
-        self.client.call("DOM.setFileInputFiles", files).await.map(drop)
-    }
-
-    /// Fills the storage of an origin that no page has been loaded from yet.
-    pub async fn seed_storage(&self, url: &str, items: &Value) -> Result<()> {
-        self.goto(url).await?;
-        self.probe("writeStorage", json!([items])).await
-    }
-
-    pub async fn screenshot(&self) -> Result<Vec<u8>> {
-        let options = json!({ "format": "png", "optimizeForSpeed": true });
-        let image = self.client.call("Page.captureScreenshot", options).await?;
-        Ok(BASE64_STANDARD.decode(image["data"].as_str().unwrap_or_default())?)
-    }
-
-    async fn run_probe(&self, name: &str, args: &Value, by_value: bool) -> Result<Value> {
-        let options = json!({ "contextId": self.world().await?, "returnByValue": by_value });
-        self.run(format!("probes.{name}(...{args})"), options).await
-    }
-
-    async fn world(&self) -> Result<i64> {
-        if let Some(world) = self.status.borrow().world {
-            return Ok(world);
+    async fn world(&self) -> Result<Realm, CallError> {
+        if let Some(world) = &self.status.borrow().world {
+            return Ok(world.clone());
         }
         let document = self.documents();
-        let params = json!({ "frameId": self.frame, "worldName": "tracepin" });
-        let created = self.client.call("Page.createIsolatedWorld", params).await?;
-        let world = created["executionContextId"].as_i64().context("Chrome made no isolated world")?;
-        self.run(PROBES.clone(), json!({ "contextId": world })).await?;
-        self.status.send_modify(|status| status.world = (status.documents == document).then_some(world));
+        let probes = format!("void (globalThis.probes = {})", script("probes"));
+        let world = self.page().isolated("tracepin", probes).await?;
+        self.status.send_modify(|status| status.world = (status.documents == document).then(|| world.clone()));
         Ok(world)
     }
-
-    pub(super) async fn run(&self, expression: String, mut params: Value) -> Result<Value> {
-        params["expression"] = expression.into();
-        params["awaitPromise"] = true.into();
-        let mut answer = self.client.call("Runtime.evaluate", params).await?;
-        if let Some(details) = answer.get("exceptionDetails") {
-            bail!("it threw {}", exception(details));
-        }
-        Ok(answer["result"].take())
-    }
-
-    /// Whether a call failed only because its document was replaced meanwhile.
-    pub fn was_navigated(error: &anyhow::Error) -> bool {
-        let message = error.to_string();
-        let signs = ["context was destroyed", "Cannot find context", "execution context", "target navigated"];
-        message.starts_with("Chrome refused") && signs.iter().any(|sign| message.contains(sign))
-    }
 }
 
-pub(super) fn metrics([width, height]: [u32; 2]) -> Value {
-    json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false })
+fn probe_call(name: &str, args: impl Serialize) -> String {
+    // The empty tuple is `null`.
+    format!("probes.{name}(...({} ?? []))", serde_json::to_string(&args).unwrap_or_default())
 }
 
-pub(super) fn exception(details: &Value) -> String {
-    details.get("exception").map_or_else(|| details["text"].as_str().unwrap_or_default().to_owned(), describe)
-}
-
-/// A remote value in one line, which for an error leaves out its stack.
-pub(super) fn describe(remote: &Value) -> String {
-    let text = remote["value"].as_str().or(remote["description"].as_str());
-    text.map_or_else(|| remote["value"].to_string(), |text| text.lines().next().unwrap_or_default().to_owned())
+pub(super) fn metrics([width, height]: [u32; 2]) -> SetDeviceMetricsOverrideParams {
+    SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
 }

@@ -1,24 +1,40 @@
 //! Reads each bundle's source map, and stores what it says of the functions. The sources themselves are not kept.
 
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashSet};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use camino::Utf8Path;
-use tracepin_app::site;
+use tracepin_app::site::{self, Address};
+use tracepin_format::layout::Workspace;
 use tracepin_format::{files, trace};
-use tracepin_instrument::{OriginalMap, inline_map, split_comment};
+use tracepin_instrument::{Goal, OriginalMap, inline_map, split_comment};
 use tracepin_process::locked;
 use url::Url;
 
-use super::Rewriter;
+use crate::chrome::APP_HOST;
+use crate::secrets::Secrets;
 
 const FETCH_LIMIT: Duration = Duration::from_secs(10);
 
-impl Rewriter {
+pub struct Maps {
+    workspace: Workspace,
+    address: Address,
+    secrets: Arc<Secrets>,
+    /// The bundles whose maps have been read, by digest.
+    read: Mutex<HashSet<String>>,
+    warnings: Mutex<BTreeSet<String>>,
+}
+
+impl Maps {
+    pub fn new(workspace: Workspace, address: Address, secrets: Arc<Secrets>) -> Self {
+        Self { workspace, address, secrets, read: Mutex::default(), warnings: Mutex::default() }
+    }
+
     /// A map that cannot be used costs only the names, and gives a warning.
-    pub(super) async fn map(self: &Arc<Self>, url: &Url, bundle: &trace::Script, text: String) {
-        if !locked(&self.mapped).insert(bundle.sha256.clone()) {
+    pub async fn add(&self, url: &Url, bundle: &trace::Script, text: String, goal: Goal) {
+        if !locked(&self.read).insert(bundle.sha256.clone()) {
             return;
         }
         let path = trace::mapped_path(&self.workspace, &bundle.sha256);
@@ -27,7 +43,8 @@ impl Rewriter {
             let Some(link) = split_comment(&text).1 else { return Ok(false) };
             let (json, folder) = self.read_map(url, bundle, link).await?;
             let (root, name, path) = (self.workspace.root().to_string(), name.clone(), path.clone());
-            let (goal, secrets, is_on_disk) = (self.goal(&bundle.key), self.secrets.clone(), bundle.file.is_some());
+            let secrets = self.secrets.clone();
+            let is_on_disk = bundle.file.is_some();
             let describe = move || {
                 let map = OriginalMap::new(&text, &json, &root, &folder).map_err(|cause| anyhow!(cause))?;
                 let mut functions = map.functions(&text, &name, goal)?;
@@ -66,6 +83,8 @@ impl Rewriter {
         if let Some(file) = beside.or_else(|| self.address.file(&self.workspace, &map)) {
             return Ok((std::fs::read(self.workspace.path(&file))?, folder(&file)));
         }
+        // Nothing listens there.
+        ensure!(!(self.address.is_ours && map.authority() == APP_HOST), "there is no {}", map.path());
         let fetched =
             tokio::time::timeout(FETCH_LIMIT, site::text(&map)).await.context("the server did not send it")?;
         let json = fetched.ok().flatten().with_context(|| format!("there is no {}", map.path()))?;

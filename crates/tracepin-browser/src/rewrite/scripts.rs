@@ -1,14 +1,17 @@
 //! Instruments each script once, and gives each bundle its own range of function numbers.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
+use tracepin_format::config::Limits;
 use tracepin_format::{files, trace};
 use tracepin_instrument::{Goal, PageOptions, for_page};
 use tracepin_process::locked;
 
-use super::{Refusal, Rewriter, Role, Unstored};
+use super::limits::Refusal;
+use super::originals::{Located, Originals, Unstored};
+use super::role::Role;
 
 /// The recorder packs a function's number into 20 bits.
 const MOST_FUNCTIONS: u32 = 1 << 20;
@@ -16,8 +19,13 @@ const MOST_FUNCTIONS: u32 = 1 << 20;
 /// What the offline runs have in place of a script that was refused.
 const REFUSED: &str = "// This script was past a limit, and was not recorded.\n";
 
+pub struct Scripts {
+    limits: Limits,
+    cache: Mutex<Cache>,
+}
+
 #[derive(Default)]
-pub struct Cache {
+struct Cache {
     /// By key and the digest of the text.
     scripts: HashMap<(String, String), Arc<Script>>,
     functions: u32,
@@ -30,22 +38,26 @@ pub struct Script {
     pub unstored: Option<Arc<Unstored>>,
 }
 
-impl Rewriter {
-    /// `locate` tells the script's file, and whether it is a bundle.
-    pub(super) fn script(
+impl Scripts {
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, cache: Mutex::default() }
+    }
+
+    pub fn get(
         &self,
         key: &str,
         text: &str,
         goal: Goal,
-        locate: impl FnOnce() -> (Option<String>, bool),
+        located: Located,
+        originals: &Originals,
     ) -> Result<Arc<Script>> {
         let id = (key.to_owned(), files::digest(text));
         // Held throughout: other states want this same script, and the next range starts where this one ends.
-        let mut cache = locked(&self.scripts);
+        let mut cache = locked(&self.cache);
         if let Some(script) = cache.scripts.get(&id) {
             return Ok(script.clone());
         }
-        let (file, is_bundle) = locate();
+        let Located { file, is_bundle, is_code } = located;
         let name = file.as_deref().unwrap_or(key);
         if let Some(refusal) = Refusal::of(name, text, &self.limits) {
             cache.refused.push(refusal);
@@ -53,7 +65,7 @@ impl Rewriter {
             let record = trace::Script {
                 key: key.to_owned(),
                 file: None,
-                sha256: self.store(REFUSED, None)?,
+                sha256: originals.store(REFUSED)?,
                 first_function: None,
             };
             let script = Arc::new(Script { code: text.to_owned(), record, unstored: None });
@@ -73,11 +85,7 @@ impl Rewriter {
         if cache.functions >= MOST_FUNCTIONS {
             bail!("the bundles have more than {MOST_FUNCTIONS} functions\nhelp: name fewer with --bundle");
         }
-        // Replay fetches a bundle again, and must find the same text.
-        let (sha256, unstored) = match is_bundle {
-            true => (self.store(text, file.as_deref())?, None),
-            false => self.store_or_hold(Role::Script, text, file.as_deref())?,
-        };
+        let (sha256, unstored) = originals.store_or_hold(Role::Script, text, is_code)?;
         let record = trace::Script { key: key.to_owned(), file, sha256, first_function };
         let script = Arc::new(Script { code, record, unstored });
         cache.scripts.insert(id, script.clone());
@@ -86,16 +94,16 @@ impl Rewriter {
 
     /// Whether a value is written in code that replay runs as it is. A stand-in would hide nothing, and would not match.
     pub fn is_in_code(&self, value: &str) -> bool {
-        locked(&self.scripts).scripts.values().any(|script| script.unstored.is_none() && script.code.contains(value))
+        locked(&self.cache).scripts.values().any(|script| script.unstored.is_none() && script.code.contains(value))
     }
 
     pub fn refused(&self) -> Vec<Refusal> {
-        locked(&self.scripts).refused.clone()
+        locked(&self.cache).refused.clone()
     }
 
     /// Fails if every bundle was refused.
-    pub fn require_a_bundle(&self) -> Result<()> {
-        let (refused, paths) = (self.refused(), self.bundles.paths());
+    pub fn require_a_bundle(&self, paths: &[String]) -> Result<()> {
+        let refused = self.refused();
         match paths.iter().map(|path| refused.iter().find(|refusal| refusal.file == *path)).collect::<Option<Vec<_>>>()
         {
             Some(all) if !all.is_empty() => bail!("{}", all[0].message),

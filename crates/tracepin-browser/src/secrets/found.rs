@@ -1,23 +1,25 @@
-//! The secrets that turn up during one visit, and their stand-ins.
+//! The secrets that turn up on the tapes of one visit.
 //!
 //! A value may be on the tape long before its use shows it to be a secret: an id from a response, say, that is later
 //! sent as `Authorization`. So the recorder reports what it finds, and the whole trace is searched when it ends.
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use percent_encoding::utf8_percent_encode;
-use regex::Regex;
+use anyhow::{Result, anyhow};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
+use tracepin_format::inputs::SecretKind;
 
-/// A token as a page or an address has it: after a telling name, in a `<meta>` or `<input>`, or as a JWT.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf)[\w-]*";
-    let link = r#"["']?(?:\s*[:=]\s*["']|=|\s[^<>]*?\b(?:content|value)=["']?)"#;
-    let pattern = format!(r"(?i:{name}{link}|\bBearer )([\w.~+/=-]{{12,}})|\b(eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*)");
-    Regex::new(&pattern).expect("a valid pattern")
-});
+use super::known::Secrets;
+use super::search::{self, DISTINCTIVE, Patterns};
+use super::spell::spellings;
+use super::stand_in;
+use crate::json::parse_json;
+
+const SHORTEST: usize = 4;
 
 /// In how many places secrets were replaced, by kind.
 pub type Replaced = BTreeMap<String, u64>;
@@ -25,106 +27,153 @@ pub type Replaced = BTreeMap<String, u64>;
 /// The line of `runtime-js/record/secrets.js` that may start a batch. It is never written.
 #[derive(Deserialize)]
 struct News {
-    found: Vec<Secret>,
-    replaced: Replaced,
+    found: Vec<Suspect>,
+    /// The texts that the app gave to `btoa`.
+    encoded: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Secret {
-    kind: String,
-    value: String,
-    /// Each way to write it, with the stand-in written that way.
-    spellings: Vec<(String, String)>,
+/// A value that the app used as a secret.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Suspect {
+    pub kind: SecretKind,
+    pub value: String,
+}
+
+#[derive(Clone)]
+struct Replacement {
+    stand_in: String,
+    kind: SecretKind,
+    /// A short value could be a common word, so the trace is not searched for it before it was found.
+    is_distinctive: bool,
 }
 
 #[derive(Default)]
 pub struct Found {
-    /// The stand-in and the kind of each spelling.
-    spellings: BTreeMap<String, (String, String)>,
+    patterns: Arc<Patterns>,
+    /// The stand-ins of a sealed run. Nothing else can be a secret there unless its inputs have it, so what the
+    /// recorder finds is only noted.
+    stand_ins: Option<BTreeSet<String>>,
+    pub suspects: BTreeSet<Suspect>,
+    /// By the spelling that they replace.
+    replacements: BTreeMap<String, Replacement>,
     /// None when it is out of date.
-    matcher: Option<(AhoCorasick, Vec<(String, String)>)>,
+    matcher: Option<(AhoCorasick, Vec<Replacement>)>,
     pub replaced: Replaced,
 }
 
 impl Found {
-    /// Learns from a batch's news, and returns the rest of it. A guess that `is_public` is left alone.
-    pub fn take_news<'a>(&mut self, batch: &'a str, is_public: impl Fn(&str) -> bool) -> anyhow::Result<&'a str> {
-        let Some((line, rest)) = batch.split_once('\n').filter(|_| batch.starts_with(r#"{"type":"secrets""#)) else {
-            return Ok(batch);
+    pub fn in_real_time(secrets: &Secrets) -> Self {
+        let mut found = Self { patterns: secrets.patterns.clone(), ..Self::default() };
+        secrets.values().iter().for_each(|value| found.add(value, SecretKind::Env));
+        found
+    }
+
+    pub fn sealed(patterns: Arc<Patterns>, stand_ins: BTreeSet<String>) -> Self {
+        Self { patterns, stand_ins: Some(stand_ins), ..Self::default() }
+    }
+
+    /// Learns from a batch, and returns it without its news. A guess that `is_public` is left alone.
+    pub fn take_news<'a>(&mut self, batch: &'a str, is_public: impl Fn(&str) -> bool) -> Result<&'a str> {
+        let (news, rest) = match batch.split_once('\n').filter(|_| batch.starts_with(r#"{"type":"secrets""#)) {
+            // Serde's own message would quote the line.
+            Some((line, rest)) => (parse_json(line).map_err(|_| anyhow!("the recorder's batch is damaged"))?, rest),
+            None => (News { found: Vec::new(), encoded: Vec::new() }, batch),
         };
-        // Serde's own message would quote the line.
-        let news: News = crate::parse_json(line).map_err(|_| anyhow::anyhow!("the recorder's batch is damaged"))?;
-        news.replaced.into_iter().for_each(|(kind, places)| *self.replaced.entry(kind).or_default() += places);
-        let is_guess = |secret: &Secret| matches!(secret.kind.as_str(), "token" | "cookie");
-        for secret in news.found.into_iter().filter(|secret| !(is_guess(secret) && is_public(&secret.value))) {
-            self.add(&secret.kind, secret.spellings);
+        self.search_patterns(rest);
+        for Suspect { kind, value } in news.found {
+            if !(matches!(kind, SecretKind::Token | SecretKind::Cookie) && is_public(&value)) {
+                self.suspect(&value, kind);
+            }
+        }
+        for plain in news.encoded {
+            self.add_encoded(&plain)?;
         }
         Ok(rest)
     }
 
-    /// Learns the tokens in a text that does not pass through the recorder.
+    /// Learns the secrets in a text that does not pass through the recorder.
     pub fn search(&mut self, text: &str) {
-        for token in tokens(text) {
-            let (stand_in, encode) = (stand_in(token), |text| utf8_percent_encode(text, super::COMPONENT).to_string());
-            self.add("token", [(encode(token), encode(&stand_in)), (token.to_owned(), stand_in.clone())]);
-        }
+        search::tokens(text).for_each(|token| self.suspect(token, SecretKind::Token));
+        self.search_patterns(text);
     }
 
-    fn add(&mut self, kind: &str, spellings: impl IntoIterator<Item = (String, String)>) {
-        for (spelling, stand_in) in spellings.into_iter().filter(|(spelling, stand_in)| spelling != stand_in) {
-            self.spellings.entry(spelling).or_insert_with(|| {
-                self.matcher = None;
-                (stand_in, kind.to_owned())
-            });
+    pub fn search_patterns(&mut self, text: &str) {
+        for value in self.patterns.clone().matches(text) {
+            if !self.stand_ins.as_ref().is_some_and(|stand_ins| stand_ins.contains(value)) {
+                self.add(value, SecretKind::Pattern);
+            }
         }
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.spellings.keys().any(|spelling| text.contains(spelling))
+        self.replacements.keys().chain(self.stand_ins.iter().flatten()).any(|spelling| text.contains(spelling))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.spellings.is_empty()
+        self.replacements.is_empty() && self.stand_ins.as_ref().is_none_or(BTreeSet::is_empty)
     }
 
-    pub fn replace<'a>(&mut self, text: &'a str) -> anyhow::Result<std::borrow::Cow<'a, str>> {
-        if self.is_empty() {
+    /// From now on, only what cannot be a common word is replaced. Returns whether there is any.
+    pub fn keep_distinctive(&mut self) -> bool {
+        self.replacements.retain(|_, replacement| replacement.is_distinctive);
+        self.matcher = None;
+        !self.replacements.is_empty()
+    }
+
+    pub fn replace<'a>(&mut self, text: &'a str) -> Result<Cow<'a, str>> {
+        if self.replacements.is_empty() {
             return Ok(text.into());
         }
-        let (matcher, stand_ins) = match &self.matcher {
+        let (matcher, replacements) = match &self.matcher {
             Some(current) => current,
             None => {
-                let matcher =
-                    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(self.spellings.keys())?;
-                self.matcher.insert((matcher, self.spellings.values().cloned().collect()))
+                let spellings = self.replacements.keys();
+                let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(spellings)?;
+                self.matcher.insert((matcher, self.replacements.values().cloned().collect()))
             }
         };
         let mut safe = String::with_capacity(text.len());
         matcher.replace_all_with(text, &mut safe, |found, _, safe| {
-            let (stand_in, kind) = &stand_ins[found.pattern().as_usize()];
-            *self.replaced.entry(kind.clone()).or_default() += 1;
+            let Replacement { stand_in, kind, .. } = &replacements[found.pattern().as_usize()];
+            *self.replaced.entry(kind.to_string()).or_default() += 1;
             safe.push_str(stand_in);
             true
         });
         Ok(safe.into())
     }
-}
 
-pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let tokens = TOKEN.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
-    // With no digit, it is more likely a name.
-    tokens.filter(|token| token.contains(|c: char| c.is_ascii_digit()))
-}
+    fn suspect(&mut self, value: &str, kind: SecretKind) {
+        if self.stand_ins.is_some() {
+            self.suspects.insert(Suspect { kind, value: value.to_owned() });
+        } else {
+            self.add(value, kind);
+        }
+    }
 
-/// The recorder's stand-in, for a token in ASCII.
-fn stand_in(token: &str) -> String {
-    let like = |c| match c {
-        '0'..='9' => '7',
-        'A'..='Z' => 'X',
-        'a'..='z' => 'x',
-        other => other,
-    };
-    token.chars().map(like).collect()
+    fn add(&mut self, value: &str, kind: SecretKind) {
+        if value.len() >= SHORTEST && !self.replacements.contains_key(value) {
+            self.add_pair(value, &stand_in::plain(value), kind);
+        }
+    }
+
+    /// The offline run encodes the stand-in, and must get what the tape has.
+    fn add_encoded(&mut self, plain: &str) -> Result<()> {
+        let inside = self.replacements.iter().find(|(spelling, _)| plain.contains(*spelling));
+        let Some(kind) = inside.map(|(_, replacement)| replacement.kind) else { return Ok(()) };
+        let encoded = |text: &str| BASE64_STANDARD.encode(text.chars().map(|it| it as u8).collect::<Vec<_>>());
+        let safe = encoded(&self.replace(plain)?);
+        self.replacements.remove(&encoded(plain));
+        self.add_pair(&encoded(plain), &safe, kind);
+        Ok(())
+    }
+
+    fn add_pair(&mut self, value: &str, stand_in: &str, kind: SecretKind) {
+        let is_distinctive = value.len() >= DISTINCTIVE;
+        for (spelling, stand_in) in spellings(value).into_iter().zip(spellings(stand_in)).filter(|(a, b)| a != b) {
+            self.replacements.entry(spelling).or_insert(Replacement { stand_in, kind, is_distinctive });
+            self.matcher = None;
+        }
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use serde_json::Value;
 use tracepin_format::states::Step;
 use url::{Origin, Position, Url};
 
-use super::script::Script;
+use super::script::{Script, password};
 
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 
@@ -121,7 +121,7 @@ impl Importer<'_> {
 /// An export does not say which fields are passwords, but their selectors nearly always do.
 fn typed_text(step: Exported) -> String {
     let names = Value::from(step.selectors).to_string().to_lowercase();
-    if ["pass", "pwd", "secret"].iter().any(|word| names.contains(word)) { super::password() } else { step.value }
+    if ["pass", "pwd", "secret"].iter().any(|word| names.contains(word)) { password() } else { step.value }
 }
 
 /// The most lasting of an element's selectors.

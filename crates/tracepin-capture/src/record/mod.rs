@@ -6,19 +6,17 @@ mod script;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+pub use script::PASSWORD_VARIABLE;
 use script::Script;
 use serde_json::json;
 use tokio::sync::mpsc;
-use tracepin_browser::chrome::{Display, Setup};
-use tracepin_browser::login::{Login, Origin};
-use tracepin_browser::session::{Launch, Session};
-use tracepin_browser::visit::Visit;
+use tracepin_browser::chrome::Display;
+use tracepin_browser::session::{Launch, Needs, Session};
+use tracepin_browser::visit::{Setup, Visit};
 use tracepin_format::files;
 use tracepin_format::layout::{STATES, Workspace};
+use tracepin_format::login::{Login, Origin};
 use tracepin_format::states::{State, States, Step};
-
-/// The variable that a recorded step reads a password from.
-pub const PASSWORD_VARIABLE: &str = "TRACEPIN_PASSWORD";
 
 /// A login is read all along, because it goes with the window when the person closes that.
 const LOGIN_POLL: Duration = Duration::from_millis(300);
@@ -70,16 +68,18 @@ async fn watch(
     chain: &[&State],
     ready: &dyn Fn(),
 ) -> Result<Vec<Step>> {
-    let session = Session::open(workspace, &options.launch, states, chain, Display::Visible).await?;
+    let needs = Needs { display: Display::Visible, ..Needs::servers(chain.to_vec()) };
+    let session = Session::open(workspace, &options.launch, states, needs).await?;
     let (sender, mut actions) = mpsc::unbounded_channel();
-    let mut visit = Visit::open(&session, chain, Setup { actions: Some(sender), ..Setup::default() }).await?;
+    let mut visit =
+        Visit::open(&session, Setup { actions: Some(sender), ..Setup::for_chain(&session, chain)? }).await?;
     visit.reach(chain).await?;
-    visit.settle().await?;
-    visit.context.leave_dialogs();
+    visit.tab.settle().await?;
+    visit.tab.context.leave_dialogs();
     while actions.try_recv().is_ok() {}
 
     let (mut script, mut login) = (Script::default(), Login::default());
-    let first = visit.context.window(0).await?;
+    let first = visit.tab.context.window(0).await?;
     let listen = async {
         while let Some((window, action)) = actions.recv().await {
             script.add(window, &action);
@@ -113,15 +113,10 @@ async fn watch(
 }
 
 async fn read_login(visit: &Visit<'_>, login: &mut Login) -> Result<()> {
-    let origin = url::Url::parse(&visit.window.url())?.origin().ascii_serialization();
-    let local_storage = visit.window.probe("readStorage", json!([])).await?;
-    login.cookies = visit.context.cookies().await?;
-    login.cookies.retain(|cookie| cookie["name"] != tracepin_browser::folder::VISIT_COOKIE);
+    let origin = url::Url::parse(&visit.tab.window.url())?.origin().ascii_serialization();
+    let local_storage = visit.tab.window.probe("readStorage", ()).await?;
+    login.cookies = visit.tab.context.cookies().await?;
     login.origins.retain(|saved| saved.origin != origin);
     login.origins.push(Origin { origin, local_storage });
     Ok(())
-}
-
-fn password() -> String {
-    format!("${{env:{PASSWORD_VARIABLE}}}")
 }

@@ -3,6 +3,9 @@
 use serde::Deserialize;
 use tracepin_format::states::{Answer, Step};
 
+/// The variable that a recorded step reads a password from.
+pub const PASSWORD_VARIABLE: &str = "TRACEPIN_PASSWORD";
+
 #[derive(Default)]
 pub struct Script {
     pub steps: Vec<Step>,
@@ -21,7 +24,7 @@ enum Action {
 impl Script {
     pub fn add(&mut self, window: usize, action: &str) {
         let step = match tracepin_browser::parse_json(action) {
-            Ok(Action::Password { password }) => Step::Fill { fill: password, text: super::password() },
+            Ok(Action::Password { password: fill }) => Step::Fill { fill, text: password() },
             Ok(Action::Step(step)) => step,
             Err(_) => return,
         };
@@ -61,6 +64,10 @@ impl Script {
             (_, step) => self.steps.push(step),
         }
     }
+}
+
+pub fn password() -> String {
+    format!("${{env:{PASSWORD_VARIABLE}}}")
 }
 
 #[cfg(test)]

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tracepin_capture::{Capture, Launch, Report};
+use tracepin_capture::{Capture, Launch, Refresh, Report};
 use tracepin_format::config::Mode;
 use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::{State, States, Step};
+use tracepin_format::text::list;
 
 use super::{Common, Outcome};
 use crate::scenes;
@@ -40,10 +41,13 @@ pub struct Flags {
     /// Record only these states
     #[arg(long, value_delimiter = ',', value_name = "ID,...")]
     pub states: Vec<String>,
-    /// Also run each state without recording, and report what differs
+    /// Ask the real servers again, with a new seed, for states that have been recorded before
+    #[arg(long)]
+    pub refresh: bool,
+    /// With `real_time`, also run each state without recording; otherwise that is always done
     #[arg(long)]
     pub check: bool,
-    /// How many states run at once [default: the number of cores, at most 8]
+    /// How many states run at once [default: two for each core, at most 8]
     #[arg(long, value_name = "N")]
     pub jobs: Option<std::num::NonZeroUsize>,
     /// Accepted for compatibility: side effects are always recorded
@@ -78,8 +82,15 @@ impl From<LaunchFlags> for Launch {
 }
 
 impl Flags {
-    fn options(&self) -> Capture {
-        Capture { launch: self.launch.clone().into(), states: self.states.clone(), check: self.check, jobs: self.jobs }
+    pub fn options(&self) -> Capture {
+        Capture {
+            launch: self.launch.clone().into(),
+            states: self.states.clone(),
+            check: self.check,
+            jobs: self.jobs,
+            refresh: if self.refresh { Refresh::Always } else { Refresh::Never },
+            real_time: false,
+        }
     }
 }
 
@@ -144,9 +155,12 @@ fn print_problems(report: &Report) {
 
 /// Captures with a progress bar, and tells on stderr how it went.
 pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
-    let options = flags.options();
+    capture_with(workspace, &flags.options())
+}
+
+pub fn capture_with(workspace: &Workspace, options: &Capture) -> Result<Report> {
     let bar = terminal::progress("capture", 0);
-    let report = tracepin_capture::capture(workspace, &options, &|done, total| {
+    let report = tracepin_capture::capture(workspace, options, &|done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     })?;
@@ -162,7 +176,15 @@ pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
         let places = count(report.secrets.values().sum::<u64>() as usize, "place");
         eprintln!("Replaced secrets in {places}: {}.", kinds.join(", "));
     }
-    if flags.check && report.is_clean() {
+    if report.masked > 0 {
+        eprintln!("Masked {} that two sealed runs of the same code show differently.", count(report.masked, "place"));
+    }
+    let differing = report.checks.iter().filter(|check| !check.differences.is_empty());
+    let differing: Vec<_> = differing.map(|check| check.state.clone()).collect();
+    if !differing.is_empty() {
+        eprintln!("The scenes differ from the pinned ones in {}.", escape(&list(differing.iter())));
+    }
+    if options.check && report.is_clean() {
         eprintln!("Snapshots, errors and requests are the same without recording.");
     }
     Ok(report)

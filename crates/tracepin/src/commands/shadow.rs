@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     let launch = args.launch.into();
     let browse = match args.live {
         true => Browse::Person(Live { launch, after: args.after }),
-        false => Browse::States(Capture { launch, states: args.states, ..Capture::default() }),
+        false => Browse::States(Capture { launch, states: args.states, real_time: true, ..Capture::default() }),
     };
     let options = Options {
         candidates: args.candidates,

@@ -1,0 +1,164 @@
+//! Today's files of the app, as the browser sees them.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use percent_encoding::percent_decode_str;
+use tracepin_app::bundles::Bundles;
+use tracepin_app::site::Address;
+use tracepin_format::inputs::{Response, Source};
+use tracepin_format::layout::Workspace;
+use tracepin_format::seal::File;
+use tracepin_format::trace;
+use tracepin_process::locked;
+use url::Url;
+
+use super::bodies::Bodies;
+use super::{folder, stored};
+use crate::chrome::{Kind, RawRequest};
+use crate::rewrite::Role;
+
+pub struct Site {
+    pub workspace: Workspace,
+    pub address: Address,
+    pub bundles: Bundles,
+    pub bodies: Bodies,
+    pub serving: Serving,
+    /// Each file is read once, so that all visits see the same one.
+    read: Mutex<HashMap<String, Option<Source>>>,
+}
+
+pub enum Serving {
+    /// No server: tracepin answers from the root.
+    Folder,
+    Server {
+        /// Where it really is, if the browser must not or cannot ask it.
+        relayed_to: Option<Url>,
+        /// Whether it makes all pages, scripts and styles from their sources.
+        is_dev: bool,
+        /// False in a run that needs nothing of it.
+        is_up: bool,
+    },
+}
+
+impl Site {
+    pub fn new(workspace: &Workspace, address: Address, bundles: Bundles, serving: Serving) -> Self {
+        let bodies = Bodies::new(workspace);
+        Self { workspace: workspace.clone(), address, bundles, bodies, serving, read: Mutex::default() }
+    }
+
+    pub fn origin(&self) -> String {
+        self.address.base.origin().ascii_serialization()
+    }
+
+    pub fn is_local(&self, url: &Url) -> bool {
+        url.origin() == self.address.base.origin()
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.serving, Serving::Folder)
+    }
+
+    pub fn is_dev(&self) -> bool {
+        matches!(self.serving, Serving::Server { is_dev: true, .. })
+    }
+
+    pub fn has_server(&self) -> bool {
+        matches!(self.serving, Serving::Server { is_up: true, .. })
+    }
+
+    /// Where tracepin must send a request that the browser cannot.
+    pub fn relayed(&self, url: &Url) -> Option<Url> {
+        let Serving::Server { relayed_to: Some(server), .. } = &self.serving else { return None };
+        let mut relayed = server.clone();
+        relayed.set_path(url.path());
+        relayed.set_query(url.query());
+        self.is_local(url).then_some(relayed)
+    }
+
+    /// What a file is stored under. Its query is left out, unless that chooses what a dev server makes of it.
+    pub fn file_key(&self, request: &RawRequest) -> String {
+        let path = self.path(&request.url) + &trace::key_query(request.url.query());
+        if request.method == "GET" { path } else { format!("{} {path}", request.method) }
+    }
+
+    /// The file under the root that an address leads to.
+    pub fn source(&self, url: &Url) -> Option<Source> {
+        let path = percent_decode_str(url.path()).decode_utf8_lossy();
+        if path.split(['/', '\\']).any(|part| part == ".." || part.ends_with(':')) {
+            return None;
+        }
+        self.read(self.address.file(&self.workspace, url)?)
+    }
+
+    /// A file of the workspace, whose bytes are then among the bodies.
+    pub fn read(&self, file: String) -> Option<Source> {
+        let load = |file: &String| {
+            let sha256 = self.bodies.put(std::fs::read(self.workspace.path(file)).ok()?);
+            Some(Source { file: file.clone(), sha256 })
+        };
+        locked(&self.read).entry(file).or_insert_with_key(load).clone()
+    }
+
+    pub fn is_bundle(&self, url: &Url, source: Option<&Source>) -> bool {
+        match source {
+            Some(source) => self.bundles.matches(&source.file),
+            None => self.bundles.matches(&(self.path(url) + &trace::key_query(url.query()))),
+        }
+    }
+
+    pub fn from_folder(&self, request: &RawRequest) -> File {
+        let url = &request.url;
+        let refusal = |status, headers| plain(folder::response(status, headers, self.bodies.put(Vec::new())));
+        if !matches!(request.method.as_str(), "GET" | "HEAD") {
+            return refusal(405, vec![("allow".into(), "GET,HEAD".into())]);
+        }
+        let Some(source) = self.source(url) else { return refusal(404, Vec::new()) };
+        let is_folder = source.file.ends_with("index.html") && !url.path().ends_with(".html");
+        if is_folder && !url.path().ends_with('/') {
+            let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+            return refusal(307, vec![("location".into(), format!("{}/{query}", url.path()))]);
+        }
+        self.from_disk(url, source)
+    }
+
+    pub fn from_disk(&self, url: &Url, source: Source) -> File {
+        let response = folder::found(&source.file, source.sha256.clone());
+        File { is_bundle: self.is_bundle(url, Some(&source)), source: Some(source), ..plain(response) }
+    }
+
+    /// A server's response as one of the app's files. Otherwise it is an answer, with the file that it was made from.
+    pub fn from_server(&self, request: &RawRequest, kind: Kind, response: &Response) -> Result<File, Option<Source>> {
+        let url = &request.url;
+        let source = self.source(url).or_else(|| self.with_content(url, kind, response));
+        let is_script = kind == Kind::Script || response.header("content-type").and_then(Role::by_type) == Some(Role::Script);
+        let is_bundle = is_script && self.is_bundle(url, source.as_ref());
+        let is_as_on_disk = source.as_ref().is_some_and(|source| source.sha256 == response.body);
+        let is_code = is_bundle || (self.is_dev() && self.is_local(url) && !kind.is_data());
+        if request.method != "GET" || response.status != 200 || !(is_as_on_disk || is_code) {
+            return Err(source);
+        }
+        let response = Response { headers: stored::file_headers(response.headers.clone()), ..response.clone() };
+        Ok(File { source, is_compiled: !is_as_on_disk, is_bundle, ..plain(response) })
+    }
+
+    /// A bundle that is served under another path, or the page that a server sends for each route.
+    fn with_content(&self, url: &Url, kind: Kind, response: &Response) -> Option<Source> {
+        let name = url.path_segments()?.next_back()?;
+        let files = match kind {
+            Kind::Document => Vec::from_iter(self.address.file(&self.workspace, &self.address.base)),
+            _ => self.bundles.paths().into_iter().filter(|path| path.rsplit('/').next() == Some(name)).collect(),
+        };
+        files.into_iter().filter_map(|file| self.read(file)).find(|source| source.sha256 == response.body)
+    }
+
+    /// Decoded, and with its origin if that is not the app's.
+    fn path(&self, url: &Url) -> String {
+        let origin = if self.is_local(url) { String::new() } else { url.origin().ascii_serialization() };
+        format!("{origin}{}", percent_decode_str(url.path()).decode_utf8_lossy())
+    }
+}
+
+fn plain(response: Response) -> File {
+    File { response, source: None, is_compiled: false, is_bundle: false, is_replayed: false }
+}

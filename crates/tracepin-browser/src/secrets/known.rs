@@ -1,0 +1,147 @@
+//! The values that steps read from the environment, and keeping the known secrets out of messages.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Result, bail};
+use regex::{Captures, Regex};
+use serde_json::Value;
+use tracepin_format::inputs::{Inputs, SecretKind};
+use tracepin_format::login::Login;
+use tracepin_format::states::Step;
+
+use super::search::{self, DISTINCTIVE, Patterns};
+use super::spell::spellings;
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{env:(\w+)\}").expect("a valid pattern"));
+
+/// What each `${env:NAME}` stands for.
+pub type Variables = BTreeMap<String, String>;
+
+#[derive(Debug, Clone, Default)]
+pub struct Secrets {
+    values: Vec<String>,
+    /// Each spelling of a value with the label that replaces it, longest first.
+    spellings: Vec<(String, String)>,
+    pub patterns: Arc<Patterns>,
+}
+
+impl Secrets {
+    pub fn new(patterns: Arc<Patterns>) -> Self {
+        Self { patterns, ..Self::default() }
+    }
+
+    pub fn add_variables(&mut self, variables: &Variables) {
+        for (name, value) in variables {
+            self.add(value, &format!("${{env:{name}}}"));
+        }
+    }
+
+    pub fn add_login(&mut self, login: &Login) {
+        for value in login.values().filter(|value| value.len() >= DISTINCTIVE) {
+            self.add(value, "[login]");
+        }
+    }
+
+    /// Shows the stand-ins of what the user supplied as messages show the secrets themselves.
+    pub fn add_stand_ins(&mut self, inputs: &Inputs) {
+        let mut variables = inputs.variables.clone();
+        variables.retain(|_, value| inputs.stand_ins.contains_key(value));
+        self.add_variables(&variables);
+        for (stand_in, _) in inputs.stand_ins.iter().filter(|(_, kind)| **kind == SecretKind::Login) {
+            self.add(stand_in, "[login]");
+        }
+    }
+
+    pub fn add(&mut self, value: &str, label: &str) {
+        if value.is_empty() || self.values.iter().any(|known| known == value) {
+            return;
+        }
+        self.values.push(value.to_owned());
+        self.spellings.extend(spellings(value).into_iter().map(|spelling| (spelling, label.to_owned())));
+        self.spellings.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then(a.cmp(b)));
+        self.spellings.dedup();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty() && self.patterns.is_empty()
+    }
+
+    pub fn values(&self) -> &[String] {
+        &self.values
+    }
+
+    pub fn hide(&self, text: &str) -> String {
+        hide_spellings(&self.patterns.hide(text), &self.spellings)
+    }
+
+    /// With the tokens in a text, and with each secret as a style sheet may show it: in one letter case.
+    pub fn as_shown_with(&self, text: &str) -> Self {
+        let mut more = self.clone();
+        for (spelling, label) in &self.spellings {
+            more.spellings
+                .extend([spelling.to_uppercase(), spelling.to_lowercase()].map(|shown| (shown, label.clone())));
+        }
+        more.spellings.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
+        search::tokens(text).for_each(|token| more.add(token, "[token]"));
+        more
+    }
+
+    pub fn hide_in(&self, value: Value) -> Value {
+        map_text(value, &|text| self.hide(text))
+    }
+}
+
+/// Splits instead of replacing in turn, so that one secret is never found inside the label of another.
+fn hide_spellings(text: &str, spellings: &[(String, String)]) -> String {
+    let Some(first) = spellings.iter().position(|(spelling, _)| text.contains(spelling)) else {
+        return text.to_owned();
+    };
+    let (spelling, label) = &spellings[first];
+    let parts = text.split(spelling.as_str()).map(|part| hide_spellings(part, &spellings[first + 1..]));
+    parts.collect::<Vec<_>>().join(label)
+}
+
+/// Reads the variables that these steps name.
+pub fn variables_of<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Result<Variables> {
+    let mut variables = Variables::new();
+    for step in steps {
+        for variable in VARIABLE.captures_iter(&serde_json::to_string(step)?) {
+            let name = &variable[1];
+            let Ok(value) = std::env::var(name) else {
+                bail!("a step reads {}, which is not set\nhelp: set {name} in the environment", &variable[0]);
+            };
+            variables.insert(name.to_owned(), value);
+        }
+    }
+    Ok(variables)
+}
+
+/// The step with the values of its variables filled in.
+pub fn reveal(step: &Step, variables: &Variables) -> Result<Step> {
+    let value = |variable: &Captures| variables.get(&variable[1]).map_or(&variable[0], |value| value).to_owned();
+    let filled = map_text(serde_json::to_value(step)?, &|text| VARIABLE.replace_all(text, value).into_owned());
+    Ok(serde_json::from_value(filled)?)
+}
+
+pub fn map_text(value: Value, map: &dyn Fn(&str) -> String) -> Value {
+    match value {
+        Value::String(text) => map(&text).into(),
+        Value::Array(items) => items.into_iter().map(|item| map_text(item, map)).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, field)| (map(&key), map_text(field, map))).collect(),
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encoded_spellings_are_hidden_too() {
+        let mut secrets = Secrets::new(Patterns::new(&[r"sk-\w+".into()]).unwrap().into());
+        secrets.add("a b&c", "${env:PASS}");
+        secrets.add("env", "${env:STAGE}");
+        assert_eq!(secrets.hide("a b&c ?a+b%26c a%20b%26c sk-1"), "${env:PASS} ?${env:PASS} ${env:PASS} [secret]");
+    }
+}

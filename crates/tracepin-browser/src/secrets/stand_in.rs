@@ -1,0 +1,108 @@
+//! What takes the place of a secret: a text of the same shape, which tells nothing else of it.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+/// The claims of a JWT that say who a person is.
+const PERSONAL_CLAIMS: [&str; 8] = ["address", "birthdate", "email", "name", "phone", "picture", "upn", "jti"];
+
+/// For hiding afterwards. It goes character by character, so a part of a secret gives that part of its stand-in.
+pub fn plain(secret: &str) -> String {
+    let mut text = String::new();
+    for character in secret.chars() {
+        match character {
+            '0'..='9' => text.push('7'),
+            'A'..='Z' => text.push('X'),
+            'a'..='z' => text.push('x'),
+            sign if sign.is_ascii() => text.push(sign),
+            other => text.push_str(&"x".repeat(other.len_utf16())),
+        }
+    }
+    text
+}
+
+/// Stand-ins that an app can run on. They come from a seed, never from the secrets, so no guess can be checked.
+pub struct StandIns {
+    seed: [u32; 2],
+    drawn: usize,
+}
+
+impl StandIns {
+    /// `earlier` is how many this seed has given before.
+    pub fn new(seed: [u32; 2], earlier: usize) -> Self {
+        Self { seed, drawn: earlier << 20 }
+    }
+
+    /// A password keeps none of its signs, which are a part of the secret. In anything else they are its structure.
+    pub fn like(&mut self, secret: &str, is_password: bool) -> String {
+        self.jwt(secret).unwrap_or_else(|| self.shaped(secret, is_password))
+    }
+
+    /// It still decodes, and its times and rights hold. Without its signature it opens nothing.
+    fn jwt(&mut self, secret: &str) -> Option<String> {
+        let [header, payload, signature] = secret.split('.').collect::<Vec<_>>()[..] else { return None };
+        let decoded = BASE64_URL_SAFE_NO_PAD.decode(payload).ok().filter(|_| header.starts_with("eyJ"))?;
+        let mut claims: Map<String, Value> = serde_json::from_slice(&decoded).ok().filter(|_| !signature.is_empty())?;
+        for (name, claim) in &mut claims {
+            if let (Value::String(text), true) = (claim, PERSONAL_CLAIMS.iter().any(|word| name.contains(word))) {
+                *text = self.shaped(text, false);
+            }
+        }
+        let payload = BASE64_URL_SAFE_NO_PAD.encode(Value::from(claims).to_string());
+        Some(format!("{header}.{payload}.{}", self.shaped(signature, false)))
+    }
+
+    fn shaped(&mut self, secret: &str, is_password: bool) -> String {
+        self.drawn += 1;
+        let (seed, drawn) = (self.seed, self.drawn);
+        let mut chance = (0..).flat_map(|block: u32| Sha256::digest(format!("{seed:?} {drawn} {block}")));
+        let mut from = |first: u8, size: u8| char::from(first + chance.next().unwrap_or_default() % size);
+        let is_hexadecimal = secret.chars().all(|character| character.is_ascii_hexdigit() || character == '-');
+        let letters = if is_hexadecimal { 6 } else { 26 };
+        let mut text = String::new();
+        for (at, character) in secret.char_indices() {
+            let is_escape = !is_password && secret.as_bytes()[at.saturating_sub(2)..at].contains(&b'%');
+            match character {
+                _ if is_escape => text.push(character),
+                // A number stays one.
+                '0'..='9' => text.push(from(b'1', 9)),
+                'A'..='Z' => text.push(from(b'A', letters)),
+                _ if character.is_alphabetic() || !character.is_ascii() => text.push(from(b'a', letters)),
+                _ if is_password => text.push('!'),
+                sign => text.push(sign),
+            }
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stand_in_has_the_shape_of_its_secret_and_no_two_are_alike() {
+        let mut stand_ins = StandIns::new([1, 2], 0);
+        let [first, second] = ["Ab3-x%2Fy@z", "Cd4-y%2Fz@a"].map(|secret| stand_ins.like(secret, false));
+        assert_eq!([plain(&first), plain(&second)], ["Xx7-x%7Xx@x"; 2]);
+        assert!(first != second && first.contains("%2F"));
+        assert_eq!(plain(&stand_ins.like("a(b) c", true)), "x!x!!x");
+    }
+
+    #[test]
+    fn a_jwt_keeps_its_times_and_rights() {
+        let part = |json: &str| BASE64_URL_SAFE_NO_PAD.encode(json);
+        let secret = format!(
+            "{}.{}.Sig9x8c7v6b5",
+            part(r#"{"alg":"HS256"}"#),
+            part(r#"{"email":"ada@x.io","role":"a","exp":7}"#)
+        );
+        let stand_in = StandIns::new([1, 2], 0).like(&secret, false);
+        let claims: Value =
+            serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(stand_in.split('.').nth(1).unwrap()).unwrap())
+                .unwrap();
+        assert_eq!((&claims["role"], &claims["exp"]), (&"a".into(), &7.into()));
+        assert!(claims["email"] != "ada@x.io" && !stand_in.contains("Sig9"));
+    }
+}

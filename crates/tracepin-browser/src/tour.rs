@@ -1,0 +1,251 @@
+//! A visit that is held still and watched: it takes a scene whenever the page has changed, and keeps what entered it.
+//!
+//! The caller feeds it steps one by one, and may look at what it has seen after each.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use anyhow::Result;
+use tracepin_format::inputs::Inputs;
+use tracepin_format::seal::{File, Original};
+use tracepin_format::series::{Mark, StepScenes};
+use tracepin_format::states::{State, Step};
+use tracepin_process::locked;
+
+use crate::ending::{Ending, masked_boxes, steady_screenshot};
+use crate::network::{Code, Network, Sealed, Used};
+use crate::scene::{Picture, Side, Watcher};
+use crate::secrets::map_text;
+use crate::session::Session;
+use crate::sink::Sink;
+use crate::still::{Hold, Pacer};
+use crate::visit::{Setup, Visit, Watch};
+
+/// The time between two actions of a quick person. What a step puts off by a frame or two is then its own.
+const FRAMES_AFTER_STEP: u32 = 4;
+
+/// What a tour runs on.
+#[derive(Clone, Default)]
+pub struct Course {
+    /// Its masks apply.
+    pub state: String,
+    pub inputs: Inputs,
+    /// None asks the real servers.
+    pub sealed: Option<(Original, Code)>,
+    /// Where the recording goes.
+    pub sink: Option<Arc<Sink>>,
+    /// Also takes boxes, computed styles and pixels, which hold on this machine alone.
+    pub with_layout: bool,
+    /// See [`Hold::is_impatient`].
+    pub is_impatient: bool,
+}
+
+pub struct Tour<'a> {
+    pub visit: Visit<'a>,
+    course: Course,
+    pacer: Arc<Pacer>,
+    /// How many steps have begun, and how many of them were a `waitUntil`.
+    steps: usize,
+    conditions: usize,
+    passwords: Vec<usize>,
+    boot_faults: Vec<String>,
+    pictures: Vec<Picture>,
+}
+
+/// What a tour has shown and used so far.
+#[derive(Debug, Clone, Default)]
+pub struct Seen {
+    pub steps: Vec<StepScenes>,
+    /// None unless the state has ended.
+    pub ending: Option<Ending>,
+    /// With the answers that the app got, and no others. Those of a live tour hold real secrets.
+    pub inputs: Inputs,
+    pub files: BTreeMap<String, File>,
+    /// See [`Used`].
+    pub unanswered: Vec<String>,
+    pub missing: Vec<String>,
+    /// The scripts that failed to load with the entry, and the errors that it left uncaught.
+    pub boot_faults: Vec<String>,
+    /// The numbers of the steps that filled a password field.
+    pub passwords: Vec<usize>,
+    pub pictures: Vec<Picture>,
+    pub marks: Vec<Mark>,
+}
+
+impl Course {
+    /// A first visit: with a new seed, today's date, and the real login and variables.
+    pub fn live(session: &Session, chain: &[&State]) -> Result<Self> {
+        let Setup { mut login, variables, .. } = Setup::for_chain(session, chain)?;
+        let now = SystemTime::now();
+        // A cookie that holds today must hold in every later run.
+        let seconds = now.duration_since(UNIX_EPOCH)?.as_secs_f64();
+        login.cookies.retain_mut(|cookie| cookie.expires.take().is_none_or(|end| end < 0.0 || end > seconds));
+        let seed = [getrandom::u32()?, getrandom::u32()?];
+        let inputs = Inputs { seed, date: httpdate::fmt_http_date(now), login, variables, ..Inputs::default() };
+        Ok(Self { state: chain[chain.len() - 1].id.clone(), inputs, ..Self::default() })
+    }
+
+    pub fn sealed(state: &str, inputs: &Inputs, original: &Original, code: Code) -> Self {
+        Self {
+            state: state.to_owned(),
+            inputs: inputs.clone(),
+            sealed: Some((original.clone(), code)),
+            ..Self::default()
+        }
+    }
+
+    /// The stored version of the app, if that is what runs.
+    fn stored(&self) -> Option<&Original> {
+        self.sealed.as_ref().filter(|(_, code)| *code != Code::Today).map(|(original, _)| original)
+    }
+}
+
+impl<'a> Tour<'a> {
+    /// Opens a blank window.
+    pub async fn open(session: &'a Session, course: Course) -> Result<Self> {
+        let Course { inputs, .. } = &course;
+        let known = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let hold = Hold {
+            date: inputs.date.clone(),
+            seed: Some(inputs.seed),
+            time_zone: known(&inputs.time_zone),
+            locale: known(&inputs.locale),
+            frames_after_step: FRAMES_AFTER_STEP,
+            real_time: false,
+            ignores_security_policy: !session.config.scenes.inspectors.is_empty(),
+            is_impatient: course.is_impatient,
+        };
+        let network = match course.sealed.clone() {
+            Some((original, code)) => Network::Sealed(Sealed { answers: inputs.answers.clone(), original, code }),
+            None => Network::Live,
+        };
+        let setup = Setup {
+            sink: course.sink.clone(),
+            actions: None,
+            hold: Some(hold),
+            watch: Some(Watch {
+                masks: session.config.scenes.selectors(&course.state),
+                with_layout: course.with_layout,
+            }),
+            network,
+            channels: inputs.channels.clone(),
+            login: inputs.login.clone(),
+            variables: inputs.variables.clone(),
+        };
+        let mut visit = Visit::open(session, setup).await?;
+        visit.secrets.add_stand_ins(inputs);
+        let pacer = visit.tab.pacer.clone().expect("the visit is held");
+        let (passwords, boot_faults, pictures) = Default::default();
+        Ok(Self { visit, course, pacer, steps: 0, conditions: 0, passwords, boot_faults, pictures })
+    }
+
+    /// Loads the entry, which is step 0.
+    pub async fn load(&mut self) -> Result<()> {
+        let today = &self.visit.session.entry;
+        let entry = self.course.stored().map_or(Ok(today.clone()), |original| today.join(&original.entry))?;
+        self.boot_faults = self.visit.load(&entry).await?;
+        if self.course.inputs.time_zone.is_empty() {
+            let machine = async { Ok(self.visit.tab.window.probe("machine", ()).await?) };
+            let inputs = &mut self.course.inputs;
+            (inputs.time_zone, inputs.locale) = self.visit.briefly("read the time zone", machine).await?;
+        }
+        self.visit.end_load().await?;
+        self.take_picture().await
+    }
+
+    /// `place` tells, in a message, where the step is written.
+    pub async fn step(&mut self, step: &Step, place: &str) -> Result<()> {
+        self.steps += 1;
+        let mut step = self.course.inputs.steps.get(&self.steps).unwrap_or(step).clone();
+        if let Step::WaitUntil { wait_until } = &mut step {
+            if let Some(stored) = self.course.stored().and_then(|original| original.conditions.get(self.conditions)) {
+                wait_until.clone_from(stored);
+            }
+            self.conditions += 1;
+        }
+        if self.visit.step(&step, place).await? {
+            self.passwords.push(self.steps);
+        }
+        self.take_picture().await
+    }
+
+    /// Ends a state. A recorded tour takes only the snapshot: anything else would be on its tape.
+    pub async fn end(&self, snapshot: Option<&str>) -> Result<Ending> {
+        let snapshot = self.course.stored().map_or(snapshot, |original| original.snapshot.as_deref());
+        if self.course.sink.is_some() {
+            return Ok(Ending { snapshot: self.visit.finish(snapshot).await?, ..Ending::default() });
+        }
+        self.complete(Ending::take(&self.visit, snapshot).await?).await
+    }
+
+    /// Ends a state on the way to another. None if that might change what follows.
+    pub async fn end_in_passing(&self, snapshot: Option<&str>) -> Result<Option<Ending>> {
+        match Ending::take_if_pure(&self.visit, snapshot).await? {
+            Some(ending) => self.complete(ending).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    pub fn seen(&self, ending: Option<Ending>) -> Seen {
+        let Used { answers, files, mut unanswered, mut missing, .. } = self.visit.edge.supply.used();
+        let channels = locked(&self.pacer.channels);
+        for (connection, had_like) in &channels.unanswered {
+            unanswered.push(connection.clone());
+            missing.extend((!had_like).then(|| connection.clone()));
+        }
+        let loads = self.course.sink.as_ref().map(|sink| sink.loads());
+        Seen {
+            steps: self.watcher().steps(),
+            ending,
+            inputs: Inputs { answers, channels: channels.used(), ..self.course.inputs.clone() },
+            files,
+            unanswered,
+            missing,
+            boot_faults: self.boot_faults.clone(),
+            passwords: self.passwords.clone(),
+            pictures: self.pictures.clone(),
+            marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
+        }
+    }
+
+    pub async fn close(self) {
+        self.visit.close().await;
+    }
+
+    fn watcher(&self) -> &Watcher {
+        self.pacer.watcher.as_ref().expect("a tour is watched")
+    }
+
+    async fn complete(&self, mut ending: Ending) -> Result<Ending> {
+        let steady = |text: &str| self.watcher().steady(text);
+        ending.scene = serde_json::from_value(map_text(serde_json::to_value(ending.scene)?, &steady))?;
+        let window = &self.visit.tab.window;
+        // Leaving a masked element out of the tree would change the page.
+        if self.visit.session.config.scenes.selectors(&self.course.state).is_empty() && !window.is_closed() {
+            let tree = self.visit.briefly("look at the page", window.accessibility()).await?;
+            ending.scene.accessibility = tree.without_addresses().lines(&steady);
+        }
+        Ok(ending)
+    }
+
+    async fn take_picture(&mut self) -> Result<()> {
+        let window = &self.visit.tab.window;
+        if !self.course.with_layout || window.is_closed() {
+            return Ok(());
+        }
+        let mut picture = Picture::decode(&self.visit.briefly("take a screenshot", steady_screenshot(window)).await?)?;
+        for (_, place) in masked_boxes(&self.visit, &self.course.state).await? {
+            picture.mask(place);
+        }
+        self.pictures.push(picture);
+        Ok(())
+    }
+}
+
+impl Seen {
+    pub fn side(&self) -> Side<'_> {
+        let ending = self.ending.as_ref().map(|ending| &ending.scene);
+        Side { steps: &self.steps, ending, files: &self.files, pictures: &self.pictures }
+    }
+}

@@ -1,0 +1,78 @@
+//! The words for what a capture can find.
+
+use tracepin_format::layout::CONFIG;
+use tracepin_format::scenes::Settings;
+use tracepin_format::series::Difference;
+
+const MOST_LINES: usize = 10;
+
+pub fn boot_faults(faults: &[String], settings: &Settings) -> Option<String> {
+    let is_known = |fault: &&String| settings.known_boot_errors.iter().any(|known| fault.contains(known));
+    let faults: Vec<_> = faults.iter().filter(|fault| !is_known(fault)).cloned().collect();
+    (!faults.is_empty()).then(|| {
+        format!(
+            "the app does not load cleanly, so its tests would pin a broken app{}\nhelp: fix that; if it happens in \
+             production too, put a part of each message in `known_boot_errors` under [scenes] in {CONFIG}",
+            list(faults)
+        )
+    })
+}
+
+pub fn changed_by_recording(differences: &[Difference]) -> String {
+    format!(
+        "it differs when it is recorded{}\nhelp: two plain runs agree, so the recording is the cause; do not trust \
+         this state's tests",
+        list(differences.iter().map(|it| line(it, "plain", "recorded")))
+    )
+}
+
+pub fn changed_by_sealing(state: &str, difference: &Difference) -> String {
+    format!("state {state} differs from its live run when it is sealed, {}", line(difference, "live", "sealed"))
+}
+
+pub fn fails_when_recorded(message: &str) -> String {
+    format!("it fails only when it is recorded: {message}")
+}
+
+pub fn fails_when_sealed(message: &str) -> String {
+    format!("it passes live, and fails with the same answers: {message}\n{}", real_time_help())
+}
+
+pub fn fails_when_held(message: &str) -> String {
+    format!("it passes in real time, and fails when the page is held still: {message}\n{}", real_time_help())
+}
+
+pub fn asks_otherwise_when_sealed(requests: &[String]) -> String {
+    format!(
+        "it makes requests when it is sealed that it did not make live{}\n{}",
+        list(requests.to_vec()),
+        real_time_help()
+    )
+}
+
+pub fn needs_new_answer(requests: &[String]) -> String {
+    format!(
+        "the recording has no answer to its requests{}\nhelp: if that is intended, ask the real server again with \
+         --refresh",
+        list(requests.to_vec())
+    )
+}
+
+pub fn keeps_finding_secrets() -> String {
+    format!(
+        "each run of it shows another secret in what it was given\nhelp: describe them with `patterns` under [secrets] in {CONFIG}"
+    )
+}
+
+fn real_time_help() -> String {
+    format!("help: `real_time = true` under [scenes] in {CONFIG} records in real time, with no sealed runs")
+}
+
+fn line(Difference { step, r#where, recorded, replayed, .. }: &Difference, first: &str, second: &str) -> String {
+    let when = if *step == 0 { "on load".to_owned() } else { format!("in step {step}") };
+    format!("{when}, {where}: {first} {recorded}, {second} {replayed}")
+}
+
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().take(MOST_LINES).map(|item| format!("\n  - {}", item.replace('\n', " "))).collect()
+}

@@ -1,0 +1,182 @@
+//! From a state's first, unrecorded run to its trace and its seal.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+use tracepin_browser::network::Code;
+use tracepin_browser::scene::{Comparison, Side};
+use tracepin_browser::secrets::{Replaced, Secrets, Swapped};
+use tracepin_browser::tour::{Course, Seen};
+use tracepin_format::inputs::Inputs;
+use tracepin_format::scenes::Scene;
+use tracepin_format::seal::{self, File, SEAL, Seal};
+use tracepin_format::series::{Series, Unsteady};
+
+use super::findings;
+use super::store::{Kept, Reached, with_screenshot};
+use crate::runner::{Chain, Recording, Run, Runner};
+
+/// A recorded run may show that a value is a secret, and is then made again without it.
+const MOST_RECORDINGS: usize = 3;
+
+/// A state on its way to a seal.
+struct Sealing<'a> {
+    runner: &'a Runner<'a>,
+    chain: &'a Chain<'a>,
+    inputs: Inputs,
+    files: BTreeMap<String, File>,
+    unsteady: Vec<Unsteady>,
+    reached: Reached,
+}
+
+/// `earlier` is the seal that the first run was made from, unless that run was live.
+pub async fn record(
+    runner: &Runner<'_>,
+    chain: &Chain<'_>,
+    first: Seen,
+    earlier: Option<&Seal>,
+) -> Result<(Reached, Kept)> {
+    let mut sealing = Sealing {
+        runner,
+        chain,
+        inputs: first.inputs.clone(),
+        files: first.files.clone(),
+        unsteady: earlier.map(|seal| seal.unsteady.clone()).unwrap_or_default(),
+        reached: Reached::default(),
+    };
+    let steps = chain.steps();
+    let mut swap = runner.swap(&steps, &mut sealing.inputs, &mut sealing.files);
+    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.passwords)? };
+    sealing.count(swapped);
+    let mut recording = sealing.record().await?;
+
+    // A run that met a real secret is good for nothing but its inputs.
+    let first =
+        Some(first).filter(|_| sealing.inputs.stand_ins.len() == earlier.map_or(0, |it| it.inputs.stand_ins.len()));
+    let plain = match first {
+        Some(first) if sealing.compare(&first, &recording.run.seen)?.is_same() => first,
+        first => {
+            let plain = sealing.settle(&mut recording).await?;
+            let is_live = earlier.is_none();
+            if let Some(first) = first.filter(|_| is_live) {
+                let differences = sealing.compare(&first, &plain)?.differences();
+                sealing
+                    .reached
+                    .warnings
+                    .extend(differences.first().map(|it| findings::changed_by_sealing(chain.id(), it)));
+            }
+            plain
+        }
+    };
+    sealing.finish(plain, recording)
+}
+
+impl Sealing<'_> {
+    /// Records the state sealed. Its requests become the stored ones: the live run's were made from real secrets.
+    async fn record(&mut self) -> Result<Recording> {
+        let (runner, chain) = (self.runner, self.chain);
+        for _ in 0..MOST_RECORDINGS {
+            let original = runner.original(chain, self.files.clone());
+            let recording = runner.record(chain, &self.inputs, &original, Code::StoredOrToday).await?;
+            let Run { seen, failure, screenshot } = &recording.run;
+            if let Some(stop) = failure {
+                let message = match self.run_plain().await?.failure {
+                    Some(_) => findings::fails_when_sealed(&stop.message),
+                    None => findings::fails_when_recorded(&stop.message),
+                };
+                return Err(with_screenshot(&runner.session.workspace, chain.id(), message, screenshot.as_ref()));
+            }
+            self.inputs = seen.inputs.clone();
+            self.files.extend(seen.files.clone());
+            let swapped =
+                runner.swap(&chain.steps(), &mut self.inputs, &mut self.files).more(recording.sink.suspects())?;
+            if swapped.values.is_empty() {
+                return Ok(recording);
+            }
+            self.count(swapped);
+        }
+        bail!(findings::keeps_finding_secrets())
+    }
+
+    /// Finds a plain sealed run that the recorded one agrees with, masking what two plain runs do not agree on.
+    async fn settle(&mut self, recording: &mut Recording) -> Result<Seen> {
+        let plain = self.reach_plain().await?;
+        if self.compare(&plain, &recording.run.seen)?.is_same() {
+            return Ok(plain);
+        }
+        let again = self.reach_plain().await?;
+        let whole = self.runner.judge.compare(self.chain.id(), plain.side(), again.side(), &self.unsteady)?;
+        self.unsteady.extend(whole.unsteady());
+        self.unsteady.extend(self.compare(&plain, &again)?.unsteady());
+        if !self.compare(&plain, &recording.run.seen)?.is_same() {
+            // What is unsteady need not show in two runs, and the recorded one may have been the odd one.
+            *recording = self.record().await?;
+        }
+        let differences = self.compare(&plain, &recording.run.seen)?.differences();
+        self.reached.findings.extend((!differences.is_empty()).then(|| findings::changed_by_recording(&differences)));
+        Ok(plain)
+    }
+
+    fn finish(mut self, plain: Seen, Recording { run, sink, trace }: Recording) -> Result<(Reached, Kept)> {
+        let session = self.runner.session;
+        let mut labels = Secrets::new(session.secrets.patterns.clone());
+        labels.add_stand_ins(&self.inputs);
+        let snapshot = labels.hide_in(run.seen.ending.unwrap_or_default().snapshot);
+        let (mut trace, replaced) = sink.end(trace, snapshot.clone())?;
+        trace.screenshot = run.screenshot;
+        add(&mut self.reached.secrets, replaced);
+
+        let mut reached = Reached { snapshot, masked: self.unsteady.len(), ..self.reached };
+        reached.findings.extend(findings::boot_faults(&plain.boot_faults, &session.config.scenes));
+        if !run.seen.missing.is_empty() {
+            reached.findings.push(findings::asks_otherwise_when_sealed(&run.seen.missing));
+        }
+        reached.findings.iter_mut().for_each(|message| *message = labels.hide(message));
+        let seal = Seal {
+            version: SEAL.current(),
+            state: self.chain.id().to_owned(),
+            actions: seal::actions(&self.chain.0),
+            inputs: self.inputs,
+            original: self.runner.original(self.chain, self.files),
+            series: Series { steps: plain.steps, ending: plain.ending.unwrap_or_default().scene },
+            unsteady: self.unsteady,
+            marks: run.seen.marks,
+            accepted: None,
+        };
+        Ok((reached, Kept { trace, seal: Some(seal), scripts: sink.scripts() }))
+    }
+
+    async fn run_plain(&self) -> Result<Run> {
+        let original = self.runner.original(self.chain, self.files.clone());
+        self.runner.run(self.chain, Course::sealed(self.chain.id(), &self.inputs, &original, Code::StoredOrToday)).await
+    }
+
+    async fn reach_plain(&mut self) -> Result<Seen> {
+        let Run { seen, failure, .. } = self.run_plain().await?;
+        if let Some(stop) = failure {
+            bail!(findings::fails_when_sealed(&stop.message));
+        }
+        self.files.extend(seen.files.clone());
+        Ok(seen)
+    }
+
+    /// Of its ending, a recorded run has the snapshot alone, as plain JSON.
+    fn compare(&self, one: &Seen, other: &Seen) -> Result<Comparison> {
+        let snapshot =
+            |seen: &Seen| Scene { snapshot: seen.ending.as_ref().map(|it| it.snapshot.clone()), ..Scene::default() };
+        let endings = [snapshot(one), snapshot(other)];
+        let [one, other] =
+            [(one, &endings[0]), (other, &endings[1])].map(|(seen, it)| Side { ending: Some(it), ..seen.side() });
+        self.runner.judge.compare(self.chain.id(), one, other, &self.unsteady)
+    }
+
+    fn count(&mut self, swapped: Swapped) {
+        add(&mut self.reached.secrets, swapped.places);
+    }
+}
+
+pub fn add(sum: &mut Replaced, more: Replaced) {
+    for (kind, places) in more {
+        *sum.entry(kind).or_default() += places;
+    }
+}

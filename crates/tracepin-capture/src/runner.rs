@@ -1,0 +1,213 @@
+//! Runs tours side by side, each from the entry to the end of a state.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use tokio::sync::Semaphore;
+use tracepin_browser::network::Code;
+use tracepin_browser::scene::Judge;
+use tracepin_browser::secrets::{Found, Secrets, Swap};
+use tracepin_browser::session::Session;
+use tracepin_browser::sink::{Sink, Trace};
+use tracepin_browser::tour::{Course, Seen, Tour};
+use tracepin_browser::visit::steps_of;
+use tracepin_format::inputs::Inputs;
+use tracepin_format::seal::{File, Original, conditions};
+use tracepin_format::states::{State, Step};
+use tracepin_format::trace;
+use url::Position;
+
+/// A state's ancestors from the first, then the state itself.
+#[derive(Debug, Clone)]
+pub struct Chain<'a>(pub Vec<&'a State>);
+
+pub struct Runner<'a> {
+    pub session: &'a Session,
+    pub judge: Judge,
+    pub jobs: usize,
+    turns: Semaphore,
+}
+
+pub struct Run {
+    pub seen: Seen,
+    pub failure: Option<Stop>,
+    /// How a recorded state ended, or where a live one failed.
+    pub screenshot: Option<Vec<u8>>,
+}
+
+/// A step that failed. The snapshot counts as the last step.
+#[derive(Debug, Clone)]
+pub struct Stop {
+    pub step: usize,
+    pub message: String,
+}
+
+/// A recorded run, whose trace has yet to be ended.
+pub struct Recording {
+    pub run: Run,
+    pub sink: Arc<Sink>,
+    pub trace: Trace,
+}
+
+impl<'a> Chain<'a> {
+    pub fn state(&self) -> &'a State {
+        self.0[self.0.len() - 1]
+    }
+
+    pub fn id(&self) -> &'a str {
+        &self.state().id
+    }
+
+    pub fn steps(&self) -> Vec<Step> {
+        self.0.iter().flat_map(|state| state.steps.clone()).collect()
+    }
+
+    pub fn length(&self) -> usize {
+        self.0.iter().map(|state| state.steps.len()).sum()
+    }
+
+    pub fn login(&self) -> Option<&'a String> {
+        self.0.iter().rev().find_map(|state| state.login.as_ref())
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(session: &'a Session, jobs: usize) -> Result<Self> {
+        Ok(Self { session, judge: Judge::new(&session.config)?, jobs, turns: Semaphore::new(jobs) })
+    }
+
+    /// An error is a fault of Chrome's or of tracepin's. What is the app's or the state's is in the run.
+    pub async fn run(&self, chain: &Chain<'_>, course: Course) -> Result<Run> {
+        Ok(self.run_past(chain, course, &[]).await?.0)
+    }
+
+    /// Also ends the given ancestors on the way. One has no run if it cannot be ended without changing what follows.
+    pub async fn run_past(
+        &self,
+        chain: &Chain<'_>,
+        course: Course,
+        ancestors: &[&Chain<'_>],
+    ) -> Result<(Run, Vec<Option<Run>>)> {
+        let _turn = self.turns.acquire().await?;
+        let is_live = course.sealed.is_none();
+        let mut tour = Tour::open(self.session, course).await?;
+        let mut passed: Vec<Option<Run>> = ancestors.iter().map(|_| None).collect();
+        let mut run = walk(&mut tour, chain, ancestors, &mut passed).await;
+        let sound = tour.visit.check();
+        if is_live && sound.is_ok() && run.failure.is_some() {
+            self.explain(&tour, chain, &mut run).await?;
+        }
+        tour.close().await;
+        // A Chrome that hangs looks like a slow step, until it fails to close the page.
+        self.session.browser.gone.check().and(sound)?;
+        for (ancestor, passed) in ancestors.iter().zip(&mut passed) {
+            // The last step's failure may be that of the snapshot, which is not the ancestor's.
+            let is_shared = |stop: &Stop| stop.step <= ancestor.length() && stop.step >= run.seen.steps.len();
+            if run.failure.as_ref().is_some_and(is_shared) {
+                let Run { seen, failure, screenshot } = &run;
+                *passed = Some(Run { seen: seen.clone(), failure: failure.clone(), screenshot: screenshot.clone() });
+            }
+        }
+        Ok((run, passed))
+    }
+
+    /// A sealed run under the recorder.
+    pub async fn record(
+        &self,
+        chain: &Chain<'_>,
+        inputs: &Inputs,
+        original: &Original,
+        code: Code,
+    ) -> Result<Recording> {
+        let _turn = self.turns.acquire().await?;
+        let session = self.session;
+        let mut header = session.header(chain.id());
+        if code == Code::Stored {
+            (header.bundles, header.root) = (original.bundles.clone(), original.root.clone());
+        }
+        let trace = Trace::create(&trace::path(&session.workspace, chain.id()), header)?;
+        let secrets = Found::sealed(session.secrets.patterns.clone(), inputs.stand_ins.keys().cloned().collect());
+        let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace), secrets));
+        let course = Course { sink: Some(sink.clone()), ..Course::sealed(chain.id(), inputs, original, code) };
+        let mut tour = Tour::open(session, course).await?;
+        let mut run = walk(&mut tour, chain, &[], &mut []).await;
+        let sound = tour.visit.check();
+        let trace = sink.take();
+        // After the trace has ended, so that nothing that it stirs is recorded.
+        let has_secret = |text: &str| sink.has_secret(text);
+        run.screenshot = tour.visit.screenshot(sink.has_secrets().then_some(&has_secret)).await.ok();
+        tour.close().await;
+        session.browser.gone.check().and(sound)?;
+        Ok(Recording { run, trace: trace?, sink })
+    }
+
+    /// Today's code, as far as a run of this state has loaded it.
+    pub fn original(&self, chain: &Chain<'_>, mut files: BTreeMap<String, File>) -> Original {
+        let session = self.session;
+        let refused = session.rewriter.scripts.refused();
+        for (path, file) in &mut files {
+            let name = file.source.as_ref().map_or(path, |source| &source.file);
+            file.is_replayed &= refused.iter().all(|refusal| refusal.file != *name);
+        }
+        Original {
+            entry: session.entry[Position::BeforePath..].to_owned(),
+            root: session.site.address.root.clone(),
+            bundles: session.bundles(),
+            conditions: conditions(&chain.0),
+            snapshot: chain.state().snapshot.clone(),
+            files,
+        }
+    }
+
+    pub fn swap<'b>(
+        &'b self,
+        steps: &'b [Step],
+        inputs: &'b mut Inputs,
+        files: &'b mut BTreeMap<String, File>,
+    ) -> Swap<'b> {
+        let session = self.session;
+        let (bodies, patterns) = (&session.site.bodies, &*session.secrets.patterns);
+        Swap { inputs, files, steps, bodies, patterns, origin: session.origin() }
+    }
+
+    /// A live run has met the real secrets, so they are looked for before anything of its failure is shown.
+    async fn explain(&self, tour: &Tour<'_>, chain: &Chain<'_>, run: &mut Run) -> Result<()> {
+        let Seen { mut inputs, mut files, passwords, .. } = run.seen.clone();
+        let values = self.swap(&chain.steps(), &mut inputs, &mut files).all(&passwords)?.values;
+        let has_secret = |text: &str| values.iter().any(|value| text.contains(value));
+        run.screenshot = tour.visit.screenshot((!values.is_empty()).then_some(&has_secret)).await.ok();
+        if let Some(Stop { message, .. }) = &mut run.failure {
+            let mut secrets = Secrets::default();
+            values.iter().filter(|value| message.contains(*value)).for_each(|value| secrets.add(value, "[secret]"));
+            *message = secrets.hide(message);
+        }
+        Ok(())
+    }
+}
+
+async fn walk(tour: &mut Tour<'_>, chain: &Chain<'_>, ancestors: &[&Chain<'_>], passed: &mut [Option<Run>]) -> Run {
+    let mut done = 0;
+    let steps = async {
+        tour.load().await?;
+        let mut steps = steps_of(&chain.0);
+        loop {
+            for (ancestor, passed) in ancestors.iter().zip(&mut *passed).filter(|(it, _)| it.length() == done) {
+                let ending = tour.end_in_passing(ancestor.state().snapshot.as_deref()).await?;
+                *passed = ending.map(|ending| Run { seen: tour.seen(Some(ending)), failure: None, screenshot: None });
+            }
+            let Some((step, place)) = steps.next() else { break };
+            done += 1;
+            tour.step(step, &place).await?;
+        }
+        tour.end(chain.state().snapshot.as_deref()).await
+    };
+    match steps.await {
+        Ok(ending) => Run { seen: tour.seen(Some(ending)), failure: None, screenshot: None },
+        Err(error) => Run {
+            seen: tour.seen(None),
+            failure: Some(Stop { step: done, message: format!("{error:#}") }),
+            screenshot: None,
+        },
+    }
+}

@@ -1,0 +1,67 @@
+//! Which states an edit can reach that replay does not see: to markup, styles, assets, data or other scripts.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use tracepin_app::site;
+use tracepin_browser::Launch;
+use tracepin_format::config::Config;
+use tracepin_format::files;
+use tracepin_format::inputs::Source;
+use tracepin_format::layout::{CONFIG, STATES, Workspace};
+use tracepin_format::seal::{self, Seal};
+use tracepin_format::seals::Seals;
+use tracepin_format::states::States;
+
+use super::chrome::launch_or_pinned;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edited {
+    pub state: String,
+    /// The files that were edited, removed, or are there now and were not.
+    pub files: BTreeSet<String>,
+}
+
+/// Reads today's files as they are, so the app must have been built. A state with no seal is left out.
+pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
+    let (states, config) = (States::load(workspace)?, Config::load(workspace)?);
+    let launch = launch_or_pinned(workspace, launch)?;
+    let app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
+    let root = app.root.or(states.root.clone()).map(|root| workspace.relative(root));
+    let seals = Seals::pinned(workspace);
+    let mut digests = HashMap::new();
+    let mut is_edited = |Source { file, sha256 }: &Source| {
+        let read = |file: &String| std::fs::read(workspace.path(file)).ok().map(files::digest);
+        digests.entry(file.clone()).or_insert_with_key(read).as_ref() != Some(sha256)
+    };
+
+    let mut all = Vec::new();
+    for state in &states.states {
+        let Some(Seal { actions, inputs, original, .. }) = seals.load(&state.id)? else { continue };
+        let unseen = original.files.values().filter(|file| !file.is_replayed).map(|file| &file.source);
+        let sources = unseen.chain(inputs.answers.iter().map(|answer| &answer.source)).flatten();
+        let mut files: BTreeSet<_> = sources.filter(|source| is_edited(source)).map(|it| it.file.clone()).collect();
+
+        let absent =
+            original.files.iter().filter(|(_, file)| file.response.status == 404).map(|(path, _)| path.as_str());
+        let answered =
+            inputs.answers.iter().filter(|answer| answer.source.is_none()).map(|answer| answer.request.path());
+        let paths = absent.chain(answered).filter(|path| path.starts_with('/'));
+        let places =
+            paths.filter_map(|path| Some(workspace.relative(workspace.path(original.root.as_ref()?).join(&path[1..]))));
+        files.extend(places.filter(|file| workspace.path(file).is_file()));
+
+        let chain = states.chain(&state.id)?;
+        let is_other_entry =
+            states.entry.as_ref().is_some_and(|entry| !original.entry.ends_with(entry.trim_start_matches("./")));
+        let is_rewritten = actions != seal::actions(&chain)
+            || original.conditions != seal::conditions(&chain)
+            || original.snapshot != state.snapshot;
+        files.extend((is_rewritten || is_other_entry).then(|| STATES.to_owned()));
+        files.extend((root.is_some() && root != original.root).then(|| CONFIG.to_owned()));
+        if !files.is_empty() {
+            all.push(Edited { state: state.id.clone(), files });
+        }
+    }
+    Ok(all)
+}

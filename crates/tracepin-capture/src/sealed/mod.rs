@@ -1,0 +1,23 @@
+//! Runs states again from their seals: with the recorded date, chance and answers, and with no server and no secret.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Compare today's scenes with the pinned ones | [`check`] |
+//! | Record today's code, or the stored original, into another folder | [`record`] |
+//! | Make today's code the stored original of a state | [`accept`] |
+//! | Tell, with no browser, which states an edit that replay cannot see may reach | [`edited`] |
+//! | Drive either version step by step, or do several of these with one Chrome | [`with_chrome`] |
+//!
+//! Only [`accept`] changes a committed file.
+
+mod chrome;
+mod edited;
+pub(crate) mod judge;
+
+pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, record, with_chrome};
+pub use edited::{Edited, edited};
+pub use tracepin_browser::network::Code;
+pub use tracepin_browser::session::Today;
+pub use tracepin_browser::tour::{Seen, Tour};
+pub use tracepin_format::seal::{Check, Outcome};
+pub use tracepin_format::series::{Difference, Mark};

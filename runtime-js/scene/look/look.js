@@ -1,0 +1,76 @@
+// Takes the scenes of one document. It runs in an isolated world, which the app can neither see nor disturb.
+
+import { stateOf } from './element.js';
+import { editsBetween, quoted } from './lines.js';
+import { outline } from './page.js';
+import { cookieLines, databaseLines, storageLines } from './storage.js';
+import { animationLines, layoutLines, sheetLines } from './styles.js';
+
+/** @typedef {import('./page.js').Outline} Outline */
+
+/** @type {Record<string, string[]>} What the driver has of each part. */
+const told = {};
+/** @type {Outline | undefined} */
+let walked;
+
+/**
+ * How each part has changed since the last look.
+ * @param {object} order
+ * @param {boolean} order.isChanged Otherwise the document is not walked again.
+ * @param {boolean} order.editedStyles
+ * @param {boolean} order.wroteDatabase
+ * @param {boolean} order.withLayout
+ * @param {string[]} order.masks
+ * @returns {Promise<string>} As JSON.
+ */
+export async function look({ isChanged, editedStyles, wroteDatabase, withLayout, masks }) {
+  if (isChanged || !walked) walked = outline(masks);
+  /** @type {Record<string, string[]>} */
+  const parts = {
+    address: [location.href.replace(/\/index\.html(?=$|[?#])/, '/')],
+    title: [quoted(document.title)],
+    page: pageLines(walked),
+    selection: selectionLines(walked),
+    animations: animationLines(walked),
+    localStorage: storageLines('localStorage'),
+    sessionStorage: storageLines('sessionStorage'),
+    cookies: cookieLines(),
+    styles: sheetLines(walked.roots, editedStyles),
+  };
+  if (withLayout && (isChanged || editedStyles)) parts.layout = layoutLines(walked);
+  if (wroteDatabase) parts.IndexedDB = await databaseLines();
+
+  /** @type {Record<string, import('./lines.js').Edit[]>} */
+  const changes = {};
+  for (const [name, lines] of Object.entries(parts)) {
+    const edits = editsBetween(told[name] ?? [], lines);
+    if (edits.length > 0) changes[name] = edits;
+    told[name] = lines;
+  }
+  return JSON.stringify(changes);
+}
+
+/** @param {Outline} outline */
+function pageLines({ lines, places, live, roots }) {
+  const current = lines.slice();
+  for (const element of new Set([...live, ...roots.flatMap((root) => root.activeElement ?? [])])) {
+    const place = places.get(element);
+    if (place !== undefined) current[place] += stateOf(element);
+  }
+  return current;
+}
+
+/** @type {(outline: Outline) => string[]} What is selected, or where the caret is in text that can be edited. */
+function selectionLines({ roots }) {
+  return roots.flatMap((root) => {
+    const selection = root.nodeType === Node.DOCUMENT_NODE && /** @type {Document} */ (root).getSelection();
+    if (!selection || selection.rangeCount === 0) return [];
+    const range = selection.getRangeAt(0);
+    const editor = /** @type {HTMLElement | null} */ (root.activeElement);
+    if (!editor?.isContentEditable) return range.collapsed ? [] : [quoted(range.toString().replace(/\s+/g, ' '))];
+    const before = range.cloneRange();
+    before.setStart(editor, 0);
+    before.setEnd(range.startContainer, range.startOffset);
+    return [`${quoted(range.toString())} after ${before.toString().length} characters`];
+  });
+}

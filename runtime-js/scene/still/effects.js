@@ -1,0 +1,62 @@
+// Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
+
+import { SafeMap, apply, uncurry } from '../../value/builtins.js';
+import { summaryOf, tell, tellEvent } from './driver.js';
+import { after, global, listen, prototypeOf, replaceSetter, whenSettled } from './replace.js';
+
+const RealDate = Date;
+const { now: realDate, parse: parseDate } = Date;
+const utcText = uncurry(Date.prototype.toUTCString);
+const search = uncurry(RegExp.prototype.exec);
+const slice = uncurry(String.prototype.slice);
+const bytesOfBlob = uncurry(Blob.prototype.arrayBuffer);
+const EXPIRY = /(;\s*expires=)([^;]*)/i;
+
+/**
+ * @param {import('./clock.js').Clock} clock
+ * @param {import('./work.js').Work} work
+ */
+export function tellOfEffects(clock, work) {
+  tellOfCookies(clock);
+  tellOfDownloads(work);
+  after(prototypeOf('Clipboard'), 'writeText', (_self, args) => tellEvent('clipboard', `${args[0]}`));
+  after(prototypeOf('Clipboard'), 'write', (_self, args) => tellEvent('clipboard', `${args[0]?.[0]?.types}`));
+  after(prototypeOf('DataTransfer'), 'setData', (_self, args) => {
+    if (global.event?.type === 'copy' || global.event?.type === 'cut') tellEvent('clipboard', `${args[1]}`);
+  });
+  const selection = global.getSelection.bind(global);
+  const copied = () => tellEvent('clipboard', `${selection()}`);
+  for (const type of ['copy', 'cut']) listen(global, type, copied, true);
+  after(global, 'print', () => tellEvent('dialog', 'print'));
+}
+
+/** @param {import('./clock.js').Clock} clock */
+function tellOfCookies(clock) {
+  replaceSetter(Document.prototype, 'cookie', (real, self, args) => {
+    const text = `${args[0]}`;
+    const found = search(EXPIRY, text);
+    const lifetime = found ? parseDate(found[2]) - clock.origin - clock.now : NaN;
+    tell({ type: 'cookie', text, lifetime });
+    if (lifetime !== lifetime) return apply(real, self, [text]);
+    // The cookie jar goes by the real date, and would drop a cookie that is meant to last a week.
+    const expiry = found[1] + utcText(new RealDate(realDate() + lifetime));
+    return apply(real, self, [slice(text, 0, found.index) + expiry + slice(text, found.index + found[0].length)]);
+  });
+}
+
+/** @param {import('./work.js').Work} work */
+function tellOfDownloads(work) {
+  /** @type {Map<string, Blob>} An address may be revoked right after the click. */
+  const blobs = new SafeMap();
+  after(URL, 'createObjectURL', (_self, args, url) => blobs.set(url, args[0]));
+  after(URL, 'revokeObjectURL', (_self, args) => blobs.delete(`${args[0]}`));
+  if (!global.navigation) return;
+  listen(global.navigation, 'navigate', (/** @type {import('./replace.js').Live} */ event) => {
+    const { downloadRequest: name, destination } = event;
+    if (name === null) return;
+    const blob = blobs.get(destination.url);
+    if (!blob) return tellEvent('download', `${name} from ${destination.url}`);
+    const told = (/** @type {ArrayBuffer} */ bytes) => tellEvent('download', `${name}: ${summaryOf(bytes)}`);
+    return whenSettled(work.promise(bytesOfBlob(blob), false), told);
+  });
+}
