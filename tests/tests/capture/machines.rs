@@ -59,7 +59,15 @@ fn a_chrome_elsewhere_records_an_app_that_only_this_machine_reaches() {
     let (workspace, mut elsewhere) = (Workspace::app("", bundle), Elsewhere::start());
     let [http, ws] = elsewhere.addresses();
     let with = |command, address: &str| {
-        workspace.run(&[command, "--bundle=public/bundle.js", "--chrome=absent", "--refresh", "--json", "--browser-url", address])
+        workspace.run(&[
+            command,
+            "--bundle=public/bundle.js",
+            "--chrome=absent",
+            "--refresh",
+            "--json",
+            "--browser-url",
+            address,
+        ])
     };
 
     workspace.write("public/name.txt", "Grace");

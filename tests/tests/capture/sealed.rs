@@ -86,14 +86,18 @@ fn a_scene_holds_all_that_can_be_observed_and_a_second_pin_changes_no_file() {
         { "id": "idle", "snapshot": "document.title" },
         { "id": "marked", "after": "idle", "steps": [{ "click": "#go" }, { "wait": 600000 }], "snapshot": "[V, Date.now()]" },
     ]));
-    workspace.write("public/worker.js", "setTimeout(() => postMessage(Math.random() + crypto.randomUUID() + Date.now()), 900)");
+    workspace.write(
+        "public/worker.js",
+        "setTimeout(() => postMessage(Math.random() + crypto.randomUUID() + Date.now()), 900)",
+    );
     let first = workspace.run(&PIN).exits(0).json();
     assert_eq!((&first["capture"]["liveStates"], &first["capture"]["masked"]), (&json!(["idle", "marked"]), &json!(0)));
     let pinned = committed(&workspace);
     forget_traces(&workspace);
     let second = workspace.run(&PIN).exits(0).json();
     assert_eq!(second["capture"]["liveStates"], json!([]));
-    let changed: Vec<_> = committed(&workspace).into_iter().filter(|(file, bytes)| pinned.get(file) != Some(bytes)).collect();
+    let changed: Vec<_> =
+        committed(&workspace).into_iter().filter(|(file, bytes)| pinned.get(file) != Some(bytes)).collect();
     assert_eq!(changed.iter().map(|(file, _)| file).collect::<Vec<_>>(), [""; 0]);
     let kept = Seals::captured(&opened(&workspace)).check("marked").unwrap().unwrap();
     assert_eq!((kept.outcome, kept.seal), (Outcome::Same, Seals::pinned(&opened(&workspace)).digest("marked")));
@@ -210,8 +214,10 @@ fn an_honest_rewrite_shows_the_same_and_either_version_can_be_recorded_driven_an
 
 #[test]
 fn how_it_looks_counts_and_how_it_is_written_does_not() {
-    let image = |color| format!("<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9' style='background: {color}'/>");
-    let body = "<link rel=stylesheet href=app.css><button id=buy>Buy</button><img src=logo.svg><input placeholder=Name>";
+    let image =
+        |color| format!("<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9' style='background: {color}'/>");
+    let body =
+        "<link rel=stylesheet href=app.css><button id=buy>Buy</button><img src=logo.svg><input placeholder=Name>";
     let workspace = Workspace::app(body, "function main() {} main();").states(json!([{ "id": "a" }]));
     workspace.write("public/app.css", "button { color: white; background: navy }");
     workspace.write("public/logo.svg", image("red"));
@@ -271,10 +277,11 @@ const CLIENT: &str = "function show(text) { out.append(text + ' '); }
 fn a_login_runs_sealed_with_no_server_and_no_secret() {
     let is_all_there = "['team', 'today', 'pong', 'late'].every((word) => out.textContent.includes(word))";
     let steps = json!([{ "fill": "#secret", "text": "${env:SHOP_PASSWORD}" }, { "click": "#go" }]);
-    let workspace = Workspace::app("<input id=secret type=password><button id=go>Go</button><p id=out>", CLIENT).states(json!([
-        { "id": "in", "steps": steps },
-        { "id": "all", "after": "in", "steps": [{ "waitUntil": is_all_there }] },
-    ]));
+    let workspace = Workspace::app("<input id=secret type=password><button id=go>Go</button><p id=out>", CLIENT)
+        .states(json!([
+            { "id": "in", "steps": steps },
+            { "id": "all", "after": "in", "steps": [{ "waitUntil": is_all_there }] },
+        ]));
     serve_with(&workspace, SERVER);
     let with_password = |args: &[&str]| Run::of(workspace.command(args).env("SHOP_PASSWORD", "Wq7(HIDDEN)kilo"));
     let report = with_password(&PIN).exits(0).json();
@@ -282,7 +289,9 @@ fn a_login_runs_sealed_with_no_server_and_no_secret() {
     assert_eq!(kinds, ["cookie", "password", "token"]);
     assert_eq!(report["generate"]["divergences"], json!([]));
     let asked = workspace.read("asked.txt");
-    let [login] = asked.lines().filter(|line| line.starts_with("/login")).collect::<Vec<_>>()[..] else { panic!("{asked}") };
+    let [login] = asked.lines().filter(|line| line.starts_with("/login")).collect::<Vec<_>>()[..] else {
+        panic!("{asked}")
+    };
     let proof = login.split(' ').next_back().unwrap();
     for file in workspace.files(".lab").iter().map(|file| workspace.path(".lab").join(file)) {
         let text = Run::of(std::process::Command::new("gzip").arg("-dcf").arg(&file)).exits(0).stdout;

@@ -99,8 +99,6 @@ impl ProgramFile {
     }
 }
 
-}
-
 impl Program {
     /// Its files, and its `inputs`.
     pub fn paths(&self) -> impl Iterator<Item = &str> {

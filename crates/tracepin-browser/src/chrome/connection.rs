@@ -47,7 +47,12 @@ impl Client {
         let connection = Connection::connect(url).await?;
         let (calls, queue) = mpsc::unbounded_channel();
         let client = Self { session: None, calls, listeners: Arc::default() };
-        let router = Router { client: client.clone(), pending: HashMap::new(), contexts: HashMap::new(), workers: HashMap::new() };
+        let router = Router {
+            client: client.clone(),
+            pending: HashMap::new(),
+            contexts: HashMap::new(),
+            workers: HashMap::new(),
+        };
         tokio::spawn(router.run(connection, queue, gone));
         Ok(client)
     }

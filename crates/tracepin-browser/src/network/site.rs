@@ -131,7 +131,8 @@ impl Site {
     pub fn from_server(&self, request: &RawRequest, kind: Kind, response: &Response) -> Result<File, Option<Source>> {
         let url = &request.url;
         let source = self.source(url).or_else(|| self.with_content(url, kind, response));
-        let is_script = kind == Kind::Script || response.header("content-type").and_then(Role::by_type) == Some(Role::Script);
+        let is_script =
+            kind == Kind::Script || response.header("content-type").and_then(Role::by_type) == Some(Role::Script);
         let is_bundle = is_script && self.is_bundle(url, source.as_ref());
         let is_as_on_disk = source.as_ref().is_some_and(|source| source.sha256 == response.body);
         let is_code = is_bundle || (self.is_dev() && self.is_local(url) && !kind.is_data());
