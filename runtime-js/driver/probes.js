@@ -10,6 +10,16 @@ import { coverOf, find, isVisible } from './find.js';
 
 const DONE = { x: 0, y: 0 };
 const MOST_RESIZE_FRAMES = 60;
+/** @type {Record<string, string>} The types of field whose value is picked and not typed, each with an example. */
+const PICKED = {
+  color: '#2a9d8f',
+  date: '2024-03-05',
+  'datetime-local': '2024-03-05T14:30',
+  month: '2024-03',
+  range: '70',
+  time: '14:30',
+  week: '2024-W10',
+};
 const MISSING = { saw: 'no element matches', help: 'check the selector, and the steps before this one' };
 
 /**
@@ -76,6 +86,7 @@ export function focusAll(selector) {
 export function fieldKind(selector) {
   const field = /** @type {HTMLInputElement | null} */ (find(selector));
   if (field?.localName === 'select') return 'select';
+  if (field?.localName === 'input' && field.type in PICKED) return 'picked';
   return field?.type === 'password' || /password|one-time-code/.test(field?.autocomplete ?? '') ? 'password' : 'text';
 }
 
@@ -94,9 +105,33 @@ export function choose(selector, value) {
   const values = JSON.stringify(options.slice(0, 10).map((option) => option.value));
   if (!option) return { saw: `its options are ${values}`, help: 'name an option by its value or label' };
   element.selectedIndex = option.index;
+  tellOfInput(element);
+  return DONE;
+}
+
+/**
+ * Sets a field as its picker would.
+ * @param {string} selector
+ * @param {string} text
+ */
+export function pick(selector, text) {
+  const field = /** @type {HTMLInputElement} */ (find(selector));
+  if (field.readOnly) throw new Error(`${tagOf(field)} is read-only`);
+  field.value = text;
+  // The browser drops a value that it cannot read, and takes the nearest that a range has.
+  const isTaken =
+    {
+      color: field.value === text.toLowerCase(),
+      range: text !== '' && Number(field.value) === Number(text),
+    }[field.type] ?? Boolean(field.value) === Boolean(text);
+  if (!isTaken) throw new Error(`this ${field.type} field has no such value; write one as ${PICKED[field.type]}`);
+  tellOfInput(field);
+}
+
+/** @param {Element} element */
+function tellOfInput(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
-  return DONE;
 }
 
 /**

@@ -4,7 +4,6 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::FxHashMap;
 use tracepin_format::catalog::{Catalog, Function};
-use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
 use tracepin_format::site::{RecordedPage, Site};
@@ -102,7 +101,7 @@ impl Candidate {
     pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
         let build = Build::on_disk(workspace, &self.site, &Reads::default()).unwrap_or_default();
         let edited = |page: &RecordedPage| {
-            let html = build.as_recorded(files::read_text(&workspace.path(page.file.as_ref()?)).ok()?);
+            let html = build.as_recorded(self.site.read(workspace, page.file.as_ref()?).ok()?);
             page.file.clone().filter(|_| markup_digest(&html) != page.markup)
         };
         self.site.pages.iter().filter_map(edited).collect()

@@ -14,7 +14,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::site::Site;
 use tracepin_instrument::html::{self, Piece};
@@ -144,7 +143,7 @@ impl Build {
         let file_of = |key: &str| site.script(key)?.file.as_deref();
         let read = |file: &str| {
             reads.note(workspace.path(file));
-            files::read_text(&workspace.path(file)).ok()
+            site.read(workspace, file).ok()
         };
         Self::find(site, |build, key| match site.page(key) {
             Some(page) if page.file.is_none() => {

@@ -6,7 +6,7 @@ use reqwest::redirect::Policy;
 use reqwest::{ClientBuilder, Response, StatusCode};
 use url::{Host, Url};
 
-use crate::text::decode;
+use crate::text::{UTF_8, declared, labelled};
 
 /// As in the Fetch standard.
 const MOST_REDIRECTS: usize = 20;
@@ -35,12 +35,19 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// The text at an address; none if the server has no such thing.
 pub async fn text(url: &Url) -> Result<Option<String>> {
+    text_as(url, None).await
+}
+
+/// The same, with the name of the encoding for a response that declares none.
+pub async fn text_as(url: &Url, encoding: Option<&str>) -> Result<Option<String>> {
     let response = get(url).await?;
     if response.status() == StatusCode::NOT_FOUND {
         return Ok(None);
     }
     let content_type = header(&response, CONTENT_TYPE.as_str()).unwrap_or_default().to_owned();
-    Ok(Some(decode(&response.error_for_status()?.bytes().await?, &content_type)))
+    let bytes = response.error_for_status()?.bytes().await?;
+    let encoding = declared(&bytes, &content_type).or_else(|| labelled(encoding?)).unwrap_or(UTF_8);
+    Ok(Some(encoding.decode(&bytes).0.into_owned()))
 }
 
 /// The answer at the end of any redirects. Each may change the scheme, and so needs a client of its own.

@@ -56,6 +56,6 @@ fn fetch(workspace: &Workspace, manifest: &Manifest, app: &App, config: &Config)
         )
     };
     let server = Server::start(workspace, app, config).with_context(needed)?.with_context(needed)?;
-    served::fetch(workspace, manifest, &map, |path| server.fetch(path).with_context(needed))?;
+    served::fetch(workspace, manifest, &map, |path, encoding| server.fetch(path, encoding).with_context(needed))?;
     Ok(true)
 }

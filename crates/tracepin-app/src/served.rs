@@ -18,20 +18,21 @@ pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
     sites(manifest).flat_map(|site| wanted(manifest, map, site)).collect()
 }
 
-/// Stores today's text of those bundles, and of the modules that they have come to import. `get` asks the server for a path.
+/// Stores today's text of those bundles, and of the modules that they have come to import. `get` asks the server for a
+/// path, and is told the recorded encoding.
 pub fn fetch(
     workspace: &Workspace,
     manifest: &Manifest,
     map: &Map,
-    get: impl Fn(&str) -> Result<Option<String>>,
+    get: impl Fn(&str, Option<&str>) -> Result<Option<String>>,
 ) -> Result<()> {
     for site in sites(manifest) {
         let mut keys = wanted(manifest, map, site);
         if keys.is_empty() {
             continue;
         }
-        let build =
-            Build::find(site, |build, key| if key.starts_with('/') { get(&build.today(key)) } else { Ok(None) })?;
+        let get = |build: &Build, key: &str| get(&build.today(key), site.encodings.get(key).map(String::as_str));
+        let build = Build::find(site, |build, key| if key.starts_with('/') { get(build, key) } else { Ok(None) })?;
         for key in &keys {
             // A server may keep the files of earlier builds.
             if let Some(page) = site.pages.iter().find(|page| page.scripts.contains(key))
@@ -49,7 +50,7 @@ pub fn fetch(
         // Vite gives some modules only after the one that imports them, so the roots go first.
         keys.sort_by_key(|key| site.scripts.iter().any(|script| script.key == *key && !script.imported));
         while let Some(key) = keys.pop() {
-            let text = get(&build.today(&key))?.map(|text| build.as_recorded(text));
+            let text = get(&build, &key)?.map(|text| build.as_recorded(text));
             store(workspace, &key, text.as_deref())?;
             let is_module = site.scripts.iter().all(|script| script.key != key || script.goal == ScriptGoal::Module);
             let imported = text.filter(|_| is_module && site.root.is_none()).map(|text| imports(&key, &text));

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use tracepin_app::bundles::{self, Bundles};
 use tracepin_app::site::{self, Address, Server};
-use tracepin_app::text::decode;
 use tracepin_format::config::{App, Config, Mode};
+use tracepin_format::guard;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace};
 use tracepin_format::login::Login;
 use tracepin_format::seal::Original;
@@ -21,7 +21,7 @@ use tracepin_instrument::html;
 use url::Url;
 
 use crate::chrome::{self, APP_HOST, Browser, Display};
-use crate::network::{Serving, Site};
+use crate::network::{Encodings, Loader, Serving, Site};
 use crate::rewrite::{Located, Rewriter, Role};
 use crate::secrets::{Patterns, Secrets, variables_of};
 
@@ -234,12 +234,20 @@ impl Opening<'_> {
 
 /// Rewrites the scripts of a page on disk ahead of its first visit, and in a fixed order.
 async fn prepare(rewriter: &Arc<Rewriter>, site: &Site, page: &Url) -> Option<()> {
-    let rewrite = async |url: Url, role| {
+    let mut encodings = Encodings::default();
+    let mut rewrite = async |url: Url, role| {
         let Some(source) = site.source(&url) else { return Some(String::new()) };
-        let text = decode(&site.bodies.get(&source.sha256).ok()?, "");
-        let is_bundle = site.is_bundle(&url, Some(&source));
-        let located = Located { file: Some(source.file), is_bundle, is_code: true };
-        rewriter.rewrite(url, role, text.clone(), located).await.map(|_| text)
+        let file = site.from_disk(&url, source.clone());
+        let body = site.bodies.get(&source.sha256).ok()?;
+        let content_type = file.response.header("content-type").unwrap_or_default();
+        let decoded = match role {
+            Role::Page => encodings.page(&url, &body, content_type),
+            Role::Script => encodings.script(&url, &body, content_type, Loader::Tag(None)),
+        };
+        guard::allow_all_in(&source.sha256, body);
+        let located =
+            Located { file: Some(source.file), is_bundle: file.is_bundle, is_code: true, encoding: decoded.name() };
+        rewriter.rewrite(url, role, decoded.text.clone(), located).await.map(|_| decoded.text)
     };
     let text = rewrite(page.clone(), Role::Page).await?;
     for url in html::scripts(&text).iter().filter_map(|tag| page.join(tag.src.as_ref()?).ok()) {

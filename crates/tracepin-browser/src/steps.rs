@@ -53,6 +53,8 @@ enum Field {
     Select,
     Password,
     Text,
+    /// A date, a time, a colour or a range.
+    Picked,
 }
 
 /// What a step leaves for those after it.
@@ -94,6 +96,7 @@ async fn perform(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log, done:
             tab.run_tasks().await?;
             match field {
                 Field::Select => when_ready(tab, "choose", (fill, text), log).await.map(drop),
+                Field::Picked => Ok(window.probe("pick", (fill, text)).await?),
                 _ if text.is_empty() => tab.act(input::chord("Backspace")?).await,
                 _ => tab.act(input::typing(text)?).await,
             }

@@ -94,6 +94,8 @@ pub enum Mode {
 pub struct Secrets {
     /// JavaScript regular expressions. What they match is replaced before it is written.
     pub patterns: Vec<String>,
+    /// Fields of JSON whose values are replaced, each by its name or by the end of its path: `email`, `user.phone`.
+    pub fields: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha256};
 /// Writes under a temporary name, then renames. A file that already has this content is left alone.
 pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     let content = content.as_ref();
+    crate::guard::check(path, content)?;
     if std::fs::read(path).is_ok_and(|old| old == content) {
         return Ok(());
     }
@@ -29,8 +30,14 @@ pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
 
 /// Text as a browser decodes it by default: UTF-8, unless a byte order mark says otherwise.
 pub fn read_text(path: &Utf8Path) -> Result<String> {
+    read_as(path, None)
+}
+
+/// The same, with the name of another encoding in the place of UTF-8.
+pub fn read_as(path: &Utf8Path, encoding: Option<&str>) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let encoding = encoding.and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
+    Ok(encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0.into_owned())
 }
 
 pub fn gzip(content: &[u8]) -> Result<Vec<u8>> {

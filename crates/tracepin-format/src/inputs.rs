@@ -26,6 +26,9 @@ pub struct Inputs {
     pub variables: BTreeMap<String, String>,
     /// The steps that spell out a secret, by their number from 1, as they are run.
     pub steps: BTreeMap<usize, Step>,
+    /// The query of the entry as it is opened, if it spells out a secret.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
     /// Each stand-in, with the kind of its secret.
     pub stand_ins: BTreeMap<String, SecretKind>,
     /// In the order in which the app got them.
@@ -39,6 +42,7 @@ pub struct Inputs {
 pub enum SecretKind {
     Cookie,
     Env,
+    Field,
     Login,
     Password,
     Pattern,

@@ -12,6 +12,7 @@ pub mod files;
 pub mod finding;
 pub mod fingerprints;
 pub mod fixture;
+pub mod guard;
 pub mod inputs;
 pub mod json;
 pub mod layout;

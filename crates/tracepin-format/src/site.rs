@@ -6,6 +6,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::files;
+use crate::layout::Workspace;
+
 /// What was served when the app was recorded. With it, today's scripts can take the places of the recorded ones.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Site {
@@ -20,6 +23,9 @@ pub struct Site {
     /// For each key that the server answered with a redirect: the key of the script at its end.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub redirects: BTreeMap<String, String>,
+    /// What the browser decoded each page and script as, unless that is UTF-8: by its key, and by its file.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub encodings: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +62,11 @@ pub enum ScriptGoal {
 }
 
 impl Site {
+    /// Today's text of a file of the workspace, decoded as the browser did.
+    pub fn read(&self, workspace: &Workspace, file: &str) -> anyhow::Result<String> {
+        files::read_as(&workspace.path(file), self.encodings.get(file).map(String::as_str))
+    }
+
     pub fn page(&self, key: &str) -> Option<&RecordedPage> {
         self.pages.iter().find(|page| page.key == key)
     }

@@ -62,6 +62,9 @@ pub struct Page {
     pub key: String,
     pub file: Option<String>,
     pub sha256: String,
+    /// What it was decoded as, unless that is UTF-8.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,6 +76,9 @@ pub struct Script {
     pub sha256: String,
     /// The number of its first function, if it is a bundle.
     pub first_function: Option<u32>,
+    /// What it was decoded as, unless that is UTF-8.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -16,6 +16,7 @@ pub struct ScriptTag {
     pub deferred: bool,
     /// The `data-main` by which RequireJS is told what to load.
     pub main: Option<String>,
+    pub charset: Option<String>,
 }
 
 /// A part of a page that may name a file or a function.
@@ -67,6 +68,18 @@ pub fn base(html: &str) -> Option<String> {
     });
     run(html, RewriteStrSettings::new().append_element_content_handler(handler));
     first
+}
+
+/// What each `<meta>` says of the page's encoding, in the form of a `Content-Type` header.
+pub fn content_types(html: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    let handler = element!("meta[charset], meta[http-equiv=content-type i]", |element| {
+        let charset = attribute(element, "charset").map(|label| format!("charset={label}"));
+        found.extend(charset.or_else(|| attribute(element, "content")));
+        Ok(())
+    });
+    run(html, RewriteStrSettings::new().append_element_content_handler(handler));
+    found
 }
 
 /// In document order, as they are written.
@@ -192,7 +205,8 @@ fn collect(html: &str, wanted: impl Fn(&Element) -> bool) -> Vec<ScriptTag> {
             let module = kind(element) == Kind::Module;
             let is_late = element.has_attribute("defer") || element.has_attribute("async");
             let deferred = module || (src.is_some() && is_late);
-            let tag = ScriptTag { src, text: String::new(), module, deferred, main: attribute(element, "data-main") };
+            let [main, charset] = ["data-main", "charset"].map(|name| attribute(element, name));
+            let tag = ScriptTag { src, text: String::new(), module, deferred, main, charset };
             tags.borrow_mut().push(wanted(element).then_some(tag));
             Ok(())
         }))
@@ -230,9 +244,16 @@ mod tests {
 
     #[test]
     fn only_javascript_is_listed() {
-        let external =
-            ScriptTag { src: Some("a.js?x&y".into()), text: String::new(), module: false, deferred: true, main: None };
-        let inline = ScriptTag { src: None, text: "a < b".into(), module: true, deferred: true, main: None };
+        let external = ScriptTag {
+            src: Some("a.js?x&y".into()),
+            text: String::new(),
+            module: false,
+            deferred: true,
+            main: None,
+            charset: None,
+        };
+        let inline =
+            ScriptTag { src: None, text: "a < b".into(), module: true, deferred: true, main: None, charset: None };
         assert_eq!(scripts(PAGE), [external, inline]);
         assert_eq!(import_map(PAGE).as_deref(), Some("{}"));
         assert_eq!(integrity(PAGE), ["sha256-a"]);

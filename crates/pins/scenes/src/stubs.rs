@@ -38,7 +38,10 @@ pub fn traced(workspace: &Workspace, selection: &Selection) -> Result<Vec<Case>>
     let scaffolds =
         tracepin_suite::scaffold::find(&Fingerprints::load(workspace)?, selection, is_mine, &mut Summary::default())?;
     let is_unchanged = |script: &trace::Script| {
-        let text = script.file.as_ref().and_then(|file| files::read_text(&workspace.path(file)).ok());
+        let text = script
+            .file
+            .as_ref()
+            .and_then(|file| files::read_as(&workspace.path(file), script.encoding.as_deref()).ok());
         text.is_some_and(|text| files::digest(&text) == script.sha256)
     };
     let is_traced = |state: &str| {

@@ -80,7 +80,7 @@ fn page_roots(resolver: &mut Resolver, page: &RecordedPage) -> Result<Vec<Root>,
         let lost = |script: &RecordedScript| LoadError::Missing(name_of(&script.key, script.file.as_deref()));
         return recorded.map(|script| recorded_root(&resolver.locator, script).ok_or_else(|| lost(script))).collect();
     };
-    let text = files::read_text(&resolver.locator.workspace.path(file));
+    let text = resolver.locator.site.read(resolver.locator.workspace, file);
     let text = text.map_err(|_| LoadError::MissingPage(file.clone()))?;
     let text = resolver.locator.build.as_recorded(text);
     resolver.import_map.add_page(&page.key, &text);

@@ -134,7 +134,7 @@ impl<'a> Locator<'a> {
         match &place.text {
             Text::Inline(text) => Ok(text.clone()),
             Text::File(file) => {
-                let text = files::read_text(&self.workspace.path(file));
+                let text = self.site.read(self.workspace, file);
                 Ok(self.build.as_recorded(text.map_err(|_| LoadError::Missing(place.name.clone()))?))
             }
             Text::Stored(sha256) if self.is_original() => {

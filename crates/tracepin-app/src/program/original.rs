@@ -87,6 +87,13 @@ impl<'a> Recorded<'a> {
             sha256: script.sha256.clone(),
             ..RecordedScript::default()
         }));
+        let of_pages = pages.values().map(|page| (&page.key, &page.file, &page.encoding));
+        for (key, file, encoding) in
+            served().map(|script| (&script.key, &script.file, &script.encoding)).chain(of_pages)
+        {
+            let names = [key].into_iter().chain(file);
+            site.encodings.extend(names.filter_map(|name| Some((name.clone(), encoding.clone()?))));
+        }
         let mut markup = BTreeMap::new();
         let mut tagged = BTreeMap::new();
         for page in pages.into_values() {

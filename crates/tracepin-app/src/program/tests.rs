@@ -31,7 +31,7 @@ fn record(page: &str, scripts: &[(&str, &str)]) -> App {
     let external = scripts.iter().enumerate().map(|(index, (key, text))| {
         let file = key.starts_with('/').then(|| format!("public{key}"));
         let sha256 = store(file.as_deref(), text);
-        trace::Script { key: (*key).into(), file, sha256, first_function: (index == 0).then_some(0) }
+        trace::Script { key: (*key).into(), file, sha256, first_function: (index == 0).then_some(0), encoding: None }
     });
     let inline = tags("/", page).into_iter().filter_map(|tag| {
         Some(trace::Script {
@@ -39,6 +39,7 @@ fn record(page: &str, scripts: &[(&str, &str)]) -> App {
             key: tag.key,
             file: html.clone(),
             first_function: None,
+            encoding: None,
         })
     });
     let header = serde_json::json!({
@@ -47,7 +48,7 @@ fn record(page: &str, scripts: &[(&str, &str)]) -> App {
     let trace = Trace {
         header: serde_json::from_value(header).unwrap(),
         scripts: external.chain(inline).collect(),
-        pages: vec![trace::Page { key: "/".into(), sha256: store(html.as_deref(), page), file: html }],
+        pages: vec![trace::Page { key: "/".into(), sha256: store(html.as_deref(), page), file: html, encoding: None }],
         end: trace::End { snapshot: serde_json::Value::Null },
         records: String::new(),
     };

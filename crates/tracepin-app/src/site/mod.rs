@@ -135,9 +135,11 @@ impl Server {
     }
 
     /// Today's text of a page or script, by its path and query; none if the server has no such thing.
-    pub fn fetch(&self, path: &str) -> Result<Option<String>> {
+    pub fn fetch(&self, path: &str, encoding: Option<&str>) -> Result<Option<String>> {
         let url = self.base.join(path)?;
-        let text = tracepin_process::block_on(async { tokio::time::timeout(self.limit, http::text(&url)).await? });
+        let text = tracepin_process::block_on(async {
+            tokio::time::timeout(self.limit, http::text_as(&url, encoding)).await?
+        });
         text.with_context(|| format!("could not fetch {url}\nhelp: check that the app's server is running"))
     }
 }

@@ -4,13 +4,15 @@
 
 use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 use futures::future::maybe_done;
-use tracepin_app::text::decode;
+use tracepin_app::text::UTF_8;
 use tracepin_format::inputs::{Answer, Moment, Reply, Response, Source};
+use tracepin_process::locked;
 
+use super::encodings::{Decoded, Encodings, Loader};
 use super::folder;
 use super::supply::{Fetched, Supply};
 use super::traffic::Traffic;
@@ -26,6 +28,7 @@ pub struct Edge {
     pub traffic: Traffic,
     /// Without one, nothing is rewritten.
     sink: Option<Arc<Sink>>,
+    encodings: Mutex<Encodings>,
     /// The only origin that pages may be loaded from.
     confinement: OnceLock<String>,
     tried_to_leave: AtomicBool,
@@ -33,7 +36,14 @@ pub struct Edge {
 
 impl Edge {
     pub fn new(supply: Supply, traffic: Traffic, sink: Option<Arc<Sink>>) -> Self {
-        Self { supply, traffic, sink, confinement: OnceLock::new(), tried_to_leave: AtomicBool::new(false) }
+        Self {
+            supply,
+            traffic,
+            sink,
+            encodings: Mutex::default(),
+            confinement: OnceLock::new(),
+            tried_to_leave: AtomicBool::new(false),
+        }
     }
 
     /// From now on, a navigation to any other origin is dropped.
@@ -155,15 +165,23 @@ impl Edge {
         }
         if let (Some(sink), Some(role)) = (&self.sink, self.role(asked, &head)) {
             let file = source.map(|source| source.file.clone());
-            let located = Located { file, is_bundle: is_bundle == Some(true), is_code: is_bundle.is_some() };
-            let text = decode(&body, head.content_type());
+            let decoded = self.decode(asked, role, &body, head.content_type());
+            let located = Located {
+                file,
+                is_bundle: is_bundle == Some(true),
+                is_code: is_bundle.is_some(),
+                encoding: decoded.name(),
+            };
+            let Decoded { text, encoding } = decoded;
             // With none, the rewriter has raised its fault.
             let Some(rewritten) = sink.rewriter.rewrite(asked.request.url.clone(), role, text, located).await else {
                 return Ok(());
             };
             sink.note(&rewritten);
-            head.headers = rewritten.headers(&head.headers);
-            asked.fulfil(with_length(head, rewritten.text.len()), rewritten.text.as_bytes());
+            // A page's styles, forms and links take on its encoding, so it keeps its own.
+            let (sent, encoding, _) = if role == Role::Page { encoding } else { UTF_8 }.encode(&rewritten.text);
+            head.headers = rewritten.headers(&head.headers, encoding.name());
+            asked.fulfil(with_length(head, sent.len()), &sent);
             return Ok(());
         }
         let range = asked.request.header("range").filter(|_| is_bundle.is_some());
@@ -171,6 +189,19 @@ impl Edge {
         let sent = if asked.request.method == "HEAD" { &[] } else { body };
         asked.fulfil(with_length(head, body.len()), sent);
         Ok(())
+    }
+
+    fn decode(&self, asked: &Asked, role: Role, body: &[u8], content_type: &str) -> Decoded {
+        let request = &asked.request;
+        // Only a module is fetched with an `Origin` by default.
+        let is_tag = asked.kind == Kind::Script && request.header("origin").is_none();
+        let is_in_page = self.traffic.thread(asked) != Some(Thread::Worker);
+        let loader = if is_tag && is_in_page { Loader::Tag(request.header("referer")) } else { Loader::ModuleOrWorker };
+        let encodings = &mut locked(&self.encodings);
+        match role {
+            Role::Page => encodings.page(&request.url, body, content_type),
+            Role::Script => encodings.script(&request.url, body, content_type, loader),
+        }
     }
 
     /// None for a response that stays as it is.

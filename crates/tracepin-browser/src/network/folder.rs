@@ -1,13 +1,20 @@
 //! What a plain file server would answer.
 
+use tracepin_app::text;
 use tracepin_format::inputs::{Headers, Response};
 
 use super::stored;
 use crate::chrome::Head;
 
-pub fn found(file: &str, sha256: String) -> Response {
+/// Text that declares no encoding is sent as UTF-8, but for scripts and styles, which have that of their page.
+pub fn found(file: &str, body: &[u8], sha256: String) -> Response {
     let mime = mime_guess::from_path(file).first_or_octet_stream();
-    let charset = if mime.type_() == "text" { "; charset=utf-8" } else { "" };
+    let is_told = match mime.subtype().as_str() {
+        "html" => text::of_page(body, "").is_some(),
+        "css" | "javascript" => true,
+        _ => false,
+    };
+    let charset = if mime.type_() == "text" && !is_told { "; charset=utf-8" } else { "" };
     let headers = vec![("content-type".into(), format!("{mime}{charset}")), ("accept-ranges".into(), "bytes".into())];
     response(200, headers, sha256)
 }

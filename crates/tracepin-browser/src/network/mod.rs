@@ -3,6 +3,7 @@
 mod bodies;
 mod channels;
 mod edge;
+mod encodings;
 mod folder;
 mod recorded;
 mod relay;
@@ -14,6 +15,7 @@ mod traffic;
 pub use bodies::Bodies;
 pub use channels::Channels;
 pub use edge::{BLANK_PATH, Edge};
+pub use encodings::{Encodings, Loader};
 pub use site::{Serving, Site};
 pub use stored::{Content, ORIGIN};
 pub use supply::{Code, Network, Sealed, Supply, Used};

@@ -123,7 +123,8 @@ impl Site {
     }
 
     pub fn from_disk(&self, url: &Url, source: Source) -> File {
-        let response = folder::found(&source.file, source.sha256.clone());
+        let body = self.bodies.get(&source.sha256).unwrap_or_default();
+        let response = folder::found(&source.file, &body, source.sha256.clone());
         File { is_bundle: self.is_bundle(url, Some(&source)), source: Some(source), ..plain(response) }
     }
 

@@ -16,6 +16,8 @@ pub struct Located {
     pub is_bundle: bool,
     /// Whether it is the app's own code. Anything else a server may have made for this user.
     pub is_code: bool,
+    /// What it was decoded as, unless that is UTF-8.
+    pub encoding: Option<String>,
 }
 
 /// An original text that may hold a secret which the app has yet to show as one, so it is stored when its visit ends.

@@ -81,7 +81,9 @@ impl Rewriter {
         let located = Located { is_bundle: false, ..located };
         let (sha256, unstored) = self.originals.store_or_hold(Role::Page, text, located.is_code)?;
         let mut unstored = Vec::from_iter(unstored);
-        let mut served = vec![Served::Page(trace::Page { key: key.clone(), file: located.file.clone(), sha256 })];
+        let page =
+            trace::Page { key: key.clone(), file: located.file.clone(), sha256, encoding: located.encoding.clone() };
+        let mut served = vec![Served::Page(page)];
         let (mut inline, mut admissions) = (Vec::new(), Admissions::default());
         for tag in html::scripts(text) {
             if let Some(src) = &tag.src {
@@ -142,11 +144,11 @@ impl Rewriter {
 
 impl Rewritten {
     /// The server's headers, made true of the new text.
-    pub fn headers(&self, original: &Headers) -> Headers {
+    pub fn headers(&self, original: &Headers, charset: &str) -> Headers {
         let header = |(name, value): &(String, String)| {
             let value = match name.as_str() {
                 "integrity-policy" => return None,
-                "content-type" => format!("{}; charset=utf-8", value.split(';').next()?),
+                "content-type" => format!("{}; charset={charset}", value.split(';').next()?),
                 _ if name.starts_with("content-security-policy") => self.admissions.apply(value),
                 _ => value.clone(),
             };

@@ -57,7 +57,7 @@ impl Scripts {
         if let Some(script) = cache.scripts.get(&id) {
             return Ok(script.clone());
         }
-        let Located { file, is_bundle, is_code } = located;
+        let Located { file, is_bundle, is_code, encoding } = located;
         let name = file.as_deref().unwrap_or(key);
         if let Some(refusal) = Refusal::of(name, text, &self.limits) {
             cache.refused.push(refusal);
@@ -67,6 +67,7 @@ impl Scripts {
                 file: None,
                 sha256: originals.store(REFUSED)?,
                 first_function: None,
+                encoding: None,
             };
             let script = Arc::new(Script { code: text.to_owned(), record, unstored: None });
             cache.scripts.insert(id, script.clone());
@@ -86,7 +87,7 @@ impl Scripts {
             bail!("the bundles have more than {MOST_FUNCTIONS} functions\nhelp: name fewer with --bundle");
         }
         let (sha256, unstored) = originals.store_or_hold(Role::Script, text, is_code)?;
-        let record = trace::Script { key: key.to_owned(), file, sha256, first_function };
+        let record = trace::Script { key: key.to_owned(), file, sha256, first_function, encoding };
         let script = Arc::new(Script { code, record, unstored });
         cache.scripts.insert(id, script.clone());
         Ok(script)
