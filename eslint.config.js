@@ -13,6 +13,7 @@ const LAYERS = {
   carve: ['value', 'host', 'compare', 'offline', 'replay'],
   mutate: ['value', 'host', 'compare', 'offline', 'replay', 'carve'],
   shadow: ['value', 'host', 'compare', 'offline'],
+  lineup: ['value', 'compare', 'offline'],
   pure: ['value', 'compare'],
   probe: ['value', 'compare'],
   driver: ['value'],

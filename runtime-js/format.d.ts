@@ -1,6 +1,14 @@
 // Emitted from the types of crates/tracepin-format by its test `declarations`. Change those, and run it.
 
 declare namespace Format {
+  /** What edited code did in one step. */
+  type Activity = {
+    ran: number[];
+    /** Those that passed other values to a function which takes the same. */
+    passers: number[];
+    effects: LoneEffect[];
+  };
+
   /** A worker's verdict on a case, a boot or a state replay. */
   type Answer = {
     /** Set in the line that announces a case, which has nothing else. */
@@ -481,6 +489,24 @@ declare namespace Format {
     variation?: boolean;
   };
 
+  /** What the syntax says about the edits. Functions go by their recorded ids. */
+  type Hints = {
+    edited: string[];
+    /** Those that are called in another way. */
+    signatures: string[];
+    /** Those that today's code no longer mentions. */
+    unused: string[];
+    /** Those with a case that did not pass. */
+    watched: string[];
+    /** The names that code of a new form uses. */
+    touched: string[];
+    /** For each recorded name, what may stand for it today, the likeliest first. */
+    guesses: Record<string, string[]>;
+    libraries: Library[];
+    /** All the names in the recorded code, and all in today's. */
+    mentioned: string[][];
+  };
+
   type HostKind = "object" | "function" | "array";
 
   /** What the runs in step found. */
@@ -577,6 +603,16 @@ declare namespace Format {
       tolerance: Tolerance;
       accept: boolean;
       accepted?: Deviation[];
+    }
+    /** Lines two recordings of one page load up. Gives a `Lineup`. */
+    | {
+      job: "lineup";
+      recorded: Recorded;
+      today: Recorded;
+      /** A file of `Hints`. */
+      hints: string;
+      /** The steps before it are those of a state that is lined up too. */
+      firstStep: number;
     }
     /** Runs two programs in step. Sends an empty line once a second, and gives an `InStep`. */
     | {
@@ -689,6 +725,43 @@ declare namespace Format {
   /** A named rule by which a comparison lets something pass. `docs/limits.md` explains each. */
   type Leniency = "engine-wording" | "stack" | "function-layout" | "function-form" | "helper" | "lifted-closure" | "unmatched-function" | "wrapped-callback" | "opaque-function" | "one-sided-variable" | "accessor-for-data" | "module-marker" | "moved-between-scripts" | "unsteady" | "extra-random" | "repeated-clock" | "locale-order" | "cut-tape" | "recorded-boot" | "old-recording";
 
+  /** Code that the app calls and nobody has edited, or that is gone as a whole. */
+  type Library = {
+    functions: string[];
+    variables: string[];
+    /** The names that only libraries mention. */
+    names: string[];
+    isGone: boolean;
+  };
+
+  /** What the line-up of one page load found. A function's number is its index in today's catalog. */
+  type Lineup = {
+    /** Why it did not come to the end. */
+    stopped?: string;
+    mismatches: Mismatch[];
+    /** One for each step. */
+    steps: Activity[];
+    moves: Move[];
+    /** The names of state that has another form today. */
+    reshaped: string[];
+    /** The functions whose callers pass something else. */
+    otherArguments: string[];
+    /** Those with a call that was compared. */
+    compared: string[];
+    /** A recorded function that was not matched, and the new one that stands for it. */
+    pairs: [number, number][];
+    /** Which of the hints' libraries are gone, or are called in another way. */
+    looseLibraries: number[];
+  };
+
+  /** An effect that only one side has. */
+  type LoneEffect = {
+    function: number;
+    words: string;
+    /** The other side uses the same member, with other arguments. */
+    hasCounterpart: boolean;
+  };
+
   type Mask =
     /** Hides the value of every property with this name. */
     | {
@@ -698,6 +771,28 @@ declare namespace Format {
     | {
       pattern: string;
     };
+
+  /** What differs like for like. */
+  type Mismatch = {
+    step: number;
+    where: string;
+    /** What the code calls the place. */
+    names: string[];
+    /** The function that was seen to make it. */
+    function?: number;
+    recorded: string;
+    replayed: string;
+  };
+
+  /** State that was found in another place. */
+  type Move = {
+    recorded: string;
+    today: string;
+    /** It is a property of the same object. */
+    isRename: boolean;
+    /** How often the two held the same value. */
+    agreed: number;
+  };
 
   /** One object, one level deep. */
   type Node = {
@@ -863,6 +958,15 @@ declare namespace Format {
     reached: number[];
     /** The others. */
     infected: number[];
+  };
+
+  /** One version of the code, and its recording of one page load. */
+  type Recorded = {
+    program: string;
+    /** A tape, or the recorder's lines if its name ends in `.jsonl`. */
+    tape: string;
+    /** How far the tape had come at the end of each step. */
+    stepEnds: number[];
   };
 
   type Resumable = "async" | "generator" | "asyncGenerator";

@@ -13,6 +13,7 @@ const MODULES = {
   state: async () => replay,
   survey: () => import('./carve/survey.js'),
   carve: () => import('./carve/carve.js'),
+  lineup: () => import('./lineup/lineup.js'),
   shadow: () => import('./shadow/shadow.js'),
   reach: () => import('./mutate/jobs.js'),
   trials: () => import('./mutate/jobs.js'),

@@ -16,7 +16,7 @@ function interfacesOf(tape, id) {
 const OBSERVED_OPERATIONS = ['throw', 'reject', 'snapshot', 'waitUntil', 'layout', 'import'];
 
 /** @type {(tape: Format.Tape, step: number, text: string) => Format.Effect} */
-function effectOf(tape, step, text) {
+export function effectOf(tape, step, text) {
   const [operation, target, key] = parseExchange(text);
   const interfaces = interfacesOf(tape, target);
   const member = operation === 'new' ? 'new' : key || operation;

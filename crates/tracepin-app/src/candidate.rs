@@ -8,7 +8,6 @@ use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
 use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
-use tracepin_match::Match;
 
 use crate::hashes::Build;
 use crate::page::markup_digest;
@@ -128,13 +127,7 @@ impl Candidate {
 
     /// The recorded id of each of today's functions, and of each of its variables.
     pub fn recorded_ids(&self) -> (Vec<Option<String>>, Vec<Option<String>>) {
-        let Catalog { functions, variables } = &self.program.catalog;
-        let function_ids = self.recorded.functions.iter().map(|function| &function.id);
-        let variable_ids = self.recorded.variables.iter().map(|variable| &variable.id);
-        (
-            by_today(functions.len(), &self.map.functions, function_ids),
-            by_today(variables.len(), &self.map.variables, variable_ids),
-        )
+        self.map.recorded_ids(&self.recorded, &self.program.catalog)
     }
 
     /// Writes the program for the workers into a new folder under `parent`.
@@ -144,14 +137,4 @@ impl Candidate {
         let (functions, variables) = self.recorded_ids();
         self.program.write(&folder, &functions, &variables, &self.recording.properties)
     }
-}
-
-fn by_today<'a>(count: usize, matches: &[Option<Match>], ids: impl Iterator<Item = &'a String>) -> Vec<Option<String>> {
-    let mut today = vec![None; count];
-    for (found, id) in matches.iter().zip(ids) {
-        if let Some(found) = found {
-            today[found.today as usize] = Some(id.clone());
-        }
-    }
-    today
 }

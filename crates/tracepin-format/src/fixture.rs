@@ -18,6 +18,7 @@ use crate::files;
 use crate::json::Raw;
 use crate::layout::{FIXTURES, Workspace};
 use crate::protocol::cases::Expectation;
+use crate::report::Difference;
 use crate::site::Site;
 use crate::version::{FIXTURE, Version};
 
@@ -63,11 +64,27 @@ pub struct Tape {
     pub recording: String,
     /// The path of the page or worker that was loaded.
     pub page: String,
+    /// Its place among the page loads of its state.
+    #[serde(default)]
+    pub load: usize,
     /// How many calls its whole run makes.
     pub calls: u64,
     /// Where the offline run left the tape. Such a tape has no state replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub divergence: Option<String>,
+    /// The changes to its state that were accepted while others stayed red. They hold until it is recorded again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<AcceptedChange>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AcceptedChange {
+    pub id: String,
+    /// The recorded id of the function that made it.
+    pub function: Option<String>,
+    #[serde(flatten)]
+    pub difference: Difference,
+    pub reason: String,
 }
 
 /// A test file and its fixture.
@@ -308,6 +325,10 @@ impl Fixtures {
         self.fixtures.iter().flat_map(|fixture| &fixture.cases)
     }
 
+    pub fn accepted_changes(&self, state: &str) -> impl Iterator<Item = &AcceptedChange> {
+        self.manifest.tapes.iter().filter(move |tape| tape.state == state).flat_map(|tape| &tape.accepted)
+    }
+
     pub fn catalog(&self, recording: &Recording) -> Result<Catalog> {
         self.read_gzipped(&recording.catalog_file())
     }
@@ -326,6 +347,11 @@ impl Fixtures {
         let path = self.folder.join(file);
         files::read_gzipped(&path).and_then(|text| Ok(serde_json::from_str(&text)?)).with_context(|| damaged(&path))
     }
+}
+
+/// Holds the text of a recorded script that is no file as it was served, such as an inline one.
+pub fn source_file(sha256: &str) -> String {
+    format!("sources/{sha256}.gz")
 }
 
 /// Writes JSON with a field a line.

@@ -89,6 +89,9 @@ pub struct Failure {
     pub caused_by: Vec<String>,
     /// The functions that it enters, its own included, whose syntax has changed since the recording.
     pub edited: Vec<String>,
+    /// `verify` could not show whether this is a change or a new form.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unsettled: bool,
     /// Further lines, such as a diff.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<String>,
@@ -109,7 +112,7 @@ pub struct Advice {
     pub help: Vec<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Difference {
     pub r#where: String,
     pub recorded: String,

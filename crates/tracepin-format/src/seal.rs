@@ -124,6 +124,11 @@ impl Check {
         }
     }
 
+    /// Whether today's code ran, as far as it got.
+    pub fn was_compared(&self) -> bool {
+        !matches!(self.outcome, Outcome::NoSeal | Outcome::EditedActions)
+    }
+
     pub fn needs_new_answer(&self) -> bool {
         !self.unanswered.is_empty()
     }

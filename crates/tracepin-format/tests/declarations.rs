@@ -2,7 +2,7 @@
 
 use schemars::generate::{SchemaGenerator, SchemaSettings};
 use serde_json::{Map, Value};
-use tracepin_format::protocol::{self, mutants, probes, shadow, tables};
+use tracepin_format::protocol::{self, lineup, mutants, probes, shadow, tables};
 use tracepin_format::{boot, case, finding, program, tape};
 
 const HEAD: &str =
@@ -11,13 +11,13 @@ const HEAD: &str =
 /// What workers write and files store is described as Rust reads it; what only Rust writes, as Rust writes it.
 fn definitions() -> Map<String, Value> {
     let mut written = SchemaGenerator::new(SchemaSettings::default().for_serialize());
-    written.subschema_for::<(protocol::Job, program::ProgramDescription, program::Watch)>();
+    written.subschema_for::<(protocol::Job, program::ProgramDescription, program::Watch, lineup::Hints)>();
 
     let mut read = SchemaGenerator::new(SchemaSettings::default().for_deserialize());
     read.subschema_for::<(tape::Tape, tape::TapeEvent, boot::StoredBoot, case::ProbeResult, finding::Leniency)>();
     read.subschema_for::<(protocol::Survey, protocol::Carving, protocol::CarvedCase, protocol::Answer)>();
     read.subschema_for::<(mutants::Reached, mutants::TrialLine, mutants::Caught)>();
-    read.subschema_for::<(shadow::InStep, tables::Chosen, tables::Checked, probes::ProbeAnswer)>();
+    read.subschema_for::<(shadow::InStep, tables::Chosen, tables::Checked, probes::ProbeAnswer, lineup::Lineup)>();
 
     let mut all = written.take_definitions(true);
     all.extend(read.take_definitions(true));

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
+use tracepin_format::finding::DifferenceKind;
 use tracepin_format::fixture::{self, Acceptance, Fixtures};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
 use tracepin_format::report::{Failure, Report, Verdict};
 use tracepin_replay::Run;
-use tracepin_replay::suite::Entry;
+use tracepin_replay::suite::{Entry, Kind};
 
 use crate::test_files;
 
@@ -23,13 +24,20 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// `run` asked for the expectation that would make each failure pass.
-    pub fn of(fixtures: &Fixtures, run: Run) -> Self {
+    /// `run` asked for the expectation that would make each failure pass, and `report` is the judgement on it.
+    /// The `stale` cases give today's code what it would not be given, so their outcome means nothing.
+    pub fn of(fixtures: &Fixtures, run: &Run, report: Report, stale: &BTreeSet<String>) -> Self {
+        let entries = Entry::all(fixtures);
+        let answers = entries.iter().zip(&run.answers).filter_map(|(entry, answer)| Some((entry, answer.as_ref()?)));
+        let red: Vec<_> = answers.filter(|(_, answer)| answer.verdict() != Verdict::Passed).collect();
+        let has_new_shape = red.iter().any(|(entry, answer)| shows_new_shape(entry, answer));
+        let is_sensible = |entry: &Entry| {
+            let is_stale = has_new_shape || stale.contains(&entry.test) || has_other_parameters(run, entry);
+            entry.case().is_none() || !is_stale
+        };
         let mut offers: FxHashMap<String, Vec<_>> = FxHashMap::default();
-        for (entry, answer) in Entry::all(fixtures).into_iter().zip(run.answers) {
-            let red = answer.filter(|answer| answer.verdict() != Verdict::Passed);
-            red.into_iter()
-                .for_each(|answer| offers.entry(entry.test.clone()).or_default().push((entry.id.clone(), answer)));
+        for (entry, answer) in red.iter().filter(|(entry, _)| is_sensible(entry)) {
+            offers.entry(entry.test.clone()).or_default().push((entry.id.clone(), Answer::clone(answer)));
         }
         let is_offer =
             |(_, answer): &(String, Answer)| answer.verdict() == Verdict::Failed && answer.accepted.is_some();
@@ -38,12 +46,12 @@ impl Drift {
             let functions = candidate.recorded.functions.iter().zip(0..);
             functions.filter(|(_, index)| candidate.is_edited(*index)).map(|(function, _)| function.id.clone())
         });
-        Self { offers, edited: edited.collect(), report: run.report }
+        Self { offers, edited: edited.collect(), report }
     }
 
-    /// False where the new code needs a host answer that was never recorded, or does not come to an end.
-    pub fn can_accept(&self, failure: &Failure) -> bool {
-        self.offers.contains_key(&failure.case)
+    /// False where the new code needs a host answer that was never recorded, or other inputs, or does not come to an end.
+    pub fn can_accept(&self, test: &str) -> bool {
+        self.offers.contains_key(test)
     }
 
     /// The failures of these functions, and those that nothing else can have caused.
@@ -98,4 +106,17 @@ impl Drift {
         }
         test_files::write(workspace, fixtures)
     }
+}
+
+/// Whether state is made with other keys, or the boot leaves another kind of container. Cases hold the old ones.
+fn shows_new_shape(entry: &Entry, answer: &Answer) -> bool {
+    let has = |kind| answer.differences.iter().any(|difference| difference.kind == kind);
+    has(DifferenceKind::KeyAdded) && has(DifferenceKind::KeyRemoved)
+        || matches!(entry.kind, Kind::Boot) && has(DifferenceKind::OtherKind)
+}
+
+fn has_other_parameters(run: &Run, entry: &Entry) -> bool {
+    let Some(candidate) = run.candidates.get(entry.recording) else { return false };
+    let Some(index) = candidate.index(entry.function()) else { return false };
+    candidate.today(index).is_some_and(|today| today.params != candidate.recorded.functions[index as usize].params)
 }

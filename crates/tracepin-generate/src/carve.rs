@@ -51,7 +51,16 @@ impl Carver<'_> {
         let work = |worker: &mut Worker, load: &Load| {
             let (name, state) = (load.name.clone(), load.state.clone());
             let (recording, page) = (self.recording.into(), String::new());
-            let mut tape = Tape { name, state, recording, page, calls: 0, divergence: None };
+            let mut tape = Tape {
+                name,
+                state,
+                recording,
+                page,
+                load: load.number,
+                calls: 0,
+                divergence: None,
+                accepted: Vec::new(),
+            };
             let trace = &folder.join(format!("{}.trace.jsonl", load.name));
             std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
             let job = Job::Survey { program: self.program, trace, tape: &self.stage.join(tape.file()) };

@@ -44,7 +44,7 @@ impl Fresh {
         let mut recording = Recording::of(&site);
         let pinned = Manifest::exists(workspace).then(|| Fixtures::load(workspace)).transpose()?;
         if let Some(pinned) = &pinned {
-            earlier::keep_ids(workspace, pinned, &recording.name, &mut program.catalog)?;
+            earlier::take_ids(workspace, pinned, &recording.name, earlier::Naming::Keep, &mut program.catalog)?;
             let same = pinned.manifest.recordings.iter().find(|same| same.name == recording.name);
             recording = same.cloned().unwrap_or(recording);
         }

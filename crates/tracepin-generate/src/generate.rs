@@ -19,9 +19,11 @@ use tracepin_node::{Pool, Progress};
 use tracepin_suite::names::Names;
 
 use crate::carve::{Carved, Carver, Cuts, Surveyed};
+use crate::earlier::Naming;
 use crate::filter::Filter;
 use crate::fresh::SHADOW_STATE;
 use crate::loads::{self, Load};
+use crate::renewal::Renewal;
 use crate::shards::Work;
 use crate::store::Stage;
 use crate::{earlier, test_files};
@@ -35,6 +37,10 @@ pub struct Options {
     pub max_cases: usize,
     /// Replaces the earlier recording even where today's code has drifted from it.
     pub bury_drift: bool,
+    /// Takes only the traces of these states, and keeps the tests of every other. With none, all traces are taken.
+    pub states: Vec<String>,
+    /// The caller has verified what is replaced, or has had it accepted.
+    pub is_judged: bool,
     /// Takes nothing over from the earlier fixtures, and so does not need them whole.
     pub from_scratch: bool,
     pub split: Split,
@@ -57,6 +63,8 @@ impl Default for Options {
             filter: Filter::default(),
             max_cases: 10,
             bury_drift: false,
+            states: Vec::new(),
+            is_judged: false,
             from_scratch: false,
             split: Split::Whole,
         }
@@ -117,10 +125,12 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let (tolerance, filter) = (&config.tolerance, options.filter.or_configured(&config)?);
     let _turn = (!matches!(options.split, Split::Shard(_))).then(|| workspace.lock("generating tests")).transpose()?;
     let mut pool = Pool::start(trace::list(workspace)?.len())?;
-    let (traces, stale) = loads::read_traces(workspace)?;
+    let (mut traces, stale) = loads::read_traces(workspace)?;
+    traces.retain(|trace| options.states.is_empty() || options.states.contains(&trace.header.state));
     let (mut program, site) = Program::original(workspace, &traces, &[Watch::Calls, Watch::Cases])?;
     tracing::debug!("instrumented the original");
-    let header = &traces[0].header;
+    let header =
+        &traces.first().context("none of these states has a trace\nhelp: run `tracepin capture` first")?.header;
     let mut recording = Recording::of(&site);
 
     // What was just captured is the latest that is known of a bundle that only a server has.
@@ -143,16 +153,19 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         let stays = |tape: &&Tape| match tape.state.starts_with(SHADOW_STATE) {
             // No state can record it again, so only giving up the earlier behaviour drops it.
             true => !options.bury_drift,
-            false => !captured.contains(&&*tape.state) && states.iter().any(|state| state.id == tape.state),
+            false if captured.contains(&&*tape.state) => false,
+            false => !options.states.is_empty() || states.iter().any(|state| state.id == tape.state),
         };
         kept.extend(earlier.manifest.tapes.iter().filter(stays).cloned());
         kept.iter().for_each(|tape| names.reserve(&tape.name));
-        let lost = earlier.manifest.tapes.iter().filter(|tape| !stays(tape) && tape.recording != recording.name);
-        let lost: Vec<&str> = lost.map(|tape| tape.state.as_str()).collect();
-        if !lost.is_empty() && !options.bury_drift && !matches!(options.split, Split::Shard(_)) {
-            earlier::refuse_to_bury(workspace, earlier, &lost, progress)?;
+        let lost = || earlier.manifest.tapes.iter().filter(|tape| !stays(tape));
+        if !options.bury_drift && !options.is_judged && !matches!(options.split, Split::Shard(_)) {
+            let states = lost().map(|tape| tape.state.clone()).collect();
+            let is_of_other_code = lost().any(|tape| tape.recording != recording.name);
+            Renewal { workspace, earlier, traces: &traces, states, is_of_other_code }.prove(progress)?;
         }
-        earlier::keep_ids(workspace, earlier, &recording.name, &mut program.catalog)?;
+        let naming = if kept.is_empty() { Naming::Follow } else { Naming::Keep };
+        earlier::take_ids(workspace, earlier, &recording.name, naming, &mut program.catalog)?;
         recording =
             earlier.manifest.recordings.iter().find(|same| same.name == recording.name).cloned().unwrap_or(recording);
     }

@@ -23,11 +23,14 @@ pub mod fresh;
 mod generate;
 mod loads;
 pub mod rebind;
+mod renewal;
 mod shards;
 mod store;
 pub mod test_files;
+pub mod versions;
 
 pub use add::add_cases;
 pub use filter::{Filter, Pattern};
 pub use generate::{Divergence, FunctionReport, Generated, Options, Split, Status, generate};
+pub use renewal::Refused;
 pub use store::case_id;

@@ -15,6 +15,8 @@ use tracepin_suite::names::Names;
 /// The recorder's lines for one page load.
 pub struct Load {
     pub state: String,
+    /// Its place among the loads of its state.
+    pub number: usize,
     /// The name of its tape.
     pub name: String,
     pub lines: String,
@@ -68,7 +70,14 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
         let Some(id) = line.load.map(RawValue::get) else { continue };
         if line.r#type == "load" {
             places.insert(id, loads.len());
-            loads.push(Load { state: state.clone(), name: String::new(), lines: String::new(), ran: Vec::new() });
+            let number = loads.len();
+            loads.push(Load {
+                state: state.clone(),
+                number,
+                name: String::new(),
+                lines: String::new(),
+                ran: Vec::new(),
+            });
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);

@@ -20,6 +20,7 @@ use tracepin_format::version::FIXTURE;
 use tracepin_suite::names::Names;
 
 use crate::carve::Surveyed;
+use crate::earlier::CaseIds;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
 
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.
@@ -62,9 +63,9 @@ impl<'a> Stage<'a> {
         let indexes: FxHashMap<&str, u32> = catalog.functions.iter().map(|f| f.id.as_str()).zip(0..).collect();
         let accepted = self.accepted_cases(&recording);
         let mut packed = vec![(Vec::new(), Reaches::new()); tapes.len()];
-        let mut ids = FxHashSet::default();
+        let mut ids = CaseIds::after(self.earlier, tapes);
         for (tape, carved) in functions.iter().filter_map(|function| carved.remove(&function.id)).flatten() {
-            let id = case_id(&carved, &mut ids);
+            let id = ids.next(&carved, &tapes[tape].tape.name);
             let owner = &catalog.functions[catalog.owner(indexes[carved.function.as_str()]) as usize];
             let mut case = pack(id, carved, &tapes[tape].tape.name, &indexes, &mut packed[tape])?;
             if let Some(&before) = accepted.get(case.id.as_str()).filter(|before| before.tape == case.tape) {
@@ -131,7 +132,8 @@ impl<'a> Stage<'a> {
     /// Stores what the states need to run sealed. Those that were not `captured` keep what they have.
     pub fn add_seals(&self, captured: &[&str]) -> Result<()> {
         let earlier = self.earlier.map(|earlier| Seals::under(&earlier.folder));
-        Seals::under(&self.folder).gather(self.workspace, captured, earlier.as_ref())
+        Seals::under(&self.folder).gather(self.workspace, captured, earlier.as_ref())?;
+        crate::versions::store_sources(self.workspace, &self.folder, &self.recordings)
     }
 
     pub fn case_counts(&self) -> FxHashMap<&str, usize> {

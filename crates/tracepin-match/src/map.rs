@@ -1,6 +1,7 @@
 //! What goes into matching besides the catalogs, and what comes out.
 
 use serde::{Deserialize, Serialize};
+use tracepin_format::catalog::Catalog;
 
 /// Pairs of a recorded index and today's index that the user has settled.
 #[derive(Debug, Clone, Default)]
@@ -16,6 +17,26 @@ pub struct Map {
     pub variables: Vec<Option<Match>>,
     /// Unmatched recorded functions, each with those of today that fit it equally well.
     pub ambiguous: Vec<(u32, Vec<u32>)>,
+}
+
+impl Map {
+    /// The recorded id of each of today's functions, and of each of its variables.
+    pub fn recorded_ids(&self, recorded: &Catalog, today: &Catalog) -> (Vec<Option<String>>, Vec<Option<String>>) {
+        (
+            by_today(today.functions.len(), &self.functions, recorded.functions.iter().map(|function| &function.id)),
+            by_today(today.variables.len(), &self.variables, recorded.variables.iter().map(|variable| &variable.id)),
+        )
+    }
+}
+
+fn by_today<'a>(count: usize, matches: &[Option<Match>], ids: impl Iterator<Item = &'a String>) -> Vec<Option<String>> {
+    let mut today = vec![None; count];
+    for (found, id) in matches.iter().zip(ids) {
+        if let Some(found) = found {
+            today[found.today as usize] = Some(id.clone());
+        }
+    }
+    today
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

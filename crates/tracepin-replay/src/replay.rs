@@ -31,6 +31,8 @@ pub struct Options {
     /// Reports on this share of the entries only.
     pub shard: Option<Shard>,
     pub known: Known,
+    /// The fixtures are not quite the stored ones, so no later run may reuse its verdicts.
+    pub is_trial: bool,
 }
 
 #[derive(Default)]
@@ -113,7 +115,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     }
     let save = || {
         // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
-        if options.only_changed || answers.iter().all(Option::is_some) {
+        if !options.is_trial && (options.only_changed || answers.iter().all(Option::is_some)) {
             drop(snapshot.save(workspace, &entries, &answers));
         }
         judge::report(workspace, fixtures, &entries, &candidates, &answers)

@@ -66,9 +66,10 @@ pub fn accept(
 
     let reason = chosen.iter().any(|chosen| !chosen.is_empty()).then(|| reviewer.reason()).transpose()?;
     for (checked, chosen) in runs.iter().zip(&chosen) {
-        acceptance.still_red += checked.report().failures.len() - chosen.len();
+        acceptance.still_red += checked.report().failures.len();
         let Some(reason) = reason.as_ref().filter(|_| !chosen.is_empty()) else { continue };
         let outcome = checked.accept(chosen, reason)?;
+        acceptance.still_red = acceptance.still_red.saturating_sub(outcome.accepted.len() + outcome.refused.len());
         for failure in outcome.accepted {
             acceptance.accepted.push(failure.case);
             if !acceptance.functions.contains(&failure.function) {

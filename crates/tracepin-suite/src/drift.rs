@@ -6,47 +6,18 @@ use console::style;
 use tracepin_format::finding;
 use tracepin_format::report::{Advice, Failure, Hits, Report, Verdict};
 use tracepin_format::text::{count, escape, list};
-use tracepin_format::verification::{Behavior, KindCount, Unexplained, Verification};
 
-use crate::behavior;
 use crate::golden::{Goldens, Recorded, Run};
+pub use crate::verdict::{unexplained, verification};
 
 /// How many failures are shown in full, and how many further lines of each.
-const SHOWN: usize = 10;
+pub(crate) const SHOWN: usize = 10;
 const MOST_DETAILS: usize = 40;
 
 /// The findings, and then the counts.
 pub fn render(report: &Report) -> String {
     let reused = if report.reused > 0 { format!(" ({} from an earlier run)", report.reused) } else { String::new() };
     format!("{}{}{reused}.\n", findings(report), report.counts())
-}
-
-/// The verdict, what it rests on, and what ran.
-pub fn verification(Verification { verdict, kinds, report, .. }: &Verification) -> String {
-    let (word, meaning) = match verdict {
-        Behavior::Same => (style(verdict).green(), "today's code behaves as recorded"),
-        Behavior::Changed => (style(verdict).red(), "today's code does not behave as recorded"),
-        Behavior::Unknown => (style(verdict).yellow(), "the pins cannot tell whether today's code behaves as recorded"),
-    };
-    let ran: Vec<_> = kinds.iter().map(|KindCount { kind, tests }| format!("{kind} ({tests})")).collect();
-    format!(
-        "{}: {meaning}.\n\n{}Ran {}: {}.\n",
-        word.for_stderr().bold(),
-        findings(report),
-        ran.join(", "),
-        report.counts()
-    )
-}
-
-pub fn unexplained(commits: &[Unexplained]) -> String {
-    let explain = |Unexplained { commit, subject, files }: &Unexplained| {
-        let files = list(files.iter());
-        let line = behavior::line("<why>");
-        error(&format!(
-            "commit {commit:.10} ({subject}) changes expectations in {files}\nhelp: add `{line}` to its message"
-        ))
-    };
-    commits.iter().map(explain).collect()
 }
 
 /// What a recording came to: the results that moved between two runs, or those that it replaced.
@@ -206,6 +177,7 @@ pub fn advice(Advice { next, if_intended, help }: &Advice) -> String {
 #[cfg(test)]
 mod tests {
     use tracepin_format::report::{CaseVerdict, Difference};
+    use tracepin_format::verification::Verification;
 
     use super::*;
 

@@ -21,7 +21,7 @@ pub fn unexplained(workspace: &Workspace, base: &str, kinds: &[Box<dyn Pins + '_
         if !edits.is_empty() {
             let files = edits.into_iter().map(|edit| edit.file).collect();
             let subject = commit.message.lines().next().unwrap_or_default().into();
-            found.push(Unexplained { commit: commit.id, subject, files });
+            found.push(Unexplained { commit: commit.id, subject, files, no_renewal: None });
         }
     }
     Ok(found)

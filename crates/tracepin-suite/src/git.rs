@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
+use camino::Utf8Path;
 use tracepin_format::layout::Workspace;
 
 pub struct Commit {
@@ -43,6 +44,17 @@ pub fn commits_since(workspace: &Workspace, base: &str) -> Result<Vec<Commit>> {
 pub fn tracked_files(workspace: &Workspace) -> Option<Vec<String>> {
     let listed = text(workspace, &["ls-files", "-z"]).ok().filter(|listed| !listed.is_empty())?;
     Some(listed.split_terminator('\0').map(String::from).collect())
+}
+
+/// Writes the workspace's files as a commit has them into a new folder, and leaves the repository as it is.
+pub fn export(workspace: &Workspace, commit: &str, folder: &Utf8Path) -> Result<()> {
+    let repository = text(workspace, &["rev-parse", "--absolute-git-dir"])?;
+    let tree = text(workspace, &["rev-parse", &format!("{commit}:./")])?;
+    std::fs::create_dir_all(folder).with_context(|| format!("could not make {folder}"))?;
+    let mut git = Command::new("git");
+    git.current_dir(folder).env("GIT_DIR", repository.trim()).env("GIT_WORK_TREE", folder);
+    git.env("GIT_INDEX_FILE", folder.with_extension("index")).args(["read-tree", "-u", "--reset", tree.trim()]);
+    output(&mut git).map(drop)
 }
 
 fn cure(workspace: &Workspace) -> &'static str {
@@ -93,7 +105,11 @@ fn text(workspace: &Workspace, args: &[&str]) -> Result<String> {
 }
 
 fn bytes(workspace: &Workspace, args: &[&str]) -> Result<Vec<u8>> {
-    let output = Command::new("git").current_dir(workspace.root()).args(args).output().context("could not run git")?;
+    output(Command::new("git").current_dir(workspace.root()).args(args))
+}
+
+fn output(git: &mut Command) -> Result<Vec<u8>> {
+    let output = git.output().context("could not run git")?;
     if !output.status.success() {
         bail!("{}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed"));
     }

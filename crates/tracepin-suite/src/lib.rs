@@ -16,5 +16,6 @@ pub mod ledger;
 pub mod names;
 mod pins;
 pub mod scaffold;
+mod verdict;
 
 pub use pins::{Accepted, Checked, Pins, Purpose, Request, Target, case_advice, is_named};

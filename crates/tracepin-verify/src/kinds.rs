@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use tracepin_browser::Launch;
-use tracepin_cases::Cases;
+use tracepin_cases::{Browser, Cases};
 use tracepin_files::Files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
@@ -20,11 +20,19 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
     /// Runs one share of the pins, and leaves the result for [`crate::merge`].
     pub shard: Option<Shard>,
+    /// Compares the scenes of every state, even where replay is green.
+    pub browser: bool,
+}
+
+impl Options {
+    pub(crate) fn to_browser(&self) -> Browser {
+        Browser { launch: self.launch.clone(), jobs: self.jobs, always: self.browser }
+    }
 }
 
 pub fn kinds<'a>(workspace: &'a Workspace, options: &Options) -> Vec<Box<dyn Pins + 'a>> {
     vec![
-        Box::new(Cases(workspace)),
+        Box::new(Cases { workspace, browser: options.to_browser() }),
         Box::new(TablePins(workspace)),
         Box::new(Scenes { workspace, launch: options.launch.clone(), jobs: options.jobs }),
         Box::new(Probes(workspace)),

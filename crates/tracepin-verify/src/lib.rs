@@ -10,12 +10,16 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod base;
 mod kinds;
 mod observe;
+mod renewal;
 mod shards;
 mod verify;
 
+pub use base::unexplained;
 pub use kinds::{Options, kinds};
 pub use observe::{Observed, Shares, observe};
+pub use renewal::allow_renewal;
 pub use shards::merge;
 pub use verify::verify;

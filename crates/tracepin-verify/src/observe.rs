@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tracepin_app::refresh;
-use tracepin_cases::Cases;
+use tracepin_cases::{Cases, Settling};
 use tracepin_format::fixture::{Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
@@ -10,7 +10,7 @@ use tracepin_format::verification::Verification;
 use tracepin_node::Progress;
 use tracepin_replay::Run;
 use tracepin_replay::sheet::{Known, Sheet};
-use tracepin_suite::{Pins, Purpose, Request};
+use tracepin_suite::{Purpose, Request};
 
 use crate::kinds::{Options, kinds};
 use crate::verify::joined;
@@ -36,11 +36,14 @@ pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progres
     if let Some(verification) = shares.verification {
         return Ok(Observed { verification, cases });
     }
-    let replayed = Cases(workspace).kind();
-    let mut found = Vec::from_iter(cases.as_ref().map(|(_, run)| Verification::new(replayed, run.report.clone())));
+    let mut found = Vec::new();
+    if let Some((fixtures, run)) = &cases {
+        let settling = Settling { workspace, fixtures, browser: &options.to_browser(), shard: Shard::WHOLE, progress };
+        found.push(settling.settle(run)?.judgement.verification);
+    }
     let request = Request { purpose: Purpose::Verify, shard: Shard::WHOLE, progress };
     for pins in kinds(workspace, options) {
-        if pins.kind() == replayed || pins.is_empty()? {
+        if pins.kind() == Cases::KIND || pins.is_empty()? {
             continue;
         }
         match pins.obstacle() {

@@ -13,16 +13,9 @@ use crate::shards;
 
 /// It works from the committed files, and changes none of them.
 pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Verification> {
-    let request = Request { purpose: Purpose::Verify, shard: options.shard.unwrap_or(Shard::WHOLE), progress };
-    let mut found = Vec::new();
-    for pins in kinds(workspace, options) {
-        if !pins.is_empty()? {
-            found.push(pins.verify(&request)?.verification(pins.kind()));
-        }
-    }
-    let verification = joined(workspace, found)?;
+    let verification = joined(workspace, verify_kinds(workspace, options, |_| true, progress)?)?;
 
-    ledger::verdicts(workspace, "verify", &verification.report);
+    ledger::verdicts(workspace, "verify", &verification.whole_report());
     if let Some(shard) = options.shard {
         shards::save(workspace, shard, verification.clone())?;
     }
@@ -31,6 +24,23 @@ pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> R
         tracing::warn!("{error:#}");
     }
     Ok(verification)
+}
+
+/// One for each wanted kind that the workspace has.
+pub(crate) fn verify_kinds(
+    workspace: &Workspace,
+    options: &Options,
+    is_wanted: impl Fn(&str) -> bool,
+    progress: Progress,
+) -> Result<Vec<Verification>> {
+    let request = Request { purpose: Purpose::Verify, shard: options.shard.unwrap_or(Shard::WHOLE), progress };
+    let mut found = Vec::new();
+    for pins in kinds(workspace, options) {
+        if is_wanted(pins.kind()) && !pins.is_empty()? {
+            found.push(pins.verify(&request)?.verification(pins.kind()));
+        }
+    }
+    Ok(found)
 }
 
 pub(crate) fn joined(workspace: &Workspace, found: Vec<Verification>) -> Result<Verification> {

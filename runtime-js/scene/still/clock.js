@@ -17,7 +17,8 @@ export class Clock {
   /** The date at which the document started. */
   origin = 0;
   reads = 0;
-  lastId = 0;
+  /** Far from any count that an app keeps, so that a line-up can tell the ids among its numbers. */
+  lastId = 31_000;
   /** How many frames have passed. */
   frame = 0;
   /** @type {Map<number, Timer>} */

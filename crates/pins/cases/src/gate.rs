@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use tracepin_format::files;
-use tracepin_format::fixture::{ACCEPTED, Fixture, MANIFEST, Manifest, Reaches};
+use tracepin_format::fixture::{ACCEPTED, AcceptedChange, Fixture, MANIFEST, Manifest, Reaches, Tape};
 use tracepin_format::layout::FIXTURES;
 use tracepin_suite::git::Edit;
 
@@ -19,7 +19,9 @@ pub fn is_weakened_by(edit: &Edit) -> bool {
             (None, _) => false,
         },
         _ if name.ends_with(".reaches.json.gz") => loses_any(edit.sides(reaches)),
-        _ => name.starts_with("tapes/") && edit.before().is_some(),
+        // A seal names its bodies.
+        _ if name.starts_with("seals/bodies/") => false,
+        _ => (name.starts_with("tapes/") || name.starts_with("seals/")) && edit.before().is_some(),
     }
 }
 
@@ -31,11 +33,13 @@ fn loses_any<V: PartialEq>((before, after): Sides<V>) -> bool {
     before.iter().flatten().any(|(key, value)| after.get(key) != Some(value))
 }
 
-/// A test that the manifest no longer lists does not run, though its files stay.
-fn listed_tests(bytes: &[u8]) -> Option<BTreeMap<String, ()>> {
+/// A test that the manifest no longer lists does not run, though its files stay. A tape also lists accepted changes.
+fn listed_tests(bytes: &[u8]) -> Option<BTreeMap<String, Vec<AcceptedChange>>> {
     let manifest: Manifest = serde_json::from_slice(bytes).ok()?;
-    let pages = manifest.tapes.iter().flat_map(|tape| [Some(tape.boot_id()), tape.state_test()]).flatten();
-    Some(manifest.tests.iter().map(|test| test.file.clone()).chain(pages).map(|test| (test, ())).collect())
+    let boots = manifest.tapes.iter().map(|tape| (tape.boot_id(), tape.accepted.clone()));
+    let others =
+        manifest.tests.iter().map(|test| test.file.clone()).chain(manifest.tapes.iter().filter_map(Tape::state_test));
+    Some(others.map(|test| (test, Vec::new())).chain(boots).collect())
 }
 
 fn expectations(bytes: &[u8]) -> Option<BTreeMap<String, String>> {

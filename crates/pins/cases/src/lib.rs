@@ -2,9 +2,13 @@
 //!
 //! `tracepin-capture` and `tracepin-generate` record them, and `tracepin-replay` runs them.
 
+mod accept;
 mod gate;
 mod pins;
+pub mod renewal;
 mod run;
+mod settle;
 
 pub use pins::Cases;
 pub use run::{cached, replay};
+pub use settle::{Browser, Settling};

@@ -118,7 +118,7 @@ pub fn with_chrome<T>(
 }
 
 /// Flags such as `--url` are not given again to a command that only checks.
-pub(super) fn launch_or_pinned(workspace: &Workspace, launch: &Launch) -> Result<Launch> {
+pub fn launch_or_pinned(workspace: &Workspace, launch: &Launch) -> Result<Launch> {
     let is_given = launch.mode.is_some() || launch.url.is_some();
     let pinned = Manifest::exists(workspace).then(|| Manifest::load(workspace)).transpose()?;
     let configured = Config::load(workspace)?.app;

@@ -80,7 +80,9 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     let id = state.chain.id();
     let mut comparison = runner.judge.compare(id, state.expected(), today.seen.side(), &state.seal.unsteady)?;
     let mut differences = Vec::new();
-    if today.failure.is_none() && (!comparison.is_same() || comparison.may_look_different) {
+    // The scenes of code that was accepted with no browser have yet to be taken.
+    let is_unseen = state.seal.series.steps.is_empty();
+    if today.failure.is_none() && (is_unseen || !comparison.is_same() || comparison.may_look_different) {
         match beside_original(runner, state, &today.seen, comparison.may_look_different).await? {
             Ok(confirmed) => comparison = confirmed,
             Err(Stop { step, message }) => {

@@ -14,7 +14,7 @@ mod chrome;
 mod edited;
 pub(crate) mod judge;
 
-pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, record, with_chrome};
+pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, launch_or_pinned, record, with_chrome};
 pub use edited::{Edited, edited};
 pub use tracepin_browser::network::Code;
 pub use tracepin_browser::session::Today;

@@ -1,6 +1,7 @@
 //! The jobs that workers take, and their answers.
 
 pub mod cases;
+pub mod lineup;
 pub mod mutants;
 pub mod probes;
 pub mod shadow;
@@ -74,6 +75,16 @@ pub enum Job<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<Vec<Deviation>>")]
         accepted: Option<&'a RawValue>,
+    },
+    /// Lines two recordings of one page load up. Gives a `Lineup`.
+    Lineup {
+        recorded: lineup::Recorded<'a>,
+        today: lineup::Recorded<'a>,
+        /// A file of `Hints`.
+        #[schemars(with = "String")]
+        hints: &'a Utf8Path,
+        /// The steps before it are those of a state that is lined up too.
+        first_step: usize,
     },
     /// Runs two programs in step. Sends an empty line once a second, and gives an `InStep`.
     Shadow {

@@ -37,7 +37,8 @@ pub fn renew(workspace: &Workspace, fixtures: &mut Fixtures, progress: Progress)
     }
     reset_imports(workspace, fixtures, &site)?;
     let mut given = std::mem::take(&mut fixtures.map.given);
-    given.retain(|_, place| has(&site, &place.file));
+    let has_older = fixtures.manifest.recordings.len() > 1;
+    given.retain(|_, place| has_older && has(&site, &place.file));
     fixtures.map = Map { replaced: for_older, given, ..Map::default() };
     save(fixtures)?;
     Ok(warning)

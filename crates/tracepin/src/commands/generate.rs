@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use tracepin_format::layout::{REPLAY_TESTS, Workspace};
 use tracepin_format::shard::Shard;
-use tracepin_generate::{Filter, Generated, Options, Pattern, Split, Status};
+use tracepin_generate::{Filter, Generated, Options, Pattern, Refused, Split, Status};
 use tracepin_suite::behavior;
 
 use super::{Common, Outcome};
@@ -52,6 +52,22 @@ pub struct Flags {
     /// Start over: take no ids, maps or accepted changes from the earlier fixtures, and do not check for drift
     #[arg(long)]
     force: bool,
+    #[arg(skip)]
+    pub is_judged: bool,
+}
+
+impl Flags {
+    /// Whether the user has taken all drift as intended.
+    pub fn buries_drift(&self) -> bool {
+        self.reason.is_some() || self.force
+    }
+}
+
+/// Shows what a refused renewal has found.
+pub fn print_refusal(error: &anyhow::Error) {
+    if let Some(Refused(verification)) = error.downcast_ref() {
+        eprintln!("{}", tracepin_suite::drift::verification(verification));
+    }
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
@@ -70,10 +86,13 @@ pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags, spli
         filter: Filter { include: flags.include.clone(), exclude: flags.exclude.clone() },
         max_cases: flags.max_cases.get(),
         bury_drift: flags.reason.is_some(),
+        states: Vec::new(),
+        is_judged: flags.is_judged,
         from_scratch: flags.force,
         split,
     };
-    let generated = phases::with_bar(|progress| tracepin_generate::generate(workspace, &options, progress))?;
+    let generated = phases::with_bar(|progress| tracepin_generate::generate(workspace, &options, progress))
+        .inspect_err(print_refusal)?;
     if let (Split::Shard(shard), Some(tapes)) = (split, &generated.carved_tapes) {
         let (tapes, file) = (count(tapes.len(), "tape"), shard.result_file("generate-replay"));
         eprintln!("Shard {shard} carved {tapes}; `tracepin generate-replay --merge` joins {file} with the others.");

@@ -1,6 +1,7 @@
 //! `tracepin pin`: capture, generate-replay and replay in one.
 
 use anyhow::Result;
+use tracepin_capture::Refresh;
 use tracepin_format::layout::{CHARACTERIZE, REPLAY_TESTS};
 use tracepin_generate::Split;
 use tracepin_suite::drift;
@@ -8,7 +9,7 @@ use tracepin_suite::drift;
 use super::{Common, Outcome, capture, generate};
 use crate::{phases, terminal};
 
-/// Capture the app, generate its tests, and run them
+/// Record the app and write its tests, or renew them if the behaviour is the same
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -19,9 +20,20 @@ pub struct Args {
     generate: generate::Flags,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
-    let captured = capture::capture(workspace, &args.capture)?;
+    let mut options = args.capture.options();
+    if args.generate.buries_drift() && options.refresh == Refresh::Never {
+        options.refresh = Refresh::WhereNeeded;
+    }
+    let captured = capture::capture_with(workspace, &options)?;
+    if !args.generate.buries_drift() {
+        let options = tracepin_verify::Options { launch: options.launch, jobs: options.jobs, ..Default::default() };
+        args.generate.is_judged = phases::with_bar(|progress| {
+            tracepin_verify::allow_renewal(workspace, &options, &captured.checks, progress)
+        })
+        .inspect_err(generate::print_refusal)?;
+    }
     let has_traces = !captured.completed_states.is_empty();
     let generated =
         has_traces.then(|| generate::generate(workspace, Vec::new(), &args.generate, Split::Whole)).transpose()?;

@@ -145,7 +145,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let shortfall = merged.map_or(Ok(None), |report| tracepin_mutate::shortfall(workspace, &report, args.min_score))?;
     shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
-    Ok(Outcome::clean_if(shortfall.is_none() && verification.is_none_or(|found| found.report.is_green(args.lenient))))
+    Ok(Outcome::clean_if(
+        shortfall.is_none() && verification.is_none_or(|found| found.whole_report().is_green(args.lenient)),
+    ))
 }
 
 fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {

@@ -9,7 +9,7 @@ use tracepin_capture::Launch;
 use tracepin_format::report::Advice;
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::{Behavior, Unexplained, Verification};
-use tracepin_suite::{drift, gate};
+use tracepin_suite::drift;
 use tracepin_verify::Options;
 
 use super::{Common, Outcome};
@@ -20,7 +20,10 @@ use crate::{phases, terminal};
 pub struct Args {
     #[command(flatten)]
     common: Common,
-    /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line
+    /// Compare the scenes of every state in Chrome, even where replay is green
+    #[arg(long)]
+    browser: bool,
+    /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line, and is no renewal
     #[arg(long, value_name = "GIT REF")]
     base: Option<String>,
     /// Check one of N shares of the pins, and leave its result for `report --merge`
@@ -47,9 +50,9 @@ struct Output<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
     let launch = Launch { chrome: args.chrome, ..Launch::default() };
-    let options = &Options { launch, jobs: args.jobs, shard: args.shard };
-    let kinds = tracepin_verify::kinds(workspace, options);
-    let unexplained = args.base.map(|base| gate::unexplained(workspace, &base, &kinds)).transpose()?;
+    let options = &Options { launch, jobs: args.jobs, shard: args.shard, browser: args.browser };
+    let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
+    let unexplained = args.base.map(since).transpose()?;
     let verification = &phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
 
     eprint!("{}", drift::verification(verification));
@@ -61,10 +64,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     eprint!("{}", drift::unexplained(unexplained.as_deref().unwrap_or_default()));
     if args.common.json {
-        let advice = verification.report.advice();
+        let advice = verification.whole_report().advice();
         terminal::print_json(&Output { verification, unexplained: unexplained.as_deref(), advice })?;
     }
-    let is_clean =
-        verification.verdict == Behavior::Same || args.shard.is_some() && verification.report.has_no_finding();
+    let is_clean = verification.verdict == Behavior::Same || args.shard.is_some() && verification.has_no_finding();
     Ok(Outcome::clean_if(is_clean && unexplained.is_none_or(|commits| commits.is_empty())))
 }

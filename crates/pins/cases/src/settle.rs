@@ -1,0 +1,166 @@
+//! Replay first, and then the browser for the states that replay cannot settle.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use tracepin_browser::chrome;
+use tracepin_capture::Launch;
+use tracepin_capture::sealed::{self, Code, Today};
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::{STATES, TRACES, Workspace};
+use tracepin_format::seal;
+use tracepin_format::seals::Seals;
+use tracepin_format::shard::Shard;
+use tracepin_format::states::States;
+use tracepin_format::trace;
+use tracepin_format::verification::Verification;
+use tracepin_generate::versions::Versions;
+use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle};
+use tracepin_node::Progress;
+use tracepin_replay::Run;
+
+/// How to open the app.
+#[derive(Debug, Clone, Default)]
+pub struct Browser {
+    pub launch: Launch,
+    /// How many states run at once.
+    pub jobs: Option<NonZeroUsize>,
+    /// Compares the scenes of every state, even where replay is green.
+    pub always: bool,
+}
+
+impl Browser {
+    /// Why there is none on this machine.
+    pub fn obstacle(&self) -> Option<String> {
+        let is_missing = self.launch.browser_url.is_none() && chrome::find(self.launch.chrome.as_deref()).is_err();
+        is_missing.then(|| "Chrome was not found\nhelp: install Chrome or Chromium, or name it with --chrome".into())
+    }
+
+    /// The caller has built the app.
+    pub(crate) fn options(&self, states: impl IntoIterator<Item = String>) -> sealed::Options {
+        let states = states.into_iter().collect();
+        sealed::Options { launch: self.launch.clone(), states, today: Today::Built, jobs: self.jobs }
+    }
+}
+
+pub struct Settling<'a> {
+    pub workspace: &'a Workspace,
+    pub fixtures: &'a Fixtures,
+    pub browser: &'a Browser,
+    pub shard: Shard,
+    pub progress: Progress<'a>,
+}
+
+pub struct Settled {
+    pub judgement: Judgement,
+    /// The states that need more than today's bundles to run as they do now: other files, or a new answer.
+    pub beyond_bundles: BTreeSet<String>,
+}
+
+impl Settling<'_> {
+    pub fn settle(&self, run: &Run) -> Result<Settled> {
+        let Self { workspace, fixtures, browser, progress, .. } = *self;
+        let open = states_to_settle(fixtures, run);
+        let unseen = self.states_with_unseen_edits(run)?;
+        let mut wanted = &open | &unseen;
+        if browser.always {
+            wanted.extend(self.own_states()?);
+        }
+        if wanted.is_empty() {
+            let verification = Verification::new("cases", run.report.clone());
+            return Ok(Settled {
+                judgement: Judgement { verification, ..Judgement::default() },
+                beyond_bundles: unseen,
+            });
+        }
+
+        let written = States::load(workspace)?.states;
+        let seals = Seals::pinned(workspace);
+        let sealed = wanted.iter().filter(|state| seals.has(state) && written.iter().any(|it| it.id == **state));
+        let sealed: Vec<String> = sealed.cloned().collect();
+        // Whoever asks for the browser gets an error if there is none.
+        let obstacle = browser.obstacle().filter(|_| !sealed.is_empty() && !browser.always);
+        let versions = Versions::new(workspace, fixtures)?;
+        let found = match obstacle {
+            None if !sealed.is_empty() => self.evidence(sealed, &open, run, &versions)?,
+            _ => Evidence::default(),
+        };
+        let evidence = Evidence { wanted, unseen, obstacle, ..found };
+        let judgement = judge(workspace, fixtures, run, &evidence, progress)?;
+        let unanswered = evidence.checks.into_iter().filter(|check| check.needs_new_answer()).map(|check| check.state);
+        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect() })
+    }
+
+    /// The pinned states of this shard.
+    fn own_states(&self) -> Result<Vec<String>> {
+        let mut states = States::load(self.workspace)?.states;
+        states.retain(|state| self.fixtures.manifest.tapes.iter().any(|tape| tape.state == state.id));
+        Ok(self.shard.select(states.into_iter().map(|state| state.id), |_| 1))
+    }
+
+    /// Those that edited markup, styles, assets or expressions can reach.
+    fn states_with_unseen_edits(&self, run: &Run) -> Result<BTreeSet<String>> {
+        let own = self.own_states()?;
+        let seals = Seals::pinned(self.workspace);
+        let written = States::load(self.workspace)?;
+        let mut states = BTreeSet::new();
+        for edited in sealed::edited(self.workspace, &self.browser.launch)? {
+            // A state with other actions is a new one, and its earlier tapes still hold.
+            let actions = seal::actions(&written.chain(&edited.state)?);
+            let has_other_actions = seals.load(&edited.state)?.is_some_and(|seal| seal.actions != actions);
+            let is_new_state = has_other_actions && edited.files.iter().all(|file| file == STATES);
+            if own.contains(&edited.state) && !is_new_state {
+                states.insert(edited.state);
+            }
+        }
+        if !run.report.edited_pages.is_empty() {
+            states.extend(own.into_iter().filter(|state| !seals.has(state)));
+        }
+        Ok(states)
+    }
+
+    fn evidence(
+        &self,
+        states: Vec<String>,
+        open: &BTreeSet<String>,
+        run: &Run,
+        versions: &Versions,
+    ) -> Result<Evidence> {
+        let report = |done, all| (self.progress)("compare scenes", done, all);
+        let checks = sealed::check(self.workspace, &self.browser.options(states), &report)?;
+        let compared = checks.iter().filter(|check| check.was_compared() && open.contains(&check.state));
+        let open: BTreeSet<String> = compared.map(|check| check.state.clone()).collect();
+        if open.is_empty() {
+            return Ok(Evidence { checks, ..Evidence::default() });
+        }
+        let mut recorded = versions.stored(&open)?;
+        let is_stored = |state: &&String| recorded.iter().flat_map(|it| &it.loads).any(|load| load.state == **state);
+        let accepted: Vec<String> = open.iter().filter(|state| !is_stored(state)).cloned().collect();
+        for state in accepted {
+            // Each may have been accepted with other code.
+            recorded.extend(self.record([state], Code::Stored, versions)?);
+        }
+        // Where today's code gets through no state, its edits can still say who is to blame.
+        let unrecorded = || Some(Version { program: run.candidates.first()?.program.clone(), loads: Vec::new() });
+        let today = self.record(open, Code::Today, versions)?.or_else(unrecorded);
+        Ok(Evidence { checks, recorded, today, ..Evidence::default() })
+    }
+
+    fn record(
+        &self,
+        states: impl IntoIterator<Item = String>,
+        code: Code,
+        versions: &Versions,
+    ) -> Result<Option<Version>> {
+        let folder = versions.folder()?;
+        let report = |done, all| (self.progress)("record", done, all);
+        let mut recorded = sealed::record(self.workspace, &self.browser.options(states), code, &folder, &report)?;
+        recorded.retain(|state| state.failure.is_none());
+        let aside = self.workspace.divert(TRACES, folder);
+        let traces =
+            recorded.iter().map(|it| trace::read(&trace::path(&aside, &it.state))).collect::<Result<Vec<_>>>()?;
+        let marked: Vec<_> = traces.iter().zip(&recorded).map(|(trace, state)| (trace, &*state.marks)).collect();
+        if code == Code::Stored { versions.accepted(&aside, &marked) } else { versions.traced(&aside, &marked) }
+    }
+}

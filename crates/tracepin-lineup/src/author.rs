@@ -1,0 +1,137 @@
+//! Which edited function made a difference. A step of a rewrite edits many, so each clue adds to a score.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use tracepin_format::protocol::lineup::{Activity, Lineup, Mismatch};
+
+use crate::edits::{Edit, Edits};
+
+/// Its own case fails like for like, and no failing function is below it.
+const FAILS_ALONE: i32 = 9;
+/// One of its calls had the recorded inputs and another outcome.
+const ENDS_OTHERWISE: i32 = 8;
+const PASSES_OTHER_VALUES: i32 = 6;
+/// It uses the state that differs.
+const USES_THE_PLACE: i32 = 5;
+const WROTE_THE_TEXT: i32 = 4;
+const RAN_IN_THE_STEP: i32 = 6;
+/// It changed operators or values, which a new form has no need of.
+const EDITS_VALUES: i32 = 4;
+/// Its effect has other arguments, and is no other way to the same end.
+const OTHER_ARGUMENTS: i32 = 2;
+const ONLY_RENAMES: i32 = -12;
+/// For each earlier step that it ran in with nothing amiss, up to two.
+const RAN_WELL: i32 = -1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Author {
+    /// By its index in today's catalog.
+    Function(u32),
+    TopLevel,
+}
+
+/// The clues of one state.
+pub struct Clues<'a> {
+    pub edits: &'a Edits<'a>,
+    pub lineups: &'a [Lineup],
+    /// The root causes among the failures that stand.
+    pub failing: &'a FxHashSet<u32>,
+}
+
+/// A difference whose author is sought.
+pub struct Sought<'a> {
+    pub step: usize,
+    pub recorded: &'a str,
+    pub replayed: &'a str,
+    /// What the code calls the place, if it is in the app's state.
+    pub names: Vec<&'a str>,
+}
+
+impl Clues<'_> {
+    pub fn author(&self, sought: &Sought) -> Option<Author> {
+        let mut scores: BTreeMap<Author, i32> = BTreeMap::new();
+        for function in self.suspects(sought.step) {
+            let author = match self.edits.today.catalog.functions[function as usize].wrapper {
+                true => Author::TopLevel,
+                false => Author::Function(function),
+            };
+            scores.insert(author, self.score(function, sought));
+        }
+        let top = self.edits.of_recorded(self.edits.top());
+        if top > Edit::Renamed {
+            let differs_at_boot = self.mismatches(0).any(|mismatch| mismatch.function.is_none());
+            let score = i32::from(differs_at_boot) * (ENDS_OTHERWISE + USES_THE_PLACE) + edit_score(top);
+            scores.insert(Author::TopLevel, score + i32::from(sought.step == 0) * (RAN_IN_THE_STEP - 1));
+        }
+        scores.into_iter().min_by_key(|&(author, score)| (-score, author)).map(|(author, _)| author)
+    }
+
+    /// The changed functions that had run by then. Without a line-up, any may have.
+    fn suspects(&self, step: usize) -> Vec<u32> {
+        let all = 0..self.edits.today.catalog.functions.len() as u32;
+        let is_known = self.lineups.iter().any(|lineup| lineup.steps.len() > step);
+        let ran: FxHashSet<u32> =
+            (0..=step).flat_map(|step| self.activity(step)).flat_map(|it| &it.ran).copied().collect();
+        all.filter(|&index| self.edits.of_today(index) != Edit::None && (!is_known || ran.contains(&index))).collect()
+    }
+
+    fn activity(&self, step: usize) -> impl Iterator<Item = &Activity> {
+        self.lineups.iter().filter_map(move |lineup| lineup.steps.get(step))
+    }
+
+    fn mismatches(&self, until: usize) -> impl Iterator<Item = &Mismatch> {
+        self.lineups.iter().flat_map(|lineup| &lineup.mismatches).filter(move |mismatch| mismatch.step <= until)
+    }
+
+    fn score(&self, function: u32, sought: &Sought) -> i32 {
+        let ran_in = |step: usize| self.activity(step).any(|activity| activity.ran.contains(&function));
+        // What first went wrong in the app's state may show only later.
+        let first = self.mismatches(sought.step).map(|mismatch| mismatch.step).min().unwrap_or(sought.step);
+        let own = || self.mismatches(sought.step).filter(|mismatch| mismatch.function == Some(function));
+        let effects = || self.activity(sought.step).flat_map(|it| &it.effects).filter(|it| it.function == function);
+        let telling = telling_words(sought);
+        let is_telling = |text: &str| words(text).any(|word| telling.contains(word));
+        let passes = |step: usize| self.activity(step).any(|activity| activity.passers.contains(&function));
+        let clues = [
+            (FAILS_ALONE, self.failing.contains(&function)),
+            (ENDS_OTHERWISE, own().next().is_some()),
+            (PASSES_OTHER_VALUES, passes(first) || passes(sought.step)),
+            (USES_THE_PLACE, self.uses_the_place(function, sought, first)),
+            (WROTE_THE_TEXT, effects().any(|it| is_telling(&it.words.0)) || own().any(|it| is_telling(&it.replayed.0))),
+            (RAN_IN_THE_STEP, ran_in(first) || ran_in(sought.step)),
+            (OTHER_ARGUMENTS, effects().any(|effect| effect.has_counterpart)),
+        ];
+        let ran_well = (0..first).filter(|&step| ran_in(step)).take(2).count() as i32;
+        let found: i32 = clues.into_iter().filter(|(_, holds)| *holds).map(|(weight, _)| weight).sum();
+        found + ran_well * RAN_WELL + edit_score(self.edits.of_today(function))
+    }
+
+    fn uses_the_place(&self, function: u32, sought: &Sought, first: usize) -> bool {
+        let earliest = self.mismatches(first).flat_map(|mismatch| &mismatch.names).map(|name| name.0.as_str());
+        let places: FxHashSet<&str> =
+            if sought.names.is_empty() { earliest.collect() } else { sought.names.iter().copied().collect() };
+        match self.edits.origins[function as usize] {
+            Some(recorded) => self.edits.names_of(recorded).any(|name| places.contains(name)),
+            None => self.edits.names_today(function).any(|name| places.contains(name)),
+        }
+    }
+}
+
+fn edit_score(edit: Edit) -> i32 {
+    match edit {
+        Edit::Values => EDITS_VALUES,
+        Edit::Renamed => ONLY_RENAMES,
+        Edit::None | Edit::Form | Edit::Signature => 0,
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Those that only one side has.
+fn telling_words<'a>(sought: &Sought<'a>) -> FxHashSet<&'a str> {
+    let [recorded, replayed] = [sought.recorded, sought.replayed].map(|text| words(text).collect::<FxHashSet<_>>());
+    recorded.symmetric_difference(&replayed).copied().collect()
+}

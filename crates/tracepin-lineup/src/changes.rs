@@ -1,0 +1,95 @@
+//! Puts what the sealed run and the line-up have found into the report's words, each with the function that made it.
+
+use rustc_hash::FxHashSet;
+use tracepin_app::program::Program;
+use tracepin_app::sources::Sources;
+use tracepin_format::fixture::Fixtures;
+use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::lineup::Mismatch;
+use tracepin_format::report::{Advice, Difference};
+use tracepin_format::seal::{Check, Outcome};
+use tracepin_format::states::States;
+use tracepin_format::verification::{Change, Named, Verification};
+
+use crate::author::{Author, Clues, Sought};
+use crate::comparison::Comparison;
+
+/// What a change of top-level code goes by.
+const TOP_LEVEL: &str = "the top level";
+
+/// Each distinct difference between a state's scenes.
+pub fn of_scenes(check: &Check) -> Vec<Change> {
+    let change = |step: usize, place: &str, recorded: &str, replayed: &str| {
+        let difference = Difference { r#where: place.into(), recorded: recorded.into(), replayed: replayed.into() };
+        Change::new(&check.state, step, difference)
+    };
+    let mut changes: Vec<_> =
+        check.differences.iter().map(|it| change(it.step, &it.r#where, &it.recorded, &it.replayed)).collect();
+    if let Outcome::NotReached { step, message } = &check.outcome {
+        changes.push(change(*step, "the step", "it is done", message.lines().next().unwrap_or_default()));
+    }
+    changes
+}
+
+pub fn of_mismatch(state: &str, Mismatch { step, r#where, recorded, replayed, .. }: &Mismatch) -> Change {
+    let difference =
+        Difference { r#where: r#where.0.clone(), recorded: recorded.0.clone(), replayed: replayed.0.clone() };
+    Change::new(state, *step, difference)
+}
+
+/// Says of each change what its step does, and how to accept it with the others of its function.
+pub fn explain(verification: &mut Verification, workspace: &Workspace, fixtures: &Fixtures, states: &States) {
+    let all: Vec<Change> = verification.changes().cloned().collect();
+    for change in verification.differences.iter_mut().chain(&mut verification.mismatches) {
+        let mut steps = states.chain(&change.state).unwrap_or_default().into_iter().flat_map(|state| &state.steps);
+        let step = change.step.checked_sub(1).and_then(|index| steps.nth(index));
+        change.action = step.and_then(|step| serde_json::to_string(step).ok()).unwrap_or("the page loads".into());
+
+        let pinned = change.recorded_function.as_ref().filter(|id| fixtures.cases().any(|case| case.function == **id));
+        let siblings = all.iter().filter(|other| other.function == change.function);
+        let flags: Vec<String> = match pinned {
+            Some(function) => vec![format!("--function={function}")],
+            None => siblings.map(|other| format!("--case={}", other.id)).collect(),
+        };
+        let command = workspace.command("accept", &flags.iter().map(String::as_str).collect::<Vec<_>>());
+        change.advice = Advice { if_intended: vec![command], ..Advice::default() };
+    }
+}
+
+/// Names the functions of today's code.
+pub struct Namer<'a> {
+    pub comparison: &'a Comparison<'a>,
+    pub program: &'a Program,
+    pub sources: Sources<'a>,
+    /// The root causes among the failures that stand.
+    pub failing: FxHashSet<u32>,
+}
+
+impl Namer<'_> {
+    pub fn named(&mut self, function: u32) -> Named {
+        let function = &self.program.catalog.functions[function as usize];
+        Named { function: function.id.clone(), location: self.sources.location(self.program, function) }
+    }
+
+    pub fn attribute(&mut self, change: &mut Change, mismatch: Option<&Mismatch>) {
+        let Comparison { edits, .. } = self.comparison;
+        let lineups = self.comparison.lineups(&change.state).unwrap_or_default();
+        let Difference { recorded, replayed, .. } = &change.difference;
+        let names = mismatch.iter().flat_map(|mismatch| &mismatch.names).map(|name| name.0.as_str()).collect();
+        let sought = Sought { step: change.step, recorded, replayed, names };
+        let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
+        let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
+        match seen.or_else(|| Clues { edits, lineups, failing: &self.failing }.author(&sought)) {
+            Some(Author::Function(index)) => {
+                let Named { function, location } = self.named(index);
+                let origin =
+                    edits.origins[index as usize].map(|origin| &edits.recorded.catalog.functions[origin as usize]);
+                change.recorded_function = Some(origin.map_or(function.clone(), |origin| origin.id.clone()));
+                change.function = Some(function);
+                change.location = Some(location);
+            }
+            Some(Author::TopLevel) => change.function = Some(TOP_LEVEL.into()),
+            None => {}
+        }
+    }
+}

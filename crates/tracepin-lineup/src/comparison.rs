@@ -1,0 +1,109 @@
+//! One recorded version of the code beside today's: the edits, the line-ups, and the ruling on each of its tests.
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+use tracepin_app::subject::{self, Places};
+use tracepin_format::fixture::Place;
+use tracepin_format::protocol::lineup::Lineup;
+use tracepin_match::{Given, match_catalogs};
+use tracepin_node::{Pool, Progress};
+
+use crate::edits::{Code, Edit, Edits};
+use crate::fit::Contact;
+use crate::hints::hints;
+use crate::learnt::{self, Learnt};
+use crate::lined::{Lineups, Pair};
+use crate::rulings::Tests;
+
+pub struct Comparison<'a> {
+    pub edits: Edits<'a>,
+    pub learnt: Learnt,
+    lineups: Lineups,
+    /// The functions that only the line-up could match, each as a recorded index and today's.
+    paired: Vec<(u32, u32)>,
+    /// By recorded id.
+    indexes: FxHashMap<&'a str, u32>,
+}
+
+/// What the user and the replay have said.
+pub struct Known<'a> {
+    pub places: &'a Places,
+    pub renames: &'a std::collections::BTreeMap<String, String>,
+    /// The functions with a case that did not pass.
+    pub watched: Vec<&'a str>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn run(
+        pair: &Pair,
+        codes: &'a [Code<'a>; 2],
+        known: &Known,
+        pool: &mut Pool,
+        progress: Progress,
+    ) -> Result<Self> {
+        let [recorded, today] = codes;
+        let mut line_up = |given: &Given| {
+            let edits = Edits::of(recorded, today, match_catalogs(recorded.catalog, today.catalog, given))?;
+            let lineups =
+                pair.line_up(&edits.map, &hints(&edits, known.watched.clone(), known.renames), pool, progress)?;
+            anyhow::Ok((edits, lineups))
+        };
+        let mut given = subject::given(recorded.catalog, today.catalog, known.places);
+        let (mut edits, mut lineups) = line_up(&given)?;
+        let paired = learnt::pairs(lineups.values().flatten());
+        if !paired.is_empty() {
+            given.functions.extend(&paired);
+            (edits, lineups) = line_up(&given)?;
+        }
+        let learnt = Learnt::from(&edits, lineups.values().flatten());
+        edits.take_renames(&learnt.renames);
+        let indexes = recorded.catalog.functions.iter().map(|function| function.id.as_str()).zip(0..).collect();
+        Ok(Self { edits, learnt, lineups, paired, indexes })
+    }
+
+    /// None for a state of another version.
+    pub fn lineups(&self, state: &str) -> Option<&[Lineup]> {
+        self.lineups.get(state).map(Vec::as_slice)
+    }
+
+    /// What a recorded id is in today's catalog.
+    pub fn today_index(&self, id: &str) -> Option<u32> {
+        self.edits.today_index(*self.indexes.get(id)?)
+    }
+
+    /// Where the functions are that only the line-up could match.
+    pub fn places(&self) -> Vec<(String, Place)> {
+        let place = |&(recorded, today): &(u32, u32)| {
+            let today = &self.edits.today.catalog.functions[today as usize];
+            let place = Place { file: today.file.clone(), name: today.bundled_id().to_owned() };
+            (self.edits.recorded.catalog.functions[recorded as usize].id.clone(), place)
+        };
+        self.paired.iter().map(place).collect()
+    }
+
+    pub fn contact(&self, tests: &Tests, index: usize) -> Contact {
+        let (entry, Some(answer)) = (&tests.entries[index], &tests.answers[index]) else { return Contact::default() };
+        let Self { edits, learnt, .. } = self;
+        let own = self.indexes.get(entry.function()).copied();
+        let entered = || tests.entered(index).flatten().filter_map(|id| self.indexes.get(id).copied()).chain(own);
+        let edit = |function: u32| edits.today_index(function).map_or(Edit::None, |today| edits.of_today(today));
+        let any_new_form = edits.has_new_form();
+        let runs_new_form = tests.entered(index).any(|id| id.is_none()) || entered().any(|it| edit(it) >= Edit::Form);
+        let uses_reshaped = entered().any(|it| edits.names_of(it).any(|name| learnt.reshaped.contains(name)));
+        let is_called_otherwise = own.is_some_and(|own| match edit(own) {
+            Edit::Signature => true,
+            Edit::Form => learnt.other_arguments.contains(entry.function()),
+            _ => false,
+        });
+        let is_stale = match entry.case() {
+            // The line-up compares all that a boot and a state replay do.
+            None => runs_new_form || uses_reshaped || edits.of_recorded(edits.top()) >= Edit::Form,
+            Some(_) => {
+                is_called_otherwise
+                    || any_new_form && (uses_reshaped || answer.reads_boot)
+                    || runs_new_form && entered().any(|function| learnt.loose.contains(&function))
+            }
+        };
+        Contact { runs_new_form, any_new_form, is_stale: is_stale || answer.load }
+    }
+}

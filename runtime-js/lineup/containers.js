@@ -1,0 +1,55 @@
+// The same data in another kind of container: which items stand for each other.
+
+import { isObject } from '../value/builtins.js';
+
+/** @typedef {import('./level.js').Level} Level */
+/** @typedef {import('./level.js').Look} Look */
+
+/** @type {(kind: string) => boolean} */
+export const isContainer = (kind) => ['object', 'array', 'arguments', 'map', 'set'].includes(kind);
+
+/** @type {(level: Level) => [unknown, unknown][] | undefined} Its keys and values, unless it is a list. */
+export function keyedEntries({ kind, entries, items }) {
+  if (kind === 'object') return [...entries];
+  if (kind !== 'map' && kind !== 'weakmap') return undefined;
+  return items.flatMap((key, index) => (index % 2 === 0 ? [[key, items[index + 1]]] : []));
+}
+
+/** @type {(level: Level) => unknown[][]} The lists that it could stand for. */
+function listsOf(level) {
+  const entries = keyedEntries(level);
+  return entries ? [entries.map(([, value]) => value), entries.map(([key]) => key)] : [level.items];
+}
+
+/** @type {(look: Look, item: unknown) => string[]} */
+const keysOf = (look, item) => (isObject(item) ? [...(look(item)?.entries.keys() ?? [])] : []);
+
+/** @type {(a: unknown[], b: unknown[], looks: Look[]) => boolean} Whether two lists hold the same sort of thing. */
+function areAlike(a, b, looks) {
+  const keys = keysOf(looks[0], a[0]);
+  // A list of records that is empty today has lost them. An empty grid may well be held as an empty set.
+  if (b.length === 0) return keys.length > 0;
+  if (isObject(a[0])) return keysOf(looks[1], b[0]).some((key) => keys.includes(key));
+  const known = new Set(b);
+  return a.some((item) => known.has(item));
+}
+
+/**
+ * The items of a list and of another kind of container, in the order in which they stand for each other. Nothing if
+ * the two hold different sorts of thing, so that only the page can vouch for them.
+ * @type {(recorded: Level, today: Level, looks: Look[]) => [unknown[], unknown[]] | undefined}
+ */
+export function itemsAcross(recorded, today, looks) {
+  for (const a of listsOf(recorded)) {
+    for (const b of listsOf(today)) {
+      if (!areAlike(a, b, looks)) continue;
+      if (isObject(a[0])) return [a, b];
+      // A set has no repeats, and an object orders whole-number keys by itself.
+      return [[...new Set(a)].sort(byText), [...new Set(b)].sort(byText)];
+    }
+  }
+  return undefined;
+}
+
+/** @type {(a: unknown, b: unknown) => number} */
+const byText = (a, b) => (isObject(a) || isObject(b) ? 0 : String(a).localeCompare(String(b), 'en'));

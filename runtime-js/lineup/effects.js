@@ -1,0 +1,52 @@
+// The effects that only one side has. Scenes vouch for those that they observe; any other is a change.
+
+import { describeExchange, parseExchange } from '../compare/effects.js';
+import { effectOf } from '../offline/deviations.js';
+
+/** @typedef {import('./side.js').Side} Side */
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {{side: number, at: number, fn: Fn | undefined, where: string, recorded: string, replayed: string}} Finding */
+/** @typedef {{side: number, at: number, words: string}} LoneEffect */
+
+/** These have rules of their own, or are for the host to act on. */
+const JUDGED_ELSEWHERE =
+  /^(?:(?:add|remove)EventListener|(?:set|clear)(?:Timeout|Interval)|(?:request|cancel)(?:AnimationFrame|IdleCallback)|queueMicrotask|return)$/;
+
+/** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
+function wordsOf({ session: { tape } }, text) {
+  const [operation, target, key, args] = parseExchange(text);
+  const bare = JSON.stringify([operation, target, key, args]).slice(1, -1);
+  const numbered = describeExchange(tape, bare.replaceAll(tape.origin, ''), Infinity);
+  return numbered.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
+}
+
+/** @type {(sides: Side[], step: number) => LoneEffect[]} In any order. */
+export function loneEffects(sides, step) {
+  const all = sides.flatMap((each, side) => {
+    const [start, end] = each.rangeOf(step);
+    const steps = each.session.tape.steps.slice(start, end);
+    return steps.flatMap(({ do: text }, i) => (text ? [{ side, at: start + i, words: wordsOf(each, text) }] : []));
+  });
+  const counts = [new Map(), new Map()];
+  for (const { side, words } of all) counts[side].set(words, (counts[side].get(words) ?? 0) + 1);
+  return all.filter(({ side, words }) => {
+    const left = counts[1 - side].get(words) ?? 0;
+    counts[1 - side].set(words, left - 1);
+    return left <= 0;
+  });
+}
+
+/** @type {(versions: import('./versions.js').Versions, sides: Side[], lone: LoneEffect[]) => Finding[]} */
+export function unobserved(versions, sides, lone) {
+  return lone.flatMap(({ side, at, words }) => {
+    const { session, makers } = sides[side];
+    const { observed, member } = effectOf(session.tape, at, `${session.tape.steps[at].do}`);
+    const maker = makers.get(at);
+    // A library tries the browser out while it loads.
+    const isTrial = at < session.tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
+    if (observed || isTrial || JUDGED_ELSEWHERE.test(member)) return [];
+    const [recorded, replayed] = side === 0 ? [words, 'no such effect'] : ['no such effect', words];
+    const where = 'an effect that scenes do not show';
+    return [{ side, at, fn: versions.todayOf(maker?.author), where, recorded, replayed }];
+  });
+}

@@ -1,0 +1,56 @@
+// What a line-up has learnt about the new form of the code.
+
+import { isObject } from '../value/builtins.js';
+import { timerIds } from './timers.js';
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('./moves.js').Stray} Stray */
+
+export class Forms {
+  /** @type {Set<string>} The names of state that has another form today. */
+  reshaped = new Set();
+  /** @type {Map<string, Format.Move>} */
+  moves = new Map();
+  /** @type {Map<Fn, Fn | null>} A new function for each that is gone; null if there were several. */
+  pairs = new Map();
+  /** @type {Set<string>} The functions whose callers pass something else. */
+  otherArguments = new Set();
+  /** @type {Set<string>} Those with a call that was compared. */
+  compared = new Set();
+
+  /**
+   * @param {import('./versions.js').Versions} versions
+   * @param {Format.Tape[]} tapes The recorded one, and today's.
+   */
+  constructor(versions, tapes) {
+    this.versions = versions;
+    this.origins = tapes.map(({ origin }) => origin);
+    this.timers = tapes.map(timerIds);
+  }
+
+  /** @type {(a: unknown, b: unknown) => boolean} Whether two values differ only in what the host chose. */
+  isSameByHost(a, b) {
+    if (typeof a === 'string' && typeof b === 'string') return a.replaceAll(this.origins[0], this.origins[1]) === b;
+    return this.timers[0].has(a) && this.timers[1].has(b);
+  }
+
+  /** @type {(names: string[]) => void} */
+  reshape(names) {
+    for (const name of names) this.reshaped.add(name);
+  }
+
+  /** @type {(from: Stray, to: Stray, isRename: boolean) => void} */
+  move(from, to, isRename) {
+    const [recorded, today] = [from, to].map(({ path }) => path.join('.'));
+    const move = this.moves.get(`${recorded} ${today}`) ?? { recorded, today, isRename, agreed: 0 };
+    move.isRename &&= isRename;
+    if (Object.is(from.value, to.value) || (isObject(from.value) && isObject(to.value))) move.agreed++;
+    this.moves.set(`${recorded} ${today}`, move);
+    if (!isRename) this.reshape([...from.path, ...to.path]);
+  }
+
+  /** @type {(gone: Fn, made: Fn) => void} */
+  pair(gone, made) {
+    this.pairs.set(gone, !this.pairs.has(gone) || this.pairs.get(gone) === made ? made : null);
+  }
+}

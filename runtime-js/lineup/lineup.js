@@ -1,0 +1,156 @@
+// Lines two recordings of one page load up: the recorded code on its tape, and today's code on its own.
+
+import { clip } from '../compare/findings.js';
+import { readJson } from '../offline/files.js';
+import { Program } from '../offline/program.js';
+import { CallLineup, pairByCalls } from './calls.js';
+import { loneEffects, unobserved } from './effects.js';
+import { Forms } from './forms.js';
+import { compareHandlers } from './handlers.js';
+import { Side } from './side.js';
+import { walkState } from './state.js';
+import { compareTimers } from './timers.js';
+import { Versions } from './versions.js';
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+
+/** State of more objects than this is compared after the last step alone. */
+const SMALL_STATE = 30_000;
+const SHOWN_EFFECTS = 12;
+
+/** @type {Map<string, Program>} Both stay compiled from tape to tape. */
+const programs = new Map();
+
+/** @type {(paths: string[]) => Program[]} */
+function loadBoth(paths) {
+  for (const path of programs.keys()) if (!paths.includes(path)) programs.delete(path);
+  for (const path of paths) if (!programs.has(path)) programs.set(path, new Program(path));
+  return paths.flatMap((path) => programs.get(path) ?? []);
+}
+
+class Lineup {
+  /** @type {Map<string, Format.Mismatch>} One for each place, whichever item of a list it is. */
+  mismatches = new Map();
+  /** @type {Format.Activity[]} */
+  steps = [];
+  stateSize = 0;
+
+  /** @param {Extract<Format.Job, {job: 'lineup'}>} job */
+  constructor(job) {
+    const [recorded, today] = loadBoth([job.recorded.program, job.today.program]);
+    this.job = job;
+    this.versions = new Versions(recorded, today, readJson(job.hints));
+    this.sides = [new Side(recorded, job.recorded, this.versions), new Side(today, job.today, this.versions)];
+    this.forms = new Forms(
+      this.versions,
+      this.sides.map(({ session }) => session.tape),
+    );
+  }
+
+  /** @returns {string | undefined} Why a side could not be run to its end. */
+  run() {
+    const { job, sides, versions } = this;
+    const count = Math.min(job.recorded.stepEnds.length, job.today.stepEnds.length);
+    for (let step = 0; step < count; step++) {
+      const isOwn = step >= job.firstStep;
+      for (const side of sides) side.run(step, isOwn);
+      const stopped = sides.find(({ isLost }) => isLost);
+      if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
+      this.loosenLibraries();
+      const isLast = step === count - 1;
+      this.compareStep(step, isOwn, isLast || (isOwn && this.stateSize < SMALL_STATE));
+    }
+    for (const finding of [...compareTimers(versions, sides), ...compareHandlers(versions, sides)]) this.add(finding);
+    return undefined;
+  }
+
+  loosenLibraries() {
+    const { versions, sides } = this;
+    for (const [id, library] of versions.libraries) {
+      if (versions.loose.has(library)) continue;
+      const [a, b] = sides.map((side) => side.session.program.functionById.get(`${id}`));
+      if (a && b && sides[0].countOf(a) !== sides[1].countOf(b)) versions.loosen(library);
+    }
+  }
+
+  /** @type {(step: number, isOwn: boolean, withState: boolean) => void} */
+  compareStep(step, isOwn, withState) {
+    const { forms, sides, versions } = this;
+    const calls = new CallLineup(forms, sides);
+    pairByCalls(forms, sides);
+    for (const { call, mismatches } of calls.found) {
+      const culprit = call.inside ?? (versions.isChanged(call.fn) ? call.fn : undefined);
+      for (const { where, ...rest } of mismatches)
+        this.note({ step, where: `${where} of ${call.fn.label}`, function: culprit?.index, ...rest });
+    }
+    if (withState) {
+      const walk = walkState(forms, sides);
+      this.stateSize = walk.seen.size;
+      for (const mismatch of walk.mismatches) this.note({ step, ...mismatch });
+    }
+    const lone = loneEffects(sides, step);
+    if (isOwn) for (const finding of unobserved(versions, sides, lone)) this.add(finding);
+    this.steps.push({
+      ran: this.changedThatRan(),
+      passers: [...calls.passers].map(({ index }) => index),
+      effects: this.byAuthor(lone),
+    });
+  }
+
+  /** @returns {number[]} Today's, on either side. */
+  changedThatRan() {
+    const ran = this.sides.flatMap((side) =>
+      side.session.program.functions.filter((fn) => side.isChanged[fn.index] && side.countOf(fn) > 0),
+    );
+    return [...new Set(ran.flatMap((fn) => this.versions.todayOf(fn)?.index ?? []))];
+  }
+
+  /** @type {(lone: import('./effects.js').LoneEffect[]) => Format.Activity['effects']} Those whose member both sides use come first. */
+  byAuthor(lone) {
+    const memberOf = (/** @type {string} */ words) => words.split(/[(=]/, 1)[0];
+    const members = [0, 1].map(
+      (side) => new Set(lone.filter((it) => it.side === side).map((it) => memberOf(it.words))),
+    );
+    /** @type {Map<Fn, Format.LoneEffect[]>} */
+    const found = new Map();
+    for (const { side, at, words } of lone) {
+      const author = this.versions.todayOf(this.sides[side].makers.get(at)?.author);
+      const own = author && (found.get(author) ?? found.set(author, []).get(author));
+      const hasCounterpart = members[1 - side].has(memberOf(words));
+      if (author && own && own.length < SHOWN_EFFECTS)
+        own.push({ function: author.index, words: clip(words, 300), hasCounterpart });
+    }
+    return [...found.values()].flat();
+  }
+
+  /** @type {(finding: import('./effects.js').Finding) => void} */
+  add({ side, at, fn, where, recorded, replayed }) {
+    const { stepEnds } = this.sides[side];
+    const step = Math.min(stepEnds.filter((end) => end <= at).length, stepEnds.length - 1);
+    const sides = { recorded: clip(recorded, 300), replayed: clip(replayed, 300) };
+    this.note({ step, where, names: [], function: fn?.index, ...sides }, `${where} ${recorded} ${replayed}`);
+  }
+
+  /** @type {(mismatch: Format.Mismatch, identity?: string) => void} */
+  note(mismatch, identity = mismatch.where.replace(/\[\d+\]/g, '[]')) {
+    if (!this.mismatches.has(identity)) this.mismatches.set(identity, mismatch);
+  }
+}
+
+/** @type {(job: Extract<Format.Job, {job: 'lineup'}>) => Format.Lineup} */
+export function lineup(job) {
+  const found = new Lineup(job);
+  const stopped = found.run();
+  const { forms, versions } = found;
+  return {
+    stopped,
+    mismatches: [...found.mismatches.values()],
+    steps: found.steps,
+    moves: [...forms.moves.values()],
+    reshaped: [...forms.reshaped],
+    otherArguments: [...forms.otherArguments],
+    compared: [...forms.compared],
+    pairs: [...forms.pairs].flatMap(([gone, made]) => (made ? [[gone.index, made.index]] : [])),
+    looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
+  };
+}

@@ -1,0 +1,79 @@
+// Finds where state has gone: pairs the places that only the recorded code has with those that only today's has.
+
+import { isObject } from '../value/builtins.js';
+
+/** @typedef {import('./level.js').Look} Look */
+
+/**
+ * A property or a variable that one side lacks, or a part of one.
+ * @typedef {object} Stray
+ * @property {string[]} path From the nearest object that both sides have.
+ * @property {unknown} value
+ * @property {import('./walk.js').Spot} spot
+ * @property {'variable' | 'global' | 'property'} sort
+ * @property {Stray} [whole] The stray that it is a part of.
+ * @property {boolean} [isPaired]
+ */
+
+const DEEPEST = 3;
+const MOST_PARTS = 200;
+
+/** @type {(strays: Stray[], look: Look) => Stray[]} With the properties of each, since state moves in and out of objects. */
+function withParts(strays, look) {
+  const all = [...strays];
+  for (const whole of all) {
+    const level = isObject(whole.value) && whole.path.length < DEEPEST ? look(whole.value) : undefined;
+    if (level?.kind !== 'object' || level.entries.size > MOST_PARTS) continue;
+    for (const [key, value] of level.entries)
+      all.push({ path: [...whole.path, key], value, spot: whole.spot.at(key), sort: 'property', whole });
+  }
+  return all;
+}
+
+/** @type {(stray: Stray) => string[]} Its last name, its last two, and so on. */
+const endingsOf = ({ path }) => path.map((_, index) => path.slice(-1 - index).join('.'));
+
+/** @type {(stray: Stray | undefined) => boolean} */
+const isTaken = (stray) => !!stray && (!!stray.isPaired || isTaken(stray.whole));
+
+/** @type {(a: unknown, b: unknown) => boolean} Two flags that have become one text are not that text under a new name. */
+const fits = (a, b) => typeof a === typeof b || a == null || b == null;
+
+/** @type {(stray: Stray, candidates: Stray[]) => Stray | undefined} */
+function theOnlyOne({ value }, candidates) {
+  const fitting = [...new Set(candidates)].filter((other) => !isTaken(other) && fits(value, other.value));
+  const left = fitting.length > 1 ? fitting.filter((other) => Object.is(other.value, value)) : fitting;
+  return left.length === 1 ? left[0] : undefined;
+}
+
+/**
+ * A place has moved if its name is kept, or if the syntax has another name where it stood. Both strays of a pair
+ * are marked.
+ * @type {(strays: Stray[][], looks: Look[], guesses: Map<string, string[]>) => [Stray, Stray][]}
+ */
+export function findMoves([lost, gained], looks, guesses) {
+  if (lost.length === 0 || gained.length === 0) return [];
+  /** @type {Map<string, Stray[]>} */
+  const byEnding = new Map();
+  for (const stray of withParts(gained, looks[1])) {
+    for (const ending of endingsOf(stray)) {
+      if (!byEnding.has(ending)) byEnding.set(ending, []);
+      byEnding.get(ending)?.push(stray);
+    }
+  }
+  /** @type {[Stray, Stray][]} */
+  const moves = [];
+  for (const stray of withParts(lost, looks[0])) {
+    if (isTaken(stray)) continue;
+    const endings = endingsOf(stray).reverse();
+    // Two variables of one name that were not matched have been found to be different ones.
+    const isOpen = (/** @type {Stray} */ other) => stray.sort !== 'variable' || other.sort !== 'variable';
+    const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
+    const guessed = endings.flatMap((ending) => guesses.get(ending) ?? []).map((guess) => byEnding.get(guess) ?? []);
+    const found = [...namesakes, ...guessed].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
+    if (!found) continue;
+    stray.isPaired = found.isPaired = true;
+    moves.push([stray, found]);
+  }
+  return moves;
+}

@@ -1,0 +1,200 @@
+// One program on its own tape, run a step of the state at a time, with a log of its calls and of who made each effect.
+
+import { promiseHooks } from 'node:v8';
+import { callHooks } from '../offline/call-hooks.js';
+import { codeOf } from '../offline/details.js';
+import { readJson, readLines } from '../offline/files.js';
+import { UNSET } from '../offline/scopes.js';
+import { Session } from '../offline/session.js';
+import { foldTape } from '../offline/tape.js';
+import { isObject } from '../value/builtins.js';
+import { levelOf, pictureOf } from './level.js';
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('../offline/call-hooks.js').CallStart} CallStart */
+/** @typedef {import('./level.js').Look} Look */
+
+/**
+ * @typedef {object} Call
+ * @property {Fn} fn
+ * @property {Fn} [caller] None if the host called it.
+ * @property {Fn} [author] The innermost changed function on the stack, itself included.
+ * @property {Fn} [inside] The last changed function that ended within it.
+ * @property {unknown} [self]
+ * @property {unknown[]} [args] Only a call that is logged has them.
+ * @property {unknown} [result]
+ * @property {boolean} [threw]
+ * @property {number} [end] Its place among the ends of all calls.
+ * @property {Look} [before]
+ * @property {Look} [after]
+ */
+
+/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string}} Handover `to` is a function, or a host object's class. */
+/** @typedef {{name: string, id: string | null, isDeclared: boolean, value: unknown}} Variable */
+
+/** How many calls of one function are logged in one step, and how many of the first get pictures. */
+const LOGGED_CALLS = 5000;
+const PICTURED_CALLS = 8;
+
+export class Side {
+  /** @type {Call[]} */
+  stack = [];
+  /** @type {Map<Fn, Call[]>} The logged calls of this step. */
+  calls = new Map();
+  /** @type {Map<number, Call | undefined>} The call that made each effect, by its place on the tape. */
+  makers = new Map();
+  /** @type {Handover[]} Each function that was passed on together with the name of an event. */
+  handovers = [];
+  /** @type {Map<import('../offline/program.js').Variable, import('../offline/scopes.js').Cell | null>} Null if there are several. */
+  closed = new Map();
+  /** @type {unknown[]} */
+  lastScopes = [];
+  /** @type {Fn | undefined} The changed function whose asynchronous work is running. */
+  resumed = undefined;
+  /** @type {WeakMap<object, Fn>} */
+  promiseAuthors = new WeakMap();
+  ends = 0;
+  turnStart = 0;
+  isLogging = false;
+
+  /**
+   * @param {import('../offline/program.js').Program} program
+   * @param {Format.Recorded} recorded
+   * @param {import('./versions.js').Versions} versions
+   */
+  constructor(program, { tape, stepEnds }, versions) {
+    const folded = tape.endsWith('.jsonl') ? foldTape(readLines(tape)) : readJson(tape);
+    const session = (this.session = new Session(program, folded, 'calls'));
+    this.versions = versions;
+    this.stepEnds = stepEnds;
+    this.countsBefore = session.callCounts.slice();
+    this.isChanged = program.functions.map((fn) => versions.isChanged(fn));
+    this.isWatched = program.functions.map((fn) => this.isChanged[fn.index] || versions.watched.has(`${fn.id}`));
+    /** @type {Look} */
+    this.look = (object) => levelOf(session, object);
+    session.port.observer = { step: (at) => this.makers.set(at, this.maker()), read() {}, series() {} };
+    session.turns.between = () => (this.turnStart = session.monitor.serial);
+    session.install(callHooks(session, { open: (start) => this.open(start), close: this.close.bind(this) }));
+    session.monitor.restart(Infinity);
+    // Each side runs the very code that its tape was recorded from.
+    session.turns.learning = true;
+  }
+
+  /** Whether it has left its tape. The recorder is cut off when its page is left, which may be in the middle of a turn. */
+  get isLost() {
+    const { monitor, tape, port } = this.session;
+    return !!monitor.stopped && !(tape.left && port.cursor.next < 0);
+  }
+
+  /** @type {(step: number) => [number, number]} Where a step of the state starts and ends on the tape. */
+  rangeOf(step) {
+    const { length } = this.session.tape.steps;
+    return [this.stepEnds[step - 1] ?? 0, step < this.stepEnds.length - 1 ? this.stepEnds[step] : length];
+  }
+
+  /** @type {(step: number, isLogging: boolean) => void} */
+  run(step, isLogging) {
+    const { session, promiseAuthors } = this;
+    const [, end] = this.rangeOf(step);
+    this.calls = new Map();
+    this.isLogging = isLogging;
+    this.countsBefore = session.callCounts.slice();
+    const stop = promiseHooks.createHook({
+      init: (promise) => {
+        const author = this.maker()?.author;
+        if (author) promiseAuthors.set(promise, author);
+      },
+      before: (promise) => (this.resumed = promiseAuthors.get(promise)),
+      after: () => (this.resumed = undefined),
+    });
+    try {
+      session.turns.runTo(Math.min(end, session.tape.boot));
+      session.booting &&= end < session.tape.boot;
+      session.turns.runTo(end);
+    } finally {
+      stop();
+    }
+  }
+
+  /** @type {(fn: Fn) => number} In this step. */
+  countOf({ index }) {
+    return this.session.callCounts[index] - this.countsBefore[index];
+  }
+
+  /** @returns {Call | undefined} */
+  maker() {
+    return this.stack.at(-1) ?? (this.resumed && { fn: this.resumed, author: this.resumed });
+  }
+
+  /** @type {(start: CallStart) => Call} */
+  open({ fn, scope, self, args, target }) {
+    const outer = this.maker();
+    /** @type {Call} */
+    const call = { fn, caller: outer?.fn, author: this.isChanged[fn.index] ? fn : outer?.author };
+    this.stack.push(call);
+    if (scope !== this.lastScopes[fn.index]) this.noteClosure(fn, scope);
+    if (typeof args[0] === 'string') this.noteHandover(fn, args[0], args);
+    if (!this.isLogging || !this.isWatched[fn.index]) return call;
+
+    const logged = this.calls.get(fn) ?? [];
+    if (logged.length >= LOGGED_CALLS) return call;
+    const ordinal = logged.push(call) - 1;
+    this.calls.set(fn, logged);
+    call.self = target ? undefined : self;
+    call.args = Array.from(args);
+    // Later calls, ever further apart, have seen more of the step.
+    if (ordinal < PICTURED_CALLS || (ordinal & (ordinal - 1)) === 0) {
+      call.before = pictureOf(this.session, [call.self, ...call.args]);
+      if (target) call.result = self;
+    }
+    return call;
+  }
+
+  /** @type {(call: Call, result: unknown, threw: boolean) => void} */
+  close(call, result, threw) {
+    this.stack.pop();
+    const outer = this.stack.at(-1);
+    if (outer) outer.inside = call.inside ?? (this.isChanged[call.fn.index] ? call.fn : outer.inside);
+    if (!call.args) return;
+    call.result = threw || isObject(result) ? result : (call.result ?? result);
+    call.threw = threw;
+    call.end = this.ends++;
+    if (call.before) call.after = pictureOf(this.session, [call.result, call.self, ...call.args]);
+  }
+
+  /** @type {(fn: Fn, scope: CallStart['scope']) => void} A variable that outlives the turn which made it is state. */
+  noteClosure(fn, scope) {
+    if (!scope || scope.serial > this.turnStart) return;
+    this.lastScopes[fn.index] = scope;
+    for (const variable of this.session.program.mentionedBy(fn)) {
+      const cell = variable.atModuleScope ? undefined : scope.cell(variable);
+      if (cell)
+        this.closed.set(variable, !this.closed.has(variable) || this.closed.get(variable) === cell ? cell : null);
+    }
+  }
+
+  /** @type {(to: Fn, events: string, args: ArrayLike<unknown>) => void} As in `on('click.menu keyup', handler)`. */
+  noteHandover(to, events, args) {
+    for (let i = 1; i < args.length; i++) {
+      const fn = codeOf(this.session, args[i]);
+      for (const event of fn ? events.split(' ') : []) this.handovers.push({ event: event.split('.')[0], fn, to });
+    }
+  }
+
+  /** @returns {Variable[]} Each variable that exists only once, and each global. */
+  variables() {
+    const { session } = this;
+    const { program, realm } = session;
+    /** @type {Map<import('../offline/scopes.js').Cell, Variable>} */
+    const found = new Map();
+    for (const variable of program.files.flatMap((file) => file.variables)) {
+      const cell = this.closed.get(variable) ?? session.onlyCell(variable);
+      if (cell) found.set(cell, { name: variable.name, id: variable.id, isDeclared: true, value: cell.get() });
+    }
+    for (const name of Object.keys(realm.global)) {
+      const cell = session.global(name);
+      if (!found.has(cell)) found.set(cell, { name, id: cell.id, isDeclared: false, value: cell.get() });
+    }
+    return [...found.values()].filter(({ value }) => value !== UNSET);
+  }
+}

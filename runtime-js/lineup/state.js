@@ -1,0 +1,33 @@
+// Compares all that the two programs hold at the end of a step.
+
+import { Walk } from './walk.js';
+
+/** @type {(forms: import('./forms.js').Forms, sides: import('./side.js').Side[]) => Walk} */
+export function walkState(forms, sides) {
+  const walk = new Walk(
+    forms,
+    sides.map(({ look }) => look),
+  );
+  const { looseVariables } = forms.versions;
+  const [recorded, today] = sides.map((side) => side.variables().filter(({ id }) => !looseVariables.has(id)));
+  const byId = new Map(today.filter(({ id }) => id !== null).map((variable) => [variable.id, variable]));
+  const paired = new Set();
+  for (const variable of recorded) {
+    const counterpart = byId.get(variable.id);
+    if (!counterpart) continue;
+    paired.add(variable).add(counterpart);
+    walk.values(variable.value, counterpart.value, walk.root(counterpart.name, [variable.name]));
+  }
+  [recorded, today].forEach((variables, side) => {
+    for (const variable of variables) {
+      const { name, id, value, isDeclared } = variable;
+      // A matched variable of a closure is seen only once its function has run.
+      const isMatched = id !== null && sides[1 - side].session.program.variableById.has(id);
+      if (paired.has(variable) || isMatched) continue;
+      const sort = isDeclared ? 'variable' : 'global';
+      walk.strays[side].push({ path: [name], value, spot: walk.root(name, [name]), sort });
+    }
+  });
+  walk.finish();
+  return walk;
+}

@@ -1,0 +1,66 @@
+// The recorded program and today's, and what their syntax says about the edits between them.
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('../offline/program.js').Program} Program */
+
+export class Versions {
+  /** @type {Set<Format.Library>} Those that are gone, or that have been called in another way so far. */
+  loose = new Set();
+  /** @type {Map<string | null, Format.Library>} By the id of each function of a library. */
+  libraries = new Map();
+
+  /**
+   * @param {Program} recorded
+   * @param {Program} today
+   * @param {Format.Hints} hints
+   */
+  constructor(recorded, today, hints) {
+    this.recorded = recorded;
+    this.today = today;
+    this.hints = hints;
+    this.edited = new Set(hints.edited);
+    this.watched = new Set(hints.watched);
+    this.signatures = new Set(hints.signatures);
+    this.touched = new Set(hints.touched);
+    this.mentioned = hints.mentioned.map((names) => new Set(names));
+    this.guesses = new Map(Object.entries(hints.guesses));
+    /** @type {Set<string>} */
+    this.looseNames = new Set();
+    /** @type {Set<string | null>} */
+    this.looseVariables = new Set();
+    for (const library of hints.libraries) {
+      for (const id of library.functions) this.libraries.set(id, library);
+      if (library.isGone) this.loosen(library);
+    }
+  }
+
+  /** @type {(library: Format.Library) => void} From here on, what it keeps for itself is not compared. */
+  loosen(library) {
+    this.loose.add(library);
+    for (const name of library.names) this.looseNames.add(name);
+    for (const id of library.variables) this.looseVariables.add(id);
+  }
+
+  /** @type {(fn: Fn | undefined) => Fn | undefined} Of a function of either program. */
+  todayOf(fn) {
+    if (!fn || this.today.functions[fn.index] === fn) return fn;
+    return fn.id === null ? undefined : this.today.functionById.get(fn.id);
+  }
+
+  /** @type {(fn: Fn) => boolean} Whether it is edited, new or gone, and no part of a library. */
+  isChanged(fn) {
+    if (this.libraries.has(fn.id)) return false;
+    return fn.id === null || this.edited.has(fn.id) || !this.today.functionById.has(fn.id);
+  }
+
+  /** @type {(fn: Fn | undefined) => boolean} */
+  isLoose(fn) {
+    const library = fn && this.libraries.get(fn.id);
+    return !!library && this.loose.has(library);
+  }
+
+  /** @type {(name: string) => boolean} A key that no code spells out is data, such as an id in a table. */
+  isSpeltOut(name) {
+    return this.mentioned.some((names) => names.has(name));
+  }
+}

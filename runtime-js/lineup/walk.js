@@ -1,0 +1,257 @@
+// Walks the recorded code's values beside today's, like for like. What differs is a mismatch, unless it is form.
+
+import { clip } from '../compare/findings.js';
+import { Place } from '../compare/place.js';
+import { sameButForHooks, sameButForStack } from '../compare/wording.js';
+import { isObject } from '../value/builtins.js';
+import { Accessor, HOLE } from '../value/snapshot.js';
+import { isContainer, itemsAcross, keyedEntries } from './containers.js';
+import { findMoves } from './moves.js';
+
+/** @typedef {import('./level.js').Level} Level */
+/** @typedef {import('./level.js').Look} Look */
+/** @typedef {import('./moves.js').Stray} Stray */
+/** @typedef {{where: string, names: string[], recorded: string, replayed: string}} Mismatch */
+
+/** What comes and goes with the way in which a function, a class or a module is written. */
+const PLUMBING = /^(?:prototype|constructor|__esModule|@@.*)$/;
+const MARKUP = /<\/?[a-z][^<>]*>/i;
+const MOST_MISMATCHES = 50;
+
+/** A place, with the names that the code has for it. An item of a list goes by the names of the list. */
+export class Spot {
+  /**
+   * @param {import('./versions.js').Versions} versions
+   * @param {Place} place
+   * @param {string[]} names None for an input or the result of a call.
+   */
+  constructor(versions, place, names) {
+    this.versions = versions;
+    this.place = place;
+    this.names = names;
+  }
+
+  /** @type {(key: string) => Spot} */
+  at(key) {
+    return new Spot(this.versions, this.place.at(key), this.versions.isSpeltOut(key) ? [key] : this.names);
+  }
+
+  /** @type {(index: number | string) => Spot} */
+  item(index) {
+    return new Spot(this.versions, this.place.at(`${index}`), this.names);
+  }
+
+  /** Whether edited code uses it, so that it may have a new form. */
+  get isTouched() {
+    return this.names.length === 0 || this.names.some((name) => this.versions.touched.has(name));
+  }
+}
+
+export class Walk {
+  /** @type {Mismatch[]} */
+  mismatches = [];
+  /** @type {Stray[][]} The recorded side's, and today's. */
+  strays = [[], []];
+  /** @type {Map<object, Set<object>>} */
+  seen = new Map();
+  /** @type {[object, object, Spot][]} */
+  queue = [];
+
+  /**
+   * @param {import('./forms.js').Forms} forms Is told of each new form.
+   * @param {Look[]} looks The recorded side's, and today's.
+   */
+  constructor(forms, looks) {
+    this.forms = forms;
+    this.versions = forms.versions;
+    this.looks = looks;
+  }
+
+  /** @type {(words: string, names?: string[]) => Spot} */
+  root(words, names = []) {
+    return new Spot(this.versions, Place.root(words), names);
+  }
+
+  /** @returns {Mismatch[]} */
+  finish() {
+    this.drain();
+    const strays = this.strays;
+    this.strays = [[], []];
+    this.followMoves(strays, false);
+    this.drain();
+    [0, 1].forEach((side) => [...strays[side], ...this.strays[side]].forEach((stray) => this.judgeStray(stray, side)));
+    return this.mismatches;
+  }
+
+  drain() {
+    for (const [a, b, spot] of this.queue) this.objects(a, b, spot);
+    this.queue = [];
+  }
+
+  /** @type {(a: unknown, b: unknown, spot: Spot) => void} */
+  values(a, b, spot) {
+    if (Accessor.is(a) || Accessor.is(b)) {
+      if (Accessor.is(a) !== Accessor.is(b)) this.forms.reshape(spot.names);
+    } else if (isObject(a) && isObject(b)) {
+      const partners = this.seen.get(a) ?? new Set();
+      if (!partners.has(b)) this.queue.push([a, b, spot]);
+      this.seen.set(a, partners.add(b));
+    } else if (isObject(a) || isObject(b)) this.objectAndPrimitive(a, b, spot);
+    else this.primitives(a, b, spot);
+  }
+
+  /** @type {(a: unknown, b: unknown, spot: Spot) => void} */
+  primitives(a, b, spot) {
+    if (Object.is(a, b) || this.forms.isSameByHost(a, b)) return;
+    if (typeof a === 'symbol' && typeof b === 'symbol' && a.description === b.description) return;
+    if (sameButForHooks(a, b) || sameButForStack(a, b)) return;
+    const isMarkup = typeof a === 'string' && typeof b === 'string' && MARKUP.test(a) && MARKUP.test(b);
+    if ((isNothing(a) && isNothing(b)) || (isMarkup && spot.isTouched)) this.forms.reshape(spot.names);
+    else this.differ(spot, a, b);
+  }
+
+  /** @type {(a: unknown, b: unknown, spot: Spot) => void} An object in the place of nothing is a write that one side lacks. */
+  objectAndPrimitive(a, b, spot) {
+    const level = isObject(a) ? this.looks[0](a) : this.looks[1](/** @type {object} */ (b));
+    if (!level) return;
+    const isGone = isObject(a) && !!level.code && !this.versions.todayOf(level.code);
+    const isEmpty = isContainer(level.kind) && level.entries.size + level.items.length === 0;
+    const isWrite = (isNothing(a) || isNothing(b)) && !isEmpty;
+    if (isGone || this.versions.isLoose(level.code) || (spot.isTouched && !isWrite)) this.forms.reshape(spot.names);
+    else this.differ(spot, a, b);
+  }
+
+  /** @type {(a: object, b: object, spot: Spot) => void} */
+  objects(a, b, spot) {
+    const [recorded, today] = [this.looks[0](a), this.looks[1](b)];
+    if (!recorded || !today) return;
+    const isGoneInstance = recorded.kind === 'object' && recorded.code && !this.versions.todayOf(recorded.code);
+    if (isGoneInstance && this.versions.isLoose(recorded.code)) return this.forms.reshape(spot.names);
+    if (recorded.kind === 'function' && today.kind === 'function') return this.functions(a, b, recorded, today, spot);
+    if (recorded.kind !== today.kind) return this.otherKind(a, b, recorded, today, spot);
+
+    if (recorded.content !== today.content) this.differ(spot, a, b);
+    if (recorded.isClosed && !today.isClosed) this.mismatch(spot, 'frozen or sealed', 'open to change');
+    if (today.isClosed && !recorded.isClosed) this.forms.reshape(spot.names);
+    if (recorded.kind === 'host') return this.expandos(recorded, today, spot);
+    if (recorded.kind === 'map') this.byKey(recorded, today, spot);
+    else this.lists(recorded.items, today.items, spot);
+    this.properties(recorded.entries, today.entries, spot);
+    if (recorded.prototype && today.prototype) {
+      const place = spot.place.part('the prototype');
+      this.values(recorded.prototype, today.prototype, new Spot(this.versions, place, spot.names));
+    }
+  }
+
+  /** @type {(a: object, b: object, recorded: Level, today: Level, spot: Spot) => void} */
+  functions(a, b, recorded, today, spot) {
+    if (!recorded.code || !today.code || this.versions.isLoose(recorded.code)) return;
+    const counterpart = this.versions.todayOf(recorded.code);
+    if (!counterpart && today.code.id === null) this.forms.pair(recorded.code, today.code);
+    else if (counterpart !== today.code) {
+      if (counterpart && today.code.id !== null && !this.versions.isChanged(today.code)) this.differ(spot, a, b);
+      return;
+    }
+    this.properties(recorded.entries, today.entries, spot);
+  }
+
+  /** @type {(a: object, b: object, recorded: Level, today: Level, spot: Spot) => void} */
+  otherKind(a, b, recorded, today, spot) {
+    // A helper may have become the built-in that it stood in for.
+    if (typeof a === 'function' && typeof b === 'function') return;
+    if (!spot.isTouched && !this.versions.isLoose(recorded.code)) return this.differ(spot, a, b);
+    this.forms.reshape(spot.names);
+    if (!isContainer(recorded.kind) || !isContainer(today.kind) || recorded.code) return;
+    if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
+    const items = itemsAcross(recorded, today, this.looks);
+    if (items) this.lists(items[0], items[1], spot);
+  }
+
+  /** @type {(a: unknown[], b: unknown[], spot: Spot) => void} */
+  lists(a, b, spot) {
+    if (a.length !== b.length) return this.mismatch(spot, `${a.length} items`, `${b.length} items`);
+    for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) this.values(a[i], b[i], spot.item(i));
+  }
+
+  /** @type {(recorded: Level, today: Level, spot: Spot) => void} */
+  byKey(recorded, today, spot) {
+    const [a, b] = [keyedEntries(recorded) ?? [], keyedEntries(today) ?? []];
+    if ([...a, ...b].some(([key]) => isObject(key))) {
+      if (recorded.kind === today.kind) this.lists(recorded.items, today.items, spot);
+      return;
+    }
+    const [old, now] = [a, b].map((entries) => new Map(entries.map(([key, value]) => [String(key), value])));
+    if (old.size > 0 && old.size === now.size && [...old.keys()].every((key) => !now.has(key)) && spot.isTouched) {
+      this.forms.reshape(spot.names);
+      this.lists([...old.values()], [...now.values()], spot);
+    } else this.properties(old, now, spot);
+  }
+
+  /** @type {(recorded: Level, today: Level, spot: Spot) => void} Libraries hang their own books on host objects. */
+  expandos(recorded, today, spot) {
+    for (const [key, value] of recorded.entries)
+      if (!isObject(value) && today.entries.has(key) && this.versions.isSpeltOut(key))
+        this.values(value, today.entries.get(key), spot.at(key));
+  }
+
+  /** @type {(recorded: Map<string, unknown>, today: Map<string, unknown>, spot: Spot) => void} */
+  properties(recorded, today, spot) {
+    /** @type {Stray[][]} */
+    const strays = [[], []];
+    /** @type {(side: number, key: string, value: unknown) => void} */
+    const stray = (side, key, value) => {
+      if (!PLUMBING.test(key)) strays[side].push({ path: [key], value, spot: spot.at(key), sort: 'property' });
+    };
+    let common = 0;
+    for (const [key, value] of recorded) {
+      if (!today.has(key)) stray(0, key, value);
+      else if (++common && !Object.is(value, today.get(key))) this.values(value, today.get(key), spot.at(key));
+    }
+    if (common < today.size) for (const [key, value] of today) if (!recorded.has(key)) stray(1, key, value);
+    this.followMoves(strays, true);
+    strays.forEach((list, side) => list.forEach((each) => each.isPaired || this.strays[side].push(each)));
+  }
+
+  /** @type {(strays: Stray[][], isOneObject: boolean) => void} */
+  followMoves(strays, isOneObject) {
+    for (const [from, to] of findMoves(strays, this.looks, this.versions.guesses)) {
+      const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
+      this.forms.move(from, to, isRename);
+      const names = [...from.spot.names, ...to.spot.names];
+      this.values(from.value, to.value, new Spot(this.versions, to.spot.place, names));
+    }
+  }
+
+  /** @type {(stray: Stray, side: number) => void} Data comes or goes only where edited code uses it. Code is free to. */
+  judgeStray({ path: [key], value, spot, sort, isPaired }, side) {
+    if (isPaired || typeof value === 'function' || Accessor.is(value)) return;
+    if (sort !== 'property' || value === undefined || this.versions.touched.has(key)) return this.forms.reshape([key]);
+    const shown = this.show(side, value);
+    this.mismatch(spot, side === 0 ? shown : '(absent)', side === 0 ? '(absent)' : shown);
+  }
+
+  /** @type {(spot: Spot, a: unknown, b: unknown) => void} */
+  differ(spot, a, b) {
+    this.mismatch(spot, this.show(0, a), this.show(1, b));
+  }
+
+  /** @type {(spot: Spot, recorded: string, replayed: string) => void} */
+  mismatch({ place, names }, recorded, replayed) {
+    if (names.some((name) => this.versions.looseNames.has(name))) return this.forms.reshape(names);
+    if (this.mismatches.length < MOST_MISMATCHES)
+      this.mismatches.push({ where: place.describe(), names, recorded, replayed });
+  }
+
+  /** @type {(side: number, value: unknown) => string} */
+  show(side, value) {
+    if (typeof value === 'string') return JSON.stringify(clip(value, 200));
+    if (!isObject(value)) return value === HOLE ? '(absent)' : Object.is(value, -0) ? '-0' : String(value);
+    const level = this.looks[side](value);
+    if (level?.kind === 'function') return `function ${level.code?.label ?? ''}`;
+    if (level?.content !== undefined) return clip(level.content, 200);
+    return level?.kind === 'array' ? `${level.items.length} items` : `an object (${level?.code?.label ?? level?.kind})`;
+  }
+}
+
+/** @type {(value: unknown) => boolean} */
+const isNothing = (value) => value === undefined || value === null || value === HOLE;
