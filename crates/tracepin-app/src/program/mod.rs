@@ -18,7 +18,6 @@ mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
 use tracepin_format::layout::is_in_package;

@@ -234,7 +234,7 @@ impl Swap<'_> {
                     // That the environment has one of the app's words for a password is a secret in itself.
                     SecretKind::Password => is_whole && !self.inputs.variables.values().any(|other| other == value),
                     SecretKind::Env | SecretKind::Login => is_whole,
-                    SecretKind::Pattern => false,
+                    SecretKind::Field | SecretKind::Pattern => false,
                 };
                 if is_public {
                     public.insert(found.pattern().as_usize());
