@@ -50,6 +50,14 @@ export interface CaptureReport {
   refused: { file: string; message: string }[];
   /** In how many places a secret was replaced, by its kind. */
   secrets: Hits;
+  /** The states that asked the real servers. */
+  liveStates: string[];
+  /** What the recording keeps of servers and of storage, and what in it looks personal. */
+  stored: {
+    responses: string[];
+    storage: string[];
+    personal: { place: string; field: string | null; kind: 'email' | 'phone' | 'card' }[];
+  };
   warnings: string[];
 }
 
@@ -264,7 +272,7 @@ export function record(
 ): Promise<Result<{ id: string; steps?: Record<string, unknown>[] }>>;
 export function explore(
   workspace: string,
-  options?: LaunchOptions & { seconds?: number; allowRemote?: boolean },
+  options?: LaunchOptions & { seconds?: number; allowRemote?: boolean; allowWrites?: boolean },
 ): Promise<Result<{ addedStates: string[]; functionsBefore: number; functionsAfter: number; actions: number }>>;
 export function stubPure(
   workspace: string,

@@ -23,7 +23,7 @@ use url::Url;
 use crate::chrome::{self, APP_HOST, Browser, Display};
 use crate::network::{Encodings, Loader, Serving, Site};
 use crate::rewrite::{Located, Rewriter, Role};
-use crate::secrets::{Patterns, Secrets, variables_of};
+use crate::secrets::{Patterns, Secrets, variables_of, without_tokens};
 
 /// The flags that decide how the app is opened. Those that are unset come from the workspace.
 #[derive(Debug, Clone, Default)]
@@ -261,11 +261,11 @@ pub fn jobs_or_default(jobs: Option<NonZeroUsize>) -> usize {
     jobs.map_or_else(|| (2 * std::thread::available_parallelism().map_or(1, usize::from)).min(8), NonZeroUsize::get)
 }
 
-/// An address as it may be stored: a password in it is for the browser alone.
+/// An address as it may be stored: a password or a token in it is for the browser alone.
 pub fn without_login(url: &str) -> Option<String> {
     let mut url = Url::parse(url).ok()?;
     url.set_username("").and(url.set_password(None)).ok()?;
-    Some(url.to_string())
+    Some(without_tokens(url.as_str()))
 }
 
 fn secrets_of(workspace: &Workspace, config: &Config, live: &[&State]) -> Result<Secrets> {

@@ -11,6 +11,7 @@ use regex::{Captures, Regex};
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 use tracepin_format::config::Limits;
+use tracepin_format::guard;
 use tracepin_format::layout::CONFIG;
 use tracepin_format::trace::{End, Header, Record};
 use tracepin_process::{Fault, locked};
@@ -235,6 +236,9 @@ impl Trace {
 
     /// Gives the trace its real name.
     pub fn commit(self) -> Result<()> {
+        if !guard::is_empty() {
+            guard::check(&self.path, &std::fs::read(self.file.get_ref().path())?)?;
+        }
         let picture = self.path.with_extension("png");
         let _ = std::fs::remove_file(&picture);
         self.file.into_parts().0.persist(&self.path).with_context(|| unwritable(&self.path))?;

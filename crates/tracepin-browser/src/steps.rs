@@ -65,12 +65,12 @@ pub struct Done {
     pub typed_password: bool,
 }
 
-/// The step has the values of its variables.
-pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log) -> Result<Done> {
+/// The step has the values of its variables, and `is_secret` if it has any.
+pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool, log: &Log) -> Result<Done> {
     let mut done = Done::default();
     tab.loaded().await;
     let is_wait = matches!(step, Step::WaitFor { .. } | Step::WaitUntil { .. } | Step::Window { .. });
-    match perform(tab, workspace, step, log, &mut done).await {
+    match perform(tab, workspace, step, is_secret, log, &mut done).await {
         // The step itself may be what navigated or closed the window.
         Err(error) if is_wait || !(has_left(&error) || tab.window.is_closed()) => return Err(error),
         _ => {}
@@ -81,7 +81,14 @@ pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log) -> Re
     Ok(done)
 }
 
-async fn perform(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log, done: &mut Done) -> Result<()> {
+async fn perform(
+    tab: &Tab,
+    workspace: &Workspace,
+    step: &Step,
+    is_secret: bool,
+    log: &Log,
+    done: &mut Done,
+) -> Result<()> {
     let window = &tab.window;
     let aim = |selector, must_take_click: bool| when_ready(tab, "aim", (selector, must_take_click), log);
     match step {
@@ -98,6 +105,10 @@ async fn perform(tab: &Tab, workspace: &Workspace, step: &Step, log: &Log, done:
                 Field::Select => when_ready(tab, "choose", (fill, text), log).await.map(drop),
                 Field::Picked => Ok(window.probe("pick", (fill, text)).await?),
                 _ if text.is_empty() => tab.act(input::chord("Backspace")?).await,
+                // A recording in real time meets the real secret, and could not hide it key by key.
+                _ if !tab.is_held() && (is_secret || done.typed_password) => {
+                    tab.act(vec![Input::Text(text.clone())]).await
+                }
                 _ => tab.act(input::typing(text)?).await,
             }
         }

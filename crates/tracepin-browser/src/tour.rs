@@ -45,10 +45,8 @@ pub struct Tour<'a> {
     pub visit: Visit<'a>,
     course: Course,
     pacer: Arc<Pacer>,
-    /// How many steps have begun, and how many of them were a `waitUntil`.
-    steps: usize,
+    /// How many `waitUntil` steps have begun.
     conditions: usize,
-    passwords: Vec<usize>,
     boot_faults: Vec<String>,
     pictures: Vec<Picture>,
 }
@@ -136,14 +134,16 @@ impl<'a> Tour<'a> {
         let mut visit = Visit::open(session, setup).await?;
         visit.secrets.add_stand_ins(inputs);
         let pacer = visit.tab.pacer.clone().expect("the visit is held");
-        let (passwords, boot_faults, pictures) = Default::default();
-        Ok(Self { visit, course, pacer, steps: 0, conditions: 0, passwords, boot_faults, pictures })
+        Ok(Self { visit, course, pacer, conditions: 0, boot_faults: Vec::new(), pictures: Vec::new() })
     }
 
     /// Loads the entry, which is step 0.
     pub async fn load(&mut self) -> Result<()> {
         let today = &self.visit.session.entry;
-        let entry = self.course.stored().map_or(Ok(today.clone()), |original| today.join(&original.entry))?;
+        let mut entry = self.course.stored().map_or(Ok(today.clone()), |original| today.join(&original.entry))?;
+        if let Some(query) = &self.course.inputs.query {
+            entry.set_query(Some(query));
+        }
         self.boot_faults = self.visit.load(&entry).await?;
         if self.course.inputs.time_zone.is_empty() {
             let machine = async { Ok(self.visit.tab.window.probe("machine", ()).await?) };
@@ -156,17 +156,14 @@ impl<'a> Tour<'a> {
 
     /// `place` tells, in a message, where the step is written.
     pub async fn step(&mut self, step: &Step, place: &str) -> Result<()> {
-        self.steps += 1;
-        let mut step = self.course.inputs.steps.get(&self.steps).unwrap_or(step).clone();
+        let mut step = self.course.inputs.steps.get(&(self.visit.steps + 1)).unwrap_or(step).clone();
         if let Step::WaitUntil { wait_until } = &mut step {
             if let Some(stored) = self.course.stored().and_then(|original| original.conditions.get(self.conditions)) {
                 wait_until.clone_from(stored);
             }
             self.conditions += 1;
         }
-        if self.visit.step(&step, place).await? {
-            self.passwords.push(self.steps);
-        }
+        self.visit.step(&step, place).await?;
         self.take_picture().await
     }
 
@@ -203,7 +200,7 @@ impl<'a> Tour<'a> {
             unanswered,
             missing,
             boot_faults: self.boot_faults.clone(),
-            passwords: self.passwords.clone(),
+            passwords: self.visit.passwords.clone(),
             pictures: self.pictures.clone(),
             marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
         }

@@ -7,14 +7,15 @@ use anyhow::{Context, Result, bail};
 use futures::StreamExt;
 use serde_json::Value;
 use tracepin_format::config::Config;
+use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::login::Item;
 use tracepin_format::scenes::{Mask, Scene};
 use tracepin_format::states::{State, States, Step};
 
 use crate::ending::{self, Ending};
-use crate::network::ORIGIN;
-use crate::secrets::map_text;
+use crate::network::{Network, ORIGIN, Used};
+use crate::secrets::{Secret, Secrets, Swap, map_text};
 use crate::session::{Launch, Needs, Session, jobs_or_default};
 use crate::still::Hold;
 use crate::visit::{Setup, Visit};
@@ -99,11 +100,14 @@ async fn visit(session: &Session, chain: &[&State], wanted: &Wanted, files: &mut
         ignores_security_policy: !settings.inspectors.is_empty(),
         is_impatient: false,
     };
-    let mut visit = Visit::open(session, Setup { hold: Some(hold), ..Setup::for_chain(session, chain)? }).await?;
+    // The answers are kept only to learn their secrets.
+    let network = if settings.real_time { Network::Open } else { Network::Live };
+    let mut visit =
+        Visit::open(session, Setup { hold: Some(hold), network, ..Setup::for_chain(session, chain)? }).await?;
     let view = async {
         visit.reach(chain).await?;
         visit.step(&Step::Wait { wait: settings.settle_ms }, " for the page to settle").await?;
-        look(&visit, chain[chain.len() - 1], wanted).await
+        look(&visit, chain, wanted).await
     };
     let view = view.await;
     *files = visit.events.files();
@@ -111,7 +115,8 @@ async fn visit(session: &Session, chain: &[&State], wanted: &Wanted, files: &mut
     view
 }
 
-async fn look(visit: &Visit<'_>, state: &State, wanted: &Wanted) -> Result<View> {
+async fn look(visit: &Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<View> {
+    let state = chain[chain.len() - 1];
     let (session, window) = (visit.session, &visit.tab.window);
     let Ending { snapshot, mut scene } = Ending::take(visit, state.snapshot.as_deref()).await?;
     // What a library logs is worded by that library, often with a stack.
@@ -135,10 +140,27 @@ async fn look(visit: &Visit<'_>, state: &State, wanted: &Wanted) -> Result<View>
     let mut all = accessibility.lines(&str::to_owned);
     all.extend(stored.iter().map(|Item { name, value }| format!("{name}={value}")));
     all.extend([scene.to_string(), shown.clone()]);
-    let secrets = session.secrets.as_shown_with(&all.join("\n"));
+    let secrets = secrets_of(visit, chain)?.as_shown_with(&all.join("\n"));
     let origin = session.origin();
     let hide = |text: &str| secrets.hide(&text.replace(&origin, ORIGIN));
     let scene = Scene { accessibility: accessibility.lines(&hide), ..serde_json::from_value(map_text(scene, &hide))? };
     let screenshot = screenshot.filter(|_| secrets.hide(&shown) == shown);
     Ok(View { snapshot: secrets.hide_in(snapshot), scene, screenshot, masked })
+}
+
+/// Those that the user supplied, and those that a recording of the visit would swap.
+fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
+    let Used { answers, mut files, .. } = visit.edge.supply.used();
+    let mut inputs =
+        Inputs { answers, login: visit.login.clone(), variables: visit.variables.clone(), ..Inputs::default() };
+    let steps: Vec<_> = chain.iter().flat_map(|state| state.steps.clone()).collect();
+    let found = Swap::new(visit.session, &steps, &mut inputs, &mut files).find_all(&visit.passwords, Vec::new())?;
+    let mut secrets = visit.secrets.clone();
+    for Secret { kind, value, is_searched } in found {
+        let is_named = kind == SecretKind::Field && value.len() > 2;
+        if kind != SecretKind::Pattern && (is_searched || is_named) {
+            secrets.add(&value, &format!("[{kind}]"));
+        }
+    }
+    Ok(secrets)
 }

@@ -57,8 +57,11 @@ pub struct Visit<'a> {
     pub(crate) events: Arc<Events>,
     /// What its messages hide.
     pub(crate) secrets: Secrets,
-    login: Login,
-    variables: Variables,
+    pub(crate) login: Login,
+    pub(crate) variables: Variables,
+    /// How many steps have begun, and the numbers of those that filled a password field.
+    pub(crate) steps: usize,
+    pub(crate) passwords: Vec<usize>,
     fault: Fault,
 }
 
@@ -142,7 +145,8 @@ impl<'a> Visit<'a> {
         let (window, context) = opened?;
         pacer.iter().for_each(|pacer| pacer.announce(&context));
         let tab = Tab { context, window, pacer, is_recorded, limit: session.step_limit() };
-        Ok(Self { session, tab, edge, events, secrets: (*session.secrets).clone(), login, variables, fault })
+        let secrets = (*session.secrets).clone();
+        Ok(Self { session, tab, edge, events, secrets, login, variables, steps: 0, passwords: Vec::new(), fault })
     }
 
     /// Loads the entry, and runs the steps of each state in turn. Returns what went wrong while the entry loaded.
@@ -185,19 +189,22 @@ impl<'a> Visit<'a> {
         self.attempt("start the app", "", self.session.step_limit(), &Log::default(), end).await
     }
 
-    /// `place` tells, in a message, where the step is written. Returns whether it filled a password field.
-    pub async fn step(&mut self, step: &Step, place: &str) -> Result<bool> {
+    /// `place` tells, in a message, where the step is written.
+    pub async fn step(&mut self, step: &Step, place: &str) -> Result<()> {
+        self.steps += 1;
         let log = Log::default();
         let limit = self.tab.limit + steps::own_time(step, self.tab.is_held());
         let run = async {
-            let done = steps::run(&self.tab, &self.session.workspace, &reveal(step, &self.variables)?, &log).await?;
+            let revealed = reveal(step, &self.variables)?;
+            let done = steps::run(&self.tab, &self.session.workspace, &revealed, revealed != *step, &log).await?;
             self.tab.end_step().await.map(|()| done)
         };
         let done = self.attempt(&steps::describe(step), place, limit, &log, run).await?;
         if let Some(window) = done.window {
             self.tab.window = window;
         }
-        Ok(done.typed_password)
+        self.passwords.extend(done.typed_password.then_some(self.steps));
+        Ok(())
     }
 
     /// Takes the snapshot, and collects the rest of the recording.

@@ -15,6 +15,7 @@ use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 use tracepin_app::site;
+use tracepin_browser::network::{Bounds, Overstep};
 use tracepin_browser::secrets::Found;
 use tracepin_browser::session::{Launch, Needs, Session};
 use tracepin_browser::sink::Sink;
@@ -36,7 +37,10 @@ pub struct Explore {
     pub launch: Launch,
     pub budget: Duration,
     /// Explore an app that is not on this machine.
+    /// It allows writes too.
     pub allow_remote: bool,
+    /// Let the app send its server requests that are not `GET`, `HEAD` or `OPTIONS`.
+    pub allow_writes: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -48,6 +52,8 @@ pub struct Exploration {
     pub functions_before: usize,
     pub functions_after: usize,
     pub actions: u32,
+    /// How many of them were dropped because they would have written to a server.
+    pub refused_writes: u32,
 }
 
 /// Something to do on the page, as `runtime-js/driver/controls.js` lists it.
@@ -66,7 +72,9 @@ struct Explorer<'a> {
     tries: RefCell<HashMap<String, u32>>,
     found: RefCell<Vec<State>>,
     walks: Cell<usize>,
+    may_write: bool,
     actions: Cell<u32>,
+    refused_writes: Cell<u32>,
     draws: Cell<u64>,
 }
 
@@ -94,7 +102,9 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             tries: RefCell::default(),
             found: RefCell::default(),
             walks: Cell::default(),
+            may_write: options.allow_writes || options.allow_remote,
             actions: Cell::default(),
+            refused_writes: Cell::default(),
             draws: Cell::default(),
         };
         let jobs = tracepin_browser::jobs_or_default(None);
@@ -110,6 +120,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             functions_before,
             functions_after: explorer.ran.take().len(),
             actions: explorer.actions.get(),
+            refused_writes: explorer.refused_writes.get(),
         })
     }))
 }
@@ -141,8 +152,9 @@ impl<'a> Explorer<'a> {
             let listed = timeout(STEP_LIMIT, visit.tab.window.probe("actions", ())).await;
             let Some(action) = listed.ok().and_then(Result::ok).and_then(|actions| self.choose(actions)) else { break };
             let done = run(&mut visit, &action.steps).await;
-            // Capture would follow such a step to the other site.
-            if visit.edge.tried_to_leave() {
+            // Capture would follow such a step to the other site, or send its request.
+            if let Some(overstep) = visit.edge.overstepped() {
+                self.refused_writes.update(|refused| refused + u32::from(overstep == Overstep::Write));
                 self.tries.borrow_mut().insert(action.kind, NEVER_AGAIN);
                 break;
             }
@@ -161,7 +173,7 @@ impl<'a> Explorer<'a> {
     async fn confirm(&self, start: &State, mut steps: Vec<Step>) -> Result<()> {
         let (mut visit, sink) = self.reach(start).await?;
         let done = run(&mut visit, &steps).await;
-        steps.truncate(if visit.edge.tried_to_leave() { 0 } else { done });
+        steps.truncate(if visit.edge.overstepped().is_some() { 0 } else { done });
         visit.close().await;
         let (mut ran, mut found) = (self.ran.borrow_mut(), self.found.borrow_mut());
         let known = ran.len();
@@ -192,7 +204,7 @@ impl<'a> Explorer<'a> {
             );
         }
         // Only now: the written steps may pass through a login page elsewhere.
-        visit.edge.confine_to(self.session.origin());
+        visit.edge.confine(Bounds { origin: self.session.origin(), may_write: self.may_write });
         visit.tab.limit = STEP_LIMIT;
         Ok((visit, sink))
     }

@@ -30,3 +30,4 @@ pub use record::{PASSWORD_VARIABLE, Record, record};
 pub use tracepin_app::site;
 pub use tracepin_browser::Launch;
 pub use tracepin_browser::rewrite::Refusal;
+pub use tracepin_browser::secrets::{Personal, Stored};

@@ -1,18 +1,19 @@
 //! Runs tours side by side, each from the entry to the end of a state.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::Semaphore;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::Judge;
-use tracepin_browser::secrets::{Found, Secrets, Swap};
+use tracepin_browser::secrets::{Found, Secret, Secrets, Suspect, Swap, without_tokens};
 use tracepin_browser::session::Session;
 use tracepin_browser::sink::{Sink, Trace};
 use tracepin_browser::tour::{Course, Seen, Tour};
 use tracepin_browser::visit::steps_of;
-use tracepin_format::inputs::Inputs;
+use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::seal::{File, Original, conditions};
 use tracepin_format::states::{State, Step};
 use tracepin_format::trace;
@@ -27,6 +28,7 @@ pub struct Runner<'a> {
     pub judge: Judge,
     pub jobs: usize,
     turns: Semaphore,
+    shared: RefCell<BTreeSet<Suspect>>,
 }
 
 pub struct Run {
@@ -74,7 +76,13 @@ impl<'a> Chain<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(session: &'a Session, jobs: usize) -> Result<Self> {
-        Ok(Self { session, judge: Judge::new(&session.config)?, jobs, turns: Semaphore::new(jobs) })
+        Ok(Self {
+            session,
+            judge: Judge::new(&session.config)?,
+            jobs,
+            turns: Semaphore::new(jobs),
+            shared: RefCell::default(),
+        })
     }
 
     /// An error is a fault of Chrome's or of tracepin's. What is the app's or the state's is in the run.
@@ -151,7 +159,7 @@ impl<'a> Runner<'a> {
             file.is_replayed &= refused.iter().all(|refusal| refusal.file != *name);
         }
         Original {
-            entry: session.entry[Position::BeforePath..].to_owned(),
+            entry: without_tokens(&session.entry[Position::BeforePath..]),
             root: session.site.address.root.clone(),
             bundles: session.bundles(),
             conditions: conditions(&chain.0),
@@ -166,20 +174,28 @@ impl<'a> Runner<'a> {
         inputs: &'b mut Inputs,
         files: &'b mut BTreeMap<String, File>,
     ) -> Swap<'b> {
-        let session = self.session;
-        let (bodies, patterns) = (&session.site.bodies, &*session.secrets.patterns);
-        Swap { inputs, files, steps, bodies, patterns, origin: session.origin() }
+        Swap::new(self.session, steps, inputs, files)
+    }
+
+    /// A value that one state shows to be a secret is one in every state that gets it.
+    pub fn share(&self, secrets: &[Secret]) {
+        let shared = secrets.iter().filter(|secret| secret.is_unmistakable() && secret.kind != SecretKind::Pattern);
+        self.shared.borrow_mut().extend(shared.map(|it| Suspect { kind: it.kind, value: it.value.clone() }));
+    }
+
+    pub fn shared(&self) -> Vec<Suspect> {
+        self.shared.borrow().iter().cloned().collect()
     }
 
     /// A live run has met the real secrets, so they are looked for before anything of its failure is shown.
     async fn explain(&self, tour: &Tour<'_>, chain: &Chain<'_>, run: &mut Run) -> Result<()> {
         let Seen { mut inputs, mut files, passwords, .. } = run.seen.clone();
-        let values = self.swap(&chain.steps(), &mut inputs, &mut files).all(&passwords)?.values;
-        let has_secret = |text: &str| values.iter().any(|value| text.contains(value));
-        run.screenshot = tour.visit.screenshot((!values.is_empty()).then_some(&has_secret)).await.ok();
+        let found = self.swap(&chain.steps(), &mut inputs, &mut files).find_all(&passwords, self.shared())?;
+        let mut secrets = Secrets::default();
+        found.iter().filter(|secret| secret.is_searched).for_each(|secret| secrets.add(&secret.value, "[secret]"));
+        let has_secret = |text: &str| secrets.hide(text) != text;
+        run.screenshot = tour.visit.screenshot((!found.is_empty()).then_some(&has_secret)).await.ok();
         if let Some(Stop { message, .. }) = &mut run.failure {
-            let mut secrets = Secrets::default();
-            values.iter().filter(|value| message.contains(*value)).for_each(|value| secrets.add(value, "[secret]"));
             *message = secrets.hide(message);
         }
         Ok(())

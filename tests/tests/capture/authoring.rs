@@ -90,13 +90,16 @@ fn explore_keeps_the_paths_that_ran_new_functions() {
 }
 
 #[test]
-fn explore_stays_on_this_machine_and_origin() {
+fn explore_stays_on_this_machine_and_origin_and_writes_to_no_server() {
     let elsewhere = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     elsewhere.set_nonblocking(true).unwrap();
-    let bundle =
-        format!("onclick = function leave() {{ location.href = 'http://{}/'; }};", elsewhere.local_addr().unwrap());
-    let workspace = Workspace::app("<button>Leave</button>", &bundle);
-    workspace.run(&["explore", "--bundle=public/bundle.js", "--seconds=10"]).exits(0);
+    let address = format!("http://{}/", elsewhere.local_addr().unwrap());
+    let bundle = format!(
+        "away.onclick = function leave() {{ location.href = '{address}'; }};
+        wipe.onclick = function remove() {{ fetch('{address}', {{ method: 'POST' }}); }};"
+    );
+    let workspace = Workspace::app("<button id=away>Leave</button><button id=wipe>Delete</button>", &bundle);
+    workspace.run(&["explore", "--bundle=public/bundle.js", "--seconds=10"]).exits(0).says("--allow-writes");
     // Chrome may connect ahead of a request, but must send none.
     for mut stream in elsewhere.incoming().map_while(Result::ok) {
         assert_eq!(std::io::Read::read(&mut stream, &mut [0]).unwrap_or(0), 0);

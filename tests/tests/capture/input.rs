@@ -151,3 +151,32 @@ fn what_the_recorder_or_holding_still_changes_is_a_finding() {
     assert!(size.contains("two plain runs agree") && chance.contains("depends on time or chance"), "{size} {chance}");
     assert!(!workspace.files(TRACES).iter().any(|file| file.ends_with(".json.gz")), "no seal is left");
 }
+
+#[test]
+fn old_encodings_are_read_as_the_browser_reads_them_and_picked_fields_are_filled() {
+    let workspace = Workspace::with(&[]);
+    let head = b"<!doctype html><meta charset=latin1><link rel=stylesheet href=a.css><title>caf\xe9</title>";
+    let body = b"<input id=day type=date><input id=level type=range><input id=hue type=color><input id=at type=time>
+        <p id=out></p><script src=kana.js charset=sjis></script><script src=bundle.js></script>";
+    workspace.write("public/index.html", [&head[..], body].concat());
+    workspace.write("public/a.css", b"p::after { content: '\xbd' }");
+    workspace.write("public/kana.js", b"var kana = '\x82\xa0';");
+    workspace.write(
+        "public/bundle.js",
+        b"function price() { return '\xa310'; }
+        onchange = function show(event) { out.append(event.target.value, ' '); };",
+    );
+    let steps = [("#day", "2024-03-05"), ("#level", "70"), ("#hue", "#2A9D8F"), ("#at", "14:30")];
+    let steps = steps.map(|(field, text)| json!({ "fill": field, "text": text }));
+    let snapshot = "[document.characterSet, document.title, kana, price(), getComputedStyle(out, '::after').content, out.textContent]";
+    let workspace = workspace.states(json!([{ "id": "a", "steps": steps, "snapshot": snapshot }]));
+    let report = workspace.run(&["pin", "--bundle=public/bundle.js", "--json"]).exits(0).json();
+    let expected = json!(["windows-1252", "café", "あ", "£10", "\"½\"", "2024-03-05 70 #2a9d8f 14:30 "]);
+    assert_eq!(report["capture"]["snapshots"]["a"], expected);
+
+    // Saved as UTF-8, the same text shows as other text in this page.
+    workspace.edit("public/bundle.js", "\u{fffd}", "£");
+    workspace.run(&["replay"]).exits(1).says("Â£10");
+    let workspace = workspace.states(json!([{ "id": "b", "steps": [{ "fill": "#day", "text": "5 March" }] }]));
+    capture(&workspace).exits(1).says("write one as 2024-03-05");
+}

@@ -1,6 +1,6 @@
 //! Secrets that only a server and the running page know.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace};
 
 use crate::serve_with;
@@ -49,4 +49,126 @@ fn none_is_written_and_the_tests_pass() {
             assert!(!text.contains("HIDDEN"), "{file} has a secret");
         }
     }
+}
+
+/// It lets in only a browser that has every secret. `/inbox` gives the same `id` to each state.
+const STRICT_SERVER: &str = r#"import fs from 'node:fs'; import http from 'node:http'; import { text } from 'node:stream/consumers';
+const real = JSON.parse(process.env.REAL);
+const person = { name: real.field, age: 4711, note: real.pattern, contact: { mail: 'ada@shop.example' } };
+http.createServer(async (request, response) => {
+  const [body, { headers }, { pathname, searchParams }] = [await text(request), request, new URL(request.url, 'http://a')];
+  const json = (value, more) => response.writeHead(200, { 'content-type': 'application/json', ...more }).end(JSON.stringify(value));
+  const file = (type, name) => response.writeHead(200, { 'content-type': type }).end(fs.readFileSync(name));
+  const has = (...cookies) => cookies.every((cookie) => headers.cookie?.includes(cookie));
+  if (pathname === '/' && searchParams.get('token') === real.query) file('text/html', 'public/index.html');
+  else if (pathname === '/bundle.js') file('text/javascript', 'public/bundle.js');
+  else if (pathname === '/inbox') json({ id: real.id, person });
+  else if (pathname === '/login' && body === [real.password, real.variable, real.stored].join() && has(real.saved))
+    json({ refresh_token: real.token }, { 'set-cookie': `sid=${real.cookie}`, 'x-csrf-token': real.header });
+  else if (pathname === '/plan' && headers.authorization === `Token ${real.id}` && has(real.cookie)) json('welcome');
+  else response.writeHead(403).end();
+}).listen(process.argv[2], '127.0.0.1');"#;
+
+const LEAKY_APP: &str = "var seen = [location.search, localStorage.saved], inbox;
+    function encodings(text) {
+      const bytes = [...new TextEncoder().encode(text)];
+      const hexadecimal = bytes.map((byte) => byte.toString(16).padStart(2, '0')).join('');
+      return [text, encodeURIComponent(text), btoa(text), btoa('a' + text), bytes.join(), hexadecimal];
+    }
+    function spread() {
+      const all = [...seen, document.cookie].flatMap(encodings);
+      out.textContent = sessionStorage.all = all.join(' ');
+      sessionStorage.reversed = [...out.textContent].reverse().join('');
+      console.error(out.textContent);
+    }
+    oninput = function key(event) { sessionStorage.keys += event.data; };
+    fetch('/inbox').then((response) => response.arrayBuffer()).then(function keep(bytes) {
+      inbox = JSON.parse(new TextDecoder().decode(bytes));
+      seen.push(inbox.person.name, inbox.person.note, `${inbox.person.age}`);
+      spread();
+    });
+    go.onclick = async function logIn() {
+      const response = await fetch('/login', { method: 'POST', body: [secret.value, user.value, localStorage.saved].join() });
+      seen.push(secret.value, user.value, inbox.id, (await response.json()).refresh_token, response.headers.get('x-csrf-token'));
+      document.title = await (await fetch('/plan', { headers: { Authorization: `Token ${inbox.id}` } })).json();
+      spread();
+    };";
+
+/// Fails if any file under these folders holds a secret in any of the app's encodings.
+const SEARCH: &str = r"const [real, ...files] = process.argv.slice(1);
+    for (const file of files) {
+      const bytes = fs.readFileSync(file), content = file.endsWith('.gz') ? zlib.gunzipSync(bytes) : bytes;
+      for (const [name, secret] of Object.entries(JSON.parse(real))) {
+        const part = Buffer.from(secret.slice(-10));
+        const base64 = [0, 1, 2].map((skip) => part.subarray(skip, skip + 6).toString('base64'));
+        const forms = [part, encodeURIComponent(part), part.toString('hex'), part.join(), part.toReversed(), ...base64];
+        forms.forEach((form, at) => assert(!content.includes(form), `${file} holds form ${at} of the ${name}`));
+      }
+    }";
+
+#[test]
+fn no_source_reaches_any_file_in_any_encoding_and_the_app_still_logs_in() {
+    let mut seed = 7u64;
+    let mut draw = |alphabet: &str| -> String {
+        let character = |_| {
+            seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+            char::from(alphabet.as_bytes()[(seed >> 33) as usize % alphabet.len()])
+        };
+        (0..18).map(character).collect()
+    };
+    let mut real = json!({ "password": draw("abcXYZ0189 &%+("), "pattern": format!("note-{}", draw("0123456789")) });
+    for source in ["variable", "stored", "saved", "query", "id", "token", "cookie", "header", "field"] {
+        real[source] = format!("7{}", draw("abcdefghjkmnpqrstuvwxyzABCDEFGHJK23456789-_")).into();
+    }
+
+    let body = "<input id=user><input id=secret type=password><button id=go>Go</button><p id=out>";
+    let workspace = Workspace::app(body, LEAKY_APP);
+    serve_with(&workspace, STRICT_SERVER);
+    let config = workspace.read("tracepin.toml");
+    let origin = config.rsplit('\'').nth(1).unwrap().trim_end_matches('/');
+    let address = format!("{origin}/?token={}", real["query"].as_str().unwrap());
+    let secrets = "[secrets]\npatterns = ['note-[0-9]+']\nfields = ['person.name', 'age']\n";
+    workspace.write("tracepin.toml", secrets.to_owned() + &config.replace(&format!("{origin}/"), &address));
+    let login = json!({
+        "cookies": [{ "name": "saved", "value": real["saved"], "url": origin }],
+        "origins": [{ "origin": origin, "localStorage": [{ "name": "saved", "value": real["stored"] }] }],
+    });
+    workspace.write("login.json", login.to_string());
+    let steps = json!([
+        { "fill": "#user", "text": "${env:SHOP_USER}" }, { "fill": "#secret", "text": "${env:SHOP_PASSWORD}" },
+        { "click": "#go" }, { "waitUntil": "document.title === 'welcome'" },
+    ]);
+    // Nothing in the state `idle` shows that the id is a token, and it ends first.
+    let states = json!([
+        { "id": "idle", "login": "login.json", "steps": [{ "hover": "#go" }], "snapshot": "inbox" },
+        { "id": "in", "login": "login.json", "steps": steps, "snapshot": "[document.title, seen]" },
+    ]);
+    workspace.write(".lab/state-dag.json", json!({ "states": states }).to_string());
+    let run = |args: &[&str]| {
+        let variables = [("SHOP_USER", "variable"), ("SHOP_PASSWORD", "password")];
+        let variables = variables.map(|(name, source)| (name, real[source].as_str().unwrap()));
+        Run::of(workspace.command(args).env("REAL", real.to_string()).envs(variables)).exits(0)
+    };
+
+    let pinned = run(&["pin", "--bundle=/bundle.js", "--json"]).says("- email: person.contact.mail in GET /inbox");
+    let Value::Object(report) = pinned.json()["capture"].take() else { panic!("{pinned:?}") };
+    assert_eq!(report["snapshots"]["in"][0], "welcome");
+    assert!(report["snapshots"]["idle"]["person"]["age"].as_u64().is_some_and(|age| age != 4711));
+    assert_eq!(report["stored"]["responses"], json!(["GET /", "GET /inbox", "GET /plan", "POST /login"]));
+    assert!(report["stored"]["storage"].as_array().unwrap().contains(&json!("localStorage: saved")));
+    workspace.write("tests/output.txt", pinned.stdout + &pinned.stderr);
+    run(&["capture", "--scene-only"]);
+    run(&["report"]);
+
+    let in_folder =
+        |folder: &'static str| workspace.files(folder).into_iter().map(move |file| format!("{folder}/{file}"));
+    let files = [".lab", "tests"].into_iter().flat_map(in_folder);
+    let mut search = std::process::Command::new("node");
+    Run::of(search.args(["-e", SEARCH, &real.to_string()]).args(files).current_dir(workspace.root())).exits(0);
+
+    // What the user names after a look at the warning is replaced with no server.
+    workspace.edit("tracepin.toml", "'age'", "'age', 'mail'");
+    let report = run(&["capture", "--states=idle", "--json"]).json();
+    assert_eq!((&report["liveStates"], &report["stored"]["personal"]), (&json!([]), &json!([])));
+    assert_ne!(report["snapshots"]["idle"]["person"]["contact"]["mail"], "ada@shop.example");
 }

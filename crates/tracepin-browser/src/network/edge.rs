@@ -3,7 +3,6 @@
 //! A recorded visit gets its pages and scripts rewritten here, so the app keeps its real origin, cookies and TLS.
 
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
@@ -29,9 +28,22 @@ pub struct Edge {
     /// Without one, nothing is rewritten.
     sink: Option<Arc<Sink>>,
     encodings: Mutex<Encodings>,
-    /// The only origin that pages may be loaded from.
-    confinement: OnceLock<String>,
-    tried_to_leave: AtomicBool,
+    bounds: OnceLock<Bounds>,
+    overstepped: Mutex<Option<Overstep>>,
+}
+
+/// What a visit may do while it tries controls that nobody has chosen.
+pub struct Bounds {
+    /// The only one that pages may be loaded from.
+    pub origin: String,
+    /// Whether a real server may get a request with a method that is not safe.
+    pub may_write: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Overstep {
+    Leave,
+    Write,
 }
 
 impl Edge {
@@ -41,19 +53,29 @@ impl Edge {
             traffic,
             sink,
             encodings: Mutex::default(),
-            confinement: OnceLock::new(),
-            tried_to_leave: AtomicBool::new(false),
+            bounds: OnceLock::new(),
+            overstepped: Mutex::default(),
         }
     }
 
-    /// From now on, a navigation to any other origin is dropped.
-    pub fn confine_to(&self, origin: String) {
-        let _ = self.confinement.set(origin);
+    /// From now on, a request that is out of bounds is dropped.
+    pub fn confine(&self, bounds: Bounds) {
+        let _ = self.bounds.set(bounds);
     }
 
-    /// Whether a navigation has been dropped since the last call.
-    pub fn tried_to_leave(&self) -> bool {
-        self.tried_to_leave.swap(false, Ordering::Relaxed)
+    /// Why a request has been dropped since the last call, if one has.
+    pub fn overstepped(&self) -> Option<Overstep> {
+        locked(&self.overstepped).take()
+    }
+
+    fn overstep(&self, Asked { request, kind, .. }: &Asked) -> Option<Overstep> {
+        let (bounds, site) = (self.bounds.get()?, &self.supply.site);
+        if *kind == Kind::Document && bounds.origin != request.url.origin().ascii_serialization() {
+            return Some(Overstep::Leave);
+        }
+        let is_safe = matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
+        let has_no_server = site.is_folder() && site.is_local(&request.url);
+        (!is_safe && !has_no_server && !bounds.may_write).then_some(Overstep::Write)
     }
 
     pub async fn handle(&self, asked: Asked) -> Result<()> {
@@ -67,11 +89,10 @@ impl Edge {
         let request = &asked.request;
         let is_icon = asked.kind == Kind::Other && request.header("accept").is_some_and(|it| it.starts_with("image/"));
         let is_preflight = request.method == "OPTIONS" && request.header("access-control-request-method").is_some();
-        let leaves = self.confinement.get().is_some_and(|own| *own != request.url.origin().ascii_serialization());
         if request.url.path() == BLANK_PATH {
             asked.fulfil(Head::new(200, vec![("content-type".into(), "text/plain".into())]), b"");
-        } else if asked.kind == Kind::Document && leaves {
-            self.tried_to_leave.store(true, Ordering::Relaxed);
+        } else if let Some(overstep) = self.overstep(asked) {
+            *locked(&self.overstepped) = Some(overstep);
             asked.abort();
         } else if is_icon || asked.kind == Kind::Manifest {
             // Chrome asks for these when it pleases.

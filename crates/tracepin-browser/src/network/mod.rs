@@ -14,7 +14,7 @@ mod traffic;
 
 pub use bodies::Bodies;
 pub use channels::Channels;
-pub use edge::{BLANK_PATH, Edge};
+pub use edge::{BLANK_PATH, Bounds, Edge, Overstep};
 pub use encodings::{Encodings, Loader};
 pub use site::{Serving, Site};
 pub use stored::{Content, ORIGIN};

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use tracepin_format::guard;
 use tracepin_format::inputs::{Answer, Moment, Reply, Request, Response};
 use tracepin_format::seal::{File, Original};
 use tracepin_instrument::html;
 use tracepin_process::locked;
 
 use super::recorded::{Match, Recorded};
+use super::relay;
 use super::site::Site;
-use super::{relay, stored};
+use super::stored::{self, Content};
 use crate::chrome::{Asked, Head, Kind, RawRequest};
 
 #[derive(Default)]
@@ -259,6 +261,9 @@ impl Supply {
 
     /// `is_recorded` says that it runs where a recorder would be.
     pub(super) fn use_file(&self, raw: &RawRequest, file: &File, is_recorded: bool) {
+        if let (Content::Code, Ok(code)) = (Content::of(&file.response), self.site.bodies.get(&file.response.body)) {
+            guard::allow_all_in(&file.response.body, code);
+        }
         let files = &mut locked(&self.used).files;
         let used = files.entry(self.site.file_key(raw)).or_insert_with(|| File { is_replayed: true, ..file.clone() });
         used.is_replayed &= file.is_bundle && is_recorded;

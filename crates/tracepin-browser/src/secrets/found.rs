@@ -11,6 +11,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Result, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
+use tracepin_format::guard;
 use tracepin_format::inputs::SecretKind;
 
 use super::known::Secrets;
@@ -106,7 +107,8 @@ impl Found {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.replacements.keys().chain(self.stand_ins.iter().flatten()).any(|spelling| text.contains(spelling))
+        let matcher = AhoCorasick::new(self.replacements.keys().chain(self.stand_ins.iter().flatten()));
+        matcher.ok().is_none_or(|matcher| matcher.is_match(text))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -152,7 +154,11 @@ impl Found {
 
     fn add(&mut self, value: &str, kind: SecretKind) {
         if value.len() >= SHORTEST && !self.replacements.contains_key(value) {
-            self.add_pair(value, &stand_in::plain(value), kind);
+            let stand_in = stand_in::plain(value);
+            if value.len() >= DISTINCTIVE && value != stand_in && kind != SecretKind::Pattern {
+                guard::forbid(value, kind, spellings(value));
+            }
+            self.add_pair(value, &stand_in, kind);
         }
     }
 

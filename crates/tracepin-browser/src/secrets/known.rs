@@ -1,8 +1,9 @@
 //! The values that steps read from the environment, and keeping the known secrets out of messages.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::{Result, bail};
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -20,9 +21,11 @@ pub type Variables = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Secrets {
-    values: Vec<String>,
-    /// Each spelling of a value with the label that replaces it, longest first.
-    spellings: Vec<(String, String)>,
+    values: BTreeSet<String>,
+    /// The label that replaces each spelling of a value.
+    labels: BTreeMap<String, String>,
+    /// Finds the spellings. It is made when it is first needed.
+    matcher: OnceLock<(AhoCorasick, Vec<String>)>,
     pub patterns: Arc<Patterns>,
 }
 
@@ -54,35 +57,40 @@ impl Secrets {
     }
 
     pub fn add(&mut self, value: &str, label: &str) {
-        if value.is_empty() || self.values.iter().any(|known| known == value) {
+        if value.is_empty() || !self.values.insert(value.to_owned()) {
             return;
         }
-        self.values.push(value.to_owned());
-        self.spellings.extend(spellings(value).into_iter().map(|spelling| (spelling, label.to_owned())));
-        self.spellings.sort_by(|a, b| b.0.len().cmp(&a.0.len()).then(a.cmp(b)));
-        self.spellings.dedup();
+        spellings(value).into_iter().for_each(|spelling| self.add_spelling(spelling, label));
+    }
+
+    fn add_spelling(&mut self, spelling: String, label: &str) {
+        self.labels.entry(spelling).or_insert_with(|| label.to_owned());
+        self.matcher.take();
     }
 
     pub fn is_empty(&self) -> bool {
         self.values.is_empty() && self.patterns.is_empty()
     }
 
-    pub fn values(&self) -> &[String] {
+    pub fn values(&self) -> &BTreeSet<String> {
         &self.values
     }
 
     pub fn hide(&self, text: &str) -> String {
-        hide_spellings(&self.patterns.hide(text), &self.spellings)
+        let (matcher, labels) = self.matcher.get_or_init(|| {
+            let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(self.labels.keys());
+            (matcher.expect("secrets are far shorter than its limit"), self.labels.values().cloned().collect())
+        });
+        matcher.replace_all(&self.patterns.hide(text), labels)
     }
 
     /// With the tokens in a text, and with each secret as a style sheet may show it: in one letter case.
     pub fn as_shown_with(&self, text: &str) -> Self {
         let mut more = self.clone();
-        for (spelling, label) in &self.spellings {
-            more.spellings
-                .extend([spelling.to_uppercase(), spelling.to_lowercase()].map(|shown| (shown, label.clone())));
+        for (spelling, label) in &self.labels {
+            more.add_spelling(spelling.to_uppercase(), label);
+            more.add_spelling(spelling.to_lowercase(), label);
         }
-        more.spellings.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
         search::tokens(text).for_each(|token| more.add(token, "[token]"));
         more
     }
@@ -90,16 +98,6 @@ impl Secrets {
     pub fn hide_in(&self, value: Value) -> Value {
         map_text(value, &|text| self.hide(text))
     }
-}
-
-/// Splits instead of replacing in turn, so that one secret is never found inside the label of another.
-fn hide_spellings(text: &str, spellings: &[(String, String)]) -> String {
-    let Some(first) = spellings.iter().position(|(spelling, _)| text.contains(spelling)) else {
-        return text.to_owned();
-    };
-    let (spelling, label) = &spellings[first];
-    let parts = text.split(spelling.as_str()).map(|part| hide_spellings(part, &spellings[first + 1..]));
-    parts.collect::<Vec<_>>().join(label)
 }
 
 /// Reads the variables that these steps name.

@@ -5,14 +5,19 @@
 //! and the answers, so all that the app derives is derived from them. A run that is recorded in real time cannot be
 //! sealed: there [`Found`] hides secrets afterwards.
 
+mod fields;
 mod found;
 mod known;
 mod search;
 mod spell;
 mod stand_in;
+mod survey;
+mod suspects;
 mod swap;
 
 pub use found::{Found, Replaced, Suspect};
 pub use known::{Secrets, Variables, map_text, reveal, variables_of};
-pub use search::Patterns;
+pub use search::{Patterns, without_tokens};
+pub use survey::{Personal, Stored};
+pub use suspects::Secret;
 pub use swap::{Swap, Swapped};

@@ -8,8 +8,13 @@ use regex::Regex;
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
+use super::fields::Field;
+use super::stand_in;
+
 /// Shorter values are settings such as `dark` or `true`, and hiding them would hide common words.
 pub const DISTINCTIVE: usize = 12;
+/// A shorter value could be a part of any text by chance.
+pub const UNLIKELY: usize = 8;
 const NAME: &str =
     r"(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf|xsrf|authorization)[\w-]*";
 
@@ -21,6 +26,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("a valid pattern")
 });
 static TELLING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(?i){NAME}")).expect("a valid pattern"));
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)(passw(or)?d|secret)$").expect("a valid pattern"));
 
 /// The user's patterns, which are JavaScript's.
 #[derive(Debug, Default)]
@@ -62,21 +68,29 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
     tokens.filter(|token| token.contains(|character: char| character.is_ascii_digit()))
 }
 
-/// The values of the fields with telling names, if the text is JSON.
-pub fn fields(text: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    if text.trim_start().starts_with(['{', '[']) && TELLING.is_match(text) {
-        // An address or a sentence, as under `token_endpoint` or `password_hint`, is none.
-        let is_secret = |name: &str, text: &str| {
-            let is_word = text.chars().all(|character| character.is_alphabetic() || "_-. ".contains(character));
-            is_telling(name)
-                && !is_word
-                && !text.starts_with('/')
-                && !text.contains("://")
-                && text.split(' ').count() < 3
-        };
-        add_texts(&serde_json::from_str(text).unwrap_or_default(), "", &is_secret, &mut found);
-    }
+/// For an address that is stored beside the inputs, and is no part of them.
+pub fn without_tokens(address: &str) -> String {
+    tokens(address).fold(address.to_owned(), |address, token| address.replace(token, &stand_in::plain(token)))
+}
+
+/// By its name and its looks. An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
+pub fn is_secret(field: &Field) -> bool {
+    let text = &field.text;
+    let is_word = || text.chars().all(|character| character.is_alphabetic() || "_-. :".contains(character));
+    let is_address = || text.starts_with('/') || text.contains("://");
+    let is_named = (text.len() >= DISTINCTIVE && !field.is_number && is_telling(field.name())) || is_password(field);
+    is_named && !is_word() && !is_address() && text.split(' ').count() < 3
+}
+
+pub fn is_password(field: &Field) -> bool {
+    !field.is_number && PASSWORD.is_match(field.name())
+}
+
+/// What may be the secret in the value of a header such as `Authorization`: all after its scheme, or a parameter.
+pub fn credentials(value: &str) -> Vec<String> {
+    let mut found = parts(value.rsplit(' ').next().unwrap_or_default());
+    let is_token = |word: &&str| word.len() >= UNLIKELY && word.contains(|character: char| character.is_ascii_digit());
+    found.extend(value.split([' ', ',', '"', '=']).filter(is_token).map(String::from));
     found
 }
 
@@ -84,9 +98,7 @@ pub fn fields(text: &str) -> Vec<String> {
 pub fn parts(value: &str) -> Vec<String> {
     let mut found = Vec::new();
     match serde_json::from_str(&percent_decode_str(value).decode_utf8_lossy()) {
-        Ok(json @ (Value::Object(_) | Value::Array(_) | Value::String(_))) => {
-            add_texts(&json, "", &|_, _| true, &mut found)
-        }
+        Ok(json @ (Value::Object(_) | Value::Array(_) | Value::String(_))) => add_texts(&json, &mut found),
         _ if value.len() >= DISTINCTIVE => found.push(percent_decode_str(value).decode_utf8_lossy().into_owned()),
         _ => {}
     }
@@ -95,11 +107,11 @@ pub fn parts(value: &str) -> Vec<String> {
     found
 }
 
-fn add_texts(value: &Value, name: &str, is_secret: &dyn Fn(&str, &str) -> bool, found: &mut Vec<String>) {
+fn add_texts(value: &Value, found: &mut Vec<String>) {
     match value {
-        Value::String(text) if text.len() >= DISTINCTIVE && is_secret(name, text) => found.push(text.clone()),
-        Value::Array(items) => items.iter().for_each(|item| add_texts(item, name, is_secret, found)),
-        Value::Object(fields) => fields.iter().for_each(|(name, field)| add_texts(field, name, is_secret, found)),
+        Value::String(text) if text.len() >= DISTINCTIVE => found.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|item| add_texts(item, found)),
+        Value::Object(fields) => fields.values().for_each(|field| add_texts(field, found)),
         _ => {}
     }
 }

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 /// The claims of a JWT that say who a person is.
 const PERSONAL_CLAIMS: [&str; 8] = ["address", "birthdate", "email", "name", "phone", "picture", "upn", "jti"];
+const TRIES: usize = 8;
 
 /// For hiding afterwards. It goes character by character, so a part of a secret gives that part of its stand-in.
 pub fn plain(secret: &str) -> String {
@@ -34,8 +35,19 @@ impl StandIns {
         Self { seed, drawn: earlier << 20 }
     }
 
+    /// A short secret has few to choose from, so its stand-in grows until it is one that is not taken.
+    pub fn unlike_any(&mut self, secret: &str, is_password: bool, is_taken: impl Fn(&str) -> bool) -> String {
+        let mut shape = secret.to_owned();
+        loop {
+            if let Some(free) = (0..TRIES).map(|_| self.like(&shape, is_password)).find(|text| !is_taken(text)) {
+                return free;
+            }
+            shape.push('7');
+        }
+    }
+
     /// A password keeps none of its signs, which are a part of the secret. In anything else they are its structure.
-    pub fn like(&mut self, secret: &str, is_password: bool) -> String {
+    fn like(&mut self, secret: &str, is_password: bool) -> String {
         self.jwt(secret).unwrap_or_else(|| self.shaped(secret, is_password))
     }
 
@@ -88,6 +100,16 @@ mod tests {
         assert_eq!([plain(&first), plain(&second)], ["Xx7-x%7Xx@x"; 2]);
         assert!(first != second && first.contains("%2F"));
         assert_eq!(plain(&stand_ins.like("a(b) c", true)), "x!x!!x");
+    }
+
+    #[test]
+    fn short_secrets_get_a_stand_in_each() {
+        let mut stand_ins = StandIns::new([1, 2], 0);
+        let mut taken = std::collections::BTreeSet::from(["!!".to_owned()]);
+        for secret in (0..300).map(|number| number.to_string()).chain(["!!".into()]) {
+            let stand_in = stand_ins.unlike_any(&secret, true, |text| taken.contains(text));
+            assert!(taken.insert(stand_in));
+        }
     }
 
     #[test]

@@ -64,6 +64,19 @@ pub fn keeps_finding_secrets() -> String {
     )
 }
 
+pub fn hidden_afterwards() -> String {
+    "in real time the app runs on the real secrets, which are hidden afterwards; what it computes from one, such as a \
+     hash, is stored"
+        .into()
+}
+
+pub fn fields_need_a_seal() -> String {
+    format!(
+        "{CONFIG}: `fields` under [secrets] cannot be replaced in real time\nhelp: describe their values with \
+         `patterns`, or remove `real_time` under [scenes]"
+    )
+}
+
 fn real_time_help() -> String {
     format!("help: `real_time = true` under [scenes] in {CONFIG} records in real time, with no sealed runs")
 }

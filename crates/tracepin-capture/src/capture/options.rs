@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tracepin_browser::Launch;
 use tracepin_browser::rewrite::Refusal;
-use tracepin_browser::secrets::Replaced;
+use tracepin_browser::secrets::{Replaced, Stored};
 use tracepin_format::seal::Check;
 use tracepin_format::states::{State, States};
 
@@ -51,6 +51,8 @@ pub struct Report {
     pub refused: Vec<Refusal>,
     /// In how many places a secret was replaced, by its kind.
     pub secrets: Replaced,
+    /// What the seals keep of servers and of storage.
+    pub stored: Stored,
     /// In how many places two sealed runs differed, which are therefore not compared.
     pub masked: usize,
     /// How each state that has been pinned compares with its pinned scenes.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::{Comparison, Side};
-use tracepin_browser::secrets::{Replaced, Secrets, Swapped};
+use tracepin_browser::secrets::{Replaced, Secrets, Stored, Swapped};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::Inputs;
 use tracepin_format::scenes::Scene;
@@ -46,7 +46,7 @@ pub async fn record(
     };
     let steps = chain.steps();
     let mut swap = runner.swap(&steps, &mut sealing.inputs, &mut sealing.files);
-    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.passwords)? };
+    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.passwords, runner.shared())? };
     sealing.count(swapped);
     let mut recording = sealing.record().await?;
 
@@ -90,7 +90,7 @@ impl Sealing<'_> {
             self.files.extend(seen.files.clone());
             let swapped =
                 runner.swap(&chain.steps(), &mut self.inputs, &mut self.files).more(recording.sink.suspects())?;
-            if swapped.values.is_empty() {
+            if swapped.secrets.is_empty() {
                 return Ok(recording);
             }
             self.count(swapped);
@@ -143,6 +143,7 @@ impl Sealing<'_> {
             marks: run.seen.marks,
             accepted: None,
         };
+        reached.stored = Stored::of(&seal, &session.site.bodies)?;
         Ok((reached, Kept { trace, seal: Some(seal), scripts: sink.scripts() }))
     }
 
@@ -172,6 +173,8 @@ impl Sealing<'_> {
 
     fn count(&mut self, swapped: Swapped) {
         add(&mut self.reached.secrets, swapped.places);
+        self.runner.share(&swapped.secrets);
+        self.reached.swapped.extend(swapped.secrets.into_iter().map(|secret| secret.value));
     }
 }
 

@@ -9,7 +9,7 @@ use futures::{StreamExt, TryStreamExt};
 use tracepin_browser::chrome::Display;
 use tracepin_browser::jobs_or_default;
 use tracepin_browser::session::{Needs, Session, Today};
-use tracepin_browser::tour::Course;
+use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::screenshot_path;
 use tracepin_format::config::Config;
 use tracepin_format::layout::{STATES, Workspace};
@@ -48,7 +48,11 @@ struct Pass<'a, 'b> {
 pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize, usize)) -> Result<Report> {
     let states = States::load(workspace)?;
     let chains: Vec<_> = options.chains(&states)?.into_iter().map(Chain).collect();
-    let is_real_time = options.real_time || Config::load(workspace)?.scenes.real_time;
+    let config = Config::load(workspace)?;
+    if config.scenes.real_time && !config.secrets.fields.is_empty() {
+        bail!(findings::fields_need_a_seal());
+    }
+    let is_real_time = options.real_time || config.scenes.real_time;
     let mut tally = Tally::new(chains.len(), progress);
     let (sealed, mut live) = sort(workspace, options, &chains, is_real_time, &mut tally)?;
     let tally = RefCell::new(tally);
@@ -82,7 +86,8 @@ pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize
             session = open(&live, &[], Today::Built).await?;
             Pass { runner: Runner::new(&session, jobs)?, options, tally: &tally }.live(&live).await?;
         }
-        let report = tally.borrow_mut().report(&session, &states)?;
+        let mut report = tally.borrow_mut().report(&session, &states)?;
+        report.warnings.extend((is_real_time && !report.secrets.is_empty()).then(findings::hidden_afterwards));
         store::tidy(workspace, &states, options.states.is_empty() && report.is_clean());
         Ok(report)
     }))
@@ -202,12 +207,16 @@ impl Pass<'_, '_> {
         let Runner { session, .. } = self.runner;
         let chains: Vec<_> = chains.iter().collect();
         self.tally.borrow_mut().live.extend(chains.iter().map(|chain| chain.id().to_owned()));
+        let reached = RefCell::new(BTreeMap::new());
         let take = async |chain: &Chain<'_>, run: Option<Run>| {
             let run = match run {
                 Some(run) => run,
                 None => self.runner.run(chain, Course::live(session, &chain.0)?).await?,
             };
-            let Some(stop) = run.failure else { return seal::record(&self.runner, chain, run.seen, None).await };
+            let Some(stop) = run.failure else {
+                reached.borrow_mut().insert(chain.id().to_owned(), run.seen.clone());
+                return seal::record(&self.runner, chain, run.seen, None).await;
+            };
             let passes = real_time::plain(session, chain).await.is_ok();
             session.browser.gone.check()?;
             let message = if passes { findings::fails_when_held(&stop.message) } else { stop.message };
@@ -228,7 +237,29 @@ impl Pass<'_, '_> {
                 Err(error) => self.all_failed(walk, |index| chains[index], &error),
             }
         };
-        self.each(&walks::plan(&chains, &session.config.scenes, |_, _| true), walk).await
+        self.each(&walks::plan(&chains, &session.config.scenes, |_, _| true), walk).await?;
+        let mut reached = reached.take();
+        for chain in chains {
+            if let Some(seen) = reached.remove(chain.id()) {
+                self.swap_late_secrets(chain, seen).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a state again if it got a value that only a later state showed to be a secret.
+    async fn swap_late_secrets(&self, chain: &Chain<'_>, live: Seen) -> Result<()> {
+        let mut late = self.runner.shared();
+        if let Some(Ok(reached)) = self.tally.borrow().outcomes.get(chain.id()) {
+            late.retain(|suspect| !reached.swapped.contains(&suspect.value));
+        }
+        let (steps, mut inputs, mut files) = (chain.steps(), live.inputs.clone(), live.files.clone());
+        if self.runner.swap(&steps, &mut inputs, &mut files).secrets_among(late)?.is_empty() {
+            return Ok(());
+        }
+        // If it fails now, what it stored before must not stay.
+        store::discard(&self.runner.session.workspace, chain.id());
+        self.done(chain, seal::record(&self.runner, chain, live, None).await)
     }
 
     async fn real_time(&self, chains: &[Chain<'_>]) -> Result<()> {
@@ -326,7 +357,8 @@ fn add(report: &mut Report, id: &str, outcome: Option<Result<Reached>>) {
     let Some(outcome) = outcome else { return report.skipped_states.push(id.to_owned()) };
     report.attempted_states.push(id.to_owned());
     let messages = match outcome {
-        Ok(Reached { snapshot, findings, warnings, secrets, masked }) => {
+        Ok(Reached { snapshot, findings, warnings, secrets, stored, masked, .. }) => {
+            report.stored.add(stored);
             seal::add(&mut report.secrets, secrets);
             report.completed_states.push(id.to_owned());
             report.snapshots.insert(id.to_owned(), snapshot);

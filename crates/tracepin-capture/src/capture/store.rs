@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use anyhow::Result;
 use camino::{Utf8DirEntry, Utf8Path};
 use serde_json::Value;
-use tracepin_browser::secrets::Replaced;
+use tracepin_browser::secrets::{Replaced, Stored};
 use tracepin_browser::session::Session;
 use tracepin_browser::sink::{PARTIAL, Trace};
 use tracepin_browser::visit::screenshot_path;
@@ -22,6 +22,9 @@ pub struct Reached {
     pub findings: Vec<String>,
     pub warnings: Vec<String>,
     pub secrets: Replaced,
+    /// The real values of those secrets.
+    pub swapped: BTreeSet<String>,
+    pub stored: Stored,
     pub masked: usize,
 }
 
@@ -41,12 +44,16 @@ impl Kept {
             session.site.bodies.store(seal, &seals)?;
         }
         // A run that is killed here must not leave a trace beside the seal of another.
-        let _ = std::fs::remove_file(trace::path(&session.workspace, &check.state));
-        seals.remove(&check.state);
+        discard(&session.workspace, &check.state);
         self.seal.iter().try_for_each(|seal| seals.save(seal))?;
         seals.save_check(check)?;
         self.trace.commit()
     }
+}
+
+pub fn discard(workspace: &Workspace, state: &str) {
+    let _ = std::fs::remove_file(trace::path(workspace, state));
+    Seals::captured(workspace).remove(state);
 }
 
 /// The message of a state that failed, which points at its screenshot if it has one.

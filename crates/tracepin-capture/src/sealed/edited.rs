@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use tracepin_app::site;
 use tracepin_browser::Launch;
+use tracepin_browser::secrets::without_tokens;
 use tracepin_format::config::Config;
 use tracepin_format::files;
 use tracepin_format::inputs::Source;
@@ -52,8 +53,10 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
         files.extend(places.filter(|file| workspace.path(file).is_file()));
 
         let chain = states.chain(&state.id)?;
-        let is_other_entry =
-            states.entry.as_ref().is_some_and(|entry| !original.entry.ends_with(entry.trim_start_matches("./")));
+        let is_other_entry = states
+            .entry
+            .as_ref()
+            .is_some_and(|entry| !original.entry.ends_with(&without_tokens(entry.trim_start_matches("./"))));
         let is_rewritten = actions != seal::actions(&chain)
             || original.conditions != seal::conditions(&chain)
             || original.snapshot != state.snapshot;

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tracepin_capture::{Capture, Launch, Refresh, Report};
+use tracepin_capture::{Capture, Launch, Personal, Refresh, Report, Stored};
 use tracepin_format::config::Mode;
 use tracepin_format::fixture::Manifest;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::shard::Shard;
 use tracepin_format::states::{State, States, Step};
 use tracepin_format::text::list;
@@ -153,6 +153,24 @@ fn print_problems(report: &Report) {
     }
 }
 
+/// Users commit it, and know better than tracepin what is personal.
+fn print_stored(report: &Report) {
+    let Stored { responses, storage, personal } = &report.stored;
+    for (what, items) in [("the server's answers to", responses), ("what the page keeps in", storage)] {
+        if !items.is_empty() && !report.live_states.is_empty() {
+            eprintln!("Stored {what} {}.", escape(&list(items.iter())));
+        }
+    }
+    if personal.is_empty() {
+        return;
+    }
+    eprintln!("warning: some of what is stored looks personal");
+    for Personal { place, field, kind } in personal {
+        eprintln!("  - {kind}: {} in {}", escape(field.as_deref().unwrap_or("text")), escape(place));
+    }
+    eprintln!("help: to replace it, name it with `fields` or `patterns` under [secrets] in {CONFIG}, and pin again");
+}
+
 /// Captures with a progress bar, and tells on stderr how it went.
 pub fn capture(workspace: &Workspace, flags: &Flags) -> Result<Report> {
     capture_with(workspace, &flags.options())
@@ -176,6 +194,7 @@ pub fn capture_with(workspace: &Workspace, options: &Capture) -> Result<Report> 
         let places = count(report.secrets.values().sum::<u64>() as usize, "place");
         eprintln!("Replaced secrets in {places}: {}.", kinds.join(", "));
     }
+    print_stored(&report);
     if report.masked > 0 {
         eprintln!("Masked {} that two sealed runs of the same code show differently.", count(report.masked, "place"));
     }

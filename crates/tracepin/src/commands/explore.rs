@@ -21,12 +21,16 @@ pub struct Args {
     /// Explore an app that is not on this machine, whose data may be changed or deleted
     #[arg(long)]
     allow_remote: bool,
+    /// Let the app send its server POST, PUT, PATCH and DELETE requests, which may change its data
+    #[arg(long)]
+    allow_writes: bool,
     #[command(flatten)]
     launch: LaunchFlags,
 }
 
-pub fn run(Args { common, seconds, allow_remote, launch }: Args) -> Result<Outcome> {
-    let options = Explore { launch: launch.into(), budget: Duration::from_secs(seconds.into()), allow_remote };
+pub fn run(Args { common, seconds, allow_remote, allow_writes, launch }: Args) -> Result<Outcome> {
+    let options =
+        Explore { launch: launch.into(), budget: Duration::from_secs(seconds.into()), allow_remote, allow_writes };
     let (bar, start) = (terminal::progress("explore", seconds as usize), Instant::now());
     let report = tracepin_capture::explore(&common.open()?, &options, &|functions| {
         bar.set_position(start.elapsed().as_secs());
@@ -41,6 +45,10 @@ pub fn run(Args { common, seconds, allow_remote, launch }: Args) -> Result<Outco
         let (before, after) = (report.functions_before, report.functions_after);
         eprintln!("Tried {tried}, and added {added} to {STATES}. The states run {after} functions, up from {before}.");
         eprintln!("Next: `tracepin pin`.");
+    }
+    if report.refused_writes > 0 {
+        let refused = count(report.refused_writes as usize, "action");
+        eprintln!("Left out {refused} that would write to a server; --allow-writes lets them through.");
     }
     if common.json {
         terminal::print_json(&report)?;
