@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow};
+use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use tokio::time::timeout;
 use tracepin_format::inputs::Channel;
@@ -138,7 +139,7 @@ impl<'a> Visit<'a> {
         };
         let gone = &session.browser.gone;
         let limit = Duration::from_secs(session.config.limits.start_seconds);
-        let Ok(opened) = timeout(limit, gone.guard(fault.guard(open))).await else {
+        let Ok(opened) = timeout(limit, gone.guard(fault.guard(Box::pin(open)))).await else {
             gone.raise("Chrome stopped answering\nhelp: check that it has enough memory, and run the command again");
             return Err(gone.check().unwrap_err());
         };
@@ -175,7 +176,8 @@ impl<'a> Visit<'a> {
             self.tab.goto(entry.as_str()).await?;
             self.tab.rest(true).await
         };
-        self.attempt(&format!("load {}", entry.path()), "", self.session.step_limit(), &Log::default(), load).await?;
+        self.attempt(&format!("load {}", entry.path()), "", self.session.step_limit(), &Log::default(), Box::pin(load))
+            .await?;
         let errors = self.events.uncaught().into_iter().map(|error| format!("uncaught {error}"));
         Ok(self.edge.supply.used().failed_scripts.into_iter().chain(errors).collect())
     }
@@ -186,7 +188,7 @@ impl<'a> Visit<'a> {
             let help = "the recorder did not start\nhelp: this is a fault in tracepin; please report it";
             self.tab.flush().await.context(help)
         };
-        self.attempt("start the app", "", self.session.step_limit(), &Log::default(), end).await
+        self.attempt("start the app", "", self.session.step_limit(), &Log::default(), Box::pin(end)).await
     }
 
     /// `place` tells, in a message, where the step is written.
@@ -199,7 +201,7 @@ impl<'a> Visit<'a> {
             let done = steps::run(&self.tab, &self.session.workspace, &revealed, revealed != *step, &log).await?;
             self.tab.end_step().await.map(|()| done)
         };
-        let done = self.attempt(&steps::describe(step), place, limit, &log, run).await?;
+        let done = self.attempt(&steps::describe(step), place, limit, &log, Box::pin(run)).await?;
         if let Some(window) = done.window {
             self.tab.window = window;
         }
@@ -222,17 +224,18 @@ impl<'a> Visit<'a> {
     }
 
     pub(crate) async fn briefly<T>(&self, action: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.attempt(action, "", self.session.step_limit(), &Log::default(), work).await
+        self.attempt(action, "", self.session.step_limit(), &Log::default(), Box::pin(work)).await
     }
 
     /// Runs `work` within a limit, unless a fault comes first, and tells what was seen if it fails.
+    /// It is boxed because each layer around a future copies it, which overflows the stack of a debug build.
     async fn attempt<T>(
         &self,
         action: &str,
         place: &str,
         limit: Duration,
         log: &Log,
-        work: impl Future<Output = Result<T>>,
+        work: LocalBoxFuture<'_, Result<T>>,
     ) -> Result<T> {
         let explained = async {
             let (cause, help) = match timeout(limit, work).await {
@@ -255,7 +258,7 @@ impl<'a> Visit<'a> {
             let seen: String = seen.map(|line| format!("\n  - {}", line.replace('\n', " "))).collect();
             Err(anyhow!("{}", format!("could not {action}{cause}{seen}\n{help}").trim_end()))
         };
-        self.guard(explained).await.map_err(|error| anyhow!(self.secrets.hide(&format!("{error:#}"))))
+        self.guard(Box::pin(explained)).await.map_err(|error| anyhow!(self.secrets.hide(&format!("{error:#}"))))
     }
 
     /// Runs `work` unless the bundle, Chrome, the page or the trace fails first.

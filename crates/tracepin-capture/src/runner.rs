@@ -87,7 +87,7 @@ impl<'a> Runner<'a> {
 
     /// An error is a fault of Chrome's or of tracepin's. What is the app's or the state's is in the run.
     pub async fn run(&self, chain: &Chain<'_>, course: Course) -> Result<Run> {
-        Ok(self.run_past(chain, course, &[]).await?.0)
+        Ok(Box::pin(self.run_past(chain, course, &[])).await?.0)
     }
 
     /// Also ends the given ancestors on the way. One has no run if it cannot be ended without changing what follows.
@@ -101,7 +101,7 @@ impl<'a> Runner<'a> {
         let is_live = course.sealed.is_none();
         let mut tour = Tour::open(self.session, course).await?;
         let mut passed: Vec<Option<Run>> = ancestors.iter().map(|_| None).collect();
-        let mut run = walk(&mut tour, chain, ancestors, &mut passed).await;
+        let mut run = Box::pin(walk(&mut tour, chain, ancestors, &mut passed)).await;
         let sound = tour.visit.check();
         if is_live && sound.is_ok() && run.failure.is_some() {
             self.explain(&tour, chain, &mut run).await?;
@@ -139,7 +139,7 @@ impl<'a> Runner<'a> {
         let sink = Arc::new(Sink::new(session.rewriter.clone(), session.config.limits, Some(trace), secrets));
         let course = Course { sink: Some(sink.clone()), ..Course::sealed(chain.id(), inputs, original, code) };
         let mut tour = Tour::open(session, course).await?;
-        let mut run = walk(&mut tour, chain, &[], &mut []).await;
+        let mut run = Box::pin(walk(&mut tour, chain, &[], &mut [])).await;
         let sound = tour.visit.check();
         let trace = sink.take();
         // After the trace has ended, so that nothing that it stirs is recorded.
