@@ -94,9 +94,7 @@ impl Listener {
         }
         if is_apps || (*kind == Kind::Document && request.method != "GET") {
             self.events.add_request(*thread, id, &supply.request(request, *kind));
-        } else if *kind == Kind::Asset
-            && (!supply.site.is_local(&request.url) || supply.site.source(&request.url).is_none())
-        {
+        } else if *kind == Kind::Asset && !supply.is_for_file(request) {
             self.events.add_request_once(*thread, &supply.request(request, *kind));
         }
     }

@@ -147,18 +147,21 @@ fn no_source_reaches_any_file_in_any_encoding_and_the_app_still_logs_in() {
     let run = |args: &[&str]| {
         let variables = [("SHOP_USER", "variable"), ("SHOP_PASSWORD", "password")];
         let variables = variables.map(|(name, source)| (name, real[source].as_str().unwrap()));
-        Run::of(workspace.command(args).env("REAL", real.to_string()).envs(variables)).exits(0)
+        Run::of(workspace.command(args).env("REAL", real.to_string()).envs(variables))
     };
 
-    let pinned = run(&["pin", "--bundle=/bundle.js", "--json"]).says("- email: person.contact.mail in GET /inbox");
+    let pinned =
+        run(&["pin", "--bundle=/bundle.js", "--json"]).exits(0).says("- email: person.contact.mail in GET /inbox");
     let Value::Object(report) = pinned.json()["capture"].take() else { panic!("{pinned:?}") };
     assert_eq!(report["snapshots"]["in"][0], "welcome");
     assert!(report["snapshots"]["idle"]["person"]["age"].as_u64().is_some_and(|age| age != 4711));
     assert_eq!(report["stored"]["responses"], json!(["GET /", "GET /inbox", "GET /plan", "POST /login"]));
     assert!(report["stored"]["storage"].as_array().unwrap().contains(&json!("localStorage: saved")));
     workspace.write("tests/output.txt", pinned.stdout + &pinned.stderr);
-    run(&["capture", "--scene-only"]);
-    run(&["report"]);
+    run(&["report"]).exits(0);
+    // A scene test runs on the real values, and only the last check knows what another state has shown.
+    run(&["capture", "--scene-only"]).exits(2).says("idle.json is not written, as it would hold a secret");
+    run(&["capture", "--scene-only", "--states=in"]).exits(0);
 
     let in_folder =
         |folder: &'static str| workspace.files(folder).into_iter().map(move |file| format!("{folder}/{file}"));
@@ -168,7 +171,7 @@ fn no_source_reaches_any_file_in_any_encoding_and_the_app_still_logs_in() {
 
     // What the user names after a look at the warning is replaced with no server.
     workspace.edit("tracepin.toml", "'age'", "'age', 'mail'");
-    let report = run(&["capture", "--states=idle", "--json"]).json();
+    let report = run(&["capture", "--states=idle", "--json"]).exits(0).json();
     assert_eq!((&report["liveStates"], &report["stored"]["personal"]), (&json!([]), &json!([])));
     assert_ne!(report["snapshots"]["idle"]["person"]["contact"]["mail"], "ada@shop.example");
 }

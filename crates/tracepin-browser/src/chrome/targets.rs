@@ -268,10 +268,12 @@ impl Targets {
             client.tell(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::Failed));
             return None;
         };
+        // Here Chrome calls an event stream XHR too.
+        let is_stream = request.method == "GET" && request.header("accept") == Some("text/event-stream");
         Some(Happening::Asked(Asked {
             id: paused.network_id,
             request,
-            kind: Kind::named(&paused.resource_type),
+            kind: if is_stream { Kind::EventSource } else { Kind::named(&paused.resource_type) },
             is_from_page: window.is_some() || paused.is_browsers,
             is_for_main_frame: window.is_some_and(|(_, window)| window.frame == paused.frame_id),
             pause: paused.request_id,

@@ -93,6 +93,18 @@ impl Supply {
         stored::request(raw, kind, &self.site.address.base)
     }
 
+    /// Whether the version of the app that runs has a file for it.
+    pub fn is_for_file(&self, raw: &RawRequest) -> bool {
+        let stored = match &self.network {
+            Network::Sealed(Sealed { original, code, .. }) if *code != Code::Today => {
+                original.files.get(&self.site.file_key(raw))
+            }
+            _ => None,
+        };
+        self.site.is_local(&raw.url)
+            && stored.map_or_else(|| self.site.source(&raw.url).is_some(), |file| file.source.is_some())
+    }
+
     /// Whether it just reads a file of the workspace that the original did not have.
     pub fn is_for_new_file(&self, raw: &RawRequest, kind: Kind) -> bool {
         let Network::Sealed(Sealed { original, .. }) = &self.network else { return false };
