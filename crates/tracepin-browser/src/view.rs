@@ -158,8 +158,9 @@ fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
     let mut secrets = visit.secrets.clone();
     for Secret { kind, value, is_searched } in found {
         let is_named = kind == SecretKind::Field && value.len() > 2;
-        if kind != SecretKind::Pattern && (is_searched || is_named) {
-            secrets.add(&value, &format!("[{kind}]"));
+        if is_searched || is_named {
+            let label = if kind == SecretKind::Pattern { "[secret]".into() } else { format!("[{kind}]") };
+            secrets.add(&value, &label);
         }
     }
     Ok(secrets)
