@@ -739,6 +739,8 @@ declare namespace Format {
     /** Why it did not come to the end. */
     stopped?: string;
     mismatches: Mismatch[];
+    /** Whether the state differed like for like once the scripts had loaded. */
+    bootDiffers: boolean;
     /** One for each step. */
     steps: Activity[];
     moves: Move[];

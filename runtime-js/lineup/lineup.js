@@ -34,6 +34,7 @@ class Lineup {
   /** @type {Format.Activity[]} */
   steps = [];
   stateSize = 0;
+  bootDiffers = false;
 
   /** @param {Extract<Format.Job, {job: 'lineup'}>} job */
   constructor(job) {
@@ -53,7 +54,9 @@ class Lineup {
     const count = Math.min(job.recorded.stepEnds.length, job.today.stepEnds.length);
     for (let step = 0; step < count; step++) {
       const isOwn = step >= job.firstStep;
-      for (const side of sides) side.run(step, isOwn);
+      for (const side of sides) side.beginStep(isOwn);
+      if (step === 0) this.boot();
+      for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
       this.loosenLibraries();
@@ -62,6 +65,14 @@ class Lineup {
     }
     for (const finding of [...compareTimers(versions, sides), ...compareHandlers(versions, sides)]) this.add(finding);
     return undefined;
+  }
+
+  /** Work may move across the end of the boot, so what differs there is only a clue to who made a change. */
+  boot() {
+    const { sides, versions } = this;
+    for (const side of sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
+    const tapes = sides.map(({ session }) => session.tape);
+    this.bootDiffers = walkState(new Forms(versions, tapes), sides).mismatches.length > 0;
   }
 
   loosenLibraries() {
@@ -144,6 +155,7 @@ export function lineup(job) {
   const { forms, versions } = found;
   return {
     stopped,
+    bootDiffers: found.bootDiffers,
     mismatches: [...found.mismatches.values()],
     steps: found.steps,
     moves: [...forms.moves.values()],

@@ -92,13 +92,16 @@ export class Side {
     return [this.stepEnds[step - 1] ?? 0, step < this.stepEnds.length - 1 ? this.stepEnds[step] : length];
   }
 
-  /** @type {(step: number, isLogging: boolean) => void} */
-  run(step, isLogging) {
-    const { session, promiseAuthors } = this;
-    const [, end] = this.rangeOf(step);
+  /** @type {(isLogging: boolean) => void} */
+  beginStep(isLogging) {
     this.calls = new Map();
     this.isLogging = isLogging;
-    this.countsBefore = session.callCounts.slice();
+    this.countsBefore = this.session.callCounts.slice();
+  }
+
+  /** @type {(end: number) => void} */
+  runTo(end) {
+    const { session, promiseAuthors } = this;
     const stop = promiseHooks.createHook({
       init: (promise) => {
         const author = this.maker()?.author;

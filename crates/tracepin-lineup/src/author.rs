@@ -60,7 +60,8 @@ impl Clues<'_> {
         }
         let top = self.edits.of_recorded(self.edits.top());
         if top > Edit::Renamed {
-            let differs_at_boot = self.mismatches(0).any(|mismatch| mismatch.function.is_none());
+            let differs_at_boot = self.lineups.iter().any(|lineup| lineup.boot_differs)
+                && self.mismatches(0).all(|mismatch| mismatch.function.is_none());
             let score = i32::from(differs_at_boot) * (ENDS_OTHERWISE + USES_THE_PLACE) + edit_score(top);
             scores.insert(Author::TopLevel, score + i32::from(sought.step == 0) * (RAN_IN_THE_STEP - 1));
         }

@@ -58,6 +58,8 @@ pub struct Lineup {
     /// Why it did not come to the end.
     pub stopped: Option<Text>,
     pub mismatches: Vec<Mismatch>,
+    /// Whether the state differed like for like once the scripts had loaded.
+    pub boot_differs: bool,
     /// One for each step.
     pub steps: Vec<Activity>,
     pub moves: Vec<Move>,
