@@ -233,7 +233,8 @@ export class Comparison {
     if (a.proto === undefined || b.proto === undefined) return this.nodesDiffer('other-kind', a, b, place);
     if (tagOf(a.proto) === 'new' || tagOf(b.proto) === 'new')
       return this.value(a.proto, b.proto, place.part('the prototype'));
-    if (!isEqual(a.proto, b.proto)) this.nodesDiffer('other-kind', a, b, place);
+    // Callers tell errors apart by their class.
+    if (!isEqual(a.proto, b.proto)) this.nodesDiffer(a.kind === 'error' ? 'outcome' : 'other-kind', a, b, place);
   }
 
   /** @type {(a: Node, b: Node, place: Place) => void} */

@@ -39,6 +39,13 @@ export class CallLineup {
     this.found.sort((a, b) => Number(a.call.end) - Number(b.call.end));
   }
 
+  /** @type {(call: Call) => Fn | undefined} The changed function that made a call end otherwise: its own, or one within it. */
+  culpritOf({ fn, inside }) {
+    if (!this.forms.versions.isChanged(fn)) return inside;
+    const isSuspect = inside?.id === null || this.found.some(({ call }) => call.fn === inside);
+    return isSuspect ? inside : fn;
+  }
+
   /** @type {(recorded: Call[], today: Call[]) => void} */
   compareAll(recorded, today) {
     const id = `${recorded[0].fn.id}`;

@@ -11,7 +11,7 @@ import { fixedParts, patternOf, takeSnapshot } from '../value/snapshot.js';
  * @property {string} kind A typed array is an `array`, and a bound function a `function`.
  * @property {Map<string, unknown>} entries Its own properties.
  * @property {unknown[]} items For a map, keys and values in turn.
- * @property {string} [content] What has no parts: a date's time, a pattern, bytes, the name of a built-in.
+ * @property {string} [content] What has no parts: a date's time, a pattern, bytes, an error's class, the name of a built-in.
  * @property {boolean} isClosed
  * @property {object} [prototype] Unless it is the language's.
  * @property {import('../offline/program.js').Fn} [code] A function's own, or that of an instance's class.
@@ -48,7 +48,8 @@ export function levelOf(session, object) {
   } else if (kind === 'view' && 'length' in object) {
     level.kind = 'array';
     level.items = Array.from(/** @type {Uint8Array} */ (object));
-  } else if (kind === 'regexp') level.content = `/${patternOf(/** @type {RegExp} */ (object)).join('/')}`;
+  } else if (kind === 'error') level.content = proto ? realm.names.get(proto)?.replace('.prototype', '') : undefined;
+  else if (kind === 'regexp') level.content = `/${patternOf(/** @type {RegExp} */ (object)).join('/')}`;
   else if (inner !== undefined) level.content = Buffer.isBuffer(inner) ? inner.toString('base64') : `${inner}`;
   return level;
 }

@@ -90,7 +90,7 @@ class Lineup {
     const calls = new CallLineup(forms, sides);
     pairByCalls(forms, sides);
     for (const { call, mismatches } of calls.found) {
-      const culprit = call.inside ?? (versions.isChanged(call.fn) ? call.fn : undefined);
+      const culprit = calls.culpritOf(call);
       for (const { where, ...rest } of mismatches)
         this.note({ step, where: `${where} of ${call.fn.label}`, function: culprit?.index, ...rest });
     }

@@ -169,7 +169,7 @@ export class Walk {
 
   /** @type {(a: unknown[], b: unknown[], spot: Spot) => void} */
   lists(a, b, spot) {
-    if (a.length !== b.length) return this.mismatch(spot, `${a.length} items`, `${b.length} items`);
+    if (a.length !== b.length) return this.mismatch(spot, countOf(a), countOf(b));
     for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) this.values(a[i], b[i], spot.item(i));
   }
 
@@ -249,9 +249,12 @@ export class Walk {
     const level = this.looks[side](value);
     if (level?.kind === 'function') return `function ${level.code?.label ?? ''}`;
     if (level?.content !== undefined) return clip(level.content, 200);
-    return level?.kind === 'array' ? `${level.items.length} items` : `an object (${level?.code?.label ?? level?.kind})`;
+    return level?.kind === 'array' ? countOf(level.items) : `an object (${level?.code?.label ?? level?.kind})`;
   }
 }
+
+/** @type {(items: unknown[]) => string} */
+const countOf = ({ length }) => (length === 1 ? '1 item' : `${length} items`);
 
 /** @type {(value: unknown) => boolean} */
 const isNothing = (value) => value === undefined || value === null || value === HOLE;

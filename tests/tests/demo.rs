@@ -6,5 +6,5 @@ use tracepin_tests::{Workspace, binary};
 fn the_demo_goes_green_red_and_green_again() {
     let workspace = Workspace::with(&[]);
     xtask::demo::walk(&xshell::Shell::new().unwrap(), binary(), workspace.root()).unwrap();
-    assert!(workspace.read("tests/replay/Cart.total.test.mjs").contains("public/cart.js"));
+    assert!(workspace.read("tests/replay/Cart.list.test.mjs").contains("Cart.list()"));
 }

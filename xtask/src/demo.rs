@@ -30,18 +30,17 @@ pub fn walk(shell: &Shell, binary: &Path, folder: &Path) -> Result<()> {
     heading("Record a bundle that has no tests in Chrome, and turn the recording into tests");
     tracepin("pin --bundle=public/bundle.js", 0)?;
 
-    heading("The tests need no browser, and pass on the unchanged code");
-    tracepin("replay", 0)?;
+    heading("Rewrite the cart with a Map and new names: the old tests no longer fit, and the behaviour is the same");
+    patch("rewrite", &[])?;
+    tracepin("verify", 0)?;
 
-    heading("Break it: a coupon typed in lower case no longer works");
-    patch("exact-coupon", &[])?;
-    tracepin("replay", 1)?;
-    patch("exact-coupon", &["--reverse"])?;
+    heading("Slip a bug into that rewrite: a coupon typed in lower case no longer works");
+    patch("slip", &[])?;
+    tracepin("verify", 1)?;
 
-    heading("Undo that, rewrite Cart as a class in public/cart.js, and take its tests along");
-    patch("move-cart", &[])?;
-    tracepin("rebind --map=Cart=public/cart.js", 0)?;
-    tracepin("replay", 0)
+    heading("Take the bug out again, and renew the tests");
+    patch("slip", &["--reverse"])?;
+    tracepin("pin", 0)
 }
 
 fn heading(text: &str) {

@@ -11,7 +11,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
   lint         rustfmt, clippy, ESLint and tsc
   idl          write runtime-js/host/idl.js again from Web IDL
-  demo         pin a small app, break it, move a class and rebind
+  demo         pin a small app, rewrite it, slip a bug in, and renew its tests
   package      make the npm tarballs for this platform, or for --target=<triple>
   bench [PART] measure speed against other tools; by default, every part. --app=<folder> names the app";
 

@@ -17,6 +17,12 @@ pub fn refresh(workspace: &Workspace) -> Result<bool> {
     Ok(app.build.is_some() || app.mode == Some(Mode::Preview) || has_fetched && !is_running(&app))
 }
 
+/// Whether a command makes what the pages load, so that it follows every edit to the sources.
+pub fn has_build(workspace: &Workspace) -> Result<bool> {
+    let app = app(&Manifest::load(workspace)?, &Config::load(workspace)?);
+    Ok(app.build.is_some() || app.serve.is_some() || matches!(app.mode, Some(Mode::Preview | Mode::Dev)))
+}
+
 pub fn build(workspace: &Workspace) -> Result<()> {
     site::build(workspace, &app(&Manifest::load(workspace)?, &Config::load(workspace)?))
 }
@@ -37,6 +43,8 @@ fn app(manifest: &Manifest, config: &Config) -> App {
     App {
         build: today.build.or(recorded.build),
         serve: recorded.serve.map(|serve| today.serve.unwrap_or(serve)),
+        // Plain files may since have moved to Vite.
+        mode: recorded.mode.filter(|mode| *mode != Mode::Static).or(today.mode).or(recorded.mode),
         url: recorded.url.map(|url| today.url.unwrap_or(url)),
         ..recorded
     }

@@ -141,3 +141,8 @@ impl Catalog {
         index
     }
 }
+
+/// Whether a name is a minifier's, which the next build may change again.
+pub fn is_minified(name: &str) -> bool {
+    name.len() <= 2
+}

@@ -44,7 +44,7 @@ pub enum DifferenceKind {
     WriteMissing,
     /// The reverse.
     WriteExtra,
-    /// A throw for a return, a promise that settles otherwise, or other unhandled rejections.
+    /// A throw for a return, another class of error, a promise that settles otherwise, or other unhandled rejections.
     Outcome,
     /// Other calls to a function that was passed in, or to one that settles a promise.
     Callbacks,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::subject::{self, bare};
-use tracepin_format::catalog::Catalog;
+use tracepin_format::catalog::{Catalog, is_minified};
 use tracepin_format::fixture::{Case, Fixtures};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::CarvedCase;
@@ -11,9 +11,6 @@ use tracepin_match::{Given, Match};
 
 use crate::carve::Surveyed;
 use crate::store::case_id;
-
-/// A name of at most this many letters is a minifier's, which the next build may change again.
-const MINIFIED: usize = 2;
 
 /// What becomes of the id of something that was renamed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,7 +89,7 @@ fn rename<'a>(
 fn is_renamed(old: &str, new: &str) -> bool {
     let ids = [old, new].map(bare);
     let [old, new] = ids.each_ref().map(|id| id.split(['.', '>']).collect::<Vec<_>>());
-    old.len() != new.len() || old.iter().zip(&new).any(|(old, new)| old != new && new.len() > MINIFIED)
+    old.len() != new.len() || old.iter().zip(&new).any(|(old, new)| old != new && !is_minified(new))
 }
 
 /// Hands out case ids. A call keeps the id that it had on the same tape, wherever on that tape it stands now.

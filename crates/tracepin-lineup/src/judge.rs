@@ -95,7 +95,10 @@ pub fn judge(
         progress,
     };
     judge.found.differences = judge.unaccepted(checks.iter().flat_map(changes::of_scenes));
-    if let Some(today) = today {
+    let unloaded = today.as_ref().map(|today| doubts::unloaded(workspace, fixtures, run, Some(&today.program)));
+    if let Some(why) = unloaded.transpose()?.flatten() {
+        judge.found.doubts.push(why);
+    } else if let Some(today) = today {
         let mut pool = Pool::start(today.loads.len())?;
         for recorded in recorded {
             judge.compare(recorded, today, &mut pool)?;

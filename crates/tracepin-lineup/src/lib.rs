@@ -16,5 +16,6 @@ mod lined;
 mod rulings;
 mod version;
 
+pub use doubts::unloaded;
 pub use judge::{Evidence, Judgement, judge, states_to_settle};
 pub use version::{Load, Version};

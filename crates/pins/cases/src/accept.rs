@@ -181,7 +181,7 @@ impl Checked for Findings<'_> {
     }
 
     fn accept(&self, failures: &[&Failure], reason: &str) -> Result<Accepted> {
-        let Cases { workspace, browser } = self.cases;
+        let workspace = self.cases.workspace;
         let red = &self.red_entries();
         let chosen: &Chosen = &failures.iter().map(|failure| failure.case.as_str()).collect();
         let touched: BTreeSet<String> = chosen.iter().flat_map(|id| self.states_of(id, red)).collect();
@@ -193,7 +193,7 @@ impl Checked for Findings<'_> {
             let is_rewritable = own.all(|entry| chosen.contains(&*entry.test) && self.drift.can_accept(&entry.test));
             if is_rewritable && self.has_only_edited_bundles(&seal) {
                 rewritten.push(seal);
-            } else if browser.obstacle().is_none() {
+            } else if self.settled.has_browser {
                 to_renew.push(state.clone());
             }
         }

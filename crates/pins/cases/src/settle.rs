@@ -16,7 +16,7 @@ use tracepin_format::states::States;
 use tracepin_format::trace;
 use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
-use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle};
+use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
 use tracepin_replay::Run;
 
@@ -32,7 +32,7 @@ pub struct Browser {
 
 impl Browser {
     /// Why there is none on this machine.
-    pub fn obstacle(&self) -> Option<String> {
+    fn obstacle(&self) -> Option<String> {
         let is_missing = self.launch.browser_url.is_none() && chrome::find(self.launch.chrome.as_deref()).is_err();
         is_missing.then(|| "Chrome was not found\nhelp: install Chrome or Chromium, or name it with --chrome".into())
     }
@@ -56,6 +56,7 @@ pub struct Settled {
     pub judgement: Judgement,
     /// The states that need more than today's bundles to run as they do now: other files, or a new answer.
     pub beyond_bundles: BTreeSet<String>,
+    pub has_browser: bool,
 }
 
 impl Settling<'_> {
@@ -72,6 +73,7 @@ impl Settling<'_> {
             return Ok(Settled {
                 judgement: Judgement { verification, ..Judgement::default() },
                 beyond_bundles: unseen,
+                has_browser: false,
             });
         }
 
@@ -80,7 +82,8 @@ impl Settling<'_> {
         let sealed = wanted.iter().filter(|state| seals.has(state) && written.iter().any(|it| it.id == **state));
         let sealed: Vec<String> = sealed.cloned().collect();
         // Whoever asks for the browser gets an error if there is none.
-        let obstacle = browser.obstacle().filter(|_| !sealed.is_empty() && !browser.always);
+        let obstacle = self.obstacle(run)?.filter(|_| !sealed.is_empty() && !browser.always);
+        let has_browser = obstacle.is_none();
         let versions = Versions::new(workspace, fixtures)?;
         let found = match obstacle {
             None if !sealed.is_empty() => self.evidence(sealed, &open, run, &versions)?,
@@ -89,7 +92,13 @@ impl Settling<'_> {
         let evidence = Evidence { wanted, unseen, obstacle, ..found };
         let judgement = judge(workspace, fixtures, run, &evidence, progress)?;
         let unanswered = evidence.checks.into_iter().filter(|check| check.needs_new_answer()).map(|check| check.state);
-        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect() })
+        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect(), has_browser })
+    }
+
+    /// Why a browser cannot tell anything. An edited page may have come to load other files.
+    fn obstacle(&self, run: &Run) -> Result<Option<String>> {
+        let unloaded = unloaded(self.workspace, self.fixtures, run, None)?;
+        Ok(self.browser.obstacle().or(unloaded.filter(|_| run.report.edited_pages.is_empty())))
     }
 
     /// The pinned states of this shard.

@@ -16,6 +16,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use text::{Code, File};
 use text::{Statement, Text, Texts};
+use tracepin_format::catalog::is_minified;
 use tracepin_match::Map;
 use votes::Votes;
 use words::{Param, Word};
@@ -89,6 +90,14 @@ impl<'a> Edits<'a> {
             let holder = parent.map_or(Some(self.top()), |parent| self.origins[parent as usize]);
             if let Some(holder) = holder.filter(|_| origin.is_none() && !function.wrapper) {
                 edits[holder as usize] = edits[holder as usize].max(Edit::Form);
+            }
+        }
+        // One that was rewritten under another name may well give another sort of result.
+        for (function, origin) in self.today.catalog.functions.iter().zip(&self.origins) {
+            let Some(origin) = origin.map(|origin| origin as usize) else { continue };
+            let names = [&self.recorded.catalog.functions[origin].name, &function.name];
+            if edits[origin] == Edit::Form && names[0] != names[1] && !names.into_iter().any(|name| is_minified(name)) {
+                edits[origin] = Edit::Signature;
             }
         }
         self.edits = edits;
