@@ -10,6 +10,7 @@ const dateText = uncurry(Date.prototype.toString);
 const runText = eval;
 const { max } = Math;
 const IDLE_MS = 10;
+const HEAP_BYTES = 10_000_000;
 
 /** @param {Clock} clock */
 export function takeOverTime(clock) {
@@ -47,6 +48,10 @@ function takeOverMeasures(clock) {
   // What these report is how fast the machine is.
   replace(prototypeOf('PerformanceObserver'), 'observe', () => {});
   replaceGetter(prototypeOf('PerformanceEntry'), 'duration', () => 0);
+  // The heap holds the recorder too, and is collected at any time.
+  const memory = Reflect.get(performance, 'memory');
+  for (const name of memory ? ['usedJSHeapSize', 'totalJSHeapSize'] : [])
+    replaceGetter(Object.getPrototypeOf(memory), name, () => HEAP_BYTES);
 
   /** @type {WeakMap<object, number>} */
   const stamps = new SafeWeakMap();
