@@ -167,12 +167,12 @@ fn an_offline_run_that_diverges_is_reported_and_keeps_the_cases_before_it() {
         function after() { return 2; }
         addEventListener('load', () => {
           before();
-          document.body.className = (0, eval)('document.title || \"done\"');
-          document.title = (0, eval)('typeof localStorage');
+          // Offline, a stack has other frames.
+          document.body.className = new Error().stack.includes('http:') ? 'done' : 'offline';
           after();
         });");
     workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
-    let generated = workspace.run(&["generate-replay", "--json"]).exits(0).says("diverged").json();
+    let generated = workspace.run(&["generate-replay", "--json"]).exits(1).says("diverged").json();
     let function = |id: &str| {
         generated["functions"].as_array().unwrap().iter().find(|function| function["id"] == id).unwrap().clone()
     };
@@ -229,12 +229,24 @@ fn a_variable_that_a_bundle_kept_on_its_exports_is_found_in_the_sources() {
 
 #[test]
 fn an_effect_past_the_end_of_the_tape_is_a_divergence() {
-    // Offline, a timer with text for its callback does not run.
-    let workspace = app("var ready = false; setTimeout('ready = true');
+    // Offline, a stack has other frames.
+    let workspace = app("var ready = new Error().stack.includes('http:');
         setTimeout(function last() { document.body.className = 'done'; if (!ready) document.title = 'late'; }, 50);");
-    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).json();
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(1).json();
     let message = pinned["generate"]["divergences"][0]["message"].as_str().unwrap_or_default();
     assert!(message.contains("late"), "{pinned:#}");
+}
+
+#[test]
+fn a_bundle_that_ran_and_got_no_test_is_a_finding() {
+    let workspace = app("function* ones() { while (true) yield 1; }
+        var source = ones();
+        onload = () => { take(source); document.body.className = 'done'; };");
+    workspace.write("public/take.js", "function take(source) { return source.next().value; }");
+    workspace.edit("public/index.html", "</script>", "</script><script src=take.js></script>");
+    let pinned = workspace.run(&["pin", "--bundle=public/*.js", "--json"]).exits(1).says("none of them").json();
+    assert_eq!(pinned["generate"]["untestedBundles"], json!(["public/take.js"]));
+    workspace.run(&["generate-replay", "--exclude=public/take.js"]).exits(0);
 }
 
 #[test]
@@ -254,7 +266,6 @@ fn a_second_choice_of_call_fits_the_stored_boot() {
     message(&replay_with(&workspace, "busy + source", "busy - source"), "take", "failed");
 }
 
-/// Users cannot record again once the original is gone, so each format version keeps a workspace here.
 #[test]
 fn the_runtime_passes_its_own_tests() {
     let folder = repository().join("tests/runtime");

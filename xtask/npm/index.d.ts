@@ -77,6 +77,7 @@ export interface GenerateReport {
     reason: string | null;
   }[];
   divergences: { state: string; tape: string; message: string }[];
+  untestedBundles: string[];
   keptStates: string[];
   testFiles: number;
   warnings: string[];

@@ -21,7 +21,7 @@ use crate::loads::Load;
 const LIMIT: Duration = Duration::from_secs(900);
 /// How many more calls a function gets when all of its first choices were dropped.
 const SECOND_CHOICES: usize = 4;
-const WRAPPER: &str = "it is a module wrapper, covered by the boot test";
+pub const WRAPPER: &str = "it is a module wrapper, covered by the boot test";
 
 pub struct Carver<'a> {
     pub pool: &'a mut Pool,

@@ -1,6 +1,6 @@
 //! From traces to fixtures and test files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,7 +18,7 @@ use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
 use tracepin_suite::names::Names;
 
-use crate::carve::{Carved, Carver, Cuts, Surveyed};
+use crate::carve::{Carved, Carver, Cuts, Surveyed, WRAPPER};
 use crate::earlier::Naming;
 use crate::filter::Filter;
 use crate::fresh::SHADOW_STATE;
@@ -78,6 +78,8 @@ pub struct Generated {
     pub divergences: Vec<Divergence>,
     /// The imports that kept a recorded page's modules from running. Each is a finding.
     pub unresolved_imports: Vec<String>,
+    /// The bundles whose functions ran, were wanted, and got no test. Each is a finding.
+    pub untested_bundles: Vec<String>,
     /// States that were not captured again, and whose earlier cases stay.
     pub kept_states: Vec<String>,
     pub test_files: usize,
@@ -85,6 +87,16 @@ pub struct Generated {
     /// The tapes that a shard carved. It reports nothing else.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub carved_tapes: Option<Vec<String>>,
+}
+
+impl Generated {
+    /// Whether there are tests, and nothing kept a recorded page or a bundle from getting its own.
+    pub fn is_clean(&self) -> bool {
+        self.test_files > 0
+            && self.divergences.is_empty()
+            && self.unresolved_imports.is_empty()
+            && self.untested_bundles.is_empty()
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -220,6 +232,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     stage.add(recording, catalog, &tapes, &functions, carved.cases)?;
     stage.keep(&kept)?;
     generated.functions = function_reports(&functions, &filter, &stage.case_counts(), &carved.reasons);
+    generated.untested_bundles = untested_bundles(&generated.functions);
     if !is_empty {
         stage.add_vendored(&site)?;
         stage.add_seals(&captured)?;
@@ -282,6 +295,15 @@ fn explain_the_rest(carved: &mut Carved, program: &Program, loads: &[Load], tape
     for id in tapes.iter().flat_map(|tape| tape.survey.ran.keys()) {
         carved.explain(id, "none of its calls came to an end while the page was recorded");
     }
+}
+
+/// The boot test covers a module wrapper, so a bundle in which nothing else ran lacks no test.
+fn untested_bundles(functions: &[FunctionReport]) -> Vec<String> {
+    let bundles = |status| {
+        let wanted = functions.iter().filter(|f| !f.excluded && f.reason.as_deref() != Some(WRAPPER));
+        wanted.filter(|f| f.status == status).map(|f| f.bundle.clone()).collect::<BTreeSet<_>>()
+    };
+    bundles(Status::Unpinned).difference(&bundles(Status::Pinned)).cloned().collect()
 }
 
 fn divergence(Surveyed { tape, .. }: &Surveyed) -> Option<Divergence> {

@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     if args.common.json {
         terminal::print_json(&generated)?;
     }
-    Ok(Outcome::clean_if(generated.test_files > 0 && generated.unresolved_imports.is_empty() || args.shard.is_some()))
+    Ok(Outcome::clean_if(generated.is_clean() || args.shard.is_some()))
 }
 
 /// Generates with a progress bar, and tells on stderr what is pinned and what is not.
@@ -99,8 +99,13 @@ pub fn generate(workspace: &Workspace, bundles: Vec<String>, flags: &Flags, spli
         return Ok(generated);
     }
     for divergence in &generated.divergences {
-        eprintln!("warning: the offline run of {} diverged: {}", divergence.tape, escape(&divergence.message));
+        eprintln!("error: the offline run of {} diverged: {}", divergence.tape, escape(&divergence.message));
         eprintln!("  It has no state replay, and the calls after that point have no cases.");
+        eprintln!("help: find the cause under \"What is not recorded\" in docs/limits.md, or end the state before it");
+    }
+    for bundle in &generated.untested_bundles {
+        eprintln!("error: functions of {} ran, and none of them got a test", escape(bundle));
+        eprintln!("help: mend the reasons below, or leave the bundle out with --exclude");
     }
     for import in &generated.unresolved_imports {
         eprint!("{}", tracepin_suite::drift::error(&format!("a module of the page never ran: {import}")));
