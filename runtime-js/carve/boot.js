@@ -95,6 +95,9 @@ export class BootHeap extends Heap {
       if (!sameSnapshot(snapshot, takeSnapshot(this.context, object))) this.changing.add(object);
     }
     for (const [cell, value] of this.cells) if (!Object.is(cell.get(), value)) this.changingVariables.add(cell.id);
+    const atBoot = new Set(this.globals);
+    for (const name of Object.keys(this.context.realm.global))
+      if (!atBoot.has(name)) this.changingVariables.add(this.session.global(name).id);
     for (const [builtin, snapshot] of this.builtinsAtBoot)
       if (!sameSnapshot(snapshot, takeSnapshot(this.context, behindBuiltin(builtin))))
         this.changingVariables.add(this.nameOf(builtin));

@@ -132,7 +132,7 @@ export class GivenEncoder {
     if (home && /\bsuper\s*[.[]/.test(fn.file.piece(fn).text))
       node.above = this.encoder.value(Reflect.getPrototypeOf(home));
     // Carving has turned an async function into a plain one.
-    if (tagOf(node.proto) === 'l') delete node.proto;
+    if (tagOf(node.proto) === 'l' && !fn.file.piece(fn).text.startsWith('class')) delete node.proto;
     return { id: fn.id, scope: this.scopeRef(Closure.scopeOf(object)), ...node };
   }
 
@@ -199,7 +199,7 @@ export class GivenEncoder {
     for (const [cell, value] of this.watched.cells) {
       if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
       const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
-      if (!cell.scope && (this.context.realm.names.has(value) || (value === UNSET && atBoot === UNSET))) continue;
+      if (!cell.scope && this.context.realm.names.has(value) && `${cell.id}`.slice('window.'.length) in this.context.realm.own) continue;
       read.push(`${cell.id}`);
       if (this.same(atBoot, value)) continue;
       variables.push([this.boot.scopeRef(cell.scope) ?? null, `${cell.id}`, this.cellValue(cell)]);

@@ -61,8 +61,11 @@ function showExtra(extra, most) {
 /** @type {(tape: Format.Tape, text: string, most?: number) => string} */
 export function describeExchange(tape, text, most = 80) {
   const [operation, target, key, args = [], ...extras] = parseExchange(text);
-  const list = args.map((value) => show(tape, value, most)).join(', ');
-  const member = `${hostName(tape, target)}.${key}`;
+  const words = args.map((value) => show(tape, value, most));
+  // Another frame's function has its receiver among its arguments.
+  const isShared = operation === 'call' && tape.roles?.[target]?.includes('shared');
+  const member = `${isShared ? words.shift() : hostName(tape, target)}.${key}`;
+  const list = words.join(', ');
   /** @type {Partial<Record<Format.Exchange[0], string>>} */
   const forms = {
     get: member,
@@ -73,6 +76,7 @@ export function describeExchange(tape, text, most = 80) {
     throw: `an uncaught ${list}`,
     reject: `unhandled rejections: ${list}`,
     return: `returning ${list} to the host`,
+    share: `giving ${list} to another frame`,
     snapshot: `the snapshot ${clip(`${args[0]}`, most)}`,
     waitUntil: `waitUntil is ${args[0]}`,
     import: 'import()',

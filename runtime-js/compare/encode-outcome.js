@@ -23,6 +23,7 @@ const realm = {
   ...openRealm(globalThis, natives()),
   bound: new WeakMap(),
   compiled: new WeakMap(),
+  madeBy: new WeakMap(),
   weak: new WeakMap(),
 };
 nameBuiltins(realm);

@@ -5,10 +5,12 @@ import {
   SafeWeakMap,
   apply,
   construct,
+  createObject,
   defineProperty,
   functionText,
   getProperty,
   indexOfText,
+  ownList,
   sliceText,
 } from '../value/builtins.js';
 
@@ -17,11 +19,16 @@ const originals = new SafeWeakMap();
 
 /**
  * Puts a Proxy in the place of a built-in function. One that is frozen stays as it is.
- * @type {(holder: object, key: string, traps: ProxyHandler<any>) => Function}
+ * @type {(holder: object, key: string, traps: Pick<ProxyHandler<any>, 'apply' | 'construct'>) => Function}
  */
 export function replaceBuiltin(holder, key, traps) {
   const original = getProperty(holder, key);
-  const replacement = new NativeProxy(original, /** @type {ProxyHandler<Function>} */ ({ __proto__: null, ...traps }));
+  const { apply: call, construct: make } = traps;
+  /** @type {ProxyHandler<Function>} */
+  const handler = createObject(null);
+  if (call) handler.apply = (target, self, args) => call(target, self, ownList(args));
+  if (make) handler.construct = (target, args, newTarget) => make(target, ownList(args), newTarget);
+  const replacement = new NativeProxy(original, handler);
   originals.set(replacement, original);
   defineProperty(holder, key, { value: replacement });
   if (original.prototype?.constructor === original)

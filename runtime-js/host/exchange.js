@@ -24,10 +24,18 @@ export const LAYOUT = '"layout",0,"",[]';
 export const WHOLE = { instances: false, budget: 200_000, depth: 64, characters: Infinity };
 export const CLONED = { ...WHOLE, instances: true };
 export const LOGGED = { instances: false, budget: 50, depth: 2, characters: Infinity };
+/** @type {Limits} Another frame's script gets the app's objects themselves, and each use that it makes of one is a turn. */
+export const SHARED = { ...WHOLE, byReference: true };
+
+/** @type {(host: Host) => boolean} */
+export const isOtherWindow = (host) => host.name === 'Window' && host !== host.membrane.window;
 
 /** @type {(action: Action) => Limits} */
-export const limitsFor = ({ callee }) =>
-  callee?.roles.has('logs') ? LOGGED : callee?.roles.has('clones') ? CLONED : WHOLE;
+export function limitsFor({ operation, host, callee }) {
+  if (operation === 'share' || (callee ?? host).roles.has('shared')) return SHARED;
+  if (operation === 'set' && isOtherWindow(host)) return SHARED;
+  return callee?.roles.has('logs') ? LOGGED : callee?.roles.has('clones') ? CLONED : WHOLE;
+}
 
 /** @type {(key: PropertyKey) => boolean} */
 export const isIndex = (key) => typeof key === 'string' && key[0] >= '0' && key[0] <= '9';
@@ -63,12 +71,17 @@ export function writeExchange(crossing, action, limits = limitsFor(action)) {
 
 /**
  * A call, as the tape has it. An export of WebAssembly, whose name is its index, may use any memory, so those are
- * further arguments.
+ * further arguments. Another frame's function may have any receiver, which is its first argument.
  * @type {(callee: Host, self: unknown, args: unknown[]) => Action}
  */
 export function callAction(callee, self, args) {
   const { membrane, name } = callee;
   const host = membrane.hostOf(self) ?? membrane.window;
+  if (callee.roles.has('shared')) {
+    const all = [self];
+    for (let i = 0; i < args.length; i++) all[i + 1] = args[i];
+    return { operation: 'call', host: callee, key: name, args: all, callee };
+  }
   if (!isIndex(name) || membrane.memories.length === 0) return { operation: 'call', host, key: name, args, callee };
   const all = [];
   for (let i = 0; i < args.length; i++) all[i] = args[i];

@@ -10,14 +10,16 @@ import {
 } from '../value/builtins.js';
 import { getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
+import { evalHooks } from './evaluated.js';
 import { ABSENT } from './membrane.js';
 
 /**
  * @param {import('./membrane.js').Membrane} membrane
  * @param {(name: string, isFunction: boolean) => unknown} takeOver Makes a global the app's; returns the host's value or ABSENT.
  * @param {(base: number, exponent: number) => number} power
+ * @param {import('./evaluated.js').EvalSetting} setting
  */
-export function globalHooks(membrane, takeOver, power) {
+export function globalHooks(membrane, takeOver, power, setting) {
   const { window, realm } = membrane;
   /** @type {Map<PropertyKey, object>} */
   const lexicals = new SafeMap();
@@ -29,14 +31,22 @@ export function globalHooks(membrane, takeOver, power) {
     throw new realm.own.ReferenceError(`${/** @type {string} */ (key)} is not defined`);
   };
 
-  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean) => object} */
-  const scope = (quiet, strict, has) => {
+  /** The scope in which `with` last found a name. A function that is found there gets it as `this`. */
+  let found = realm.global;
+
+  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean, source?: string) => object} */
+  const scope = (quiet, strict, has, source) => {
     const handler = {
       __proto__: null,
       /** @type {(target: unknown, key: PropertyKey) => boolean} */
-      has: (target, key) => has(key),
+      has(target, key) {
+        if (!has(key)) return false;
+        found = proxy;
+        return true;
+      },
       /** @type {(target: unknown, key: PropertyKey) => unknown} */
       get(target, key) {
+        if (source !== undefined && key === '$$source') return source;
         const holder = lexicals.get(key);
         if (holder) return getProperty(holder, key);
         if (typeof key === 'symbol') return undefined;
@@ -52,29 +62,32 @@ export function globalHooks(membrane, takeOver, power) {
       /** @type {(target: unknown, key: PropertyKey) => boolean} */
       deleteProperty: (target, key) => !lexicals.has(key) && window.deleteProperty(window.shadow, key),
     };
-    return new NativeProxy(createObject(null), handler);
+    const proxy = new NativeProxy(createObject(null), handler);
+    return proxy;
   };
+
+  /** @type {(key: PropertyKey) => key is string} */
+  const mayBeGlobal = (key) => typeof key === 'string' && !LANGUAGE.has(key) && !startsWith(key, '$$');
 
   /** @type {(names: string[] | null) => object} For `with`: these names, or with null every global. */
   const dynamic = (names) => {
     const listed = new SafeSet();
     for (let i = 0; names && i < names.length; i++) listed.add(names[i]);
-    return scope(true, false, (key) => {
-      if (names ? !listed.has(key) : typeof key !== 'string' || LANGUAGE.has(key) || startsWith(key, '$$'))
-        return false;
-      return exists(key);
-    });
+    return scope(true, false, (key) => (names ? listed.has(key) : mayBeGlobal(key)) && exists(key));
   };
 
   const everything = dynamic(null);
   return {
+    ...evalHooks(membrane, setting, (isLocal, source) =>
+      scope(true, false, (key) => key === '$$source' || (mayBeGlobal(key) && exists(key) && !isLocal(key)), source),
+    ),
     s: scope(false, false, exists),
     q: scope(true, false, exists),
     z: scope(false, true, exists),
     d: dynamic,
     everything,
-    /** @type {(self: unknown) => unknown} A function that is found through `with` gets that object as `this`. */
-    t: (self) => (self === realm.global || self === everything ? window.proxy : self),
+    /** @type {(self: unknown) => unknown} */
+    t: (self) => (self === realm.global || self === everything || self === found ? window.proxy : self),
     p: power,
     /** @type {(accessors: object) => void} */
     l(accessors) {

@@ -11,7 +11,7 @@ export const INEXACT =
     ' ',
   );
 
-/** @typedef {{everything: object, window: object}} GlobalScope For code that is made from text: all globals as one object, and `window`. */
+/** @typedef {{everything: object, window: object, runGlobal: (text: string) => unknown}} GlobalScope For code that is made from text. `everything` has all globals. */
 
 /**
  * @typedef {object} Machine

@@ -23,10 +23,12 @@ import {
   isObject,
   isView,
   ownKeys,
+  ownList,
 } from '../value/builtins.js';
 import { plainProperty, setPrototypeOf, startsWith } from '../value/builtins.js';
 import { LENT } from '../value/outgoing.js';
 import { WELL_KNOWN } from '../value/primitive.js';
+import { twinFor } from './twins.js';
 
 /** The answer for a property that the host does not have. */
 export const ABSENT = Symbol('absent');
@@ -62,6 +64,8 @@ export class Membrane {
   local = new SafeMap();
   /** Whether a new expando must be removable, so that a case can be undone without booting again. */
   undoable = false;
+  /** @type {Function | undefined} What `window.eval` gives. The true one must stay, for direct calls. */
+  indirectEval = undefined;
   /** @type {Host} */
   window = /** @type {never} */ (null);
 
@@ -106,6 +110,10 @@ export class Host {
   mixed = false;
   /** @type {ReadonlySet<Format.Role>} What it does, if it is a function. */
   roles = NO_ROLES;
+  /** @type {string | undefined} Its name in the language, if it is a built-in of another frame. */
+  twin = undefined;
+  /** @type {object | undefined} In the page, the object behind the stand-in that another frame's recorder gave. */
+  original = undefined;
 
   /**
    * @param {Membrane} membrane
@@ -162,7 +170,10 @@ export class Host {
   find(key, receiver) {
     const { membrane } = this;
     const holder = this.holderOf(key);
-    if (holder) return getProperty(holder, key, receiver);
+    if (holder) {
+      const own = getProperty(holder, key, receiver);
+      return key === 'eval' && own === membrane.realm.own.eval ? membrane.indirectEval : own;
+    }
     if (this.id === WINDOW && membrane.local.has(key)) return membrane.local.get(key);
     const host = receiver === this.proxy ? this : (membrane.hosts.get(receiver) ?? this);
     const value = mayBeHost(key) ? membrane.port.get(host, key) : ABSENT;
@@ -267,9 +278,12 @@ export class Host {
   }
 
   /** @type {(shadow: object, self: unknown, args: unknown[]) => unknown} */
-  apply(shadow, self, args) {
+  apply(shadow, self, given) {
     const { membrane } = this;
-    const receiver = self === undefined || self === null ? membrane.window.proxy : self;
+    const args = ownList(given);
+    const twin = this.twin && twinFor(membrane, this.twin, self, args[0]);
+    if (twin) return apply(twin, self, args);
+    const receiver = this.roles.has('shared') ? self : (self ?? membrane.window.proxy);
     return membrane.port.call(
       this,
       receiver,
@@ -279,7 +293,7 @@ export class Host {
 
   /** @type {(shadow: object, args: unknown[], target: Function) => object} */
   construct(shadow, args, target) {
-    const made = this.membrane.port.construct(this, args, target);
+    const made = this.membrane.port.construct(this, ownList(args), target);
     if (target !== this.proxy && isObject(made)) setPrototypeOf(made, target.prototype);
     return /** @type {object} */ (made);
   }

@@ -2,6 +2,7 @@
 
 import { types } from 'node:util';
 import { disguise, replaceBuiltin } from '../host/disguise.js';
+import { ownList } from '../value/builtins.js';
 
 /** @typedef {import('./realm.js').OfflineRealm} OfflineRealm */
 /** @typedef {(value: unknown, levels: number) => void} NoteLevels */
@@ -64,7 +65,7 @@ export function openBoundFunctions({ own, bound, names }, note) {
   /** @type {ProxyHandler<Function>} `list.push.bind(list)` reaches the list with no hook between. */
   const noting = {
     apply(method, self, args) {
-      [self, ...args].forEach(note);
+      [self, ...ownList(args)].forEach(note);
       return Reflect.apply(method, self, args);
     },
   };

@@ -14,7 +14,7 @@ import {
   writeExchange,
 } from '../host/exchange.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
-import { bytesOf } from '../value/builtins.js';
+import { bytesOf, ownList } from '../value/builtins.js';
 import { writeBytes } from '../value/write.js';
 import { Alignment, PATIENCE } from './alignment.js';
 import { Cursor } from './cursor.js';
@@ -226,9 +226,9 @@ export class TapePort {
     );
   }
 
-  /** @type {(operation: Format.Exchange[0], value: unknown) => void} */
-  report(operation, value) {
-    this.effect({ operation, host: this.membrane.window, key: '', args: [value] });
+  /** @type {(operation: Format.Exchange[0], values: unknown[]) => void} */
+  report(operation, values) {
+    this.effect({ operation, host: this.membrane.window, key: '', args: ownList(values) });
   }
 
   /** @type {(name: string) => Format.Plain} */

@@ -38,6 +38,8 @@ export function createRealm() {
     bound: new WeakMap(),
     /** @type {WeakMap<object, string[]>} The texts from which each function was made. */
     compiled: new WeakMap(),
+    /** @type {WeakMap<object, unknown[]>} For a function that one of those returned: that one, its receiver and its arguments. */
+    madeBy: new WeakMap(),
     /** @type {WeakMap<object, Map<object, unknown>>} The entries of each weak collection. */
     weak: new WeakMap(),
     /** @type {WeakSet<object>} The errors that the app or the host worded, and not the engine. */

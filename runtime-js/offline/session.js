@@ -22,9 +22,11 @@ import {
   openWeakCollections,
   wordLikeChrome,
 } from './builtins.js';
+import { compiledText, watchCompiled } from './compiled.js';
 import { checkDetail, detailsOf } from './details.js';
 import { behindBuiltin } from './heap.js';
 import { Modules } from './modules.js';
+import { supplyNewer } from './newer/supply.js';
 import { TapePort } from './port.js';
 import { hidePrivates } from './privates.js';
 import { createRealm } from './realm.js';
@@ -75,6 +77,7 @@ export class Session {
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
+    this.supplied = supplyNewer(realm, tape);
     if (code !== 'host') {
       numberSymbols(realm, () => this.booting || code !== 'cases');
       openWeakCollections(realm);
@@ -95,7 +98,11 @@ export class Session {
     this.membrane.undoable = code !== 'host';
     /** @type {import('../value/encode.js').EncodingContext & {realm: typeof realm}} */
     this.context = { realm, membrane: this.membrane, keys: new Keys(program.properties, realm), version };
-    this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power);
+    this.shared = globalHooks(this.membrane, (name, isFunction) => this.takeOver(name, isFunction), power, {
+      hooksName: '$$0',
+      isOutside: tape.version === undefined,
+      onGlobalCode: (text) => this.noteDeclared(text),
+    });
     this.modules = new Modules(program, realm);
     this.turns = new Turns(this);
   }
@@ -199,35 +206,29 @@ export class Session {
         );
       },
       rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
-      compiled: (made, parts) => this.watchCompiled(made, parts),
+      compiled: (made, parts) => (this.code === 'host' ? made : watchCompiled(this, made, parts)),
       scope: () => this.scope(),
     };
   }
 
   scope() {
-    return { everything: this.shared.everything, window: this.membrane.window.proxy };
+    return { everything: this.shared.everything, window: this.membrane.window.proxy, runGlobal: this.shared.runGlobal };
   }
 
-  /** @type {(made: Function, parts: string[]) => Function} Code made from text has no hooks, so all that it is given counts as read. */
-  watchCompiled(made, parts) {
-    if (this.code === 'host') return made;
-    const watched = new Proxy(made, {
-      apply: (target, self, args) => {
-        if (this.monitor.on) this.noteLevels([self, ...args], 5);
-        return Reflect.apply(target, self, args);
-      },
-    });
-    this.realm.compiled.set(watched, parts.map(String));
-    return watched;
+  /** @type {(text: string) => void} Global code declares its names with no hook, and a case must take them back. */
+  noteDeclared(text) {
+    if (!this.monitor.on) return;
+    for (const [, name] of text.matchAll(/(?:\bfunction\b[\s*]*|\bvar\s+|,\s*)([a-z_$][\w$]*)/gi))
+      this.monitor.use(this.global(name));
   }
 
   /** @type {(value: object) => string | undefined} */
   textOf(value) {
     const host = this.membrane.hosts.get(value);
     if (host) return `function ${host.name}() { [native code] }`;
-    const parts = this.realm.compiled.get(value);
-    if (parts) return `function anonymous(${parts.slice(0, -1)}\n) {\n${parts.at(-1)}\n}`;
     if (typeof value !== 'function') return undefined;
+    if (this.realm.compiled.has(value)) return compiledText(this.realm, value);
+    if (this.supplied.has(value)) return `function ${value.name}() { [native code] }`;
     this.program.functionsIn(value).forEach(this.onTextRead);
     const fn = this.code === 'host' ? undefined : this.program.functionOf(value);
     return fn && recordedText(this, fn);

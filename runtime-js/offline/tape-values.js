@@ -1,7 +1,7 @@
 // Turns what the tape says into live values of one realm.
 
 import { ABSENT, WINDOW } from '../host/membrane.js';
-import { plainProperty } from '../value/builtins.js';
+import { isObject, plainProperty } from '../value/builtins.js';
 import { classNamed } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
 import { rolesByName } from './version1.js';
@@ -35,10 +35,12 @@ export class TapeValues {
   /** @type {(id: number) => Host} */
   host(id) {
     if (this.hosts[id]) return this.hosts[id];
-    const { hosts, version, roles } = this.tape;
+    const { hosts, version, roles, twins } = this.tape;
     const [kind, prototype, name] = hosts[id];
     const host = this.membrane.add(id, kind, /** @type {object} */ (this.decode(prototype) ?? null), name);
-    if (kind === 'function') host.roles = new Set(version === undefined ? rolesByName(name) : roles?.[id]);
+    const own = version === undefined && kind === 'function' ? rolesByName(name) : roles?.[id];
+    if (own) host.roles = new Set(own);
+    host.twin = twins?.[id];
     return (this.hosts[id] = host);
   }
 
@@ -99,6 +101,13 @@ export class TapeValues {
     } else if (data[0] === 'm' || data[0] === 'set') {
       const add = data[0] === 'm' ? own.Map.prototype.set : own.Set.prototype.add;
       for (const entry of this.decodeRest(data)) Reflect.apply(add, made, /** @type {unknown[]} */ (entry));
+    } else if (data[0] === 'e') {
+      const parts = this.decodeRest(data);
+      for (let at = 2; at < parts.length; at += 2) {
+        const [key, held] = parts.slice(at);
+        const value = key === 'stack' && isObject(held) ? Reflect.get(held, 'stack') : held;
+        Reflect.defineProperty(made, `${key}`, { ...plainProperty(value), enumerable: false });
+      }
     }
     return made;
   }

@@ -8,7 +8,7 @@ const textOf = (exchange) => JSON.stringify(exchange).slice(1, -1);
 
 /** @type {(lines: string[]) => Format.Tape} */
 export function foldTape(lines) {
-  const { version, page, origin, locale, timeZone, globals } = JSON.parse(lines[0]);
+  const { version, page, origin, locale, timeZone, globals, lacks } = JSON.parse(lines[0]);
   /** @type {Format.Tape} */
   const tape = {
     version,
@@ -29,6 +29,7 @@ export function foldTape(lines) {
     texts: {},
     defines: {},
   };
+  if (lacks?.length > 0) tape.lacks = lacks;
   for (const line of lines) {
     if (line.startsWith('{"type":"tape"')) for (const event of JSON.parse(line).events) fold(tape, event);
   }
@@ -50,6 +51,8 @@ function fold(tape, event) {
       const [, id, ...roles] = event;
       return ((tape.roles ??= {})[id] = roles);
     }
+    case 'twin':
+      return ((tape.twins ??= {})[event[1]] = event[2]);
     case 'value':
       return (tape.values[event[1]] = event[2]);
     case 'read':

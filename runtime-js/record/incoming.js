@@ -3,8 +3,11 @@
 //
 //   ["h", 7] a host object   ["v", 3] data   ["app", effect, slot] one of the app's   ["l", name] a built-in
 
+import { isOtherWindow } from '../host/exchange.js';
 import { WINDOW } from '../host/membrane.js';
 import {
+  SafeMap,
+  SafeSet,
   SafeWeakMap,
   apply,
   bytesOf,
@@ -20,6 +23,7 @@ import {
   isView,
   objectTag,
   ownKeys,
+  ownValue,
   plainProperty,
   sliceText,
   stringify,
@@ -27,12 +31,20 @@ import {
 } from '../value/builtins.js';
 import { typedName, uncurry } from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
+import { originalBehind } from './frames.js';
 
 const { fromCharCode } = String;
 const encodeBase64 = globalThis.btoa.bind(globalThis);
 const partOf = uncurry(Uint8Array.prototype.subarray);
+const eachEntry = uncurry(Map.prototype.forEach);
+const eachMember = uncurry(Set.prototype.forEach);
+const { set: setEntry } = Map.prototype;
+const { add: addMember } = Set.prototype;
 const { toStringTag } = Symbol;
 const CHUNK = 8192;
+const MOST_STACKS = 100;
+/** @type {ReadonlySet<Format.Role>} */
+const SHARED = new SafeSet(['shared']);
 
 /** @type {(bytes: Uint8Array) => string} */
 export function base64(bytes) {
@@ -49,13 +61,17 @@ export class Incoming {
   known = new SafeWeakMap();
   hostCount = WINDOW;
   valueCount = 0;
+  /** @type {Map<unknown, string>} By its stack, the text of each error that the app has lately handed over. */
+  stacks = new SafeMap();
 
   /**
    * @param {import('../host/membrane.js').Membrane} membrane
    * @param {import('./log.js').Log} log
+   * @param {import('./frames.js').Frames} frames
    * @param {(id: number, ok: boolean, text: string) => void} settled Told when a promise of the host's settles.
    */
-  constructor(membrane, log, settled) {
+  constructor(membrane, log, frames, settled) {
+    this.frames = frames;
     this.membrane = membrane;
     this.log = log;
     this.settled = settled;
@@ -98,7 +114,36 @@ export class Incoming {
     if (builtin) return this.remember(real, real, `["l",${stringify(builtin)}]`);
     const already = hosts.get(real);
     if (already) return { value: real, text: `["h",${already.id}]` };
-    return this.data(real) ?? this.host(real);
+    const original = originalBehind(real);
+    return original ? this.shared(real, original) : (this.data(real) ?? this.host(real));
+  }
+
+  /** @type {(standIn: object, original: object) => {value: unknown, text: string}} An object of another frame's script. */
+  shared(standIn, original) {
+    const { value, text } = this.host(standIn);
+    const host = /** @type {import('../host/membrane.js').Host} */ (this.membrane.hostOf(value));
+    host.roles = SHARED;
+    this.log.event(`"role",${host.id},"shared"`);
+    if (typeof original === 'function') return { value, text };
+    host.original = original;
+    return this.remember(original, value, text);
+  }
+
+  /** @type {(error: object, text: string) => void} A clone has the stack of its original, and that differs offline. */
+  noteStack(error, text) {
+    if (this.stacks.size >= MOST_STACKS) this.stacks.clear();
+    // Chrome has it as an accessor of the error's own.
+    if (hasOwn(error, 'stack')) this.stacks.set(/** @type {Error} */ (error).stack, text);
+  }
+
+  /** @type {(error: Error) => string} */
+  errorText(error) {
+    const { name, message, stack } = error;
+    let text = `"e",${stringify(`${name}`)},${stringify(`${message}`)}`;
+    if (typeof stack === 'string') text += `,"stack",${this.stacks.get(stack) ?? stringify(stack)}`;
+    if (!hasOwn(error, 'cause') || ownValue(error, 'cause') === error) return text;
+    defineProperty(error, 'cause', { value: this.take(ownValue(error, 'cause')) });
+    return `${text},"cause",${this.text}`;
   }
 
   /** @type {(real: any) => {value: unknown, text: string}} */
@@ -119,6 +164,9 @@ export class Incoming {
     const host = this.membrane.add(id, kind, /** @type {object | null} */ (prototype), name);
     host.real = real;
     this.log.event(`"host",${id},"${kind}",${prototypeText},${stringify(name)}`);
+    if (isOtherWindow(host)) this.frames.windows[this.frames.windows.length] = host;
+    host.twin = kind === 'function' ? this.frames.builtinName(real) : undefined;
+    if (host.twin) this.log.event(`"twin",${id},${stringify(host.twin)}`);
     return this.remember(real, host.proxy, `["h",${id}]`);
   }
 
@@ -138,8 +186,7 @@ export class Incoming {
       text = `"b","${typedName(real) ?? (isView(real) ? 'DataView' : 'ArrayBuffer')}","${base64(bytesOf(real))}"`;
     } else if (prototype === own.Date.prototype) text = `"d",${primitiveText(timeOf(real))}`;
     else if (prototype === own.RegExp.prototype) text = `"re",${stringify(real.source)},${stringify(real.flags)}`;
-    else if (names.has(prototype) && hasOwn(real, 'stack'))
-      text = `"e",${stringify(`${real.name}`)},${stringify(`${real.message}`)}`;
+    else if (names.has(prototype) && hasOwn(real, 'stack')) text = this.errorText(real);
     else return undefined;
     const id = this.valueCount++;
     this.log.event(`"value",${id},[${text}]`);
@@ -169,11 +216,10 @@ export class Incoming {
     const copy = isMap ? new own.Map() : new own.Set();
     const entry = this.remember(real, copy, `["v",${id}]`);
     let text = isMap ? '"m"' : '"set"';
-    real.forEach((/** @type {unknown} */ item, /** @type {unknown} */ key) => {
+    (isMap ? eachEntry : eachMember)(real, (/** @type {unknown} */ item, /** @type {unknown} */ key) => {
       const pair = this.takeAll([key, item]);
       text += `,${this.text}`;
-      if (copy instanceof own.Map) copy.set(pair[0], pair[1]);
-      else copy.add(pair[0]);
+      apply(isMap ? setEntry : addMember, copy, pair);
     });
     this.log.event(`"value",${id},[${text}]`);
     return entry;

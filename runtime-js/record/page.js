@@ -7,6 +7,7 @@ import { patchLanguage } from '../host/language.js';
 import { ABSENT } from '../host/membrane.js';
 import { apply, functionText, stringify } from '../value/builtins.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
+import { NEWER, hasBuiltin } from '../value/newer.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
 import { adoptInlineHandlers, elementNames } from './handlers.js';
@@ -31,7 +32,7 @@ export function recordPage() {
   const port = new PagePort(realm, log);
   const { membrane, incoming } = port;
   port.onRead = (name, host, args, result) => secrets.onRead(name, host, args, result);
-  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy });
+  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy, runGlobal: hooks.runGlobal });
 
   const power = patchLanguage(realm, {
     series: (name, live) => port.series(name, live),
@@ -56,13 +57,15 @@ export function recordPage() {
     return value;
   };
   /** @type {any} */
-  const hooks = globalHooks(membrane, takeOver, power);
+  const hooks = globalHooks(membrane, takeOver, power, { hooksName: '$$tp' });
+  hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) adoptInlineHandlers(port);
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
+  const lacks = stringify(NEWER.filter((name) => !hasBuiltin(realm, name)));
 
   hooks.script = (/** @type {string} */ key) => {
-    start(globals);
+    start(`"globals":${globals},"lacks":${lacks}`);
     port.beginTurn('script', stringify(key));
   };
   hooks.i =
@@ -87,7 +90,7 @@ export function recordPage() {
   return hooks;
 }
 
-/** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (globals: string) => void}} */
+/** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (fields: string) => void}} */
 function openLog(global, secrets) {
   // Where the page is held still, its timers and its chance are the app's alone.
   const still = global[Symbol.for('tracepin.still')];
@@ -118,8 +121,8 @@ function openLog(global, secrets) {
     });
   }
 
-  /** @type {(globals: string) => void} */
-  const start = (globals) => {
+  /** @type {(fields: string) => void} */
+  const start = (fields) => {
     if (started) return;
     started = true;
     // The driver asks each realm that it holds by itself.
@@ -137,7 +140,7 @@ function openLog(global, secrets) {
       listen('DOMContentLoaded', () => log.event(`"booted"${elementNames()}`), { capture: true, once: true });
     const facts = `"version":${TAPE_VERSION},"page":${stringify(page)},"origin":${stringify(origin)},"locale":"${locale}","timeZone":"${timeZone}"`;
     // Sent at once, so that loads stand in the trace in the order in which they began.
-    channel.send(`{"type":"load","load":${log.load},${facts},"globals":${globals}}\n`);
+    channel.send(`{"type":"load","load":${log.load},${facts},${fields}}\n`);
   };
   return { log, flushAll: channel.flushAll, start };
 }

@@ -33,16 +33,19 @@ import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
 import { watchBuffers } from './buffers.js';
 import { Dispatches } from './dispatches.js';
+import { Frames } from './frames.js';
 import { Incoming } from './incoming.js';
 import { Integrity } from './integrity.js';
 import { classify, isEvent, isHostWrite, rolesOf } from './properties.js';
 import { StandIns } from './stand-ins.js';
+import { TextCode } from './text-code.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
 /** @typedef {import('../host/exchange.js').Action} Action */
 /** @typedef {import('./properties.js').Property & {value?: unknown}} Property With its value, where the whole class has the same. */
 
 const FREE_TEXT = words('text search');
+const { call } = Function.prototype;
 
 export class PagePort {
   /** The effect that the host is busy with, or -1. A turn that starts now is nested in it. */
@@ -72,7 +75,9 @@ export class PagePort {
     this.realm = realm;
     this.log = log;
     this.membrane = new Membrane(realm, this);
-    this.incoming = new Incoming(this.membrane, log, (id, ok, text) => this.beginTurn('settle', `${id},${ok},${text}`));
+    this.frames = new Frames(this);
+    this.textCode = new TextCode(this);
+    this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) => this.beginTurn('settle', `${id},${ok},${text}`));
     this.dispatches = new Dispatches(this.incoming, log);
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
@@ -137,6 +142,8 @@ export class PagePort {
 
   /** @type {(host: Host, key: PropertyKey) => unknown} */
   get(host, key) {
+    const standIn = this.frames.standInFor(host, key);
+    if (standIn) return this.answer(headOf('get', host.id, key), false, () => getProperty(standIn, key));
     const place = this.placeOf(host, key);
     if (place.value !== undefined) return place.value;
     if (this.dispatches.goesWithoutSaying(host, key)) return getProperty(host.real, key);
@@ -160,6 +167,8 @@ export class PagePort {
 
   /** @type {(host: Host, key: PropertyKey) => boolean} */
   has(host, key) {
+    const standIn = this.frames.standInFor(host, key);
+    if (standIn) return !!this.answer(headOf('has', host.id, key), false, () => key in standIn);
     const { present, shared, span } = this.placeOf(host, key);
     return !!this.answer(
       headOf('has', shared ? classOf(host) : host.id, key),
@@ -182,9 +191,10 @@ export class PagePort {
 
   /** @type {(host: Host, key: PropertyKey) => import('../host/membrane.js').Described | undefined} */
   describe(host, key) {
-    const isFact = classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor');
+    const standIn = this.frames.standInFor(host, key);
+    const isFact = !standIn && (classify(host, key).span !== 'read' || hasOwn(host.real, 'constructor'));
     const ask = () => {
-      const found = getOwnPropertyDescriptor(host.real, key);
+      const found = getOwnPropertyDescriptor(standIn ?? host.real, key);
       return (
         found && (hasOwn(found, 'value') ? [found.enumerable, found.value] : [found.enumerable, found.get, found.set])
       );
@@ -198,18 +208,20 @@ export class PagePort {
 
   /** @type {(host: Host, key: PropertyKey, value: unknown) => boolean} */
   set(host, key, value) {
-    if (!isHostWrite(host, key)) return false;
+    const standIn = this.frames.standInFor(host, key, true);
+    if (!standIn && !isHostWrite(host, key)) return false;
     this.effect(
       { operation: 'set', host, key, args: [value] },
       'flag',
-      (reals) => void setProperty(host.real, key, reals[0]),
+      (reals) => void setProperty(standIn ?? host.real, key, reals[0]),
     );
     return true;
   }
 
   /** @type {(host: Host, key: PropertyKey) => void} */
   remove(host, key) {
-    this.effect({ operation: 'delete', host, key, args: [] }, false, () => void deleteProperty(host.real, key));
+    const real = this.frames.standInFor(host, key) ?? host.real;
+    this.effect({ operation: 'delete', host, key, args: [] }, false, () => void deleteProperty(real, key));
   }
 
   /** @type {(host: Host, key: PropertyKey) => void} */
@@ -229,6 +241,8 @@ export class PagePort {
   call(callee, self, args) {
     const { roles } = callee;
     const action = callAction(callee, self, args);
+    if (roles.has('shared'))
+      return this.effect(action, true, (reals) => apply(call, callee.real, reals));
     // Any other receiver is the scope object of a `with`, or one that the host ignores.
     const receiver = this.membrane.hostOf(self)?.real;
     if (roles.has('series')) return this.series(callee.name, () => apply(callee.real, receiver, args));
@@ -246,7 +260,7 @@ export class PagePort {
           /** @type {import('../host/membrane.js').ElementDefinition} */ (args[3]),
           effect,
         );
-      return apply(callee.real, receiver, reals);
+      return this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
     });
   }
 
@@ -291,6 +305,8 @@ export class PagePort {
     if (heard && first === undefined) this.listeners.add(heard, effect);
     for (let i = 0; i < out.slots.length; i++)
       this.incoming.remember(/** @type {object} */ (out.reals[i]), out.slots[i], `["app",${effect},${i}]`);
+    for (let i = 0; i < out.errorSlots.length; i++)
+      this.incoming.noteStack(out.slots[out.errorSlots[i]], `["app",${effect},${out.errorSlots[i]}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
     this.integrity.waive(action.host, action.key, reals);
     const buffers = buffersOf(action, out.buffers);
@@ -314,15 +330,11 @@ export class PagePort {
     return result;
   }
 
-  /** @type {(operation: Format.Exchange[0], value: unknown) => unknown} */
-  report(operation, value) {
-    let real;
-    this.effect(
-      { operation, host: this.membrane.window, key: '', args: [value] },
-      true,
-      (reals) => void (real = reals[0]),
-    );
-    return real;
+  /** @type {(operation: Format.Exchange[0], values: unknown[]) => unknown[]} */
+  report(operation, values) {
+    let results = values;
+    this.effect({ operation, host: this.membrane.window, key: '', args: values }, true, (reals) => void (results = reals));
+    return results;
   }
 
   /** @type {(kind: Format.Turn, text: string, first?: unknown) => void} `first` is the first value that it brings. */

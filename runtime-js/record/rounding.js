@@ -1,6 +1,6 @@
 // What Chrome's inexact `Math` functions returned. Generating keeps only those that Node rounds otherwise.
 
-import { bytesOf, imul, isSame } from '../value/builtins.js';
+import { NativeBytes, imul, isSame } from '../value/builtins.js';
 import { base64 } from './incoming.js';
 
 const CACHE_BITS = 14;
@@ -13,12 +13,13 @@ const BATCH = 4096;
 export function recordRounding(log) {
   // Each entry is a function's index, two operands and the result.
   const batch = new Float64Array(4 * BATCH);
+  const { buffer } = batch;
   const cache = new Float64Array(3 << CACHE_BITS).fill(-1);
   const operands = new Float64Array(2);
   const halves = new Int32Array(operands.buffer);
   let used = 0;
   const write = () => {
-    const bytes = bytesOf(batch).subarray(0, 8 * used);
+    const bytes = new NativeBytes(buffer, 0, 8 * used);
     used = 0;
     if (bytes.length > 0) log.event(`"math","${base64(bytes)}"`);
   };

@@ -32,8 +32,9 @@ export class StandIns {
    */
   crossing(effect, wanted, heard) {
     const { realm, membrane } = this.port;
-    /** @type {(value: object, kind: 'function' | 'instance', slot: number) => unknown} */
+    /** @type {(value: object, kind: import('../value/outgoing.js').Opaque, slot: number) => unknown} */
     const stand = (value, kind, slot) => {
+      if (kind === 'shared') return this.port.frames.standIn(value);
       const make = () =>
         kind === 'function'
           ? this.callback(value, `["app",${effect},${slot}]`, wanted)

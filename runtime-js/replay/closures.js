@@ -103,6 +103,19 @@ function factoryOf({ realm }, fn) {
   return /** @type {Function} */ (made.get(fn));
 }
 
+const standsIn = new WeakSet();
+
+/** @type {(realm: import('../value/language.js').Realm) => Function} Can follow `extends`, also as `mix(a.B)`. */
+function anyParent({ own }) {
+  /** @type {Function} */
+  const parent = new Proxy(own.Object, {
+    get: (target, key) => (key in target || typeof key === 'symbol' ? Reflect.get(target, key) : parent),
+    apply: () => parent,
+  });
+  standsIn.add(parent);
+  return parent;
+}
+
 /**
  * @param {import('./decode.js').Decoder} decoder
  * @param {import('../offline/program.js').Fn} fn
@@ -117,12 +130,9 @@ export function makeClosure(decoder, fn, scope, above) {
   let self;
   // A class evaluates its heritage now. The case sets the true one afterwards.
   let defining = text.startsWith('class');
-  for (const variable of [
-    ...session.program.mentionedBy(fn),
-    ...(defining
-      ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && text.split('{', 1)[0].includes(name))
-      : []),
-  ]) {
+  const heritage = new Set(defining ? text.split('{', 1)[0].match(/(?<![\w$.])(?!\$\$)[\w$]+/g) : []);
+  const inherited = defining ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && heritage.has(name)) : [];
+  for (const variable of [...session.program.mentionedBy(fn), ...inherited]) {
     if (variable.name === 'this') {
       self = scope.cell(variable).get();
       if (self === UNSET) self = scope.formerReceiver();
@@ -131,12 +141,9 @@ export function makeClosure(decoder, fn, scope, above) {
       const get = () => {
         const value = scope.cell(variable).get();
         if (value !== UNSET) return value;
-        return defining
-          ? session.realm.own.Object
-          : session.monitor.stop({
-              cause: 'stub',
-              message: `it reads the variable ${variable.name}, whose value at this call was not recorded`,
-            });
+        if (defining) return anyParent(session.realm);
+        const message = `it reads the variable ${variable.name}, whose value at this call was not recorded`;
+        return session.monitor.stop({ cause: 'stub', message });
       };
       Object.defineProperty(outer, variable.name, {
         get,
@@ -146,8 +153,12 @@ export function makeClosure(decoder, fn, scope, above) {
       });
     }
   }
+  // A name that no function captures is no variable of the program's.
+  for (const name of heritage) if (!(name in outer || name in session.realm.global)) outer[name] = anyParent(session.realm);
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
   defining = false;
+  // The case sets the true parent if the call needs one.
+  if (standsIn.has(Object(Reflect.getPrototypeOf(made)))) Reflect.setPrototypeOf(made, session.realm.own.Object);
   const closure = head.startsWith('{') ? made.method : made;
   if (above) decoder.later(() => Reflect.setPrototypeOf(made, Object(above())));
   Closure.stamp(closure, scope);

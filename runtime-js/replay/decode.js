@@ -146,7 +146,7 @@ export class Decoder {
         return Reflect.apply(own.Function.prototype.bind, target, rest);
       }
       case 'compiled':
-        return new global.Function(...(node.texts ?? []));
+        return this.compiled(node);
       case 'proxy':
         return new global.Proxy(...(node.parts ?? []).map(this.decode));
       case 'arguments':
@@ -182,6 +182,14 @@ export class Decoder {
       this.scope(scope),
       above === undefined || above === null ? undefined : () => this.decode(above),
     );
+  }
+
+  /** @type {(node: Format.Node) => object} */
+  compiled({ texts = [], parts }) {
+    if (!parts) return new this.context.realm.global.Function(...texts);
+    const [maker, self, ...args] = this.aside(() => parts.map(this.decode));
+    const result = this.aside(() => Reflect.apply(Object(maker), self, args));
+    return texts.reduce((holder, key) => Reflect.get(holder, key), Object(result));
   }
 
   /** @type {(node: Format.Node, ref: NodeReference) => object} */

@@ -46,7 +46,12 @@ const [typedBuffer, typedOffset, typedSize] = ['buffer', 'byteOffset', 'byteLeng
  * @returns {T}
  */
 function sealed(Base) {
-  const Safe = class extends /** @type {ObjectConstructor} */ (/** @type {unknown} */ (Base)) {};
+  const Safe = class extends /** @type {ObjectConstructor} */ (/** @type {unknown} */ (Base)) {
+    // The default constructor spreads its arguments, by an iterator that the app may have replaced.
+    constructor(/** @type {unknown} */ items) {
+      super(items);
+    }
+  };
   for (const key of ownKeys(Base.prototype)) {
     defineProperty(
       Safe.prototype,
@@ -63,6 +68,16 @@ export const SafeWeakMap = sealed(WeakMap);
 
 /** @type {(value: unknown) => value is object} */
 export const isObject = (value) => (typeof value === 'object' && value !== null) || typeof value === 'function';
+
+/**
+ * The engine makes a trap's arguments in the caller's realm, where the app may have replaced the methods of arrays.
+ * @type {(list: ArrayLike<unknown>) => unknown[]}
+ */
+export function ownList(list) {
+  const copy = [];
+  for (let i = 0; i < list.length; i++) copy[i] = list[i];
+  return copy;
+}
 
 /** @type {(text: string) => Set<PropertyKey>} */
 export const words = (text) => new SafeSet(text.trim().split(/\s+/));

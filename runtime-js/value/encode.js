@@ -104,11 +104,11 @@ export class Encoder {
     if (kind === 'view') {
       const { buffer, ...rest } = viewParts(object);
       Object.assign(node, rest, { buffer: this.value(buffer) });
-    } else if (kind === 'proxy' || kind === 'bound')
+    } else if (kind === 'proxy' || kind === 'bound' || realm.madeBy.has(object))
       node.parts = fixedParts(this.context, object, kind).map((part) => this.value(part));
     else if (kind === 'regexp') node.pattern = patternOf(object);
-    else if (kind === 'compiled') node.texts = realm.compiled.get(object);
     else if (kind === 'boxed') node.primitive = this.value(object.valueOf());
+    if (kind === 'compiled') node.texts = realm.compiled.get(object);
     if (inner !== undefined) node.inner = typeof inner === 'object' ? inner.toString('base64') : this.value(inner);
     const usual = classNamed(realm, USUAL_PROTOTYPE[kind] ?? node.type ?? '')?.prototype;
     if (proto !== usual && kind !== 'proxy' && kind !== 'opaque') node.proto = this.value(proto);

@@ -7,6 +7,7 @@
 
 import {
   SafeMap,
+  SafeSet,
   bytesOf,
   createObject,
   defineProperty,
@@ -67,12 +68,13 @@ export function dataOf(object, key) {
 /**
  * @typedef {object} Crossing What the two sides of the membrane do differently.
  * @property {import('./language.js').Realm} realm
- * @property {(value: unknown) => {id: number, real?: unknown, shadow: object} | undefined} hostOf
+ * @property {(value: unknown) => {id: number, real?: unknown, original?: object, shadow: object} | undefined} hostOf
  * @property {(object: object) => void} [touch] Called for each object that is looked into.
- * @property {(value: object, kind: 'function' | 'instance', slot: number) => unknown} [stand] What the real host gets instead.
+ * @property {(value: object, kind: Opaque, slot: number) => unknown} [stand] What the real host gets instead.
  */
 
-/** @typedef {{instances: boolean, budget: number, depth: number, characters: number}} Limits `instances` looks inside class instances, as a structured clone does. */
+/** @typedef {{instances: boolean, budget: number, depth: number, characters: number, byReference?: boolean}} Limits `instances` looks inside class instances, as a structured clone does. `byReference` looks into no object. */
+/** @typedef {'function' | 'instance' | 'shared'} Opaque */
 
 /** Writes the values of one exchange. */
 export class Outgoing {
@@ -131,7 +133,8 @@ export class Outgoing {
         this.text += `,${hashBytes(lent[i])}`;
       }
       this.text += ']';
-      return host.real;
+      // The browser could not clone a stand-in.
+      return this.limits.byReference ? host.real : (host.original ?? host.real);
     }
     const earlier = this.seen?.get(value);
     if (earlier !== undefined) {
@@ -140,6 +143,7 @@ export class Outgoing {
     }
     const slot = this.slots.length;
     this.slots[slot] = this.reals[slot] = value;
+    if (this.limits.byReference && !this.isBytes(value)) return (this.reals[slot] = this.opaque(value, 'shared', slot));
     if (typeof value === 'function') return (this.reals[slot] = this.opaque(value, 'function', slot));
     if (this.isSpent() || depth >= this.limits.depth) {
       this.isCut = true;
@@ -156,10 +160,10 @@ export class Outgoing {
     return true;
   }
 
-  /** @type {(value: object, kind: 'function' | 'instance', slot: number) => unknown} */
+  /** @type {(value: object, kind: Opaque, slot: number) => unknown} */
   opaque(value, kind, slot) {
     this.opaqueSlots[this.opaqueSlots.length] = slot;
-    this.text += kind === 'function' ? '["f"]' : '["x"]';
+    this.text += typeof value === 'function' ? '["f"]' : '["x"]';
     return this.crossing.stand ? this.crossing.stand(value, kind, slot) : value;
   }
 
@@ -171,14 +175,20 @@ export class Outgoing {
     const prototype = getPrototypeOf(value);
     if (isArray(value)) return this.array(value, slot, depth);
     if (prototype === own.Object.prototype || prototype === null) return this.properties(value, slot, depth);
-    if (isView(value) || prototype === own.ArrayBuffer.prototype) this.bytes(value);
+    if (this.isBytes(value)) this.bytes(value);
     else if (prototype === own.Date.prototype) this.text += `["d",${primitiveText(timeOf(value))}]`;
     else if (prototype === own.RegExp.prototype) this.text += `["re",${stringify(patternText(value))}]`;
     else if (prototype === own.Promise.prototype) this.text += '["p"]';
-    else if (prototype === own.Map.prototype || prototype === own.Set.prototype) this.collection(value, slot, depth);
+    else if (prototype === own.Map.prototype || prototype === own.Set.prototype) return this.collection(value, slot, depth);
     else if (this.isError(prototype)) this.error(value, slot);
     else return this.limits.instances ? this.properties(value, slot, depth) : this.opaque(value, 'instance', slot);
     return value;
+  }
+
+  /** @type {(value: object) => boolean} */
+  isBytes(value) {
+    const { own, proxies } = this.crossing.realm;
+    return isView(value) || (!proxies.has(value) && getPrototypeOf(value) === own.ArrayBuffer.prototype);
   }
 
   /** @type {(prototype: object | null) => boolean} Stops at a Proxy, which would see the walk. */
@@ -209,22 +219,28 @@ export class Outgoing {
     this.text += ']';
   }
 
-  /** @type {(value: object, slot: number, depth: number) => void} */
+  /** @type {(value: object, slot: number, depth: number) => unknown} */
   collection(value, slot, depth) {
     const isMap = getPrototypeOf(value) === this.crossing.realm.own.Map.prototype;
     (this.seen ??= new SafeMap()).set(value, slot);
+    const map = new SafeMap();
+    const set = new SafeSet();
+    let changed = false;
     this.text += isMap ? '["m"' : '["set"';
-    /** @type {(item: unknown) => void} */
+    /** @type {(item: unknown) => unknown} */
     const write = (item) => {
       this.text += ',';
-      this.value(item, depth);
+      const real = this.value(item, depth);
+      changed ||= isObject(item) && real !== item;
+      return real;
     };
     (isMap ? eachEntry : eachMember)(value, (/** @type {unknown} */ item, /** @type {unknown} */ key) => {
       if (this.isSpent()) return;
-      if (isMap) write(key);
-      write(item);
+      if (isMap) map.set(write(key), write(item));
+      else set.add(write(item));
     });
     this.text += ']';
+    return changed && this.budget > 0 ? (isMap ? map : set) : value;
   }
 
   /** @type {(value: unknown[], slot: number, depth: number) => unknown} */

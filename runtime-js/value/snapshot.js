@@ -45,6 +45,7 @@ export class Accessor {
  * @typedef {object} HiddenState
  * @property {WeakMap<object, unknown[]>} bound The target, receiver and arguments of each bound function.
  * @property {WeakMap<object, string[]>} compiled The texts from which each function was made.
+ * @property {WeakMap<object, unknown[]>} madeBy For a function that one of those returned: that one, its receiver and its arguments.
  * @property {WeakMap<object, Map<object, unknown>>} weak The entries of each weak collection.
  */
 
@@ -259,6 +260,7 @@ export const sameSnapshot = (a, b) =>
 export function fixedParts({ realm }, object, kind) {
   if (kind === 'proxy') return realm.proxies.get(object) ?? [];
   if (kind === 'bound') return realm.bound.get(object) ?? [];
+  if (kind === 'compiled') return realm.madeBy.get(object) ?? [];
   return kind === 'view' ? [viewParts(object).buffer] : [];
 }
 

@@ -43,6 +43,10 @@ sparse! {
         pub version: u32,
         /// By the id of a host function. A call of one that has no role is an effect.
         pub roles: Entries<Vec<Role>>,
+        /// By the id of another frame's built-in, its name in the language.
+        pub twins: Entries<JsString>,
+        /// The newer built-ins that the recording browser did not have.
+        pub lacks: Vec<String>,
         /// The questions that make the browser compute styles or layout.
         pub layout_reads: Vec<JsString>,
         /// The ids and names of the page's elements after its boot. They are globals too.
@@ -98,6 +102,10 @@ pub enum Turn {
     Handler,
     /// An expression of the states file runs.
     Evaluate,
+    /// Text runs as global code: that of a timer, or of a script element that the app made.
+    Text,
+    /// Another frame's script does something with one of the app's objects.
+    Reflect,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -134,6 +142,8 @@ pub enum Role {
     KeepsBuffers,
     /// It defines a custom element.
     Defines,
+    /// It is an object or a function of another frame's script. It gets the app's objects by reference.
+    Shared,
 }
 
 tagged! {
@@ -171,7 +181,8 @@ tagged! {
         "set" => Set(entries: Rest<Incoming>),
         "d" => Date(time: Incoming),
         "re" => RegExp(source: JsString, flags: String),
-        "e" => Error(name: JsString, message: JsString),
+        /// With keys and values in turn. A `stack` that is an error of the app's stands for that error's stack.
+        "e" => Error(name: JsString, message: JsString, entries: Rest<Incoming>),
         "p" => Promise,
         "b" => Bytes(name: String, base64: String),
     }
@@ -233,6 +244,8 @@ tagged! {
         /// How a turn ended.
         "return" => Return(target: u32, key: JsString, args: Vec<Outgoing>),
         "throw" => Throw(target: u32, key: JsString, args: Vec<Outgoing>),
+        /// What another frame's script got.
+        "share" => Share(target: u32, key: JsString, args: Vec<Outgoing>),
         /// What an expression of the states file gave, as JSON.
         "snapshot" => Snapshot(target: u32, key: JsString, args: Vec<Outgoing>),
         "waitUntil" => WaitUntil(target: u32, key: JsString, args: Vec<Outgoing>),
@@ -266,6 +279,7 @@ tagged! {
     pub enum TapeEvent {
         "host" => Host(id: u32, kind: HostKind, prototype: Incoming, name: JsString),
         "role" => Role(id: u32, roles: Rest<Role>),
+        "twin" => Twin(id: u32, name: JsString),
         "value" => Value(id: u32, data: Data),
         "read" => Read(question: Exchange, answer: Incoming, repetition: u32),
         "fact" => Fact(question: Exchange, answer: Incoming),

@@ -106,9 +106,10 @@ sparse! {
         /// In a probe's result, a view has its own length and bytes in place of a buffer.
         pub length: u64,
         pub bytes: String,
-        /// A Proxy's target and handler, or a bound function's target, receiver and arguments.
+        /// A Proxy's target and handler, or a bound function's target, receiver and arguments. For a function that
+        /// a compiled one returned: that one, its receiver and its arguments.
         pub parts: Vec<Value>,
-        /// The arguments of `Function` that made a compiled function.
+        /// The arguments of `Function` that made a compiled function. With `parts`, the keys that lead to it from the result.
         pub texts: Vec<JsString>,
         pub id: FunctionId,
         /// The scope that a function closes over.

@@ -15,6 +15,7 @@ mod branch;
 pub mod bundling;
 mod catalog;
 mod error;
+mod evals;
 pub mod html;
 mod insertions;
 mod offline;
@@ -33,6 +34,7 @@ use analysis::Analysis;
 pub use branch::{Branch, BranchKind};
 pub use catalog::{OriginalMap, UnusableMap, append, assign_ids, inline_map};
 pub use error::Error;
+pub use evals::write_out_evals;
 pub use offline::{Exported, Tables, Unit, Watch, for_node};
 pub use outline::{Outline, outline};
 use passes::Rewrite;
@@ -77,6 +79,8 @@ pub struct PageScript {
 /// Prepares a script for a page in which the recorder runs.
 pub fn for_page(source: &str, options: &PageOptions) -> Result<PageScript, Error> {
     refuse_instrumented(source, options.file)?;
+    let written = Transpiled::unchanged(source.into());
+    let source = &write_out_evals(&written, options.file, options.goal)?.unwrap_or(written).code;
     on_large_stack(|| {
         let (program, goal) = parse::parse(source, options.file, options.goal)?;
         let analysis = Analysis::new(&program, source, goal);

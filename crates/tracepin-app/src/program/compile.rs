@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use tracepin_instrument::bundling::define;
-use tracepin_instrument::{Goal, Transpiled, Unit, Watch, for_node, transpile};
+use tracepin_instrument::{Goal, Transpiled, Unit, Watch, for_node, transpile, write_out_evals};
 
 use super::locate::{Place, Text};
 use super::toolchain::Toolchain;
@@ -44,6 +44,7 @@ impl Compiler<'_> {
     }
 
     pub fn hook(&self, code: Transpiled) -> Result<Compiled, LoadError> {
+        let code = write_out_evals(&code, &self.place.name, self.goal)?.unwrap_or(code);
         let mut unit = for_node(&code.code, &self.place.name, self.goal, self.index, self.watches)?;
         code.relocate(&mut unit.catalog);
         Ok(Compiled { code, unit, is_json: false })

@@ -171,6 +171,19 @@ impl Collector<'_> {
         value.visit_with(self);
     }
 
+    fn direct_eval(&mut self, text: Option<&ExprOrSpread>) {
+        // `eval("var f")` may name a function that an added block would make lexical.
+        if let Some(call) = self.call() {
+            (call.clashes, call.has_eval) = (true, true);
+        }
+        if let Some(ExprOrSpread { spread: None, expr }) = text
+            && !self.place.strict
+            && !self.place.in_with
+        {
+            self.found.evals.push((Range::of(&**expr), self.place.scope));
+        }
+    }
+
     fn for_each(&mut self, left: &ForHead, right: &Expr, body: &Stmt) {
         right.visit_with(self);
         self.in_scope(Site::Body(Range::of(body)), |this| {
@@ -352,11 +365,8 @@ impl Visit for Collector<'_> {
     fn visit_call_expr(&mut self, node: &CallExpr) {
         self.note_request(node);
         if let Callee::Expr(callee) = &node.callee {
-            // `eval("var f")` may name a function that an added block would make lexical.
-            if callee.unwrap_parens().is_ident_ref_to("eval")
-                && let Some(call) = self.call()
-            {
-                (call.clashes, call.has_eval) = (true, true);
+            if callee.unwrap_parens().is_ident_ref_to("eval") {
+                self.direct_eval(node.args.first());
             }
             self.operand(callee, Role::Callee);
         }

@@ -41,6 +41,8 @@ pub struct Analysis {
     pub powers: Vec<(Range, Range)>,
     /// The function around each `super` and `new.target`.
     call_users: Vec<Option<usize>>,
+    /// The argument of each direct `eval` in sloppy code outside `with`, and the scope that it stands in.
+    pub evals: Vec<(Range, usize)>,
     /// Each outermost `with` statement.
     pub withs: Vec<Range>,
     /// Object literals that define a function, with the scope that they stand in.
@@ -204,6 +206,15 @@ impl Analysis {
 
     pub fn chain(&self, scope: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// The names that code in this scope finds before it comes to the global object.
+    pub fn local_names(&self, scope: usize) -> Vec<&str> {
+        let bindings = self.chain(scope).flat_map(|scope| self.scopes[scope].names.values());
+        let locals = bindings.map(|&index| &self.bindings[index]).filter(|binding| !binding.global);
+        let mut names: Vec<&str> = locals.map(|binding| binding.name.as_str()).collect();
+        names.sort_unstable();
+        names
     }
 
     /// The innermost scope around `scope` that has variables, and is set up before the offset `at`.

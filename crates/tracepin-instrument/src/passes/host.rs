@@ -33,6 +33,7 @@ pub fn brackets(rewrite: &mut Rewrite) {
 }
 
 pub fn apply(rewrite: &mut Rewrite) {
+    evals(rewrite);
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
     let language: rustc_hash::FxHashSet<&str> = LANGUAGE.split(' ').collect();
     let is_global = |reference: &&Reference| match reference.binding {
@@ -74,6 +75,22 @@ pub fn apply(rewrite: &mut Rewrite) {
     for &(whole, gap) in &analysis.powers {
         rewrite.edits.wrap(whole, format!("{hooks}.p("), ")");
         rewrite.edits.replace(find_token(rewrite.source, gap, "**").unwrap_or(gap), ",");
+    }
+}
+
+/// `eval(text)` becomes `eval(T.code(text, "a b"))`, with the local names. `(0, eval)` becomes `(0, T.indirect(eval))`.
+fn evals(rewrite: &mut Rewrite) {
+    let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
+    for &(text, scope) in &analysis.evals {
+        let locals = analysis.local_names(scope);
+        if !locals.contains(&"eval") {
+            rewrite.edits.wrap(text, format!("{hooks}.code("), format!(",{})", quote(&locals.join(" "))));
+        }
+    }
+    for reference in &analysis.references {
+        if reference.name == "eval" && reference.role == Role::Read && !reference.shorthand {
+            rewrite.edits.wrap(reference.range, format!("{hooks}.indirect("), ")");
+        }
     }
 }
 
