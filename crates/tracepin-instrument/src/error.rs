@@ -5,7 +5,7 @@ pub enum Error {
     #[error("{file}:{line}:{column}: syntax error: {message}\nhelp: fix the file, then run the command again")]
     Syntax { file: String, line: u32, column: u32, message: String },
     #[error(
-        "{file}:{line}: a top-level `for await` cannot be replayed\nhelp: move the loop into an async function, and await that"
+        "{file}:{line}: a `var` in a top-level `for await` cannot be replayed\nhelp: declare it before the loop, or with `let`"
     )]
     TopLevelForAwait { file: String, line: u32 },
     #[error("{file} is already instrumented\nhelp: name the original bundle, not the output of `tracepin instrument`")]

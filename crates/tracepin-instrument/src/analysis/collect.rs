@@ -171,6 +171,12 @@ impl Collector<'_> {
         value.visit_with(self);
     }
 
+    /// Whether a wait here is at the top level, and in no `for await`.
+    fn awaits_in_module(&self, wait: Range) -> bool {
+        let loops = &self.found.links.awaiting_loops;
+        self.place.function.is_none() && loops.last().is_none_or(|last| last.end <= wait.start)
+    }
+
     fn direct_eval(&mut self, text: Option<&ExprOrSpread>) {
         // `eval("var f")` may name a function that an added block would make lexical.
         if let Some(call) = self.call() {
@@ -234,10 +240,17 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_for_of_stmt(&mut self, node: &ForOfStmt) {
-        if node.is_await && self.place.function.is_none() {
-            self.found.links.awaiting_loop = Some(Range::of(node).start);
+        if node.is_await && self.awaits_in_module(Range::of(node)) {
+            self.found.links.awaiting_loops.push(Range::of(node));
         }
         self.for_each(&node.left, &node.right, &node.body);
+    }
+
+    fn visit_labeled_stmt(&mut self, node: &LabeledStmt) {
+        if node.body.as_for_of().is_some_and(|body| body.is_await) && self.awaits_in_module(Range::of(node)) {
+            self.found.links.awaiting_loops.push(Range::of(node));
+        }
+        node.body.visit_with(self);
     }
 
     fn visit_switch_stmt(&mut self, node: &SwitchStmt) {
@@ -457,7 +470,7 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_await_expr(&mut self, node: &AwaitExpr) {
-        if self.place.function.is_none() {
+        if self.awaits_in_module(Range::of(node)) {
             self.found.links.awaits.push(Range::of(node));
         }
         node.arg.visit_with(self);

@@ -30,8 +30,8 @@ pub struct Links {
     pub dynamic: Vec<Range>,
     pub metas: Vec<Range>,
     pub awaits: Vec<Range>,
-    /// Where a top-level `for await` starts.
-    pub awaiting_loop: Option<u32>,
+    /// Each outermost top-level `for await`, with its labels. `awaits` leaves out those inside.
+    pub awaiting_loops: Vec<Range>,
 }
 
 #[derive(Debug, Clone)]

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! The first `yield` lets every module of a cycle declare its functions before any of them runs.
-//! A top-level `await` is a `yield` too.
+//! A top-level `await` is a `yield` too, and a top-level `for await` moves into an async arrow that is waited for.
 
 use super::Rewrite;
 use super::host::redirect;
@@ -69,6 +69,9 @@ pub fn uses(rewrite: &mut Rewrite) {
     for &whole in analysis.links.awaits.iter().filter(|_| rewrite.goal == Goal::Module) {
         rewrite.edits.wrap(whole, "(", "))");
         rewrite.edits.replace(Range::new(whole.start, whole.start + "await".len() as u32), "yield(");
+    }
+    for &whole in &analysis.links.awaiting_loops {
+        rewrite.edits.wrap(whole, "yield(async()=>{", "})();");
     }
     for reference in &analysis.references {
         if let Some(BindingKind::Import(import)) = reference.binding.map(|binding| analysis.bindings[binding].kind) {

@@ -1,0 +1,53 @@
+//! What old libraries and frameworks do: code made from text, marks on built-ins, other frames. One recording serves all.
+
+use serde_json::{Value, json};
+use tracepin_tests::Workspace;
+
+const BUNDLE: &str = "public/bundle.js";
+
+#[test]
+fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
+    let workspace = Workspace::copy_of("fixtures/legacy-ways");
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    let seen: Value = serde_json::from_str(pinned["capture"]["snapshots"]["all"].as_str().unwrap()).unwrap();
+    let expected = json!({
+        "classes": "a,b",
+        "awaited": 5,
+        "tax": "2shop",
+        "evaluated": ["a localshop", "", true, "/index.html"],
+        "inserted": "69shop",
+        "rendered": 8,
+        "marks": [true, false, 1, 1],
+        "frame": ["9 true lines,last EUR", 9],
+        "borrowed": "a,b[object Date]",
+        "cloned": [true, 3, 4],
+        // The recorder calls no method that the app can replace. Nor does the offline run, or it would diverge here.
+        "called": "",
+    });
+    assert_eq!(seen, expected);
+
+    let original = workspace.read(BUNDLE);
+    let mut missed = Vec::new();
+    for (from, to, function) in [
+        ("sum / 5", "sum / 4", "tax"),
+        ("top + name +", "name + top +", "evaluated"),
+        ("return fromScript", "return 1", "inserted"),
+        ("getter(scope) *", "getter(scope) +", "render"),
+        ("return 2;", "return 3;", "compile"),
+        ("isNew = !", "isNew = !!", "mark"),
+        ("++serial", "serial++", "idOf"),
+        ("fields).join()", "fields).join('')", "parts.Base.finish"),
+        ("length * 3", "length * 4", "price"),
+        ("' b '", "' c '", "borrowed"),
+        ("stack ===", "stack !==", "cloned"),
+    ] {
+        workspace.edit(BUNDLE, from, to);
+        let report = workspace.run(&["replay", "--json"]).json();
+        workspace.write(BUNDLE, &original);
+        let failures = report["failures"].as_array().unwrap();
+        if !failures.iter().any(|it| it["function"] == function && it["verdict"] == "failed") {
+            missed.push(function);
+        }
+    }
+    assert_eq!(missed, [""; 0], "{:#}", pinned["generate"]["functions"]);
+}
