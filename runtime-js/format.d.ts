@@ -276,7 +276,8 @@ declare namespace Format {
     | [tag: "set", ...entries: Incoming[]]
     | [tag: "d", time: Incoming]
     | [tag: "re", source: string, flags: string]
-    | [tag: "e", name: string, message: string]
+    /** With keys and values in turn. A `stack` that is an error of the app's stands for that error's stack. */
+    | [tag: "e", name: string, message: string, ...entries: Incoming[]]
     | [tag: "p"]
     | [tag: "b", name: string, base64: string];
 
@@ -389,6 +390,8 @@ declare namespace Format {
     /** How a turn ended. */
     | [tag: "return", target: number, key: string, args: Outgoing[]]
     | [tag: "throw", target: number, key: string, args: Outgoing[]]
+    /** What another frame's script got. */
+    | [tag: "share", target: number, key: string, args: Outgoing[]]
     /** What an expression of the states file gave, as JSON. */
     | [tag: "snapshot", target: number, key: string, args: Outgoing[]]
     | [tag: "waitUntil", target: number, key: string, args: Outgoing[]]
@@ -996,7 +999,9 @@ declare namespace Format {
     /** It never writes into the buffers that it is given. */
     | "keepsBuffers"
     /** It defines a custom element. */
-    | "defines";
+    | "defines"
+    /** It is an object or a function of another frame's script. It gets the app's objects by reference. */
+    | "shared";
 
   /** What a search passes on from one base to the next. */
   type SearchLeft = {
@@ -1178,6 +1183,10 @@ declare namespace Format {
     version?: number;
     /** By the id of a host function. A call of one that has no role is an effect. */
     roles?: Record<string, Role[]>;
+    /** By the id of another frame's built-in, its name in the language. */
+    twins?: Record<string, string>;
+    /** The newer built-ins that the recording browser did not have. */
+    lacks?: string[];
     /** The questions that make the browser compute styles or layout. */
     layoutReads?: string[];
     /** The ids and names of the page's elements after its boot. They are globals too. */
@@ -1195,6 +1204,7 @@ declare namespace Format {
   type TapeEvent =
     | [tag: "host", id: number, kind: HostKind, prototype: Incoming, name: string]
     | [tag: "role", id: number, ...roles: Role[]]
+    | [tag: "twin", id: number, name: string]
     | [tag: "value", id: number, data: Data]
     | [tag: "read", question: Exchange, answer: Incoming, repetition: number]
     | [tag: "fact", question: Exchange, answer: Incoming]
@@ -1274,7 +1284,11 @@ declare namespace Format {
     /** Code in an `on…` attribute runs. */
     | "handler"
     /** An expression of the states file runs. */
-    | "evaluate";
+    | "evaluate"
+    /** Text runs as global code: that of a timer, or of a script element that the app made. */
+    | "text"
+    /** Another frame's script does something with one of the app's objects. */
+    | "reflect";
 
   /** What a boot or a case used of the code. It is empty unless the job asked to `observe`. */
   type Usage = {

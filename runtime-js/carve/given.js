@@ -199,7 +199,12 @@ export class GivenEncoder {
     for (const [cell, value] of this.watched.cells) {
       if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
       const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
-      if (!cell.scope && this.context.realm.names.has(value) && `${cell.id}`.slice('window.'.length) in this.context.realm.own) continue;
+      if (
+        !cell.scope &&
+        this.context.realm.names.has(value) &&
+        `${cell.id}`.slice('window.'.length) in this.context.realm.own
+      )
+        continue;
       read.push(`${cell.id}`);
       if (this.same(atBoot, value)) continue;
       variables.push([this.boot.scopeRef(cell.scope) ?? null, `${cell.id}`, this.cellValue(cell)]);

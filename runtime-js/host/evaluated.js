@@ -52,7 +52,8 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, isOutside }, glob
       const known = new SafeMap();
       return globalsBut((name) => {
         if (locals === null) return false;
-        if (!known.has(name)) known.set(name, indexOfText(` ${locals} `, ` ${name} `) >= 0 || declares(own, text, name));
+        if (!known.has(name))
+          known.set(name, indexOfText(` ${locals} `, ` ${name} `) >= 0 || declares(own, text, name));
         return !!known.get(name);
       }, text);
     },

@@ -1,7 +1,7 @@
 // The corners of the language that depend on the machine: clock, randomness, locale, the last bit of
 // `Math`, the order of a sort, and code made from text.
 
-import { apply, construct, functionText, isObject, timeOf } from '../value/builtins.js';
+import { apply, construct, functionText, inherits, isObject, timeOf } from '../value/builtins.js';
 import { rememberProxies, replaceBuiltin } from './disguise.js';
 import { sortList } from './sort.js';
 
@@ -20,6 +20,7 @@ export const INEXACT =
  * @property {(index: number, x: number, y: number, result: number) => number} rounded
  * @property {(made: Function, parts: string[]) => Function} compiled Told of each function made from text.
  * @property {() => GlobalScope} scope
+ * @property {(value: unknown) => boolean} isHost
  */
 
 /**
@@ -48,6 +49,12 @@ export function patchLanguage(realm, machine) {
     }[name];
     Reflect.set(own.Math, name, Object.defineProperty(patched, 'length', { value: original.length }));
   });
+  // The host's errors are Proxies.
+  if ('isError' in own.Error)
+    replaceBuiltin(own.Error, 'isError', {
+      apply: (isError, _self, { 0: value }) =>
+        isError(value) || (machine.isHost(value) && inherits(own.Error.prototype, value)),
+    });
   replaceBuiltin(own.Array.prototype, 'sort', {
     apply: (sort, list, args) =>
       typeof args[0] === 'function' && isObject(list)

@@ -72,7 +72,8 @@ function watchMade(session, fn, source) {
   /** @type {Function} */
   const watched = new Proxy(fn, {
     apply(target, self, args) {
-      if (session.monitor.on) noteNamed(session, [self, ...ownList(args)], (names ??= new Set(source.match(/[\w$]+/g))));
+      if (session.monitor.on)
+        noteNamed(session, [self, ...ownList(args)], (names ??= new Set(source.match(/[\w$]+/g))));
       return Reflect.apply(target, self, args);
     },
   });

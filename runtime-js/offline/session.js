@@ -3,7 +3,7 @@
 import { types } from 'node:util';
 import { Script } from 'node:vm';
 import { Tolerance } from '../compare/tolerance.js';
-import { hideHooks } from '../host/disguise.js';
+import { hideHooks, originalOf } from '../host/disguise.js';
 import { LOGGED, writeExchange } from '../host/exchange.js';
 import { globalHooks } from '../host/globals.js';
 import { INEXACT, patchLanguage } from '../host/language.js';
@@ -208,6 +208,7 @@ export class Session {
       rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
       compiled: (made, parts) => (this.code === 'host' ? made : watchCompiled(this, made, parts)),
       scope: () => this.scope(),
+      isHost: (value) => !!this.membrane.hostOf(value),
     };
   }
 
@@ -228,7 +229,7 @@ export class Session {
     if (host) return `function ${host.name}() { [native code] }`;
     if (typeof value !== 'function') return undefined;
     if (this.realm.compiled.has(value)) return compiledText(this.realm, value);
-    if (this.supplied.has(value)) return `function ${value.name}() { [native code] }`;
+    if (this.supplied.has(originalOf(value) ?? value)) return `function ${value.name}() { [native code] }`;
     this.program.functionsIn(value).forEach(this.onTextRead);
     const fn = this.code === 'host' ? undefined : this.program.functionOf(value);
     return fn && recordedText(this, fn);

@@ -69,6 +69,9 @@ export class Turns {
     )
       return undefined;
     const live = operands.map((operand) => values.decode(operand));
+    // The host reads and writes these with no hook between.
+    if (this.session.monitor.on && (step.turn === 'reflect' || step.turn === 'get'))
+      for (const value of [live[0], ...(Array.isArray(live[2]) ? live[2] : [])]) this.session.noteLevels(value, 1);
     try {
       if (step.turn) performTurn(this.turnPort, step.turn, live);
     } catch (error) {

@@ -45,6 +45,7 @@ export function recordPage() {
     rounded: recordRounding(log),
     compiled: (made) => made,
     scope: port.scope,
+    isHost: (value) => !!membrane.hostOf(value),
   });
   hideHooks(realm, (fn) => (membrane.hosts.has(fn) ? functionText(membrane.hostOf(fn)?.real) : undefined));
   nameBuiltins(realm);

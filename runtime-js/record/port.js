@@ -77,7 +77,9 @@ export class PagePort {
     this.membrane = new Membrane(realm, this);
     this.frames = new Frames(this);
     this.textCode = new TextCode(this);
-    this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) => this.beginTurn('settle', `${id},${ok},${text}`));
+    this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) =>
+      this.beginTurn('settle', `${id},${ok},${text}`),
+    );
     this.dispatches = new Dispatches(this.incoming, log);
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
@@ -241,8 +243,7 @@ export class PagePort {
   call(callee, self, args) {
     const { roles } = callee;
     const action = callAction(callee, self, args);
-    if (roles.has('shared'))
-      return this.effect(action, true, (reals) => apply(call, callee.real, reals));
+    if (roles.has('shared')) return this.effect(action, true, (reals) => apply(call, callee.real, reals));
     // Any other receiver is the scope object of a `with`, or one that the host ignores.
     const receiver = this.membrane.hostOf(self)?.real;
     if (roles.has('series')) return this.series(callee.name, () => apply(callee.real, receiver, args));
@@ -333,7 +334,11 @@ export class PagePort {
   /** @type {(operation: Format.Exchange[0], values: unknown[]) => unknown[]} */
   report(operation, values) {
     let results = values;
-    this.effect({ operation, host: this.membrane.window, key: '', args: values }, true, (reals) => void (results = reals));
+    this.effect(
+      { operation, host: this.membrane.window, key: '', args: values },
+      true,
+      (reals) => void (results = reals),
+    );
     return results;
   }
 

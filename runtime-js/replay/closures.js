@@ -154,7 +154,8 @@ export function makeClosure(decoder, fn, scope, above) {
     }
   }
   // A name that no function captures is no variable of the program's.
-  for (const name of heritage) if (!(name in outer || name in session.realm.global)) outer[name] = anyParent(session.realm);
+  for (const name of heritage)
+    if (!(name in outer || name in session.realm.global)) outer[name] = anyParent(session.realm);
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
   defining = false;
   // The case sets the true parent if the call needs one.

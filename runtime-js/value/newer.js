@@ -23,13 +23,16 @@ const MEMBERS = {
   'WeakMap.prototype': 'getOrInsert getOrInsertComputed',
 };
 
-export const NEWER = Object.entries(MEMBERS).flatMap(([holder, keys]) => keys.split(' ').map((key) => `${holder}.${key}`));
+export const NEWER = Object.entries(MEMBERS).flatMap(([holder, keys]) =>
+  keys.split(' ').map((key) => `${holder}.${key}`),
+);
 
 /** @type {(realm: import('./language.js').Realm, name: string) => {holder: object, key: string}} Only before the app runs. */
 export function placeOfBuiltin({ own, natives }, name) {
   const [first, ...keys] = name.split('.');
   const key = `${keys.pop()}`;
-  if (first === '%Iterator') return { holder: Object(getPrototypeOf(Object(getPrototypeOf(natives.samples.iterator)))), key };
+  if (first === '%Iterator')
+    return { holder: Object(getPrototypeOf(Object(getPrototypeOf(natives.samples.iterator)))), key };
   return { holder: keys.reduce((holder, inner) => holder[inner], Reflect.get(own, first)), key };
 }
 

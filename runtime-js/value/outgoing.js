@@ -179,7 +179,8 @@ export class Outgoing {
     else if (prototype === own.Date.prototype) this.text += `["d",${primitiveText(timeOf(value))}]`;
     else if (prototype === own.RegExp.prototype) this.text += `["re",${stringify(patternText(value))}]`;
     else if (prototype === own.Promise.prototype) this.text += '["p"]';
-    else if (prototype === own.Map.prototype || prototype === own.Set.prototype) return this.collection(value, slot, depth);
+    else if (prototype === own.Map.prototype || prototype === own.Set.prototype)
+      return this.collection(value, slot, depth);
     else if (this.isError(prototype)) this.error(value, slot);
     else return this.limits.instances ? this.properties(value, slot, depth) : this.opaque(value, 'instance', slot);
     return value;

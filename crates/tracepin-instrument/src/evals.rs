@@ -121,14 +121,17 @@ mod tests {
 
     #[test]
     fn a_module_takes_the_place_of_its_eval() {
-        let module = r#"m = (e) => { "use strict"; eval(__webpack_require__.ts("{e.a = \"x\";\n//# sourceURL=a\n}")); }"#;
+        let module =
+            r#"m = (e) => { "use strict"; eval(__webpack_require__.ts("{e.a = \"x\";\n//# sourceURL=a\n}")); }"#;
         assert_eq!(written_out(module).unwrap(), "m = (e) => { \"use strict\"; {e.a = \"x\";\n}\n }");
         assert_eq!(written_out("function m(e) { eval('var e // one') }").unwrap(), "function m(e) { var e // one\n }");
     }
 
     #[test]
     fn an_eval_stays_where_its_text_would_mean_something_else() {
-        for body in ["eval('var a'); a", "return eval('1')", "eval('let e')", "eval('\"use strict\"')", "eval('return')"] {
+        for body in
+            ["eval('var a'); a", "return eval('1')", "eval('let e')", "eval('\"use strict\"')", "eval('return')"]
+        {
             assert_eq!(written_out(&format!("function m(e) {{ {body} }}")), None, "{body}");
         }
         assert_eq!(written_out("function m(eval) { eval('1') }"), None);

@@ -63,7 +63,8 @@ function decodeHex(text, most) {
   if (text.length % 2) return { bytes: [], read: 0, error: 'Input string must contain hex characters in even length' };
   const wanted = text.slice(0, 2 * most);
   const bytes = [...Buffer.from(/^[\da-f]*/i.exec(wanted)?.[0] ?? '', 'hex')];
-  const error = 2 * bytes.length < wanted.length ? 'Input string must contain hex characters in even length' : undefined;
+  const error =
+    2 * bytes.length < wanted.length ? 'Input string must contain hex characters in even length' : undefined;
   return { bytes, read: 2 * bytes.length, error };
 }
 
@@ -85,7 +86,8 @@ function decodeBase64(text, most, { alphabet, lastChunkHandling: handling = 'loo
   if (result.bytes.length === most) return result;
   const rest = text.slice(result.read).replace(/[\t\n\f\r ]/g, '');
   const isPadded = new RegExp(`^(${digit}{2}==|${digit}{3}=|)$`).test(rest);
-  if (!isPadded && handling === 'stop-before-partial' && new RegExp(`^(${digit}{1,3}|${digit}{2}=)$`).test(rest)) return result;
+  if (!isPadded && handling === 'stop-before-partial' && new RegExp(`^(${digit}{1,3}|${digit}{2}=)$`).test(rest))
+    return result;
   const isCanonical = Buffer.from(rest, 'base64').toString('base64') === rest.replace(/-/g, '+').replace(/_/g, '/');
   const isLoose = handling === 'loose' && new RegExp(`^${digit}{2,3}$`).test(rest);
   if (isLoose || (isPadded && (handling !== 'strict' || isCanonical))) add(rest, text.length);
@@ -97,7 +99,8 @@ function decodeBase64(text, most, { alphabet, lastChunkHandling: handling = 'loo
 export function bytesAndNumbers({ own, fail, object, each }) {
   const { getUint16, setUint16 } = own.DataView.prototype;
   /** @type {(array: unknown) => Uint8Array} */
-  const bytesIn = (array) => (typedName(array) === 'Uint8Array' ? bytesOf(array) : fail('The receiver is not a Uint8Array'));
+  const bytesIn = (array) =>
+    typedName(array) === 'Uint8Array' ? bytesOf(array) : fail('The receiver is not a Uint8Array');
 
   /** @type {(decode: typeof decodeBase64, text: unknown, options: Options | undefined, into?: Uint8Array) => object} */
   function read(decode, text, options, into) {
@@ -115,7 +118,9 @@ export function bytesAndNumbers({ own, fail, object, each }) {
       f16round,
       /** @type {(items: unknown) => number} */
       sumPrecise: (items) =>
-        exactSum(Array.from(each(items), (item) => (typeof item === 'number' ? item : fail('The item is not a number')))),
+        exactSum(
+          Array.from(each(items), (item) => (typeof item === 'number' ? item : fail('The item is not a number'))),
+        ),
     },
     'DataView.prototype': {
       /** @type {(this: DataView, offset: number, ...order: boolean[]) => number} */

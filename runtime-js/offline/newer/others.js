@@ -1,7 +1,6 @@
 // The newer built-ins of promises, errors, patterns and symbols.
 
 import { types } from 'node:util';
-import { inherits } from '../../value/builtins.js';
 
 const CONTROLS = new Map(Object.entries({ '\t': 't', '\n': 'n', '\v': 'v', '\f': 'f', '\r': 'r' }));
 
@@ -9,7 +8,8 @@ const CONTROLS = new Map(Object.entries({ '\t': 't', '\n': 'n', '\v': 'v', '\f':
 function escaped(character, index) {
   if (/[$^\\.*+?()[\]{}|/]/.test(character)) return `\\${character}`;
   if (CONTROLS.has(character)) return `\\${CONTROLS.get(character)}`;
-  const isSpecial = /[,\-=<>#&!%:;@~'`"\s\p{Surrogate}]/u.test(character) || (index === 0 && /[a-z\d]/i.test(character));
+  const isSpecial =
+    /[,\-=<>#&!%:;@~'`"\s\p{Surrogate}]/u.test(character) || (index === 0 && /[a-z\d]/i.test(character));
   if (!isSpecial) return character;
   const code = character.charCodeAt(0);
   return code > 0xff ? `\\u${code.toString(16).padStart(4, '0')}` : `\\x${code.toString(16).padStart(2, '0')}`;
@@ -57,7 +57,8 @@ export function others({ realm, own, fail, callable, object, array, each, close 
       count++;
     }
     const iterator = source[Symbol.asyncIterator]?.();
-    if (!iterator) for (const item of source[Symbol.iterator] ? each(items) : Array.from(source)) yield* add(yield item);
+    if (!iterator)
+      for (const item of source[Symbol.iterator] ? each(items) : Array.from(source)) yield* add(yield item);
     for (let step; iterator && !(step = yield iterator.next()).done; ) {
       try {
         yield* add(step.value);
@@ -78,12 +79,7 @@ export function others({ realm, own, fail, callable, object, array, each, close 
       },
     },
     Atomics: { pause() {} },
-    Error: {
-      /** @type {(value: unknown) => boolean} The only errors that are Proxies here are the host's. */
-      isError: (value) =>
-        types.isNativeError(value) ||
-        (types.isProxy(value) && !realm.proxies.has(Object(value)) && inherits(own.Error.prototype, Object(value))),
-    },
+    Error: { isError: (/** @type {unknown} */ value) => types.isNativeError(value) },
     Promise: {
       /** @type {(this: unknown, task: unknown, ...args: unknown[]) => object} */
       try(task, ...args) {
@@ -101,7 +97,8 @@ export function others({ realm, own, fail, callable, object, array, each, close 
     },
     RegExp: {
       /** @type {(text: unknown) => string} */
-      escape: (text) => (typeof text === 'string' ? [...text].map(escaped).join('') : fail('input argument must be a string')),
+      escape: (text) =>
+        typeof text === 'string' ? [...text].map(escaped).join('') : fail('input argument must be a string'),
     },
     Symbol: { asyncDispose: Symbol('Symbol.asyncDispose'), dispose: Symbol('Symbol.dispose') },
   };

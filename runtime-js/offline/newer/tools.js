@@ -28,7 +28,9 @@ export function toolsFor(realm) {
 
     /** @type {(value: unknown) => Function} */
     callable: (value) =>
-      typeof value === 'function' ? value : tools.fail(`${isObject(value) ? 'object' : String(value)} is not a function`),
+      typeof value === 'function'
+        ? value
+        : tools.fail(`${isObject(value) ? 'object' : String(value)} is not a function`),
 
     /** @type {<T extends object>(fields: T) => T} */
     object: (fields) => Object.setPrototypeOf(fields, own.Object.prototype),
@@ -38,7 +40,9 @@ export function toolsFor(realm) {
 
     /** @type {(iterator: unknown) => Source} */
     source: (iterator) =>
-      isObject(iterator) ? { iterator, next: Reflect.get(iterator, 'next') } : tools.fail('The iterator is not an object'),
+      isObject(iterator)
+        ? { iterator, next: Reflect.get(iterator, 'next') }
+        : tools.fail('The iterator is not an object'),
 
     /** @type {(iterator: object) => void} */
     close(iterator) {
