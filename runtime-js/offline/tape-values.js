@@ -89,7 +89,6 @@ export class TapeValues {
 
   /** @type {(id: number) => object} It is linked before it is filled, since it may hold itself. */
   make(id) {
-    const { own } = this.realm;
     const data = this.tape.values[id];
     const made = this.empty(data, id);
     this.link(`value ${id}`, made);
@@ -99,7 +98,7 @@ export class TapeValues {
       for (let at = 0; at < parts.length; at += 2)
         Reflect.defineProperty(made, `${parts[at]}`, plainProperty(parts[at + 1]));
     } else if (data[0] === 'm' || data[0] === 'set') {
-      const add = data[0] === 'm' ? own.Map.prototype.set : own.Set.prototype.add;
+      const add = data[0] === 'm' ? Map.prototype.set : Set.prototype.add;
       for (const entry of this.decodeRest(data)) Reflect.apply(add, made, /** @type {unknown[]} */ (entry));
     } else if (data[0] === 'e') {
       const parts = this.decodeRest(data);

@@ -143,7 +143,7 @@ export class Decoder {
         return this.closure(node, ref);
       case 'bound': {
         const [target, ...rest] = (node.parts ?? []).map(this.decode);
-        return Reflect.apply(own.Function.prototype.bind, target, rest);
+        return Reflect.apply(Object(realm.builtins.get('Function.prototype.bind')), target, rest);
       }
       case 'compiled':
         return this.compiled(node);

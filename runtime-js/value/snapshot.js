@@ -1,7 +1,7 @@
 // One level of an object, read without running any of the app's code.
 
 import { isDeepStrictEqual, types } from 'node:util';
-import { bytesOf, isObject, propertyOf, typedName } from './builtins.js';
+import { bytesOf, isObject, ownList, propertyOf, typedName } from './builtins.js';
 import { classNamed } from './language.js';
 
 /** A missing element of an array. */
@@ -92,7 +92,7 @@ export function kindOf({ realm, membrane }, object) {
   if (kind) return kind;
   const name = realm.names.get(proto);
   if (name === '%ArrayIterator' || name === 'WeakRef.prototype') return 'opaque';
-  if (realm.natives.samples.otherIterators.some((sample) => Reflect.getPrototypeOf(sample) === proto)) return 'opaque';
+  if (ownList(realm.natives.samples.otherIterators).map(Reflect.getPrototypeOf).includes(proto)) return 'opaque';
   // Below a built-in, one instance may be a `Map`, and the next a subclass's prototype.
   if ([null, realm.own.Object.prototype].includes(builtinAbove(realm, proto))) ordinary.add(proto);
   return 'object';
