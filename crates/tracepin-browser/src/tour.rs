@@ -16,7 +16,7 @@ use tracepin_process::locked;
 use crate::ending::{Ending, masked_boxes, steady_screenshot};
 use crate::network::{Code, Network, Sealed, Used};
 use crate::scene::{Picture, Side, Watcher};
-use crate::secrets::map_text;
+use crate::secrets::{Clues, map_text};
 use crate::session::Session;
 use crate::sink::Sink;
 use crate::still::{Hold, Pacer};
@@ -65,8 +65,7 @@ pub struct Seen {
     pub missing: Vec<String>,
     /// The scripts that failed to load with the entry, and the errors that it left uncaught.
     pub boot_faults: Vec<String>,
-    /// The numbers of the steps that filled a password field.
-    pub passwords: Vec<usize>,
+    pub clues: Clues,
     pub pictures: Vec<Picture>,
     pub marks: Vec<Mark>,
 }
@@ -185,7 +184,7 @@ impl<'a> Tour<'a> {
     }
 
     pub fn seen(&self, ending: Option<Ending>) -> Seen {
-        let Used { answers, files, mut unanswered, mut missing, .. } = self.visit.edge.supply.used();
+        let Used { answers, files, sent, mut unanswered, mut missing, .. } = self.visit.edge.supply.used();
         let channels = locked(&self.pacer.channels);
         for (connection, had_like) in &channels.unanswered {
             unanswered.push(connection.clone());
@@ -200,7 +199,7 @@ impl<'a> Tour<'a> {
             unanswered,
             missing,
             boot_faults: self.boot_faults.clone(),
-            passwords: self.visit.passwords.clone(),
+            clues: Clues { passwords: self.visit.passwords.clone(), sent },
             pictures: self.pictures.clone(),
             marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
         }

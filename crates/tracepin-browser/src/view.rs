@@ -15,7 +15,7 @@ use tracepin_format::states::{State, States, Step};
 
 use crate::ending::{self, Ending};
 use crate::network::{Network, ORIGIN, Used};
-use crate::secrets::{Secret, Secrets, Swap, map_text};
+use crate::secrets::{Clues, Secret, Secrets, Swap, map_text};
 use crate::session::{Launch, Needs, Session, jobs_or_default};
 use crate::still::Hold;
 use crate::visit::{Setup, Visit};
@@ -150,11 +150,12 @@ async fn look(visit: &Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<Vi
 
 /// Those that the user supplied, and those that a recording of the visit would swap.
 fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
-    let Used { answers, mut files, .. } = visit.edge.supply.used();
+    let Used { answers, mut files, sent, .. } = visit.edge.supply.used();
     let mut inputs =
         Inputs { answers, login: visit.login.clone(), variables: visit.variables.clone(), ..Inputs::default() };
     let steps: Vec<_> = chain.iter().flat_map(|state| state.steps.clone()).collect();
-    let found = Swap::new(visit.session, &steps, &mut inputs, &mut files).find_all(&visit.passwords, Vec::new())?;
+    let clues = Clues { passwords: visit.passwords.clone(), sent };
+    let found = Swap::new(visit.session, &steps, &mut inputs, &mut files).find_all(&clues, Vec::new())?;
     let mut secrets = visit.secrets.clone();
     for Secret { kind, value, is_searched } in found {
         let is_named = kind == SecretKind::Field && value.len() > 2;

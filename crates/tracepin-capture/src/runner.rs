@@ -189,8 +189,8 @@ impl<'a> Runner<'a> {
 
     /// A live run has met the real secrets, so they are looked for before anything of its failure is shown.
     async fn explain(&self, tour: &Tour<'_>, chain: &Chain<'_>, run: &mut Run) -> Result<()> {
-        let Seen { mut inputs, mut files, passwords, .. } = run.seen.clone();
-        let found = self.swap(&chain.steps(), &mut inputs, &mut files).find_all(&passwords, self.shared())?;
+        let Seen { mut inputs, mut files, clues, .. } = run.seen.clone();
+        let found = self.swap(&chain.steps(), &mut inputs, &mut files).find_all(&clues, self.shared())?;
         let mut secrets = Secrets::default();
         found.iter().filter(|secret| secret.is_searched).for_each(|secret| secrets.add(&secret.value, "[secret]"));
         let has_secret = |text: &str| secrets.hide(text) != text;

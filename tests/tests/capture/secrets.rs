@@ -175,3 +175,22 @@ fn no_source_reaches_any_file_in_any_encoding_and_the_app_still_logs_in() {
     assert_eq!((&report["liveStates"], &report["stored"]["personal"]), (&json!([]), &json!([])));
     assert_ne!(report["snapshots"]["idle"]["person"]["contact"]["mail"], "ada@shop.example");
 }
+
+#[test]
+fn a_value_of_a_data_file_is_a_secret_once_it_is_sent_as_one_and_a_common_password_spoils_no_word() {
+    let bundle = "onclick = async function send() {
+          const { key, label } = await (await fetch('keys.json')).json();
+          await fetch('absent', { headers: { Authorization: `OAuth id=\"${key}\", version=\"1\"` } });
+          document.title = label;
+        };";
+    let steps = json!([{ "fill": "input", "text": "${env:SHOP_PASSWORD}" }, { "click": "input" }]);
+    let workspace = Workspace::app("<input type=password>", bundle)
+        .states(json!([{ "id": "a", "steps": steps, "snapshot": "document.title.split('word')" }]));
+    workspace.write("public/keys.json", r#"{ "key": "HIDDEN4a", "label": "New password" }"#);
+    let mut capture = workspace.command(&crate::CAPTURE);
+    let report = Run::of(capture.env("SHOP_PASSWORD", "password")).exits(0).json();
+    assert_eq!(report["snapshots"]["a"], json!(["New pass", ""]));
+    assert!(
+        report["secrets"]["token"].is_u64() && !workspace.read(".lab/characterize/traces/a.jsonl").contains("HIDDEN")
+    );
+}

@@ -48,6 +48,8 @@ pub struct Used {
     /// Each with the request as it was made in this visit.
     pub answers: Vec<Answer>,
     pub files: BTreeMap<String, File>,
+    /// What the app's code asked of anybody in a live run, the folder included.
+    pub sent: Vec<Request>,
     /// The requests that the recording has no answer to.
     pub unanswered: Vec<String>,
     /// Those among them that got no answer at all, not even that of a like request.
@@ -121,13 +123,16 @@ impl Supply {
         if let Network::Sealed(sealed) = &self.network {
             return Ok(self.sealed(sealed, asked).await);
         }
+        let keeps = matches!(self.network, Network::Live);
+        if keeps && asked.kind.is_data() {
+            locked(&self.used).sent.push(self.request(raw, asked.kind));
+        }
         if site.is_folder() && site.is_local(&raw.url) {
             return Ok(Fetched::File(site.from_folder(raw)));
         }
         if site.relayed(&raw.url).is_some() {
             return Ok(self.relayed(asked).await);
         }
-        let keeps = matches!(self.network, Network::Live);
         if !keeps && is_wanted.is_none() {
             asked.pass();
             return Ok(Fetched::Passed);

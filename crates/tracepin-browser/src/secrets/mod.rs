@@ -19,5 +19,5 @@ pub use found::{Found, Replaced, Suspect};
 pub use known::{Secrets, Variables, map_text, reveal, variables_of};
 pub use search::{Patterns, without_tokens};
 pub use survey::{Personal, Stored};
-pub use suspects::Secret;
+pub use suspects::{Clues, Secret};
 pub use swap::{Swap, Swapped};

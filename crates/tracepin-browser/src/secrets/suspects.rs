@@ -30,6 +30,14 @@ pub struct Secret {
     pub is_searched: bool,
 }
 
+/// What a live run showed of its secrets, beside its inputs.
+#[derive(Debug, Clone, Default)]
+pub struct Clues {
+    /// The numbers of the steps that filled a password field.
+    pub passwords: Vec<usize>,
+    pub sent: Vec<Request>,
+}
+
 impl Secret {
     /// Whether it is the secret in whatever file it stands.
     pub fn is_unmistakable(&self) -> bool {
@@ -38,10 +46,10 @@ impl Secret {
 }
 
 impl Swap<'_> {
-    /// The secrets in the inputs of a live run. `passwords` are the numbers of the steps that filled a password field,
-    /// and `known` what other states have shown to be secret.
-    pub fn find_all(&mut self, passwords: &[usize], known: Vec<Suspect>) -> Result<Vec<Secret>> {
-        let mut suspects = self.supplied(passwords)?;
+    /// The secrets in the inputs of a live run. `known` is what other states have shown to be secret.
+    pub fn find_all(&mut self, clues: &Clues, known: Vec<Suspect>) -> Result<Vec<Secret>> {
+        let mut suspects = self.supplied(&clues.passwords)?;
+        suspects.extend(clues.sent.iter().flat_map(|request| self.in_request(request)));
         suspects.extend(self.in_inputs()?);
         suspects.extend(self.in_files()?);
         suspects.extend(known);

@@ -18,7 +18,7 @@ use super::found::{Replaced, Suspect};
 use super::search::{self, Patterns};
 use super::spell::spellings_of;
 use super::stand_in::StandIns;
-use super::suspects::Secret;
+use super::suspects::{Clues, Secret};
 use crate::network::{Bodies, Content};
 use crate::session::Session;
 
@@ -66,8 +66,8 @@ impl<'a> Swap<'a> {
     }
 
     /// For the inputs of a live run. See [`Self::find_all`].
-    pub fn all(&mut self, passwords: &[usize], known: Vec<Suspect>) -> Result<Swapped> {
-        let secrets = self.find_all(passwords, known)?;
+    pub fn all(&mut self, clues: &Clues, known: Vec<Suspect>) -> Result<Swapped> {
+        let secrets = self.find_all(clues, known)?;
         self.swap(secrets)
     }
 

@@ -46,7 +46,7 @@ pub async fn record(
     };
     let steps = chain.steps();
     let mut swap = runner.swap(&steps, &mut sealing.inputs, &mut sealing.files);
-    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.passwords, runner.shared())? };
+    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.clues, runner.shared())? };
     sealing.count(swapped);
     let mut recording = sealing.record().await?;
 
