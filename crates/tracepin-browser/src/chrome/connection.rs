@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use anyhow::Result;
 use chromiumoxide::cdp::browser_protocol::fetch::ContinueRequestParams;
@@ -16,11 +17,15 @@ use futures::StreamExt;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until};
 use tracepin_process::{Fault, locked};
 
 use super::error::{CallError, GONE};
 use super::events::{Envelope, Event, RequestPaused};
 use crate::json::parse_json;
+
+/// A request that no worker has told of by then is that of a page which is not ours.
+const CLAIM_LIMIT: Duration = Duration::from_secs(3);
 
 /// Gets the session of each event too. It runs before any later answer is delivered, so a call that has returned has
 /// had its events.
@@ -52,6 +57,8 @@ impl Client {
             pending: HashMap::new(),
             contexts: HashMap::new(),
             workers: HashMap::new(),
+            unclaimed: Vec::new(),
+            claim_by: Instant::now(),
         };
         tokio::spawn(router.run(connection, queue, gone));
         Ok(client)
@@ -109,8 +116,11 @@ struct Router {
     pending: HashMap<CallId, Call>,
     /// The browser context of each session.
     contexts: HashMap<String, String>,
-    /// The session of each dedicated worker, by the id of its target.
+    /// The session of each dedicated worker, by the id of its target. Until it has one, that of the worker that makes it.
     workers: HashMap<String, String>,
+    /// The requests for workers' scripts that have overtaken the news of who made them.
+    unclaimed: Vec<RequestPaused>,
+    claim_by: Instant,
 }
 
 impl Router {
@@ -121,6 +131,11 @@ impl Router {
                     let session = call.session.clone().map(Into::into);
                     if let Ok(id) = link.submit_command(call.method.clone(), session, call.params.take()) {
                         self.pending.insert(id, call);
+                    }
+                }
+                () = sleep_until(self.claim_by), if !self.unclaimed.is_empty() => {
+                    for paused in std::mem::take(&mut self.unclaimed) {
+                        self.route_from_browser(paused);
                     }
                 }
                 message = link.next() => match message {
@@ -164,15 +179,40 @@ impl Router {
                         self.route(&session, Event::Detached(detached));
                         self.forget(&session);
                     }
-                    Some(Event::RequestPaused(paused)) if session.is_empty() => self.route_from_browser(*paused),
-                    Some(event) => drop(self.route(&session, event)),
+                    Some(Event::RequestPaused(paused)) if session.is_empty() => self.on_paused_by_browser(*paused),
+                    Some(event) => {
+                        self.note_maker(&session, &event);
+                        self.route(&session, event);
+                    }
                     None => {}
                 }
             }
         }
     }
 
-    /// The script of a worker that another worker makes passes no session but the browser's. It names its maker.
+    /// The script of a worker that another worker makes passes no session but the browser's. Its frame and its
+    /// request both have the id of the new worker.
+    fn on_paused_by_browser(&mut self, paused: RequestPaused) {
+        let may_be_nested = paused.network_id.as_ref() == Some(&paused.frame_id) && !self.workers.is_empty();
+        if may_be_nested && !self.workers.contains_key(&paused.frame_id) {
+            self.claim_by = Instant::now() + CLAIM_LIMIT;
+            self.unclaimed.push(paused);
+        } else {
+            self.route_from_browser(paused);
+        }
+    }
+
+    fn note_maker(&mut self, session: &str, event: &Event) {
+        let Event::RequestStarted { request_id, r#type, .. } = event else { return };
+        if r#type.as_deref() == Some("Script") && self.workers.values().any(|worker| worker == session) {
+            self.workers.entry(request_id.clone()).or_insert_with(|| session.to_owned());
+            if let Some(at) = self.unclaimed.iter().position(|paused| paused.frame_id == *request_id) {
+                let paused = self.unclaimed.remove(at);
+                self.route_from_browser(paused);
+            }
+        }
+    }
+
     fn route_from_browser(&self, paused: RequestPaused) {
         let id = paused.request_id.clone();
         let maker = self.workers.get(&paused.frame_id);
