@@ -12,6 +12,7 @@ const CLICKED_INPUT = /^(button|checkbox|image|radio|range|reset|submit)$/;
 const AVOIDED = /(log|sign)[ _-]?(out|off)/i;
 const PAGE_KEYS = ['Escape', 'Enter', 'ArrowUp', 'ArrowDown', 'ArrowLeft', 'ArrowRight', 'Space'];
 const MOST_ALIKE = 4;
+const OWN_WAYS = 8;
 
 /** @type {Record<string, string[]>} */
 const SAMPLES = {
@@ -24,8 +25,8 @@ const SAMPLES = {
   time: ['0130P'],
 };
 
-/** @returns {Action[]} */
-export function actions() {
+/** @type {(texts: string[]) => Action[]} `texts` are typed too, where they fit. */
+export function actions(texts) {
   const rules = hoverRules();
   /** @type {Map<string, number>} */
   const alike = new Map();
@@ -34,14 +35,16 @@ export function actions() {
   for (const element of elementsIn(document)) {
     const revealer = isVisible(element) ? undefined : revealerOf(element, rules);
     if (revealer === null || (revealer && !isVisible(revealer)) || element.matches(':disabled')) continue;
-    const ways = waysToUse(/** @type {HTMLInputElement} */ (element));
+    const ways = waysToUse(/** @type {HTMLInputElement} */ (element), texts);
     if (ways.length === 0 || coverOf(revealer ?? element)) continue;
     const kind = kindOf(element);
     alike.set(kind, (alike.get(kind) ?? 0) + 1);
     if (Number(alike.get(kind)) > MOST_ALIKE) continue;
     const selector = selectorOf(element);
     const first = revealer ? [{ hover: selectorOf(revealer) }] : [];
-    found.push(...ways.map((way, index) => ({ kind: `${kind} ${index}`, steps: [...first, ...way(selector)] })));
+    // All further texts are one kind, so that they do not crowd the rest out.
+    const kindAt = (/** @type {number} */ index) => `${kind} ${Math.min(index, OWN_WAYS)}`;
+    found.push(...ways.map((way, index) => ({ kind: kindAt(index), steps: [...first, ...way(selector)] })));
   }
   found.push(
     ...PAGE_KEYS.map((press) => ({ kind: document.querySelector('canvas') ? press : 'key', steps: [{ press }] })),
@@ -65,9 +68,10 @@ function* elementsIn(scope) {
 
 /**
  * @param {HTMLInputElement} element
+ * @param {string[]} texts
  * @returns {((selector: string) => object[])[]}
  */
-function waysToUse(element) {
+function waysToUse(element, texts) {
   const click = (/** @type {string} */ selector) => [{ click: selector }];
   const link = element.closest('a');
   const leaves = link?.href && !link.href.startsWith('javascript:') && link.origin !== location.origin;
@@ -83,7 +87,7 @@ function waysToUse(element) {
   ) {
     return element.readOnly || /^(password|file|color)$/.test(element.type)
       ? []
-      : waysToType(SAMPLES[element.type] ?? SAMPLES.text);
+      : waysToType(SAMPLES[element.type] ?? SAMPLES.text, fitting(texts, element));
   }
   const { cursor } = getComputedStyle(element);
   const isOwnCursor = !element.parentElement || getComputedStyle(element.parentElement).cursor !== cursor;
@@ -107,9 +111,10 @@ function waysToUse(element) {
 
 /**
  * @param {string[]} samples
+ * @param {string[]} texts
  * @returns {((selector: string) => object[])[]}
  */
-function waysToType(samples) {
+function waysToType(samples, texts) {
   /** @type {(text: string, ...keys: string[]) => (selector: string) => object[]} */
   const type =
     (text, ...keys) =>
@@ -120,7 +125,15 @@ function waysToType(samples) {
     type(samples[0], 'Escape'),
     type(samples[0], 'Tab'),
     type(samples[0]),
+    type(` ${samples[0]} `, 'Enter'),
+    ...texts.map((text) => type(text, 'Enter')),
   ];
+}
+
+/** @type {(texts: string[], field: HTMLInputElement) => string[]} */
+function fitting(texts, { type }) {
+  if (type === 'date' || type === 'time') return [];
+  return type === 'number' ? texts.filter((text) => Number.isFinite(Number(text))) : texts;
 }
 
 /**

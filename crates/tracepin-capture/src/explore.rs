@@ -4,15 +4,14 @@
 //! that found something is cut after its last find and run again, so only steps that repeat are kept.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tokio::time::{Instant, timeout};
 use tracepin_app::site;
 use tracepin_browser::network::{Bounds, Overstep};
@@ -25,10 +24,8 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::states::{State, States, Step};
 use url::Url;
 
-const ACTIONS_A_WALK: usize = 30;
-/// As a count of tries, it leaves a kind of action next to no chance.
-const NEVER_AGAIN: u32 = 10_000;
-const STEP_LIMIT: Duration = Duration::from_secs(2);
+use crate::chooser::{ACTIONS_A_WALK, Chooser, STEP_LIMIT, free_id};
+
 /// The rest of the budget is for running the last walks again.
 const WALKING_SHARE: f64 = 0.85;
 
@@ -56,26 +53,16 @@ pub struct Exploration {
     pub refused_writes: u32,
 }
 
-/// Something to do on the page, as `runtime-js/driver/controls.js` lists it.
-#[derive(Deserialize)]
-struct Action {
-    /// The same for the same action on like elements, such as the rows of a list.
-    kind: String,
-    steps: Vec<Step>,
-}
-
 struct Explorer<'a> {
     session: &'a Session,
     states: &'a States,
     deadline: Instant,
     ran: RefCell<BTreeSet<u32>>,
-    tries: RefCell<HashMap<String, u32>>,
+    chooser: Chooser,
     found: RefCell<Vec<State>>,
     walks: Cell<usize>,
     may_write: bool,
-    actions: Cell<u32>,
     refused_writes: Cell<u32>,
-    draws: Cell<u64>,
 }
 
 /// Adds what it finds to the states file. `progress` hears how many functions have run.
@@ -99,13 +86,11 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             states: &states,
             deadline,
             ran: RefCell::default(),
-            tries: RefCell::default(),
+            chooser: Chooser::default(),
             found: RefCell::default(),
             walks: Cell::default(),
             may_write: options.allow_writes || options.allow_remote,
-            actions: Cell::default(),
             refused_writes: Cell::default(),
-            draws: Cell::default(),
         };
         let jobs = tracepin_browser::jobs_or_default(None);
         let baseline = futures::stream::iter(written).map(Ok);
@@ -119,7 +104,7 @@ pub fn explore(workspace: &Workspace, options: &Explore, progress: &dyn Fn(usize
             added_states: found.into_iter().map(|state| state.id).collect(),
             functions_before,
             functions_after: explorer.ran.take().len(),
-            actions: explorer.actions.get(),
+            actions: explorer.chooser.actions(),
             refused_writes: explorer.refused_writes.get(),
         })
     }))
@@ -149,13 +134,12 @@ impl<'a> Explorer<'a> {
         let (mut visit, sink) = self.reach(start).await?;
         let (mut steps, mut useful, mut ran) = (Vec::new(), 0, sink.ran());
         for _ in (0..ACTIONS_A_WALK).take_while(|_| Instant::now() < self.deadline) {
-            let listed = timeout(STEP_LIMIT, visit.tab.window.probe("actions", ())).await;
-            let Some(action) = listed.ok().and_then(Result::ok).and_then(|actions| self.choose(actions)) else { break };
+            let Some(action) = self.chooser.choose(&visit).await else { break };
             let done = run(&mut visit, &action.steps).await;
             // Capture would follow such a step to the other site, or send its request.
             if let Some(overstep) = visit.edge.overstepped() {
                 self.refused_writes.update(|refused| refused + u32::from(overstep == Overstep::Write));
-                self.tries.borrow_mut().insert(action.kind, NEVER_AGAIN);
+                self.chooser.avoid(&action);
                 break;
             }
             steps.extend_from_slice(&action.steps[..done]);
@@ -181,9 +165,7 @@ impl<'a> Explorer<'a> {
             ran.extend(sink.ran());
         }
         if ran.len() > known {
-            let is_free =
-                |id: &String| !self.states.states.iter().chain(&*found).any(|state| state.id.eq_ignore_ascii_case(id));
-            let id = (1..).map(|number| format!("explored-{number}")).find(is_free).unwrap_or_default();
+            let id = free_id("explored", self.states.states.iter().chain(&*found));
             found.push(State { id, after: Some(start.id.clone()), steps, ..State::default() });
         }
         Ok(())
@@ -207,27 +189,6 @@ impl<'a> Explorer<'a> {
         visit.edge.confine(Bounds { origin: self.session.origin(), may_write: self.may_write });
         visit.tab.limit = STEP_LIMIT;
         Ok((visit, sink))
-    }
-
-    /// Draws a kind, the less tried the likelier, and then one action of that kind.
-    fn choose(&self, actions: Vec<Action>) -> Option<Action> {
-        let mut tries = self.tries.borrow_mut();
-        let mut alike = HashMap::<String, f64>::new();
-        actions.iter().for_each(|action| *alike.entry(action.kind.clone()).or_default() += 1.0);
-        let rarity = |kind: &String| f64::from(tries.get(kind).copied().unwrap_or(0) + 1).powi(2) * alike[kind];
-        // The least of exponential draws is a weighted choice.
-        let drawn = actions.into_iter().map(|action| (-self.draw().ln() * rarity(&action.kind), action));
-        let (_, action) = drawn.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        *tries.entry(action.kind.clone()).or_default() += 1;
-        self.actions.update(|actions| actions + 1);
-        Some(action)
-    }
-
-    /// Uniform in (0, 1].
-    fn draw(&self) -> f64 {
-        let mut hasher = DefaultHasher::new();
-        self.draws.replace(self.draws.get() + 1).hash(&mut hasher);
-        ((hasher.finish() >> 11) + 1) as f64 / (1u64 << 53) as f64
     }
 }
 

@@ -14,6 +14,7 @@
 //! ```
 
 mod capture;
+mod chooser;
 mod explore;
 mod init;
 mod live;

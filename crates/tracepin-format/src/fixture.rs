@@ -325,6 +325,10 @@ impl Fixtures {
         self.fixtures.iter().flat_map(|fixture| &fixture.cases)
     }
 
+    pub fn has_tape(&self, state: &str) -> bool {
+        self.manifest.tapes.iter().any(|tape| tape.state == state)
+    }
+
     pub fn accepted_changes(&self, state: &str) -> impl Iterator<Item = &AcceptedChange> {
         self.manifest.tapes.iter().filter(move |tape| tape.state == state).flat_map(|tape| &tape.accepted)
     }

@@ -25,6 +25,9 @@ pub struct Seal {
     /// What the original shows.
     pub series: Series,
     pub unsteady: Vec<Unsteady>,
+    /// The requests that the original made too, and got no answer to. Only a state that a search has added has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unanswered: Vec<String>,
     /// For the state's tapes.
     pub marks: Vec<Mark>,
     /// Why the original is no longer the code that the tapes were recorded from.

@@ -48,6 +48,9 @@ pub struct Verification {
     pub moves: Vec<Move>,
     /// The functions whose cases are all reshaped, and whose calls could not be lined up.
     pub vouched_by_page: Vec<Named>,
+    /// What `--explore` did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explored: Option<Explored>,
     #[serde(flatten)]
     pub report: Report,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,6 +79,19 @@ pub struct Change {
     pub recorded_function: Option<String>,
     #[serde(flatten)]
     pub advice: Advice,
+}
+
+/// A search for differences beyond the states.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Explored {
+    pub seed: u64,
+    pub actions: u32,
+    /// One for each difference.
+    pub added_states: Vec<String>,
+    /// How many functions are edited or new, and those among them that it never saw run.
+    pub edited: usize,
+    pub unreached: Vec<Named>,
 }
 
 /// A function of today's code.
@@ -179,6 +195,7 @@ impl Verification {
         add_new(&mut self.doubts, other.doubts);
         add_new(&mut self.moves, other.moves);
         add_new(&mut self.vouched_by_page, other.vouched_by_page);
+        self.explored = self.explored.or(other.explored);
         Self { page: self.page.max(other.page), report: self.report.joined(other.report), part: None, ..self }.judged()
     }
 

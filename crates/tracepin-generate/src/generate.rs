@@ -11,6 +11,7 @@ use tracepin_format::catalog::{Function, FunctionKind, Loc, Source};
 use tracepin_format::config::Config;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
 use tracepin_format::layout::Workspace;
+use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
 use tracepin_format::trace::{self, Header};
@@ -172,7 +173,9 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         kept.iter().for_each(|tape| names.reserve(&tape.name));
         let lost = || earlier.manifest.tapes.iter().filter(|tape| !stays(tape));
         if !options.bury_drift && !options.is_judged && !matches!(options.split, Split::Shard(_)) {
-            let states = lost().map(|tape| tape.state.clone()).collect();
+            // A state that a search has added has a seal, and no tape.
+            let sealed = captured.iter().copied().filter(|state| Seals::pinned(workspace).has(state));
+            let states = lost().map(|tape| tape.state.as_str()).chain(sealed).map(String::from).collect();
             let is_of_other_code = lost().any(|tape| tape.recording != recording.name);
             Renewal { workspace, earlier, traces: &traces, states, is_of_other_code }.prove(progress)?;
         }

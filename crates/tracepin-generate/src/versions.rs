@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use tracepin_app::copies::vendor_path;
 use tracepin_app::program::Program;
 use tracepin_format::files;
-use tracepin_format::fixture::{Fixtures, Recording, source_file};
+use tracepin_format::fixture::{Fixtures, Recording, Tape, source_file};
 use tracepin_format::layout::{FIXTURES, TRACES, Workspace};
 use tracepin_format::seal::Seal;
 use tracepin_format::seals::Seals;
@@ -55,7 +55,7 @@ impl<'a> Versions<'a> {
                 let Some(seal) = seals.load(state)?.filter(|seal| seal.accepted.is_none() && !tapes.is_empty()) else {
                     continue;
                 };
-                let file = |tape: &tracepin_format::fixture::Tape| self.fixtures.folder.join(tape.file());
+                let file = |tape: &Tape| self.fixtures.folder.join(tape.file());
                 loads.extend(tapes.into_iter().map(|tape| Load::new(state, tape.load, file(tape), &seal.marks)));
                 used.push(seal);
             }
@@ -89,7 +89,8 @@ impl<'a> Versions<'a> {
         let Some(mut version) = self.traced(source, traces)? else { return Ok(None) };
         earlier::take_ids(self.workspace, self.fixtures, "", Naming::Keep, &mut version.program.catalog)?;
         version.loads.retain(|load| {
-            self.fixtures.manifest.tapes.iter().any(|it| (&it.state, it.load) == (&load.state, load.number))
+            let is_stored = |tape: &Tape| (&tape.state, tape.load) == (&load.state, load.number);
+            !self.fixtures.has_tape(&load.state) || self.fixtures.manifest.tapes.iter().any(is_stored)
         });
         Ok(Some(version))
     }

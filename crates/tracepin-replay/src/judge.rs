@@ -6,6 +6,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::candidate::Candidate;
 use tracepin_app::sources::Sources;
+use tracepin_format::finding::Difference;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
@@ -105,8 +106,14 @@ fn failure(entry: &Entry, answer: &Answer) -> Failure {
         state: entry.tape.state.clone(),
         call: entry.case().map(|case| case.call.clone()),
         difference: answer.difference(),
+        details: answer.differences.iter().skip(1).filter(|_| answer.verdict() == Verdict::Failed).map(also).collect(),
         ..Failure::default()
     }
+}
+
+/// Accepting a case takes all its differences, so none may stay unseen.
+fn also(Difference { r#where, recorded, replayed, .. }: &Difference) -> String {
+    format!("also {}: recorded {:.100}, replayed {:.100}", r#where.0, recorded.0, replayed.0)
 }
 
 fn advice(workspace: &Workspace, failure: &Failure) -> Advice {

@@ -3,7 +3,7 @@
 use console::style;
 use tracepin_format::report::{Difference, Report};
 use tracepin_format::text::{count, escape, list};
-use tracepin_format::verification::{Behavior, Change, KindCount, Page, THE_PAGE, Unexplained, Verification};
+use tracepin_format::verification::{Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Verification};
 
 use crate::behavior;
 use crate::drift::{advice, error, findings};
@@ -20,6 +20,7 @@ pub fn verification(found: &Verification) -> String {
     text += &tests(found);
     text.extend(doubts.iter().map(|doubt| error(doubt)));
     text += &new_forms(found);
+    text.extend(found.explored.as_ref().map(explored));
     text += match page {
         Some(Page::Same) => "The scenes are the same.\n",
         Some(Page::Differs) => "The scenes differ.\n",
@@ -89,6 +90,18 @@ fn tests(Verification { verdict, report, .. }: &Verification) -> String {
     let standing = Report { failures, load_error: None, ..report.clone() };
     let folded = count(unsettled, "more case");
     findings(&standing) + &format!("{folded} may only be reshaped, which shows once the changes are settled.\n")
+}
+
+fn explored(Explored { seed, actions, added_states, edited, unreached }: &Explored) -> String {
+    let mut text = format!("Explored {} with --seed={seed}", count(*actions as usize, "action"));
+    text += &format!(", and ran {} of {}.\n", edited - unreached.len(), count(*edited, "edited function"));
+    if !unreached.is_empty() {
+        text += &format!("  never ran: {}\n", escape(&list(unreached.iter().map(|named| &named.function))));
+    }
+    if !added_states.is_empty() {
+        text += &format!("  added, with what the original shows: {}\n", escape(&list(added_states.iter())));
+    }
+    text
 }
 
 fn new_forms(Verification { moves, vouched_by_page, .. }: &Verification) -> String {

@@ -1,6 +1,7 @@
 //! The kinds of pin. A new kind is a folder under `crates/pins`, and a line here.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use tracepin_browser::Launch;
 use tracepin_cases::{Browser, Cases};
@@ -22,6 +23,10 @@ pub struct Options {
     pub shard: Option<Shard>,
     /// Compares the scenes of every state, even where replay is green.
     pub browser: bool,
+    /// How long to search for differences beyond the states, if those show none.
+    pub explore: Option<Duration>,
+    /// The same seed makes the search try the same actions.
+    pub seed: u64,
 }
 
 impl Options {

@@ -1,19 +1,29 @@
 //! One run of every kind of pin.
 
 use anyhow::{Context, Result};
+use tracepin_cases::Cases;
 use tracepin_format::fixture::write_json;
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
-use tracepin_format::verification::{VERIFICATION, Verification};
+use tracepin_format::verification::{Behavior, VERIFICATION, Verification};
 use tracepin_node::Progress;
 use tracepin_suite::{Purpose, Request, ledger};
 
 use crate::kinds::{Options, kinds};
 use crate::shards;
 
-/// It works from the committed files, and changes none of them.
+/// It works from the committed files, and changes none of them, except that exploring adds a state for each difference.
 pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Verification> {
-    let verification = joined(workspace, verify_kinds(workspace, options, |_| true, progress)?)?;
+    let verify_all = || joined(workspace, verify_kinds(workspace, options, |_| true, progress)?);
+    let mut verification = verify_all()?;
+    if let Some(budget) = options.explore.filter(|_| verification.verdict == Behavior::Same) {
+        let cases = Cases { workspace, browser: options.to_browser() };
+        let explored = tracepin_cases::explore(&cases, budget, options.seed, progress)?;
+        if !explored.added_states.is_empty() {
+            verification = verify_all()?;
+        }
+        verification.explored = Some(explored);
+    }
 
     ledger::verdicts(workspace, "verify", &verification.whole_report());
     if let Some(shard) = options.shard {

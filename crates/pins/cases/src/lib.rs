@@ -3,12 +3,14 @@
 //! `tracepin-capture` and `tracepin-generate` record them, and `tracepin-replay` runs them.
 
 mod accept;
+mod explore;
 mod gate;
 mod pins;
 pub mod renewal;
 mod run;
 mod settle;
 
+pub use explore::explore;
 pub use pins::Cases;
 pub use run::{cached, replay};
 pub use settle::{Browser, Settling};

@@ -10,14 +10,13 @@ use tracepin_format::text::list;
 /// What the later tests hold less of than a renewal of the earlier ones would.
 pub fn loss(earlier: &Workspace, later: &Workspace) -> Result<Option<String>> {
     let (before, after) = (Fixtures::load(earlier)?, Fixtures::load(later)?);
-    let has_tape = |state: &String| after.manifest.tapes.iter().any(|tape| tape.state == *state);
     let mut states: Vec<&String> = before.manifest.tapes.iter().map(|tape| &tape.state).collect();
     states.dedup();
     for state in states {
         let [old, new] = [earlier, later].map(|workspace| Seals::pinned(workspace).load(state));
         let (old, new) = (old?, new?);
         let has_same_actions = old.as_ref().is_none_or(|old| new.is_some_and(|new| new.actions == old.actions));
-        if !has_tape(state) || !has_same_actions {
+        if !after.has_tape(state) || !has_same_actions {
             return Ok(Some(format!("state {state} is gone, or has other actions")));
         }
     }

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use tracepin_browser::chrome;
 use tracepin_capture::Launch;
-use tracepin_capture::sealed::{self, Code, Today};
+use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{STATES, TRACES, Workspace};
 use tracepin_format::seal;
@@ -104,7 +104,7 @@ impl Settling<'_> {
     /// The pinned states of this shard.
     fn own_states(&self) -> Result<Vec<String>> {
         let mut states = States::load(self.workspace)?.states;
-        states.retain(|state| self.fixtures.manifest.tapes.iter().any(|tape| tape.state == state.id));
+        states.retain(|state| self.fixtures.has_tape(&state.id) || Seals::pinned(self.workspace).has(&state.id));
         Ok(self.shard.select(states.into_iter().map(|state| state.id), |_| 1))
     }
 
@@ -138,7 +138,11 @@ impl Settling<'_> {
     ) -> Result<Evidence> {
         let report = |done, all| (self.progress)("compare scenes", done, all);
         let checks = sealed::check(self.workspace, &self.browser.options(states), &report)?;
-        let compared = checks.iter().filter(|check| check.was_compared() && open.contains(&check.state));
+        // A state that a search has added has no test that could be open.
+        let is_open = |check: &Check| {
+            open.contains(&check.state) || check.outcome != Outcome::Same && !self.fixtures.has_tape(&check.state)
+        };
+        let compared = checks.iter().filter(|check| check.was_compared() && is_open(check));
         let open: BTreeSet<String> = compared.map(|check| check.state.clone()).collect();
         if open.is_empty() {
             return Ok(Evidence { checks, ..Evidence::default() });

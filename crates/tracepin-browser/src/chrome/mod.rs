@@ -5,6 +5,7 @@ mod browser;
 mod connection;
 mod context;
 mod cookies;
+mod coverage;
 mod error;
 mod events;
 mod fetch;

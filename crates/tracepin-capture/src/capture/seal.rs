@@ -140,6 +140,7 @@ impl Sealing<'_> {
             original: self.runner.original(self.chain, self.files),
             series: Series { steps: plain.steps, ending: plain.ending.unwrap_or_default().scene },
             unsteady: self.unsteady,
+            unanswered: Vec::new(),
             marks: run.seen.marks,
             accepted: None,
         };

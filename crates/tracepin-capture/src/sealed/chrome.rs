@@ -55,9 +55,9 @@ pub struct Refused {
 }
 
 pub struct Chrome<'a> {
-    runner: Runner<'a>,
+    pub(super) runner: Runner<'a>,
     /// In the order of the states file.
-    states: &'a [Result<Sealed<'a>, Check>],
+    pub(super) states: &'a [Result<Sealed<'a>, Check>],
 }
 
 /// Runs today's code, unrecorded, and compares its scenes. There is a check for each state, in the file's order.

@@ -100,7 +100,7 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
         }
     }
     differences.splice(..0, comparison.differences());
-    let unanswered = note_unanswered(runner, id, &today.seen, &mut differences);
+    let unanswered = note_unanswered(runner, &state.seal, &today.seen, &mut differences);
     let outcome = match today.failure.clone() {
         Some(Stop { step, message }) => Outcome::NotReached { step, message },
         None if differences.is_empty() => Outcome::Same,
@@ -137,10 +137,10 @@ async fn beside_original(
 }
 
 /// Each request that the recording lacks is a difference. One that the scenes list has been compared, masks and all.
-fn note_unanswered(runner: &Runner, state: &str, today: &Seen, differences: &mut Vec<Difference>) -> Vec<String> {
+fn note_unanswered(runner: &Runner, seal: &Seal, today: &Seen, differences: &mut Vec<Difference>) -> Vec<String> {
     let has_told = differences.iter().any(|difference| matches!(&*difference.r#where, "a request" | "a connection"));
     let mut unanswered = Vec::new();
-    for request in &today.unanswered {
+    for request in today.unanswered.iter().filter(|request| !seal.unanswered.contains(request)) {
         let text = runner.session.secrets.patterns.hide(request);
         let is_it =
             |Event(kind, told): &Event| matches!(kind, EventKind::Request | EventKind::Channel) && *told == text;
@@ -151,7 +151,7 @@ fn note_unanswered(runner: &Runner, state: &str, today: &Seen, differences: &mut
         }
         if !(is_listed && has_told) {
             differences.push(Difference {
-                state: state.to_owned(),
+                state: seal.state.clone(),
                 step: today.steps.len().saturating_sub(1),
                 scene: None,
                 r#where: "a request that the recording has no answer to".into(),

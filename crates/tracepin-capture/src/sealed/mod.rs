@@ -6,16 +6,19 @@
 //! | Record today's code, or the stored original, into another folder | [`record`] |
 //! | Make today's code the stored original of a state | [`accept`] |
 //! | Tell, with no browser, which states an edit that replay cannot see may reach | [`edited`] |
+//! | Look for steps after which the two versions differ | [`search`] |
 //! | Drive either version step by step, or do several of these with one Chrome | [`with_chrome`] |
 //!
-//! Only [`accept`] changes a committed file.
+//! Only [`accept`] and [`search`] change committed files.
 
 mod chrome;
 mod edited;
 pub(crate) mod judge;
+mod search;
 
 pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, launch_or_pinned, record, with_chrome};
 pub use edited::{Edited, edited};
+pub use search::{Search, Searched, search};
 pub use tracepin_browser::network::Code;
 pub use tracepin_browser::session::Today;
 pub use tracepin_browser::tour::{Seen, Tour};

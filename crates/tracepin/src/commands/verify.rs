@@ -1,6 +1,7 @@
 //! `tracepin verify`: checks every pin, and gives one verdict.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
@@ -23,6 +24,12 @@ pub struct Args {
     /// Compare the scenes of every state in Chrome, even where replay is green
     #[arg(long)]
     browser: bool,
+    /// If the verdict is `same`, search this long for steps after which the original and today's code differ
+    #[arg(long, value_name = "SECONDS", conflicts_with = "shard")]
+    explore: Option<u32>,
+    /// Makes --explore try other actions
+    #[arg(long, value_name = "N", default_value = "0", requires = "explore")]
+    seed: u64,
     /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line, and is no renewal
     #[arg(long, value_name = "GIT REF")]
     base: Option<String>,
@@ -50,7 +57,9 @@ struct Output<'a> {
 pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
     let launch = Launch { chrome: args.chrome, ..Launch::default() };
-    let options = &Options { launch, jobs: args.jobs, shard: args.shard, browser: args.browser };
+    let explore = args.explore.map(|seconds| Duration::from_secs(seconds.into()));
+    let options =
+        &Options { launch, jobs: args.jobs, shard: args.shard, browser: args.browser, explore, seed: args.seed };
     let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
     let unexplained = args.base.map(since).transpose()?;
     let verification = &phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
