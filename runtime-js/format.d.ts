@@ -324,7 +324,7 @@ declare namespace Format {
     | "write-missing"
     /** The reverse. */
     | "write-extra"
-    /** A throw for a return, a promise that settles otherwise, or other unhandled rejections. */
+    /** A throw for a return, another class of error, a promise that settles otherwise, or other unhandled rejections. */
     | "outcome"
     /** Other calls to a function that was passed in, or to one that settles a promise. */
     | "callbacks"
@@ -728,13 +728,15 @@ declare namespace Format {
   /** A named rule by which a comparison lets something pass. `docs/limits.md` explains each. */
   type Leniency = "engine-wording" | "stack" | "function-layout" | "function-form" | "helper" | "lifted-closure" | "unmatched-function" | "wrapped-callback" | "opaque-function" | "one-sided-variable" | "accessor-for-data" | "module-marker" | "moved-between-scripts" | "unsteady" | "extra-random" | "repeated-clock" | "locale-order" | "cut-tape" | "recorded-boot" | "old-recording";
 
-  /** Code that the app calls and nobody has edited, or that is gone as a whole. */
+  /** Code that the app calls and nobody has edited, or that is gone or upgraded as a whole. */
   type Library = {
     functions: string[];
     variables: string[];
     /** The names that only libraries mention. */
     names: string[];
     isGone: boolean;
+    /** If it is another release today, its file. The new functions there are its own too. */
+    upgradedFile: string | null;
   };
 
   /** What the line-up of one page load found. A function's number is its index in today's catalog. */
@@ -828,9 +830,9 @@ declare namespace Format {
     /** In a probe's result, a view has its own length and bytes in place of a buffer. */
     length?: number;
     bytes?: string;
-    /** A Proxy's target and handler, or a bound function's target, receiver and arguments. */
+    /** A Proxy's target and handler, or a bound function's target, receiver and arguments. For a function that a compiled one returned: that one, its receiver and its arguments. */
     parts?: Value[];
-    /** The arguments of `Function` that made a compiled function. */
+    /** The arguments of `Function` that made a compiled function. With `parts`, the keys that lead to it from the result. */
     texts?: string[];
     id?: FunctionId;
     /** The scope that a function closes over. */

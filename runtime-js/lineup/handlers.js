@@ -43,7 +43,7 @@ function isStillHanded(versions, handover, today, recorded) {
   if (!counterpart) return true;
   // A new listener may pass the event on to it, as long as today's code has not put it to another use or to none.
   const events = new Set(recorded.filter(({ fn }) => fn === handover.fn).map(eventOf));
-  const isMisused = today.some((other) => other.fn === counterpart && !events.has(eventOf(other)));
+  const isMisused = today.some((other) => other.fn === counterpart && !other.isGuess && !events.has(eventOf(other)));
   return !isMisused && !versions.hints.unused.includes(`${counterpart.id}`);
 }
 
@@ -51,9 +51,9 @@ function isStillHanded(versions, handover, today, recorded) {
 export function compareHandlers(versions, sides) {
   const [old, now] = sides;
   const isLibrary = (/** @type {Handover['to'] | undefined} */ to) =>
-    typeof to === 'object' && versions.libraries.has(to.id);
+    typeof to === 'object' && !!versions.libraryOf(to);
   /** @type {(Handover & {at?: number})[]} */
-  const recorded = [...listenersOf(old), ...old.handovers.filter(({ to }) => isLibrary(to))];
+  const recorded = [...listenersOf(old), ...old.handovers.filter(({ to, isGuess }) => isLibrary(to) && !isGuess)];
   const today = [...listenersOf(now), ...now.handovers];
   /** @type {Finding[]} */
   const findings = [];

@@ -108,12 +108,11 @@ class Lineup {
     });
   }
 
-  /** @returns {number[]} Today's, on either side. */
+  /** @returns {number[]} Today. One that no longer runs is its caller's doing. */
   changedThatRan() {
-    const ran = this.sides.flatMap((side) =>
-      side.session.program.functions.filter((fn) => side.isChanged[fn.index] && side.countOf(fn) > 0),
-    );
-    return [...new Set(ran.flatMap((fn) => this.versions.todayOf(fn)?.index ?? []))];
+    const today = this.sides[1];
+    const ran = today.session.program.functions.filter((fn) => today.isChanged[fn.index] && today.countOf(fn) > 0);
+    return ran.map(({ index }) => index);
   }
 
   /** @type {(lone: import('./effects.js').LoneEffect[]) => Format.Activity['effects']} Those whose member both sides use come first. */

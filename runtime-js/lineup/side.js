@@ -29,12 +29,13 @@ import { levelOf, pictureOf } from './level.js';
  * @property {Look} [after]
  */
 
-/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string}} Handover `to` is a function, or a host object's class. */
+/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string, isGuess?: boolean}} Handover `to` is a function, or a host object's class. */
 /** @typedef {{name: string, id: string | null, isDeclared: boolean, value: unknown}} Variable */
 
 /** How many calls of one function are logged in one step, and how many of the first get pictures. */
 const LOGGED_CALLS = 5000;
 const PICTURED_CALLS = 8;
+const MOST_EVENTS = 16;
 
 export class Side {
   /** @type {Call[]} */
@@ -136,7 +137,7 @@ export class Side {
     const call = { fn, caller: outer?.fn, author: this.isChanged[fn.index] ? fn : outer?.author };
     this.stack.push(call);
     if (scope !== this.lastScopes[fn.index]) this.noteClosure(fn, scope);
-    if (typeof args[0] === 'string') this.noteHandover(fn, args[0], args);
+    if (typeof args[0] === 'string' || typeof args[1] === 'string') this.noteHandover(fn, args);
     if (!this.isLogging || !this.isWatched[fn.index]) return call;
 
     const logged = this.calls.get(fn) ?? [];
@@ -176,11 +177,18 @@ export class Side {
     }
   }
 
-  /** @type {(to: Fn, events: string, args: ArrayLike<unknown>) => void} As in `on('click.menu keyup', handler)`. */
-  noteHandover(to, events, args) {
+  /**
+   * As in `on('click.menu keyup', handler)`. A helper may take the event in another place, so each text is a guess.
+   * @type {(to: Fn, args: ArrayLike<unknown>) => void}
+   */
+  noteHandover(to, args) {
     for (let i = 1; i < args.length; i++) {
       const fn = codeOf(this.session, args[i]);
-      for (const event of fn ? events.split(' ') : []) this.handovers.push({ event: event.split('.')[0], fn, to });
+      for (let at = 0; fn && at < i; at++) {
+        const events = args[at];
+        for (const event of typeof events === 'string' ? events.split(' ', MOST_EVENTS) : [])
+          this.handovers.push({ event: event.split('.')[0], fn, to, isGuess: at > 0 });
+      }
     }
   }
 

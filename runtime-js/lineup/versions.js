@@ -4,7 +4,7 @@
 /** @typedef {import('../offline/program.js').Program} Program */
 
 export class Versions {
-  /** @type {Set<Format.Library>} Those that are gone, or that have been called in another way so far. */
+  /** @type {Set<Format.Library>} Those that are gone or upgraded, or that have been called in another way so far. */
   loose = new Set();
   /** @type {Map<string | null, Format.Library>} By the id of each function of a library. */
   libraries = new Map();
@@ -30,7 +30,7 @@ export class Versions {
     this.looseVariables = new Set();
     for (const library of hints.libraries) {
       for (const id of library.functions) this.libraries.set(id, library);
-      if (library.isGone) this.loosen(library);
+      if (library.isGone || library.upgradedFile) this.loosen(library);
     }
   }
 
@@ -47,15 +47,21 @@ export class Versions {
     return fn.id === null ? undefined : this.today.functionById.get(fn.id);
   }
 
+  /** @type {(fn: Fn) => Format.Library | undefined} */
+  libraryOf({ id, file }) {
+    if (id !== null) return this.libraries.get(id);
+    return this.hints.libraries.find(({ upgradedFile }) => upgradedFile === file.entry.name);
+  }
+
   /** @type {(fn: Fn) => boolean} Whether it is edited, new or gone, and no part of a library. */
   isChanged(fn) {
-    if (this.libraries.has(fn.id)) return false;
+    if (this.libraryOf(fn)) return false;
     return fn.id === null || this.edited.has(fn.id) || !this.today.functionById.has(fn.id);
   }
 
   /** @type {(fn: Fn | undefined) => boolean} */
   isLoose(fn) {
-    const library = fn && this.libraries.get(fn.id);
+    const library = fn && this.libraryOf(fn);
     return !!library && this.loose.has(library);
   }
 

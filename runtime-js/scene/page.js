@@ -36,10 +36,11 @@ export function holdStill(settings) {
   const shared = realmOfParent();
   const realm = shared ?? new Realm();
   const { clock } = realm;
-  const reseed = takeOverChance(settings.seed);
+  const chance = takeOverChance(settings.seed);
+  realm.chances.add(chance);
   const adoptDocument = settings.realTime ? () => {} : takeOver(realm, settings);
   hideReplacements();
-  if (shared && settings.seed) reseed(imul(++realm.joined, 0x9e3779b1) ^ (clock.origin + clock.now));
+  if (shared && settings.seed) chance.startAt(imul(++realm.joined, 0x9e3779b1) ^ (clock.origin + clock.now));
   const address = hashOf(global.location.protocol === 'blob:' ? global.name : global.location.pathname + global.name);
   // To the recorder, the hook that Three.js looks for would be a part of the browser.
   const readThree = shared || settings.isRecorded || !global.document ? undefined : watchThree(() => clock.frame);
@@ -59,8 +60,10 @@ export function holdStill(settings) {
     startAt(elapsed, step) {
       if (shared) return;
       clock.origin = epoch + elapsed;
-      reseed(settings.seed ? imul(step + 1, 0x85ebca6b) ^ address : step);
+      chance.startAt(settings.seed ? imul(step + 1, 0x85ebca6b) ^ address : step);
     },
+    /** @type {(step: number) => void} A library that draws a number as it loads may come or go, and moves no later step's. */
+    enterStep: (step) => realm.chances.forEach((each) => each.enterStep(step)),
     /** @param {string} type */
     awaitInput: (type) => void (realm.drawing.awaitedInput = type),
     /** @type {(value: unknown) => Promise<object>} */

@@ -70,7 +70,9 @@ impl Clues<'_> {
 
     /// The changed functions that had run by then. Without a line-up, any may have.
     fn suspects(&self, step: usize) -> Vec<u32> {
-        let all = 0..self.edits.today.catalog.functions.len() as u32;
+        let functions = self.edits.today.catalog.functions.iter().zip(0..);
+        let own = functions.filter(|(function, _)| self.edits.upgrades().all(|upgrade| upgrade.file != function.file));
+        let all = own.map(|(_, index)| index);
         let is_known = self.lineups.iter().any(|lineup| lineup.steps.len() > step);
         let ran: FxHashSet<u32> =
             (0..=step).flat_map(|step| self.activity(step)).flat_map(|it| &it.ran).copied().collect();

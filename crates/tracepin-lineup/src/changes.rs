@@ -9,10 +9,12 @@ use tracepin_format::protocol::lineup::Mismatch;
 use tracepin_format::report::{Advice, Difference};
 use tracepin_format::seal::{Check, Outcome};
 use tracepin_format::states::States;
+use tracepin_format::text::count;
 use tracepin_format::verification::{Change, Named, Verification};
 
 use crate::author::{Author, Clues, Sought};
 use crate::comparison::Comparison;
+use crate::edits::Upgrade;
 
 /// What a change of top-level code goes by.
 const TOP_LEVEL: &str = "the top level";
@@ -35,6 +37,14 @@ pub fn of_mismatch(state: &str, Mismatch { step, r#where, recorded, replayed, ..
     let difference =
         Difference { r#where: r#where.0.clone(), recorded: recorded.0.clone(), replayed: replayed.0.clone() };
     Change::new(state, *step, difference)
+}
+
+/// What a library keeps for itself is not compared across releases, so the upgrade as a whole takes an `accept`.
+pub fn of_upgrade(state: &str, Upgrade { file, edited }: &Upgrade) -> Change {
+    let replayed = format!("another, with {}", count(*edited, "edited function"));
+    let difference =
+        Difference { r#where: format!("the release of {file}"), recorded: "the recorded one".into(), replayed };
+    Change { function: Some(file.clone()), ..Change::new(state, 0, difference) }
 }
 
 /// Says of each change what its step does, and how to accept it with the others of its function.

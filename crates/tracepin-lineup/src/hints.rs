@@ -50,5 +50,6 @@ fn described<'a>(catalog: &'a Catalog, library: &'a edits::Library) -> Library<'
         variables: variables.map(|variable| variable.id.as_str()).collect(),
         names: library.names.iter().map(String::as_str).collect(),
         is_gone: library.is_gone,
+        upgraded_file: library.upgrade.as_ref().map(|upgrade| upgrade.file.as_str()),
     }
 }

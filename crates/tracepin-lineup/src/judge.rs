@@ -197,6 +197,8 @@ impl Judge<'_> {
                         .push(format!("the two recordings of state {state} cannot be lined up: {}", why.0));
                 }
             }
+            let upgrades = namer.comparison.edits.upgrades().map(|upgrade| changes::of_upgrade(state, upgrade));
+            self.found.mismatches.extend(self.unaccepted(upgrades));
         }
     }
 

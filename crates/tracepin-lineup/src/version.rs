@@ -44,5 +44,12 @@ fn file_of(file: &ProgramFile) -> Option<File<'_>> {
         FileGoal::CommonJs => Goal::CommonJs,
     };
     let spans = file.tables.functions.iter().map(|&(start, end, _)| (start, end)).collect();
-    Some(File { name: &file.name, source: &file.source, goal, first_function: file.first_function, spans })
+    Some(File {
+        name: &file.name,
+        source: &file.source,
+        goal,
+        is_bundle: file.bundle,
+        first_function: file.first_function,
+        spans,
+    })
 }

@@ -29,7 +29,8 @@ function series(start, key) {
  * for each object, so a refactor that makes one material fewer would move everything that is placed at random. Under
  * the recorder the caller cannot be seen, so a run with a seed does without that.
  * @param {[number, number] | null} seed
- * @returns {(place: number) => void} Starts the numbers over, at another place for each number.
+ * @returns {{startAt: (place: number) => void, enterStep: (step: number) => void}} Each starts the numbers over, at
+ *   another place for each number.
  */
 export function takeOverChance(seed) {
   const offset = seed?.[0] ?? 0;
@@ -65,8 +66,10 @@ export function takeOverChance(seed) {
     }
     return text;
   });
-  return (place) => {
+  let start = 0;
+  const reseed = (/** @type {number} */ place) => {
     numbers = series((offset + 2 * place) | 0, key);
     ids = series((offset + 2 * place + 1) | 0, key);
   };
+  return { startAt: (place) => reseed((start = place)), enterStep: (step) => reseed(start ^ imul(step, 0x27d4eb2f)) };
 }

@@ -1,6 +1,6 @@
 // One clock's share of the app: a page with its same-origin frames, or a worker. The driver moves it on from here.
 
-import { SafeMap } from '../../value/builtins.js';
+import { SafeMap, SafeSet } from '../../value/builtins.js';
 import { Channels } from './channels.js';
 import { Clock } from './clock.js';
 import { Drawing } from './drawing.js';
@@ -16,6 +16,8 @@ export class Realm {
   channels = new Channels();
   /** @type {Map<string, {log: Log, mayVanish: boolean}>} By the id of the load. */
   logs = new SafeMap();
+  /** @type {Set<{enterStep: (step: number) => void}>} One for each of its windows. */
+  chances = new SafeSet();
   /** How many frames have joined. */
   joined = 0;
   /** Whether the app's code has run since the last report. */

@@ -131,6 +131,9 @@ impl Pacer {
             progress.idle = Duration::ZERO;
         }
         self.announce(context);
+        if self.hold.seed.is_some() {
+            self.realms.call_each(&format!("enterStep({})", self.now().step)).await?;
+        }
         Ok(())
     }
 

@@ -40,7 +40,7 @@ pub struct Hints<'a> {
     pub mentioned: [Vec<&'a str>; 2],
 }
 
-/// Code that the app calls and nobody has edited, or that is gone as a whole.
+/// Code that the app calls and nobody has edited, or that is gone or upgraded as a whole.
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Library<'a> {
@@ -49,6 +49,8 @@ pub struct Library<'a> {
     /// The names that only libraries mention.
     pub names: Vec<&'a str>,
     pub is_gone: bool,
+    /// If it is another release today, its file. The new functions there are its own too.
+    pub upgraded_file: Option<&'a str>,
 }
 
 /// What the line-up of one page load found. A function's number is its index in today's catalog.

@@ -36,7 +36,10 @@ pub enum Edit {
     Signature,
 }
 
-/// Code that the app calls and nobody has edited, or that is gone as a whole.
+/// A script with no tests and at least this many edited functions has been swapped for another release.
+const UPGRADED_FUNCTIONS: usize = 10;
+
+/// Code that the app calls and nobody has edited, or that is gone or upgraded as a whole.
 #[derive(Debug, Clone)]
 pub struct Library {
     /// By their index in the recorded catalog.
@@ -44,6 +47,14 @@ pub struct Library {
     /// The names that only libraries mention.
     pub names: BTreeSet<String>,
     pub is_gone: bool,
+    pub upgrade: Option<Upgrade>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Upgrade {
+    pub file: String,
+    /// How many of its functions are edited or gone.
+    pub edited: usize,
 }
 
 pub struct Edits<'a> {
@@ -118,6 +129,10 @@ impl<'a> Edits<'a> {
             return self.of_recorded(self.top());
         }
         self.origins[index as usize].map_or(Edit::Form, |origin| self.of_recorded(origin))
+    }
+
+    pub fn upgrades(&self) -> impl Iterator<Item = &Upgrade> {
+        self.libraries.iter().filter_map(|library| library.upgrade.as_ref())
     }
 
     pub fn has_new_form(&self) -> bool {
@@ -202,14 +217,22 @@ impl<'a> Edits<'a> {
             let left = functions.iter().filter(|&&index| self.today_index(index).is_some()).count();
             // A few of its functions may look like new ones of the app's.
             let is_gone = left * 10 < functions.len();
-            let is_intact = left == functions.len() && functions.iter().all(|&at| self.of_recorded(at) == Edit::None);
-            if is_gone || is_intact {
-                libraries.push(Library { functions, names: BTreeSet::new(), is_gone });
+            let is_edited = |&&at: &&u32| self.today_index(at).is_none() || self.of_recorded(at) != Edit::None;
+            let edited = functions.iter().filter(is_edited).count();
+            let file = &self.recorded.catalog.functions[functions[0] as usize].file;
+            let has_tests = self.recorded.files.iter().any(|it| it.name == file && it.is_bundle);
+            let is_upgraded = !is_gone && !has_tests && edited >= UPGRADED_FUNCTIONS;
+            if is_gone || is_upgraded || edited == 0 {
+                let upgrade = is_upgraded.then(|| Upgrade { file: file.clone(), edited });
+                libraries.push(Library { functions, names: BTreeSet::new(), is_gone, upgrade });
             }
         }
         let theirs: FxHashSet<u32> = libraries.iter().flat_map(|library| &library.functions).copied().collect();
         let own = (0..self.top()).filter(|index| !theirs.contains(index)).flat_map(|index| self.names_of(index));
-        let own: FxHashSet<&str> = own.chain(self.new_texts().flat_map(Text::names)).collect();
+        let is_upgraded = |file: &String| libraries.iter().flat_map(|it| &it.upgrade).any(|it| it.file == *file);
+        let new = self.today.catalog.functions.iter().zip(&self.origins).zip(0..);
+        let new = new.filter(|((function, origin), _)| origin.is_none() && !is_upgraded(&function.file));
+        let own: FxHashSet<&str> = own.chain(new.flat_map(|(_, index)| self.names_today(index))).collect();
         let [_, still_used] = self.vocabularies();
         for library in &mut libraries {
             let names = library.functions.iter().flat_map(|&index| self.texts[0].functions[index as usize].names());

@@ -12,7 +12,14 @@ fn with_edits<T>(recorded: &str, today: &str, look: impl FnOnce(&mut Edits) -> T
     });
     let [old, new] = [0, 1].map(|side| {
         let spans = units[side].tables.functions.iter().map(|&(start, end, _)| (start, end)).collect();
-        let file = File { name: "app.js", source: sources[side], goal: Goal::Script, first_function: 0, spans };
+        let file = File {
+            name: "app.js",
+            source: sources[side],
+            goal: Goal::Script,
+            is_bundle: true,
+            first_function: 0,
+            spans,
+        };
         Code { catalog: &units[side].catalog, files: vec![file] }
     });
     let map = tracepin_match::match_catalogs(old.catalog, new.catalog, &Default::default());

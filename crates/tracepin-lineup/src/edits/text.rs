@@ -19,6 +19,8 @@ pub struct File<'a> {
     pub name: &'a str,
     pub source: &'a str,
     pub goal: Goal,
+    /// Whether its functions have tests.
+    pub is_bundle: bool,
     pub first_function: u32,
     /// Where the text of each of its functions starts and ends.
     pub spans: Vec<(u32, u32)>,
