@@ -20,6 +20,7 @@ export const INEXACT =
  * @property {(index: number, x: number, y: number, result: number) => number} rounded
  * @property {(made: Function, parts: string[]) => Function} compiled Told of each function made from text.
  * @property {() => GlobalScope} scope
+ * @property {boolean} [isVersion1] The page's recorder was of that version, and patched less.
  * @property {(value: unknown) => boolean} isHost
  */
 
@@ -78,18 +79,25 @@ export function patchLanguage(realm, machine) {
     const text = functionText(apply(Original, undefined, parts));
     const { everything, window } = machine.scope();
     // The usual way to find the global object would find the real one.
-    const isGlobal = parts.length === 1 && (parts[0] === 'return this' || parts[0] === 'return this;');
-    const made = Original(
+    const isGlobal =
+      Original === own.Function && parts.length === 1 && (parts[0] === 'return this' || parts[0] === 'return this;');
+    const made = own.Function(
       '$$scope',
       '$$window',
       isGlobal ? 'return () => $$window' : `with ($$scope) return ${text}`,
     )(everything, window);
     return machine.compiled(made, parts);
   };
-  replaceBuiltin(global, 'Function', {
-    apply: (Original, self, parts) => compile(Original, parts),
-    construct: compile,
-  });
+  /** @type {Pick<ProxyHandler<FunctionConstructor>, 'apply' | 'construct'>} */
+  const compiling = { apply: (Original, _self, parts) => compile(Original, parts), construct: compile };
+  replaceBuiltin(global, 'Function', compiling);
+  // The constructors of async functions and generators are no globals.
+  for (const kind of machine.isVersion1 ? [] : ['async', 'generator', 'asyncGenerator']) {
+    const prototype = Object.getPrototypeOf(Reflect.get(realm.natives.samples, kind));
+    const replacement = replaceBuiltin(prototype, 'constructor', compiling);
+    realm.names.set(replacement, `%${kind}Function`);
+    realm.builtins.set(`%${kind}Function`, replacement);
+  }
 
   return (base, exponent) =>
     typeof base === 'number' && typeof exponent === 'number'

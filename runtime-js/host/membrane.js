@@ -24,6 +24,7 @@ import {
   isView,
   ownKeys,
   ownList,
+  preventExtensions,
 } from '../value/builtins.js';
 import { plainProperty, setPrototypeOf, startsWith } from '../value/builtins.js';
 import { LENT } from '../value/outgoing.js';
@@ -50,6 +51,7 @@ export const NO_ROLES = new SafeSet();
  * @property {(callee: Host, self: unknown, args: unknown[]) => unknown} call
  * @property {(callee: Host, args: unknown[], target: Function) => unknown} construct
  * @property {(key: PropertyKey) => boolean} isAppGlobal
+ * @property {boolean} [isVersion1] Its tape is of that version.
  * @property {(host: Host, key: PropertyKey) => void} kept Told after the app has changed a property of its own.
  */
 
@@ -272,9 +274,11 @@ export class Host {
     return setPrototypeOf(shadow, prototype);
   }
 
-  /** The host's properties cannot be put on the shadow, which freezing would need. */
-  preventExtensions() {
-    return false;
+  /** @type {(shadow: object) => boolean} A closed Proxy has just the keys of its target, so the host must have none of its own. */
+  preventExtensions(shadow) {
+    const { port } = this.membrane;
+    if (port.isVersion1 || this.id === WINDOW || hasOwn(shadow, LENT)) return false;
+    return port.keys(this).length === 0 && preventExtensions(shadow);
   }
 
   /** @type {(shadow: object, self: unknown, args: unknown[]) => unknown} */

@@ -12,18 +12,14 @@ const RESULT_LEVELS = 2;
 
 /** @type {WeakMap<object, Function>} */
 const proxies = new WeakMap();
-/** @type {WeakMap<object, Function>} The reverse. */
+/** @type {WeakMap<object, Function>} The function behind each Proxy. */
 const originals = new WeakMap();
 
 /** @type {(fn: object) => string} */
 const textOf = (fn) => Function.prototype.toString.call(fn);
 
-/** @type {(realm: Session['realm'], fn: Function) => string} What `toString` says of one. */
-export function compiledText({ compiled }, fn) {
-  const original = originals.get(fn);
-  const parts = compiled.get(fn) ?? [];
-  return original ? textOf(original) : `function anonymous(${parts.slice(0, -1)}\n) {\n${parts.at(-1)}\n}`;
-}
+/** @type {(watched: Function) => string} What `toString` says of one. */
+export const compiledText = (watched) => textOf(originals.get(watched) ?? watched);
 
 /** @type {(session: Session, made: Function, parts: string[]) => Function} All that it is given counts as read. */
 export function watchCompiled(session, made, parts) {
@@ -39,6 +35,7 @@ export function watchCompiled(session, made, parts) {
     },
   });
   session.realm.compiled.set(watched, texts);
+  originals.set(watched, made);
   return watched;
 }
 

@@ -208,6 +208,7 @@ export class Session {
       rounded: (index, x, y, result) => rounding[index]?.get(x)?.get(y) ?? result,
       compiled: (made, parts) => (this.code === 'host' ? made : watchCompiled(this, made, parts)),
       scope: () => this.scope(),
+      isVersion1: this.tape.version === undefined,
       isHost: (value) => !!this.membrane.hostOf(value),
     };
   }
@@ -228,7 +229,7 @@ export class Session {
     const host = this.membrane.hosts.get(value);
     if (host) return `function ${host.name}() { [native code] }`;
     if (typeof value !== 'function') return undefined;
-    if (this.realm.compiled.has(value)) return compiledText(this.realm, value);
+    if (this.realm.compiled.has(value)) return compiledText(value);
     if (this.supplied.has(originalOf(value) ?? value)) return `function ${value.name}() { [native code] }`;
     this.program.functionsIn(value).forEach(this.onTextRead);
     const fn = this.code === 'host' ? undefined : this.program.functionOf(value);

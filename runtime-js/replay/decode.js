@@ -2,7 +2,7 @@
 
 import { tripwire } from '../offline/monitor.js';
 import { UNSET } from '../offline/scopes.js';
-import { indexIn } from '../value/encode.js';
+import { indexIn, tagOf } from '../value/encode.js';
 import { classNamed } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
@@ -185,8 +185,10 @@ export class Decoder {
   }
 
   /** @type {(node: Format.Node) => object} */
-  compiled({ texts = [], parts }) {
-    if (!parts) return new this.context.realm.global.Function(...texts);
+  compiled({ texts = [], parts, proto = null }) {
+    // The prototype tells an async function or a generator.
+    const kind = tagOf(proto) === 'l' ? this.decode(proto) : this.context.realm.own.Function.prototype;
+    if (!parts) return new (Object(kind).constructor)(...texts);
     const [maker, self, ...args] = this.aside(() => parts.map(this.decode));
     const result = this.aside(() => Reflect.apply(Object(maker), self, args));
     return texts.reduce((holder, key) => Reflect.get(holder, key), Object(result));

@@ -2,7 +2,7 @@
 // loops and string concatenation, because the app may patch or freeze the rest.
 
 export const { apply, construct, defineProperty, deleteProperty, getOwnPropertyDescriptor } = Reflect;
-export const { getPrototypeOf, ownKeys, setPrototypeOf } = Reflect;
+export const { getPrototypeOf, ownKeys, preventExtensions, setPrototypeOf } = Reflect;
 export const { get: getProperty, set: setProperty, has: hasProperty } = Reflect;
 export const { hasOwn, is: isSame, create: createObject } = Object;
 export const { isArray } = Array;

@@ -16,11 +16,13 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         "tax": "2shop",
         "evaluated": ["a localshop", "", true, "/index.html"],
         "inserted": "69shop",
+        "reacted": "shop1",
         "rendered": 8,
         "marks": [true, false, 1, 1],
         "frame": ["9 true lines,last EUR", 9],
         "borrowed": "a,b[object Date]",
         "cloned": [true, 3, 4],
+        "frozen": [true, "a", false],
         // The recorder calls no method that the app can replace. Nor does the offline run, or it would diverge here.
         "called": "",
     });
@@ -32,6 +34,7 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         ("sum / 5", "sum / 4", "tax"),
         ("top + name +", "name + top +", "evaluated"),
         ("return fromScript", "return 1", "inserted"),
+        ("reacted = '", "reacted = 1 + '", "react"),
         ("getter(scope) *", "getter(scope) +", "render"),
         ("return 2;", "return 3;", "compile"),
         ("isNew = !", "isNew = !!", "mark"),
