@@ -7,6 +7,7 @@ import { WINDOW } from '../host/membrane.js';
 import { callHooks } from '../offline/call-hooks.js';
 import { behindBuiltin, touchBehind } from '../offline/heap.js';
 import { isObject } from '../value/builtins.js';
+import { LANGUAGE } from '../value/language.js';
 import { takeSnapshot } from '../value/snapshot.js';
 
 /** How many turns, and how many steps of a generator, one case follows. */
@@ -81,6 +82,10 @@ export class CallWatcher {
     this.wanted = program.functions.map(({ id }) =>
       id !== null && Object.hasOwn(wanted, id) ? new Set(wanted[id]) : null,
     );
+    /** The app may replace `Promise` and its kin, and no hook stands where it uses one. */
+    this.languageCells = [...(session.context.version > 1 ? LANGUAGE : [])]
+      .filter((name) => isObject(Reflect.get(session.realm.own, name)))
+      .map((name) => session.global(String(name)));
     this.touch = this.touch.bind(this);
     monitor.touch = this.touch;
     monitor.use = (cell) => this.use(cell);
@@ -117,6 +122,7 @@ export class CallWatcher {
     this.activate([...this.active, watched]);
     for (const value of [call.self, call.target, ...call.args]) if (isObject(value)) this.touch(value);
     if (call.target) this.session.noteLevels(Reflect.getOwnPropertyDescriptor(call.target, 'prototype')?.value, 1);
+    for (const cell of this.languageCells) this.use(cell);
     // A refactor may read a closure's variable on a path that did not read it before.
     for (const variable of this.session.program.mentionedBy(call.fn)) {
       const cell = variable.atModuleScope ? undefined : call.scope.cell(variable);

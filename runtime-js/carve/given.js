@@ -199,13 +199,9 @@ export class GivenEncoder {
     for (const [cell, value] of this.watched.cells) {
       if (cell.scope && !this.boot.scopeNodes.has(cell.scope)) continue;
       const atBoot = this.boot.cells.has(cell) ? this.boot.cells.get(cell) : UNSET;
-      if (
-        !cell.scope &&
-        this.context.realm.names.has(value) &&
-        `${cell.id}`.slice('window.'.length) in this.context.realm.own
-      )
-        continue;
       read.push(`${cell.id}`);
+      const isLanguage = !cell.scope && `${cell.id}`.slice('window.'.length) in this.context.realm.own;
+      if (isLanguage && atBoot === UNSET && this.context.realm.names.has(value)) continue;
       if (this.same(atBoot, value)) continue;
       variables.push([this.boot.scopeRef(cell.scope) ?? null, `${cell.id}`, this.cellValue(cell)]);
       if (!this.watched.boot) this.boot.changingVariables.add(cell.id);

@@ -4,6 +4,7 @@
 // same, and may excuse a difference, by the name of a leniency.
 
 import { entryOf, tagOf } from '../value/encode.js';
+import { bytesInWords } from '../value/spans.js';
 import { sameButForHooks, sameButForStack } from './wording.js';
 
 /** @typedef {Format.Value} Value */
@@ -95,7 +96,7 @@ const changedBytes = (comparison, a, b, place) => {
   if (a.offset === b.offset && a.bytes === b.bytes) return;
   const kind = a.bytes === undefined ? 'write-extra' : b.bytes === undefined ? 'write-missing' : 'primitive';
   const show = (/** @type {Format.Change} */ { bytes, offset }) =>
-    bytes === undefined ? '(unchanged)' : `from ${offset}: ${Buffer.from(bytes, 'base64').join(' ')}`;
+    bytes === undefined ? '(unchanged)' : `from ${offset}: ${bytesInWords(bytes)}`;
   comparison.differ(kind, place.part('the bytes'), show(a), show(b));
 };
 
@@ -325,7 +326,7 @@ export class Comparison {
     const isBytes = field === 'bytes' || a.kind === 'buffer';
     if (!isBytes && this.tolerance.isOn && this.tolerance.allows(a[field], b[field])) return;
     const [recorded, replayed] = [a[field], b[field]].map((value) =>
-      isBytes ? Buffer.from(`${value}`, 'base64').join(' ') : (JSON.stringify(value) ?? 'none'),
+      isBytes ? bytesInWords(`${value}`) : (JSON.stringify(value) ?? 'none'),
     );
     this.differ('primitive', place.part(isBytes ? 'the bytes' : 'the content'), recorded, replayed);
   }

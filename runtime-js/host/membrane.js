@@ -221,6 +221,8 @@ export class Host {
     // A Proxy may only report a fixed property that its target has.
     if (this.store !== shadow && descriptor.configurable === false) defineProperty(shadow, key, descriptor);
     if (this.id !== WINDOW) this.membrane.expandos.add(key);
+    // Offline, asking notes the global as it was.
+    else if (!this.membrane.port.isVersion1) this.owns(key);
     const loose = this.membrane.undoable && descriptor.configurable === undefined && !hasOwn(this.store, key);
     const done = defineProperty(this.store, key, loose ? { ...descriptor, configurable: true } : descriptor);
     this.membrane.port.kept(this, key);

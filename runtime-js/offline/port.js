@@ -15,7 +15,7 @@ import {
 } from '../host/exchange.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
 import { bytesOf, ownList } from '../value/builtins.js';
-import { writeBytes } from '../value/write.js';
+import { writeBytes } from '../value/spans.js';
 import { Alignment, PATIENCE } from './alignment.js';
 import { Cursor } from './cursor.js';
 import { STOP, tripwire } from './monitor.js';
@@ -73,6 +73,7 @@ export class TapePort {
     this.crossing = {
       realm,
       hostOf: this.membrane.hostOf,
+      isVersion1: this.isVersion1,
       touch: (/** @type {object} */ object) => void (monitor.on && monitor.touch(object)),
     };
   }
@@ -257,7 +258,7 @@ export class TapePort {
       values.link(`listener ${at} ${heard.place}`, heard.listener);
     }
     if (out.slots.length > 0 && first === undefined) this.onEffect(at, out, action.args);
-    if (this.cursor.peek()?.in === at) this.performNested(at);
+    if (this.cursor.peek()?.in === at) this.performNested(at, buffersOf(action, out.buffers));
     const step = tape.steps[at];
     if (step.wrote || step.detached) changeBuffers(step, buffersOf(action, out.buffers));
     const result = values.decode(step.got === undefined ? ['u'] : step.got);
@@ -273,11 +274,15 @@ export class TapePort {
     }
   }
 
-  /** @type {(effect: number) => void} */
-  performNested(effect) {
+  /** @type {(effect: number, buffers: (object | undefined)[]) => void} */
+  performNested(effect, buffers) {
     this.busy.push(effect);
     try {
-      while (this.cursor.peek()?.in === effect) this.perform(this.tape.steps[this.take()]);
+      while (this.cursor.peek()?.in === effect) {
+        const turn = this.tape.steps[this.take()];
+        changeBuffers(turn, buffers);
+        this.perform(turn);
+      }
     } finally {
       this.busy.pop();
     }

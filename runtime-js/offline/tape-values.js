@@ -4,6 +4,7 @@ import { ABSENT, WINDOW } from '../host/membrane.js';
 import { isObject, plainProperty } from '../value/builtins.js';
 import { classNamed } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
+import { sizeOf, writeBytes } from '../value/spans.js';
 import { rolesByName } from './version1.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
@@ -137,7 +138,8 @@ export class TapeValues {
       case 'p':
         return new own.Promise((...settle) => this.settlers.set(id, settle));
       case 'b': {
-        const { buffer } = new own.Uint8Array(Buffer.from(data[2], 'base64'));
+        const buffer = new own.ArrayBuffer(sizeOf(data[2]));
+        writeBytes(buffer, 0, data[2]);
         return data[1] === 'ArrayBuffer' ? buffer : new (classNamed(realm, data[1]) ?? own.Uint8Array)(buffer);
       }
     }

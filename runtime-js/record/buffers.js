@@ -1,29 +1,52 @@
 // What the host does to the app's buffers during an effect: it may write into them, or take them away.
 
-import { NativeBytes, bytesOf, uncurry } from '../value/builtins.js';
+import { NativeBytes, SafeWeakMap, bytesOf, uncurry } from '../value/builtins.js';
+import { eachChangedSpan } from '../value/bytes.js';
 import { base64 } from './incoming.js';
 
-/** Changes that are further apart are written one by one. */
-const GAP = 64;
 const partOf = uncurry(Uint8Array.prototype.subarray);
+const overwrite = uncurry(Uint8Array.prototype.set);
 
-/** @type {(log: import('./log.js').Log, effect: number, buffers: (object | undefined)[], run: () => unknown) => unknown} */
-export function watchBuffers(log, effect, buffers, run) {
-  const copies = [];
-  for (let i = 0; i < buffers.length; i++) copies[i] = new NativeBytes(bytesOf(buffers[i] ?? 0));
-  const result = run();
-  for (let which = 0; which < buffers.length; which++) {
-    const before = copies[which];
-    const bytes = bytesOf(buffers[which] ?? 0);
-    const size = bytes.length;
-    if (size === 0 && before.length > 0) log.event(`"detached",${effect},${which}`);
-    for (let start = 0; start < size; start++) {
-      if (bytes[start] === before[start]) continue;
-      let last = start;
-      for (let at = start; at < size && at <= last + GAP; at++) if (bytes[at] !== before[at]) last = at;
-      log.event(`"wrote",${effect},${which},${start},"${base64(partOf(bytes, start, last + 1))}"`);
-      start = last;
+/** @type {WeakMap<object, Uint8Array>} Room for a copy of each buffer, since a new one for every call is slow. */
+const copies = new SafeWeakMap();
+
+/**
+ * The host has the buffers between `start` and `note`. It may call the app back meanwhile, and then has them anew
+ * when that turn is over, so an effect within the turn may use the same copies.
+ */
+export class BufferWatch {
+  /** @type {Uint8Array[]} */
+  before = [];
+
+  /**
+   * @param {import('./log.js').Log} log
+   * @param {(object | undefined)[]} buffers
+   */
+  constructor(log, buffers) {
+    this.log = log;
+    this.buffers = buffers;
+    this.start();
+  }
+
+  start() {
+    for (let which = 0; which < this.buffers.length; which++) {
+      const buffer = this.buffers[which] ?? [];
+      const bytes = bytesOf(buffer);
+      const earlier = copies.get(buffer);
+      const copy = earlier?.length === bytes.length ? earlier : new NativeBytes(bytes.length);
+      overwrite(copy, bytes);
+      copies.set(buffer, (this.before[which] = copy));
     }
   }
-  return result;
+
+  /** @type {(step: number) => void} Puts what has changed on this step: the effect, or a turn within it. */
+  note(step) {
+    for (let which = 0; which < this.buffers.length; which++) {
+      const bytes = bytesOf(this.buffers[which] ?? []);
+      if (bytes.length === 0 && this.before[which].length > 0) this.log.event(`"detached",${step},${which}`);
+      eachChangedSpan(this.before[which], bytes, (start, end) =>
+        this.log.event(`"wrote",${step},${which},${start},"${base64(partOf(bytes, start, end))}"`),
+      );
+    }
+  }
 }

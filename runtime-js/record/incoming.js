@@ -6,6 +6,7 @@
 import { isOtherWindow } from '../host/exchange.js';
 import { WINDOW } from '../host/membrane.js';
 import {
+  NativeBytes,
   SafeMap,
   SafeSet,
   SafeWeakMap,
@@ -30,6 +31,7 @@ import {
   timeOf,
 } from '../value/builtins.js';
 import { typedName, uncurry } from '../value/builtins.js';
+import { LARGE, eachChangedSpan } from '../value/bytes.js';
 import { primitiveText } from '../value/primitive.js';
 import { originalBehind } from './frames.js';
 
@@ -52,6 +54,16 @@ export function base64(bytes) {
   for (let at = 0; at < bytes.length; at += CHUNK)
     text += apply(fromCharCode, undefined, partOf(bytes, at, at + CHUNK));
   return encodeBase64(text);
+}
+
+/** @type {(bytes: Uint8Array) => string} As `value/spans.js` reads them. */
+function bytesText(bytes) {
+  if (bytes.length < LARGE) return base64(bytes);
+  let text = `${bytes.length}:`;
+  eachChangedSpan(new NativeBytes(bytes.length), bytes, (start, end) => {
+    text += ` ${start}:${base64(partOf(bytes, start, end))}`;
+  });
+  return text;
 }
 
 export class Incoming {
@@ -183,7 +195,7 @@ export class Incoming {
     if (prototype === own.Promise.prototype) return this.promise(real, (ok, value) => this.take(value));
     let text;
     if (isView(real) || prototype === own.ArrayBuffer.prototype) {
-      text = `"b","${typedName(real) ?? (isView(real) ? 'DataView' : 'ArrayBuffer')}","${base64(bytesOf(real))}"`;
+      text = `"b","${typedName(real) ?? (isView(real) ? 'DataView' : 'ArrayBuffer')}","${bytesText(bytesOf(real))}"`;
     } else if (prototype === own.Date.prototype) text = `"d",${primitiveText(timeOf(real))}`;
     else if (prototype === own.RegExp.prototype) text = `"re",${stringify(real.source)},${stringify(real.flags)}`;
     else if (names.has(prototype) && hasOwn(real, 'stack')) text = this.errorText(real);

@@ -31,7 +31,7 @@ import {
 } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
-import { watchBuffers } from './buffers.js';
+import { BufferWatch } from './buffers.js';
 import { Dispatches } from './dispatches.js';
 import { Frames } from './frames.js';
 import { Incoming } from './incoming.js';
@@ -50,6 +50,8 @@ const { call } = Function.prototype;
 export class PagePort {
   /** The effect that the host is busy with, or -1. A turn that starts now is nested in it. */
   busy = -1;
+  /** @type {BufferWatch | undefined} The buffers that the host can reach in that effect. */
+  watch = undefined;
   /** @type {Set<PropertyKey>} The globals that are still the host's. */
   hostGlobals = new SafeSet();
   /** @type {WeakMap<object, Map<PropertyKey, Property>>} What is known of each class's properties. */
@@ -312,17 +314,20 @@ export class PagePort {
     this.integrity.waive(action.host, action.key, reals);
     const buffers = buffersOf(action, out.buffers);
     const outer = this.busy;
+    const outerWatch = this.watch;
     this.busy = effect;
+    this.watch = buffers.length > 0 ? new BufferWatch(this.log, buffers) : undefined;
     let result;
     try {
-      result =
-        buffers.length === 0 ? run(reals, effect) : watchBuffers(this.log, effect, buffers, () => run(reals, effect));
+      result = run(reals, effect);
     } catch (error) {
       const thrown = this.incoming.take(error);
       this.log.event(`"got",${effect},["throw",${this.incoming.text}]`);
       throw thrown;
     } finally {
+      this.watch?.note(effect);
       this.busy = outer;
+      this.watch = outerWatch;
     }
     if (result === undefined) return undefined;
     result = this.incoming.take(result);
@@ -352,6 +357,12 @@ export class PagePort {
   /** @type {(kind: import('../host/turns.js').CodeTurn, text: string, operands: unknown[], first?: unknown) => unknown} */
   turn(kind, text, operands, first) {
     this.beginTurn(kind, text, first);
-    return performTurn(this, kind, operands);
+    const { watch } = this;
+    watch?.note(this.log.steps - 1);
+    try {
+      return performTurn(this, kind, operands);
+    } finally {
+      watch?.start();
+    }
   }
 }

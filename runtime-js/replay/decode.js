@@ -6,6 +6,7 @@ import { indexIn, tagOf } from '../value/encode.js';
 import { classNamed } from '../value/language.js';
 import { decodePrimitive } from '../value/primitive.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
+import { sizeOf, writeBytes } from '../value/spans.js';
 import { fill } from '../value/write.js';
 import { ITERATOR } from './boot-iterators.js';
 import { RecordedScope, makeClosure } from './closures.js';
@@ -157,8 +158,11 @@ export class Decoder {
         return new own.Date(0);
       case 'boxed':
         return own.Object(this.decode(node.primitive ?? null));
-      case 'buffer':
-        return new own.Uint8Array(Buffer.from(`${node.inner}`, 'base64')).buffer;
+      case 'buffer': {
+        const buffer = new own.ArrayBuffer(sizeOf(`${node.inner}`));
+        writeBytes(buffer, 0, `${node.inner}`);
+        return buffer;
+      }
       case 'view':
         return this.view(node, ref);
       case 'promise':

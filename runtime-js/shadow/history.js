@@ -161,9 +161,7 @@ export class History {
   snapshot(object) {
     const snapshot = takeSnapshot(this.context, object);
     this.weight +=
-      10 +
-      2 * snapshot.keys.length +
-      (snapshot.items?.length ?? (typeof snapshot.inner === 'object' ? snapshot.inner.length : 0) >> 3);
+      10 + 2 * snapshot.keys.length + (snapshot.items?.length ?? (Object(snapshot.inner).length ?? 0) >> 3);
     return snapshot;
   }
 

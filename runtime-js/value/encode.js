@@ -7,6 +7,7 @@ import { isObject } from './builtins.js';
 import { classNamed } from './language.js';
 import { encodePrimitive, keyFromName, keyName } from './primitive.js';
 import { Accessor, HOLE, fixedParts, patternOf, sameList, sameValue, viewParts } from './snapshot.js';
+import { changedSpans, wholeBytes } from './spans.js';
 
 /** @type {Partial<Record<Format.Kind, string>>} The prototype that a node of each kind has unless it says otherwise. */
 const USUAL_PROTOTYPE = {
@@ -134,16 +135,23 @@ export class Encoder {
     /** @type {Format.Change} */
     const change = {};
     if (!same(before.proto, after.proto)) change.proto = this.value(after.proto);
-    if (typeof before.inner === 'object' && typeof after.inner === 'object') {
-      Object.assign(change, changedBytes(before.inner, after.inner));
-      if (before.inner.length !== after.inner.length && this.context.version > 1) change.length = after.inner.length;
-    } else if (!Object.is(before.inner, after.inner)) change.inner = this.value(after.inner);
+    if (!Object.is(before.inner, after.inner)) this.changedInner(change, before, after);
     if (after.items && !sameList(before.items, after.items, same))
       this.changedItems(change, before.items ?? [], after, same);
     this.changedProperties(change, before, after, same);
     if (after.closed && !before.closed) change.closed = true;
     if (after.itemFlags !== before.itemFlags) change.itemFlags = after.itemFlags;
     return Object.keys(change).length > 0 ? change : null;
+  }
+
+  /** @type {(change: Format.Change, before: Snapshot, after: Snapshot) => void} */
+  changedInner(change, before, after) {
+    if (after.kind !== 'buffer') return void (change.inner = this.value(after.inner));
+    const [earlier, later] = [before, after].map(({ inner }) => wholeBytes(/** @type {Buffer | string} */ (inner)));
+    if (typeof after.inner === 'string')
+      Object.assign(change, { offset: 0, bytes: changedSpans(earlier, later).join(' ') });
+    else Object.assign(change, changedBytes(earlier, later));
+    if (earlier.length !== later.length && this.context.version > 1) change.length = later.length;
   }
 
   /** @type {(change: Format.Change, before: unknown[], after: Snapshot, same: (a: unknown, b: unknown) => boolean) => void} */

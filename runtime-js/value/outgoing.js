@@ -13,7 +13,6 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
   getPrototypeOf,
-  imul,
 } from './builtins.js';
 import {
   isArray,
@@ -29,6 +28,7 @@ import {
   typedName,
   uncurry,
 } from './builtins.js';
+import { hashBytes } from './bytes.js';
 import { primitiveText } from './primitive.js';
 
 /** Where a host object keeps the buffer that it shares with the app, such as an ImageData's pixels, or a list of them. */
@@ -37,14 +37,6 @@ const LISTED_NUMBERS = 16;
 const eachEntry = uncurry(Map.prototype.forEach);
 const eachMember = uncurry(Set.prototype.forEach);
 const patternText = uncurry(RegExp.prototype.toString);
-
-/** @type {(source: unknown) => number} */
-export function hashBytes(source) {
-  const bytes = bytesOf(source);
-  let hash = 0x811c9dc5;
-  for (let i = 0, size = bytes.length; i < size; i++) hash = imul(hash ^ bytes[i], 0x01000193);
-  return hash >>> 0;
-}
 
 /** @type {(host: {shadow: object}) => object[]} */
 export function lentBy({ shadow }) {
@@ -69,6 +61,7 @@ export function dataOf(object, key) {
  * @typedef {object} Crossing What the two sides of the membrane do differently.
  * @property {import('./language.js').Realm} realm
  * @property {(value: unknown) => {id: number, real?: unknown, original?: object, shadow: object} | undefined} hostOf
+ * @property {boolean} [isVersion1] The text must be as a recorder of that version wrote it.
  * @property {(object: object) => void} [touch] Called for each object that is looked into.
  * @property {(value: object, kind: Opaque, slot: number) => unknown} [stand] What the real host gets instead.
  */
@@ -130,7 +123,7 @@ export class Outgoing {
       const lent = lentBy(host);
       for (let i = 0; i < lent.length; i++) {
         this.crossing.touch?.(lent[i]);
-        this.text += `,${hashBytes(lent[i])}`;
+        this.text += `,${hashBytes(lent[i], this.crossing.isVersion1)}`;
       }
       this.text += ']';
       // The browser could not clone a stand-in.
@@ -216,7 +209,7 @@ export class Outgoing {
     this.text += `["b",${stringify(type ?? 'bytes')},${size}`;
     if (type && value.length <= LISTED_NUMBERS)
       for (let i = 0; i < value.length; i++) this.text += `,${primitiveText(value[i])}`;
-    else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value)}]`;
+    else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value, this.crossing.isVersion1)}]`;
     this.text += ']';
   }
 

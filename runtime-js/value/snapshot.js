@@ -2,7 +2,9 @@
 
 import { isDeepStrictEqual, types } from 'node:util';
 import { bytesOf, isObject, ownList, propertyOf, typedName } from './builtins.js';
+import { LARGE } from './bytes.js';
 import { classNamed } from './language.js';
+import { asSpans } from './spans.js';
 
 /** A missing element of an array. */
 export const HOLE = Symbol('hole');
@@ -35,7 +37,7 @@ export class Accessor {
  * @property {readonly any[]} values
  * @property {number[] | null} flags Null when all are plain.
  * @property {unknown[] | null} items An array's elements, or the keys and values of a collection.
- * @property {Buffer | number | undefined} inner A date's time, a buffer's bytes, or a sparse array's length.
+ * @property {Buffer | string | number | undefined} inner A date's time, a buffer's bytes or a large one's spans, or a sparse array's length.
  * @property {boolean} closed Takes no new property.
  * @property {number} itemFlags Those of a closed array's elements.
  */
@@ -183,7 +185,7 @@ function readItems(snapshot, array, keys) {
 }
 
 /** @type {(context: SnapshotContext, snapshot: Snapshot, object: object, keys: (string | symbol)[]) => (string | symbol)[]} */
-function readInner({ realm }, snapshot, object, keys) {
+function readInner({ realm, version }, snapshot, object, keys) {
   switch (snapshot.kind) {
     case 'map':
       snapshot.items = pairs(Map.prototype.entries.call(object));
@@ -200,9 +202,11 @@ function readInner({ realm }, snapshot, object, keys) {
     case 'date':
       snapshot.inner = Date.prototype.getTime.call(object);
       return keys;
-    case 'buffer':
-      snapshot.inner = Buffer.from(bytesOf(object));
+    case 'buffer': {
+      const bytes = bytesOf(object);
+      snapshot.inner = version > 1 && bytes.length >= LARGE ? asSpans(bytes) : Buffer.from(bytes);
       return keys;
+    }
     case 'error':
       return keys.filter((key) => key !== 'stack');
     case 'arguments':
@@ -254,7 +258,7 @@ export const sameSnapshot = (a, b) =>
   sameLayout(a, b) &&
   sameList(a.values, b.values, sameValue) &&
   sameList(a.items, b.items) &&
-  (typeof a.inner === 'object' ? a.inner.equals(/** @type {Buffer} */ (b.inner)) : Object.is(a.inner, b.inner));
+  (typeof a.inner === 'object' && typeof b.inner === 'object' ? a.inner.equals(b.inner) : Object.is(a.inner, b.inner));
 
 /** @type {(context: SnapshotContext, object: object, kind: string) => unknown[]} The objects that one holds for good, outside its properties. */
 export function fixedParts({ realm }, object, kind) {

@@ -3,6 +3,7 @@
 import { bytesOf } from './builtins.js';
 import { entryOf } from './encode.js';
 import { Accessor, FIXED, HIDDEN, HOLE, READONLY, holderOf, sameList, sameSnapshot, takeSnapshot } from './snapshot.js';
+import { writeBytes } from './spans.js';
 
 /** @typedef {import('./encode.js').EncodingContext} Context */
 /** @typedef {import('./snapshot.js').Snapshot} Snapshot */
@@ -58,12 +59,6 @@ function writeInner(object, kind, inner) {
 function writePrototype(context, object, proto) {
   if (Reflect.getPrototypeOf(holderOf(context, object)) !== proto)
     Reflect.setPrototypeOf(object, /** @type {object | null} */ (proto));
-}
-
-/** @type {(buffer: object, offset: number, base64: string) => void} As much as fits. */
-export function writeBytes(buffer, offset, base64) {
-  const target = bytesOf(buffer);
-  if (offset < target.length) target.set(Buffer.from(base64, 'base64').subarray(0, target.length - offset), offset);
 }
 
 /** @type {(context: Context, object: object, node: Format.Node, decode: Decode) => void} Fills an empty object. */
@@ -123,6 +118,7 @@ export function restore(context, object, snapshot, now) {
   writePrototype(context, object, snapshot.proto);
   if (items && !sameList(items, now.items)) writeItems(context, object, kind, items);
   if (typeof inner === 'number') writeInner(object, kind, inner);
+  else if (typeof inner === 'string') writeBytes(bytesOf(object).fill(0), 0, inner);
   else if (inner && bytesOf(object).length === inner.length) bytesOf(object).set(inner);
   // From the first key that is out of place, all go and come back, which restores their order.
   let intact = 0;

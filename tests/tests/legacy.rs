@@ -19,6 +19,8 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         "reacted": "shop1",
         "rendered": 8,
         "marks": [true, false, 1, 1],
+        "zone": "a!",
+        "computed": [[14, 7], [16, 8]],
         "frame": ["9 true lines,last EUR", 9],
         "borrowed": "a,b[object Date]",
         "cloned": [true, 3, 4],
@@ -27,6 +29,10 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         "called": "",
     });
     assert_eq!(seen, expected);
+
+    let cases: usize =
+        workspace.files(".lab/characterize/fixtures/cases").iter().map(|it| workspace.read(it).len()).sum();
+    assert!(cases < 100_000, "a case holds only the bytes of a memory that are in use");
 
     let original = workspace.read(BUNDLE);
     let mut missed = Vec::new();
@@ -40,6 +46,8 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         ("isNew = !", "isNew = !!", "mark"),
         ("++serial", "serial++", "idOf"),
         ("fields).join()", "fields).join('')", "parts.Base.finish"),
+        ("zone + '!'", "zone + '?'", "zone"),
+        ("heap[0] * 2", "heap[0] * 3", "imported"),
         ("length * 3", "length * 4", "price"),
         ("' b '", "' c '", "borrowed"),
         ("stack ===", "stack !==", "cloned"),

@@ -1,0 +1,60 @@
+// Bytes as cases store them. A small buffer is base64. A large one is mostly zeros, and is a list of spans, each an
+// offset and base64, after an empty span at its end: `16777216: 1024:AQID 5242880:BA==`.
+
+import { bytesOf } from './builtins.js';
+import { eachChangedSpan } from './bytes.js';
+
+/** Blocks that are all zeros are passed over at the speed of `memcmp`. */
+const ZEROS = Buffer.alloc(1 << 16);
+
+/** @type {(before: Uint8Array, after: Uint8Array, offset?: number) => string[]} */
+export function changedSpans(before, after, offset = 0) {
+  const bytes = Buffer.from(after.buffer, after.byteOffset, after.length);
+  /** @type {string[]} */
+  const spans = [];
+  eachChangedSpan(before, after, (start, end) =>
+    spans.push(`${offset + start}:${bytes.toString('base64', start, end)}`),
+  );
+  return spans;
+}
+
+/** @type {(bytes: Uint8Array) => string} */
+export function asSpans(bytes) {
+  const blocks = [[`${bytes.length}:`]];
+  for (let start = 0; start < bytes.length; start += ZEROS.length) {
+    const block = bytes.subarray(start, start + ZEROS.length);
+    if (!ZEROS.equals(block)) blocks.push(changedSpans(ZEROS, block, start));
+  }
+  return blocks.flat().join(' ');
+}
+
+/** @type {(buffer: object, offset: number, text: string) => void} As much as fits. */
+export function writeBytes(buffer, offset, text) {
+  const target = bytesOf(buffer);
+  for (const span of text.split(' ')) {
+    const colon = span.indexOf(':');
+    const start = offset + (colon < 0 ? 0 : Number(span.slice(0, colon)));
+    const bytes = Buffer.from(span.slice(colon + 1), 'base64');
+    if (start < target.length) target.set(bytes.subarray(0, target.length - start), start);
+  }
+}
+
+/** @type {(text: string) => number} Of a whole buffer. */
+export const sizeOf = (text) => (text.includes(':') ? parseInt(text) : Buffer.byteLength(text, 'base64'));
+
+/** @type {(stored: Buffer | string) => Buffer} */
+export function wholeBytes(stored) {
+  if (typeof stored !== 'string') return stored;
+  const bytes = Buffer.alloc(sizeOf(stored));
+  writeBytes(bytes, 0, stored);
+  return bytes;
+}
+
+/** @type {(text: string) => string} */
+export function bytesInWords(text) {
+  const spans = text.split(' ').map((span) => {
+    const start = span.indexOf(':') + 1;
+    return span.slice(0, start) + Buffer.from(span.slice(start), 'base64').join(' ');
+  });
+  return spans.join(', ');
+}
