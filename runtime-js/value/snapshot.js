@@ -94,7 +94,7 @@ export function kindOf({ realm, membrane }, object) {
   if (kind) return kind;
   const name = realm.names.get(proto);
   if (name === '%ArrayIterator' || name === 'WeakRef.prototype') return 'opaque';
-  if (ownList(realm.natives.samples.otherIterators).map(Reflect.getPrototypeOf).includes(proto)) return 'opaque';
+  if (ownList(realm.natives.samples.otherIterators).map(Object.getPrototypeOf).includes(proto)) return 'opaque';
   // Below a built-in, one instance may be a `Map`, and the next a subclass's prototype.
   if ([null, realm.own.Object.prototype].includes(builtinAbove(realm, proto))) ordinary.add(proto);
   return 'object';
