@@ -64,7 +64,7 @@ fn a_full_disk_or_a_second_run_costs_no_test() {
     command.args(["-c", "trap '' XFSZ; ulimit -S -f 200; exec \"$0\" generate-replay"]).arg(tracepin_tests::binary());
     tracepin_tests::Run::of(command.current_dir(workspace.root())).exits(2).says("free some disk space");
 
-    let other = std::fs::File::open(workspace.path(".lab/characterize/cache/generating-tests.lock")).unwrap();
+    let other = std::fs::File::open(workspace.path(".lab/characterize/cache/write.lock")).unwrap();
     other.lock().unwrap();
     workspace.run(&["generate-replay"]).exits(2).says("another tracepin is generating tests");
     assert_eq!(changed(&before, &committed(&workspace)), [""; 0]);

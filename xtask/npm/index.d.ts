@@ -265,6 +265,7 @@ export function accept(
   workspace: string,
   options: { reason: string; case?: Many; function?: Many; all?: boolean; chrome?: string },
 ): Promise<Result<{ accepted: string[]; refused: Failure[]; commitLine: string | null }>>;
+export function undo(workspace: string): Promise<Result<{ job: string; files: string[] }>>;
 export function show(workspace: string, options?: { function?: string }): Promise<Result<{ functions: ShownFunction[] }>>;
 export function init(workspace: string): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
 export function record(

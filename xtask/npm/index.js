@@ -38,6 +38,7 @@ export const generateReplay = inWorkspace('generate-replay');
 export const replay = inWorkspace('replay');
 export const rebind = inWorkspace('rebind');
 export const accept = inWorkspace('accept');
+export const undo = inWorkspace('undo');
 export const show = inWorkspace('show');
 export const init = inWorkspace('init');
 export const record = inWorkspace('record');

@@ -1,6 +1,5 @@
 //! One run of a command: the app's files or its server, Chrome, and the lock that keeps other runs out.
 
-use std::fs::File;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
 use tracepin_app::bundles::{self, Bundles};
 use tracepin_app::site::{self, Address, Server};
+use tracepin_format::change::Lock;
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::guard;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace};
@@ -72,7 +72,7 @@ pub struct Session {
     pub entry: Url,
     app: App,
     _server: Option<Server>,
-    _lock: Option<File>,
+    _lock: Option<Lock>,
 }
 
 impl<'a> Needs<'a> {

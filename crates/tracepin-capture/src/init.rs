@@ -59,6 +59,10 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
             Project { kind: format!("a project with a {CONFIG}"), bundles: bundles.to_vec(), ..Project::default() }
         }
     };
+    workspace.change("setting up", || write(workspace, &project))
+}
+
+fn write(workspace: &Workspace, project: &Project) -> Result<Init> {
     let mut report = Init {
         found: project.kind.clone(),
         bundles: project.bundles.clone(),
@@ -66,8 +70,8 @@ pub fn init(workspace: &Workspace) -> Result<Init> {
         ..Init::default()
     };
     for (path, text) in [
-        (CONFIG, config_text(&project)),
-        (STATES, states_text(&project)),
+        (CONFIG, config_text(project)),
+        (STATES, states_text(project)),
         (STATES_SCHEMA, format!("{:#}\n", schema::of::<States>())),
         (CONFIG_SCHEMA, format!("{:#}\n", schema::of::<Config>())),
     ] {

@@ -9,23 +9,45 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
+use crate::change;
+
+/// Starts the name of a file that is still being written.
+pub(crate) const TEMPORARY: &str = ".tracepin-tmp-";
+
 /// Writes under a temporary name, then renames. A file that already has this content is left alone.
 pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     let content = content.as_ref();
     crate::guard::check(path, content)?;
-    if std::fs::read(path).is_ok_and(|old| old == content) {
+    replace(path, content)
+}
+
+/// The same for what the file has held before, which needs no check for secrets.
+pub(crate) fn replace(path: &Utf8Path, content: &[u8]) -> Result<()> {
+    let old = std::fs::read(path).ok();
+    if old.as_deref() == Some(content) {
         return Ok(());
     }
+    change::note(path, old.as_deref(), Some(content))?;
     let attempt = || -> std::io::Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_str().is_empty()).unwrap_or(".".into());
         std::fs::create_dir_all(folder)?;
         // `tempfile` would make the file private; `File::create_new` follows the umask.
-        let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
+        let mut file = tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(content)?;
         file.persist(path)?;
         Ok(())
     };
     attempt().with_context(|| format!("could not write {path}"))
+}
+
+/// For a file that users commit, so that the change can be taken back. One that is not there is no fault.
+pub fn remove(path: &Utf8Path) -> Result<()> {
+    if !path.exists() {
+        return Ok(());
+    }
+    let old = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
+    change::note(path, Some(&old), None)?;
+    std::fs::remove_file(path).with_context(|| format!("could not remove {path}"))
 }
 
 /// Text as a browser decodes it by default: UTF-8, unless a byte order mark says otherwise.

@@ -195,6 +195,9 @@ impl Recording {
 }
 
 impl Tape {
+    /// A tape whose name is another's with one of these would share a file with it.
+    pub const ENDINGS: [&str; 2] = [".boot", ".reaches"];
+
     pub fn file(&self) -> String {
         format!("tapes/{}.json.gz", self.name)
     }
@@ -369,6 +372,9 @@ pub fn damaged(path: &Utf8Path) -> String {
 
 fn read_versioned<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
     let text = std::fs::read_to_string(path).with_context(|| damaged(path))?;
+    if text.contains("\n<<<<<<< ") {
+        bail!("the fixture {path} has a merge conflict\nhelp: run `tracepin pin` before you commit the merge, or with --force after");
+    }
     let version = serde_json::from_str(&text).with_context(|| damaged(path))?;
     FIXTURE.check(&version, path.as_str())?;
     serde_json::from_str(&text).with_context(|| damaged(path))

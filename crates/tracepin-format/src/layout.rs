@@ -1,10 +1,9 @@
 //! Where each file lives in a workspace.
 
-use std::fs::{File, TryLockError};
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::change::Holder;
 use crate::text::word;
 
 pub const STATES: &str = ".lab/state-dag.json";
@@ -32,9 +31,11 @@ pub struct Workspace {
     named: Utf8PathBuf,
     /// Folders that are somewhere else for now, and where.
     diverted: Vec<(String, Utf8PathBuf)>,
+    pub(crate) holder: Holder,
 }
 
 impl Workspace {
+    /// Also takes back a change that a killed run left half made.
     pub fn open(root: &Utf8Path) -> Result<Self> {
         let named = root.to_owned();
         let root = root
@@ -42,7 +43,9 @@ impl Workspace {
             .with_context(|| format!("there is no workspace at {root}\nhelp: name the folder that holds your app"))?;
         // On Windows that is `\\?\C:\…`, in which neither `cmd.exe` nor npm will run.
         let plain = root.as_str().strip_prefix(r"\\?\").filter(|rest| rest.get(1..2) == Some(":")).map(Into::into);
-        Ok(Self { root: plain.unwrap_or(root), named, diverted: Vec::new() })
+        let workspace = Self { root: plain.unwrap_or(root), named, diverted: Vec::new(), holder: Holder::default() };
+        workspace.recover_if_free()?;
+        Ok(workspace)
     }
 
     /// The same workspace with one folder in another place, for a run that must leave the real one alone.
@@ -50,17 +53,6 @@ impl Workspace {
         let mut diverted = self.clone();
         diverted.diverted.insert(0, (folder.into(), to));
         diverted
-    }
-
-    /// Refuses while another process does this job here. The system releases the lock however a process ends.
-    pub fn lock(&self, job: &str) -> Result<File> {
-        let path = self.path(CACHE).join(format!("{}.lock", job.replace(' ', "-")));
-        let file = std::fs::create_dir_all(self.path(CACHE)).and_then(|()| File::create(&path));
-        let file = file.with_context(|| format!("could not write {path}"))?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("another tracepin is {job} in {}\nhelp: wait for it to finish", self.root());
-        }
-        Ok(file)
     }
 
     /// A command line for this workspace, to run where this one was started. Each flag is `--name` or `--name=value`.

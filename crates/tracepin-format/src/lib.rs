@@ -7,6 +7,7 @@ pub mod bundler;
 pub mod carved_share;
 pub mod case;
 pub mod catalog;
+pub mod change;
 pub mod config;
 pub mod files;
 pub mod finding;

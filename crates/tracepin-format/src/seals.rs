@@ -149,7 +149,7 @@ impl Seals {
             used.extend(read_seal(&path)?.bodies().map(|sha256| self.body_path(sha256)));
         }
         for path in files_in(&self.folder.join(BODIES)).filter(|path| !used.contains(path)) {
-            let _ = std::fs::remove_file(path);
+            let _ = files::remove(&path);
         }
         Ok(())
     }

@@ -143,11 +143,13 @@ impl States {
         if states.is_empty() {
             return Ok(());
         }
-        let path = workspace.path(STATES);
-        let text = if path.exists() { files::read_text(&path)? } else { FIRST_FILE.to_owned() };
-        let text = appended(text, states)?;
-        Self::parse(&text)?;
-        files::write(&path, text)
+        workspace.change("adding states", || {
+            let path = workspace.path(STATES);
+            let text = if path.exists() { files::read_text(&path)? } else { FIRST_FILE.to_owned() };
+            let text = appended(text, states)?;
+            Self::parse(&text)?;
+            files::write(&path, text)
+        })
     }
 
     pub fn get(&self, id: &str) -> Result<&State> {

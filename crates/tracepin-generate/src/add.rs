@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use camino::Utf8PathBuf;
 use rustc_hash::FxHashMap;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Tape};
@@ -23,16 +22,18 @@ pub fn add_cases(
     if cases.is_empty() {
         return Ok(());
     }
+    warnings.extend(workspace.change("adding cases", || add(workspace, earlier, cases))?);
+    Ok(())
+}
+
+/// Returns warnings.
+fn add(workspace: &Workspace, earlier: &Fixtures, cases: Vec<(&Tape, String, CarvedCase)>) -> Result<Vec<String>> {
     let mut fixtures = earlier.clone();
     let mut by_tape = BTreeMap::<&str, (&Tape, Vec<_>)>::new();
     for (tape, id, carved) in cases {
         by_tape.entry(&tape.name).or_insert((tape, Vec::new())).1.push((id, carved));
     }
 
-    // The manifest counts each fixture's cases, so all is written aside before any file takes its place.
-    let aside = tempfile::Builder::new().prefix(".stage-").tempdir_in(&earlier.folder);
-    let aside = aside.with_context(|| format!("could not write in {}", earlier.folder))?;
-    let (stage, mut staged) = (Utf8PathBuf::try_from(aside.path().to_owned())?, Vec::<String>::new());
     for (tape, cases) in by_tape.into_values() {
         let recording = earlier.manifest.recordings.iter().find(|recording| recording.name == tape.recording);
         let catalog = earlier.catalog(recording.context("a tape has a recording")?)?;
@@ -45,21 +46,13 @@ pub fn add_cases(
             fixture.cases.push(pack(id, carved, &tape.name, &indexes, &mut packed)?);
         }
         for (file, bytes) in [(tape.large_file(), packed.0), (tape.reaches_file(), serde_json::to_vec(&packed.1)?)] {
-            files::write(&stage.join(&file), files::gzip(&bytes)?)?;
-            staged.push(file);
+            files::write(&earlier.folder.join(file), files::gzip(&bytes)?)?;
         }
     }
     for (test, fixture) in fixtures.manifest.tests.iter_mut().zip(&fixtures.fixtures) {
         if std::mem::replace(&mut test.cases, fixture.cases.len()) != test.cases {
-            fixture::write_json(&stage.join(test.fixture_file()), fixture)?;
-            staged.push(test.fixture_file());
+            fixture::write_json(&earlier.folder.join(test.fixture_file()), fixture)?;
         }
     }
-    fixture::write_json(&stage.join(fixture::MANIFEST), &fixtures.manifest)?;
-    for file in staged.iter().map(String::as_str).chain([fixture::MANIFEST]) {
-        let path = earlier.folder.join(file);
-        std::fs::rename(stage.join(file), &path).with_context(|| format!("could not write {path}"))?;
-    }
-    warnings.extend(test_files::write(workspace, &mut fixtures)?);
-    Ok(())
+    test_files::write(workspace, &mut fixtures)
 }

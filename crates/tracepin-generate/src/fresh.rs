@@ -9,7 +9,7 @@ use tracepin_app::program::Program;
 use tracepin_format::catalog::{Function, FunctionKind};
 use tracepin_format::config::Tolerance;
 use tracepin_format::files;
-use tracepin_format::fixture::{Fixtures, Manifest, Recording};
+use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::CarvedCase;
 use tracepin_format::site::Site;
@@ -95,7 +95,7 @@ impl Fresh {
             let tape = &mut surveyed.tape;
             let sources = [tape.file(), tape.boot_file()].map(|file| folder.join(file));
             (tape.name, tape.state) =
-                (names.claim(&format!("shadow-{}", tape.name)), format!("{SHADOW_STATE}{}", tape.state));
+                (names.claim_with(&format!("shadow-{}", tape.name), &Tape::ENDINGS), format!("{SHADOW_STATE}{}", tape.state));
             for (source, file) in sources.iter().zip([tape.file(), tape.boot_file()]) {
                 let bytes = std::fs::read(source).with_context(|| format!("could not read {source}"))?;
                 files::write(&stage.folder().join(file), bytes)?;

@@ -24,6 +24,7 @@ mod generate;
 mod loads;
 pub mod rebind;
 mod renewal;
+mod replace;
 mod shards;
 mod store;
 pub mod test_files;
@@ -31,6 +32,7 @@ pub mod versions;
 
 pub use add::add_cases;
 pub use filter::{Filter, Pattern};
-pub use generate::{Divergence, FunctionReport, Generated, Options, Split, Status, generate};
+pub use generate::{Divergence, FunctionReport, Generated, Options, Split, Status};
 pub use renewal::Refused;
+pub use replace::{generate, mend_merge};
 pub use store::case_id;

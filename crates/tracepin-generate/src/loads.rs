@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tracepin_app::program::Program;
+use tracepin_format::fixture::Tape;
 use tracepin_format::layout::{TRACES, Workspace};
 use tracepin_format::trace::{self, Script, Trace};
 use tracepin_suite::names::Names;
@@ -47,7 +48,8 @@ pub fn split(traces: &[Trace], program: &Program, names: &mut Names) -> Result<V
     let mut all = Vec::new();
     for loads in by_trace {
         for (mut load, number) in loads.into_iter().zip(1..) {
-            load.name = names.claim(&if number == 1 { load.state.clone() } else { format!("{}.{number}", load.state) });
+            let name = if number == 1 { load.state.clone() } else { format!("{}.{number}", load.state) };
+            load.name = names.claim_with(&name, &Tape::ENDINGS);
             all.push(load);
         }
     }

@@ -11,7 +11,7 @@ use tracepin_app::subject::symbol;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Case, CaseLine, Fixture, Fixtures, Manifest, Reaches, Recording, Tape, Test};
-use tracepin_format::layout::{CHARACTERIZE, FIXTURES, Workspace};
+use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::protocol::CarvedCase;
 use tracepin_format::seals::Seals;
 use tracepin_format::site::Site;
@@ -29,7 +29,7 @@ const INLINE_BYTES: usize = 3_000;
 pub struct Stage<'a> {
     workspace: &'a Workspace,
     earlier: Option<&'a Fixtures>,
-    temporary: tempfile::TempDir,
+    _temporary: tempfile::TempDir,
     folder: Utf8PathBuf,
     recordings: Vec<Recording>,
     tapes: Vec<Tape>,
@@ -39,12 +39,9 @@ pub struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub fn new(workspace: &'a Workspace, earlier: Option<&'a Fixtures>) -> Result<Self> {
-        // Among the traces, where version control does not see what an interrupted run leaves behind.
-        let parent = workspace.path(tracepin_format::layout::TRACES);
-        let temporary = tempfile::Builder::new().prefix(".stage-").tempdir_in(parent);
-        let temporary = temporary.with_context(|| format!("could not write in {CHARACTERIZE}"))?;
+        let temporary = workspace.scratch()?;
         let folder = Utf8PathBuf::try_from(temporary.path().join("new"))?;
-        Ok(Self { workspace, earlier, temporary, folder, recordings: vec![], tapes: vec![], cases: BTreeMap::new() })
+        Ok(Self { workspace, earlier, _temporary: temporary, folder, recordings: vec![], tapes: vec![], cases: BTreeMap::new() })
     }
 
     pub fn folder(&self) -> &Utf8Path {
@@ -182,11 +179,8 @@ impl<'a> Stage<'a> {
         };
         fixture::write_json(&self.folder.join(fixture::MANIFEST), &manifest)?;
 
-        let (folder, aside) = (self.workspace.path(FIXTURES), self.temporary.path().join("earlier"));
-        let set_aside = if folder.exists() { std::fs::rename(&folder, &aside) } else { Ok(()) };
-        let swap = || std::fs::rename(&self.folder, &folder).inspect_err(|_| drop(std::fs::rename(&aside, &folder)));
-        set_aside.and_then(|()| swap()).with_context(|| format!("could not replace {folder}"))?;
-        Ok(Fixtures { folder, manifest, fixtures, map, accepted })
+        self.workspace.replace_fixtures(&self.folder)?;
+        Ok(Fixtures { folder: self.workspace.path(FIXTURES), manifest, fixtures, map, accepted })
     }
 
     /// A subject that had a test file keeps its name.

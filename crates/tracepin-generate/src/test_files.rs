@@ -1,6 +1,6 @@
 //! The files that a test runner loads, made from the templates in `runtime-js/harness`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -18,7 +18,11 @@ const TITLE_CHARACTERS: usize = 160;
 /// Brings the generated files in line with the fixtures, and saves the manifest. Returns warnings.
 pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<String>> {
     let (wanted, before) = (render(fixtures)?, &fixtures.manifest.generated);
-    let is_edited = |path: &String, text: &str| before.get(path) != Some(&fingerprint(text));
+    let is_edited = |path: &String, text: &str| match before.get(path).filter(|_| !has_conflict(text)) {
+        Some(written) => *written != fingerprint(text),
+        // It came with a merge, or the manifest that listed it is lost.
+        None => !has_only_generated_lines(text),
+    };
     let update = |(path, text): (&String, &String)| -> Result<_> {
         let existing =
             std::fs::read(workspace.path(path)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).ok();
@@ -31,6 +35,7 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
             }
             // The import is the user's: it says where the code has moved.
             _ => {
+                let existing = existing.as_deref().map(our_side);
                 let import = existing.as_ref().and_then(|existing| Some(&existing[Import::find(existing)?.range]));
                 files::write(
                     &workspace.path(path),
@@ -42,12 +47,14 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
     };
     let updated = wanted.par_iter().map(update).collect::<Result<Vec<_>>>()?;
     let mut warnings: Vec<String> = updated.iter().filter_map(|(_, _, warning)| warning.clone()).collect();
-    for path in before.keys().filter(|path| !wanted.contains_key(*path)) {
+    let present: BTreeSet<String> = before.keys().cloned().chain(files_in_own_folders(workspace)).collect();
+    for path in present.iter().filter(|path| !wanted.contains_key(*path)) {
         match std::fs::read_to_string(workspace.path(path)) {
             Ok(text) if is_edited(path, &text) => {
-                warnings.push(format!("{path} was edited, and has no cases any more"))
+                let is_ours = before.contains_key(path);
+                warnings.extend(is_ours.then(|| format!("{path} was edited, and has no cases any more")));
             }
-            Ok(_) => std::fs::remove_file(workspace.path(path))?,
+            Ok(_) => files::remove(&workspace.path(path))?,
             Err(_) => {}
         }
     }
@@ -55,6 +62,53 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
     fixtures.manifest.generated = updated.into_iter().map(|(path, hash, _)| (path, hash)).collect();
     fixture::write_json(&fixtures.folder.join(fixture::MANIFEST), &fixtures.manifest)?;
     Ok(warnings)
+}
+
+fn files_in_own_folders(workspace: &Workspace) -> impl Iterator<Item = String> {
+    let entries = [REPLAY_TESTS, MODULES].into_iter().filter_map(|folder| workspace.path(folder).read_dir_utf8().ok());
+    entries.flatten().flatten().map(|entry| workspace.relative(entry.path()))
+}
+
+fn has_conflict(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("<<<<<<< "))
+}
+
+/// The text with each conflict settled for `HEAD`.
+fn our_side(text: &str) -> String {
+    let mut is_ours = true;
+    let keep = |line: &&str| match conflict_marker(line) {
+        Some(marker) => {
+            is_ours = matches!(marker, "<<<<<<<" | ">>>>>>>");
+            false
+        }
+        None => is_ours,
+    };
+    text.split_inclusive('\n').filter(keep).collect()
+}
+
+fn conflict_marker(line: &str) -> Option<&'static str> {
+    ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].into_iter().find(|marker| line.starts_with(marker))
+}
+
+/// Whether a text holds nothing but what the templates and git write, so that replacing it loses nobody's work.
+fn has_only_generated_lines(text: &str) -> bool {
+    const ANY: &str = "\0";
+    let (fixture, cases) = (format!("{FIXTURES}/{ANY}"), format!("    '{ANY}',\n"));
+    let import = format!("name: '{ANY}')");
+    let templates = [
+        fill("test", &[("fixture", &fixture), ("import", &import), ("cases", &cases)]),
+        fill("page", &[("purpose", &format!("Each test {ANY}")), ("cases", &cases)]),
+        fill("module", &[("bundle", ANY), ("id", ANY), ("name", ANY)]),
+    ];
+    let fits = |line: &str, pattern: &str| match pattern.split_once(ANY).zip(pattern.rsplit_once(ANY)) {
+        Some(((start, _), (_, end))) => line.starts_with(start) && line.ends_with(end),
+        None => line == pattern,
+    };
+    let lines: Vec<&str> = text.lines().filter(|line| conflict_marker(line).is_none()).collect();
+    templates.iter().any(|template| {
+        template.lines().all(|pattern| lines.iter().any(|line| fits(line, pattern)))
+            && lines.iter().all(|line| template.lines().any(|pattern| fits(line, pattern)))
+    })
 }
 
 /// Neither a rebind nor a checkout with other line endings counts as an edit.
@@ -146,6 +200,18 @@ mod tests {
         let name = "a'b\"c\\\n{{specifier}}\u{2028}";
         let found = Import::find(&test(name, "src/a.js")).unwrap();
         assert_eq!((found.name.as_str(), found.specifier.as_str()), (name, "../../src/a.js"));
+    }
+
+    #[test]
+    fn a_conflict_is_no_edit_unless_a_side_has_one() {
+        let merged = |theirs: &str| {
+            let cases = format!("<<<<<<< HEAD\n{}=======\n{theirs}>>>>>>> other\n", case_line("1", "a()"));
+            fill("test", &[("fixture", &format!("{FIXTURES}/a.json")), ("import", &import("a", "a.js")), ("cases", &cases)])
+        };
+        assert!(has_only_generated_lines(&merged(&case_line("2", "a(2)"))));
+        assert!(!has_only_generated_lines(&merged("// Mine.\n")) && !has_only_generated_lines(""));
+        let ours = our_side(&merged("theirs\n"));
+        assert!(ours.contains("'1'") && !ours.contains("theirs") && Import::find(&ours).is_some());
     }
 
     #[test]

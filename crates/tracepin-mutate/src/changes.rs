@@ -40,15 +40,12 @@ impl Changes {
     }
 
     fn since(workspace: &Workspace, base: &str) -> Result<Self> {
+        let fork = tracepin_suite::git::fork_point(workspace, base)
+            .with_context(|| format!("--in-diff={base} is no file, so it is taken for a git ref"))?;
         let git = |args: &[&str]| {
-            git::output(git::command(workspace.root()).args(args))?.map_err(|why| {
-                anyhow!(
-                    "--in-diff={base} is neither a file nor a git ref: {why}\nhelp: name a diff, or a ref such as main"
-                )
-            })
+            git::output(git::command(workspace.root()).args(args))?.map_err(|why| anyhow!("git {} failed: {why}", args[0]))
         };
-        let fork = git(&["merge-base", "--end-of-options", base, "HEAD"])?;
-        let text = git(&["diff", "--relative", "--unified=0", "--no-color", "--no-ext-diff", "--text", fork.trim()])?;
+        let text = git(&["diff", "--relative", "--unified=0", "--no-color", "--no-ext-diff", "--text", &fork])?;
         let names = |args: &[&str]| git(args).map(|text| text.split_terminator('\0').map(String::from).collect());
         let untracked = names(&["ls-files", "-z", "--others", "--exclude-standard"])?;
         Ok(Self { diffs: diff::parse(&text)?, untracked, tracked: Some(names(&["ls-files", "-z"])?) })

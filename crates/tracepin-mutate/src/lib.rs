@@ -29,6 +29,8 @@ use tracepin_format::mutation_records::{Baseline, Equivalents};
 
 /// Saves the report, and notes it in the ledger. Fails if the tests do not pass on the code as it is.
 pub fn mutate(workspace: &Workspace, options: &Options) -> Result<Run> {
+    let writes = options.strengthen || options.save_baseline || options.equivalent.is_some();
+    let _lock = writes.then(|| workspace.lock("mutating")).transpose()?;
     let mut baseline = Baseline::load(workspace)?;
     let mut equivalents = Equivalents::load(workspace)?;
     let mut run = match (&options.patches, &options.probes) {
@@ -40,7 +42,7 @@ pub fn mutate(workspace: &Workspace, options: &Options) -> Result<Run> {
     let MutationReport { suite, files, mut mutants, part, .. } = run.report;
     if let Some(reason) = &options.equivalent {
         equivalents::mark(&mut equivalents, &mutants, reason)?;
-        equivalents.save(workspace)?;
+        workspace.change("marking mutants", || equivalents.save(workspace))?;
     }
     run.warnings.extend(equivalents::apply(&equivalents, &mut mutants));
     run.report = MutationReport { part, ..MutationReport::new(suite, files, mutants) };
@@ -48,7 +50,7 @@ pub fn mutate(workspace: &Workspace, options: &Options) -> Result<Run> {
     run.known_misses = baseline::known_misses(&baseline, &run.report);
     if options.save_baseline {
         baseline::update(&mut baseline, &run.report, options.selection.is_everything());
-        baseline.save(workspace)?;
+        workspace.change("saving the baseline", || baseline.save(workspace))?;
     } else {
         baseline::flag_regressions(&baseline, &mut run.report);
     }

@@ -38,6 +38,7 @@ pub struct Options {
 
 /// Saves the report, and notes it in the ledger. `ready` is called when a person can start to use the app.
 pub fn shadow(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Progress) -> Result<Report> {
+    let _lock = options.keep.then(|| workspace.lock("adding cases")).transpose()?;
     let mut report = run(workspace, options, ready, progress)?;
     // The verdicts stand in a checkout that cannot be written to.
     if let Err(error) = write_json(&workspace.path(SHADOW_REPORT), &report) {
@@ -85,7 +86,7 @@ fn run(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Pro
     let (mut report, cases) = judge::report(workspace, &fresh, &candidate, &tapes, compared);
     report.failures = failures;
     if options.keep {
-        let (kept, warnings) = fresh.keep(&scratch.workspace, &folder, tapes, cases)?;
+        let (kept, warnings) = workspace.change("adding cases", || fresh.keep(&scratch.workspace, &folder, tapes, cases))?;
         report.kept = kept;
         report.warnings.extend(warnings);
     }

@@ -20,19 +20,14 @@ pub struct Edit<'a> {
 
 /// The commits after `base`, up to `HEAD`, the oldest first.
 pub fn commits_since(workspace: &Workspace, base: &str) -> Result<Vec<Commit>> {
-    let listed =
-        text(workspace, &["rev-list", "--reverse", "--topo-order", "--end-of-options", &format!("{base}..HEAD")]);
-    let is_shallow =
-        || text(workspace, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said.trim() == "true");
-    // Without their common ancestor, the first commit of a shallow clone seems to add every file.
-    if text(workspace, &["merge-base", "--end-of-options", base, "HEAD"]).is_err() && is_shallow() {
-        bail!(
-            "this clone is shallow, and lacks the commits since {base}\n\
-             help: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
-        );
+    fork_point(workspace, base)?;
+    let range = format!("{base}..HEAD");
+    // Where its history is cut, a commit has no parent and seems to change nothing.
+    let first = text(workspace, &["rev-list", "--max-parents=0", "--end-of-options", &range])?;
+    if !first.is_empty() && is_shallow(workspace) {
+        bail!(shallow(base));
     }
-    let listed =
-        listed.with_context(|| format!("could not list the commits since {base}\nhelp: {}", cure(workspace)))?;
+    let listed = text(workspace, &["rev-list", "--reverse", "--topo-order", "--end-of-options", &range])?;
     let commit = |id: &str| {
         let message = text(workspace, &["show", "--no-patch", "--format=%B", id])?;
         Ok(Commit { id: id.into(), message })
@@ -57,16 +52,68 @@ pub fn export(workspace: &Workspace, commit: &str, folder: &Utf8Path) -> Result<
     output(&mut git).map(drop)
 }
 
-fn cure(workspace: &Workspace) -> &'static str {
-    match text(workspace, &["rev-parse", "--verify", "HEAD"]) {
-        Ok(_) => "name a ref that this clone has fetched",
-        Err(_) => "--base needs git, and a repository with a commit",
+/// The files under a folder that a merge or a rebase has left in conflict. Outside a repository there are none.
+pub fn unmerged_files(workspace: &Workspace, folder: &str) -> Vec<String> {
+    diff_names(workspace, &["--diff-filter=U", "--", folder]).unwrap_or_default()
+}
+
+/// The files under these folders that are not as `HEAD` has them.
+pub fn changed_files(workspace: &Workspace, folders: &[&str]) -> Result<Vec<String>> {
+    diff_names(workspace, &[&["HEAD", "--"], folders].concat())
+}
+
+/// A file as `HEAD` has it.
+pub fn committed(workspace: &Workspace, file: &str) -> Option<Vec<u8>> {
+    show(workspace, "HEAD", file)
+}
+
+fn diff_names(workspace: &Workspace, args: &[&str]) -> Result<Vec<String>> {
+    // Outside a repository, `git diff` would compare its arguments.
+    text(workspace, &["rev-parse", "--git-dir"])?;
+    let listed = text(workspace, &[&["diff", "-z", "--name-only", "--no-renames", "--relative"], args].concat())?;
+    Ok(listed.split_terminator('\0').map(String::from).collect())
+}
+
+/// The last commit that `base` and `HEAD` share. An error tells why there is none.
+pub fn fork_point(workspace: &Workspace, base: &str) -> Result<String> {
+    let failure = match text(workspace, &["merge-base", "--end-of-options", base, "HEAD"]) {
+        Ok(commit) => return Ok(commit.trim().to_owned()),
+        Err(failure) => failure,
+    };
+    let resolves = |name: &str| text(workspace, &["rev-parse", "--verify", "--end-of-options", name]).is_ok();
+    text(workspace, &["rev-parse", "--git-dir"])
+        .with_context(|| format!("could not list the commits since {base}\nhelp: this needs git, and a repository that it can read"))?;
+    if !resolves("HEAD") {
+        bail!("could not list the commits since {base}: the repository has none yet\nhelp: commit the tests first");
     }
+    if is_shallow(workspace) {
+        bail!(shallow(base));
+    }
+    if !resolves(base) {
+        let remote = format!("origin/{base}");
+        let help = if resolves(&remote) { format!("did you mean {remote}?") } else { "name a ref that this clone has fetched".into() };
+        bail!("could not list the commits since {base}: there is no such ref\nhelp: {help}");
+    }
+    bail!("{base} and HEAD have no commit in common ({failure})\nhelp: name the branch that this one was made from")
+}
+
+fn is_shallow(workspace: &Workspace) -> bool {
+    text(workspace, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said.trim() == "true")
+}
+
+fn shallow(base: &str) -> String {
+    format!(
+        "this clone is shallow, and lacks the commits since {base}\n\
+         help: run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
+    )
 }
 
 impl Commit {
     /// For a merge, the files that differ from those of every parent.
     pub fn edits<'a>(&'a self, workspace: &'a Workspace) -> Result<Vec<Edit<'a>>> {
+        // This reads both sides of each edit. One that git cannot get would later pass for a file that is absent.
+        text(workspace, &["diff-tree", "-r", "-c", "--shortstat", "--relative", &self.id])
+            .with_context(|| format!("git cannot read the files of commit {:.8}\nhelp: a partial clone needs its remote", self.id))?;
         let flags =
             ["diff-tree", "-r", "-c", "-z", "--no-commit-id", "--name-only", "--no-renames", "--relative", &self.id];
         let edit = |file: &str| Edit { workspace, commit: &self.id, file: file.into() };
@@ -111,7 +158,10 @@ fn bytes(workspace: &Workspace, args: &[&str]) -> Result<Vec<u8>> {
 fn output(git: &mut Command) -> Result<Vec<u8>> {
     let output = git.output().context("could not run git")?;
     if !output.status.success() {
-        bail!("{}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed"));
+        let said = String::from_utf8_lossy(&output.stderr);
+        // Warnings and hints may come first.
+        let cause = said.lines().find_map(|line| line.strip_prefix("fatal: ")).or(said.lines().next());
+        bail!(cause.map_or_else(|| format!("git ended with {}", output.status), str::to_owned));
     }
     Ok(output.stdout)
 }

@@ -19,6 +19,11 @@ impl Names {
 
     /// The text itself where it can be; otherwise its safe characters, with a hash if those are taken.
     pub fn claim(&mut self, text: &str) -> String {
+        self.claim_with(text, &[])
+    }
+
+    /// The same where each stem also names a file with each of these endings, which are in lower case.
+    pub fn claim_with(&mut self, text: &str, endings: &[&str]) -> String {
         let is_safe = |c: char| c.is_ascii_alphanumeric() || "-_.~".contains(c);
         let mut safe: String = text.chars().take(LONGEST).map(|c| if is_safe(c) { c } else { '_' }).collect();
         let first = safe.split('.').next().unwrap_or_default().to_lowercase();
@@ -26,10 +31,19 @@ impl Names {
             safe.insert(0, '_');
         }
         let mut stem = safe.clone();
-        while !self.taken.insert(stem.to_lowercase()) {
+        while self.clashes(&stem.to_lowercase(), endings) {
             stem = format!("{safe}-{}", &files::digest(format!("{text}{stem}"))[..6]);
         }
+        self.reserve(&stem);
         stem
+    }
+
+    fn clashes(&self, stem: &str, endings: &[&str]) -> bool {
+        let shares_file = |ending: &&str| {
+            self.taken.contains(&format!("{stem}{ending}"))
+                || stem.strip_suffix(ending).is_some_and(|shorter| self.taken.contains(shorter))
+        };
+        self.taken.contains(stem) || endings.iter().any(shares_file)
     }
 }
 
@@ -43,5 +57,14 @@ mod tests {
         let stems = ["Body.setMass", "body.setmass", "../x y", "aux.js"].map(|text| names.claim(text));
         assert_eq!([&stems[0], &stems[2], &stems[3]], ["Body.setMass", "_.._x_y", "_aux.js"]);
         assert!(stems[1].starts_with("body.setmass-"));
+    }
+
+    #[test]
+    fn a_stem_is_not_another_with_its_ending() {
+        for texts in [["cart", "Cart.Boot"], ["cart.boot", "CART"]] {
+            let mut names = Names::default();
+            let [first, second] = texts.map(|text| names.claim_with(text, &[".boot"]));
+            assert!(first == texts[0] && second.starts_with(&format!("{}-", texts[1])), "{first} {second}");
+        }
     }
 }

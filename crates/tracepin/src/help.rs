@@ -3,7 +3,7 @@
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("The loop", &["init", "pin", "verify", "accept"]),
+    ("The loop", &["init", "pin", "verify", "accept", "undo"]),
     ("Reach more of the app", &["record", "explore"]),
     ("Look closer", &["show", "report", "mutate", "shadow"]),
     ("The loop, step by step", &["capture", "generate-replay", "replay", "rebind"]),

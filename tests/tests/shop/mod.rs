@@ -18,7 +18,7 @@ static PINNED: LazyLock<Files> = LazyLock::new(|| {
     contents(&workspace)
 });
 
-fn contents(workspace: &Workspace) -> Files {
+pub fn contents(workspace: &Workspace) -> Files {
     let read = |file: String| (file.clone(), std::fs::read(workspace.path(&file)).unwrap());
     workspace.files("").into_iter().map(read).collect()
 }

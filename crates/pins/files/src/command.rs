@@ -33,11 +33,15 @@ impl<'a> Command<'a> {
 
     /// Also lists it for `tracepin verify`.
     pub fn record(self) -> Result<Recorded<Self>> {
+        let workspace = self.workspace;
+        let _lock = workspace.lock_in_turn("recording files")?;
+        workspace.change("recording files", || {
         let recorded = golden::record(self)?;
         if let Recorded::Stored(Run { goldens, .. }) = &recorded {
             Config::list(goldens.workspace, "files", &goldens.entry, &["manifest"])?;
         }
         Ok(recorded)
+        })
     }
 
     fn path(&self) -> Utf8PathBuf {

@@ -46,11 +46,15 @@ impl<'a> Folder<'a> {
             "there is no probe in {}\nhelp: add a <name>.probe.js file",
             self.entry.folder
         );
+        let workspace = self.workspace;
+        let _lock = workspace.lock_in_turn("recording probes")?;
+        workspace.change("recording probes", || {
         let recorded = golden::record(self)?;
         if let Recorded::Stored(Run { goldens, .. }) = &recorded {
             Config::list(goldens.workspace, "probes", &goldens.entry, &["folder", "function"])?;
         }
         Ok(recorded)
+        })
     }
 
     pub fn verify(self) -> Result<Run<Self>> {

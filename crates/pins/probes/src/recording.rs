@@ -39,8 +39,7 @@ pub fn store(folder: &Utf8Path, side: &str, name: &str, recording: Option<&Recor
     let path = path(folder, side, name);
     match recording {
         Some(recording) => write_json(&path, recording),
-        None if path.exists() => std::fs::remove_file(&path).with_context(|| format!("could not remove {path}")),
-        None => Ok(()),
+        None => tracepin_format::files::remove(&path),
     }
 }
 

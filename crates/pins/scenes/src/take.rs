@@ -26,6 +26,10 @@ pub struct Taken {
 
 /// Visits each state twice, and keeps only what both visits showed. An expectation that still matches is not touched.
 pub fn take(workspace: &Workspace, cases: &[Case], options: &Options, reason: Option<&str>) -> Result<Taken> {
+    workspace.change("taking scenes", || take_all(workspace, cases, options, reason))
+}
+
+fn take_all(workspace: &Workspace, cases: &[Case], options: &Options, reason: Option<&str>) -> Result<Taken> {
     let mut judge = Judge::new(workspace)?;
     let earlier = cases.iter().map(|case| Shown::load(workspace, case)).collect::<Result<Vec<_>>>()?;
     let wanted = visits(cases.iter());

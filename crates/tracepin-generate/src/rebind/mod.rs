@@ -124,7 +124,8 @@ pub fn plan(workspace: &Workspace, options: &Options) -> Result<Plan> {
 
 impl Plan {
     pub fn apply(&self, workspace: &Workspace) -> Result<()> {
-        self.edits.iter().try_for_each(|edit| files::write(&workspace.path(&edit.file), &edit.after))
+        let write = |edit: &Edit| files::write(&workspace.path(&edit.file), &edit.after);
+        workspace.change("rebinding tests", || self.edits.iter().try_for_each(write))
     }
 
     pub fn is_complete(&self) -> bool {

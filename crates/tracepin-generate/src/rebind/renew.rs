@@ -75,11 +75,5 @@ fn reset_imports(workspace: &Workspace, fixtures: &Fixtures, site: &Site) -> Res
 
 fn save(fixtures: &Fixtures) -> Result<()> {
     let path = fixtures.folder.join(MAP);
-    if fixtures.map != Map::default() {
-        return fixture::write_json(&path, &fixtures.map);
-    }
-    if path.exists() {
-        std::fs::remove_file(path)?;
-    }
-    Ok(())
+    if fixtures.map == Map::default() { files::remove(&path) } else { fixture::write_json(&path, &fixtures.map) }
 }

@@ -73,7 +73,7 @@ impl Fingerprints {
     pub fn remove(&mut self, path: &str) -> Result<bool> {
         match self.standing(path) {
             Standing::Edited => return Ok(false),
-            Standing::Untouched => std::fs::remove_file(self.workspace.path(path))?,
+            Standing::Untouched => files::remove(&self.workspace.path(path))?,
             Standing::Absent => {}
         }
         self.stored.scaffolds.remove(&self.key(path));

@@ -20,6 +20,7 @@ pub mod shadow;
 pub mod show;
 pub mod stub_pure;
 pub mod stub_states;
+pub mod undo;
 pub mod verify;
 pub mod verify_pure;
 pub mod verify_states;

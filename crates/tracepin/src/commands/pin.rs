@@ -22,6 +22,8 @@ pub struct Args {
 
 pub fn run(mut args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
+    let _lock = workspace.lock("pinning")?;
+    tracepin_generate::mend_merge(workspace)?.iter().for_each(|warning| terminal::warn(warning));
     let mut options = args.capture.options();
     if args.generate.buries_drift() && options.refresh == Refresh::Never {
         options.refresh = Refresh::WhereNeeded;

@@ -36,6 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
+    let _lock = (!args.dry_run).then(|| workspace.lock("rebinding tests")).transpose()?;
     let must_ask = !args.entries.is_empty() && !args.yes && !args.dry_run;
     if must_ask && !prompt::is_possible() {
         bail!("--auto asks before it writes, and there is no terminal\nhelp: look with --dry-run, then pass --yes");

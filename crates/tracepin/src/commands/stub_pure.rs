@@ -28,14 +28,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let (workspace, selection) = (&args.common.open()?, &args.selection);
+    let _lock = workspace.lock("writing tables")?;
     let existing = Tables::load(workspace)?;
     today::refresh(workspace)?;
     let code = today::load(workspace, &args.bundles, &existing)?;
     let code = code.map_err(|cause| anyhow!("today's code does not load: {cause}"))?;
-    let stubbed = match selection.regen_stale {
-        true => tracepin_tables::fill(workspace, &code, selection)?,
-        false => tracepin_tables::stub(workspace, &code, &existing, selection)?,
-    };
+    let stubbed = workspace.change("writing tables", || match selection.regen_stale {
+        true => tracepin_tables::fill(workspace, &code, selection),
+        false => tracepin_tables::stub(workspace, &code, &existing, selection),
+    })?;
     let Stubbed { summary, functions, drifted, .. } = &stubbed;
     let is_narrowed = !selection.symbols.is_empty() || selection.module_prefix.is_some();
     if is_narrowed && functions.is_empty() && summary.skipped.is_empty() && summary.tooling_gaps.is_empty() {

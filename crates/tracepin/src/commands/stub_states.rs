@@ -43,12 +43,13 @@ struct Output {
 
 pub fn run(args: Args) -> Result<Outcome> {
     let workspace = &args.common.open()?;
-    let output = if args.selection.regen_stale {
+    let output = workspace.change("writing scene tests", || {
+        if !args.selection.regen_stale {
+            return write(workspace, &args);
+        }
         let taken = take(workspace, &args, &stubs::traced(workspace, &args.selection)?)?;
-        Output { summary: stubs::fill_scaffolds(workspace, &args.selection)?, taken, removed: Vec::new() }
-    } else {
-        write(workspace, &args)?
-    };
+        Ok(Output { summary: stubs::fill_scaffolds(workspace, &args.selection)?, taken, removed: Vec::new() })
+    })?;
     let Summary { written, skipped, tooling_gaps } = &output.summary;
     output.removed.iter().for_each(|path| eprintln!("Removed {}: its state is gone.", escape(path)));
     ledger::scaffolds(workspace, "stub-states", &output.summary);

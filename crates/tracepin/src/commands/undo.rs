@@ -1,0 +1,22 @@
+//! `tracepin undo`: puts back what the last writing command replaced.
+
+use anyhow::Result;
+
+use super::{Common, Outcome};
+use crate::terminal::{self, count, escape};
+
+/// Take back the last change that tracepin made to the tests or the states
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    common: Common,
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let undone = args.common.open()?.undo()?;
+    eprintln!("Put back {} as before {}.", count(undone.files.len(), "file"), escape(&undone.job));
+    if args.common.json {
+        terminal::print_json(&undone)?;
+    }
+    Ok(Outcome::Clean)
+}
