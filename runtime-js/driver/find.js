@@ -1,39 +1,63 @@
 // Finds the element that a step names.
 
+import { matchesAria } from './aria.js';
+
 /**
  * The first match of a selector. `a >>> b` looks for `b` in the shadow root or frame of `a`.
- * Each part is CSS, or `text=Save`, or `xpath=//p`.
+ * Each part is CSS, or `text=Save`, `text*=Sav`, `aria=Save`, `pierce=p` or `xpath=//p`.
  * @param {string} selector
  * @returns {Element | null}
  */
 export function find(selector) {
-  /** @type {Element | null} */
-  let element = null;
-  for (const part of selector.split('>>>')) {
-    /** @type {ParentNode & Node} */
-    const scope = element
-      ? (element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument ?? element)
-      : document;
-    element = findIn(scope, part.trim());
-    if (!element) return null;
-  }
-  return element;
+  return findAll(selector)[0] ?? null;
+}
+
+/** @param {string} selector */
+export function findAll(selector) {
+  const [first, ...inner] = selector.split('>>>').map((part) => part.trim());
+  let matches = findIn(document, first);
+  for (const part of inner) matches = matches.flatMap((outer) => findIn(inside(outer), part));
+  return matches;
+}
+
+/** @param {Element} element */
+function inside(element) {
+  return element.shadowRoot ?? /** @type {HTMLIFrameElement} */ (element).contentDocument ?? element;
 }
 
 /**
  * @param {ParentNode & Node} scope
  * @param {string} part
- * @returns {Element | null}
+ * @returns {Element[]}
  */
 function findIn(scope, part) {
-  if (part.startsWith('xpath=')) {
-    const result = document.evaluate(part.slice('xpath='.length), scope, null, XPathResult.FIRST_ORDERED_NODE_TYPE);
-    return /** @type {Element | null} */ (result.singleNodeValue);
+  const [, engine, query] = /^(xpath|text\*?|aria|pierce)=(.*)$/s.exec(part) ?? [];
+  if (!engine) return [...scope.querySelectorAll(part)];
+  if (engine === 'xpath') {
+    const result = document.evaluate(query, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: result.snapshotLength }, (_, index) => /** @type {Element} */ (result.snapshotItem(index)));
   }
-  if (!part.startsWith('text=')) return scope.querySelector(part);
-  const text = part.slice('text='.length);
-  const matches = [...scope.querySelectorAll('*')].filter((element) => textOf(element) === text && isVisible(element));
-  return matches.find((element, index) => !element.contains(matches[index + 1] ?? null)) ?? null;
+  if (engine === 'aria') return descendants(scope).filter((element) => matchesAria(element, query));
+  if (engine === 'pierce') return descendants(scope).filter((element) => element.matches(query));
+  const hasText = (/** @type {Element} */ element) =>
+    engine === 'text' ? textOf(element) === query : textOf(element).includes(query) || valueOf(element).includes(query);
+  const matches = [...scope.querySelectorAll('*')].filter((element) => hasText(element) && isVisible(element));
+  return matches.filter((element, index) => !element.contains(matches[index + 1] ?? null));
+}
+
+/**
+ * Those in open shadow roots too.
+ * @param {ParentNode} scope
+ * @returns {Element[]}
+ */
+function descendants(scope) {
+  const withShadow = (/** @type {Element} */ element) => [element, ...(element.shadowRoot ? descendants(element.shadowRoot) : [])];
+  return [...scope.querySelectorAll('*')].flatMap(withShadow);
+}
+
+/** @param {Element} element */
+function valueOf(element) {
+  return element.matches('input, textarea') ? /** @type {HTMLInputElement} */ (element).value : '';
 }
 
 /** @param {Element} element */
@@ -48,15 +72,27 @@ export function isVisible(element) {
 }
 
 /**
- * What lies over the centre of an element and would take a click meant for it. A layer of the same
+ * A point of an element, in the viewport of its own window.
+ * @param {Element} element
+ * @param {number[] | null} at From its top left corner; none is its centre.
+ */
+export function pointOf(element, at) {
+  const box = element.getBoundingClientRect();
+  const [x, y] = at ?? [box.width / 2, box.height / 2];
+  return { x: box.left + x, y: box.top + y };
+}
+
+/**
+ * What lies over a point of an element and would take a click meant for it. A layer of the same
  * widget does not count: an editor's cursor, a chart's second canvas, the label of a checkbox.
  * @param {Element} element
+ * @param {number[] | null} at
  * @returns {Element | null}
  */
-export function coverOf(element) {
-  const box = element.getBoundingClientRect();
+export function coverOf(element, at = null) {
+  const { x, y } = pointOf(element, at);
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const hit = root.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  const hit = root.elementFromPoint(x, y);
   if (!hit || element.contains(hit) || hit.contains(element)) return null;
   if (hit.closest('label')?.control === element) return null;
   let layer = hit;

@@ -1,7 +1,8 @@
 // What the steps ask of a page. It runs in an isolated world, so the recorder does not see it and
 // the app's changes to built-ins do not reach it.
 
-import { coverOf, find, isVisible } from './find.js';
+import { unmet } from './conditions.js';
+import { coverOf, find, isVisible, pointOf } from './find.js';
 
 /**
  * Where the element is, once a step may act on it; until then, what is in the way.
@@ -31,33 +32,68 @@ export function present(selector) {
 }
 
 /**
- * Scrolls an element into view, and gives its centre.
- * @param {string} selector
- * @param {boolean} mustTakeClick
+ * @param {import('./conditions.js').Wait} wait
  * @returns {Readiness}
  */
-export function aim(selector, mustTakeClick) {
+export function awaited(wait) {
+  const saw = unmet(wait);
+  return saw ? { saw, help: MISSING.help } : DONE;
+}
+
+/**
+ * @param {string} selector
+ * @returns {Readiness}
+ */
+export function focusOn(selector) {
+  const element = /** @type {HTMLElement | null} */ (find(selector));
+  if (!element) return MISSING;
+  element.focus();
+  return DONE;
+}
+
+/**
+ * Scrolls an element into view, and gives its centre or the point `at` from its corner.
+ * @param {string} selector
+ * @param {boolean} mustTakeClick
+ * @param {number[] | null} at
+ * @returns {Readiness}
+ */
+export function aim(selector, mustTakeClick, at) {
   const element = find(selector);
   if (!element) return MISSING;
   if (!isVisible(element)) return hidden(element);
   if (mustTakeClick && element.matches(':disabled')) return disabled(element);
-  const before = centreOf(element);
+  const before = inTopWindow(element, at);
   element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-  if (mustTakeClick && coverOf(element)) {
+  if (at) bringIntoView(element, at);
+  if (mustTakeClick && coverOf(element, at)) {
     // The nearest edge may be under a sticky header.
     element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
-    const cover = coverOf(element);
+    const cover = coverOf(element, at);
     const help = 'add a step that closes what covers it, or give this one "force": true';
     if (cover) return { saw: `${tagOf(element)} is covered by ${tagOf(cover)}`, help };
   }
-  const point = centreOf(element);
+  const point = inTopWindow(element, at);
   return { ...point, moved: point.x !== before.x || point.y !== before.y };
 }
 
-/** @param {Element} element */
-function centreOf(element) {
-  const box = element.getBoundingClientRect();
-  const point = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+/**
+ * An element may be larger than the window.
+ * @param {Element} element
+ * @param {number[]} at
+ */
+function bringIntoView(element, at) {
+  const { x, y } = inTopWindow(element, at);
+  const beyond = (/** @type {number} */ place, /** @type {number} */ size) => (place < 0 || place >= size ? place - size / 2 : 0);
+  scrollBy({ left: beyond(x, innerWidth), top: beyond(y, innerHeight), behavior: 'instant' });
+}
+
+/**
+ * @param {Element} element
+ * @param {number[] | null} at
+ */
+function inTopWindow(element, at) {
+  const point = pointOf(element, at);
   for (let frame = frameOf(element); frame; frame = frameOf(frame)) {
     const { left, top } = frame.getBoundingClientRect();
     point.x += left + frame.clientLeft;
@@ -137,14 +173,16 @@ function tellOfInput(element) {
 /**
  * @param {string} selector
  * @param {[number, number] | null} by
+ * @param {[number, number] | null} to
  * @returns {Promise<Readiness>}
  */
-export async function scroll(selector, by) {
+export async function scroll(selector, by, to) {
   const element = find(selector);
   if (!element) return MISSING;
   const scroller = element.matches('html, body') ? (element.ownerDocument.scrollingElement ?? element) : element;
+  if (to) scroller.scrollTo({ left: to[0], top: to[1], behavior: 'instant' });
   if (by) scroller.scrollBy({ left: by[0], top: by[1], behavior: 'instant' });
-  else element.scrollIntoView({ block: 'center', behavior: 'instant' });
+  if (!to && !by) element.scrollIntoView({ block: 'center', behavior: 'instant' });
   // The page hears of it with the next frame.
   await frames(1);
   return DONE;

@@ -90,12 +90,24 @@ async fn perform(
     done: &mut Done,
 ) -> Result<()> {
     let window = &tab.window;
-    let aim = |selector, must_take_click: bool| when_ready(tab, "aim", (selector, must_take_click), log);
+    let aim = |selector, must_take_click: bool, at| when_ready(tab, "aim", (selector, must_take_click, at), log);
     match step {
-        Step::Click { click, force } => tab.act(input::click(aim(click, !force).await?, 1)).await,
-        Step::Dblclick { dblclick, force } => tab.act(input::click(aim(dblclick, !force).await?, 2)).await,
-        Step::Hover { hover } => tab.act(vec![Input::Move { to: aim(hover, false).await?, is_down: false }]).await,
-        Step::Drag { drag: selector, by } => drag(tab, aim(selector, false).await?, *by).await,
+        Step::Click { click, at, button, keys, hold, force } => {
+            let point = aim(click, !force, at).await?;
+            let [mut press, release] = input::press_and_release(point, button.unwrap_or_default(), keys)?;
+            if let Some(hold) = hold {
+                tab.act(std::mem::take(&mut press)).await?;
+                tab.rest(false).await?;
+                tab.wait(Duration::from_millis(*hold)).await?;
+            }
+            tab.act(press.into_iter().chain(release).collect()).await
+        }
+        Step::Dblclick { dblclick, at, force } => tab.act(input::click(aim(dblclick, !force, at).await?, 2)).await,
+        Step::Hover { hover, at } => {
+            tab.act(vec![Input::Move { to: aim(hover, false, at).await?, is_down: false }]).await
+        }
+        Step::Drag { drag: selector, at, by } => drag(tab, aim(selector, false, at).await?, *by).await,
+        Step::Focus { focus } => when_ready(tab, "focusOn", (focus,), log).await.map(drop),
         Step::Fill { fill, text } => {
             when_ready(tab, "focusAll", (fill,), log).await?;
             let field: Field = window.probe("fieldKind", (fill,)).await?;
@@ -122,7 +134,7 @@ async fn perform(
             when_ready(tab, "present", (upload,), log).await?;
             window.set_files(upload, paths.iter().map(ToString::to_string).collect()).await
         }
-        Step::Scroll { scroll, by } => when_ready(tab, "scroll", (scroll, by), log).await.map(drop),
+        Step::Scroll { scroll, by, to } => when_ready(tab, "scroll", (scroll, by, to), log).await.map(drop),
         Step::Viewport { viewport } => {
             window.resize(*viewport).await?;
             Ok(window.probe("resized", viewport).await?)
@@ -145,7 +157,7 @@ async fn perform(
             done.window = Some(tab.context.window(*number).await?);
             Ok(())
         }
-        Step::WaitFor { wait_for } => when_ready(tab, "present", (wait_for,), log).await.map(drop),
+        Step::WaitFor { .. } => when_ready(tab, "awaited", (step,), log).await.map(drop),
         Step::WaitUntil { wait_until } => until(tab, wait_until, log).await,
         Step::Wait { wait } => tab.wait(Duration::from_millis(*wait)).await,
         Step::Frames { frames } => tab.frames(*frames).await,
@@ -154,14 +166,15 @@ async fn perform(
 }
 
 async fn drag(tab: &Tab, from: Point, [dx, dy]: [f64; 2]) -> Result<()> {
+    let with = input::Held::default();
     let along = |share: f64| Point { x: from.x + dx * share, y: from.y + dy * share };
-    tab.act(vec![Input::Move { to: from, is_down: false }, Input::Press { at: from, count: 1 }]).await?;
+    tab.act(vec![Input::Move { to: from, is_down: false }, Input::Press { at: from, count: 1, with }]).await?;
     tab.tick().await?;
     for moves in 1..=DRAG_MOVES {
         tab.act(vec![Input::Move { to: along(f64::from(moves) / f64::from(DRAG_MOVES)), is_down: true }]).await?;
         tab.tick().await?;
     }
-    tab.act(vec![Input::Release { at: along(1.0), count: 1 }]).await
+    tab.act(vec![Input::Release { at: along(1.0), count: 1, with }]).await
 }
 
 async fn when_ready(tab: &Tab, probe: &str, args: impl Serialize, log: &Log) -> Result<Point> {
@@ -207,8 +220,8 @@ async fn until(tab: &Tab, condition: &str, log: &Log) -> Result<()> {
 /// The time that a step takes even when nothing is wrong.
 pub fn own_time(step: &Step, is_held: bool) -> Duration {
     match step {
-        Step::Wait { wait } if is_held => SLOWEST_FRAME * frames_in(Duration::from_millis(*wait)),
-        Step::Wait { wait } => Duration::from_millis(*wait),
+        Step::Wait { wait } | Step::Click { hold: Some(wait), .. } if is_held => SLOWEST_FRAME * frames_in(Duration::from_millis(*wait)),
+        Step::Wait { wait } | Step::Click { hold: Some(wait), .. } => Duration::from_millis(*wait),
         Step::Frames { frames } => SLOWEST_FRAME * *frames,
         Step::Fill { text, .. } => SLOWEST_KEY * text.len() as u32,
         _ => Duration::ZERO,
@@ -220,7 +233,8 @@ pub fn describe(step: &Step) -> String {
     match step {
         Step::Click { click, .. } => format!("click {click:?}"),
         Step::Dblclick { dblclick, .. } => format!("double-click {dblclick:?}"),
-        Step::Hover { hover } => format!("hover over {hover:?}"),
+        Step::Focus { focus } => format!("focus {focus:?}"),
+        Step::Hover { hover, .. } => format!("hover over {hover:?}"),
         Step::Drag { drag, .. } => format!("drag {drag:?}"),
         Step::Fill { fill, .. } => format!("fill {fill:?}"),
         Step::Press { press } => format!("press {press:?}"),
@@ -231,7 +245,8 @@ pub fn describe(step: &Step) -> String {
         Step::Goto { goto } => format!("go to {goto:?}"),
         Step::Dialog { .. } => "set the answer to dialogs".into(),
         Step::Window { window } => format!("switch to window {window}"),
-        Step::WaitFor { wait_for } => format!("find {wait_for:?}"),
+        Step::WaitFor { wait_for, not: true, .. } => format!("see {wait_for:?} stop matching"),
+        Step::WaitFor { wait_for, .. } => format!("find {wait_for:?}"),
         Step::WaitUntil { wait_until } => format!("see {wait_until:?} become true"),
         Step::Wait { wait } => format!("wait {wait} ms"),
         Step::Frames { frames } => format!("wait for {frames} frames"),

@@ -152,14 +152,14 @@ impl Config {
     /// The workspace's config; with no file, the defaults.
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let path = workspace.path(CONFIG);
-        if path.exists() { Self::parse(&files::read_text(&path)?) } else { Ok(Self::default()) }
+        if path.exists() { Self::parse(&files::read_written(&path)?) } else { Ok(Self::default()) }
     }
 
     /// Puts an entry in the list `[[name]]`, in the place of one that has the same values for `keys`.
     /// The rest of the file stays as it is.
     pub fn list(workspace: &Workspace, name: &str, entry: &impl Serialize, keys: &[&str]) -> Result<()> {
         let path = workspace.path(CONFIG);
-        let text = if path.exists() { files::read_text(&path)? } else { String::new() };
+        let text = if path.exists() { files::read_written(&path)? } else { String::new() };
         let mut document: toml_edit::DocumentMut = text.parse()?;
         let entry = toml::to_string(entry)?.parse::<toml_edit::DocumentMut>()?.as_table().clone();
 

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -60,6 +60,17 @@ pub fn read_as(path: &Utf8Path, encoding: Option<&str>) -> Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
     let encoding = encoding.and_then(|name| encoding_rs::Encoding::for_label(name.as_bytes()));
     Ok(encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0.into_owned())
+}
+
+/// A file that the user writes. What is not UTF-8 is refused: it would be typed, matched or saved as another text.
+pub fn read_written(path: &Utf8Path) -> Result<String> {
+    let bytes = std::fs::read(path).with_context(|| format!("could not read {path}"))?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let line = text.lines().position(|line| line.contains('\u{fffd}')).unwrap_or_default() + 1;
+        bail!("{path}:{line}: this is not UTF-8\nhelp: save the file as UTF-8");
+    }
+    Ok(text.into_owned())
 }
 
 pub fn gzip(content: &[u8]) -> Result<Vec<u8>> {

@@ -372,17 +372,24 @@ pub fn damaged(path: &Utf8Path) -> String {
 
 fn read_versioned<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
     let text = std::fs::read_to_string(path).with_context(|| damaged(path))?;
-    if text.contains("\n<<<<<<< ") {
-        bail!("the fixture {path} has a merge conflict\nhelp: run `tracepin pin` before you commit the merge, or with --force after");
-    }
+    refuse_conflict(path, &text)?;
     let version = serde_json::from_str(&text).with_context(|| damaged(path))?;
     FIXTURE.check(&version, path.as_str())?;
     serde_json::from_str(&text).with_context(|| damaged(path))
+}
+
+fn refuse_conflict(path: &Utf8Path, text: &str) -> Result<()> {
+    if text.contains("\n<<<<<<< ") {
+        bail!("the fixture {path} has a merge conflict\nhelp: run `tracepin pin` before you commit the merge, or with --force after");
+    }
+    Ok(())
 }
 
 fn read_optional<T: DeserializeOwned + Default>(path: &Utf8Path) -> Result<T> {
     if !path.exists() {
         return Ok(T::default());
     }
-    serde_json::from_str(&files::read_text(path)?).with_context(|| damaged(path))
+    let text = files::read_written(path)?;
+    refuse_conflict(path, &text)?;
+    serde_json::from_str(&text).with_context(|| damaged(path))
 }

@@ -1,5 +1,7 @@
 //! The states file: the ways through the app that capture walks.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::common::Ranged;
@@ -58,19 +60,46 @@ pub enum Step {
     /// Clicks the centre of an element. `force` does so even if it is covered or disabled.
     Click {
         click: String,
+        /// The point to use instead of the centre, in pixels from the top left corner.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at: Option<[f64; 2]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        button: Option<Button>,
+        /// The modifiers that are held during the click.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        keys: Vec<Modifier>,
+        /// How many milliseconds the button stays down.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hold: Option<u64>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         force: bool,
     },
     /// Double-clicks the centre of an element.
     Dblclick {
         dblclick: String,
+        /// The point to use instead of the centre, in pixels from the top left corner.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at: Option<[f64; 2]>,
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         force: bool,
     },
     /// Moves the mouse to the centre of an element.
-    Hover { hover: String },
+    Hover {
+        hover: String,
+        /// The point to use instead of the centre, in pixels from the top left corner.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at: Option<[f64; 2]>,
+    },
     /// Presses on an element, moves by `[dx, dy]`, and releases.
-    Drag { drag: String, by: [f64; 2] },
+    Drag {
+        drag: String,
+        /// The point to use instead of the centre, in pixels from the top left corner.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at: Option<[f64; 2]>,
+        by: [f64; 2],
+    },
+    /// Gives an element the focus.
+    Focus { focus: String },
     /// Replaces the content of a field, key by key.
     Fill { fill: String, text: String },
     /// Presses one key: `Enter`, `a`, `Control+z`.
@@ -79,11 +108,13 @@ pub enum Step {
     Select { select: String, value: String },
     /// Gives files of the workspace to a file input.
     Upload { upload: String, files: Vec<String> },
-    /// Scrolls an element by `[dx, dy]`, or into view.
+    /// Scrolls an element by `[dx, dy]`, to `[x, y]`, or into view.
     Scroll {
         scroll: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         by: Option<[f64; 2]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        to: Option<[f64; 2]>,
     },
     /// Resizes the page to `[width, height]`.
     Viewport { viewport: [u32; 2] },
@@ -98,7 +129,31 @@ pub enum Step {
     /// Sends the following steps to another window: 0 is the first, 1 the first pop-up.
     Window { window: usize },
     /// Waits for a selector to match.
-    WaitFor { wait_for: String },
+    WaitFor {
+        wait_for: String,
+        /// Only visible matches count.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        visible: bool,
+        /// Only matches that hold this text count, letter case aside.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+        /// The same with a JavaScript regular expression.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pattern: Option<String>,
+        /// How many must count: 1, or 0 beside `atMost`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at_least: Option<u32>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        at_most: Option<u32>,
+        /// What every match that counts must have.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        attributes: BTreeMap<String, String>,
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        properties: BTreeMap<String, Value>,
+        /// Waits until all of this is no longer so.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        not: bool,
+    },
     /// Waits for an expression to be truthy.
     WaitUntil { wait_until: String },
     /// Waits for milliseconds.
@@ -117,11 +172,41 @@ pub enum Answer {
     Dismiss,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Modifier {
+    Alt,
+    Control,
+    Meta,
+    Shift,
+}
+
+impl Step {
+    /// A plain click on the centre.
+    pub fn click(selector: &str) -> Self {
+        Self::Click { click: selector.into(), at: None, button: None, keys: Vec::new(), hold: None, force: false }
+    }
+
+    /// A wait for one match.
+    pub fn wait_for(selector: &str) -> Self {
+        let (visible, text, pattern, at_least, at_most, attributes, properties, not) = Default::default();
+        Self::WaitFor { wait_for: selector.into(), visible, text, pattern, at_least, at_most, attributes, properties, not }
+    }
+}
+
 impl States {
     /// The workspace's states; with no file, the one state `boot`.
     pub fn load(workspace: &Workspace) -> Result<Self> {
         let path = workspace.path(STATES);
-        if path.exists() { Self::parse(&files::read_text(&path)?) } else { Self::parse(FIRST_FILE) }
+        if path.exists() { Self::parse(&files::read_written(&path)?) } else { Self::parse(FIRST_FILE) }
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -145,7 +230,7 @@ impl States {
         }
         workspace.change("adding states", || {
             let path = workspace.path(STATES);
-            let text = if path.exists() { files::read_text(&path)? } else { FIRST_FILE.to_owned() };
+            let text = if path.exists() { files::read_written(&path)? } else { FIRST_FILE.to_owned() };
             let text = appended(text, states)?;
             Self::parse(&text)?;
             files::write(&path, text)
@@ -247,7 +332,7 @@ mod tests {
     fn comments_and_trailing_commas_are_allowed() {
         let states =
             States::parse("// ours\r\n{ \"states\": [{ \"id\": \"a\", \"steps\": [{ \"waitFor\": \"p\" },], },] }");
-        assert_eq!(states.unwrap().states[0].steps, [Step::WaitFor { wait_for: "p".into() }]);
+        assert_eq!(states.unwrap().states[0].steps, [Step::wait_for("p")]);
     }
 
     #[test]

@@ -192,7 +192,7 @@ fn an_honest_rewrite_shows_the_same_and_either_version_can_be_recorded_driven_an
         let mut seen = Vec::new();
         for code in [Code::Stored, Code::Today] {
             let mut tour = chrome.tour("a", code).await?;
-            tour.step(&Step::Click { click: "#go".into(), force: false }, "").await?;
+            tour.step(&Step::click("#go"), "").await?;
             seen.push(tour.seen(None));
             tour.close().await;
         }

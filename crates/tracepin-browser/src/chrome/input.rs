@@ -9,6 +9,8 @@ use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 use futures::future::LocalBoxFuture;
 use futures::{FutureExt, TryFutureExt};
 
+use tracepin_format::states::{Button, Modifier};
+
 use super::connection::Client;
 use super::error::CallError;
 
@@ -34,14 +36,23 @@ pub enum Input {
     Press {
         at: Point,
         count: u8,
+        with: Held,
     },
     Release {
         at: Point,
         count: u8,
+        with: Held,
     },
     Key(Key),
     /// A character that the US keyboard lacks arrives as if from an input method.
     Text(String),
+}
+
+/// The button of a click, and the bits of its modifiers.
+#[derive(Clone, Copy, Default)]
+pub struct Held {
+    button: Button,
+    modifiers: u8,
 }
 
 pub struct Key {
@@ -51,8 +62,18 @@ pub struct Key {
 }
 
 pub fn click(at: Point, clicks: u8) -> Vec<Input> {
-    let presses = (1..=clicks).flat_map(|count| [Input::Press { at, count }, Input::Release { at, count }]);
+    let with = Held::default();
+    let presses = (1..=clicks).flat_map(|count| [Input::Press { at, count, with }, Input::Release { at, count, with }]);
     [Input::Move { to: at, is_down: false }].into_iter().chain(presses).collect()
+}
+
+/// One click in two halves: until the button is down, and from there.
+pub fn press_and_release(at: Point, button: Button, keys: &[Modifier]) -> Result<[Vec<Input>; 2]> {
+    let chord: String = keys.iter().map(|key| format!("{key:?}+")).collect();
+    let Modifiers { mut down, up, bits, .. } = Modifiers::before(&chord)?;
+    let with = Held { button, modifiers: bits };
+    down.extend([Input::Move { to: at, is_down: false }, Input::Press { at, count: 1, with }]);
+    Ok([down, [Input::Release { at, count: 1, with }].into_iter().chain(up).collect()])
 }
 
 pub fn typing(text: &str) -> Result<Vec<Input>> {
@@ -64,23 +85,31 @@ pub fn typing(text: &str) -> Result<Vec<Input>> {
 }
 
 /// A key, with any modifiers before it: `Control+Shift+z`.
-pub fn chord(mut text: &str) -> Result<Vec<Input>> {
-    let mut inputs = Vec::new();
-    let mut held = Vec::new();
-    let mut modifiers = 0;
-    while let Some((name, bit)) = MODIFIERS.iter().find(|(name, _)| text.starts_with(&format!("{name}+"))) {
-        text = &text[name.len() + 1..];
-        modifiers |= bit;
-        let definition = key(name)?;
-        held.push((definition, bit));
-        inputs.push(Input::Key(Key { definition, modifiers, is_down: true }));
+pub fn chord(text: &str) -> Result<Vec<Input>> {
+    let Modifiers { down, up, bits, rest } = Modifiers::before(text)?;
+    Ok(down.into_iter().chain(stroke(rest, bits)?).chain(up).collect())
+}
+
+/// Those that a chord begins with.
+struct Modifiers<'a> {
+    down: Vec<Input>,
+    up: Vec<Input>,
+    bits: u8,
+    rest: &'a str,
+}
+
+impl<'a> Modifiers<'a> {
+    fn before(chord: &'a str) -> Result<Self> {
+        let mut found = Self { down: Vec::new(), up: Vec::new(), bits: 0, rest: chord };
+        while let Some((name, bit)) = MODIFIERS.iter().find(|(name, _)| found.rest.starts_with(&format!("{name}+"))) {
+            let definition = key(name)?;
+            found.up.insert(0, Input::Key(Key { definition, modifiers: found.bits, is_down: false }));
+            found.bits |= bit;
+            found.down.push(Input::Key(Key { definition, modifiers: found.bits, is_down: true }));
+            found.rest = &found.rest[name.len() + 1..];
+        }
+        Ok(found)
     }
-    inputs.extend(stroke(text, modifiers)?);
-    for (definition, bit) in held.into_iter().rev() {
-        modifiers &= !bit;
-        inputs.push(Input::Key(Key { definition, modifiers, is_down: false }));
-    }
-    Ok(inputs)
 }
 
 fn stroke(name: &str, modifiers: u8) -> Result<Vec<Input>> {
@@ -114,9 +143,9 @@ impl Input {
     pub(super) fn send(self, client: &Client) -> LocalBoxFuture<'static, Result<(), CallError>> {
         use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
         let mouse = match self {
-            Self::Move { to, is_down } => mouse(MouseMoved, to, is_down, 0),
-            Self::Press { at, count } => mouse(MousePressed, at, true, count),
-            Self::Release { at, count } => mouse(MouseReleased, at, false, count),
+            Self::Move { to, is_down } => mouse(MouseMoved, to, is_down, 0, Held::default()),
+            Self::Press { at, count, with } => mouse(MousePressed, at, true, count, with),
+            Self::Release { at, count, with } => mouse(MouseReleased, at, false, count, with),
             Self::Key(key) => return client.call(key.event()).map_ok(drop).boxed_local(),
             Self::Text(text) => return client.call(InsertTextParams::new(text)).map_ok(drop).boxed_local(),
         };
@@ -146,10 +175,16 @@ impl Key {
     }
 }
 
-fn mouse(kind: DispatchMouseEventType, point: Point, is_down: bool, clicks: u8) -> DispatchMouseEventParams {
+fn mouse(kind: DispatchMouseEventType, point: Point, is_down: bool, clicks: u8, with: Held) -> DispatchMouseEventParams {
+    let (button, bit) = match with.button {
+        Button::Left => (MouseButton::Left, 1),
+        Button::Right => (MouseButton::Right, 2),
+        Button::Middle => (MouseButton::Middle, 4),
+    };
     DispatchMouseEventParams {
-        button: Some(if is_down || clicks > 0 { MouseButton::Left } else { MouseButton::None }),
-        buttons: Some(is_down.into()),
+        button: Some(if is_down || clicks > 0 { button } else { MouseButton::None }),
+        buttons: Some(if is_down { bit } else { 0 }),
+        modifiers: Some(with.modifiers.into()),
         click_count: Some(clicks.into()),
         ..DispatchMouseEventParams::new(kind, point.x, point.y)
     }

@@ -17,7 +17,7 @@ mod swap;
 
 pub use found::{Found, Replaced, Suspect};
 pub use known::{Secrets, Variables, map_text, reveal, variables_of};
-pub use search::{Patterns, without_tokens};
+pub use search::{Patterns, is_telling, tokens, without_tokens};
 pub use survey::{Personal, Stored};
 pub use suspects::{Clues, Secret};
 pub use swap::{Swap, Swapped};

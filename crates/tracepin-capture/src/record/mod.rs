@@ -1,11 +1,16 @@
 //! Writes a state from what a person does in a window, or from a Chrome DevTools Recorder export.
 
+mod hidden;
 mod import;
+mod passwords;
 mod script;
 
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use hidden::Hidden;
+pub use hidden::variables_in;
+use passwords::Walk;
 pub use script::PASSWORD_VARIABLE;
 use script::Script;
 use serde_json::json;
@@ -13,6 +18,9 @@ use tokio::sync::mpsc;
 use tracepin_browser::chrome::Display;
 use tracepin_browser::session::{Launch, Needs, Session};
 use tracepin_browser::visit::{Setup, Visit};
+use tracepin_browser::secrets::Patterns;
+use tracepin_format::config::Config;
+use tracepin_format::text::escape;
 use tracepin_format::files;
 use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::login::{Login, Origin};
@@ -36,6 +44,7 @@ pub struct Record {
 
 /// Adds a state to the states file, and returns it. `ready` is called when the person can start.
 pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Result<State> {
+    let _lock = workspace.lock("recording")?;
     let states = States::load(workspace)?;
     let taken = states.states.iter().find(|state| state.id.to_lowercase() == options.state.to_lowercase());
     let renews_login = taken.is_some_and(|state| state.login.is_some() && state.login == options.save_login);
@@ -47,7 +56,7 @@ pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Resu
     }
     let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
     let steps = match &options.from {
-        Some(file) => import::steps(&files::read_text(&workspace.path(file))?, file, states.entry.as_deref())?,
+        Some(file) => import(workspace, options, file, &states, &chain)?,
         None => tracepin_process::block_on(watch(workspace, options, &states, &chain, ready))?,
     };
     let id = options.state.clone();
@@ -59,6 +68,18 @@ pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Resu
         States::append(workspace, std::slice::from_ref(&state))?;
     }
     Ok(state)
+}
+
+fn import(workspace: &Workspace, options: &Record, file: &str, states: &States, chain: &[&State]) -> Result<Vec<Step>> {
+    let config = Config::load(workspace)?;
+    let text = files::read_written(&workspace.path(file))?;
+    let steps = import::steps(&text, file, states.entry.as_deref(), config.limits.step_seconds)?;
+    let mut hidden = Hidden::default();
+    let walk = Walk { workspace, launch: &options.launch, states, chain, steps: &steps };
+    let note = walk.add_passwords(&mut hidden)?;
+    hidden.add_tokens(&steps, &Patterns::new(&config.secrets.patterns)?)?;
+    note.iter().for_each(|note| eprintln!("warning: {}", escape(&hidden.hide_text(note))));
+    hidden.hide(&steps)
 }
 
 async fn watch(

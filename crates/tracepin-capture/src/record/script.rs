@@ -46,27 +46,27 @@ impl Script {
         self.push(step);
     }
 
-    pub fn push(&mut self, step: Step) {
+    fn push(&mut self, step: Step) {
         match (self.steps.as_mut_slice(), step) {
             ([.., Step::Fill { fill: last, text }], Step::Fill { fill, text: new }) if *last == fill => *text = new,
             ([.., Step::Select { select: last, value }], Step::Select { select, value: new }) if *last == select => {
                 *value = new;
             }
-            ([.., Step::Scroll { scroll: last, by: Some([x, y]) }], Step::Scroll { scroll, by: Some([dx, dy]) })
+            ([.., Step::Scroll { scroll: last, by: Some([x, y]), .. }], Step::Scroll { scroll, by: Some([dx, dy]), .. })
                 if *last == scroll =>
             {
                 (*x, *y) = (*x + dx, *y + dy);
             }
-            ([.., Step::Click { click, .. }], Step::Dblclick { dblclick, force }) if *click == dblclick => {
+            ([.., Step::Click { click, .. }], Step::Dblclick { dblclick, at, force }) if *click == dblclick => {
                 self.steps.pop();
-                self.steps.push(Step::Dblclick { dblclick, force });
+                self.steps.push(Step::Dblclick { dblclick, at, force });
             }
             (_, step) => self.steps.push(step),
         }
     }
 }
 
-pub fn password() -> String {
+fn password() -> String {
     format!("${{env:{PASSWORD_VARIABLE}}}")
 }
 

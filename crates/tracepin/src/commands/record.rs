@@ -1,7 +1,7 @@
 //! `tracepin record`: adds a state without typing JSON.
 
 use anyhow::Result;
-use tracepin_capture::{PASSWORD_VARIABLE, Record};
+use tracepin_capture::Record;
 use tracepin_format::layout::{CACHE, STATES};
 use tracepin_format::states::Step;
 
@@ -35,9 +35,7 @@ pub fn run(Args { common, state, after, from, save_login, launch }: Args) -> Res
     let ready = || eprintln!("Recording. Use the app, then close the window or press Ctrl-C here.");
     let state = tracepin_capture::record(&common.open()?, &options, &ready)?;
     eprintln!("State {} is in {STATES}, with {}.", escape(&state.id), count(state.steps.len(), "step"));
-    if state.steps.iter().any(|step| matches!(step, Step::Fill { text, .. } if text.contains(PASSWORD_VARIABLE))) {
-        eprintln!("note: the password was not saved; set {PASSWORD_VARIABLE} when you capture");
-    }
+    print_variables(&tracepin_capture::variables_in(std::slice::from_ref(&state)));
     if state.steps.iter().any(|step| matches!(step, Step::Upload { .. })) {
         eprintln!("note: an upload has only file names; change them to paths in the workspace");
     }
@@ -48,4 +46,10 @@ pub fn run(Args { common, state, after, from, save_login, launch }: Args) -> Res
         terminal::print_json(&state)?;
     }
     Ok(Outcome::Clean)
+}
+
+fn print_variables(names: &[String]) {
+    if !names.is_empty() {
+        eprintln!("note: no secret was saved; set {} when you capture", names.join(", "));
+    }
 }
