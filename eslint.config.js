@@ -17,6 +17,7 @@ const LAYERS = {
   pure: ['value', 'compare'],
   probe: ['value', 'compare'],
   driver: ['value'],
+  playwright: [],
   scene: ['value', 'compare', 'driver'],
   entries: ['record', 'driver', 'scene', 'report'],
 };

@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use tracepin_format::inputs::Inputs;
+use tracepin_format::mocks::Mock;
 use tracepin_format::seal::{File, Original};
 use tracepin_format::series::{Mark, StepScenes};
 use tracepin_format::states::{State, Step};
@@ -31,6 +32,7 @@ pub struct Course {
     /// Its masks apply.
     pub state: String,
     pub inputs: Inputs,
+    pub mocks: Vec<Mock>,
     /// None asks the real servers.
     pub sealed: Option<(Original, Code)>,
     /// Where the recording goes.
@@ -73,14 +75,14 @@ pub struct Seen {
 impl Course {
     /// A first visit: with a new seed, today's date, and the real login and variables.
     pub fn live(session: &Session, chain: &[&State]) -> Result<Self> {
-        let Setup { mut login, variables, .. } = Setup::for_chain(session, chain)?;
+        let Setup { mut login, mocks, variables, .. } = Setup::for_chain(session, chain)?;
         let now = SystemTime::now();
         // A cookie that holds today must hold in every later run.
         let seconds = now.duration_since(UNIX_EPOCH)?.as_secs_f64();
         login.cookies.retain_mut(|cookie| cookie.expires.take().is_none_or(|end| end < 0.0 || end > seconds));
         let seed = [getrandom::u32()?, getrandom::u32()?];
         let inputs = Inputs { seed, date: httpdate::fmt_http_date(now), login, variables, ..Inputs::default() };
-        Ok(Self { state: chain[chain.len() - 1].id.clone(), inputs, ..Self::default() })
+        Ok(Self { state: chain[chain.len() - 1].id.clone(), inputs, mocks, ..Self::default() })
     }
 
     pub fn sealed(state: &str, inputs: &Inputs, original: &Original, code: Code) -> Self {
@@ -128,6 +130,7 @@ impl<'a> Tour<'a> {
             network,
             channels: inputs.channels.clone(),
             login: inputs.login.clone(),
+            mocks: course.mocks.clone(),
             variables: inputs.variables.clone(),
         };
         let mut visit = Visit::open(session, setup).await?;

@@ -10,6 +10,7 @@ use tokio::time::timeout;
 use tracepin_format::inputs::Channel;
 use tracepin_format::layout::{CONFIG, REPORTS};
 use tracepin_format::login::Login;
+use tracepin_format::mocks::{self, Mock};
 use tracepin_format::states::{State, Step};
 use tracepin_format::trace;
 use tracepin_process::Fault;
@@ -17,7 +18,7 @@ use url::{Position, Url};
 
 use crate::chrome::{self, Context, Script};
 use crate::listener::{ACTION_BINDING, Actions, Listener, RECORDER_BINDING};
-use crate::network::{BLANK_PATH, Channels, Edge, Network, Supply, Traffic};
+use crate::network::{BLANK_PATH, Channels, Edge, Mocks, Network, Supply, Traffic};
 use crate::scene::{Events, Watcher};
 use crate::secrets::{Secrets, Variables, reveal, variables_of};
 use crate::session::Session;
@@ -42,6 +43,7 @@ pub struct Setup {
     /// What the sockets and streams of a sealed visit get.
     pub channels: Vec<Channel>,
     pub login: Login,
+    pub mocks: Vec<Mock>,
     pub variables: Variables,
 }
 
@@ -72,7 +74,8 @@ impl Setup {
         let file = chain.iter().rev().find_map(|state| state.login.as_ref());
         let login = file.map(|file| Login::read(&session.workspace, file)).transpose()?.unwrap_or_default();
         let variables = variables_of(chain.iter().flat_map(|state| &state.steps))?;
-        Ok(Self { login, variables, ..Self::default() })
+        let mocks = mocks::of_chain(&session.workspace, chain)?;
+        Ok(Self { login, mocks, variables, ..Self::default() })
     }
 
     fn for_chrome(&self, session: &Session) -> chrome::Setup {
@@ -110,10 +113,10 @@ impl<'a> Visit<'a> {
     /// Opens a blank window.
     pub async fn open(session: &'a Session, setup: Setup) -> Result<Self> {
         let for_chrome = setup.for_chrome(session);
-        let Setup { sink, actions, hold, watch, network, channels, login, variables } = setup;
+        let Setup { sink, actions, hold, watch, network, channels, login, mocks, variables } = setup;
         let fault = sink.as_ref().map(|sink| sink.fault.clone()).unwrap_or_default();
         let is_recorded = sink.is_some();
-        let supply = Supply::new(session.site.clone(), network);
+        let supply = Supply::new(session.site.clone(), network, Mocks::new(mocks, &session.site.bodies)?);
         let channels = Channels::new(supply.is_sealed().then_some(channels));
         let edge = Arc::new(Edge::new(supply, Traffic::new(hold.is_some()), sink.clone()));
         let events = Arc::new(Events::default());

@@ -27,7 +27,7 @@ pub use capture::{Capture, Failure, Refresh, Report, capture, rehearse};
 pub use explore::{Exploration, Explore, explore};
 pub use init::{Init, init};
 pub use live::{Live, live};
-pub use record::{PASSWORD_VARIABLE, Record, record, variables_in};
+pub use record::{Imported, LeftOut, PASSWORD_VARIABLE, Playwright, Record, record, record_playwright, variables_in};
 pub use tracepin_app::site;
 pub use tracepin_browser::Launch;
 pub use tracepin_browser::rewrite::Refusal;

@@ -179,6 +179,16 @@ impl Config {
         if Self::parse(&edited)? == Self::parse(&text)? { Ok(()) } else { files::write(&path, edited) }
     }
 
+    /// Sets keys of a table. The rest of the file stays as it is.
+    pub fn set(workspace: &Workspace, table: &str, settings: &[(&str, &str)]) -> Result<()> {
+        let path = workspace.path(CONFIG);
+        let text = if path.exists() { files::read_written(&path)? } else { String::new() };
+        let mut document: toml_edit::DocumentMut = text.parse()?;
+        let table = document.entry(table).or_insert(toml_edit::table());
+        settings.iter().for_each(|(key, value)| table[*key] = toml_edit::value(*value));
+        files::write(&path, document.to_string())
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let value = toml::from_str(text).map_err(|error| anyhow!("{CONFIG}: {}", error.to_string().trim_end()))?;
         schema::parse(value, CONFIG)

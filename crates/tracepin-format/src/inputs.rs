@@ -68,6 +68,9 @@ pub struct Answer {
     /// The file of the workspace that it was made from. It holds only while that file stays as it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
+    /// A mock gave it, so it holds even where the workspace has a file at that path.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_mocked: bool,
 }
 
 /// The part of a request that is up to the app.

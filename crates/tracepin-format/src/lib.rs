@@ -19,6 +19,7 @@ pub mod json;
 pub mod layout;
 pub mod ledger;
 pub mod login;
+pub mod mocks;
 pub mod mutation;
 pub mod mutation_records;
 pub mod probe;

@@ -145,7 +145,8 @@ pub fn actions(chain: &[&State]) -> String {
     };
     let steps: Vec<_> = chain.iter().flat_map(|state| &state.steps).map(without_condition).collect();
     let login = chain.iter().rev().find_map(|state| state.login.as_ref());
-    files::digest(serde_json::to_vec(&(login, steps)).unwrap_or_default())
+    let mocks: String = chain.iter().filter_map(|state| state.mocks.as_deref()).collect();
+    files::digest(serde_json::to_string(&(login, steps)).unwrap_or_default() + &mocks)
 }
 
 /// The texts of a chain's `waitUntil` steps.

@@ -46,6 +46,9 @@ pub struct State {
     /// A saved login to start with, here and in the states after this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub login: Option<String>,
+    /// A file of answers that stand in for a server's, here and in the states after this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mocks: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,
     /// An expression that summarises the state.
@@ -225,13 +228,19 @@ impl States {
 
     /// Adds states at the end of the workspace's file, whose comments and layout stay as they are.
     pub fn append(workspace: &Workspace, states: &[State]) -> Result<()> {
-        if states.is_empty() {
-            return Ok(());
-        }
+        if states.is_empty() { Ok(()) } else { Self::edit(workspace, |text| appended(text, states)) }
+    }
+
+    /// The same, but that a state takes the place of one with its id.
+    pub fn put(workspace: &Workspace, states: &[State]) -> Result<()> {
+        if states.is_empty() { Ok(()) } else { Self::edit(workspace, |text| states.iter().try_fold(text, with_state)) }
+    }
+
+    fn edit(workspace: &Workspace, change: impl FnOnce(String) -> Result<String>) -> Result<()> {
         workspace.change("adding states", || {
             let path = workspace.path(STATES);
             let text = if path.exists() { files::read_written(&path)? } else { FIRST_FILE.to_owned() };
-            let text = appended(text, states)?;
+            let text = change(text)?;
             Self::parse(&text)?;
             files::write(&path, text)
         })
@@ -288,21 +297,37 @@ fn appended(mut text: String, states: &[State]) -> Result<String> {
     let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &ParseOptions::default())?.value;
     let last = tree.as_ref().and_then(|tree| tree.as_object()?.get_array("states")?.elements.last());
     let end = last.map(Ranged::end).ok_or_else(|| anyhow!("{STATES} has no states"))?;
-    let mut added = String::new();
-    for state in states {
-        let fields = serde_json::to_value(state)?;
-        let field = |(key, value): (&String, &Value)| match value.as_array() {
-            Some(steps) => format!(
-                "{key:?}: [\n        {}\n      ]",
-                steps.iter().map(one_line).collect::<Vec<_>>().join(",\n        ")
-            ),
-            None => format!("{key:?}: {value}"),
-        };
-        let fields: Vec<_> = fields.as_object().into_iter().flatten().map(field).collect();
-        added += &format!(",\n    {{\n      {}\n    }}", fields.join(",\n      "));
-    }
-    text.insert_str(end, &if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added });
+    let added = states.iter().map(|state| Ok(format!(",\n    {}", spelled(state)?))).collect::<Result<String>>()?;
+    text.insert_str(end, &with_line_ends_of(&text, added));
     Ok(text)
+}
+
+fn with_state(mut text: String, state: &State) -> Result<String> {
+    let tree = jsonc_parser::parse_to_ast(&text, &Default::default(), &ParseOptions::default())?.value;
+    let all = tree.as_ref().and_then(|tree| tree.as_object()?.get_array("states"));
+    let mut all = all.into_iter().flat_map(|list| &list.elements).filter_map(|element| element.as_object());
+    let same = all.find(|other| other.get_string("id").is_some_and(|id| id.value == state.id));
+    let Some(place) = same.map(|same| same.start()..same.end()) else { return appended(text, std::slice::from_ref(state)) };
+    text.replace_range(place, &with_line_ends_of(&text, spelled(state)?));
+    Ok(text)
+}
+
+/// With a step a line, as an element of `states`.
+fn spelled(state: &State) -> Result<String> {
+    let fields = serde_json::to_value(state)?;
+    let field = |(key, value): (&String, &Value)| match value.as_array() {
+        Some(steps) => format!(
+            "{key:?}: [\n        {}\n      ]",
+            steps.iter().map(one_line).collect::<Vec<_>>().join(",\n        ")
+        ),
+        None => format!("{key:?}: {value}"),
+    };
+    let fields: Vec<_> = fields.as_object().into_iter().flatten().map(field).collect();
+    Ok(format!("{{\n      {}\n    }}", fields.join(",\n      ")))
+}
+
+fn with_line_ends_of(text: &str, added: String) -> String {
+    if text.contains("\r\n") { added.replace('\n', "\r\n") } else { added }
 }
 
 fn one_line(step: &Value) -> String {

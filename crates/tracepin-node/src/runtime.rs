@@ -34,8 +34,17 @@ impl Runtime {
 
     /// Runs a module of `runtime-js`.
     pub fn command(&self, flags: &[&str], script: &str) -> Command {
-        let mut command = Command::new(&self.node);
-        command.args(flags).arg(self.scripts.join(script));
+        let mut command = self.node();
+        command.args(flags).arg(self.script(script));
         command
+    }
+
+    pub fn node(&self) -> Command {
+        Command::new(&self.node)
+    }
+
+    /// Where a module of `runtime-js` is.
+    pub fn script(&self, path: &str) -> PathBuf {
+        self.scripts.join(path)
     }
 }

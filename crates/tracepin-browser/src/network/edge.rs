@@ -97,7 +97,7 @@ impl Edge {
         } else if is_icon || asked.kind == Kind::Manifest {
             // Chrome asks for these when it pleases.
             asked.fulfil(Head::new(404, Vec::new()), b"");
-        } else if is_preflight && self.supply.is_sealed() {
+        } else if is_preflight && (self.supply.is_sealed() || self.supply.mocks_what_follows(request)) {
             asked.fulfil(permission(asked), b"");
         } else if (is_preflight || asked.kind == Kind::EventSource) && !self.supply.is_sealed() {
             asked.pass();

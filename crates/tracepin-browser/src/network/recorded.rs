@@ -67,6 +67,7 @@ mod tests {
             reply: Reply::Failed,
             late: Some(Moment { step, frame: 0 }),
             source: None,
+            is_mocked: false,
         };
         let mut recorded = Recorded::new(lines.into_iter().zip(0..).map(answer).collect());
         let mut take =

@@ -10,6 +10,7 @@ use tracepin_format::seal::{File, Original};
 use tracepin_instrument::html;
 use tracepin_process::locked;
 
+use super::mocks::Mocks;
 use super::recorded::{Match, Recorded};
 use super::relay;
 use super::site::Site;
@@ -71,16 +72,17 @@ pub struct Supply {
     pub site: Arc<Site>,
     network: Network,
     recorded: Mutex<Recorded>,
+    mocks: Mutex<Mocks>,
     used: Mutex<Used>,
 }
 
 impl Supply {
-    pub fn new(site: Arc<Site>, mut network: Network) -> Self {
+    pub fn new(site: Arc<Site>, mut network: Network, mocks: Mocks) -> Self {
         let answers = match &mut network {
             Network::Sealed(sealed) => std::mem::take(&mut sealed.answers),
             Network::Open | Network::Live => Vec::new(),
         };
-        Self { site, network, recorded: Mutex::new(Recorded::new(answers)), used: Mutex::default() }
+        Self { site, network, recorded: Mutex::new(Recorded::new(answers)), mocks: Mutex::new(mocks), used: Mutex::default() }
     }
 
     pub fn used(&self) -> Used {
@@ -89,6 +91,12 @@ impl Supply {
 
     pub fn is_sealed(&self) -> bool {
         matches!(self.network, Network::Sealed(_))
+    }
+
+    /// Whether a mock will answer the request that this preflight asks about.
+    pub(super) fn mocks_what_follows(&self, preflight: &RawRequest) -> bool {
+        let method = preflight.header("access-control-request-method").unwrap_or_default();
+        locked(&self.mocks).has(method, &stored::address(&preflight.url, &self.site.address.base))
     }
 
     pub fn request(&self, raw: &RawRequest, kind: Kind) -> Request {
@@ -127,6 +135,10 @@ impl Supply {
         if keeps && asked.kind.is_data() {
             locked(&self.used).sent.push(self.request(raw, asked.kind));
         }
+        let origin = raw.header("origin").filter(|_| !site.is_local(&raw.url));
+        if let Some(answer) = locked(&self.mocks).take(self.request(raw, asked.kind), origin) {
+            return Ok(Fetched::Answer(answer));
+        }
         if site.is_folder() && site.is_local(&raw.url) {
             return Ok(Fetched::File(site.from_folder(raw)));
         }
@@ -156,6 +168,9 @@ impl Supply {
         let request = self.request(raw, asked.kind);
         let alike: Vec<_> =
             locked(&self.recorded).alike(&request).map(|(it, was)| (it.source.is_some(), was)).collect();
+        if locked(&self.recorded).alike(&request).any(|(answer, _)| answer.is_mocked) {
+            return Fetched::Recorded;
+        }
         // A file whose secrets were swapped, or that a server fills in, must not be served as it is.
         if alike.iter().any(|(has_source, was_given)| *has_source && (!was_given || known.is_none())) {
             return Fetched::Recorded;
@@ -211,13 +226,13 @@ impl Supply {
             Ok(file) => Fetched::File(file),
             Err(source) => {
                 let request = self.request(&asked.request, asked.kind);
-                Fetched::Answer(Answer { request, reply: Reply::Response(response), late: None, source })
+                Fetched::Answer(Answer { request, reply: Reply::Response(response), late: None, source, is_mocked: false })
             }
         }
     }
 
     fn answer(&self, asked: &Asked, reply: Reply) -> Fetched {
-        Fetched::Answer(Answer { request: self.request(&asked.request, asked.kind), reply, late: None, source: None })
+        Fetched::Answer(Answer { request: self.request(&asked.request, asked.kind), reply, late: None, source: None, is_mocked: false })
     }
 
     /// The recorded answer. A request that has none fails, and is noted.
@@ -290,7 +305,7 @@ impl Supply {
     pub(super) fn reserve(&self, asked: &Asked) -> usize {
         let request = self.request(&asked.request, asked.kind);
         let answers = &mut locked(&self.used).answers;
-        answers.push(Answer { request, reply: Reply::Open, late: None, source: None });
+        answers.push(Answer { request, reply: Reply::Open, late: None, source: None, is_mocked: false });
         answers.len() - 1
     }
 

@@ -3,6 +3,7 @@
 mod hidden;
 mod import;
 mod passwords;
+mod playwright;
 mod script;
 
 use std::time::Duration;
@@ -11,6 +12,7 @@ use anyhow::{Result, bail};
 use hidden::Hidden;
 pub use hidden::variables_in;
 use passwords::Walk;
+pub use playwright::{Imported, LeftOut, Playwright, record_playwright};
 pub use script::PASSWORD_VARIABLE;
 use script::Script;
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! `tracepin record`: adds a state without typing JSON.
 
-use anyhow::Result;
-use tracepin_capture::Record;
+use anyhow::{Result, bail};
+use tracepin_capture::{LeftOut, Playwright, Record};
 use tracepin_format::layout::{CACHE, STATES};
 use tracepin_format::states::Step;
 
@@ -9,14 +9,15 @@ use super::capture::LaunchFlags;
 use super::{Common, Outcome};
 use crate::terminal::{self, count, escape};
 
-/// Add a state by using the app in a window, or from a Chrome DevTools Recorder export
+/// Add a state by using the app in a window, or from a Recorder export or a Playwright suite
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
     common: Common,
     /// The id of the new state
     #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    state: String,
+    #[arg(required_unless_present = "playwright")]
+    state: Option<String>,
     /// Start from this state
     #[arg(long, value_name = "ID")]
     after: Option<String>,
@@ -26,11 +27,24 @@ pub struct Args {
     /// Save the cookies and local storage instead of the steps, and start the state with them
     #[arg(long, value_name = "FILE", conflicts_with = "from")]
     save_login: Option<String>,
+    /// Run the project's Playwright tests, and make a state of each
+    #[arg(long, conflicts_with_all = ["state", "after", "from", "save_login"])]
+    playwright: bool,
     #[command(flatten)]
     launch: LaunchFlags,
+    /// With --playwright, the arguments for `playwright test`
+    #[arg(last = true, value_name = "ARGUMENTS")]
+    arguments: Vec<String>,
 }
 
-pub fn run(Args { common, state, after, from, save_login, launch }: Args) -> Result<Outcome> {
+pub fn run(Args { mut common, state, after, from, save_login, launch, arguments, .. }: Args) -> Result<Outcome> {
+    let Some(state) = state else { return playwright(&common, &Playwright { launch: launch.into(), arguments }) };
+    // With no suite to run, `--` only ends the flags.
+    match arguments.as_slice() {
+        [] => {}
+        [workspace] if common.workspace == "." => common.workspace = workspace.into(),
+        _ => bail!("what follows `--` is for `playwright test`\nhelp: pass --playwright instead of --state"),
+    }
     let options = Record { launch: launch.into(), state, after, from, save_login };
     let ready = || eprintln!("Recording. Use the app, then close the window or press Ctrl-C here.");
     let state = tracepin_capture::record(&common.open()?, &options, &ready)?;
@@ -46,6 +60,26 @@ pub fn run(Args { common, state, after, from, save_login, launch }: Args) -> Res
         terminal::print_json(&state)?;
     }
     Ok(Outcome::Clean)
+}
+
+fn playwright(common: &Common, options: &Playwright) -> Result<Outcome> {
+    let workspace = &common.open()?;
+    let on_trial = |states| eprintln!("Trying {} in Chrome.", count(states, "state"));
+    let imported = tracepin_capture::record_playwright(workspace, options, &on_trial)?;
+    for LeftOut { test, reason } in &imported.left_out {
+        eprintln!("Left out {}: {}", escape(test), escape(reason));
+    }
+    imported.notes.iter().for_each(|note| eprintln!("note: {}", escape(note)));
+    print_variables(&imported.variables);
+    let all = imported.states.len() + imported.left_out.len();
+    eprintln!("{STATES} has a state for {} of {}.", imported.states.len(), count(all, "test"));
+    if !imported.states.is_empty() {
+        eprintln!("Next: `{}`.", workspace.command("pin", &[]));
+    }
+    if common.json {
+        terminal::print_json(&imported)?;
+    }
+    Ok(Outcome::clean_if(imported.left_out.iter().all(LeftOut::is_skipped) && !imported.states.is_empty()))
 }
 
 fn print_variables(names: &[String]) {

@@ -1,0 +1,3 @@
+// Tells `tracepin record --playwright` what a test acts on.
+
+export * from '../driver/describe.js';
