@@ -51,6 +51,9 @@ pub struct Verification {
     /// What `--explore` did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub explored: Option<Explored>,
+    /// The edited or new code that no case and no state ran. The verdict says nothing of it.
+    #[serde(default)]
+    pub untested: Vec<Untested>,
     #[serde(flatten)]
     pub report: Report,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -92,6 +95,22 @@ pub struct Explored {
     /// How many functions are edited or new, and those among them that it never saw run.
     pub edited: usize,
     pub unreached: Vec<Named>,
+}
+
+/// A function or a branch of today's code, by its first edited line.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Untested {
+    pub file: String,
+    pub line: u32,
+    /// None outside all functions.
+    pub function: Option<String>,
+}
+
+impl std::fmt::Display for Untested {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)?;
+        self.function.as_ref().map_or(Ok(()), |function| write!(out, ", in {function}"))
+    }
 }
 
 /// A function of today's code.
@@ -193,6 +212,7 @@ impl Verification {
         other.differences.into_iter().for_each(|change| change.add_to(&mut self.differences));
         other.mismatches.into_iter().for_each(|change| change.add_to(&mut self.mismatches));
         add_new(&mut self.doubts, other.doubts);
+        add_new(&mut self.untested, other.untested);
         add_new(&mut self.moves, other.moves);
         add_new(&mut self.vouched_by_page, other.vouched_by_page);
         self.explored = self.explored.or(other.explored);

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use tracepin_app::copies::vendor_path;
 use tracepin_app::program::Program;
+use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Recording, Tape, source_file};
 use tracepin_format::layout::{FIXTURES, TRACES, Workspace};
@@ -66,6 +67,20 @@ impl<'a> Versions<'a> {
         Ok(versions)
     }
 
+    /// The code of a recording, unless the fixtures lack some of its text.
+    pub fn original(&self, recording: &Recording) -> Result<Option<Program>> {
+        let seals = Seals::pinned(self.workspace);
+        let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
+        let states: BTreeSet<_> = tapes.map(|tape| &tape.state).collect();
+        let used = states.into_iter().filter_map(|state| seals.load(state).transpose()).collect::<Result<Vec<_>>>()?;
+        if used.is_empty() {
+            return Ok(None);
+        }
+        let (program, recorded) = (self.stored_program(recording, &used)?, self.fixtures.catalog(recording)?);
+        let size = |catalog: &Catalog| (catalog.functions.len(), catalog.variables.len());
+        Ok((size(&program.catalog) == size(&recorded)).then_some(program))
+    }
+
     /// The code that these traces were recorded from. `source` is the workspace that has them.
     pub fn traced(&self, source: &Workspace, traces: &[(&Trace, &[Mark])]) -> Result<Option<Version>> {
         if traces.is_empty() {
@@ -79,7 +94,7 @@ impl<'a> Versions<'a> {
             let file = folder.join(format!("{}.jsonl", load.name));
             std::fs::write(&file, &load.lines).with_context(|| format!("could not write {file}"))?;
             let marks = traces.iter().find(|(trace, _)| trace.header.state == load.state).map_or(&[][..], |it| it.1);
-            found.push(Load::new(&load.state, load.number, file, marks));
+            found.push(Load { ran: load.ran, ..Load::new(&load.state, load.number, file, marks) });
         }
         Ok(Some(Version { program, loads: found }))
     }

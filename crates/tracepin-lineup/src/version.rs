@@ -1,11 +1,16 @@
 //! One version of the code, with a recording of it.
 
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 use camino::Utf8PathBuf;
+use tracepin_app::candidate::Candidate;
+use tracepin_format::catalog::Position;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::series::Mark;
-use tracepin_instrument::Goal;
+use tracepin_instrument::{Goal, Lines};
 
-use crate::edits::{Code, File};
+use crate::edits::{Code, Edits, File};
 
 pub struct Version {
     /// Hooked for calls and for cases. A recorded one has the ids that the fixtures use.
@@ -22,14 +27,43 @@ pub struct Load {
     pub file: Utf8PathBuf,
     /// How far its tape had come at the end of each step.
     pub step_ends: Vec<usize>,
+    /// In a new recording, the functions that the browser ran, by their index in the catalog.
+    pub ran: Vec<usize>,
 }
 
 impl Load {
     pub fn new(state: &str, number: usize, file: Utf8PathBuf, marks: &[Mark]) -> Self {
         let ends = marks.iter().filter(|mark| mark.scene.is_none());
         let step_ends = ends.map(|mark| mark.tapes.get(number).copied().unwrap_or(0)).collect();
-        Self { state: state.to_owned(), number, file, step_ends }
+        Self { state: state.to_owned(), number, file, step_ends, ran: Vec::new() }
     }
+}
+
+/// Where each of today's files was edited, in order. Without the original's text, that is the start of each edited function.
+pub fn edited_places<'a>(
+    original: Option<&Program>,
+    candidate: &'a Candidate,
+    properties: &BTreeMap<String, String>,
+) -> Result<BTreeMap<&'a str, Vec<Position>>> {
+    let (today, mut places) = (code_of(&candidate.program), BTreeMap::<_, Vec<_>>::new());
+    let mut is_as_it_was = vec![false; today.catalog.functions.len()];
+    for (found, index) in candidate.map.functions.iter().zip(0..) {
+        found.iter().for_each(|found| is_as_it_was[found.today as usize] = original.is_some() || !candidate.is_edited(index));
+    }
+    // A new function may have no word at all.
+    for (function, _) in candidate.program.catalog.functions.iter().zip(is_as_it_was).filter(|(_, is_as_it_was)| !is_as_it_was) {
+        places.entry(function.file.as_str()).or_default().push(function.loc.start);
+    }
+    if let Some(original) = original.map(code_of) {
+        let words = Edits::of(&original, &today, candidate.map.clone())?.places(properties);
+        for of_file in words.chunk_by(|one, other| one.0 == other.0) {
+            let File { name, source, .. } = today.files[of_file[0].0];
+            let lines = Lines::new(source);
+            places.entry(name).or_default().extend(of_file.iter().map(|(_, offset)| lines.position(*offset)));
+        }
+    }
+    places.values_mut().for_each(|places| places.sort_unstable());
+    Ok(places)
 }
 
 pub(crate) fn code_of(program: &Program) -> Code<'_> {

@@ -3,7 +3,7 @@
 use console::style;
 use tracepin_format::report::{Difference, Report};
 use tracepin_format::text::{count, escape, list};
-use tracepin_format::verification::{Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Verification};
+use tracepin_format::verification::{Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Untested, Verification};
 
 use crate::behavior;
 use crate::drift::{advice, error, findings};
@@ -20,6 +20,7 @@ pub fn verification(found: &Verification) -> String {
     text += &tests(found);
     text.extend(doubts.iter().map(|doubt| error(doubt)));
     text += &new_forms(found);
+    text += &untested(&found.untested);
     text.extend(found.explored.as_ref().map(explored));
     text += match page {
         Some(Page::Same) => "The scenes are the same.\n",
@@ -100,6 +101,19 @@ fn explored(Explored { seed, actions, added_states, edited, unreached }: &Explor
     }
     if !added_states.is_empty() {
         text += &format!("  added, with what the original shows: {}\n", escape(&list(added_states.iter())));
+    }
+    text
+}
+
+fn untested(edits: &[Untested]) -> String {
+    const LISTED: usize = 20;
+    if edits.is_empty() {
+        return String::new();
+    }
+    let mut text = format!("No case and no state ran {}:\n", count(edits.len(), "edit"));
+    text.extend(edits.iter().take(LISTED).map(|edit| format!("  {}\n", escape(&edit.to_string()))));
+    if edits.len() > LISTED {
+        text += &format!("  and {} more, which --json lists\n", edits.len() - LISTED);
     }
     text
 }

@@ -39,7 +39,9 @@ pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progres
     let mut found = Vec::new();
     if let Some((fixtures, run)) = &cases {
         let settling = Settling { workspace, fixtures, browser: &options.to_browser(), shard: Shard::WHOLE, progress };
-        found.push(settling.settle(run)?.judgement.verification);
+        let mut settled = settling.settle(run)?;
+        settling.add_untested(run, &mut settled)?;
+        found.push(settled.judgement.verification);
     }
     let request = Request { purpose: Purpose::Verify, shard: Shard::WHOLE, progress };
     for pins in kinds(workspace, options) {

@@ -9,6 +9,7 @@ mod pins;
 pub mod renewal;
 mod run;
 mod settle;
+mod untested;
 
 pub use explore::explore;
 pub use pins::Cases;

@@ -48,7 +48,11 @@ impl Pins for Cases<'_> {
         let share = Some(shard).filter(|shard| *shard != Shard::WHOLE);
         let options = Options { accept: purpose == Purpose::Accept, shard: share, ..Options::default() };
         let run = tracepin_replay::replay(workspace, &fixtures, &options, progress)?;
-        let settled = Settling { workspace, fixtures: &fixtures, browser, shard, progress }.settle(&run)?;
+        let settling = Settling { workspace, fixtures: &fixtures, browser, shard, progress };
+        let mut settled = settling.settle(&run)?;
+        if purpose == Purpose::Verify && share.is_none() {
+            settling.add_untested(&run, &mut settled)?;
+        }
         Ok(Box::new(Findings::new(self, fixtures, run, settled)))
     }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use tracepin_browser::chrome;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
+use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{STATES, TRACES, Workspace};
 use tracepin_format::seal;
@@ -57,6 +58,8 @@ pub struct Settled {
     /// The states that need more than today's bundles to run as they do now: other files, or a new answer.
     pub beyond_bundles: BTreeSet<String>,
     pub has_browser: bool,
+    /// The functions of today's code that a sealed run has entered, each by its file and its start.
+    pub ran_in_browser: BTreeSet<(String, Position)>,
 }
 
 impl Settling<'_> {
@@ -74,6 +77,7 @@ impl Settling<'_> {
                 judgement: Judgement { verification, ..Judgement::default() },
                 beyond_bundles: unseen,
                 has_browser: false,
+                ran_in_browser: BTreeSet::new(),
             });
         }
 
@@ -91,8 +95,12 @@ impl Settling<'_> {
         };
         let evidence = Evidence { wanted, unseen, obstacle, ..found };
         let judgement = judge(workspace, fixtures, run, &evidence, progress)?;
+        let ran = evidence.today.iter().flat_map(|Version { program, loads }| {
+            loads.iter().flat_map(|load| &load.ran).map(|&index| &program.catalog.functions[index])
+        });
+        let ran_in_browser = ran.map(|function| (function.file.clone(), function.loc.start)).collect();
         let unanswered = evidence.checks.into_iter().filter(|check| check.needs_new_answer()).map(|check| check.state);
-        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect(), has_browser })
+        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect(), has_browser, ran_in_browser })
     }
 
     /// Why a browser cannot tell anything. An edited page may have come to load other files.

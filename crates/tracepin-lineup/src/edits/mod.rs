@@ -4,6 +4,7 @@
 //! a deleted statement are no new form.
 
 mod libraries;
+mod places;
 #[cfg(test)]
 mod tests;
 mod text;

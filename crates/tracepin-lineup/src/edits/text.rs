@@ -28,10 +28,15 @@ pub struct File<'a> {
 
 pub type Statement = Vec<Word>;
 
+/// The index of a file in its [`Code`], and an offset in it.
+pub type Place = (usize, u32);
+
 /// Without the functions inside it.
 #[derive(Debug, Clone, Default)]
 pub struct Text {
     pub statements: Vec<Statement>,
+    /// For each word of each statement in turn.
+    pub places: Vec<Place>,
     pub signature: Signature,
     pub gives_result: bool,
 }
@@ -67,17 +72,20 @@ fn could_be_key(text: &str) -> bool {
 impl Texts {
     /// `spellings` has the name to use for each variable of the catalog.
     pub fn of(code: &Code, spellings: &[&str]) -> Result<Self> {
-        let read = |file: &File| {
+        let read = |(number, file): (usize, &File)| {
             let found = with_tree(file.source, file.name, file.goal, words::read)?;
-            anyhow::Ok(FileReader { catalog: code.catalog, spellings, file }.texts(found))
+            anyhow::Ok(FileReader { catalog: code.catalog, spellings, file, number }.texts(found))
         };
         let mut functions = vec![Text::default(); code.catalog.functions.len()];
         let mut top = Text::default();
-        for texts in code.files.par_iter().map(read).collect::<Result<Vec<_>>>()? {
+        for texts in code.files.par_iter().enumerate().map(read).collect::<Result<Vec<_>>>()? {
             for (owner, text) in texts {
                 match owner.filter(|&owner| !code.catalog.functions[owner].wrapper) {
                     Some(owner) => functions[owner] = text,
-                    None => top.statements.extend(text.statements),
+                    None => {
+                        top.statements.extend(text.statements);
+                        top.places.extend(text.places);
+                    }
                 }
             }
         }
@@ -89,6 +97,7 @@ struct FileReader<'a> {
     catalog: &'a Catalog,
     spellings: &'a [&'a str],
     file: &'a File<'a>,
+    number: usize,
 }
 
 impl FileReader<'_> {
@@ -96,9 +105,9 @@ impl FileReader<'_> {
     fn texts(&self, found: Vec<(u32, Found)>) -> Vec<(Option<usize>, Text)> {
         let mut by_start: Vec<usize> = (0..self.file.spans.len()).collect();
         by_start.sort_by_key(|&number| self.file.spans[number].0);
-        let mut owned = std::collections::BTreeMap::<Option<usize>, Vec<Found>>::new();
+        let mut owned = std::collections::BTreeMap::<Option<usize>, Vec<(u32, Found)>>::new();
         for (at, found) in found {
-            owned.entry(self.owner(&by_start, at)).or_default().push(found);
+            owned.entry(self.owner(&by_start, at)).or_default().push((at, found));
         }
         owned.into_iter().map(|(owner, found)| (owner, self.text(owner, found))).collect()
     }
@@ -127,15 +136,16 @@ impl FileReader<'_> {
         variable.file == self.file.name && self.catalog.is_module_scope(variable.owner)
     }
 
-    fn text(&self, owner: Option<usize>, found: Vec<Found>) -> Text {
+    fn text(&self, owner: Option<usize>, found: Vec<(u32, Found)>) -> Text {
         let lasting = self.lasting(owner);
         let declared =
-            found.iter().filter_map(|found| if let Found::Declared(name) = found { Some(name) } else { None });
+            found.iter().filter_map(|(_, found)| if let Found::Declared(name) = found { Some(name) } else { None });
         let declared: FxHashSet<String> = declared.cloned().collect();
         let mut locals: FxHashMap<String, usize> = FxHashMap::default();
         let mut text = Text::default();
         let mut statement = Statement::new();
-        for found in found {
+        for (at, found) in found {
+            let words = statement.len();
             match found {
                 Found::Path { root, mut properties } => {
                     match root {
@@ -159,6 +169,7 @@ impl FileReader<'_> {
                 Found::Result => text.gives_result = true,
                 Found::Break | Found::Declared(_) => {}
             }
+            text.places.extend((words..statement.len()).map(|_| (self.number, at)));
         }
         if !statement.is_empty() {
             text.statements.push(statement);

@@ -33,6 +33,9 @@ pub struct Args {
     /// Also fail if a commit since this ref changes expectations without a `BEHAVIOR:` line, and is no renewal
     #[arg(long, value_name = "GIT REF")]
     base: Option<String>,
+    /// Also fail if some edited or new code was run by no case and no state
+    #[arg(long, conflicts_with = "shard")]
+    fail_untested: bool,
     /// Check one of N shares of the pins, and leave its result for `report --merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -77,5 +80,6 @@ pub fn run(args: Args) -> Result<Outcome> {
         terminal::print_json(&Output { verification, unexplained: unexplained.as_deref(), advice })?;
     }
     let is_clean = verification.verdict == Behavior::Same || args.shard.is_some() && verification.has_no_finding();
-    Ok(Outcome::clean_if(is_clean && unexplained.is_none_or(|commits| commits.is_empty())))
+    let is_tested = !args.fail_untested || verification.untested.is_empty();
+    Ok(Outcome::clean_if(is_clean && is_tested && unexplained.is_none_or(|commits| commits.is_empty())))
 }

@@ -1,0 +1,147 @@
+//! The edited and new code that no case and no state ran.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+use tracepin_app::candidate::Candidate;
+use tracepin_app::program::{FileGoal, ProgramFile};
+use tracepin_format::catalog::{FunctionKind, Loc, Position};
+use tracepin_format::files;
+use tracepin_format::report::Verdict;
+use tracepin_format::verification::{Untested, Verification};
+use tracepin_generate::versions::Versions;
+use tracepin_instrument::{Goal, outline};
+use tracepin_replay::suite::{Entry, Selection};
+use tracepin_replay::{Options, Run};
+
+use crate::settle::{Settled, Settling};
+
+/// The edits to one of today's files, and the parts of it that did not run.
+struct Edited<'a> {
+    file: &'a ProgramFile,
+    /// The program's number of its first branch.
+    first_branch: usize,
+    places: Vec<Position>,
+    /// Each with the function that it is, or is a branch of.
+    idle: Vec<(Loc, Option<u32>)>,
+}
+
+impl Settling<'_> {
+    /// Fills in `untested`. `run` is a whole replay. The edits are those since the newest recording.
+    pub fn add_untested(&self, run: &Run, settled: &mut Settled) -> Result<()> {
+        let Some(candidate) = run.candidates.first() else { return Ok(()) };
+        let mut edited = self.edited_files(candidate, &settled.judgement.verification)?;
+        let functions = &candidate.program.catalog.functions;
+        let entered = entered(run, |_| true);
+        for Edited { file, idle, .. } in &mut edited {
+            for index in (file.first_function..).take(file.tables.functions.len()) {
+                let function = &functions[index as usize];
+                let has_run = entered.contains(&index)
+                    || function.kind == FunctionKind::Class
+                    || settled.ran_in_browser.contains(&(function.file.clone(), function.loc.start));
+                idle.extend((!has_run).then_some((function.loc, Some(index))));
+            }
+        }
+        self.add_idle_branches(run, &mut edited)?;
+
+        let untested = &mut settled.judgement.verification.untested;
+        for Edited { file, places, mut idle, .. } in edited {
+            // The outermost first, which stands for all inside it.
+            idle.sort_by_key(|(loc, _)| (loc.start, std::cmp::Reverse(loc.end)));
+            let mut listed_until = Position::default();
+            for (loc, function) in idle {
+                let Some(first) = first_in(&places, loc).filter(|_| loc.start >= listed_until) else { continue };
+                listed_until = loc.end;
+                let line = file.transpiled.as_ref().map_or(first, |transpiled| transpiled.position(first)).line;
+                let function = function.map(|index| functions[index as usize].id.clone());
+                let found = Untested { file: file.name.clone(), line, function };
+                untested.extend((untested.last() != Some(&found)).then_some(found));
+            }
+        }
+        Ok(())
+    }
+
+    fn edited_files<'a>(&self, candidate: &'a Candidate, found: &Verification) -> Result<Vec<Edited<'a>>> {
+        let Candidate { program, recording, .. } = candidate;
+        let is_as_recorded = |file: &ProgramFile| {
+            let sha256 = files::digest(&file.source);
+            file.is_in_package() || recording.site.scripts.iter().any(|script| script.sha256 == sha256)
+        };
+        if program.files.iter().all(is_as_recorded) {
+            return Ok(Vec::new());
+        }
+        let last_name = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
+        let moves = found.moves.iter().filter(|moved| moved.is_rename);
+        let moves = moves.map(|moved| (last_name(&moved.recorded.0), last_name(&moved.today.0)));
+        let properties: BTreeMap<_, _> = moves.chain(recording.properties.clone()).collect();
+        let original = Versions::new(self.workspace, self.fixtures)?.original(recording)?;
+        let mut places = tracepin_lineup::edited_places(original.as_ref(), candidate, &properties)?;
+
+        let (mut edited, mut first_branch) = (Vec::new(), 0);
+        for file in &program.files {
+            let places = places.remove(file.name.as_str()).filter(|_| !is_as_recorded(file));
+            edited.extend(places.map(|places| Edited { file, first_branch, places, idle: Vec::new() }));
+            first_branch += file.tables.branches.len();
+        }
+        Ok(edited)
+    }
+
+    /// Only boots and cases tell their branches, so those that enter an edited function run once more.
+    fn add_idle_branches(&self, run: &Run, edited: &mut [Edited]) -> Result<()> {
+        let entries = Entry::all(self.fixtures);
+        let is_whole_run = |index: usize| {
+            let verdict = run.answers[index].as_ref().map(|answer| answer.verdict());
+            matches!(verdict, Some(Verdict::Passed | Verdict::Failed))
+        };
+        let tells_branches = |index: usize| {
+            let entry = &entries[index];
+            entry.recording == 0 && (entry.case().is_some() || entry.test == entry.tape.boot_test())
+        };
+        let measured = entered(run, |index| tells_branches(index) && is_whole_run(index));
+        let mut doubted = Vec::new();
+        for (number, Edited { file, first_branch, places, .. }) in edited.iter().enumerate() {
+            let goal = match file.goal {
+                FileGoal::Module => Goal::Module,
+                FileGoal::CommonJs => Goal::CommonJs,
+                FileGoal::Script | FileGoal::Json => Goal::Script,
+            };
+            let branches = outline(&file.source, &file.name, goal)?.branches;
+            for (branch, (found, &holder)) in (*first_branch..).zip(branches.iter().zip(&file.tables.branches)) {
+                let function = u32::try_from(holder).ok().map(|holder| file.first_function + holder);
+                let body = found.body.filter(|body| first_in(places, *body).is_some());
+                let body = body.filter(|_| function.is_none_or(|function| measured.contains(&function)));
+                doubted.extend(body.map(|body| (number, branch as u32, body, function)));
+            }
+        }
+        let holders: FxHashSet<Option<u32>> = doubted.iter().map(|(.., function)| *function).collect();
+        let is_witness = |index: &usize| {
+            let mut reached = run.answers[*index].iter().flat_map(|answer| answer.reached.iter().flatten());
+            let is_boot = entries[*index].case().is_none();
+            tells_branches(*index) && (is_boot || reached.any(|function| holders.contains(&Some(*function))))
+        };
+        let cases: Vec<String> = (0..entries.len()).filter(is_witness).map(|index| entries[index].test.clone()).collect();
+        if doubted.is_empty() || cases.is_empty() {
+            return Ok(());
+        }
+        let selection = Selection { filter: None, cases };
+        let options = Options { selection, observe: true, is_trial: true, ..Options::default() };
+        let observed = tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
+        let taken: FxHashSet<&u32> = observed.answers.iter().flatten().flat_map(|answer| &answer.usage.branches).collect();
+        for (number, _, body, function) in doubted.into_iter().filter(|(_, branch, ..)| !taken.contains(branch)) {
+            edited[number].idle.push((body, function));
+        }
+        Ok(())
+    }
+}
+
+/// Today's functions that some of a run's entries entered.
+fn entered(run: &Run, counts: impl Fn(usize) -> bool) -> FxHashSet<u32> {
+    let answers = run.answers.iter().enumerate().filter(|(index, _)| counts(*index));
+    answers.flat_map(|(_, answer)| answer).flat_map(|answer| answer.reached.iter().flatten().copied()).collect()
+}
+
+/// The places are in order.
+fn first_in(places: &[Position], loc: Loc) -> Option<Position> {
+    places.get(places.partition_point(|place| *place < loc.start)).copied().filter(|place| *place < loc.end)
+}

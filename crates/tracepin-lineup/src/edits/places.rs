@@ -1,0 +1,52 @@
+//! Where in today's files the edits are.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::text::{Place, Text};
+use super::words::Word;
+use super::{Edits, renamed};
+
+impl Edits<'_> {
+    /// The place of each word that is new or other, and of the words around those that are gone. A function that has
+    /// another name today is mentioned by that name, and so is each of these properties.
+    pub fn places(&self, properties: &BTreeMap<String, String>) -> Vec<Place> {
+        let mut renames = properties.clone();
+        let [_, still_used] = self.vocabularies();
+        for (function, origin) in self.today.catalog.functions.iter().zip(&self.origins) {
+            let before = origin.map(|origin| &self.recorded.catalog.functions[origin as usize].name);
+            let before = before.filter(|name| !still_used.contains(name.as_str()));
+            renames.extend(before.map(|name| (name.clone(), function.name.clone())));
+        }
+        let edited = self.pairs().flatten().filter(|(recorded, today)| recorded.statements != today.statements);
+        let mut places: Vec<Place> = edited.flat_map(|(recorded, today)| differing(recorded, today, &renames)).collect();
+        places.extend(self.new_texts().flat_map(|text| &text.places));
+        places.sort_unstable();
+        places.dedup();
+        places
+    }
+}
+
+fn differing(recorded: &Text, today: &Text, renames: &BTreeMap<String, String>) -> Vec<Place> {
+    let [old, new] = [recorded, today].map(|text| text.statements.iter().flat_map(|it| renamed(it, renames)).collect::<Vec<_>>());
+    // A new local shifts the numbers of all later ones.
+    let unnumbered = |word: &Word| if matches!(word, Word::Local(_)) { Word::Local(0) } else { word.clone() };
+    let [before, after] = [&old, &new].map(|words| words.iter().map(unnumbered).collect::<Vec<_>>());
+    let mut locals = FxHashMap::default();
+    let mut edited = Vec::new();
+    for operation in capture_diff_slices(Algorithm::Myers, &before, &after) {
+        match operation {
+            DiffOp::Equal { .. } => {
+                let pairs = operation.old_range().zip(operation.new_range());
+                let locals_here = pairs.filter(|(index, _)| matches!(old[*index], Word::Local(_)));
+                let is_other = |&(then, now): &(usize, usize)| *locals.entry(&old[then]).or_insert(&new[now]) != &new[now];
+                edited.extend(locals_here.filter(is_other).map(|(_, now)| now));
+            }
+            DiffOp::Delete { new_index, .. } => edited.extend([new_index.saturating_sub(1), new_index]),
+            DiffOp::Insert { .. } | DiffOp::Replace { .. } => edited.extend(operation.new_range()),
+        }
+    }
+    edited.into_iter().filter_map(|index| today.places.get(index).copied()).collect()
+}

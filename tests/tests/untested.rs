@@ -1,0 +1,36 @@
+//! `verify` names the edits that nothing ran.
+
+use serde_json::json;
+use tracepin_tests::Workspace;
+
+const BUNDLE: &str = "public/bundle.js";
+const RECORDED: &str = "var rate = 3;
+function price(count, extra) {
+  if (count > 100) {
+    return count - extra * rate;
+  }
+  return count * rate;
+}
+function refund(count) { return -price(count, 0); }
+function cancel() { document.title = refund(1); }
+onclick = function show() { document.title = price(4, 1); };
+";
+
+#[test]
+fn edits_that_nothing_ran_are_listed_and_renames_are_not() {
+    let workspace = Workspace::app("<p>Shop</p>", RECORDED).states(json!([{ "id": "buy", "steps": [{ "click": "p" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let verify = |today: String, code| {
+        workspace.write(BUNDLE, today);
+        workspace.run(&["verify", "--fail-untested", "--json"]).exits(code)
+    };
+
+    let renamed = RECORDED.replace("count", "n").replace("refund", "repay").replace("{ ", "{\n  ");
+    assert_eq!(verify(renamed.replace("return n * rate", "return rate * n"), 0).json()["untested"], json!([]));
+
+    let edited = RECORDED.replace("count - extra", "extra - count").replace("-price", "+price") + "function added() {}\n";
+    let found = verify(edited, 1).says("No case and no state ran 3 edits").json();
+    let place = |line, function| json!({ "file": BUNDLE, "line": line, "function": function });
+    assert_eq!(found["untested"], json!([place(4, "price"), place(8, "refund"), place(11, "added")]));
+    assert_eq!(found["verdict"], "same");
+}
