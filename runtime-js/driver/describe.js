@@ -25,7 +25,9 @@ const MOST_DESCRIBED = 20;
 /** @param {Element[]} elements */
 export function matches(elements) {
   if (window !== top && !frameElement) throw new Error('it acts in a frame of another origin');
-  return (elements.length > MOST_DESCRIBED ? [elements[0], ...elements.slice(-MOST_DESCRIBED)] : elements).map(describe);
+  return (elements.length > MOST_DESCRIBED ? [elements[0], ...elements.slice(-MOST_DESCRIBED)] : elements).map(
+    describe,
+  );
 }
 
 export function focused() {

@@ -35,7 +35,10 @@ function findIn(scope, part) {
   if (!engine) return [...scope.querySelectorAll(part)];
   if (engine === 'xpath') {
     const result = document.evaluate(query, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-    return Array.from({ length: result.snapshotLength }, (_, index) => /** @type {Element} */ (result.snapshotItem(index)));
+    return Array.from(
+      { length: result.snapshotLength },
+      (_, index) => /** @type {Element} */ (result.snapshotItem(index)),
+    );
   }
   if (engine === 'aria') return descendants(scope).filter((element) => matchesAria(element, query));
   if (engine === 'pierce') return descendants(scope).filter((element) => element.matches(query));
@@ -51,7 +54,10 @@ function findIn(scope, part) {
  * @returns {Element[]}
  */
 function descendants(scope) {
-  const withShadow = (/** @type {Element} */ element) => [element, ...(element.shadowRoot ? descendants(element.shadowRoot) : [])];
+  const withShadow = (/** @type {Element} */ element) => [
+    element,
+    ...(element.shadowRoot ? descendants(element.shadowRoot) : []),
+  ];
   return [...scope.querySelectorAll('*')].flatMap(withShadow);
 }
 

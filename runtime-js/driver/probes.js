@@ -84,7 +84,8 @@ export function aim(selector, mustTakeClick, at) {
  */
 function bringIntoView(element, at) {
   const { x, y } = inTopWindow(element, at);
-  const beyond = (/** @type {number} */ place, /** @type {number} */ size) => (place < 0 || place >= size ? place - size / 2 : 0);
+  const beyond = (/** @type {number} */ place, /** @type {number} */ size) =>
+    place < 0 || place >= size ? place - size / 2 : 0;
   scrollBy({ left: beyond(x, innerWidth), top: beyond(y, innerHeight), behavior: 'instant' });
 }
 

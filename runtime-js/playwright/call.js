@@ -12,6 +12,9 @@ import { question } from './page.js';
 const POLL_MILLISECONDS = 25;
 const DEFAULT_TIMEOUT = 30_000;
 
+/** @type {WeakMap<Remote, Map<string, Description[]>>} By frame and selector. */
+const lastSeen = new WeakMap();
+
 export class Call {
   /** @type {Promise<Remote> | undefined} */
   #result;
@@ -68,7 +71,7 @@ export class Call {
   async matches(selector = this.params.selector) {
     if (this.object._type === 'ElementHandle') return selector ? [] : this.object.evaluate(question('matches'));
     if (!selector) return [];
-    return this.frame
+    const matches = await this.frame
       .locator(selector)
       .evaluateAll(question('matches'))
       .catch((/** @type {Error} */ error) => {
@@ -76,6 +79,14 @@ export class Call {
         if (this.page.isClosed() || error.message.includes('another origin')) throw error;
         return [];
       });
+    if (matches.length > 0) lastSeen.set(this.frame, (lastSeen.get(this.frame) ?? new Map()).set(selector, matches));
+    return matches;
+  }
+
+  /** What its selector matches, or else what it matched last: the app may have been quicker than the test. */
+  async latestMatches() {
+    const matches = await this.matches();
+    return matches.length > 0 ? matches : (lastSeen.get(this.frame)?.get(this.params.selector) ?? []);
   }
 
   /**

@@ -97,7 +97,10 @@ export const HANDLERS = {
     // The server's own answer, passed on.
     if (params.body === undefined && params.fetchResponseUid) return;
     const body = params.isBase64 ? params.body : Buffer.from(params.body ?? '').toString('base64');
-    const headers = (params.headers ?? []).map((/** @type {{ name: string, value: string }} */ { name, value }) => [name, value]);
+    const headers = (params.headers ?? []).map((/** @type {{ name: string, value: string }} */ { name, value }) => [
+      name,
+      value,
+    ]);
     journey.mocks.push({ ...requestOf(object), response: { status: params.status ?? 200, headers, body } });
   },
   abort: async ({ object }, journey) => journey.mocks.push(requestOf(object)),

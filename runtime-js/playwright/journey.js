@@ -12,7 +12,15 @@ import { createHash } from 'node:crypto';
  */
 
 /** The options of a context that change what the app gets, and that a state cannot have. */
-const FOREIGN_OPTIONS = ['extraHTTPHeaders', 'httpCredentials', 'offline', 'geolocation', 'isMobile', 'hasTouch', 'proxy'];
+const FOREIGN_OPTIONS = [
+  'extraHTTPHeaders',
+  'httpCredentials',
+  'offline',
+  'geolocation',
+  'isMobile',
+  'hasTouch',
+  'proxy',
+];
 const DISMISS = { dialog: 'dismiss' };
 
 export class Journey {

@@ -61,7 +61,11 @@ function fill(element, text, journey) {
  * @param {Journey} journey
  */
 function presses(element, keys, journey) {
-  if (element.isPassword && keys.some((key) => /^(Shift\+)?.$/u.test(key))) throw new Error('it types a password key by key');
+  if (element.isPassword && keys.some((key) => /^(Shift\+)?.$/u.test(key)))
+    throw new Error('it types a password key by key');
   const focus = element.isFocused || element.selector === 'body' ? [] : [{ focus: element.field }];
-  return [...focus, ...keys.map((key) => ({ press: [...journey.keys, key.replace('ControlOrMeta', 'Control')].join('+') }))];
+  return [
+    ...focus,
+    ...keys.map((key) => ({ press: [...journey.keys, key.replace('ControlOrMeta', 'Control')].join('+') })),
+  ];
 }

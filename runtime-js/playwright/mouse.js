@@ -68,8 +68,14 @@ async function click(call, journey, { selector, at }, count = 1) {
   const { button = 'left', modifiers = [...journey.keys], delay, force, trial } = call.params;
   if (trial) return;
   const keys = modifiers.map(modifierOf);
-  if (count > 2 || (count === 2 && (button !== 'left' || keys.length > 0))) throw new Error(`no step makes such a click ${count} times`);
-  const single = { click: selector, button: button === 'left' ? undefined : button, keys, hold: delay && Math.ceil(delay) };
+  if (count > 2 || (count === 2 && (button !== 'left' || keys.length > 0)))
+    throw new Error(`no step makes such a click ${count} times`);
+  const single = {
+    click: selector,
+    button: button === 'left' ? undefined : button,
+    keys,
+    hold: delay && Math.ceil(delay),
+  };
   await journey.add(call, [{ ...(count === 2 ? { dblclick: selector } : single), at, force }]);
 }
 

@@ -66,8 +66,13 @@ function serversOf(config) {
     const inherited = Object.values(process.env);
     const entries = Object.entries(server.env ?? {}).map(([name, value]) => [name, String(value)]);
     // What comes from the environment may be a secret, and the server will find it there again.
-    const isOwn = (/** @type {string[]} */ [name, value]) => process.env[name] !== value && (value.length < 8 || !inherited.includes(value));
-    return { command: server.command, folder: path.resolve(folder, server.cwd ?? '.'), env: Object.fromEntries(entries.filter(isOwn)) };
+    const isOwn = (/** @type {string[]} */ [name, value]) =>
+      process.env[name] !== value && (value.length < 8 || !inherited.includes(value));
+    return {
+      command: server.command,
+      folder: path.resolve(folder, server.cwd ?? '.'),
+      env: Object.fromEntries(entries.filter(isOwn)),
+    };
   });
 }
 

@@ -51,7 +51,8 @@ export class Tests {
  * @param {Set<string>} passwords
  */
 function variablesIn(steps, passwords) {
-  const isUsed = (/** @type {string} */ value) => value.length >= SHORTEST_SECRET && steps.includes(JSON.stringify(value).slice(1, -1));
+  const isUsed = (/** @type {string} */ value) =>
+    value.length >= SHORTEST_SECRET && steps.includes(JSON.stringify(value).slice(1, -1));
   // The shell's own `PWD` is a folder.
   const isSecret = (/** @type {[string, string | undefined]} */ [name, value = '']) =>
     /^\w+$/.test(name) && !/^(OLD)?PWD$/.test(name) && (passwords.has(value) || (TELLING.test(name) && isUsed(value)));
@@ -66,5 +67,7 @@ function variablesIn(steps, passwords) {
 function isSpelledOut(password, testFile) {
   const loaded = Object.keys(createRequire(testFile).cache).filter((file) => /\.[cm]?[jt]sx?$/.test(file));
   const own = [testFile, ...loaded.filter((file) => !file.includes('node_modules'))];
-  return own.some((file) => ["'", '"', '`'].some((quote) => readFileSync(file, 'utf8').includes(quote + password + quote)));
+  return own.some((file) =>
+    ["'", '"', '`'].some((quote) => readFileSync(file, 'utf8').includes(quote + password + quote)),
+  );
 }

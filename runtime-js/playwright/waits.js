@@ -12,11 +12,11 @@
  */
 export async function awaitSame(call, journey) {
   if (!journey.hasBegun) return;
-  const before = await call.matches();
+  const before = await call.latestMatches();
   const steps = async () => {
     const last = (await call.matches()).at(-1);
-    const gone = await call.over(before.reverse().flatMap(waysToGo));
-    const there = last && !/^html$/.test(last.selector) ? await call.over(waysToBe(last, call.params)) : [];
+    const gone = await call.over(before.toReversed().flatMap(waysToGo));
+    const there = last && last.selector !== 'html' ? await call.over(waysToBe(last, call.params)) : [];
     return [...gone.slice(0, 1), ...there.slice(0, 1)];
   };
   await journey.add(call, steps, false);

@@ -18,7 +18,8 @@ onclick = function show() { document.title = price(4, 1); };
 
 #[test]
 fn edits_that_nothing_ran_are_listed_and_renames_are_not() {
-    let workspace = Workspace::app("<p>Shop</p>", RECORDED).states(json!([{ "id": "buy", "steps": [{ "click": "p" }] }]));
+    let workspace =
+        Workspace::app("<p>Shop</p>", RECORDED).states(json!([{ "id": "buy", "steps": [{ "click": "p" }] }]));
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     let verify = |today: String, code| {
         workspace.write(BUNDLE, today);
@@ -28,7 +29,8 @@ fn edits_that_nothing_ran_are_listed_and_renames_are_not() {
     let renamed = RECORDED.replace("count", "n").replace("refund", "repay").replace("{ ", "{\n  ");
     assert_eq!(verify(renamed.replace("return n * rate", "return rate * n"), 0).json()["untested"], json!([]));
 
-    let edited = RECORDED.replace("count - extra", "extra - count").replace("-price", "+price") + "function added() {}\n";
+    let edited =
+        RECORDED.replace("count - extra", "extra - count").replace("-price", "+price") + "function added() {}\n";
     let found = verify(edited, 1).says("No case and no state ran 3 edits").json();
     let place = |line, function| json!({ "file": BUNDLE, "line": line, "function": function });
     assert_eq!(found["untested"], json!([place(4, "price"), place(8, "refund"), place(11, "added")]));

@@ -220,7 +220,9 @@ async fn until(tab: &Tab, condition: &str, log: &Log) -> Result<()> {
 /// The time that a step takes even when nothing is wrong.
 pub fn own_time(step: &Step, is_held: bool) -> Duration {
     match step {
-        Step::Wait { wait } | Step::Click { hold: Some(wait), .. } if is_held => SLOWEST_FRAME * frames_in(Duration::from_millis(*wait)),
+        Step::Wait { wait } | Step::Click { hold: Some(wait), .. } if is_held => {
+            SLOWEST_FRAME * frames_in(Duration::from_millis(*wait))
+        }
         Step::Wait { wait } | Step::Click { hold: Some(wait), .. } => Duration::from_millis(*wait),
         Step::Frames { frames } => SLOWEST_FRAME * *frames,
         Step::Fill { text, .. } => SLOWEST_KEY * text.len() as u32,

@@ -32,9 +32,13 @@ pub(crate) fn replace(path: &Utf8Path, content: &[u8]) -> Result<()> {
         let folder = path.parent().filter(|folder| !folder.as_str().is_empty()).unwrap_or(".".into());
         std::fs::create_dir_all(folder)?;
         // `tempfile` would make the file private; `File::create_new` follows the umask.
-        let mut file = tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |name| std::fs::File::create_new(name))?;
+        let mut file =
+            tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |name| std::fs::File::create_new(name))?;
         file.write_all(content)?;
-        file.persist(path)?;
+        // Not `persist`, whose bare system call the test that kills a command at each rename cannot see.
+        let mut temporary = file.into_temp_path();
+        std::fs::rename(&temporary, path)?;
+        temporary.disable_cleanup(true);
         Ok(())
     };
     attempt().with_context(|| format!("could not write {path}"))

@@ -380,7 +380,9 @@ fn read_versioned<T: DeserializeOwned>(path: &Utf8Path) -> Result<T> {
 
 fn refuse_conflict(path: &Utf8Path, text: &str) -> Result<()> {
     if text.contains("\n<<<<<<< ") {
-        bail!("the fixture {path} has a merge conflict\nhelp: run `tracepin pin` before you commit the merge, or with --force after");
+        bail!(
+            "the fixture {path} has a merge conflict\nhelp: run `tracepin pin` before you commit the merge, or with --force after"
+        );
     }
     Ok(())
 }

@@ -32,7 +32,8 @@ pub struct Mocked {
 pub fn of_chain(workspace: &Workspace, chain: &[&State]) -> Result<Vec<Mock>> {
     let mut mocks = Vec::new();
     for file in chain.iter().filter_map(|state| state.mocks.as_ref()) {
-        let own = files::read_text(&workspace.path(file)).and_then(|text| Ok(serde_json::from_str::<Vec<Mock>>(&text)?));
+        let own =
+            files::read_text(&workspace.path(file)).and_then(|text| Ok(serde_json::from_str::<Vec<Mock>>(&text)?));
         mocks.extend(own.with_context(|| {
             format!("could not use the mocks {file}\nhelp: run `tracepin record --playwright` again")
         })?);

@@ -201,7 +201,17 @@ impl Step {
     /// A wait for one match.
     pub fn wait_for(selector: &str) -> Self {
         let (visible, text, pattern, at_least, at_most, attributes, properties, not) = Default::default();
-        Self::WaitFor { wait_for: selector.into(), visible, text, pattern, at_least, at_most, attributes, properties, not }
+        Self::WaitFor {
+            wait_for: selector.into(),
+            visible,
+            text,
+            pattern,
+            at_least,
+            at_most,
+            attributes,
+            properties,
+            not,
+        }
     }
 }
 
@@ -307,7 +317,9 @@ fn with_state(mut text: String, state: &State) -> Result<String> {
     let all = tree.as_ref().and_then(|tree| tree.as_object()?.get_array("states"));
     let mut all = all.into_iter().flat_map(|list| &list.elements).filter_map(|element| element.as_object());
     let same = all.find(|other| other.get_string("id").is_some_and(|id| id.value == state.id));
-    let Some(place) = same.map(|same| same.start()..same.end()) else { return appended(text, std::slice::from_ref(state)) };
+    let Some(place) = same.map(|same| same.start()..same.end()) else {
+        return appended(text, std::slice::from_ref(state));
+    };
     text.replace_range(place, &with_line_ends_of(&text, spelled(state)?));
     Ok(text)
 }

@@ -94,8 +94,10 @@ impl Fresh {
         for (index, mut surveyed) in tapes.into_iter().enumerate().filter(|(i, _)| cases.iter().any(|c| c.0 == *i)) {
             let tape = &mut surveyed.tape;
             let sources = [tape.file(), tape.boot_file()].map(|file| folder.join(file));
-            (tape.name, tape.state) =
-                (names.claim_with(&format!("shadow-{}", tape.name), &Tape::ENDINGS), format!("{SHADOW_STATE}{}", tape.state));
+            (tape.name, tape.state) = (
+                names.claim_with(&format!("shadow-{}", tape.name), &Tape::ENDINGS),
+                format!("{SHADOW_STATE}{}", tape.state),
+            );
             for (source, file) in sources.iter().zip([tape.file(), tape.boot_file()]) {
                 let bytes = std::fs::read(source).with_context(|| format!("could not read {source}"))?;
                 files::write(&stage.folder().join(file), bytes)?;

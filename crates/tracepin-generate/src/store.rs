@@ -41,7 +41,15 @@ impl<'a> Stage<'a> {
     pub fn new(workspace: &'a Workspace, earlier: Option<&'a Fixtures>) -> Result<Self> {
         let temporary = workspace.scratch()?;
         let folder = Utf8PathBuf::try_from(temporary.path().join("new"))?;
-        Ok(Self { workspace, earlier, _temporary: temporary, folder, recordings: vec![], tapes: vec![], cases: BTreeMap::new() })
+        Ok(Self {
+            workspace,
+            earlier,
+            _temporary: temporary,
+            folder,
+            recordings: vec![],
+            tapes: vec![],
+            cases: BTreeMap::new(),
+        })
     }
 
     pub fn folder(&self) -> &Utf8Path {

@@ -206,7 +206,10 @@ mod tests {
     fn a_conflict_is_no_edit_unless_a_side_has_one() {
         let merged = |theirs: &str| {
             let cases = format!("<<<<<<< HEAD\n{}=======\n{theirs}>>>>>>> other\n", case_line("1", "a()"));
-            fill("test", &[("fixture", &format!("{FIXTURES}/a.json")), ("import", &import("a", "a.js")), ("cases", &cases)])
+            fill(
+                "test",
+                &[("fixture", &format!("{FIXTURES}/a.json")), ("import", &import("a", "a.js")), ("cases", &cases)],
+            )
         };
         assert!(has_only_generated_lines(&merged(&case_line("2", "a(2)"))));
         assert!(!has_only_generated_lines(&merged("// Mine.\n")) && !has_only_generated_lines(""));

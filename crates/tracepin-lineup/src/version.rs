@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_app::candidate::Candidate;
-use tracepin_format::catalog::Position;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
+use tracepin_format::catalog::Position;
 use tracepin_format::series::Mark;
 use tracepin_instrument::{Goal, Lines};
 
@@ -48,10 +48,14 @@ pub fn edited_places<'a>(
     let (today, mut places) = (code_of(&candidate.program), BTreeMap::<_, Vec<_>>::new());
     let mut is_as_it_was = vec![false; today.catalog.functions.len()];
     for (found, index) in candidate.map.functions.iter().zip(0..) {
-        found.iter().for_each(|found| is_as_it_was[found.today as usize] = original.is_some() || !candidate.is_edited(index));
+        found
+            .iter()
+            .for_each(|found| is_as_it_was[found.today as usize] = original.is_some() || !candidate.is_edited(index));
     }
     // A new function may have no word at all.
-    for (function, _) in candidate.program.catalog.functions.iter().zip(is_as_it_was).filter(|(_, is_as_it_was)| !is_as_it_was) {
+    for (function, _) in
+        candidate.program.catalog.functions.iter().zip(is_as_it_was).filter(|(_, is_as_it_was)| !is_as_it_was)
+    {
         places.entry(function.file.as_str()).or_default().push(function.loc.start);
     }
     if let Some(original) = original.map(code_of) {

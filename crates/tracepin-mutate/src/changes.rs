@@ -43,7 +43,8 @@ impl Changes {
         let fork = tracepin_suite::git::fork_point(workspace, base)
             .with_context(|| format!("--in-diff={base} is no file, so it is taken for a git ref"))?;
         let git = |args: &[&str]| {
-            git::output(git::command(workspace.root()).args(args))?.map_err(|why| anyhow!("git {} failed: {why}", args[0]))
+            git::output(git::command(workspace.root()).args(args))?
+                .map_err(|why| anyhow!("git {} failed: {why}", args[0]))
         };
         let text = git(&["diff", "--relative", "--unified=0", "--no-color", "--no-ext-diff", "--text", &fork])?;
         let names = |args: &[&str]| git(args).map(|text| text.split_terminator('\0').map(String::from).collect());

@@ -86,7 +86,8 @@ fn run(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Pro
     let (mut report, cases) = judge::report(workspace, &fresh, &candidate, &tapes, compared);
     report.failures = failures;
     if options.keep {
-        let (kept, warnings) = workspace.change("adding cases", || fresh.keep(&scratch.workspace, &folder, tapes, cases))?;
+        let (kept, warnings) =
+            workspace.change("adding cases", || fresh.keep(&scratch.workspace, &folder, tapes, cases))?;
         report.kept = kept;
         report.warnings.extend(warnings);
     }

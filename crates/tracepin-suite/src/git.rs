@@ -81,8 +81,9 @@ pub fn fork_point(workspace: &Workspace, base: &str) -> Result<String> {
         Err(failure) => failure,
     };
     let resolves = |name: &str| text(workspace, &["rev-parse", "--verify", "--end-of-options", name]).is_ok();
-    text(workspace, &["rev-parse", "--git-dir"])
-        .with_context(|| format!("could not list the commits since {base}\nhelp: this needs git, and a repository that it can read"))?;
+    text(workspace, &["rev-parse", "--git-dir"]).with_context(|| {
+        format!("could not list the commits since {base}\nhelp: this needs git, and a repository that it can read")
+    })?;
     if !resolves("HEAD") {
         bail!("could not list the commits since {base}: the repository has none yet\nhelp: commit the tests first");
     }
@@ -91,7 +92,11 @@ pub fn fork_point(workspace: &Workspace, base: &str) -> Result<String> {
     }
     if !resolves(base) {
         let remote = format!("origin/{base}");
-        let help = if resolves(&remote) { format!("did you mean {remote}?") } else { "name a ref that this clone has fetched".into() };
+        let help = if resolves(&remote) {
+            format!("did you mean {remote}?")
+        } else {
+            "name a ref that this clone has fetched".into()
+        };
         bail!("could not list the commits since {base}: there is no such ref\nhelp: {help}");
     }
     bail!("{base} and HEAD have no commit in common ({failure})\nhelp: name the branch that this one was made from")
@@ -112,8 +117,9 @@ impl Commit {
     /// For a merge, the files that differ from those of every parent.
     pub fn edits<'a>(&'a self, workspace: &'a Workspace) -> Result<Vec<Edit<'a>>> {
         // This reads both sides of each edit. One that git cannot get would later pass for a file that is absent.
-        text(workspace, &["diff-tree", "-r", "-c", "--shortstat", "--relative", &self.id])
-            .with_context(|| format!("git cannot read the files of commit {:.8}\nhelp: a partial clone needs its remote", self.id))?;
+        text(workspace, &["diff-tree", "-r", "-c", "--shortstat", "--relative", &self.id]).with_context(|| {
+            format!("git cannot read the files of commit {:.8}\nhelp: a partial clone needs its remote", self.id)
+        })?;
         let flags =
             ["diff-tree", "-r", "-c", "-z", "--no-commit-id", "--name-only", "--no-renames", "--relative", &self.id];
         let edit = |file: &str| Edit { workspace, commit: &self.id, file: file.into() };

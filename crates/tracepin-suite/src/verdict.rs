@@ -3,7 +3,9 @@
 use console::style;
 use tracepin_format::report::{Difference, Report};
 use tracepin_format::text::{count, escape, list};
-use tracepin_format::verification::{Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Untested, Verification};
+use tracepin_format::verification::{
+    Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Untested, Verification,
+};
 
 use crate::behavior;
 use crate::drift::{advice, error, findings};

@@ -23,28 +23,35 @@ fn init_is_enough_for_a_capture_and_overwrites_nothing() {
 
 #[test]
 fn a_recorder_export_becomes_a_state() {
-    let body = "<input id=user><input id=password type=password><select><option>a<option>b</select><button>Go</button>";
-    let bundle = "onclick = () => { document.title = [...document.querySelectorAll('input, select')].map((field) => field.value.length) + innerWidth; };";
+    let body = "<input id=passengers><input id=q type=password><select><option>a<option>b</select><button>Go</button>";
+    let bundle = "onclick = (event) => setTimeout(() => {
+        const lengths = [...document.querySelectorAll('input, select')].map((field) => field.value.length);
+        document.title = [lengths, innerWidth, event.clientX - Math.floor(event.target.getBoundingClientRect().x)];
+        event.target.remove();
+    }, 500);";
     let workspace = Workspace::app(body, bundle);
     workspace.write(STATES, "{ \"root\": \"public\", \"states\": [\n// The first.\n{ \"id\": \"boot\" },\n] }");
     let export = json!({ "title": "Sign in", "steps": [
         { "type": "setViewport", "width": 800, "height": 600, "deviceScaleFactor": 1 },
-        { "type": "navigate", "url": "http://localhost:3000/", "assertedEvents": [] },
-        { "type": "change", "value": "ada", "selectors": [["aria/User"], ["#user"]], "target": "main" },
+        { "type": "navigate", "url": "http://localhost:3000/?access_token=k7Qw81ZZ0p", "assertedEvents": [] },
+        { "type": "change", "value": "ada", "selectors": [["aria/User"], ["#passengers"]], "target": "main" },
         { "type": "keyDown", "key": "Tab" }, { "type": "keyUp", "key": "Tab" },
-        { "type": "change", "value": "hunter2", "selectors": [["#password"]] },
+        { "type": "change", "value": "hunter2", "selectors": [["#q"]] },
         { "type": "change", "value": "b", "selectors": ["select"] },
-        { "type": "click", "selectors": [["aria/Go[role=\"button\"]"]], "offsetX": 1, "offsetY": 1 },
+        { "type": "click", "selectors": [["aria/Go[role=\"button\"]"]], "offsetX": 5, "offsetY": 1 },
+        { "type": "waitForElement", "selectors": ["text/Go"], "visible": false },
     ] });
     workspace.write("flow.json", export.to_string());
     let record = ["record", "--state=in", "--from=flow.json"];
-    workspace.run(&record).exits(0).says("set TRACEPIN_PASSWORD");
+    workspace.run(&record).exits(0).says("set TRACEPIN_PASSWORD, TRACEPIN_TOKEN when");
     workspace.run(&record).exits(2).says("already a state");
     assert!(workspace.read(STATES).contains("// The first.") && !workspace.read(STATES).contains("hunter2"));
+    assert!(!workspace.read(STATES).contains("k7Qw"));
 
     workspace.edit(STATES, "\"id\": \"in\"", "\"id\": \"in\", \"snapshot\": \"document.title\"");
-    let run = Run::of(workspace.command(&CAPTURE).env("TRACEPIN_PASSWORD", "long enough")).exits(0);
-    assert_eq!(run.json()["snapshots"]["in"], "3,11,1800");
+    let secrets = [("TRACEPIN_PASSWORD", "long enough"), ("TRACEPIN_TOKEN", "k7Qw81ZZ0p")];
+    let run = Run::of(workspace.command(&CAPTURE).envs(secrets)).exits(0);
+    assert_eq!(run.json()["snapshots"]["in"], "3,11,1,800,5");
 
     workspace.write("flow.json", r#"{ "steps": [{ "type": "customStep" }] }"#);
     workspace.run(&["record", "--state=other", "--from=flow.json"]).exits(2).says("could not import step 1");

@@ -56,7 +56,8 @@ mod killed {
     static LIBRARY: LazyLock<std::path::PathBuf> = LazyLock::new(|| {
         let library = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("kill_at_rename.so");
         let source = repository().join("tests/tests/stored_work/kill_at_rename.rs");
-        Run::of(Command::new("rustc").args(["--edition=2024", "--crate-type=cdylib", "-o"]).args([&library, &source])).exits(0);
+        Run::of(Command::new("rustc").args(["--edition=2024", "--crate-type=cdylib", "-o"]).args([&library, &source]))
+            .exits(0);
         library
     });
 
@@ -169,7 +170,9 @@ fn pin_mends_a_merge_and_still_refuses_a_bug() {
     let mut merge = Command::new("git");
     merge.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid", "merge", "theirs"]);
     Run::of(merge.current_dir(workspace.root())).exits(1);
-    assert!(workspace.read(STATES).contains("<<<<<<<") && workspace.read("tests/replay/show.test.mjs").contains("<<<<<<<"));
+    assert!(
+        workspace.read(STATES).contains("<<<<<<<") && workspace.read("tests/replay/show.test.mjs").contains("<<<<<<<")
+    );
     workspace.run(&["replay"]).exits(2).says("has a merge conflict");
     let workspace = workspace.states(states(&[("ours", "#ours"), ("theirs", "#theirs")]));
 
@@ -181,6 +184,9 @@ fn pin_mends_a_merge_and_still_refuses_a_bug() {
     assert_eq!(pinned["generate"]["warnings"], json!([]));
     assert!(workspace.read(&format!("{FIXTURES}/cases/show.json")).contains("theirs"));
     let mut tests = Command::new("node");
-    tests.arg("--test").args(["tests/replay/show.test.mjs", "tests/replay/_states.test.mjs"]).current_dir(workspace.root());
+    tests
+        .arg("--test")
+        .args(["tests/replay/show.test.mjs", "tests/replay/_states.test.mjs"])
+        .current_dir(workspace.root());
     Run::of(tests.env("TRACEPIN", tracepin_tests::binary())).exits(0);
 }

@@ -100,7 +100,12 @@ impl Settling<'_> {
         });
         let ran_in_browser = ran.map(|function| (function.file.clone(), function.loc.start)).collect();
         let unanswered = evidence.checks.into_iter().filter(|check| check.needs_new_answer()).map(|check| check.state);
-        Ok(Settled { judgement, beyond_bundles: unanswered.chain(evidence.unseen).collect(), has_browser, ran_in_browser })
+        Ok(Settled {
+            judgement,
+            beyond_bundles: unanswered.chain(evidence.unseen).collect(),
+            has_browser,
+            ran_in_browser,
+        })
     }
 
     /// Why a browser cannot tell anything. An edited page may have come to load other files.

@@ -120,14 +120,16 @@ impl Settling<'_> {
             let is_boot = entries[*index].case().is_none();
             tells_branches(*index) && (is_boot || reached.any(|function| holders.contains(&Some(*function))))
         };
-        let cases: Vec<String> = (0..entries.len()).filter(is_witness).map(|index| entries[index].test.clone()).collect();
+        let cases: Vec<String> =
+            (0..entries.len()).filter(is_witness).map(|index| entries[index].test.clone()).collect();
         if doubted.is_empty() || cases.is_empty() {
             return Ok(());
         }
         let selection = Selection { filter: None, cases };
         let options = Options { selection, observe: true, is_trial: true, ..Options::default() };
         let observed = tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
-        let taken: FxHashSet<&u32> = observed.answers.iter().flatten().flat_map(|answer| &answer.usage.branches).collect();
+        let taken: FxHashSet<&u32> =
+            observed.answers.iter().flatten().flat_map(|answer| &answer.usage.branches).collect();
         for (number, _, body, function) in doubted.into_iter().filter(|(_, branch, ..)| !taken.contains(branch)) {
             edited[number].idle.push((body, function));
         }

@@ -36,11 +36,11 @@ impl<'a> Command<'a> {
         let workspace = self.workspace;
         let _lock = workspace.lock_in_turn("recording files")?;
         workspace.change("recording files", || {
-        let recorded = golden::record(self)?;
-        if let Recorded::Stored(Run { goldens, .. }) = &recorded {
-            Config::list(goldens.workspace, "files", &goldens.entry, &["manifest"])?;
-        }
-        Ok(recorded)
+            let recorded = golden::record(self)?;
+            if let Recorded::Stored(Run { goldens, .. }) = &recorded {
+                Config::list(goldens.workspace, "files", &goldens.entry, &["manifest"])?;
+            }
+            Ok(recorded)
         })
     }
 

@@ -49,11 +49,11 @@ impl<'a> Folder<'a> {
         let workspace = self.workspace;
         let _lock = workspace.lock_in_turn("recording probes")?;
         workspace.change("recording probes", || {
-        let recorded = golden::record(self)?;
-        if let Recorded::Stored(Run { goldens, .. }) = &recorded {
-            Config::list(goldens.workspace, "probes", &goldens.entry, &["folder", "function"])?;
-        }
-        Ok(recorded)
+            let recorded = golden::record(self)?;
+            if let Recorded::Stored(Run { goldens, .. }) = &recorded {
+                Config::list(goldens.workspace, "probes", &goldens.entry, &["folder", "function"])?;
+            }
+            Ok(recorded)
         })
     }
 
@@ -70,7 +70,7 @@ impl<'a> Folder<'a> {
     pub fn verify_with_evidence(self) -> Result<Run<Self>> {
         // A run that stops early must not leave the last one's MATCH lines standing.
         let report = self.path.join(DRIFT_REPORT);
-        let _ = std::fs::remove_file(&report);
+        let _ = files::remove(&report);
         let run = self.verify()?;
         let mut lines = String::new();
         for compared in &run.compared {

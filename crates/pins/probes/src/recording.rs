@@ -1,6 +1,6 @@
 //! Where a folder keeps its recordings.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use tracepin_format::fixture::write_json;
 use tracepin_format::probe::Recording;

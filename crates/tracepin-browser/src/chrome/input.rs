@@ -175,7 +175,13 @@ impl Key {
     }
 }
 
-fn mouse(kind: DispatchMouseEventType, point: Point, is_down: bool, clicks: u8, with: Held) -> DispatchMouseEventParams {
+fn mouse(
+    kind: DispatchMouseEventType,
+    point: Point,
+    is_down: bool,
+    clicks: u8,
+    with: Held,
+) -> DispatchMouseEventParams {
     let (button, bit) = match with.button {
         Button::Left => (MouseButton::Left, 1),
         Button::Right => (MouseButton::Right, 2),

@@ -20,7 +20,12 @@ impl Mocks {
         let reply = |Mocked { status, mut headers, body }| {
             let body = bodies.put(BASE64_STANDARD.decode(body).context("the body of a mock is not base64")?);
             headers.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
-            anyhow::Ok(Reply::Response(Response { status, phrase: None, headers: stored::answer_headers(headers, &[]), body }))
+            anyhow::Ok(Reply::Response(Response {
+                status,
+                phrase: None,
+                headers: stored::answer_headers(headers, &[]),
+                body,
+            }))
         };
         let answer = |Mock { method, url, response }| {
             let reply = response.map_or(Ok(Reply::Failed), reply)?;

@@ -82,7 +82,13 @@ impl Supply {
             Network::Sealed(sealed) => std::mem::take(&mut sealed.answers),
             Network::Open | Network::Live => Vec::new(),
         };
-        Self { site, network, recorded: Mutex::new(Recorded::new(answers)), mocks: Mutex::new(mocks), used: Mutex::default() }
+        Self {
+            site,
+            network,
+            recorded: Mutex::new(Recorded::new(answers)),
+            mocks: Mutex::new(mocks),
+            used: Mutex::default(),
+        }
     }
 
     pub fn used(&self) -> Used {
@@ -226,13 +232,25 @@ impl Supply {
             Ok(file) => Fetched::File(file),
             Err(source) => {
                 let request = self.request(&asked.request, asked.kind);
-                Fetched::Answer(Answer { request, reply: Reply::Response(response), late: None, source, is_mocked: false })
+                Fetched::Answer(Answer {
+                    request,
+                    reply: Reply::Response(response),
+                    late: None,
+                    source,
+                    is_mocked: false,
+                })
             }
         }
     }
 
     fn answer(&self, asked: &Asked, reply: Reply) -> Fetched {
-        Fetched::Answer(Answer { request: self.request(&asked.request, asked.kind), reply, late: None, source: None, is_mocked: false })
+        Fetched::Answer(Answer {
+            request: self.request(&asked.request, asked.kind),
+            reply,
+            late: None,
+            source: None,
+            is_mocked: false,
+        })
     }
 
     /// The recorded answer. A request that has none fails, and is noted.

@@ -14,8 +14,7 @@ const VERBS_WITH_TEXT: [&str; 3] = ["goto", "eval", "waitUntil"];
 const SHORTEST_IN_TEXT: usize = 6;
 const SHORTEST_IN_SELECTOR: usize = 12;
 /// Names in a query that sign-in links use, and that tell nothing elsewhere.
-const SIGN_IN_PARAMETERS: [&str; 10] =
-    ["auth", "code", "jwt", "key", "otp", "pw", "sid", "sig", "signature", "ticket"];
+const SIGN_IN_PARAMETERS: [&str; 10] = ["auth", "code", "jwt", "key", "otp", "pw", "sid", "sig", "signature", "ticket"];
 
 #[derive(Default)]
 pub struct Hidden {
@@ -60,7 +59,9 @@ impl Hidden {
                 };
                 *field = match field.take() {
                     // The names of attributes and properties stay.
-                    Value::Object(fields) => fields.into_iter().map(|(name, it)| (name, map_text(it, &replace))).collect(),
+                    Value::Object(fields) => {
+                        fields.into_iter().map(|(name, it)| (name, map_text(it, &replace))).collect()
+                    }
                     other => map_text(other, &replace),
                 };
             }

@@ -83,7 +83,9 @@ impl Importer<'_> {
             bail!("the field {name} of a {kind} step is not known");
         }
         match (self.steps.last_mut(), step.map(serde_json::from_value).transpose()?) {
-            (Some(Step::Fill { fill: last, text }), Some(Step::Fill { fill, text: new })) if *last == fill => *text = new,
+            (Some(Step::Fill { fill: last, text }), Some(Step::Fill { fill, text: new })) if *last == fill => {
+                *text = new
+            }
             (_, step) => self.steps.extend(step),
         }
         Ok(())
@@ -119,7 +121,8 @@ impl Importer<'_> {
                 return Ok(None);
             }
             "emulateNetworkConditions" => {
-                let [download, upload, latency] = ["download", "upload", "latency"].map(|name| fields.need::<f64>(name));
+                let [download, upload, latency] =
+                    ["download", "upload", "latency"].map(|name| fields.need::<f64>(name));
                 let is_unthrottled = download? < 0.0 && upload? < 0.0 && latency? <= 0.0;
                 ensure!(is_unthrottled, "emulateNetworkConditions cannot slow down or cut the network");
                 return Ok(None);
@@ -326,7 +329,8 @@ mod tests {
             { "type": "change", "selectors": ["a"], "value": ["hunter2"] },
         ]));
         let refusal = refusal.unwrap_err().to_string();
-        for name in ["step 1 of flow.json: isMobile", "emulateNetwork", "field force", "timeout", "step 7", "its value"] {
+        for name in ["step 1 of flow.json: isMobile", "emulateNetwork", "field force", "timeout", "step 7", "its value"]
+        {
             assert!(refusal.contains(name), "{refusal}");
         }
         assert!(!refusal.contains("hunter2"));

@@ -18,15 +18,15 @@ use script::Script;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tracepin_browser::chrome::Display;
+use tracepin_browser::secrets::Patterns;
 use tracepin_browser::session::{Launch, Needs, Session};
 use tracepin_browser::visit::{Setup, Visit};
-use tracepin_browser::secrets::Patterns;
 use tracepin_format::config::Config;
-use tracepin_format::text::escape;
 use tracepin_format::files;
 use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::login::{Login, Origin};
 use tracepin_format::states::{State, States, Step};
+use tracepin_format::text::escape;
 
 /// A login is read all along, because it goes with the window when the person closes that.
 const LOGIN_POLL: Duration = Duration::from_millis(300);

@@ -45,7 +45,7 @@ impl Walk<'_> {
             let cause = cause.collect::<Vec<_>>().join(": ");
             format!(
                 "the page could not be asked which fields are passwords, so no text from there on was saved: {cause}; \
-                 `{}` takes the state out again",
+                 to try again, run `{}` first",
                 self.workspace.command("undo", &[])
             )
         }))
@@ -64,7 +64,7 @@ impl Walk<'_> {
             let field = match step {
                 Step::Fill { fill, .. } => {
                     visit.step(&Step::wait_for(fill), "").await?;
-                    fill
+                    fill.as_str()
                 }
                 _ => ":focus",
             };

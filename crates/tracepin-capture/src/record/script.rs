@@ -52,9 +52,10 @@ impl Script {
             ([.., Step::Select { select: last, value }], Step::Select { select, value: new }) if *last == select => {
                 *value = new;
             }
-            ([.., Step::Scroll { scroll: last, by: Some([x, y]), .. }], Step::Scroll { scroll, by: Some([dx, dy]), .. })
-                if *last == scroll =>
-            {
+            (
+                [.., Step::Scroll { scroll: last, by: Some([x, y]), .. }],
+                Step::Scroll { scroll, by: Some([dx, dy]), .. },
+            ) if *last == scroll => {
                 (*x, *y) = (*x + dx, *y + dy);
             }
             ([.., Step::Click { click, .. }], Step::Dblclick { dblclick, at, force }) if *click == dblclick => {

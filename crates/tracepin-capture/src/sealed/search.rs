@@ -192,14 +192,14 @@ impl<'a> Searcher<'a> {
         Ok(Some((state, seal, place)))
     }
 
-    /// The seal comes first, so that the state is never without it.
     fn keep(&self, state: &State, seal: &Seal) -> Result<()> {
         let session = self.runner.session;
-        let _lock = session.workspace.lock("adding a state")?;
         let seals = Seals::pinned(&session.workspace);
-        session.site.bodies.store(seal, &seals)?;
-        seals.save(seal)?;
-        States::append(&session.workspace, std::slice::from_ref(state))
+        session.workspace.change("adding a state", || {
+            session.site.bodies.store(seal, &seals)?;
+            seals.save(seal)?;
+            States::append(&session.workspace, std::slice::from_ref(state))
+        })
     }
 
     async fn reach(&self, start: &Sealed<'_>) -> Result<Pair<'a>> {

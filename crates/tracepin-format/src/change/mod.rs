@@ -23,7 +23,7 @@ use crate::text::{escape, list};
 const KEPT: usize = 10;
 
 /// The change that [`Workspace::undo`] took back.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Undone {
     /// What the command was doing.
     pub job: String,

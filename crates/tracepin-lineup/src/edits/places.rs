@@ -21,7 +21,8 @@ impl Edits<'_> {
             renames.extend(before.map(|name| (name.clone(), function.name.clone())));
         }
         let edited = self.pairs().flatten().filter(|(recorded, today)| recorded.statements != today.statements);
-        let mut places: Vec<Place> = edited.flat_map(|(recorded, today)| differing(recorded, today, &renames)).collect();
+        let mut places: Vec<Place> =
+            edited.flat_map(|(recorded, today)| differing(recorded, today, &renames)).collect();
         places.extend(self.new_texts().flat_map(|text| &text.places));
         places.sort_unstable();
         places.dedup();
@@ -30,7 +31,8 @@ impl Edits<'_> {
 }
 
 fn differing(recorded: &Text, today: &Text, renames: &BTreeMap<String, String>) -> Vec<Place> {
-    let [old, new] = [recorded, today].map(|text| text.statements.iter().flat_map(|it| renamed(it, renames)).collect::<Vec<_>>());
+    let [old, new] =
+        [recorded, today].map(|text| text.statements.iter().flat_map(|it| renamed(it, renames)).collect::<Vec<_>>());
     // A new local shifts the numbers of all later ones.
     let unnumbered = |word: &Word| if matches!(word, Word::Local(_)) { Word::Local(0) } else { word.clone() };
     let [before, after] = [&old, &new].map(|words| words.iter().map(unnumbered).collect::<Vec<_>>());
@@ -41,7 +43,8 @@ fn differing(recorded: &Text, today: &Text, renames: &BTreeMap<String, String>) 
             DiffOp::Equal { .. } => {
                 let pairs = operation.old_range().zip(operation.new_range());
                 let locals_here = pairs.filter(|(index, _)| matches!(old[*index], Word::Local(_)));
-                let is_other = |&(then, now): &(usize, usize)| *locals.entry(&old[then]).or_insert(&new[now]) != &new[now];
+                let is_other =
+                    |&(then, now): &(usize, usize)| *locals.entry(&old[then]).or_insert(&new[now]) != &new[now];
                 edited.extend(locals_here.filter(is_other).map(|(_, now)| now));
             }
             DiffOp::Delete { new_index, .. } => edited.extend([new_index.saturating_sub(1), new_index]),

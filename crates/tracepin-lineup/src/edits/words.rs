@@ -4,7 +4,7 @@ use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 use tracepin_instrument::syntax::Range;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Word {
     /// A variable and the properties that are read from it in turn, or properties alone: `cart.lines.length`.
     Names(Vec<String>),

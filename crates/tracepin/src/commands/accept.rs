@@ -52,7 +52,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let kinds = tracepin_verify::kinds(workspace, &options);
     let acceptance = phases::with_pausable_bar(|progress, bar| {
         let mut person = Person { reason: args.reason, bar };
-        workspace.change("accepting changes", || tracepin_suite::accept::accept(workspace, &kinds, &choice, &mut person, progress))
+        workspace.change("accepting changes", || {
+            tracepin_suite::accept::accept(workspace, &kinds, &choice, &mut person, progress)
+        })
     })?;
     print(&acceptance);
     if args.common.json {

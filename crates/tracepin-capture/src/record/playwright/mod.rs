@@ -93,11 +93,13 @@ pub fn record_playwright(workspace: &Workspace, options: &Playwright, on_trial: 
         let states = passed.iter().map(|test| state(workspace, test, &passed, &serving, &written));
         let states = states.collect::<Result<Vec<_>>>()?;
         on_trial(states.len());
-        let failures = try_out(workspace, options, runtime.folder(), States { states: states.clone(), ..written.clone() })?;
+        let failures =
+            try_out(workspace, options, runtime.folder(), States { states: states.clone(), ..written.clone() })?;
         for (test, state) in passed.iter().zip(states) {
             match failures.iter().find(|failure| failure.state == state.id) {
                 Some(failure) => {
-                    let reason = format!("its steps fail in a capture: {}", failure.message.lines().next().unwrap_or_default());
+                    let reason =
+                        format!("its steps fail in a capture: {}", failure.message.lines().next().unwrap_or_default());
                     imported.left_out.push(LeftOut { test: test.name.clone(), reason });
                 }
                 None => imported.states.push(State { steps: hidden.hide(&state.steps)?, ..state }),
@@ -112,7 +114,13 @@ pub fn record_playwright(workspace: &Workspace, options: &Playwright, on_trial: 
 }
 
 /// Of a test that ran in several projects, the first run that can be carried over counts.
-fn sort(workspace: &Workspace, tests: &[Test], folder: &Utf8Path, written: &States, imported: &mut Imported) -> Result<Vec<Passed>> {
+fn sort(
+    workspace: &Workspace,
+    tests: &[Test],
+    folder: &Utf8Path,
+    written: &States,
+    imported: &mut Imported,
+) -> Result<Vec<Passed>> {
     let mut passed: Vec<Passed> = Vec::new();
     for test in tests {
         let name = format!("{} › {}", workspace.relative(&test.file), test.titles.join(" › "));
@@ -167,8 +175,10 @@ fn state(workspace: &Workspace, test: &Passed, all: &[Passed], serving: &Serving
             _ => {}
         }
     }
-    let first_page = state.steps.iter().position(|step| matches!(step, Step::Goto { .. })).context("a journey loads a page")?;
-    let is_entry = |step: &Step| matches!(step, Step::Goto { goto } if serving.is_entry(goto, written.entry.as_deref()));
+    let first_page =
+        state.steps.iter().position(|step| matches!(step, Step::Goto { .. })).context("a journey loads a page")?;
+    let is_entry =
+        |step: &Step| matches!(step, Step::Goto { goto } if serving.is_entry(goto, written.entry.as_deref()));
     if after.is_none() && is_entry(&state.steps[first_page]) {
         state.steps.remove(first_page);
     }
@@ -194,7 +204,12 @@ fn state(workspace: &Workspace, test: &Passed, all: &[Passed], serving: &Serving
 }
 
 /// Walks the states from a file in `folder`, since they still hold their secrets.
-fn try_out(workspace: &Workspace, options: &Playwright, folder: &Utf8Path, states: States) -> Result<Vec<crate::Failure>> {
+fn try_out(
+    workspace: &Workspace,
+    options: &Playwright,
+    folder: &Utf8Path,
+    states: States,
+) -> Result<Vec<crate::Failure>> {
     let lab = Utf8Path::new(STATES).parent().context("the states file is in a folder")?;
     let aside = workspace.divert(lab.as_str(), folder.join(lab)).divert(CHARACTERIZE, workspace.path(CHARACTERIZE));
     files::write(&aside.path(STATES), serde_json::to_vec(&states)?)?;

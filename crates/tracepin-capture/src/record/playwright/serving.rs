@@ -26,11 +26,13 @@ impl Serving {
     /// Gives the config the suite's server, unless the workspace has a server of its own, or pins that were made with none.
     /// `first_page` is the first address that any test loads.
     pub fn adopt(workspace: &Workspace, launch: &Launch, suite: &Suite, first_page: &str) -> Result<Self> {
-        let mut theirs = Url::parse(suite.base_url.as_deref().unwrap_or(first_page)).context("`baseURL` is no address")?;
+        let mut theirs =
+            Url::parse(suite.base_url.as_deref().unwrap_or(first_page)).context("`baseURL` is no address")?;
         theirs.set_query(None);
         theirs.set_fragment(None);
         let app = site::plan(workspace, &Config::load(workspace)?, launch.mode, launch.url.as_deref())?;
-        if app.mode != Some(Mode::Static) || launch.mode.is_some() || Manifest::exists(workspace) || !theirs.has_host() {
+        if app.mode != Some(Mode::Static) || launch.mode.is_some() || Manifest::exists(workspace) || !theirs.has_host()
+        {
             let ours = Url::parse(&app.url.unwrap_or_else(|| format!("http://{APP_HOST}/")))?;
             return Ok(Self { theirs, ours, note: None });
         }
@@ -41,7 +43,8 @@ impl Serving {
             [only] => Some(only.clone()),
             several => Some(several.iter().map(|line| format!("({line}) & ")).collect::<String>() + "wait"),
         };
-        let settings: Vec<_> = serve.iter().map(|serve| ("serve", serve.as_str())).chain([("url", url.as_str())]).collect();
+        let settings: Vec<_> =
+            serve.iter().map(|serve| ("serve", serve.as_str())).chain([("url", url.as_str())]).collect();
         Config::set(workspace, "app", &settings)?;
         let note = format!("{CONFIG} now has the suite's server under [app], at {url}");
         Ok(Self { ours: theirs.clone(), theirs, note: Some(note) })
@@ -57,13 +60,18 @@ impl Serving {
 
     /// Whether a path is that of the page which every state loads first.
     pub fn is_entry(&self, path: &str, entry: Option<&str>) -> bool {
-        let page = |path: &str| self.ours.join(path).ok().map(|url| url.as_str().trim_end_matches("index.html").to_owned());
+        let page =
+            |path: &str| self.ours.join(path).ok().map(|url| url.as_str().trim_end_matches("index.html").to_owned());
         page(path) == page(entry.unwrap_or_default())
     }
 
     pub fn move_login(&self, login: &mut Login) {
         let [theirs, ours] = [&self.theirs, &self.ours].map(|url| url.origin().ascii_serialization());
-        login.origins.iter_mut().filter(|saved| saved.origin == theirs).for_each(|saved| saved.origin.clone_from(&ours));
+        login
+            .origins
+            .iter_mut()
+            .filter(|saved| saved.origin == theirs)
+            .for_each(|saved| saved.origin.clone_from(&ours));
         for cookie in login.cookies.iter_mut().filter(|cookie| cookie.domain.as_deref() == self.theirs.host_str()) {
             cookie.domain = self.ours.host_str().map(String::from);
         }
@@ -73,7 +81,8 @@ impl Serving {
 /// A variable with a telling name is left for the user to set.
 fn command_line(workspace: &Workspace, Server { command, folder, env }: &Server) -> String {
     let folder = Some(workspace.relative(folder)).filter(|folder| !folder.is_empty());
-    let settings = env.iter().filter(|(name, _)| !is_telling(name)).map(|(name, value)| format!("export {name}={}", word(value)));
+    let settings =
+        env.iter().filter(|(name, _)| !is_telling(name)).map(|(name, value)| format!("export {name}={}", word(value)));
     let parts = folder.map(|folder| format!("cd {}", word(&folder))).into_iter().chain(settings);
     parts.chain([command.clone()]).collect::<Vec<_>>().join(" && ")
 }

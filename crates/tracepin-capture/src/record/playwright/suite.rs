@@ -61,9 +61,13 @@ pub struct Journey {
 /// Playwright's own output goes to stderr.
 pub fn run(workspace: &Workspace, runtime: &Runtime, arguments: &[String]) -> Result<Suite> {
     let folders = workspace.root().ancestors().map(|folder| folder.join(PACKAGES));
-    let mut programs = folders.flat_map(|folder| ["@playwright/test", "playwright"].map(|it| folder.join(it).join("cli.js")));
+    let mut programs =
+        folders.flat_map(|folder| ["@playwright/test", "playwright"].map(|it| folder.join(it).join("cli.js")));
     let program = programs.find(|program| program.is_file()).with_context(|| {
-        format!("Playwright is not installed in {}\nhelp: run `npm install` in the project that has the tests", workspace.root())
+        format!(
+            "Playwright is not installed in {}\nhelp: run `npm install` in the project that has the tests",
+            workspace.root()
+        )
     })?;
     files::write(&runtime.folder().join("describe.js"), tracepin_runtime::script("describe"))?;
     let hook = Url::from_file_path(runtime.script("playwright/hook.js")).ok().context("the hook has no address")?;
