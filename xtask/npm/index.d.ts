@@ -237,7 +237,7 @@ export function pin(
 ): Promise<Result<{ capture: CaptureReport; generate: GenerateReport | null; replay: ReplayReport | null }>>;
 export function verify(
   workspace: string,
-  options?: { base?: string; shard?: Shard; jobs?: number; chrome?: string },
+  options?: { base?: string; failUntested?: boolean; shard?: Shard; jobs?: number; chrome?: string },
 ): Promise<Result<Verification>>;
 export function capture(
   workspace: string,
@@ -272,6 +272,10 @@ export function record(
   workspace: string,
   options: LaunchOptions & { state: string; after?: string; from?: string; saveLogin?: string },
 ): Promise<Result<{ id: string; steps?: Record<string, unknown>[] }>>;
+export function recordPlaywright(
+  workspace: string,
+  options?: LaunchOptions & { arguments?: string[] },
+): Promise<Result<{ states: { id: string }[]; leftOut: { test: string; reason: string }[]; variables: string[]; notes: string[] }>>;
 export function explore(
   workspace: string,
   options?: LaunchOptions & { seconds?: number; allowRemote?: boolean; allowWrites?: boolean },

@@ -2,6 +2,7 @@
 
 import { execFile } from 'node:child_process';
 import { createReadStream } from 'node:fs';
+import { resolve as resolvePath } from 'node:path';
 import { createInterface } from 'node:readline';
 import { binary } from './binary.js';
 import { encodeOutcome } from './runtime/compare/encode-outcome.js';
@@ -42,6 +43,8 @@ export const undo = inWorkspace('undo');
 export const show = inWorkspace('show');
 export const init = inWorkspace('init');
 export const record = inWorkspace('record');
+export const recordPlaywright = (workspace, { arguments: rest = [], ...options } = {}) =>
+  run(['record', resolvePath(workspace), '--playwright'], options, ['--', ...rest]);
 export const explore = inWorkspace('explore');
 export const stubPure = inWorkspace('stub-pure');
 export const verifyPure = inWorkspace('verify-pure');
