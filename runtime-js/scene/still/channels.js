@@ -101,7 +101,7 @@ function connect(channel, real) {
     });
   };
   channel.real = real;
-  channel.hear = (name) => void (heard[name] ??= listen(real, name, pass) ?? true);
+  channel.hear = (name) => void (heard[name] ??= listen(real, name, /** @type {EventListener} */ (pass)) ?? true);
   if (channel.kind === 'WebSocket') real.binaryType = 'arraybuffer';
   for (const name of ['open', 'message', 'error', 'close']) channel.hear(name);
 }

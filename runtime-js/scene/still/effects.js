@@ -37,7 +37,7 @@ function tellOfCookies(clock) {
     const found = search(EXPIRY, text);
     const lifetime = found ? parseDate(found[2]) - clock.origin - clock.now : NaN;
     tell({ type: 'cookie', text, lifetime });
-    if (lifetime !== lifetime) return apply(real, self, [text]);
+    if (!found || lifetime !== lifetime) return apply(real, self, [text]);
     // The cookie jar goes by the real date, and would drop a cookie that is meant to last a week.
     const expiry = found[1] + utcText(new RealDate(realDate() + lifetime));
     return apply(real, self, [slice(text, 0, found.index) + expiry + slice(text, found.index + found[0].length)]);
