@@ -753,6 +753,8 @@ declare namespace Format {
     reshaped: string[];
     /** The functions whose callers pass something else. */
     otherArguments: string[];
+    /** Those among them that get an object where they got none, or the reverse. */
+    otherKinds: string[];
     /** Those with a call that was compared. */
     compared: string[];
     /** A recorded function that was not matched, and the new one that stands for it. */

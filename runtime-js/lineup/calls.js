@@ -72,6 +72,7 @@ export class CallLineup {
     const looks = [a.before ?? UNSEEN, b.before ?? UNSEEN];
     const [ofArguments, ofReceiver] = [new Walk(this.forms, looks), new Walk(this.forms, looks)];
     const isSameKinds = this.walkArguments(ofArguments, a, b);
+    if (!isSameKinds) this.forms.otherKinds.add(`${a.fn.id}`);
     if (isObject(a.self) && isObject(b.self)) ofReceiver.values(a.self, b.self, ofReceiver.root('this'));
     return {
       hasOtherArguments: ofArguments.finish().length > 0 || !isSameKinds,

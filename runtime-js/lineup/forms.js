@@ -15,6 +15,8 @@ export class Forms {
   pairs = new Map();
   /** @type {Set<string>} The functions whose callers pass something else. */
   otherArguments = new Set();
+  /** @type {Set<string>} Those among them that get an object where they got none, or the reverse. */
+  otherKinds = new Set();
   /** @type {Set<string>} Those with a call that was compared. */
   compared = new Set();
 

@@ -160,6 +160,7 @@ export function lineup(job) {
     moves: [...forms.moves.values()],
     reshaped: [...forms.reshaped],
     otherArguments: [...forms.otherArguments],
+    otherKinds: [...forms.otherKinds],
     compared: [...forms.compared],
     pairs: [...forms.pairs].flatMap(([gone, made]) => (made ? [[gone.index, made.index]] : [])),
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),

@@ -135,6 +135,11 @@ impl Workspace {
         command
     }
 
+    /// As on a machine that has no browser.
+    pub fn run_without_chrome(&self, args: &[&str]) -> Run {
+        Run::of(self.command(args).env("CHROME", self.path("absent")))
+    }
+
     pub fn run(&self, args: &[&str]) -> Run {
         Run::of(&mut self.command(args))
     }

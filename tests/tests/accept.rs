@@ -56,8 +56,12 @@ fn one_case_changes_only_its_own_files() {
 fn a_host_answer_is_never_invented() {
     let workspace = shop::cloned();
     workspace.edit(BUNDLE, "function onClear() {", "function onClear() {\n  if (!confirm('Sure?')) return;");
-    workspace.run(&["accept", "--all", "--reason=Ask first"]).exits(1).says("tracepin pin --states=clear");
+    let accept = &["accept", "--all", "--reason=Ask first"];
+    workspace.run_without_chrome(accept).exits(1).says("tracepin pin --states=clear");
     replay(&workspace, &[], 1);
+    // A browser gives the real answer.
+    workspace.run(accept).exits(0);
+    replay(&workspace, &[], 0);
 }
 
 #[test]

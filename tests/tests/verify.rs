@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use tracepin_tests::{Run, Workspace};
+use tracepin_tests::Workspace;
 
 const BUNDLE: &str = "public/bundle.js";
 const APP: &str = "
@@ -54,16 +54,12 @@ fn verify(workspace: &Workspace, flags: &[&str], code: i32) -> Value {
     workspace.run(&[&["verify", "--json"], flags].concat()).exits(code).json()
 }
 
-fn without_chrome(workspace: &Workspace, args: &[&str]) -> Run {
-    Run::of(workspace.command(args).env("CHROME", workspace.path("absent")))
-}
-
 #[test]
 fn an_honest_rewrite_is_the_same_and_its_renewal_needs_no_reason() {
     let workspace = pinned();
     workspace.commit("Pin");
     workspace.write(BUNDLE, rewritten().read(BUNDLE));
-    assert_eq!(without_chrome(&workspace, &["verify", "--json"]).exits(1).json()["verdict"], "unknown");
+    assert_eq!(workspace.run_without_chrome(&["verify", "--json"]).exits(1).json()["verdict"], "unknown");
     let found = verify(&workspace, &[], 0);
     assert_eq!((&found["page"], &found["failed"]), (&json!("same"), &json!(0)));
     assert!(found["moves"].as_array().unwrap().iter().any(|it| it["recorded"] == "pts" && it["today"] == "points"));
@@ -121,7 +117,7 @@ fn accepting_one_change_leaves_another_red_and_then_renews() {
 fn what_was_accepted_with_no_browser_is_not_reported_by_scenes() {
     let workspace = pinned();
     workspace.edit(BUNDLE, "'item'", "'thing'");
-    without_chrome(&workspace, &["accept", "--all", "--reason=Things"]).exits(0);
+    workspace.run_without_chrome(&["accept", "--all", "--reason=Things"]).exits(0);
     assert_eq!(verify(&workspace, &["--browser"], 0)["page"], "same");
     workspace.edit(BUNDLE, ".textContent = text", ".replaceChildren(text)");
     workspace.run(&["pin"]).exits(0);
@@ -144,7 +140,7 @@ fn exploring_adds_a_state_for_a_bug_that_no_state_shows() {
     // A busy machine gets through few actions in the time, and each seed takes another way.
     let explore = |seed: u32| workspace.run(&["verify", "--json", "--explore=3", &format!("--seed={seed}")]).json();
     let found = (0..20).map(explore).find(|found| found["verdict"] == "changed").expect("a difference");
-    assert_eq!(found["differences"][0]["function"], "empty");
+    assert_eq!(found["differences"][0]["location"], "public/bundle.js:16");
     let states: Value = serde_json::from_str(&workspace.read(".lab/state-dag.json")).unwrap();
     assert_eq!(states["states"][1]["steps"], json!([{ "click": "#empty" }]));
 

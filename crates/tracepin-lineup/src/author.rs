@@ -7,6 +7,8 @@ use tracepin_format::protocol::lineup::{Activity, Lineup, Mismatch};
 
 use crate::edits::{Edit, Edits};
 
+/// One of its calls ended otherwise, with a word that the difference has too.
+const MADE_THE_TEXT: i32 = 16;
 /// Its own case fails like for like, and no failing function is below it.
 const FAILS_ALONE: i32 = 9;
 /// One of its calls had the recorded inputs and another outcome.
@@ -101,7 +103,8 @@ impl Clues<'_> {
             (ENDS_OTHERWISE, own().next().is_some()),
             (PASSES_OTHER_VALUES, passes(first) || passes(sought.step)),
             (USES_THE_PLACE, self.uses_the_place(function, sought, first)),
-            (WROTE_THE_TEXT, effects().any(|it| is_telling(&it.words.0)) || own().any(|it| is_telling(&it.replayed.0))),
+            (MADE_THE_TEXT, own().any(|it| is_telling(&it.replayed.0))),
+            (WROTE_THE_TEXT, effects().any(|it| is_telling(&it.words.0))),
             (RAN_IN_THE_STEP, ran_in(first) || ran_in(sought.step)),
             (OTHER_ARGUMENTS, effects().any(|effect| effect.has_counterpart)),
         ];

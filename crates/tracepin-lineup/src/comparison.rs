@@ -104,6 +104,8 @@ impl<'a> Comparison<'a> {
                     || runs_new_form && entered().any(|function| learnt.loose.contains(&function))
             }
         };
-        Contact { runs_new_form, any_new_form, is_stale: is_stale || answer.load }
+        let takes_other_kinds = |own| edit(own) == Edit::Signature || learnt.other_kinds.contains(entry.function());
+        let has_old_shape = is_stale && (uses_reshaped || own.is_some_and(takes_other_kinds));
+        Contact { runs_new_form, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
     }
 }

@@ -19,6 +19,8 @@ pub struct Contact {
     pub runs_new_form: bool,
     /// Its inputs or its state are not what today's code would be given.
     pub is_stale: bool,
+    /// They have another shape, even, so its outcome is nothing to expect.
+    pub has_old_shape: bool,
     /// Some code has a new form, so a function may have gone into it.
     pub any_new_form: bool,
 }
@@ -70,7 +72,8 @@ mod tests {
 
     use super::*;
 
-    const NEW_FORM: Contact = Contact { runs_new_form: true, is_stale: false, any_new_form: true };
+    const NEW_FORM: Contact =
+        Contact { runs_new_form: true, is_stale: false, has_old_shape: false, any_new_form: true };
     const ELSEWHERE: Contact = Contact { runs_new_form: false, ..NEW_FORM };
 
     fn failed(kind: DifferenceKind) -> Answer {

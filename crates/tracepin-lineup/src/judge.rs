@@ -43,7 +43,7 @@ pub struct Judgement {
     pub verification: Verification,
     /// The states whose two recordings were lined up to their end.
     pub lined_up: BTreeSet<String>,
-    /// The cases whose inputs or state are not what today's code would be given.
+    /// The cases whose inputs or state have a shape that today's code no longer has.
     pub stale: BTreeSet<String>,
 }
 
@@ -147,7 +147,7 @@ impl Judge<'_> {
         for &index in &open {
             let entry = &self.tests.entries[index];
             let contact = comparison.contact(&self.tests, index);
-            if contact.is_stale && entry.case().is_some() {
+            if contact.has_old_shape && entry.case().is_some() {
                 self.stale.insert(entry.test.clone());
             }
             let mut accepted = self.fixtures.accepted_changes(&entry.tape.state);

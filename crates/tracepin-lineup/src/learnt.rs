@@ -15,6 +15,7 @@ pub struct Learnt {
     /// A case that uses one of these names was given its state in a form that today's code does not have.
     pub reshaped: FxHashSet<String>,
     pub other_arguments: FxHashSet<String>,
+    pub other_kinds: FxHashSet<String>,
     pub compared: FxHashSet<String>,
     /// The functions of the libraries that are gone or called in another way, by recorded index.
     pub loose: FxHashSet<u32>,
@@ -28,6 +29,7 @@ impl Learnt {
             lineup.moves.iter().for_each(|found| learnt.add_move(found));
             learnt.reshaped.extend(lineup.reshaped.iter().map(|name| name.0.clone()));
             learnt.other_arguments.extend(lineup.other_arguments.iter().cloned());
+            learnt.other_kinds.extend(lineup.other_kinds.iter().cloned());
             learnt.compared.extend(lineup.compared.iter().cloned());
             loose.extend(&lineup.loose_libraries);
         }

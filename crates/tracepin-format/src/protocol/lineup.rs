@@ -69,6 +69,8 @@ pub struct Lineup {
     pub reshaped: Vec<Text>,
     /// The functions whose callers pass something else.
     pub other_arguments: Vec<String>,
+    /// Those among them that get an object where they got none, or the reverse.
+    pub other_kinds: Vec<String>,
     /// Those with a call that was compared.
     pub compared: Vec<String>,
     /// A recorded function that was not matched, and the new one that stands for it.
