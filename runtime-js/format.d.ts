@@ -748,6 +748,7 @@ declare namespace Format {
     bootDiffers: boolean;
     /** One for each step. */
     steps: Activity[];
+    shares: Share[];
     moves: Move[];
     /** The names of state that has another form today. */
     reshaped: string[];
@@ -1029,6 +1030,13 @@ declare namespace Format {
     size: number;
     items: Shape | null;
     fields: Record<string, Shape>;
+  };
+
+  /** How many effects were made while an edited function ran, and how many of them have other arguments today. */
+  type Share = {
+    function: number;
+    odd: number;
+    all: number;
   };
 
   /** A pure function with all that it needs. */

@@ -33,6 +33,8 @@ class Lineup {
   mismatches = new Map();
   /** @type {Format.Activity[]} */
   steps = [];
+  /** @type {Set<number>} Where today's tape uses a recorded member with other arguments. */
+  odd = new Set();
   stateSize = 0;
   bootDiffers = false;
 
@@ -127,10 +129,25 @@ class Lineup {
       const author = this.versions.todayOf(this.sides[side].makers.get(at)?.author);
       const own = author && (found.get(author) ?? found.set(author, []).get(author));
       const hasCounterpart = members[1 - side].has(memberOf(words));
+      if (side === 1 && hasCounterpart) this.odd.add(at);
       if (author && own && own.length < SHOWN_EFFECTS)
         own.push({ function: author.index, words: clip(words, 300), hasCounterpart });
     }
     return [...found.values()].flat();
+  }
+
+  /** @returns {Format.Share[]} */
+  shares() {
+    const today = this.sides[1];
+    /** @type {Map<Fn, Format.Share>} */
+    const shares = new Map();
+    for (const at of this.odd.size > 0 ? today.makers.keys() : []) {
+      for (const fn of today.runningAt(at)) {
+        const share = shares.get(fn) ?? { function: fn.index, odd: 0, all: 0 };
+        shares.set(fn, { ...share, odd: share.odd + Number(this.odd.has(at)), all: share.all + 1 });
+      }
+    }
+    return [...shares.values()];
   }
 
   /** @type {(finding: import('./effects.js').Finding) => void} */
@@ -157,6 +174,7 @@ export function lineup(job) {
     bootDiffers: found.bootDiffers,
     mismatches: [...found.mismatches.values()],
     steps: found.steps,
+    shares: found.shares(),
     moves: [...forms.moves.values()],
     reshaped: [...forms.reshaped],
     otherArguments: [...forms.otherArguments],

@@ -19,6 +19,7 @@ import { levelOf, pictureOf } from './level.js';
  * @property {Fn} fn
  * @property {Fn} [caller] None if the host called it.
  * @property {Fn} [author] The innermost changed function on the stack, itself included.
+ * @property {Call} [edited] The innermost call of a changed function around it.
  * @property {Fn} [inside] The last changed function that ended within it.
  * @property {unknown} [self]
  * @property {unknown[]} [args] Only a call that is logged has them.
@@ -125,6 +126,14 @@ export class Side {
     return this.session.callCounts[index] - this.countsBefore[index];
   }
 
+  /** @type {(at: number) => Set<Fn>} The changed functions that were running when an effect was made. */
+  runningAt(at) {
+    const running = new Set();
+    for (let call = this.makers.get(at); call; call = call.edited)
+      if (this.isChanged[call.fn.index]) running.add(call.fn);
+    return running;
+  }
+
   /** @returns {Call | undefined} */
   maker() {
     return this.stack.at(-1) ?? (this.resumed && { fn: this.resumed, author: this.resumed });
@@ -135,6 +144,7 @@ export class Side {
     const outer = this.maker();
     /** @type {Call} */
     const call = { fn, caller: outer?.fn, author: this.isChanged[fn.index] ? fn : outer?.author };
+    call.edited = outer && this.isChanged[outer.fn.index] ? outer : outer?.edited;
     this.stack.push(call);
     if (scope !== this.lastScopes[fn.index]) this.noteClosure(fn, scope);
     if (typeof args[0] === 'string' || typeof args[1] === 'string') this.noteHandover(fn, args);

@@ -22,6 +22,8 @@ const RAN_IN_THE_STEP: i32 = 6;
 const EDITS_VALUES: i32 = 4;
 /// Its effect has other arguments, and is no other way to the same end.
 const OTHER_ARGUMENTS: i32 = 2;
+/// It has the greatest share of such effects. A helper that it calls also serves others, and does that well.
+const MOST_OFTEN_ODD: i32 = 4;
 const ONLY_RENAMES: i32 = -12;
 /// For each earlier step that it ran in with nothing amiss, up to two.
 const RAN_WELL: i32 = -1;
@@ -37,6 +39,8 @@ pub enum Author {
 pub struct Clues<'a> {
     pub edits: &'a Edits<'a>,
     pub lineups: &'a [Lineup],
+    /// What [`most_often_odd`] gives for all states.
+    pub oddest: Option<u32>,
     /// The root causes among the failures that stand.
     pub failing: &'a FxHashSet<u32>,
 }
@@ -98,15 +102,18 @@ impl Clues<'_> {
         let telling = telling_words(sought);
         let is_telling = |text: &str| words(text).any(|word| telling.contains(word));
         let passes = |step: usize| self.activity(step).any(|activity| activity.passers.contains(&function));
+        // Once the state is wrong, a function that shows it is only a witness.
+        let is_fresh = first == sought.step;
         let clues = [
             (FAILS_ALONE, self.failing.contains(&function)),
             (ENDS_OTHERWISE, own().next().is_some()),
             (PASSES_OTHER_VALUES, passes(first) || passes(sought.step)),
             (USES_THE_PLACE, self.uses_the_place(function, sought, first)),
             (MADE_THE_TEXT, own().any(|it| is_telling(&it.replayed.0))),
-            (WROTE_THE_TEXT, effects().any(|it| is_telling(&it.words.0))),
+            (WROTE_THE_TEXT, is_fresh && effects().any(|it| is_telling(&it.words.0))),
             (RAN_IN_THE_STEP, ran_in(first) || ran_in(sought.step)),
-            (OTHER_ARGUMENTS, effects().any(|effect| effect.has_counterpart)),
+            (MOST_OFTEN_ODD, is_fresh && self.oddest == Some(function)),
+            (OTHER_ARGUMENTS, is_fresh && effects().any(|effect| effect.has_counterpart)),
         ];
         let ran_well = (0..first).filter(|&step| ran_in(step)).take(2).count() as i32;
         let found: i32 = clues.into_iter().filter(|(_, holds)| *holds).map(|(weight, _)| weight).sum();
@@ -122,6 +129,19 @@ impl Clues<'_> {
             None => self.edits.names_today(function).any(|name| places.contains(name)),
         }
     }
+}
+
+pub fn most_often_odd<'a>(lineups: impl Iterator<Item = &'a Lineup>) -> Option<u32> {
+    let mut sums: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
+    for share in lineups.flat_map(|lineup| &lineup.shares) {
+        let (odd, all) = sums.entry(share.function).or_default();
+        *odd += f64::from(share.odd);
+        *all += f64::from(share.all);
+    }
+    // The square root favours a function that explains many over one that explains a few.
+    let scores =
+        sums.into_iter().filter(|(_, (odd, _))| *odd > 0.0).map(|(function, (odd, all))| (odd / all.sqrt(), function));
+    scores.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, function)| function)
 }
 
 fn edit_score(edit: Edit) -> i32 {

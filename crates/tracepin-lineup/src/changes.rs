@@ -89,7 +89,9 @@ impl Namer<'_> {
         let sought = Sought { step: change.step, recorded, replayed, names };
         let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
         let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
-        match seen.or_else(|| Clues { edits, lineups, failing: &self.failing }.author(&sought)) {
+        match seen.or_else(|| {
+            Clues { edits, lineups, oddest: self.comparison.oddest, failing: &self.failing }.author(&sought)
+        }) {
             Some(Author::Function(index)) => {
                 let Named { function, location } = self.named(index);
                 let origin =

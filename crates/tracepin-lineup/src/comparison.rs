@@ -8,6 +8,7 @@ use tracepin_format::protocol::lineup::Lineup;
 use tracepin_match::{Given, match_catalogs};
 use tracepin_node::{Pool, Progress};
 
+use crate::author::most_often_odd;
 use crate::edits::{Code, Edit, Edits};
 use crate::fit::Contact;
 use crate::hints::hints;
@@ -18,6 +19,8 @@ use crate::rulings::Tests;
 pub struct Comparison<'a> {
     pub edits: Edits<'a>,
     pub learnt: Learnt,
+    /// The function under which effects most often have other arguments.
+    pub oddest: Option<u32>,
     lineups: Lineups,
     /// The functions that only the line-up could match, each as a recorded index and today's.
     paired: Vec<(u32, u32)>,
@@ -58,7 +61,8 @@ impl<'a> Comparison<'a> {
         let learnt = Learnt::from(&edits, lineups.values().flatten());
         edits.take_renames(&learnt.renames);
         let indexes = recorded.catalog.functions.iter().map(|function| function.id.as_str()).zip(0..).collect();
-        Ok(Self { edits, learnt, lineups, paired, indexes })
+        let oddest = most_often_odd(lineups.values().flatten());
+        Ok(Self { edits, learnt, oddest, lineups, paired, indexes })
     }
 
     /// None for a state of another version.

@@ -60,6 +60,8 @@ fn by_function(found: &Verification) -> Vec<Vec<&Change>> {
             None => groups.push(vec![change]),
         }
     }
+    // Later ones are often echoes.
+    groups.sort_by_key(|group| group.iter().map(|change| change.step).min());
     groups
 }
 

@@ -64,6 +64,7 @@ pub struct Lineup {
     pub boot_differs: bool,
     /// One for each step.
     pub steps: Vec<Activity>,
+    pub shares: Vec<Share>,
     pub moves: Vec<Move>,
     /// The names of state that has another form today.
     pub reshaped: Vec<Text>,
@@ -99,6 +100,14 @@ pub struct Activity {
     /// Those that passed other values to a function which takes the same.
     pub passers: Vec<u32>,
     pub effects: Vec<LoneEffect>,
+}
+
+/// How many effects were made while an edited function ran, and how many of them have other arguments today.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Share {
+    pub function: u32,
+    pub odd: u32,
+    pub all: u32,
 }
 
 /// An effect that only one side has.
