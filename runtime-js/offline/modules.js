@@ -45,9 +45,9 @@ export class Modules {
 
   /** @type {(file: File) => void} What CommonJS exports is known only once it has run, so this is done again then. */
   passOnStars(file) {
-    const { namespace } = this.list[file.index];
+    const { namespace = {} } = this.list[file.index];
     for (const request of file.stars) {
-      const source = this.list[file.entry.requests[request]].namespace;
+      const source = this.list[file.entry.requests[request]].namespace ?? {};
       for (const name of Object.keys(source)) {
         if (name !== 'default' && !(name in namespace))
           Object.defineProperty(namespace, name, { enumerable: true, get: () => source[name] });
