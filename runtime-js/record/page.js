@@ -15,6 +15,7 @@ import { Log } from './log.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
 import { Secrets } from './secrets.js';
+import { restoreWording } from './wording.js';
 
 const TAPE_VERSION = 2;
 const FLUSH_MS = 100;
@@ -59,6 +60,7 @@ export function recordPage() {
   };
   /** @type {any} */
   const hooks = globalHooks(membrane, takeOver, power, { hooksName: '$$tp' });
+  hooks.caught = (/** @type {unknown} */ error) => restoreWording(membrane, error);
   hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) adoptInlineHandlers(port);

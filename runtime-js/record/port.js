@@ -93,7 +93,7 @@ export class PagePort {
     return !this.hostGlobals.has(key) && hasOwn(this.realm.global, key) && !isIndex(key);
   }
 
-  /** @type {(question: string, fact: boolean, ask: () => unknown, list?: boolean) => unknown} */
+  /** @type {(question: string, fact: boolean | 'ifMethod', ask: () => unknown, list?: boolean) => unknown} */
   answer(question, fact, ask, list) {
     let value;
     let threw = false;
@@ -106,7 +106,7 @@ export class PagePort {
     if (list && value && !threw) value = this.incoming.takeAll(/** @type {unknown[]} */ (value));
     else if (value !== ABSENT) value = this.incoming.take(value);
     const text = value === ABSENT ? '["absent"]' : threw ? `["throw",${this.incoming.text}]` : this.incoming.text;
-    if (fact) this.log.fact(question, text);
+    if (fact === 'ifMethod' ? typeof value === 'function' : fact) this.log.fact(question, text);
     else this.log.read(question, text);
     if (threw) throw value;
     return value;
@@ -147,7 +147,7 @@ export class PagePort {
   /** @type {(host: Host, key: PropertyKey) => unknown} */
   get(host, key) {
     const standIn = this.frames.standInFor(host, key);
-    if (standIn) return this.answer(headOf('get', host.id, key), false, () => getProperty(standIn, key));
+    if (standIn) return this.answer(headOf('get', host.id, key), 'ifMethod', () => getProperty(standIn, key));
     const place = this.placeOf(host, key);
     if (place.value !== undefined) return place.value;
     if (this.dispatches.goesWithoutSaying(host, key)) return getProperty(host.real, key);

@@ -172,11 +172,11 @@ export class CaseState extends Decoder {
 
   /** @returns {boolean} Whether the run used anything but its own inputs. */
   usesBoot() {
-    return (
-      this.cells.size > 0 ||
-      [...this.borrowed].some(({ ref }) => ref?.[0] !== 'h' && ref?.[0] !== 'l') ||
-      [...this.made.keys()].some((name) => name < 0)
-    );
+    const { builtins = {}, hosts } = this.booted.stored;
+    /** @type {(entry: Entry) => boolean} A built-in or a host object is the boot's if that added to it. */
+    const isOfBoot = ({ ref }) =>
+      ref?.[0] === 'l' ? Object.hasOwn(builtins, ref[1]) : ref?.[0] !== 'h' || ref[1] in hosts;
+    return this.cells.size > 0 || [...this.borrowed].some(isOfBoot) || [...this.made.keys()].some((name) => name < 0);
   }
 
   /** @returns {boolean} Whether the realm is again as the boot left it. */

@@ -14,26 +14,9 @@ test('the shared sort gives the order of the built-in one, and is as stable', ()
   }
 });
 
-test('a secret is replaced in each spelling by a stand-in of its shape', () => {
-  const secrets = new Secrets({ secrets: ['Pa "ss" 1'] });
-  const batch = JSON.stringify([
-    'Pa "ss" 1',
-    JSON.stringify('Pa "ss" 1'),
-    encodeURIComponent('Pa "ss" 1'),
-    'access_token',
-    'abc.DEF-123456789',
-  ]);
-  assert.deepEqual(JSON.parse(secrets.scrub(batch)), [
-    'Xx "xx" 7',
-    '"Xx \\"xx\\" 7"',
-    'Xx%20%22xx%22%207',
-    'access_token',
-    'abc.DEF-123456789',
-  ]);
-  const { found, replaced } = JSON.parse(secrets.news());
-  assert.deepEqual(replaced, { env: 3 });
-  assert.deepEqual([found.length, found[0].kind], [1, 'token']);
-  assert.deepEqual(found[0].spellings[0], ['abc.DEF-123456789', 'xxx.XXX-777777777']);
-  assert.equal(secrets.scrub('["DOMTokenList","DOMStringMap"]'), '["DOMTokenList","DOMStringMap"]');
-  assert.equal(secrets.news(), '');
+test('the driver hears of each token in a batch once, and of no name that only looks like one', () => {
+  const secrets = new Secrets();
+  const batch = JSON.stringify(['access_token', 'abc.DEF-123456789', 'DOMTokenList', 'DOMStringMap']);
+  assert.deepEqual(JSON.parse(secrets.news(batch)).found, [{ kind: 'token', value: 'abc.DEF-123456789' }]);
+  assert.equal(secrets.news(batch), '');
 });

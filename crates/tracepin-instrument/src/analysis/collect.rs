@@ -262,6 +262,9 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_catch_clause(&mut self, node: &CatchClause) {
+        if let Some(Pat::Ident(name)) = &node.param {
+            self.found.catches.push((Range::of(&node.body).inside(), name.sym.clone()));
+        }
         self.in_scope(Site::Statements(Range::of(&node.body).inside()), |this| {
             if let Some(param) = &node.param {
                 this.bind(param, Target::Declare(BindingKind::Let));

@@ -43,6 +43,8 @@ pub struct Analysis {
     call_users: Vec<Option<usize>>,
     /// The argument of each direct `eval` in sloppy code outside `with`, and the scope that it stands in.
     pub evals: Vec<(Range, usize)>,
+    /// The inside of each `catch` block that names its error, and that name.
+    pub catches: Vec<(Range, Atom)>,
     /// Each outermost `with` statement.
     pub withs: Vec<Range>,
     /// Object literals that define a function, with the scope that they stand in.

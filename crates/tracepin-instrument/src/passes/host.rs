@@ -140,6 +140,13 @@ pub fn redirect(rewrite: &mut Rewrite, reference: &Reference) {
     }
 }
 
+/// The engine quotes the code in some errors, hooks and all. In a page, the app gets the words that it would have got.
+pub fn page_catches(rewrite: &mut Rewrite) {
+    for (block, name) in &rewrite.analysis.catches {
+        rewrite.edits.wrap(*block, format!("{}.caught({name});", rewrite.hooks), "");
+    }
+}
+
 /// `import(` in a page: the membrane makes the real call, from this file so that it resolves alike.
 pub fn page_imports(rewrite: &mut Rewrite) {
     for &open in &rewrite.analysis.links.dynamic {
