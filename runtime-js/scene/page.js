@@ -41,7 +41,9 @@ export function holdStill(settings) {
   const adoptDocument = settings.realTime ? () => {} : takeOver(realm, settings);
   hideReplacements();
   if (shared && settings.seed) chance.startAt(imul(++realm.joined, 0x9e3779b1) ^ (clock.origin + clock.now));
-  const address = hashOf(global.location.protocol === 'blob:' ? global.name : global.location.pathname + global.name);
+  // A folder and its index are one page.
+  const path = global.location.pathname + (settings.seed && global.location.pathname.endsWith('/') ? 'index.html' : '');
+  const address = hashOf(global.location.protocol === 'blob:' ? global.name : path + global.name);
   // To the recorder, the hook that Three.js looks for would be a part of the browser.
   const readThree = shared || settings.isRecorded || !global.document ? undefined : watchThree(() => clock.frame);
 

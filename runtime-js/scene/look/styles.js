@@ -40,7 +40,8 @@ function sheetLine(sheet) {
  */
 export function layoutLines({ lines, places }) {
   const names = [...getComputedStyle(document.documentElement ?? document.createElement('p'))];
-  const properties = names.filter((name) => !name.startsWith('--') && !/(^|-)(block|inline)(-|$)/.test(name));
+  // Boxes show what margins do, and Chrome gives 0 for an `auto` one after some layouts.
+  const properties = names.filter((name) => !/^--|^margin-|(^|-)(block|inline)(-|$)/.test(name));
   /** @type {Map<Element | null, string[]>} */
   const valuesOf = new Map();
   /** @type {string[]} */
