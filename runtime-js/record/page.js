@@ -61,6 +61,7 @@ export function recordPage() {
   /** @type {any} */
   const hooks = globalHooks(membrane, takeOver, power, { hooksName: '$$tp' });
   hooks.caught = (/** @type {unknown} */ error) => restoreWording(membrane, error);
+  hooks.runWritten = (/** @type {string} */ text) => port.textCode.runWritten(text);
   hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) adoptInlineHandlers(port);

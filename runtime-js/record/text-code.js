@@ -1,7 +1,7 @@
-// Text that the app gives the host to run: that of a timer, and of a script element. Each becomes a turn.
+// Text that the app gives the host to run: that of a timer, and of a script that it builds or writes. Each becomes a turn.
 
 import { compiles } from '../host/evaluated.js';
-import { getterOf, isObject, setProperty, stringify, uncurry, words } from '../value/builtins.js';
+import { getterOf, isObject, setProperty, sliceText, stringify, uncurry, words } from '../value/builtins.js';
 
 const TIMERS = words('setInterval setTimeout');
 const INSERTIONS = words('after append appendChild before insertBefore prepend replaceChild');
@@ -9,6 +9,12 @@ const CLASSIC = words('application/javascript text/javascript');
 const search = uncurry(RegExp.prototype.exec);
 const STRICT = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*["']use strict/;
 const LEXICAL = /\b(?:let|const|class)(?:\s+([\w$]+)|\s*[[{])/g;
+const WRITES = words('write writeln');
+const INLINE = /(<script\b([^>]*)>)([^]*?)(?=<\/script)/gi;
+const OTHER_SCRIPT = /\bsrc\s*=|\btype\s*=\s*(?!["']?(?:text|application)\/javascript\b)/i;
+/** After such markup, `<script>` may be mere text. */
+const INERT = /<(?:textarea|template|noscript|xmp|plaintext|svg)\b|<!--(?![^]*-->)|<[^>]*$/i;
+const swapAll = uncurry(/** @type {(from: string, to: string) => string} */ (String.prototype.replaceAll));
 const attributeOf = uncurry(globalThis.Element?.prototype.getAttribute);
 const firstChildOf = globalThis.Node && getterOf(Node.prototype, 'firstChild');
 
@@ -36,16 +42,45 @@ export class TextCode {
     } else if (isObject(first) && INSERTIONS.has(key) && membrane.hostOf(first)?.name === 'HTMLScriptElement') {
       const script = /** @type {HTMLScriptElement} */ (reals[0]);
       if (host.real.ownerDocument === document && this.canRun(script)) return this.insert(script, call);
+    } else if (typeof reals[0] === 'string' && WRITES.has(key) && host.name === 'HTMLDocument') {
+      if (host.real.defaultView) reals[0] = this.withTurns(reals[0]);
     }
     return call();
   }
 
-  /** @type {(script: HTMLScriptElement) => boolean} Whether `eval` would do with its text what the browser does. */
+  /** @type {(markup: string) => string} Each inline script asks the recorder of the document that it is written into. */
+  withTurns(markup) {
+    let result = '';
+    let done = 0;
+    INLINE.lastIndex = 0;
+    for (let match; (match = search(INLINE, markup)); ) {
+      const { 1: tag, 2: attributes, 3: text, index } = match;
+      if (search(OTHER_SCRIPT, attributes) || search(INERT, sliceText(markup, 0, index)) || !this.evalFits(text))
+        continue;
+      const start = index + tag.length;
+      result += `${sliceText(markup, done, start)}$$tp.runWritten(${swapAll(stringify(text), '<', '\\u003c')})`;
+      done = start + text.length;
+    }
+    return result + sliceText(markup, done);
+  }
+
+  /** @type {(text: string) => void} The element has its own text again before that runs. */
+  runWritten(text) {
+    if (document.currentScript) setProperty(firstChildOf(document.currentScript), 'data', text);
+    this.run(text);
+  }
+
+  /** @type {(script: HTMLScriptElement) => boolean} */
   canRun(script) {
-    const { own } = this.port.realm;
     const { text, childNodes } = script;
     const type = attributeOf(script, 'type');
     if (attributeOf(script, 'src') !== null || (type && !CLASSIC.has(type)) || childNodes.length !== 1) return false;
+    return this.evalFits(text);
+  }
+
+  /** @type {(text: string) => boolean} Whether `eval` would do with a script's text what the browser does. */
+  evalFits(text) {
+    const { own } = this.port.realm;
     // `eval` keeps to itself what strict code declares, and any `let`, `const` or `class`.
     if (search(STRICT, text) || !compiles(own, text)) return false;
     LEXICAL.lastIndex = 0;

@@ -23,6 +23,7 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         "computed": [[14, 7], [16, 8]],
         "frame": ["9 true lines,last EUR", 9],
         "borrowed": "a,b[object Date]",
+        "written": [true, "parent.shop.ready = 1 < 2;", "<script>stays</script>"],
         "cloned": [true, 3, 4],
         "frozen": [true, "a", false],
         // The recorder calls no method that the app can replace. Nor does the offline run, or it would diverge here.
