@@ -61,11 +61,11 @@ fn every_flag(workspace: &Workspace) -> (String, Vec<String>) {
     let help = |args: &[&str]| workspace.run(&[args, &["-h"]].concat()).exits(0).stdout;
     let (overview, mut types, mut functions) = (help(&[]), String::new(), Vec::<String>::new());
     let listed = overview.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
-    for name in listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "completions") {
+    for name in listed.filter_map(|line| line.split_whitespace().next()).filter(|name| !["completions", "schema"].contains(name)) {
         let (text, function): (_, String) = (help(&[name]), camel(name));
         let flags = text.lines().filter(|line| line.trim_start().starts_with('-'));
         let flags = flags.filter_map(|line| line.split_once("--")?.1.split([' ', '=', '[']).next());
-        let flags: Vec<String> = flags.filter(|flag| !["help", "json", "watch"].contains(flag)).map(camel).collect();
+        let flags: Vec<String> = flags.filter(|flag| !["help", "json", "full", "watch"].contains(flag)).map(camel).collect();
         types += &format!("{flags:?} satisfies Flag<typeof api.{function}>[];\n");
         functions.push(function);
     }

@@ -19,7 +19,7 @@ const flags = (options) =>
 
 function run(words, options = {}, rest = []) {
   return new Promise((resolve, reject) => {
-    execFile(binary(), [...words, '--json', ...flags(options), ...rest], { maxBuffer: Infinity }, (error, stdout, messages) => {
+    execFile(binary(), [...words, '--json', '--full', ...flags(options), ...rest], { maxBuffer: Infinity }, (error, stdout, messages) => {
       if (error && error.code !== 1) return reject(new Error(messages.trim() || error.message, { cause: error }));
       try {
         resolve({ ok: !error, report: JSON.parse(stdout), messages });

@@ -40,7 +40,7 @@ pub struct Explore {
     pub allow_writes: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Exploration {
     /// The ids of the states that were added.

@@ -27,7 +27,7 @@ const VUE_MASKS: &str = "
 masks = [{ pattern = \"data-v-[0-9a-f]{8}\" }]
 ";
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 pub struct Init {
     /// What kind of project it is.
     pub found: String,

@@ -16,7 +16,7 @@ pub const FORMAT: Format = Format::new("tracepin.mutation-report", 1, 1);
 /// The operator of a mutant that is a patch.
 pub const PATCH: &str = "patch";
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MutationReport {
     #[serde(flatten)]
@@ -40,7 +40,7 @@ pub struct MutationReport {
     pub mutants: Vec<Mutant>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Mutant {
     /// It stays the same when the function is moved, renamed or reformatted. A patch has its file's name.
@@ -74,7 +74,7 @@ pub struct Mutant {
     pub regressed: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum MutantVerdict {
     /// A test fails or hangs.

@@ -27,7 +27,7 @@ pub enum Verdict {
     Reshaped,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     #[serde(flatten)]
@@ -64,7 +64,7 @@ pub struct Report {
     pub cases: Vec<CaseVerdict>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct CaseVerdict {
     /// For a boot or a state replay, the same as `case`.
     pub function: String,
@@ -72,7 +72,7 @@ pub struct CaseVerdict {
     pub verdict: Verdict,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub function: String,
@@ -100,7 +100,7 @@ pub struct Failure {
 }
 
 /// The ways on from a finding. The terminal, the page and `--json` all show these.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Advice {
     /// Commands that can be run as they are, and change no expectation.
@@ -112,7 +112,7 @@ pub struct Advice {
     pub help: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Difference {
     pub r#where: String,
     pub recorded: String,

@@ -11,7 +11,7 @@ use crate::version::{Format, Version};
 pub const SHADOW_REPORT: &str = ".lab/characterize/reports/shadow-report.json";
 const FORMAT: Format = Format::new("tracepin.shadow-report", 1, 1);
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     #[serde(flatten)]
@@ -39,7 +39,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Counts {
     /// Matches and mismatches.
@@ -53,14 +53,14 @@ pub struct Counts {
 }
 
 /// A state that the browser could not reach.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Unreached {
     pub state: String,
     pub message: String,
 }
 
 /// One page load.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Load {
     pub name: String,
     pub state: String,
@@ -72,7 +72,7 @@ pub struct Load {
     pub noise: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Function {
     pub id: String,
@@ -91,7 +91,7 @@ pub struct Function {
 }
 
 /// A place in the original from which a function was called.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct CallSite {
     /// `file:line:column`; none if the host or the language made the call.
     pub site: Option<String>,
@@ -101,7 +101,7 @@ pub struct CallSite {
     pub counts: Counts,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct Example {
     /// `failed` for a mismatch, or `inconclusive`.
     pub verdict: Verdict,
@@ -112,13 +112,13 @@ pub struct Example {
     pub finding: Finding,
 }
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, schemars::JsonSchema)]
 pub struct Finding {
     pub message: Option<String>,
     pub difference: Option<Difference>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct Difference {
     pub r#where: String,
     pub original: String,

@@ -26,8 +26,9 @@ pub struct Shard {
 }
 
 /// What a shard's result says of itself, so that it is only ever merged with its siblings.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Part {
+    #[schemars(with = "String")]
     pub shard: Shard,
     /// A hash of all that the shards of one run must agree on: the code, the fixtures and the selection.
     pub run: String,

@@ -20,7 +20,7 @@ pub const FIXTURE: Format = Format { name: "tracepin.replay-fixture", schema: 1,
 pub const REPORT: Format = Format { name: "tracepin.verify-report", schema: 1, support: 1 };
 
 /// Flattened into the head of a stored file.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Version {
     /// The structure, as `name@number`.

@@ -72,7 +72,7 @@ impl Default for Options {
     }
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Generated {
     pub functions: Vec<FunctionReport>,
@@ -100,7 +100,7 @@ impl Generated {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct FunctionReport {
     pub id: String,
     pub name: String,
@@ -117,7 +117,7 @@ pub struct FunctionReport {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Pinned,
@@ -125,7 +125,7 @@ pub enum Status {
     NotRun,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Divergence {
     pub state: String,
     pub tape: String,

@@ -29,7 +29,7 @@ pub trait Reviewer {
     fn reason(&mut self) -> Result<String>;
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Acceptance {
     /// Case ids.

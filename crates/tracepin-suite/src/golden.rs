@@ -41,7 +41,7 @@ pub struct Taken<G> {
 }
 
 /// How one golden compares: with what is stored, or with its own first run.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Compared<D> {
     pub name: String,
     /// None is a match.

@@ -8,7 +8,7 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Look closer", &["show", "report", "mutate", "shadow"]),
     ("The loop, step by step", &["capture", "generate-replay", "replay", "rebind"]),
     ("Other kinds of pin", &["stub-states", "verify-states", "stub-pure", "verify-pure", "probe", "files"]),
-    ("Tools", &["instrument", "doctor", "completions"]),
+    ("Tools", &["instrument", "doctor", "completions", "schema"]),
 ];
 
 pub fn grouped(command: Command) -> Command {

@@ -3,15 +3,21 @@
 mod commands;
 mod help;
 mod log;
+mod output;
 mod phases;
 mod prompt;
 mod scenes;
 mod terminal;
 
 use std::io::Write;
+use std::panic::AssertUnwindSafe;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use commands::Outcome;
+use anyhow::{Result, anyhow};
+use camino::Utf8PathBuf;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use output::{Ending, Stopped};
+use serde_json::json;
+use tracepin_format::layout::Workspace;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -22,74 +28,100 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    output: output::Flags,
 }
 
-// Each command's help is the comment on its `Args`.
-#[derive(Subcommand)]
-enum Command {
-    Pin(commands::pin::Args),
-    Verify(commands::verify::Args),
-    Instrument(commands::instrument::Args),
-    Capture(commands::capture::Args),
-    GenerateReplay(commands::generate::Args),
-    Replay(commands::replay::Args),
-    Rebind(commands::rebind::Args),
-    Accept(commands::accept::Args),
-    Undo(commands::undo::Args),
-    Show(commands::show::Args),
-    Init(commands::init::Args),
-    Record(commands::record::Args),
-    Explore(commands::explore::Args),
-    StubPure(commands::stub_pure::Args),
-    VerifyPure(commands::verify_pure::Args),
-    StubStates(commands::stub_states::Args),
-    VerifyStates(commands::verify_states::Args),
-    Mutate(commands::mutate::Args),
-    Shadow(commands::shadow::Args),
-    Report(commands::report::Args),
-    Probe(commands::probe::Args),
-    Files(commands::files::Args),
-    Doctor(commands::doctor::Args),
-    Completions(commands::completions::Args),
+/// Declares the commands. Each one's help is the comment on its `Args`, and its schema that of what its `run` returns.
+macro_rules! commands {
+    ($($name:literal $variant:ident $module:ident,)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $(#[command(name = $name)] $variant(commands::$module::Args),)*
+        }
+
+        impl Command {
+            fn run(self, flags: output::Flags) -> Result<Ending> {
+                match self {
+                    $(Self::$variant(args) => commands::$module::run(args)?.ending(flags),)*
+                }
+            }
+
+            const NAMES: &[&str] = &[$($name),*];
+
+            fn schema(name: &str) -> Option<serde_json::Value> {
+                match name {
+                    $($name => Some(output::schema(name, commands::$module::run)),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    "pin" Pin pin,
+    "verify" Verify verify,
+    "instrument" Instrument instrument,
+    "capture" Capture capture,
+    "generate-replay" GenerateReplay generate,
+    "replay" Replay replay,
+    "rebind" Rebind rebind,
+    "accept" Accept accept,
+    "undo" Undo undo,
+    "show" Show show,
+    "init" Init init,
+    "record" Record record,
+    "explore" Explore explore,
+    "stub-pure" StubPure stub_pure,
+    "verify-pure" VerifyPure verify_pure,
+    "stub-states" StubStates stub_states,
+    "verify-states" VerifyStates verify_states,
+    "mutate" Mutate mutate,
+    "shadow" Shadow shadow,
+    "report" Report report,
+    "probe" Probe probe,
+    "files" Files files,
+    "doctor" Doctor doctor,
+    "completions" Completions completions,
+    "schema" Schema schema,
 }
 
 fn main() {
     log::start();
-    let matches = help::grouped(Cli::command()).get_matches();
-    let outcome = match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
-        Command::Verify(args) => commands::verify::run(args),
-        Command::Instrument(args) => commands::instrument::run(args),
-        Command::Capture(args) => commands::capture::run(args),
-        Command::GenerateReplay(args) => commands::generate::run(args),
-        Command::Replay(args) => commands::replay::run(args),
-        Command::Rebind(args) => commands::rebind::run(args),
-        Command::Accept(args) => commands::accept::run(args),
-        Command::Undo(args) => commands::undo::run(args),
-        Command::Show(args) => commands::show::run(args),
-        Command::Pin(args) => commands::pin::run(args),
-        Command::Init(args) => commands::init::run(args),
-        Command::Record(args) => commands::record::run(args),
-        Command::Explore(args) => commands::explore::run(args),
-        Command::StubPure(args) => commands::stub_pure::run(args),
-        Command::VerifyPure(args) => commands::verify_pure::run(args),
-        Command::StubStates(args) => commands::stub_states::run(args),
-        Command::VerifyStates(args) => commands::verify_states::run(args),
-        Command::Mutate(args) => commands::mutate::run(args),
-        Command::Shadow(args) => commands::shadow::run(args),
-        Command::Report(args) => commands::report::run(args),
-        Command::Probe(args) => commands::probe::run(args),
-        Command::Files(args) => commands::files::run(args),
-        Command::Doctor(args) => commands::doctor::run(args),
-        Command::Completions(args) => commands::completions::run(args, Cli::command()),
+    let Ending { code, document } = match help::grouped(Cli::command()).try_get_matches() {
+        Ok(matches) => run(&matches),
+        Err(usage) => refuse(&usage),
     };
-    exit(match outcome {
-        Ok(Outcome::Clean) => 0,
-        Ok(Outcome::Finding) => 1,
-        Err(error) => {
-            terminal::print_error(&terminal::describe(&error));
-            2
-        }
+    if let Err(error) = document.map_or(Ok(()), |document| terminal::print(&format!("{document:#}\n"))) {
+        terminal::print_error(&terminal::describe(&error));
+        exit(2);
+    }
+    exit(code)
+}
+
+fn run(matches: &ArgMatches) -> Ending {
+    let Cli { command, output: flags } = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    let ending = std::panic::catch_unwind(AssertUnwindSafe(|| command.run(flags)));
+    let fault = |_| Err(anyhow!("tracepin stopped at a fault of its own\nhelp: report it, with what stderr says"));
+    ending.unwrap_or_else(fault).unwrap_or_else(|error| {
+        let message = terminal::describe(&error);
+        terminal::print_error(&message);
+        let named = matches.subcommand().and_then(|(_, own)| own.try_get_one::<Utf8PathBuf>("workspace").ok()?);
+        let workspace = named.and_then(|named| Workspace::open(named).ok());
+        let stopped = Stopped::new(message, matches.subcommand_name(), workspace.as_ref());
+        Ending { code: 2, document: flags.json.then(|| json!(stopped)) }
     })
+}
+
+/// Ends a command line that asks for help, or that cannot be read.
+fn refuse(usage: &clap::Error) -> Ending {
+    drop(usage.print());
+    let words: Vec<_> = std::env::args_os().skip(1).take_while(|word| word != "--").collect();
+    let wants_json = usage.use_stderr() && words.iter().any(|word| word == "--json");
+    let verb = words.iter().filter_map(|word| word.to_str()).find(|word| Command::NAMES.contains(word));
+    let stopped = Stopped::new(usage.to_string().trim_start_matches("error: ").trim_end().into(), verb, None);
+    Ending { code: usage.exit_code(), document: wants_json.then(|| json!(stopped)) }
 }
 
 /// On the usual way out the allocator hands its memory back piece by piece, which is a tenth of a short run.

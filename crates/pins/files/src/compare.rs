@@ -6,7 +6,7 @@ use serde::Serialize;
 use similar::TextDiff;
 use tracepin_format::written::{Content, Entry, Kind, Manifest};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct Drift {
     /// A file, or one of `(exit code)`, `(stdout)` and `(stderr)`.
     pub path: String,
@@ -17,7 +17,7 @@ pub struct Drift {
     pub diff: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Change {
     ExitCode,

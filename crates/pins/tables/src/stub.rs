@@ -19,7 +19,7 @@ use crate::jobs::{self, Chosen, Job};
 use crate::reason::Kind;
 use crate::tables::{self, FOLDER, Table, TableFile, Tables};
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Stubbed {
     pub pure_function_count: usize,
@@ -34,7 +34,7 @@ pub struct Stubbed {
     pub drift: Option<Report>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct FunctionReport {
     pub id: String,
     pub file: String,

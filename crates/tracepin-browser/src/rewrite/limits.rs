@@ -8,7 +8,7 @@ use tracepin_format::layout::CONFIG;
 const KEYWORDS: [&str; 8] = ["return", "typeof", "case", "in", "of", "void", "yield", "await"];
 
 /// A script that ran in the page as it is, and was not recorded.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, schemars::JsonSchema)]
 pub struct Refusal {
     pub file: String,
     pub message: String,

@@ -35,7 +35,7 @@ pub enum Refresh {
 }
 
 /// Lists are in the order of the states file.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub attempted_states: Vec<String>,
@@ -60,7 +60,7 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Failure {
     pub state: String,
     pub message: String,

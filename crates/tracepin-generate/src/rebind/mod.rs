@@ -32,7 +32,7 @@ pub struct Options {
 }
 
 /// What a rebind would change.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 pub struct Plan {
     /// The test files that it rewrites.
     pub files: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Plan {
     pub edits: Vec<Edit>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Matched {
     pub function: String,
     pub file: String,
@@ -52,7 +52,7 @@ pub struct Matched {
     pub evidence: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct Ambiguous {
     pub function: String,
     /// For each candidate, the value of `--map` that chooses it.

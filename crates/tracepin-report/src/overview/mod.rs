@@ -33,7 +33,7 @@ pub struct Overview<'a> {
 }
 
 /// The figures that every summary starts with.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Totals {
     pub pinned: usize,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 /// Flattened into a command's JSON document.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub written: Vec<String>,
@@ -13,7 +13,7 @@ pub struct Summary {
 }
 
 /// A test that was asked for, and could be made only by guessing.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 pub struct Gap {
     pub reason: GapKind,
     /// The test file.
@@ -24,7 +24,7 @@ pub struct Gap {
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum GapKind {
     /// Two scaffolds claim the symbol, or two things go by its name.

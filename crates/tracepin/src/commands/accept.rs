@@ -33,7 +33,7 @@ pub struct Args {
     chrome: Option<Utf8PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Acceptance>> {
     let workspace = &args.common.open()?;
     let choice = if args.all {
         Choice::All
@@ -57,10 +57,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         })
     })?;
     print(&acceptance);
-    if args.common.json {
-        terminal::print_json(&acceptance)?;
-    }
-    Ok(Outcome::clean_if(acceptance.refused.is_empty()))
+    let advice = Report::new(Vec::new(), acceptance.refused.clone()).advice();
+    let next = workspace.command("verify", &[]);
+    Ok(Outcome::clean_if(acceptance.refused.is_empty(), acceptance).next([next]).advised(&advice))
 }
 
 /// Whoever sits at the terminal.
@@ -76,7 +75,7 @@ impl Reviewer for Person<'_> {
             let mut advice = Advice::default();
             groups.iter().for_each(|group| advice.include(&group[0].advice));
             let commands: String =
-                advice.if_intended.iter().map(|command| format!("\n  {command} --reason=…")).collect();
+                advice.if_intended.iter().map(|command| format!("\n  `{command} --reason=…`")).collect();
             bail!("there is no terminal to review the drift on\nhelp: pass --all, or run any of{commands}");
         }
         let mut chosen = Vec::new();

@@ -94,7 +94,7 @@ impl Flags {
     }
 }
 
-pub fn run(Args { common, mut flags, shard, dry_run, scenes }: Args) -> Result<Outcome> {
+pub fn run(Args { common, mut flags, shard, dry_run, scenes }: Args) -> Result<Outcome<Report>> {
     let workspace = &common.open()?;
     if let Some(shard) = shard {
         flags.states = share(workspace, &flags.options(), shard)?;
@@ -109,10 +109,11 @@ pub fn run(Args { common, mut flags, shard, dry_run, scenes }: Args) -> Result<O
         _ if scenes.is_any() => scenes::capture(workspace, &flags, &scenes)?,
         _ => capture(workspace, &flags)?,
     };
-    if common.json {
-        terminal::print_json(&report)?;
-    }
-    Ok(Outcome::clean_if(report.is_clean()))
+    let is_recorded = report.is_clean() && !dry_run && !scenes.is_any() && shard.is_none();
+    let next = is_recorded.then(|| workspace.command("generate-replay", &[]));
+    let again = report.failures.first().map(|failed| format!("--states={}", failed.state));
+    let again = again.map(|states| workspace.command("capture", &["--dry-run", &states]));
+    Ok(Outcome::clean_if(report.is_clean(), report).next(next).next(again))
 }
 
 /// The ids of a shard's states. A state's cost is a guess at its milliseconds, from committed files alone.

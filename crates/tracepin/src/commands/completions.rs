@@ -1,21 +1,33 @@
 //! `tracepin completions`: prints a shell's completion script.
 
-use std::io::Write;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
+use clap::CommandFactory;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::Outcome;
+use crate::{Cli, terminal};
 
 /// Print the completion script for a shell
 #[derive(Debug, clap::Args)]
 pub struct Args {
     shell: clap_complete::Shell,
+    #[arg(from_global)]
+    json: bool,
 }
 
-pub fn run(args: Args, mut command: clap::Command) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    script: String,
+}
+
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     // The generator panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut command, "tracepin", &mut script);
-    std::io::stdout().write_all(&script).context("could not write to stdout")?;
-    Ok(Outcome::Clean)
+    clap_complete::generate(args.shell, &mut Cli::command(), "tracepin", &mut script);
+    let script = String::from_utf8(script)?;
+    if !args.json {
+        terminal::print(&script)?;
+    }
+    Ok(Outcome::new(Output { script }))
 }

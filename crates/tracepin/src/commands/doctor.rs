@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
 use console::style;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_format::config::Config;
 use tracepin_format::fixture::{Fixtures, Manifest};
@@ -28,14 +29,19 @@ pub struct Args {
     chrome: Option<Utf8PathBuf>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    checks: Vec<Check>,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Check {
     name: &'static str,
     ok: bool,
     message: String,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let results = [
         ("node", node()),
@@ -54,10 +60,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         let lines: Vec<_> = message.lines().map(escape).collect();
         eprintln!("{} {name:9}{}", mark.for_stderr(), lines.join(&format!("\n{:14}", "")));
     }
-    if args.common.json {
-        terminal::print_json(&serde_json::json!({ "checks": checks }))?;
-    }
-    Ok(Outcome::clean_if(checks.iter().all(|check| check.ok)))
+    Ok(Outcome::clean_if(checks.iter().all(|check| check.ok), Output { checks: checks.into() }))
 }
 
 fn version_of(program: &OsStr) -> Option<String> {

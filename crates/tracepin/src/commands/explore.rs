@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tracepin_capture::Explore;
+use tracepin_capture::{Exploration, Explore};
 use tracepin_format::layout::STATES;
 
 use super::capture::LaunchFlags;
@@ -28,11 +28,12 @@ pub struct Args {
     launch: LaunchFlags,
 }
 
-pub fn run(Args { common, seconds, allow_remote, allow_writes, launch }: Args) -> Result<Outcome> {
+pub fn run(Args { common, seconds, allow_remote, allow_writes, launch }: Args) -> Result<Outcome<Exploration>> {
+    let workspace = &common.open()?;
     let options =
         Explore { launch: launch.into(), budget: Duration::from_secs(seconds.into()), allow_remote, allow_writes };
     let (bar, start) = (terminal::progress("explore", seconds as usize), Instant::now());
-    let report = tracepin_capture::explore(&common.open()?, &options, &|functions| {
+    let report = tracepin_capture::explore(workspace, &options, &|functions| {
         bar.set_position(start.elapsed().as_secs());
         bar.set_message(count(functions, "function"));
     })?;
@@ -44,14 +45,12 @@ pub fn run(Args { common, seconds, allow_remote, allow_writes, launch }: Args) -
         let added = count(report.added_states.len(), "state");
         let (before, after) = (report.functions_before, report.functions_after);
         eprintln!("Tried {tried}, and added {added} to {STATES}. The states run {after} functions, up from {before}.");
-        eprintln!("Next: `tracepin pin`.");
     }
     if report.refused_writes > 0 {
         let refused = count(report.refused_writes as usize, "action");
         eprintln!("Left out {refused} that would write to a server; --allow-writes lets them through.");
     }
-    if common.json {
-        terminal::print_json(&report)?;
-    }
-    Ok(Outcome::Clean)
+    let next = (!report.added_states.is_empty()).then(|| workspace.command("pin", &[]));
+    next.iter().for_each(|pin| eprintln!("Next: `{pin}`."));
+    Ok(Outcome::new(report).next(next))
 }

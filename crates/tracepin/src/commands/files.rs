@@ -1,10 +1,12 @@
 //! `tracepin files`: pins what any command writes.
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
-use tracepin_files::Command;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tracepin_files::{Command, Drift};
 use tracepin_format::config::FilesEntry;
 use tracepin_format::layout::Workspace;
+use tracepin_format::report::Hits;
 use tracepin_format::written::Manifest;
 use tracepin_suite::golden::{Recorded, Run};
 use tracepin_suite::{behavior, drift};
@@ -25,32 +27,36 @@ pub struct Args {
     /// Why the new recording differs from the one that it replaces
     #[arg(long, value_name = "TEXT", value_parser = behavior::parse_reason)]
     reason: Option<String>,
-    /// Print one JSON document on stdout
-    #[arg(long)]
-    json: bool,
     /// `{out}` stands for a fresh folder; a command that does not mention it runs inside that folder
     #[arg(last = true, required = true)]
     command: Vec<String>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    /// How many files, folders and links the command wrote.
+    paths: usize,
+    masked: Hits,
+    /// How the run differs from the recording.
+    drift: Vec<Drift>,
+    /// How two runs differ, which kept them from being recorded.
+    unstable: Vec<Drift>,
+}
+
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &Workspace::open(".".into())?;
     let command = Command::new(workspace, FilesEntry { manifest: args.manifest, command: args.command }, args.masks);
-    let (is_clean, document) = match args.action {
+    match args.action {
         Action::Verify => {
             let run = command.verify()?;
             eprint!("{}", drift::render(&run.report));
-            (run.report.is_green(false), document(&run, "drift")?)
+            Ok(Outcome::clean_if(run.report.is_green(false), Output::of(&run)?).advised(&run.report.advice()))
         }
-        Action::Record => record(command, args.reason.as_deref())?,
-    };
-    if args.json {
-        terminal::print_json(&document)?;
+        Action::Record => record(command, args.reason.as_deref()),
     }
-    Ok(Outcome::clean_if(is_clean))
 }
 
-fn record(command: Command, reason: Option<&str>) -> Result<(bool, Value)> {
+fn record(command: Command, reason: Option<&str>) -> Result<Outcome<Output>> {
     let recorded = command.record()?;
     eprint!("{}", drift::recording(&recorded));
     let run = match recorded {
@@ -59,7 +65,8 @@ fn record(command: Command, reason: Option<&str>) -> Result<(bool, Value)> {
             terminal::print_error(
                 "two runs differ, so nothing was recorded\nhelp: make the command repeatable, or pass --mask=<regex>",
             );
-            return Ok((false, document(&run, "unstable")?));
+            let moved = Output::of(&run)?;
+            return Ok(Outcome::clean_if(false, Output { unstable: moved.drift, drift: Vec::new(), ..moved }));
         }
     };
     let Manifest { files, exit_code, stderr, .. } = today(&run)?;
@@ -72,17 +79,17 @@ fn record(command: Command, reason: Option<&str>) -> Result<(bool, Value)> {
     if run.report.failed > 0 {
         terminal::print_reason(reason);
     }
-    Ok((true, document(&run, "drift")?))
+    Ok(Outcome::new(Output::of(&run)?))
 }
 
 fn today<'a>(run: &'a Run<Command>) -> Result<&'a Manifest> {
     run.taken.iter().flat_map(|taken| &taken.result).next().context("the command gave no result")
 }
 
-/// The run's differences go in the list of this name.
-fn document(run: &Run<Command>, list: &str) -> Result<Value> {
-    let today = today(run)?;
-    let mut document = json!({ "paths": today.files.len(), "masked": today.masked(), "drift": [], "unstable": [] });
-    document[list] = json!(run.compared.iter().flat_map(|compared| &compared.drift).collect::<Vec<_>>());
-    Ok(document)
+impl Output {
+    fn of(run: &Run<Command>) -> Result<Self> {
+        let today = today(run)?;
+        let drift = run.compared.iter().flat_map(|compared| compared.drift.clone()).collect();
+        Ok(Self { paths: today.files.len(), masked: today.masked(), drift, unstable: Vec::new() })
+    }
 }

@@ -70,13 +70,13 @@ pub fn print_refusal(error: &anyhow::Error) {
     }
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Generated>> {
     let split = args.shard.map_or(if args.merge { Split::Merge } else { Split::Whole }, Split::Shard);
-    let generated = generate(&args.common.open()?, args.bundles, &args.flags, split)?;
-    if args.common.json {
-        terminal::print_json(&generated)?;
-    }
-    Ok(Outcome::clean_if(generated.is_clean() || args.shard.is_some()))
+    let workspace = &args.common.open()?;
+    let generated = generate(workspace, args.bundles, &args.flags, split)?;
+    let is_whole = generated.is_clean();
+    let next = is_whole.then(|| workspace.command("verify", &[]));
+    Ok(Outcome::clean_if(is_whole || args.shard.is_some(), generated).next(next))
 }
 
 /// Generates with a progress bar, and tells on stderr what is pinned and what is not.

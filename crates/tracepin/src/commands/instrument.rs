@@ -4,6 +4,8 @@ use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use camino::{Utf8Path, Utf8PathBuf};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use schemars::JsonSchema;
+use serde::Serialize;
 use tracepin_format::files;
 use tracepin_format::layout::relative_to;
 use tracepin_instrument::{Goal, InputMap, StandaloneOptions, inline_map, split_comment, standalone};
@@ -26,9 +28,6 @@ pub struct Args {
     /// Where the source map goes. It leads through the input's own map, if that has one
     #[arg(long, value_enum, default_value_t = Placement::External)]
     source_map: Placement,
-    /// Print one JSON document on stdout
-    #[arg(long)]
-    json: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -41,7 +40,16 @@ enum Placement {
     Off,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Output {
+    output: String,
+    /// The file of an external map.
+    source_map: Option<String>,
+    functions: usize,
+}
+
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let (input, output) = (&args.bundle, &args.output);
     let source = files::read_text(input).context("there is no bundle to read\nhelp: check the path in --bundle")?;
     if output.canonicalize_utf8().ok() == Some(input.canonicalize_utf8()?) {
@@ -74,13 +82,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     external.map(|map| files::write(&map_path, map)).transpose()?;
 
     eprintln!("Hooked {} in {output}", count(hooked.functions, "function"));
-    if args.json {
-        let map = external.map(|_| &map_path);
-        crate::terminal::print_json(
-            &serde_json::json!({ "output": output, "sourceMap": map, "functions": hooked.functions }),
-        )?;
-    }
-    Ok(Outcome::Clean)
+    let source_map = external.map(|_| map_path.into_string());
+    Ok(Outcome::new(Output { output: output.to_string(), source_map, functions: hooked.functions }))
 }
 
 /// The input's own map, and the file that its sources are relative to. Packages often name a map that they leave out.

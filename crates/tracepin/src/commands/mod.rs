@@ -16,6 +16,7 @@ pub mod rebind;
 pub mod record;
 pub mod replay;
 pub mod report;
+pub mod schema;
 pub mod shadow;
 pub mod show;
 pub mod stub_pure;
@@ -29,20 +30,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_format::layout::Workspace;
 
-/// How a command that could run ended. One that could not returns an error, and exits with 2.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    /// Exit code 0: nothing was found.
-    Clean,
-    /// Exit code 1: drift, a failed state, or the like.
-    Finding,
-}
-
-impl Outcome {
-    pub fn clean_if(clean: bool) -> Self {
-        if clean { Self::Clean } else { Self::Finding }
-    }
-}
+use crate::output::Outcome;
 
 /// What `files` and `probe` do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -59,9 +47,6 @@ pub struct Common {
     /// The folder that holds the app; paths in flags are relative to it
     #[arg(default_value = ".")]
     pub workspace: Utf8PathBuf,
-    /// Print one JSON document on stdout
-    #[arg(long)]
-    pub json: bool,
 }
 
 impl Common {

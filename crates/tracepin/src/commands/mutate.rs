@@ -4,6 +4,7 @@ mod render;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_format::mutation::MutationReport;
 use tracepin_format::mutation_records::{BASELINE, EQUIVALENTS};
@@ -14,7 +15,7 @@ use tracepin_suite::behavior;
 
 use super::{Common, Outcome};
 use crate::phases;
-use crate::terminal::{self, count, escape};
+use crate::terminal::{count, escape};
 
 /// Plant bugs, and see whether the tests catch them
 #[derive(Debug, clap::Args)]
@@ -80,13 +81,13 @@ pub struct Args {
     verbose: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Output<'a> {
+pub struct Output {
     #[serde(flatten)]
-    report: &'a MutationReport,
-    added_cases: &'a [String],
-    warnings: &'a [String],
+    report: MutationReport,
+    added_cases: Vec<String>,
+    warnings: Vec<String>,
 }
 
 fn parse_percent(text: &str) -> Result<f64, &'static str> {
@@ -94,7 +95,7 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
     percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or("it is a number from 0 to 100")
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let ids = [&args.mutants[..], &args.equivalent].concat();
     let corpus = args.target.clone().zip(args.function.clone()).zip(args.corpus.clone());
@@ -132,10 +133,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     if finding == Some(Shortfall::Missed) && !args.strengthen && args.probes.is_none() && args.patches.is_none() {
         eprintln!("help: --strengthen looks for such tests among the recorded calls");
     }
-    if args.common.json {
-        terminal::print_json(&Output { report: &run.report, added_cases: &run.added, warnings: &run.warnings })?;
-    }
-    Ok(Outcome::clean_if(finding.is_none()))
+    let output = Output { report: run.report, added_cases: run.added, warnings: run.warnings };
+    Ok(Outcome::clean_if(finding.is_none(), output))
 }
 
 fn print_changes(args: &Args, run: &Run) {

@@ -1,13 +1,16 @@
 //! `tracepin pin`: capture, generate-replay and replay in one.
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
 use tracepin_capture::Refresh;
 use tracepin_format::layout::{CHARACTERIZE, REPLAY_TESTS};
-use tracepin_generate::Split;
+use tracepin_format::report::Report;
+use tracepin_generate::{Generated, Split};
 use tracepin_suite::drift;
 
 use super::{Common, Outcome, capture, generate};
-use crate::{phases, terminal};
+use crate::phases;
 
 /// Record the app and write its tests, or renew them if the behaviour is the same
 #[derive(Debug, clap::Args)]
@@ -20,7 +23,14 @@ pub struct Args {
     generate: generate::Flags,
 }
 
-pub fn run(mut args: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    capture: tracepin_capture::Report,
+    generate: Option<Generated>,
+    replay: Option<Report>,
+}
+
+pub fn run(mut args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let _lock = workspace.lock("pinning")?;
     tracepin_generate::mend_merge(workspace)?.iter().for_each(|warning| terminal::warn(warning));
@@ -47,12 +57,12 @@ pub fn run(mut args: Args) -> Result<Outcome> {
         .map(|run| run.report);
     report.iter().for_each(|report| eprint!("{}", drift::render(report)));
     let is_whole = generated.as_ref().is_some_and(|generated| generated.is_clean());
-    let is_green = is_whole && report.as_ref().is_some_and(|report| report.is_green(false));
-    if is_green && captured.is_clean() {
-        eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `tracepin verify` after each change.");
+    let is_green = captured.is_clean() && is_whole && report.as_ref().is_some_and(|report| report.is_green(false));
+    let verify = workspace.command("verify", &[]);
+    if is_green {
+        eprintln!("Next: commit {REPLAY_TESTS} and {CHARACTERIZE}, and run `{verify}` after each change.");
     }
-    if args.common.json {
-        terminal::print_json(&serde_json::json!({ "capture": captured, "generate": generated, "replay": report }))?;
-    }
-    Ok(Outcome::clean_if(captured.is_clean() && is_green))
+    let advice = report.as_ref().map(Report::advice).unwrap_or_default();
+    let output = Output { capture: captured, generate: generated, replay: report };
+    Ok(Outcome::clean_if(is_green, output).advised(&advice).next(is_green.then_some(verify)))
 }

@@ -1,11 +1,12 @@
 //! `tracepin probe`: pins what functions return in Node.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 use tracepin_format::config::ProbeEntry;
 use tracepin_format::layout::Workspace;
 use tracepin_probes::{DRIFT_REPORT, Folder};
-use tracepin_suite::golden::Recorded;
+use tracepin_suite::golden::{Compared, Recorded};
 use tracepin_suite::{behavior, drift};
 
 use super::{Action, Outcome};
@@ -33,26 +34,26 @@ pub struct Args {
     /// Why the new recording differs from the one that it replaces
     #[arg(long, value_name = "TEXT", value_parser = behavior::parse_reason)]
     reason: Option<String>,
-    /// Print one JSON document on stdout
-    #[arg(long)]
-    json: bool,
 }
 
-pub fn run(Args { folder, action, target, function, corpus, timeout, reason, json }: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Output {
+    Record { recorded: Vec<Compared<String>>, unstable: Vec<Compared<String>>, threw: Vec<String> },
+    Verify { matched: usize, drifted: usize, probes: Vec<Compared<String>> },
+}
+
+pub fn run(Args { folder, action, target, function, corpus, timeout, reason }: Args) -> Result<Outcome<Output>> {
     let workspace = &Workspace::open(".".into())?;
     let entry = ProbeEntry { folder, target, function, corpus, timeout };
     let probes = Folder::open(workspace, entry.clone())?;
-    let (is_clean, document) = match action {
-        Action::Record => record(probes, &entry, reason.as_deref())?,
-        Action::Verify => verify(probes, &entry)?,
-    };
-    if json {
-        terminal::print_json(&document)?;
+    match action {
+        Action::Record => record(probes, &entry, reason.as_deref()),
+        Action::Verify => verify(probes, &entry),
     }
-    Ok(Outcome::clean_if(is_clean))
 }
 
-fn record(probes: Folder, entry: &ProbeEntry, reason: Option<&str>) -> Result<(bool, Value)> {
+fn record(probes: Folder, entry: &ProbeEntry, reason: Option<&str>) -> Result<Outcome<Output>> {
     let recorded = probes.record()?;
     eprint!("{}", drift::recording(&recorded));
     let run = match recorded {
@@ -62,23 +63,24 @@ fn record(probes: Folder, entry: &ProbeEntry, reason: Option<&str>) -> Result<(b
                 "two runs differ, so nothing was recorded\n\
                  help: fix the clock or the seed in `setup`, or add a mask under [tolerance] in tracepin.toml",
             );
-            return Ok((false, json!({ "recorded": [], "unstable": run.compared, "threw": [] })));
+            let output = Output::Record { recorded: Vec::new(), unstable: run.compared, threw: Vec::new() };
+            return Ok(Outcome::clean_if(false, output));
         }
     };
     eprintln!("Recorded in {}/before.", escape(&entry.folder));
     // A corpus may well have calls that throw. In a probe, it may be a mistake.
     let results = run.taken.iter().flat_map(|taken| &taken.result);
-    let threw: Vec<_> = results.filter(|it| it.probe.is_some() && it.threw()).map(|it| &it.name).collect();
+    let threw: Vec<_> = results.filter(|it| it.probe.is_some() && it.threw()).map(|it| it.name.clone()).collect();
     if !threw.is_empty() {
-        terminal::warn(&format!("what is pinned is a throw, in {}", terminal::list(threw.iter().copied())));
+        terminal::warn(&format!("what is pinned is a throw, in {}", terminal::list(threw.iter())));
     }
     if run.report.failed > 0 {
         terminal::print_reason(reason);
     }
-    Ok((true, json!({ "recorded": run.compared, "unstable": [], "threw": threw })))
+    Ok(Outcome::new(Output::Record { recorded: run.compared, unstable: Vec::new(), threw }))
 }
 
-fn verify(probes: Folder, entry: &ProbeEntry) -> Result<(bool, Value)> {
+fn verify(probes: Folder, entry: &ProbeEntry) -> Result<Outcome<Output>> {
     let run = probes.verify_with_evidence()?;
     eprint!("{}", drift::render(&run.report));
     eprintln!("The report is {}/{DRIFT_REPORT}.", escape(&entry.folder));
@@ -86,6 +88,6 @@ fn verify(probes: Folder, entry: &ProbeEntry) -> Result<(bool, Value)> {
     if !unchecked.is_empty() {
         eprintln!("Not checked: {}. `tracepin verify` checks them all.", escape(&terminal::list(unchecked.iter())));
     }
-    let document = json!({ "matched": run.report.passed, "drifted": run.report.failed, "probes": run.compared });
-    Ok((run.report.is_green(false), document))
+    let output = Output::Verify { matched: run.report.passed, drifted: run.report.failed, probes: run.compared };
+    Ok(Outcome::clean_if(run.report.is_green(false), output).advised(&run.report.advice()))
 }

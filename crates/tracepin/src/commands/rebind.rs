@@ -34,7 +34,7 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Plan>> {
     let workspace = &args.common.open()?;
     let _lock = (!args.dry_run).then(|| workspace.lock("rebinding tests")).transpose()?;
     let must_ask = !args.entries.is_empty() && !args.yes && !args.dry_run;
@@ -57,6 +57,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         print_matches(&plan);
     }
     let files = if plan.files.is_empty() { "the map".into() } else { count(plan.files.len(), "test file") };
+    let replay = workspace.command("replay", &[]);
     if plan.edits.is_empty() {
         eprintln!("There is nothing to change.");
     } else if args.dry_run {
@@ -65,7 +66,7 @@ pub fn run(args: Args) -> Result<Outcome> {
         plan.files.clear();
     } else {
         plan.apply(workspace)?;
-        eprintln!("Rewrote {files}. Review {FIXTURES}/{MAP}, then run `tracepin replay`.");
+        eprintln!("Rewrote {files}. Review {FIXTURES}/{MAP}, then run `{replay}`.");
     }
     if !args.dry_run {
         tracepin_suite::ledger::tally(
@@ -75,10 +76,7 @@ pub fn run(args: Args) -> Result<Outcome> {
             plan.ambiguous.len() + plan.unmatched.len(),
         );
     }
-    if args.common.json {
-        terminal::print_json(&plan)?;
-    }
-    Ok(Outcome::clean_if(plan.is_complete()))
+    Ok(Outcome::clean_if(plan.is_complete(), plan).next((!args.dry_run).then_some(replay)))
 }
 
 fn print_edits(plan: &Plan) {

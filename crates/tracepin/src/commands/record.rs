@@ -1,13 +1,15 @@
 //! `tracepin record`: adds a state without typing JSON.
 
 use anyhow::{Result, bail};
-use tracepin_capture::{LeftOut, Playwright, Record};
+use schemars::JsonSchema;
+use serde::Serialize;
+use tracepin_capture::{Imported, LeftOut, Playwright, Record};
 use tracepin_format::layout::{CACHE, STATES};
-use tracepin_format::states::Step;
+use tracepin_format::states::{State, Step};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
-use crate::terminal::{self, count, escape};
+use crate::terminal::{count, escape};
 
 /// Add a state by using the app in a window, or from a Recorder export or a Playwright suite
 #[derive(Debug, clap::Args)]
@@ -37,7 +39,14 @@ pub struct Args {
     arguments: Vec<String>,
 }
 
-pub fn run(Args { mut common, state, after, from, save_login, launch, arguments, .. }: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Output {
+    State(State),
+    Suite(Imported),
+}
+
+pub fn run(Args { mut common, state, after, from, save_login, launch, arguments, .. }: Args) -> Result<Outcome<Output>> {
     let Some(state) = state else { return playwright(&common, &Playwright { launch: launch.into(), arguments }) };
     // With no suite to run, `--` only ends the flags.
     match arguments.as_slice() {
@@ -45,9 +54,10 @@ pub fn run(Args { mut common, state, after, from, save_login, launch, arguments,
         [workspace] if common.workspace == "." => common.workspace = workspace.into(),
         _ => bail!("what follows `--` is for `playwright test`\nhelp: pass --playwright instead of --state"),
     }
+    let workspace = &common.open()?;
     let options = Record { launch: launch.into(), state, after, from, save_login };
     let ready = || eprintln!("Recording. Use the app, then close the window or press Ctrl-C here.");
-    let state = tracepin_capture::record(&common.open()?, &options, &ready)?;
+    let state = tracepin_capture::record(workspace, &options, &ready)?;
     eprintln!("State {} is in {STATES}, with {}.", escape(&state.id), count(state.steps.len(), "step"));
     print_variables(&tracepin_capture::variables_in(std::slice::from_ref(&state)));
     if state.steps.iter().any(|step| matches!(step, Step::Upload { .. })) {
@@ -56,13 +66,10 @@ pub fn run(Args { mut common, state, after, from, save_login, launch, arguments,
     if let Some(login) = state.login.as_ref().filter(|login| !login.starts_with(CACHE)) {
         eprintln!("note: {} holds your session; keep it out of version control", escape(login));
     }
-    if common.json {
-        terminal::print_json(&state)?;
-    }
-    Ok(Outcome::Clean)
+    Ok(Outcome::new(Output::State(state)).next([workspace.command("pin", &[])]))
 }
 
-fn playwright(common: &Common, options: &Playwright) -> Result<Outcome> {
+fn playwright(common: &Common, options: &Playwright) -> Result<Outcome<Output>> {
     let workspace = &common.open()?;
     let on_trial = |states| eprintln!("Trying {} in Chrome.", count(states, "state"));
     let imported = tracepin_capture::record_playwright(workspace, options, &on_trial)?;
@@ -73,13 +80,10 @@ fn playwright(common: &Common, options: &Playwright) -> Result<Outcome> {
     print_variables(&imported.variables);
     let all = imported.states.len() + imported.left_out.len();
     eprintln!("{STATES} has a state for {} of {}.", imported.states.len(), count(all, "test"));
-    if !imported.states.is_empty() {
-        eprintln!("Next: `{}`.", workspace.command("pin", &[]));
-    }
-    if common.json {
-        terminal::print_json(&imported)?;
-    }
-    Ok(Outcome::clean_if(imported.left_out.iter().all(LeftOut::is_skipped) && !imported.states.is_empty()))
+    let next = (!imported.states.is_empty()).then(|| workspace.command("pin", &[]));
+    next.iter().for_each(|pin| eprintln!("Next: `{pin}`."));
+    let is_clean = next.is_some() && imported.left_out.iter().all(LeftOut::is_skipped);
+    Ok(Outcome::clean_if(is_clean, Output::Suite(imported)).next(next))
 }
 
 fn print_variables(names: &[String]) {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_app::refresh;
 use tracepin_format::fixture::Manifest;
@@ -54,15 +55,15 @@ pub struct Args {
     shard: Option<Shard>,
 }
 
-#[derive(Serialize)]
-struct Output<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
     #[serde(flatten)]
-    report: &'a Report,
+    report: Report,
     #[serde(skip_serializing_if = "Option::is_none")]
-    unexplained: Option<&'a [Unexplained]>,
+    unexplained: Option<Vec<Unexplained>>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let selection = Selection { filter: args.filter, cases: args.cases };
     let (only_changed, shard) = (args.changed || args.watch, args.shard);
@@ -89,11 +90,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         );
     }
     eprint!("{}", drift::unexplained(unexplained.as_deref().unwrap_or_default()));
-    if args.common.json {
-        terminal::print_json(&Output { report: &report, unexplained: unexplained.as_deref() })?;
-    }
     let is_green = report.is_green(args.lenient) || shard.is_some() && report.has_no_finding();
-    Ok(Outcome::clean_if(is_green && unexplained.is_none_or(|commits| commits.is_empty())))
+    let is_clean = is_green && unexplained.as_ref().is_none_or(Vec::is_empty);
+    let advice = report.advice();
+    Ok(Outcome::clean_if(is_clean, Output { report, unexplained }).advised(&advice))
 }
 
 fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
@@ -101,7 +101,7 @@ fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
 }
 
 /// Polls, which also works on the network and container mounts that send no file events.
-fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome> {
+fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome<Output>> {
     Manifest::load(workspace)?;
     loop {
         let built = refresh::refresh(workspace);

@@ -1,16 +1,18 @@
 //! `tracepin report`: the page to look at, the formats for CI, and the merge of shards.
 
-use std::io::Write;
-
 use anyhow::{Context, Result, bail};
 use camino::Utf8PathBuf;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 use tracepin_app::candidate::Candidate;
 use tracepin_capture::Launch;
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
+use tracepin_format::report::Report;
+use tracepin_format::verification::Verification;
+use tracepin_report::overview::Totals;
 use tracepin_format::shard::{self, SHARDS};
 use tracepin_replay::Run;
 use tracepin_replay::sheet::SHEET;
@@ -45,9 +47,11 @@ pub struct Args {
     /// The Chrome or Chromium program, for the pins that need one
     #[arg(long, env = "CHROME", value_name = "PATH")]
     chrome: Option<Utf8PathBuf>,
+    #[arg(from_global)]
+    json: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Format {
     /// One self-contained page
@@ -64,7 +68,22 @@ enum Format {
     Stryker,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    format: Format,
+    /// The file that was written.
+    output: Option<String>,
+    /// The report itself, if no file was written.
+    text: Option<String>,
+    /// The recorded cases alone.
+    replay: Option<Report>,
+    verify: Option<Verification>,
+    coverage: Option<Totals>,
+    /// The merged mutants.
+    mutate: Option<MutationReport>,
+}
+
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let output = match (args.output, args.format) {
         (Some(path), _) => (path != "-").then_some(path),
@@ -126,28 +145,25 @@ pub fn run(args: Args) -> Result<Outcome> {
             files::write(&workspace.path(path), &text)?;
             eprintln!("Wrote {}", escape(workspace.path(path).as_str()));
         }
-        None if args.common.json => {}
-        None => match std::io::stdout().lock().write_all(text.as_bytes()) {
-            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {}
-            written => written.context("could not write to stdout")?,
-        },
+        None if args.json => {}
+        None => terminal::print(&text)?,
     }
-    if args.common.json {
-        terminal::print_json(&json!({
-            "format": args.format,
-            "output": output.as_ref().map(|path| workspace.relative(path)),
-            "text": output.is_none().then_some(text),
-            "replay": run.map(|run| &run.report),
-            "verify": verification,
-            "coverage": overview.as_ref().map(Overview::totals),
-            "mutate": merged,
-        }))?;
-    }
-    let shortfall = merged.map_or(Ok(None), |report| tracepin_mutate::shortfall(workspace, &report, args.min_score))?;
+    let judge = |report| tracepin_mutate::shortfall(workspace, report, args.min_score);
+    let shortfall = merged.as_ref().map_or(Ok(None), judge)?;
     shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
-    Ok(Outcome::clean_if(
-        shortfall.is_none() && verification.is_none_or(|found| found.whole_report().is_green(args.lenient)),
-    ))
+    let report = overview.as_ref().map(|overview| &overview.report);
+    let is_clean = shortfall.is_none() && report.is_none_or(|report| report.is_green(args.lenient));
+    let advice = report.map(|report| report.advice()).unwrap_or_default();
+    let output = Output {
+        format: args.format,
+        text: output.is_none().then_some(text),
+        output: output.map(|path| workspace.relative(path)),
+        replay: run.map(|run| run.report.clone()),
+        verify: verification.cloned(),
+        coverage: overview.as_ref().map(Overview::totals),
+        mutate: merged,
+    };
+    Ok(Outcome::clean_if(is_clean, output).advised(&advice))
 }
 
 fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {

@@ -4,11 +4,12 @@ mod print;
 
 use anyhow::Result;
 use tracepin_capture::{Capture, Live};
+use tracepin_format::shadow_report::Report;
 use tracepin_shadow::{Browse, Options};
 
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
-use crate::{phases, terminal};
+use crate::phases;
 
 /// Run a candidate beside the original on every call of a fresh browser run
 #[derive(Debug, clap::Args)]
@@ -49,7 +50,7 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("it is a share above 0 and up to 1, such as 0.1 or 10%")
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Report>> {
     let workspace = args.common.open()?;
     let launch = args.launch.into();
     let browse = match args.live {
@@ -69,10 +70,7 @@ pub fn run(args: Args) -> Result<Outcome> {
     })?;
 
     print::report(&report, options.keep);
-    if args.common.json {
-        terminal::print_json(&report)?;
-    }
-    Ok(Outcome::clean_if(report.is_green(args.lenient)))
+    Ok(Outcome::clean_if(report.is_green(args.lenient), report))
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
 //! `tracepin show`: a function's recorded calls, as examples.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use anyhow::{Context, Result, bail};
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_format::catalog::{Function, Source};
 use tracepin_format::fixture::{Case, Fixtures};
@@ -19,29 +19,36 @@ pub struct Args {
     /// An id, a name, or <file>:<line> in the recorded bundle or its sources [default: list the pinned functions]
     #[arg(long, value_name = "ID")]
     function: Option<String>,
+    #[arg(from_global)]
+    json: bool,
 }
 
-#[derive(Serialize)]
-struct Shown<'a> {
-    id: &'a str,
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
+    functions: Vec<Shown>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Shown {
+    id: String,
     file: String,
     line: u32,
     /// Why it has no case, if it ran.
-    reason: Option<&'a String>,
-    cases: Vec<Example<'a>>,
+    reason: Option<String>,
+    cases: Vec<Example>,
 }
 
-#[derive(Serialize)]
-struct Example<'a> {
-    id: &'a str,
-    tape: &'a str,
-    call: &'a str,
-    result: &'a str,
-    notes: &'a [String],
-    accepted: Option<&'a str>,
+#[derive(Serialize, JsonSchema)]
+struct Example {
+    id: String,
+    tape: String,
+    call: String,
+    result: String,
+    notes: Vec<String>,
+    accepted: Option<String>,
 }
 
-pub fn run(mut args: Args) -> Result<Outcome> {
+pub fn run(mut args: Args) -> Result<Outcome<Output>> {
     // `tracepin show <function>` in the workspace itself.
     if args.function.is_none() && !args.common.workspace.is_dir() {
         args.function = Some(std::mem::replace(&mut args.common.workspace, ".".into()).into_string());
@@ -60,29 +67,19 @@ pub fn run(mut args: Args) -> Result<Outcome> {
     };
     let show = |function| describe(function, &fixtures, &cases);
     let shown: Vec<Shown> = chosen.into_iter().map(show).collect();
-    if args.common.json {
-        terminal::print_json(&serde_json::json!({ "functions": shown }))?;
-    } else {
+    if !args.json {
         let lines = shown.iter().flat_map(|shown| lines(shown, args.function.is_some()));
-        // A reader such as `head` may stop early.
-        let _ = lines.map(|line| escape(&line)).try_for_each(|line| writeln!(std::io::stdout(), "{line}"));
+        terminal::print(&lines.map(|line| escape(&line) + "\n").collect::<String>())?;
     }
-    Ok(Outcome::clean_if(shown.iter().any(|shown| !shown.cases.is_empty())))
+    Ok(Outcome::clean_if(shown.iter().any(|shown| !shown.cases.is_empty()), Output { functions: shown }))
 }
 
-fn describe<'a>(function: &'a Function, fixtures: &'a Fixtures, cases: &BTreeMap<&str, Vec<&'a Case>>) -> Shown<'a> {
-    let example = |Case { id, tape, call, result, notes, accepted, .. }: &'a Case| Example {
-        id,
-        tape,
-        call,
-        result,
-        notes,
-        accepted: accepted.as_deref(),
-    };
-    let cases = cases.get(function.id.as_str()).into_iter().flatten().copied().map(example).collect();
-    let reason = fixtures.manifest.unpinned.get(&function.id);
+fn describe(function: &Function, fixtures: &Fixtures, cases: &BTreeMap<&str, Vec<&Case>>) -> Shown {
+    let example = |Case { id, tape, call, result, notes, accepted, .. }| Example { id, tape, call, result, notes, accepted };
+    let cases = cases.get(function.id.as_str()).into_iter().flatten().copied().cloned().map(example).collect();
+    let reason = fixtures.manifest.unpinned.get(&function.id).cloned();
     let Source { file, lines: [line, _] } = function.source();
-    Shown { id: &function.id, file, line, reason, cases }
+    Shown { id: function.id.clone(), file, line, reason, cases }
 }
 
 fn find<'a>(functions: &'a BTreeMap<String, Function>, name: &str) -> Result<&'a Function> {
@@ -110,7 +107,7 @@ fn find<'a>(functions: &'a BTreeMap<String, Function>, name: &str) -> Result<&'a
 }
 
 fn lines(shown: &Shown, with_cases: bool) -> Vec<String> {
-    let status = match (shown.cases.len(), shown.reason) {
+    let status = match (shown.cases.len(), &shown.reason) {
         (0, Some(reason)) => format!("not pinned: {reason}"),
         (0, None) => "no recorded call".into(),
         (cases, _) => count(cases, "case"),
@@ -120,7 +117,7 @@ fn lines(shown: &Shown, with_cases: bool) -> Vec<String> {
         lines.extend([String::new(), format!("case {}, in {}", case.id, case.tape), format!("  {}", case.call)]);
         lines.extend(case.notes.iter().map(|note| format!("    {note}")));
         lines.push(format!("  → {}", case.result));
-        lines.extend(case.accepted.map(|reason| format!("  accepted: {reason}")));
+        lines.extend(case.accepted.iter().map(|reason| format!("  accepted: {reason}")));
     }
     lines
 }

@@ -9,7 +9,7 @@ use tracepin_suite::{drift, ledger};
 use tracepin_tables::{Stubbed, Tables, today};
 
 use super::{Common, Outcome};
-use crate::terminal::{self, count, escape};
+use crate::terminal::{count, escape};
 
 /// Write table tests for the pure functions; it needs no capture
 #[derive(Debug, clap::Args)]
@@ -26,7 +26,7 @@ pub struct Args {
     explain: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Stubbed>> {
     let (workspace, selection) = (&args.common.open()?, &args.selection);
     let _lock = workspace.lock("writing tables")?;
     let existing = Tables::load(workspace)?;
@@ -63,10 +63,10 @@ pub fn run(args: Args) -> Result<Outcome> {
         () if selection.regen_stale => eprintln!("Filled in {files} with {tests}."),
         () => eprintln!("Wrote {files}; the tables have {tests}. Run them with `tracepin verify-pure`."),
     }
-    if args.common.json {
-        terminal::print_json(&stubbed)?;
-    }
-    Ok(Outcome::clean_if(is_pinned && drifted.is_empty() && summary.tooling_gaps.is_empty()))
+    let is_clean = is_pinned && drifted.is_empty() && summary.tooling_gaps.is_empty();
+    let advice = stubbed.drift.as_ref().filter(|_| !drifted.is_empty()).map(|report| report.advice());
+    let next = workspace.command(if is_pinned { "verify-pure" } else { "pin" }, &[]);
+    Ok(Outcome::clean_if(is_clean, stubbed).advised(&advice.unwrap_or_default()).next([next]))
 }
 
 fn print(stubbed: &Stubbed, explains: bool) {

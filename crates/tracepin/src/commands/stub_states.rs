@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_format::layout::Workspace;
 use tracepin_scenes::{Case, Kind, stubs};
@@ -12,7 +13,7 @@ use tracepin_suite::scaffold::{GapKind, Selection, Summary};
 use super::capture::LaunchFlags;
 use super::{Common, Outcome};
 use crate::scenes;
-use crate::terminal::{self, count, escape};
+use crate::terminal::{count, escape};
 
 /// Write scene and smoke tests for the states
 #[derive(Debug, clap::Args)]
@@ -31,8 +32,8 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
 }
 
-#[derive(Serialize)]
-struct Output {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
     #[serde(flatten)]
     summary: Summary,
     /// The scenes and baselines that were missing, and have been taken.
@@ -41,7 +42,7 @@ struct Output {
     removed: Vec<String>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let output = workspace.change("writing scene tests", || {
         if !args.selection.regen_stale {
@@ -54,18 +55,16 @@ pub fn run(args: Args) -> Result<Outcome> {
     output.removed.iter().for_each(|path| eprintln!("Removed {}: its state is gone.", escape(path)));
     ledger::scaffolds(workspace, "stub-states", &output.summary);
     eprintln!("Wrote {}.", count(written.len(), "test file"));
-    if !written.is_empty() {
-        eprintln!("Next: commit them with .lab/characterize and any baselines, and run `tracepin verify-states`.");
-    }
-    if args.common.json {
-        terminal::print_json(&output)?;
+    let next = (!written.is_empty()).then(|| workspace.command("verify-states", &[]));
+    if let Some(verify) = &next {
+        eprintln!("Next: commit them with .lab/characterize and any baselines, and run `{verify}`.");
     }
     // Smoke tests are a choice, until a flag or a scaffold asks for one.
     let is_choice = |reason| reason == GapKind::MissingBaseline && !args.baseline && !args.selection.regen_stale;
     let is_whole = tooling_gaps.iter().all(|gap| is_choice(gap.reason));
     let is_narrowed = !args.selection.symbols.is_empty() || args.selection.module_prefix.is_some();
     let found_nothing = is_narrowed && written.is_empty() && skipped.is_empty();
-    Ok(Outcome::clean_if(is_whole && !found_nothing))
+    Ok(Outcome::clean_if(is_whole && !found_nothing, output).next(next))
 }
 
 /// Takes what is missing, and never replaces an expectation.

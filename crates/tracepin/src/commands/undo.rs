@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Common, Outcome};
-use crate::terminal::{self, count, escape};
+use crate::terminal::{count, escape};
 
 /// Take back the last change that tracepin made to the tests or the states
 #[derive(Debug, clap::Args)]
@@ -12,11 +12,8 @@ pub struct Args {
     common: Common,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Undone>> {
     let undone = args.common.open()?.undo()?;
     eprintln!("Put back {} as before {}.", count(undone.files.len(), "file"), escape(&undone.job));
-    if args.common.json {
-        terminal::print_json(&undone)?;
-    }
-    Ok(Outcome::Clean)
+    Ok(Outcome::new(undone))
 }

@@ -5,16 +5,16 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_capture::Launch;
-use tracepin_format::report::Advice;
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::{Behavior, Unexplained, Verification};
 use tracepin_suite::drift;
 use tracepin_verify::Options;
 
 use super::{Common, Outcome};
-use crate::{phases, terminal};
+use crate::phases;
 
 /// Check every pin against today's code: is the behaviour the same?
 #[derive(Debug, clap::Args)]
@@ -47,17 +47,15 @@ pub struct Args {
     chrome: Option<Utf8PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Output<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct Output {
     #[serde(flatten)]
-    verification: &'a Verification,
+    verification: Verification,
     #[serde(skip_serializing_if = "Option::is_none")]
-    unexplained: Option<&'a [Unexplained]>,
-    #[serde(flatten)]
-    advice: Advice,
+    unexplained: Option<Vec<Unexplained>>,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let launch = Launch { chrome: args.chrome, ..Launch::default() };
     let explore = args.explore.map(|seconds| Duration::from_secs(seconds.into()));
@@ -65,9 +63,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         &Options { launch, jobs: args.jobs, shard: args.shard, browser: args.browser, explore, seed: args.seed };
     let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
     let unexplained = args.base.map(since).transpose()?;
-    let verification = &phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
+    let verification = phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
 
-    eprint!("{}", drift::verification(verification));
+    eprint!("{}", drift::verification(&verification));
     if let Some(shard) = args.shard {
         eprintln!(
             "This is shard {shard}; `tracepin report --merge` joins {} with the others.",
@@ -75,11 +73,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         );
     }
     eprint!("{}", drift::unexplained(unexplained.as_deref().unwrap_or_default()));
-    if args.common.json {
-        let advice = verification.whole_report().advice();
-        terminal::print_json(&Output { verification, unexplained: unexplained.as_deref(), advice })?;
-    }
     let is_clean = verification.verdict == Behavior::Same || args.shard.is_some() && verification.has_no_finding();
     let is_tested = !args.fail_untested || verification.untested.is_empty();
-    Ok(Outcome::clean_if(is_clean && is_tested && unexplained.is_none_or(|commits| commits.is_empty())))
+    let is_clean = is_clean && is_tested && unexplained.as_ref().is_none_or(Vec::is_empty);
+    let advice = verification.whole_report().advice();
+    Ok(Outcome::clean_if(is_clean, Output { verification, unexplained }).advised(&advice).summarised())
 }

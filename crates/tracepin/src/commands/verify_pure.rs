@@ -1,11 +1,11 @@
 //! `tracepin verify-pure`: runs the tables of the pure functions against today's code.
 
 use anyhow::Result;
+use tracepin_format::report::Report;
 use tracepin_suite::drift;
 use tracepin_tables::TablePins;
 
 use super::{Common, Outcome};
-use crate::terminal;
 
 /// Run the tables that stub-pure wrote against today's code
 #[derive(Debug, clap::Args)]
@@ -20,11 +20,9 @@ pub struct Args {
     cached: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Report>> {
     let report = TablePins(&args.common.open()?).report(&args.cases, args.cached)?;
     eprint!("{}", drift::render(&report));
-    if args.common.json {
-        terminal::print_json(&report)?;
-    }
-    Ok(Outcome::clean_if(report.is_green(false)))
+    let advice = report.advice();
+    Ok(Outcome::clean_if(report.is_green(false), report).advised(&advice))
 }

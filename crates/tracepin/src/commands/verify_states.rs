@@ -35,7 +35,7 @@ pub struct Args {
     cached: bool,
 }
 
-pub fn run(args: Args) -> Result<Outcome> {
+pub fn run(args: Args) -> Result<Outcome<Report>> {
     let workspace = &args.common.open()?;
     let cases = if args.cases.is_empty() {
         Case::pinned(workspace, &args.states)?
@@ -60,10 +60,8 @@ pub fn run(args: Args) -> Result<Outcome> {
     }
     let report = pins.advised(report);
     eprint!("{}", drift::render(&report));
-    if args.common.json {
-        terminal::print_json(&report)?;
-    }
-    Ok(Outcome::clean_if(report.is_green(false)))
+    let advice = report.advice();
+    Ok(Outcome::clean_if(report.is_green(false), report).advised(&advice))
 }
 
 /// Saves the report, and adds a line to the ledger.
