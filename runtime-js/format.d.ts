@@ -1304,10 +1304,12 @@ declare namespace Format {
 
   /** What a boot or a case used of the code. It is empty unless the job asked to `observe`. */
   type Usage = {
-    /** The program's numbers of the branches taken: all in its own function, and of the others those new to the job. */
+    /** The program's numbers of the branches taken: all in its function's text, and of the others those new to the job. */
     branches?: number[];
     /** The recorded ids of the module variables that it assigned to, or through which it changed an object. */
     changed?: string[];
+    /** The call, the result and the notes of a case in full, if its stored lines leave something out. */
+    whole?: string[];
   };
 
   /** A primitive, or a reference to an object. */

@@ -4,7 +4,7 @@
 // program, which keeps its verdicts until a file changes, so that all the test files share one run.
 
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import process from 'node:process';
 import { fileURLToPath } from 'node:url';
@@ -98,12 +98,14 @@ function runnerId() {
   return `${isWorkerProcess ? process.ppid : process.pid}`;
 }
 
+/** Through the package, since what npm puts in `.bin` is a script that Windows cannot start without a shell. */
 function program() {
   if (process.env.TRACEPIN) return process.env.TRACEPIN;
-  for (let folder = WORKSPACE; ; folder = path.dirname(folder)) {
-    const installed = path.join(folder, 'node_modules', '.bin', 'tracepin');
-    if (existsSync(installed)) return installed;
-    if (folder === path.dirname(folder)) return 'tracepin';
+  const name = `tracepin-${process.platform}-${process.arch}/tracepin${process.platform === 'win32' ? '.exe' : ''}`;
+  try {
+    return createRequire(createRequire(import.meta.url).resolve('tracepin')).resolve(name);
+  } catch {
+    return 'tracepin';
   }
 }
 

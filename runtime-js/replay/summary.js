@@ -4,27 +4,31 @@ import { describeExchange } from '../compare/effects.js';
 import { clip } from '../compare/findings.js';
 import { accessOf } from '../compare/place.js';
 import { indexIn, splitReference, tagOf } from '../value/encode.js';
+import { WholePrinter } from './whole-printer.js';
 
-const LINE = 160;
-const MOST_NOTES = 4;
-
-/** @type {<T>(list: T[], what: string, show: (item: T) => string) => string[]} */
-const few = (list, what, show) => [
-  ...list.slice(0, MOST_NOTES).map(show),
-  ...(list.length > MOST_NOTES ? [`… and ${list.length - MOST_NOTES} more ${what}`] : []),
-];
+/** The most characters of a value, of an effect's argument and of a line, and the most notes of a kind. */
+const BRIEF = { value: 70, effect: 50, line: 160, notes: 4 };
+const WHOLE = { value: 2000, effect: 1000, line: 4000, notes: 50 };
 
 /**
  * @param {import('./booted.js').BootedProgram} booted
  * @param {string} label
  * @param {Format.Given} given
  * @param {Format.Expect} expect
+ * @param {boolean} isWhole For the report, in which a case can be opened.
  * @returns {{call: string, result: string, notes: string[]}}
  */
-export function summarize(booted, label, given, expect) {
+export function summarize(booted, label, given, expect, isWhole = false) {
   const { tape } = booted;
-  const printer = booted.printer(given, expect);
-  const show = (/** @type {Format.Value} */ value) => clip(printer.value(value), 70);
+  const most = isWhole ? WHOLE : BRIEF;
+  const brief = booted.printer(given, expect);
+  const printer = isWhole ? new WholePrinter(brief.sources) : brief;
+  /** @type {<T>(list: T[], what: string, show: (item: T) => string) => string[]} */
+  const few = (list, what, show) => [
+    ...list.slice(0, most.notes).map(show),
+    ...(list.length > most.notes ? [`… and ${list.length - most.notes} more ${what}`] : []),
+  ];
+  const show = (/** @type {Format.Value} */ value) => clip(printer.value(value), most.value);
   const on = given.this === undefined || indexIn(given.this, 'h') === 0 ? '' : ` on ${show(given.this)}`;
   const call = `${given.new ? 'new ' : ''}${label.split('>').at(-1)}(${(given.args ?? []).map(show).join(', ')})${on}`;
 
@@ -49,13 +53,13 @@ export function summarize(booted, label, given, expect) {
     ...(given.variation ? ['a variation: the recorded call had another text'] : []),
     ...few(read, 'variables', ([id, value]) => `with ${id} = ${show(value)}`),
     ...few(writes, 'changes', (line) => line()),
-    ...few(booted.effectsOf(given), 'effects', (text) => `host: ${describeExchange(tape, text, 50)}`),
+    ...few(booted.effectsOf(given), 'effects', (text) => `host: ${describeExchange(tape, text, most.effect)}`),
     ...few(
       expect.effects ?? [],
       'accepted',
       ({ at, replayed }) => `accepted at step ${at}: ${replayed ? describeExchange(tape, replayed) : 'no effect'}`,
     ),
   ];
-  const wellFormed = (/** @type {string} */ line) => clip(line, LINE).toWellFormed();
+  const wellFormed = (/** @type {string} */ line) => clip(line, most.line).toWellFormed();
   return { call: wellFormed(call), result: wellFormed(printer.outcome(expect)), notes: notes.map(wellFormed) };
 }

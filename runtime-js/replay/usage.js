@@ -1,6 +1,15 @@
 // What cases use of today's code, for the report: the branches that they take and the module state that they change.
 
 import { isObject } from '../value/builtins.js';
+import { summarize } from './summary.js';
+
+/** @type {(fn: import('../offline/program.js').Fn) => number[]} Its own, and those of the functions in its text. */
+function branchesInside({ file, number }) {
+  const places = file.entry.tables.functions;
+  let last = number;
+  while (last + 1 < places.length && places[last + 1][0] < places[number][1]) last++;
+  return file.functions.slice(number, last + 1).flatMap((inner) => inner.branches);
+}
 
 export class Usage {
   /** @param {import('./booted.js').BootedProgram} booted */
@@ -19,16 +28,25 @@ export class Usage {
   check(item) {
     // A run may end with a new boot, which replaces both.
     const { session, heap, program } = this.booted;
+    const whole = this.wholeLines(item);
     session.branches.fill(0);
     const result = this.booted.check(item);
-    const branches = this.taken(session.branches, program.functionById.get(item.function)?.branches ?? []);
-    return {
-      ...result,
-      used: { branches, changed: result.run?.actual ? this.changed(result.run.actual, result.run.state, heap) : [] },
-    };
+    const fn = program.functionById.get(item.function);
+    const branches = this.taken(session.branches, fn ? branchesInside(fn) : []);
+    const changed = result.run?.actual ? this.changed(result.run.actual, result.run.state, heap) : [];
+    return { ...result, used: { branches, changed, whole } };
   }
 
-  /** @type {(stamps: Float64Array, own: number[]) => number[]} Of other functions' branches, only the new ones. */
+  /** @type {(item: {function: string, given: Format.Given, expect: Format.Expect}) => string[]} None if the brief lines say it all. */
+  wholeLines({ function: id, given, expect }) {
+    const linesOf = (/** @type {boolean} */ isWhole) => {
+      const { call, result, notes } = summarize(this.booted, id, given, expect, isWhole);
+      return [call, result, ...notes];
+    };
+    return linesOf(false).some((line) => line.includes('…')) ? linesOf(true) : [];
+  }
+
+  /** @type {(stamps: Float64Array, own: number[]) => number[]} Of the branches elsewhere, only the new ones. */
   taken(stamps, own) {
     const { seen } = this;
     for (const branch of own) seen[branch] = 0;

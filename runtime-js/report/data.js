@@ -1,18 +1,23 @@
 // What `crates/tracepin-report` puts in the page, with numbers turned into references and places into offsets.
 
+import { address } from './address.js';
 import { h } from './dom.js';
 
 /** @typedef {{line: number, column: number}} Position */
 /** @typedef {{start: number, end: number}} Extent */
 /** @typedef {{name: string, source: string, lines: number[], functions: Fn[], branches: Branch[], mutants: Mutant[]}} File */
-/** @typedef {{id: string, state: string, call: string, result: string, notes: string[], accepted?: string, verdict: string, branches: number[]}} Case */
+/** @typedef {{id: string, state: string, call: string, result: string, notes: string[], accepted?: string, verdict: string, whole?: string[], branches: number[], entered: number[]}} Case */
 /** @typedef {{index: number, kind: string, fn?: Fn, test?: Extent, body?: Extent, taken: boolean}} Branch */
 /** @typedef {Extent & {id: string, file: string, loc: {start: Position, end: Position}, fn?: Fn, verdict: string, operator: string, diff: string, message?: string, closest?: string[], reachedBy: number, regressed?: boolean}} Mutant */
-/** @typedef {{function: string, case: string, verdict: string, message: string, state: string, location?: string, call?: string, difference?: {where: string, recorded: string, replayed: string}, edited: string[]}} Failure */
+/** @typedef {{next: string[], ifIntended: string[], help?: string[]}} Advice */
+/** @typedef {{id: string, state: string, alsoIn: string[], step: number, action: string, recordedFunction: string | null}} Change */
+/** @typedef {Advice & {function: string, case: string, verdict: string, message: string, state: string, location?: string, call?: string, difference?: {where: string, recorded: string, replayed: string}, edited: string[], details?: string[]}} Failure */
 /** @typedef {{recorded: [number, string] | null, today: [number, string] | null}} Row */
+/** @typedef {{rows: Row[], changed: Position[]}} Edit */
 
 /**
  * @typedef {object} Fn
+ * @property {number} index
  * @property {string} id
  * @property {string} [recorded]
  * @property {File} file
@@ -31,13 +36,14 @@ import { h } from './dom.js';
  * @property {Branch[]} branches
  * @property {number} taken
  * @property {Mutant[]} mutants
- * @property {Row[]} [edit]
+ * @property {Edit} [edit]
  * @property {{id: string, writes: boolean}[]} shares
  */
 
 /** @typedef {Pick<Fn, 'id' | 'recorded' | 'status' | 'reason' | 'wrapper' | 'edited' | 'entered' | 'cases'> & {file: number, span: number[], parent?: number}} RawFn */
 /** @typedef {{kind: string, file: number, function?: number, test?: number[], body?: number[], taken: boolean}} RawBranch */
-/** @typedef {{variables: {id: string, writers: number[], readers: number[]}[]}} Group */
+/** @typedef {{id: string, writers: number[], readers: number[]}} Sharing */
+/** @typedef {Record<'functions' | 'variables' | 'constants' | 'needs' | 'tangledWith' | 'untested', string[]> & {name: string, lines: {file: string, first: number, last: number}[], branches: number, branchesTaken: number}} Group */
 
 /**
  * @typedef {object} State
@@ -48,20 +54,30 @@ import { h } from './dom.js';
  * @property {boolean} recorded
  * @property {{case: string, verdict: string}[]} tests
  * @property {string[]} divergences
- * @property {string | null} screenshot
+ * @property {number | null} screenshot
+ * @property {number | null} today
  */
 
 /**
  * @typedef {object} PageData
  * @property {string} title
- * @property {Record<'passed' | 'failed' | 'inconclusive' | 'retired', number> & {failures: Failure[], loadError: string | null, showsOnPage: boolean | null, editedPages: string[], tolerated?: Record<string, number>, leniencies: Record<string, number>}} report
+ * @property {string} verdict
+ * @property {string} headline
+ * @property {Change[]} changes
+ * @property {string[]} moves
+ * @property {{file: string, line: number, function: string | null}[]} untested
+ * @property {{function: string, location: string}[]} vouchedByPage
+ * @property {{mutate: string}} commands
+ * @property {string[]} pictures
+ * @property {Group[]} groups
+ * @property {Record<'passed' | 'failed' | 'inconclusive' | 'retired' | 'reshaped', number> & {failures: Failure[], loadError: string | null, showsOnPage: boolean | null, editedPages: string[], tolerated?: Record<string, number>, leniencies: Record<string, number>}} report
  * @property {Record<'pinned' | 'unpinned' | 'notRun' | 'new' | 'branches' | 'branchesTaken', number>} totals
  * @property {{cases: string[], echoes: string[]}[]} drift
  * @property {string[]} retired
  * @property {{files: Pick<File, 'name' | 'source'>[], functions: RawFn[], branches: RawBranch[]}} code
- * @property {Record<number, Row[]>} edits
+ * @property {Record<number, Edit>} edits
  * @property {State[]} states
- * @property {Group[]} sharing
+ * @property {Sharing[]} sharing
  * @property {(Record<'caught' | 'missed' | 'timeout' | 'equivalent' | 'skipped' | 'notRun', number> & {score: number | null, mutants: Mutant[]}) | null} mutation
  * @property {string[]} staleFiles
  */
@@ -104,13 +120,16 @@ export function functionAt(file, offset) {
 /** @type {Fn[]} */
 export const functions = [];
 for (const [index, raw] of data.code.functions.entries()) {
-  const [file, parent] = [files[raw.file], functions[raw.parent ?? -1]];
+  const file = files[raw.file];
+  const outer = functions[raw.parent ?? -1];
+  // A bundler's wrapper is in no source.
+  const parent = outer?.file === file ? outer : undefined;
   const has = (/** @type {string} */ verdict) => raw.cases.some((one) => one.verdict === verdict);
   const tone =
     ['failed', 'inconclusive'].find(has) ?? (raw.wrapper && raw.status === 'unpinned' ? 'wrapper' : raw.status);
   const lists = { children: [], branches: [], taken: 0, mutants: [], shares: [] };
   const place = { ...extentOf(file, raw.span), line: raw.span[0] };
-  const fn = { ...raw, ...lists, ...place, file, parent, tone, edit: data.edits[index] };
+  const fn = { ...raw, ...lists, ...place, index, file, parent, tone, edit: data.edits[index] };
   for (const list of [functions, file.functions, parent?.children]) list?.push(fn);
 }
 for (const file of files) file.functions.sort((a, b) => a.start - b.start || b.end - a.end);
@@ -134,18 +153,16 @@ for (const mutant of mutants) {
   for (const list of [file.mutants, mutant.fn?.mutants]) list?.push(mutant);
 }
 
-for (const { id, writers, readers } of data.sharing.flatMap((group) => group.variables)) {
+for (const { id, writers, readers } of data.sharing) {
   for (const user of [...writers, ...readers]) functions[user].shares.push({ id, writes: writers.includes(user) });
 }
 
 export const byId = new Map(functions.map((fn) => [fn.id, fn]));
+export const changesById = new Map(data.changes.map((change) => [change.id, change]));
 export const byRecordedId = new Map(functions.map((fn) => [fn.recorded, fn]));
 export const casesById = new Map(functions.flatMap((fn) => fn.cases.map((item) => [item.id, { item, fn }])));
 /** @type {Map<string, Failure>} */
 export const failuresByCase = new Map(data.report.failures.map((one) => [one.case, one]));
-
-/** @type {(view: string, subject: string) => string} */
-export const address = (view, subject) => `#${view}/${encodeURIComponent(subject)}`;
 
 /** @type {(fn: Fn) => HTMLElement} */
 export const linkTo = (fn) => h('a.name', { href: address('code', fn.id) }, fn.id);
@@ -155,3 +172,17 @@ export function linkToRecorded(id) {
   const fn = byRecordedId.get(id);
   return fn ? linkTo(fn) : h('span.name', {}, id);
 }
+
+/** @type {(id: string) => HTMLElement} */
+export const linkToState = (id) => h('a.name', { href: address('states', id) }, id);
+
+/** @type {(id: string) => HTMLElement} A case leads to its card, and any other test to its state, if it has one. */
+export function linkToTest(id) {
+  const fn = casesById.get(id)?.fn;
+  const state = data.states.find(({ tests }) => tests.some((test) => test.case === id));
+  const href = fn ? address('code', fn.id, { case: id }) : state && address('states', state.id);
+  return h(href ? 'a.name' : 'span.name', { href }, id);
+}
+
+/** @type {(fn: Fn, line: number, text: string) => HTMLElement} */
+export const linkToLine = (fn, line, text) => h('a.name', { href: address('code', fn.id, { line: `${line}` }) }, text);

@@ -1,9 +1,11 @@
 // One function: its source, its cases, its missed mutants and the state that it shares.
 
-import { address, failuresByCase, isMissed, linkTo } from './data.js';
+import { address } from './address.js';
+import { adviceOf } from './commands.js';
+import { data, failuresByCase, isMissed, linkTo, linkToState } from './data.js';
 import { badge, counted, fill, h, paged } from './dom.js';
-import { editTable, failureTable } from './drift.js';
 import { mutantCard } from './mutants.js';
+import { editTable, failureTable } from './sides.js';
 import { sourceOf } from './source.js';
 
 /** @typedef {import('./data.js').Fn} Fn */
@@ -23,6 +25,7 @@ function detailHeading(fn) {
     fn.recorded && fn.recorded !== fn.id && ['recorded as ', h('span.name', {}, fn.recorded)],
     fn.branches.length > 0 && `${fn.taken} of ${counted(fn.branches.length, 'branch', 'branches')} taken`,
     fn.entered > 0 && `runs in ${counted(fn.entered, 'test')}`,
+    data.vouchedByPage.some((named) => named.function === fn.id) && 'only the page vouches for it',
   ];
   const shares = fn.shares.map(({ id, writes }) =>
     h('span', {}, writes ? 'changes ' : 'uses ', h('a.name', { href: address('sharing', id) }, id)),
@@ -37,46 +40,62 @@ function detailHeading(fn) {
   return h('header', {}, h('div.title', {}, title), line);
 }
 
-/** @type {(item: import('./data.js').Case, path: HTMLElement | false) => HTMLElement} */
-function caseCard(item, path) {
+/** @type {(lines: string[]) => import('./dom.js').Content} */
+const caseLines = ([call, result, ...notes]) => [
+  h('pre', {}, call),
+  h('pre.result', {}, `→ ${result}`),
+  notes.map((note) => h('pre.muted', {}, note)),
+];
+
+/** @type {(item: import('./data.js').Case, path: HTMLElement | false, isSought: boolean) => HTMLElement} */
+function caseCard(item, path, isSought) {
   const failure = failuresByCase.get(item.id);
-  const state = h('a', { href: address('states', item.state) }, item.state);
+  const brief = [item.call, item.result, ...item.notes];
+  const lines = h('div.lines', {}, caseLines(brief));
+  const click = () => {
+    const opens = opener.ariaExpanded !== 'true';
+    opener.ariaExpanded = `${opens}`;
+    fill(lines, caseLines((opens && item.whole) || brief));
+  };
+  const opener = h('button.whole', { click, 'aria-expanded': false }, 'In full');
+  const verdict = item.verdict !== 'passed' && badge(item.verdict);
+  const buttons = h('span.buttons', {}, item.whole && opener, path);
   return h(
-    'article.card.case',
+    `article.card.case.${isSought ? 'target' : ''}`,
     {},
-    h('div.facts', {}, item.verdict !== 'passed' && badge(item.verdict), h('code', {}, item.id), state, path),
-    h('pre', {}, item.call),
-    h('pre.result', {}, `→ ${item.result}`),
-    item.notes.map((note) => h('pre.muted', {}, note)),
+    h('div.facts', {}, verdict, h('code', {}, item.id), linkToState(item.state), buttons),
+    lines,
     item.accepted && h('p.muted', {}, `Accepted: ${item.accepted}`),
-    failure && failureTable(failure),
+    failure && [failureTable(failure), adviceOf(failure)],
   );
 }
 
-/** @type {(fn: Fn, query?: RegExp) => HTMLElement} */
-export function detailOf(fn, query) {
-  const listing = h('div', {}, sourceOf(fn, undefined, query));
+/** @type {(fn: Fn, query: RegExp | undefined, sought: import('./address.js').Settings) => HTMLElement} */
+export function detailOf(fn, query, sought) {
+  const listing = h('div', {}, sourceOf(fn, { query, line: Number(sought.line) }));
   /** @type {HTMLElement[]} */
   const buttons = [];
   const pathButton = (/** @type {import('./data.js').Case} */ item) => {
     const click = () => {
       const isOn = button.ariaPressed !== 'true';
       for (const other of buttons) other.ariaPressed = `${isOn && other === button}`;
-      fill(listing, sourceOf(fn, isOn ? new Set(item.branches) : undefined, query));
+      fill(listing, sourceOf(fn, { query, path: isOn ? item : undefined }));
+      listing.scrollIntoView({ block: 'nearest' });
     };
-    const title = 'Shade the branches that this case does not take';
+    const title = 'Shade the code that this case does not run';
     const button = h('button.path', { click, title, 'aria-pressed': false }, 'Its path');
     buttons.push(button);
     return button;
   };
   const cases = fn.cases.toSorted((a, b) => +(a.verdict === 'passed') - +(b.verdict === 'passed'));
   const missed = fn.mutants.filter(isMissed);
-  const edit = fn.edit && [h('h3', {}, 'Edited since the recording'), editTable(fn.edit)];
+  const edit = fn.edit && [h('h3', {}, 'Edited since the recording'), editTable(fn.edit.rows)];
   const caught = fn.mutants.filter((mutant) => mutant.verdict === 'caught').length;
+  const hasPaths = fn.branches.length + fn.children.length > 0;
   const tests = [
     h('h3', {}, cases.length > 0 ? counted(cases.length, 'case') : 'No case'),
     cases.length === 0 && h('p', {}, whyNoCase(fn)),
-    cases.map((item) => caseCard(item, fn.branches.length > 0 && pathButton(item))),
+    cases.map((item) => caseCard(item, hasPaths && pathButton(item), item.id === sought.case)),
   ];
   const mutated = caught + missed.length > 0 && [
     h('h3', {}, `${counted(missed.length, 'missed mutant')}, ${caught} caught`),

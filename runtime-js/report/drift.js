@@ -1,115 +1,100 @@
-// What fails: root causes first, each with both values and both versions of the code side by side.
+// The verdict, and all that it rests on: each difference between the recordings, then the failed tests by root cause.
 
-import { byRecordedId, data, failuresByCase, linkTo, linkToRecorded } from './data.js';
-import { badge, counted, emptyView, h, paged } from './dom.js';
+import { address } from './address.js';
+import { matching } from './cards.js';
+import { adviceOf } from './commands.js';
+import { byId, byRecordedId, changesById, data, failuresByCase } from './data.js';
+import { linkTo, linkToLine, linkToRecorded, linkToState, linkToTest } from './data.js';
+import { badge, counted, h, paged } from './dom.js';
+import { editTable, failureTable } from './sides.js';
 
 /** @typedef {import('./data.js').Failure} Failure */
-
-/** @type {(text: string, other: string, tag: string) => import('./dom.js').Content} Marks what lies between the start and the end that both share. */
-function markDifference(text, other, tag) {
-  const [own, others] = [text, other].map((one) => one.match(/[\w$]+|[^]/gu) ?? []);
-  const most = Math.min(own.length, others.length);
-  let [head, tail] = [0, 0];
-  while (head < most && own[head] === others[head]) head++;
-  while (head + tail < most && own.at(-1 - tail) === others.at(-1 - tail)) tail++;
-  const part = (/** @type {number} */ from, /** @type {number} */ to) => own.slice(from, to).join('');
-  return [part(0, head), h(tag, {}, part(head, own.length - tail)), part(own.length - tail, own.length)];
-}
-
-/** @type {(left: string, right: string, rows: HTMLElement[]) => HTMLElement} */
-const sideBySide = (left, right, rows) =>
-  h('table.sides', {}, h('tr', {}, h('th', {}, left), h('th', {}, right)), rows);
-
-/** @type {(failure: Failure) => import('./dom.js').Content} */
-export function failureTable({ difference, message }) {
-  if (!difference) return h('p.message', {}, message);
-  const { where, recorded, replayed } = difference;
-  const cells = [markDifference(recorded, replayed, 'del'), markDifference(replayed, recorded, 'ins')];
-  const row = h('tr', {}, h('td.before', {}, cells[0]), h('td.after', {}, cells[1]));
-  return [h('p.message', {}, 'First difference: ', h('b', {}, where)), sideBySide('Recorded', 'Replayed', [row])];
-}
-
-/** @type {(rows: import('./data.js').Row[]) => HTMLElement} */
-export function editTable(rows) {
-  const toRow = (/** @type {import('./data.js').Row} */ { recorded, today }) => {
-    if (!recorded && !today) return h('tr', {}, h('td.muted', { colspan: 2 }, '⋯'));
-    const isSame = recorded?.[1].trim() === today?.[1].trim();
-    /** @type {(own: typeof today, other: typeof today, kind: string, tag: string) => HTMLElement} */
-    const cell = (own, other, kind, tag) => {
-      if (!own) return h('td');
-      const text = isSame || !other ? own[1] : markDifference(own[1], other[1], tag);
-      return h(
-        `td.${isSame ? '' : kind}`,
-        {},
-        h('div.line', {}, h('span.gutter', { 'data-line': own[0] }), h('code', {}, text)),
-      );
-    };
-    return h('tr', {}, cell(recorded, today, 'before', 'del'), cell(today, recorded, 'after', 'ins'));
-  };
-  return sideBySide('Recorded', 'Today', rows.map(toRow));
-}
+/** @typedef {import('./data.js').Fn} Fn */
+/** @typedef {import('./dom.js').Content} Content */
 
 /** @type {(ids: string[]) => HTMLElement} */
 const recordedLinks = (ids) => h('span.names', {}, paged([...new Set(ids)], linkToRecorded, 12));
 
-/** @type {(failure: Failure) => import('./dom.js').Content} */
-const failureBody = (failure) => [failure.call && h('pre', {}, failure.call), failureTable(failure)];
+/** @type {(failure: Failure) => Fn | undefined} A difference names today's function, and a test the recorded one. */
+function functionOf(failure) {
+  const change = changesById.get(failure.case);
+  if (!change) return byRecordedId.get(failure.function);
+  return byRecordedId.get(change.recordedFunction ?? '') ?? byId.get(failure.function);
+}
 
-/** @type {(group: {cases: string[], echoes: string[]}) => HTMLElement} */
-function driftCard({ cases, echoes }) {
-  const [first, ...others] = cases.flatMap((id) => failuresByCase.get(id) ?? []);
-  const edited = first.edited.flatMap((id) => byRecordedId.get(id) ?? []);
-  const isCase = first.function !== first.case;
-  const facts = [first.location, isCase && `case ${first.case}`, `state ${first.state}`].filter(Boolean);
-  const other = (/** @type {Failure} */ failure) =>
-    h(
-      'div.other',
-      {},
-      h('div.facts', {}, linkToRecorded(failure.function), h('code', {}, failure.case)),
-      failureBody(failure),
-    );
-  const command = (/** @type {string} */ label, /** @type {string} */ text) =>
-    h('span', {}, label, h('code.command', {}, text));
+/** @type {(failure: Failure) => Content} */
+function factsOf(failure) {
+  const { location, state } = failure;
+  const [fn, change] = [functionOf(failure), changesById.get(failure.case)];
+  const states = [state, ...(change?.alsoIn ?? [])].filter(Boolean);
+  const facts = [
+    location && (fn ? linkToLine(fn, Number(location.split(':').at(-1)), location) : location),
+    failure.call && ['case ', linkToTest(failure.case)],
+    states.length > 0 && ['state ', h('span.names', {}, paged(states, linkToState, 5))],
+    change && [`step ${change.step}: `, h('code', {}, change.action)],
+  ];
+  return facts.map((fact) => fact && h('span', {}, fact));
+}
+
+/** @type {(failure: Failure) => Content} */
+const bodyOf = (failure) => [
+  h('div.facts', {}, factsOf(failure)),
+  failure.call && h('pre', {}, failure.call),
+  failureTable(failure),
+  !changesById.has(failure.case) && failure.details && h('pre.muted', {}, failure.details.join('\n')),
+];
+
+/** @type {(fn: Fn) => Content} */
+function editOf(fn) {
+  const line = fn.edit?.changed[0]?.line;
+  const at = line !== undefined && [', at ', linkToLine(fn, line, `line ${line}`)];
+  return [h('p.message', {}, linkTo(fn), ' was edited since the recording', at), fn.edit && editTable(fn.edit.rows)];
+}
+
+/** @type {(failure: Failure) => HTMLElement} */
+const likewise = (failure) =>
+  h('div.other', { 'data-subject': failure.case }, linkToRecorded(failure.function), bodyOf(failure));
+
+/** @type {(group: {failures: Failure[], echoes: string[]}) => HTMLElement} */
+function driftCard({ failures: [first, ...others], echoes }) {
+  const [fn, isChange] = [functionOf(first), changesById.has(first.case)];
+  const edited = isChange ? [fn?.edited ? fn : undefined] : first.edited.map((id) => byRecordedId.get(id));
+  const title = [
+    badge(first.verdict, isChange ? 'difference' : first.verdict === 'failed' ? 'drift' : undefined),
+    h('h2', {}, fn ? linkTo(fn) : h('span.name', {}, first.function)),
+    h('a.anchor', { href: address('drift', first.case), title: 'The address of this card' }, '#'),
+  ];
   return h(
     'article.card',
-    {},
-    h(
-      'div.title',
-      {},
-      badge(first.verdict, first.verdict === 'failed' ? 'drift' : undefined),
-      h('h2', {}, linkToRecorded(first.function)),
-    ),
-    h(
-      'div.facts',
-      {},
-      facts.map((fact) => h('span', {}, fact)),
-    ),
-    failureBody(first),
-    edited.map((fn) => [
-      h('p.message', {}, linkTo(fn), ' was edited since the recording'),
-      fn.edit && editTable(fn.edit),
-    ]),
+    { 'data-subject': first.case },
+    h('div.title', {}, title),
+    bodyOf(first),
+    edited.map((one) => one && editOf(one)),
     others.length > 0 &&
-      h('details', {}, h('summary', {}, `Likewise: ${counted(others.length, 'more case')}`), paged(others, other, 10)),
+      h('details', {}, h('summary', {}, `Likewise: ${counted(others.length, 'more case')}`), paged(others, likewise)),
     echoes.length > 0 && h('p', {}, 'Fails with it: ', recordedLinks(echoes)),
-    isCase &&
-      h(
-        'div.facts',
-        {},
-        command('Rerun ', `tracepin replay --case=${first.case}`),
-        first.verdict === 'failed' && command('If intended ', `tracepin accept --case=${first.case} --reason=…`),
-      ),
+    adviceOf(first),
   );
 }
 
-export function driftView() {
-  const { loadError, showsOnPage, failed, passed, editedPages, tolerated = {}, leniencies } = data.report;
-  if (loadError)
-    return h('div.page', {}, h('article.card', {}, h('h2', {}, "Today's code does not load"), h('pre', {}, loadError)));
-  const notes = [
-    failed > 0 && showsOnPage === true && 'The change shows on the page: a state replay fails.',
-    failed > 0 && showsOnPage === false && 'The change is internal: every state replay passes.',
-    ...editedPages.map((/** @type {string} */ page) => `Not checked: the markup of ${page} has changed.`),
+/** @type {(title: string, why: string, rows: Content[]) => Content} */
+const listCard = (title, why, rows) =>
+  rows.length > 0 &&
+  h(
+    'article.card',
+    {},
+    h('h2', {}, title),
+    h('p.muted', {}, why),
+    paged(rows, (row) => h('p', {}, row)),
+  );
+
+function notes() {
+  const { showsOnPage, failed, editedPages, tolerated = {}, leniencies } = data.report;
+  const hasScenes = data.changes.length > 0;
+  return [
+    failed > 0 && !hasScenes && showsOnPage === true && 'The change shows on the page: a state replay fails.',
+    failed > 0 && !hasScenes && showsOnPage === false && 'The change is internal: every state replay passes.',
+    ...editedPages.map((page) => `Not checked: the markup of ${page} has changed.`),
     ...Object.entries(leniencies).map(([name, hits]) => `The leniency ${name} applied ${counted(hits, 'time')}.`),
     ...Object.entries(tolerated).map(
       ([rule, hits]) => `The tolerance ${rule} let ${counted(hits, 'difference')} pass.`,
@@ -118,12 +103,45 @@ export function driftView() {
       'Retired, as the function or a callback in its case is gone: ',
       recordedLinks(data.retired),
     ],
+  ].map((note) => note && h('p.notice', {}, note));
+}
+
+/** @type {(query: string) => Content} */
+export function driftCards(query) {
+  const { loadError } = data.report;
+  const verdict = h('div.verdict', {}, badge(data.verdict), h('h2', {}, data.headline));
+  if (loadError)
+    return [verdict, h('article.card', {}, h('h2', {}, "Today's code does not load"), h('pre', {}, loadError))];
+  const groups = data.drift.map(({ cases, echoes }) => ({
+    failures: cases.flatMap((id) => failuresByCase.get(id) ?? []),
+    echoes,
+  }));
+  const shown = matching(groups, query, ({ failures, echoes }) => [
+    ...failures.flatMap((one) => [one.function, one.case, one.state, one.location, one.call, one.message]),
+    ...echoes,
+  ]);
+  const vouched = data.vouchedByPage.map(({ function: id, location }) => {
+    const fn = byId.get(id);
+    return [fn ? linkTo(fn) : h('span.name', {}, id), ' ', h('span.muted', {}, location)];
+  });
+  const untested = data.untested.map(({ file, line, function: id }) => {
+    const [fn, place] = [byId.get(id ?? ''), `${file}:${line}`];
+    return fn ? linkToLine(fn, line, `${place}, in ${id}`) : h('span.name', {}, place);
+  });
+  return [
+    verdict,
+    paged(shown, driftCard, 20),
+    listCard(
+      'Only the page vouches for these',
+      'Their cases no longer fit their form, and the scenes are equal.',
+      vouched,
+    ),
+    listCard('State that has moved', 'The old cases ran with each read as the same place.', data.moves),
+    listCard(
+      'Edits that nothing ran',
+      'No case and no state ran these, so the verdict says nothing of them.',
+      untested,
+    ),
+    notes(),
   ];
-  return h(
-    'div.page',
-    {},
-    notes.map((note) => note && h('p.notice', {}, note)),
-    data.drift.length === 0 && emptyView('No drift', `${counted(passed, 'case')} passed.`),
-    paged(data.drift, driftCard, 20),
-  );
 }

@@ -7,7 +7,7 @@ import { counted, fill, h } from './dom.js';
 
 const [ROW_HEIGHT, SPARE_ROWS] = [26, 8];
 /** @type {Record<string, (fn: Fn) => number>} The greatest comes first. */
-const ORDERS = {
+export const ORDERS = {
   'In order': () => 0,
   'Least covered': (fn) => fn.branches.length - fn.taken,
   'Most missed': (fn) => fn.mutants.filter(isMissed).length,
@@ -24,18 +24,17 @@ export class FunctionList {
   rows = h('div');
   scroller = h('div.rows', { role: 'listbox', 'aria-label': 'Functions', tabindex: 0 }, this.rows);
   heading = h('span', { role: 'status' });
-  order = /** @type {HTMLSelectElement} */ (
-    h(
-      'select',
-      { 'aria-label': 'Order' },
-      Object.keys(ORDERS).map((name) => h('option', {}, name)),
-    )
-  );
-  element = h('aside.list', {}, h('div.count', {}, this.heading, this.order), this.scroller);
+  /** What narrows the list. */
+  notes = h('div.notes');
 
-  /** @param {(fn: Fn) => void} choose */
-  constructor(choose) {
+  /**
+   * @param {(fn: Fn) => void} choose
+   * @param {HTMLSelectElement} order
+   */
+  constructor(choose, order) {
     this.choose = choose;
+    this.order = order;
+    this.element = h('aside.list', {}, h('div.count', {}, this.heading, order), this.notes, this.scroller);
     this.scroller.addEventListener('scroll', () => this.draw());
     new ResizeObserver(() => this.draw()).observe(this.scroller);
   }

@@ -1,9 +1,16 @@
 // A function's text, with its syntax coloured and what no test runs shaded.
 
-import { address, countWhile, isMissed } from './data.js';
+import { address } from './address.js';
+import { countWhile, isMissed } from './data.js';
 import { append, h } from './dom.js';
 
 /** @typedef {import('./data.js').Fn} Fn */
+/**
+ * @typedef {object} Shown
+ * @property {RegExp} [query]
+ * @property {import('./data.js').Case} [path] Shades what this one case does not run.
+ * @property {number} [line] The line that the address names.
+ */
 
 /** What is known of each character. The low bits are an index in `TOKENS`. */
 const [TOKEN_BITS, DEAD, ONE_SIDED, MUTANT, FOUND] = [7, 8, 16, 32, 64];
@@ -30,8 +37,8 @@ const FOLD_ABOVE = 12_000;
 const CHARACTERS_AT_ONCE = 40_000;
 const LONGEST_INDENT = 200;
 
-/** @type {(fn: Fn, start: number, taken: Set<number> | undefined, query: RegExp | undefined) => {marks: Uint8Array, notes: Map<number, string>}} */
-function markText(fn, start, taken, query) {
+/** @type {(fn: Fn, start: number, shown: Shown) => {marks: Uint8Array, notes: Map<number, string>}} */
+function markText(fn, start, { path, query }) {
   const text = fn.file.source.slice(start, fn.end);
   const [marks, dead, notes] = [new Uint8Array(text.length), new Uint8Array(text.length), new Map()];
   const mark = (/** @type {number} */ from, /** @type {number} */ to, /** @type {number} */ bits) => {
@@ -46,14 +53,15 @@ function markText(fn, start, taken, query) {
 
   const regions = fn.file.functions
     .filter(isInside)
-    .map(({ start, end, entered }) => ({ start, end, ran: entered > 0 }));
+    .map(({ start, end, entered, index }) => ({ start, end, ran: path ? path.entered.includes(index) : entered > 0 }));
   for (const branch of fn.file.branches) {
-    const ran = taken && branch.fn === fn ? taken.has(branch.index) : branch.taken;
+    const ran = path ? path.branches.includes(branch.index) : branch.taken;
     if (branch.body && isInside(branch.body)) regions.push({ ...branch.body, ran });
     if (ran || !branch.test || !isInside(branch.test)) continue;
     mark(branch.test.start - start, branch.test.end - start, ONE_SIDED);
     // A condition that was neither true nor false did not run at all.
-    notes.set(branch.test.start, notes.has(branch.test.start) ? '' : `never ${branch.kind}`);
+    const note = path ? `${branch.kind === 'false'} in this case` : `never ${branch.kind}`;
+    notes.set(branch.test.start, notes.has(branch.test.start) ? '' : note);
   }
   regions.sort((a, b) => a.start - b.start || b.end - a.end);
   for (const region of regions) dead.fill(region.ran ? 0 : DEAD, region.start - start, region.end - start);
@@ -75,16 +83,14 @@ const classesOf = (bits) =>
     bits & FOUND ? 'found' : '',
   ].join('.');
 
-/**
- * With `taken`, the function's own branches are shown as that one case takes them.
- * @type {(fn: Fn, taken?: Set<number>, query?: RegExp) => HTMLElement}
- */
-export function sourceOf(fn, taken, query) {
+/** @type {(fn: Fn, shown: Shown) => HTMLElement} */
+export function sourceOf(fn, shown) {
   const { source, lines } = fn.file;
   const lineStart = lines[fn.line - 1];
   const start = fn.start - lineStart < LONGEST_INDENT ? lineStart : fn.start;
   const indent = source.slice(start, fn.start + 1).search(/\S/);
-  const { marks, notes } = markText(fn, start, taken, query);
+  const { marks, notes } = markText(fn, start, shown);
+  const edited = new Set(fn.edit?.changed.map(({ line }) => line));
   const folded = new Map(fn.end - fn.start > FOLD_ABOVE ? fn.children.map((child) => [child.start, child]) : []);
   const listing = h('div.source', { role: 'group', 'aria-label': 'Source' });
   let at = start;
@@ -116,7 +122,11 @@ export function sourceOf(fn, taken, query) {
     if (length < most) at += source.startsWith('\r\n', at) ? 2 : 1;
     const state = some & all & DEAD ? 'dead-line' : some & (DEAD | ONE_SIDED) ? 'partial-line' : '';
     const gutter = h('span.gutter', { 'data-line': number });
-    listing.append(h(`div.line.${state}`, {}, gutter, code, said.length === 1 && h('span.note', {}, said)));
+    const note = [edited.has(number) && 'edited', said.length === 1 && said[0]].filter(Boolean).join(', ');
+    const line = h(`div.line.${state}`, {}, gutter, code, note && h('span.note', {}, note));
+    line.classList.toggle('edited', edited.has(number));
+    line.classList.toggle('target', number === shown.line);
+    listing.append(line);
     return length + 1;
   };
   const nextLines = () => {

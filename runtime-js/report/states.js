@@ -1,8 +1,10 @@
-// Each state, with its screenshot, its steps and its verdicts.
+// Each state, with its screenshots, its steps and its verdicts.
 
-import { address, data, failuresByCase, functions } from './data.js';
+import { address } from './address.js';
+import { matching } from './cards.js';
+import { data, failuresByCase, functions, linkToState } from './data.js';
 import { badge, counted, h } from './dom.js';
-import { failureTable } from './drift.js';
+import { failureTable } from './sides.js';
 
 /** @type {(step: object) => string} `{"fill": "#a", "text": "b"}` reads `fill #a  text b`. */
 const stepText = (step) =>
@@ -10,22 +12,32 @@ const stepText = (step) =>
     .map(([name, value]) => `${name} ${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join('  ');
 
+/** @type {(number: number | null, label: string, state: string) => HTMLElement} A click shows it over the page. */
+function picture(number, label, state) {
+  const caption = h('figcaption', {}, label);
+  if (number === null) return h('figure', {}, caption, h('div.shot.muted', {}, 'No screenshot'));
+  const image = () => h('img', { src: data.pictures[number], alt: `${label}: the page in state ${state}` });
+  const enlarge = () => {
+    const attributes = { click: () => large.close(), close: () => large.remove(), 'aria-label': label };
+    const large = /** @type {HTMLDialogElement} */ (
+      h('dialog.large', attributes, h('p', {}, `${label}: ${state}`), image())
+    );
+    document.body.append(large);
+    large.showModal();
+  };
+  return h('figure', {}, caption, h('button.shot', { click: enlarge }, image()));
+}
+
 /** @type {(state: import('./data.js').State) => HTMLElement} */
-function stateCard({ id, description, after, steps = [], recorded, tests, divergences, screenshot }) {
+function stateCard({ id, description, after, steps = [], recorded, tests, divergences, screenshot, today }) {
   /** @type {(verdict: string) => boolean} */
   const has = (verdict) => tests.some((test) => test.verdict === verdict);
   const verdict = ['failed', 'inconclusive', 'passed'].find(has);
   const failure = tests.map((test) => failuresByCase.get(test.case)).find(Boolean);
   const pinned = functions.filter((fn) => fn.cases.some((item) => item.state === id)).length;
-  const click = () => (picture.ariaExpanded = `${card.classList.toggle('large')}`);
-  const image = screenshot && h('img', { src: `data:image/png;base64,${screenshot}`, alt: `The page in state ${id}` });
-  const picture = image
-    ? h('button.shot', { click, 'aria-expanded': false }, image)
-    : h('div.shot.muted', {}, 'No screenshot');
-  const card = h(
-    'article.card.state',
+  return h(
+    `article.card.state.${verdict === 'failed' ? 'wide' : ''}`,
     { 'data-subject': id },
-    picture,
     h(
       'div.title',
       {},
@@ -35,9 +47,11 @@ function stateCard({ id, description, after, steps = [], recorded, tests, diverg
     h(
       'div.facts',
       {},
-      after && h('span', {}, 'after ', h('a', { href: address('states', after) }, after)),
-      pinned > 0 && h('a', { href: address('search', `state:${id}`) }, `cases of ${counted(pinned, 'function')}`),
+      after && h('span', {}, 'after ', linkToState(after)),
+      pinned > 0 &&
+        h('a', { href: address('code', '', { q: `state:${id}` }) }, `cases of ${counted(pinned, 'function')}`),
     ),
+    h('div.pictures', {}, picture(screenshot, 'Recorded', id), verdict === 'failed' && picture(today, 'Today', id)),
     description && h('p', {}, description),
     divergences.map((/** @type {string} */ why) => h('p.notice', {}, `Its offline run diverged: ${why}`)),
     failure && failureTable(failure),
@@ -49,7 +63,14 @@ function stateCard({ id, description, after, steps = [], recorded, tests, diverg
         steps.map((/** @type {object} */ step) => h('pre', {}, stepText(step))),
       ),
   );
-  return card;
 }
 
-export const statesView = () => h('div.page.gallery', {}, data.states.map(stateCard));
+/** @type {(query: string) => HTMLElement} */
+export function stateCards(query) {
+  const found = matching(data.states, query, ({ id, description, steps = [] }) => [
+    id,
+    description,
+    steps.map(stepText),
+  ]);
+  return h('div.gallery', {}, found.map(stateCard));
+}

@@ -3,7 +3,7 @@ export interface Result<Report = Record<string, unknown>> {
   /** False for a finding, such as drift: exit code 1. */
   ok: boolean;
   /** What `--json` prints. */
-  report: Report;
+  report: Report & Advice;
   /** What the terminal would show. */
   messages: string;
 }
@@ -120,6 +120,24 @@ export interface RebindReport {
   matched: { function: string; file: string; name: string; evidence: string }[];
   ambiguous: { function: string; maps: string[] }[];
   unmatched: string[];
+}
+
+/** What could become one module. */
+export interface Group {
+  name: string;
+  functions: string[];
+  /** The state that it owns. */
+  variables: string[];
+  constants: string[];
+  lines: { file: string; first: number; last: number }[];
+  /** The names of earlier groups. */
+  needs: string[];
+  tangledWith: string[];
+  branches: number;
+  branchesTaken: number;
+  /** From 0 to 1. */
+  coverage: number;
+  untested: string[];
 }
 
 export interface ShownFunction {
@@ -266,8 +284,9 @@ export function accept(
   options: { reason: string; case?: Many; function?: Many; all?: boolean; chrome?: string },
 ): Promise<Result<{ accepted: string[]; refused: Failure[]; commitLine: string | null }>>;
 export function undo(workspace: string): Promise<Result<{ job: string; files: string[] }>>;
+export function cuts(workspace: string, options?: {}): Promise<Result<{ groups: Group[]; loadError: string | null }>>;
 export function show(workspace: string, options?: { function?: string }): Promise<Result<{ functions: ShownFunction[] }>>;
-export function init(workspace: string): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
+export function init(workspace: string, options?: { skill?: boolean | string }): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
 export function record(
   workspace: string,
   options: LaunchOptions & { state: string; after?: string; from?: string; saveLogin?: string },

@@ -40,6 +40,7 @@ export const replay = inWorkspace('replay');
 export const rebind = inWorkspace('rebind');
 export const accept = inWorkspace('accept');
 export const undo = inWorkspace('undo');
+export const cuts = inWorkspace('cuts');
 export const show = inWorkspace('show');
 export const init = inWorkspace('init');
 export const record = inWorkspace('record');

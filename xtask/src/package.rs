@@ -74,11 +74,15 @@ pub fn pack(shell: &Shell, system: Platform, binary: &Path, folder: &Path) -> Re
     for (package, template) in [(&main, "package.template"), (&platform, "platform.template")] {
         let text = shell.read_file(sources.join(template))?.replace("{platforms}", &all);
         let text = text.replace("{version}", env!("CARGO_PKG_VERSION"));
+        // Without it, npm would install the program on Alpine, where it cannot start.
+        let text = text.replace("{libc}", if system.os == "linux" { "  \"libc\": [\"glibc\"],\n" } else { "" });
         shell.write_file(package.join("package.json"), text.replace("{os}", system.os).replace("{cpu}", system.cpu))?;
         shell.copy_file(repository.join("LICENSE"), package)?;
     }
     shell.copy_file(binary, platform.join(system.program()))?;
     shell.copy_file(repository.join("README.md"), &main)?;
+    let skill = shell.read_file(repository.join("crates/tracepin/SKILL.md"))?;
+    shell.write_file(main.join("skills/tracepin/SKILL.md"), skill)?;
     MODULES.iter().try_for_each(|name| shell.copy_file(sources.join(name), &main))?;
     for file in shell.read_dir(runtime.join("value"))?.into_iter().chain(RUNTIME.map(|name| runtime.join(name))) {
         shell.write_file(main.join("runtime").join(file.strip_prefix(&runtime)?), shell.read_file(&file)?)?;

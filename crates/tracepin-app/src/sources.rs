@@ -21,7 +21,8 @@ impl<'a> Sources<'a> {
 
     /// `file:line`, in the sources if the function's file has a map that fits it.
     pub fn location(&mut self, program: &Program, function: &'a Function) -> String {
-        let map = self.maps.entry(&function.file).or_insert_with(|| read(self.workspace, program, &function.file));
+        let map =
+            self.maps.entry(&function.file).or_insert_with(|| source_map(self.workspace, program, &function.file));
         let source = map.as_ref().and_then(|map| map.source(function.loc)).unwrap_or_else(|| function.source());
         // The fetched copy of a server's bundle goes by its address.
         let fetched = program.files.iter().find(|file| file.name == source.file && file.name.starts_with(CACHE));
@@ -29,7 +30,8 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn read(workspace: &Workspace, program: &Program, name: &str) -> Option<OriginalMap> {
+/// The map of one of today's files, if it has one that fits.
+pub fn source_map(workspace: &Workspace, program: &Program, name: &str) -> Option<OriginalMap> {
     let file = program.files.iter().find(|file| file.name == name)?;
     let name = file.key.as_deref().filter(|_| name.starts_with(CACHE)).map_or(name, |key| key.trim_start_matches('/'));
     let text = &file.source;

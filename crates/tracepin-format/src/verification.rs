@@ -85,7 +85,7 @@ pub struct Change {
 }
 
 /// A search for differences beyond the states.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Explored {
     pub seed: u64,
@@ -199,6 +199,14 @@ impl Verification {
             Failure { function, case, message: message.clone(), ..Failure::default() }
         };
         self.report_with_changes().joined(report_of(self.doubts.iter().zip(1..).map(doubt).collect()))
+    }
+
+    /// The ways on from each change, and from the root causes among its tests.
+    pub fn advice(&self) -> Advice {
+        let mut advice = Advice::default();
+        self.changes().for_each(|change| advice.include(&change.advice));
+        advice.include(&self.report.advice());
+        advice
     }
 
     /// The verdict on both: of two kinds of pin, or of two shards.

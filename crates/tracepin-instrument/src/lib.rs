@@ -10,6 +10,7 @@
 //! # Ok::<(), tracepin_instrument::Error>(())
 //! ```
 
+mod accesses;
 mod analysis;
 mod branch;
 pub mod bundling;
@@ -30,6 +31,7 @@ mod text;
 mod transpile;
 mod transpiled;
 
+pub use accesses::{Access, Usage};
 use analysis::Analysis;
 pub use branch::{Branch, BranchKind};
 pub use catalog::{OriginalMap, UnusableMap, append, assign_ids, inline_map};

@@ -1,10 +1,11 @@
-//! Where a file's branches, statements and assignments stand, for reports.
+//! Where a file's branches, statements and accesses stand, for reports.
 
 use swc_core::ecma::ast::{Decl, ModuleDecl, Stmt};
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 use tracepin_format::catalog::{Loc, Position};
 
-use crate::analysis::{Analysis, Reference, Role};
+use crate::accesses::{self, Access};
+use crate::analysis::Analysis;
 use crate::branch::Branch;
 use crate::passes::{Rewrite, branches};
 use crate::text::{Lines, Range};
@@ -16,8 +17,7 @@ pub struct Outline {
     pub branches: Vec<Branch<Loc>>,
     /// Where each statement that does something starts.
     pub statements: Vec<Position>,
-    /// Each function with a variable that it assigns to, by their numbers in the file.
-    pub assignments: Vec<(u32, u32)>,
+    pub accesses: Vec<Access>,
 }
 
 pub fn outline(source: &str, file: &str, goal: Goal) -> Result<Outline, Error> {
@@ -28,12 +28,8 @@ pub fn outline(source: &str, file: &str, goal: Goal) -> Result<Outline, Error> {
         let place = |Branch { kind, at, body }| Branch { kind, at: lines.loc(at), body: body.map(|b| lines.loc(b)) };
         let mut statements = Statements(Vec::new());
         program.visit_with(&mut statements);
-        let assignment = |reference: &Reference| {
-            let binding = reference.binding.filter(|_| matches!(reference.role, Role::Write(_)))?;
-            Some((analysis.function_of(reference)? as u32, analysis.bindings[binding].variable?))
-        };
         Ok(Outline {
-            assignments: analysis.references.iter().filter_map(assignment).collect(),
+            accesses: accesses::find(&program, &analysis),
             branches: found.into_iter().map(place).collect(),
             statements: statements.0.into_iter().map(|at| lines.position(at)).collect(),
         })

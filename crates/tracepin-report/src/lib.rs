@@ -3,6 +3,7 @@
 //! An [`Overview`] gathers the facts once, and each of the [`formats`] only spells them. Recorded text is never
 //! trusted: every format escapes it in its own way.
 
+pub mod cuts;
 pub mod formats;
 pub mod mutants;
 pub mod overview;

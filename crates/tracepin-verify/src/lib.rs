@@ -19,7 +19,7 @@ mod verify;
 
 pub use base::unexplained;
 pub use kinds::{Options, kinds};
-pub use observe::{Observed, Shares, observe};
+pub use observe::{Observed, Shares, observe, observe_cases};
 pub use renewal::allow_renewal;
 pub use shards::merge;
 pub use verify::verify;

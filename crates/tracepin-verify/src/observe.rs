@@ -32,7 +32,7 @@ pub struct Shares {
 
 /// A kind of pin that cannot run on this machine is left out, with a warning.
 pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progress: Progress) -> Result<Observed> {
-    let cases = Manifest::exists(workspace).then(|| replay(workspace, shares.sheets, progress)).transpose()?;
+    let cases = Manifest::exists(workspace).then(|| observe_cases(workspace, shares.sheets, progress)).transpose()?;
     if let Some(verification) = shares.verification {
         return Ok(Observed { verification, cases });
     }
@@ -57,7 +57,7 @@ pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progres
 }
 
 /// From the shards, from the last report if nothing has changed, or run now.
-fn replay(workspace: &Workspace, sheets: Vec<Sheet>, progress: Progress) -> Result<(Fixtures, Run)> {
+pub fn observe_cases(workspace: &Workspace, sheets: Vec<Sheet>, progress: Progress) -> Result<(Fixtures, Run)> {
     let known = if sheets.is_empty() { Known::kept(workspace) } else { Known::Shards(sheets) };
     refresh::refresh(workspace)?;
     let options = tracepin_replay::Options { observe: true, known, ..Default::default() };

@@ -5,7 +5,7 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 6] = [
     ("The loop", &["init", "pin", "verify", "accept", "undo"]),
     ("Reach more of the app", &["record", "explore"]),
-    ("Look closer", &["show", "report", "mutate", "shadow"]),
+    ("Look closer", &["cuts", "show", "report", "mutate", "shadow"]),
     ("The loop, step by step", &["capture", "generate-replay", "replay", "rebind"]),
     ("Other kinds of pin", &["stub-states", "verify-states", "stub-pure", "verify-pure", "probe", "files"]),
     ("Tools", &["instrument", "doctor", "completions", "schema"]),

@@ -69,6 +69,7 @@ commands! {
     "rebind" Rebind rebind,
     "accept" Accept accept,
     "undo" Undo undo,
+    "cuts" Cuts cuts,
     "show" Show show,
     "init" Init init,
     "record" Record record,
@@ -109,7 +110,7 @@ fn run(matches: &ArgMatches) -> Ending {
         terminal::print_error(&message);
         let named = matches.subcommand().and_then(|(_, own)| own.try_get_one::<Utf8PathBuf>("workspace").ok()?);
         let workspace = named.and_then(|named| Workspace::open(named).ok());
-        let stopped = Stopped::new(message, matches.subcommand_name(), workspace.as_ref());
+        let stopped = Stopped::new(message, matches.subcommand_name(), workspace.as_ref()).caused_by(&error);
         Ending { code: 2, document: flags.json.then(|| json!(stopped)) }
     })
 }

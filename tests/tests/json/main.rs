@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace, install};
 
 const BUNDLE: &str = "public/bundle.js";
-/// They have no finding to make.
-const NEVER_1: [&str; 6] = ["init", "record", "explore", "instrument", "completions", "schema"];
+/// They have no finding to make. `record` has one only with a Playwright suite.
+const NEVER_1: [&str; 7] = ["init", "undo", "record", "explore", "instrument", "completions", "schema"];
 
 /// The documents so far, by command and exit code.
 #[derive(Default)]
@@ -39,7 +39,8 @@ fn commands(workspace: &Workspace) -> Vec<String> {
 
 fn app() -> Workspace {
     let bundle = "function twice(n) { return n * 2; }\n\
-                  document.querySelector('button').onclick = function () { document.body.append(twice(4)); };";
+                  function unused() { document.title = 'never'; }\n\
+                  document.querySelector('button').onclick = function () { if (twice(1) >= 0) document.body.append(twice(4)); };";
     let workspace = Workspace::app("<button>Go</button>", bundle);
     workspace.write("tracepin.toml", format!("bundles = [{BUNDLE:?}]"));
     workspace.write("tax.cjs", "exports.tax = (n) => n * 0.19;");
@@ -83,18 +84,19 @@ fn each_command_fits_its_schema_on_each_exit_code() {
 
     workspace.write("other.js", workspace.read(BUNDLE).replace("n * 2", "n * 3"));
     seen.run(&workspace, "shadow --candidate=other.js", 1);
-    seen.run(&workspace, "mutate --filter=absent --min-score=100", 1);
+    seen.run(&workspace, "mutate --filter=onclick", 1);
+    seen.run(&workspace, "show --function=unused", 1);
     workspace.edit(BUNDLE, "n * 2", "n * 3");
     workspace.edit("tax.cjs", "0.19", "0.2");
     for line in ["replay", "verify", "verify-pure", "verify-states", &probe("verify"), &files("verify")] {
         assert!(seen.run(&workspace, line, 1)["ifIntended"][0].is_string(), "{line}");
     }
-    for line in ["report", "stub-pure", "stub-states --symbol=absent", "doctor --chrome=absent"] {
+    for line in ["report", "stub-pure", "doctor --chrome=absent"] {
         seen.run(&workspace, line, 1);
     }
     seen.run(&workspace, "rebind --map=twice=tax.cjs --dry-run", 1);
     workspace.edit(BUNDLE, "n * 3", "n * screen.width");
-    seen.run(&workspace, "accept --function=twice --reason=Wider", 1);
+    seen.run(&workspace, "accept --function=twice --reason=Wider --chrome=absent", 1);
     workspace.edit(BUNDLE, "{ return", "{ return (");
     seen.run(&workspace, "cuts", 1);
 
@@ -104,9 +106,10 @@ fn each_command_fits_its_schema_on_each_exit_code() {
     seen.run(&bare, "record --state=go --from=steps.json", 0);
     seen.run(&bare, "generate-replay", 1);
     seen.run(&bare, "explore --seconds=1", 0);
-    seen.run(&bare, "show --function=twice", 1);
+    seen.run(&bare, "undo", 0);
     let broken = app().states(json!([{ "id": "boot", "snapshot": "absent" }]));
     seen.run(&broken, "capture", 1);
+    seen.run(&broken, "stub-states", 1);
 
     let mut checks = Vec::new();
     for command in commands(&workspace) {

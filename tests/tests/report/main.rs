@@ -1,10 +1,12 @@
 //! `tracepin report`: the page in Chrome, and each format as its readers take it.
 
+mod todos;
+
 use std::process::Command;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
-use tracepin_tests::{Run, Workspace, install};
+use tracepin_tests::{Run, Workspace, binary, install};
 
 const BUNDLE: &str = "public/bundle.js";
 const PAGE: &str = ".lab/characterize/reports/report.html";
@@ -38,7 +40,11 @@ fn node(script: &str, packages: &[(&str, &str)], files: &[std::path::PathBuf]) -
     let modules = std::env::join_paths(packages.iter().map(|(name, version)| install(name, version))).unwrap();
     // In the repository, its own `node_modules` would come first.
     let copy = Workspace::copy_of("tests/tests/report");
-    Run::of(Command::new("node").arg(copy.path(script)).args(files).env("NODE_PATH", modules)).exits(0)
+    let inherited = std::env::var_os("PATH").unwrap();
+    let folders = binary().parent().map(Into::into).into_iter().chain(std::env::split_paths(&inherited));
+    let mut command = Command::new("node");
+    command.env("NODE_PATH", modules).env("PATH", std::env::join_paths(folders).unwrap());
+    Run::of(command.arg(copy.path(script)).args(files)).exits(0)
 }
 
 #[test]
@@ -55,11 +61,17 @@ fn junit_is_well_formed_and_has_every_case() {
     let replay = workspace.run(&["report", "--format=junit", "--output=out/é x.xml", "--json"]).exits(1).json();
     let elements = node("xml.cjs", &[("saxes", "6.0.0")], &[workspace.path("out/é x.xml")]).json();
     let named = |name: &str| Vec::from_iter(elements.as_array().unwrap().iter().filter(|it| it["name"] == name));
-    let (cases, failed) = (replay["replay"]["cases"].as_array().unwrap().len(), &replay["replay"]["failed"]);
+    let length = |list: &str| replay["verify"][list].as_array().unwrap().len();
+    let changes = length("differences") + length("mismatches");
+    let (cases, failed) = (length("cases") + changes, &json!(length("failures") + changes));
+    assert_eq!(named("property")[0]["attributes"], json!({ "name": "verdict", "value": "changed" }));
     assert_eq!((named("testcase").len(), &json!(named("failure").len())), (cases, failed));
     let totals = &named("testsuites")[0]["attributes"];
     assert_eq!([&totals["tests"], &totals["failures"]], [&json!(cases.to_string()), &json!(failed.to_string())]);
-    let label = &named("testcase").into_iter().find(|it| it["attributes"]["classname"] == "label").unwrap();
+    let label = &named("testcase")
+        .into_iter()
+        .find(|it| it["attributes"]["file"].is_string() && it["attributes"]["classname"] == "label")
+        .unwrap();
     assert_eq!(label["attributes"]["file"], "tests/replay/label.test.mjs");
     assert!(label["attributes"]["name"].as_str().unwrap().contains("</script><img src=x"), "{label}");
 }
@@ -67,13 +79,13 @@ fn junit_is_well_formed_and_has_every_case() {
 #[test]
 fn markdown_leads_with_the_verdict_and_keeps_recorded_text_in_code() {
     let green = report(&pinned(), "markdown", 0);
-    assert!(green.starts_with("## ✅ tracepin: no drift"), "{green}");
+    assert!(green.starts_with("## ✅ tracepin: same"), "{green}");
     assert!(green.contains("4 pinned, 0 unpinned, 1 not run") && green.contains("3 of 4 taken"), "{green}");
     assert!(green.contains("missed mutant") && green.contains("cents > 5000"), "{green}");
 
     let red = report(&drifted(), "markdown", 1);
     assert!(
-        red.starts_with("## ❌ tracepin: drift in") && red.contains("Drift: `label` at `public/bundle.js:11`"),
+        red.starts_with("## ❌ tracepin: changed") && red.contains("Drift: `label` at `public/bundle.js:11`"),
         "{red}"
     );
     let (inside, outside): (Vec<_>, Vec<_>) = red.split("\n````").enumerate().partition(|(index, _)| index % 2 == 1);
@@ -84,8 +96,10 @@ fn markdown_leads_with_the_verdict_and_keeps_recorded_text_in_code() {
 #[test]
 fn annotations_stand_on_their_lines_and_recorded_text_starts_none() {
     let red = report(&drifted(), "github", 1);
-    assert!(red.starts_with("::error file=public/bundle.js,line=11,title=Drift%3A label::called as  label("), "{red}");
-    assert!(red.contains("%250A") && red.lines().all(|line| line.starts_with("::error ")), "{red}");
+    assert!(red.starts_with("::notice title=tracepin%3A changed::"), "{red}");
+    assert!(red.contains("\n::error file=public/bundle.js,line=11,title=Difference%3A label::"), "{red}");
+    assert!(red.contains("\n::error file=public/bundle.js,line=11,title=Drift%3A label::called as  label("), "{red}");
+    assert!(red.contains("%250A") && red.lines().skip(1).all(|line| line.starts_with("::error ")), "{red}");
     let green = report(&pinned(), "github", 0);
     assert!(green.contains("::warning file=public/bundle.js,line=8,title=Missed mutant::"), "{green}");
 }
@@ -150,7 +164,7 @@ fn no_format_is_green_on_code_that_has_changed_since_the_last_report() {
     workspace.run(&["report", "--output", BUNDLE]).exits(2).says("part of the app");
     workspace.edit(BUNDLE, "491", "491 (");
     assert!(report(&workspace, "markdown", 1).contains("does not load"));
-    assert!(report(&workspace, "github", 1).starts_with("::error title=The code does not load::"));
+    assert!(report(&workspace, "github", 1).contains("\n::error title=The code does not load::"));
     assert!(report(&workspace, "junit", 1).contains("<failure"));
     workspace.run(&["report", "--output=public"]).exits(2).says("is a folder");
     Workspace::with(&[]).run(&["report"]).exits(2).says("tracepin pin");

@@ -1,39 +1,15 @@
 // Uses the reports of fixtures/report, as pinned and after an edit, with a mouse and a keyboard in plain Chrome.
 
 const assert = require('node:assert/strict');
-const { after, before, test } = require('node:test');
+const { beforeEach, test } = require('node:test');
 const { pathToFileURL } = require('node:url');
-const puppeteer = require('puppeteer-core');
+const chrome = require('./chrome.cjs');
 
 const [green, red] = process.argv.slice(2).map((file) => pathToFileURL(file).href);
 const MARKUP = '</script><img src=x onerror=alert(1)>';
-const surprises = [];
-let browser, page;
-
-const texts = (selector) => page.$$eval(selector, (found) => found.map((element) => element.textContent));
-const shows = (selector, text) =>
-  page.waitForFunction(
-    (selector, text) => [...document.querySelectorAll(selector)].some((it) => it.textContent.includes(text)),
-    {},
-    selector,
-    text,
-  );
-const visit = async (address) => (await page.goto('about:blank'), page.goto(address));
-
-before(async () => {
-  const args = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  browser = await puppeteer.launch({ executablePath: process.env.CHROME, args, pipe: true, timeout: 120_000 });
-  page = await browser.newPage();
-  await page.setViewport({ width: 1200, height: 800 });
-  page.on('pageerror', (error) => surprises.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && surprises.push(message.text()));
-  page.on('dialog', (dialog) => (surprises.push(dialog.message()), dialog.dismiss()));
-  page.on('request', (request) => {
-    const url = request.url();
-    if (![green, red, 'data:'].some((start) => url.startsWith(start))) surprises.push(url);
-  });
-});
-after(() => browser.close());
+const { texts, shows, visit } = chrome;
+let page;
+beforeEach(() => (page = chrome.page));
 
 test('the map has a tile for each function, in the colour of its status', async () => {
   await visit(green);
@@ -91,16 +67,16 @@ test('the theme follows the system, and a key turns it', async () => {
     assert.equal(await isDark(), value === 'dark');
     await page.keyboard.press('t');
     assert.equal(await isDark(), value !== 'dark');
+    await page.evaluate(() => localStorage.clear());
   }
 });
 
 test('drift opens first, with both values and both versions side by side', async () => {
   await visit(red);
   assert.equal((await texts('.card h2'))[0], 'label');
-  const [recorded, replayed] = [await texts('.sides del'), await texts('.sides ins')];
-  assert.deepEqual([recorded[0], recorded[1], replayed[0], replayed[1]], ['x1', 'x1', 'x2', 'x2']);
+  assert.deepEqual(await texts('.card:has(> pre) > .sides mark'), ['x1', 'x2', 'x1', 'x2']);
   await shows('.card', MARKUP);
   assert.equal(await page.$('img'), null);
 });
 
-test('nothing was loaded, thrown or run by recorded text', () => assert.deepEqual(surprises, []));
+test('nothing was loaded, thrown or run by recorded text', chrome.hadNoSurprise);

@@ -22,7 +22,7 @@ static PERSONAL: LazyLock<Regex> = LazyLock::new(|| {
 static PHONE_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)phone|mobile|^tel$").expect("a valid pattern"));
 const SHORTEST_PHONE: usize = 7;
 
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, schemars::JsonSchema)]
 pub struct Stored {
     /// The requests that a server answered, without their queries, and the sockets and streams.
     pub responses: BTreeSet<String>,
@@ -32,7 +32,7 @@ pub struct Stored {
 }
 
 /// Stored data that looks like a person's.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 pub struct Personal {
     /// One of the responses, or the saved login.
     pub place: String,

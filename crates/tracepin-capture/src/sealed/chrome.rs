@@ -44,6 +44,7 @@ pub struct Recorded {
     /// Why it has no trace.
     pub failure: Option<String>,
     pub marks: Vec<Mark>,
+    pub screenshot: Option<Vec<u8>>,
 }
 
 /// A state whose stored original stays as it is.
@@ -167,7 +168,12 @@ impl<'a> Chrome<'a> {
             }
             count();
             let failure = run.failure.map(|stop| stop.message);
-            anyhow::Ok(Recorded { state: chain.id().to_owned(), failure, marks: run.seen.marks })
+            anyhow::Ok(Recorded {
+                state: chain.id().to_owned(),
+                failure,
+                marks: run.seen.marks,
+                screenshot: run.screenshot,
+            })
         };
         try_join_all(sealed.into_iter().map(record)).await
     }

@@ -148,12 +148,15 @@ pub enum Expectation {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Usage {
-    /// The program's numbers of the branches taken: all in its own function, and of the others those new to the job.
+    /// The program's numbers of the branches taken: all in its function's text, and of the others those new to the job.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub branches: Vec<u32>,
     /// The recorded ids of the module variables that it assigned to, or through which it changed an object.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
+    /// The call, the result and the notes of a case in full, if its stored lines leave something out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub whole: Vec<Text>,
 }
 
 impl Answer {

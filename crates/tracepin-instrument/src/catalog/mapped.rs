@@ -77,15 +77,24 @@ impl OriginalMap {
 
     /// Where the code at this place of the bundle was written. None for what the bundler added.
     pub fn source(&self, loc: Loc) -> Option<Source> {
+        let (source, Loc { start, end }) = self.tokens(loc)?;
+        Some(Source { file: self.file(source)?.0.into(), lines: [start.line, end.line] })
+    }
+
+    /// The number of the source that a place comes from, and there the starts of its first token and of its last.
+    pub fn tokens(&self, loc: Loc) -> Option<(u32, Loc)> {
         let mut inside =
             self.between(self.lines.offset(loc.start)?, self.lines.offset(loc.end)?).filter(Token::has_source);
         let first = inside.next()?;
         let last = inside.rfind(|token| token.get_src_id() == first.get_src_id()).unwrap_or(first);
-        let lines = [first.get_src_line(), last.get_src_line().max(first.get_src_line())];
-        Some(Source {
-            file: self.files.get(first.get_src_id() as usize)?.clone(),
-            lines: lines.map(|line| line.saturating_add(1)),
-        })
+        let [start, end] = [first, last]
+            .map(|token| Position { line: token.get_src_line().saturating_add(1), column: token.get_src_col() });
+        Some((first.get_src_id(), Loc { start, end: end.max(start) }))
+    }
+
+    /// The path of a source, and its text if the map holds that.
+    pub fn file(&self, source: u32) -> Option<(&str, Option<&str>)> {
+        Some((self.files.get(source as usize)?, self.map.get_source_contents(source)))
     }
 
     /// For each function of the bundle, in the order of its catalog.

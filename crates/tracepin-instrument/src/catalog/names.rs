@@ -94,6 +94,18 @@ fn immediate(callee: &Expr) -> Option<&Expr> {
     }
 }
 
+fn statements(function: &Expr) -> &[Stmt] {
+    match function {
+        Expr::Fn(function) => function.function.body.as_ref().map_or(&[], |body| &body.stmts),
+        Expr::Arrow(arrow) => arrow.body.as_function_body().map_or(&[], |body| &body.stmts),
+        _ => &[],
+    }
+}
+
+fn is_anonymous(expr: &Expr) -> bool {
+    matches!(expr.unwrap_parens(), Expr::Arrow(_) | Expr::Fn(FnExpr { ident: None, .. }))
+}
+
 fn is_holder(expr: &Expr) -> bool {
     matches!(expr.unwrap_parens(), Expr::Fn(_) | Expr::Arrow(_) | Expr::Class(_) | Expr::Object(_) | Expr::Array(_))
 }
@@ -209,6 +221,11 @@ impl Namer<'_> {
         let runs_now = immediate(callee);
         if let Some(function) = runs_now {
             self.value(function, &join(name, "module"), true);
+            // `live = (function () { return function () {}; })()`
+            let results = statements(function).iter().filter_map(|it| it.as_return_stmt()?.arg.as_deref());
+            for result in results.filter(|result| !name.is_empty() && is_anonymous(result)) {
+                self.value(result, name, false);
+            }
         }
         if !args.iter().any(|argument| is_holder(&argument.expr)) {
             return;
@@ -281,7 +298,7 @@ impl Visit for Namer<'_> {
 
     fn visit_assign_expr(&mut self, node: &AssignExpr) {
         if is_holder(&node.right)
-            || matches!(&*node.right, Expr::Call(_) | Expr::Assign(_) | Expr::Cond(_) | Expr::Bin(_))
+            || matches!(node.right.unwrap_parens(), Expr::Call(_) | Expr::Assign(_) | Expr::Cond(_) | Expr::Bin(_))
         {
             let name = match &node.left {
                 AssignTarget::Simple(SimpleAssignTarget::Ident(name)) => name.sym.to_string(),
@@ -295,8 +312,7 @@ impl Visit for Namer<'_> {
 
     fn visit_return_stmt(&mut self, node: &ReturnStmt) {
         if let Some(value) = &node.arg {
-            let anonymous = matches!(value.unwrap_parens(), Expr::Arrow(_) | Expr::Fn(FnExpr { ident: None, .. }));
-            self.value(value, if anonymous { "return" } else { "" }, false);
+            self.value(value, if is_anonymous(value) { "return" } else { "" }, false);
         }
         node.visit_children_with(self);
     }

@@ -7,9 +7,9 @@ use tracepin_format::text::escape;
 use super::{EDITED_PAGE, label};
 use crate::Overview;
 
-/// Root causes come first, since GitHub shows only the first few annotations of each level.
+/// After the verdict, differences and root causes come first, since GitHub shows only the first few annotations of each level.
 pub fn render(overview: &Overview, lenient: bool) -> String {
-    let (report, folder) = (overview.report, folder_in_repository(overview.workspace));
+    let (report, folder) = (&overview.report, folder_in_repository(overview.workspace));
     let mut out = String::new();
     let mut annotate = |level: &str, place: Option<(&str, String)>, title: &str, lines: &[String]| {
         let place = place
@@ -17,16 +17,20 @@ pub fn render(overview: &Overview, lenient: bool) -> String {
         out +=
             &format!("::{level} {}title={}::{}\n", place.unwrap_or_default(), property(title), data(&lines.join("\n")));
     };
+    annotate("notice", None, &format!("tracepin: {}", overview.verification.verdict), &[overview.headline()]);
     if let Some(cause) = &report.load_error {
         annotate("error", None, "The code does not load", &cause.lines().map(escape).collect::<Vec<_>>());
         return out;
     }
-    for group in report.groups() {
+    for group in overview.findings() {
         let failure = group[0];
         let level = if lenient && failure.verdict != Verdict::Failed { "warning" } else { "error" };
         let place = failure.location.as_ref().and_then(|place| place.rsplit_once(':'));
         let title = format!("{}: {}", label(failure), failure.function);
         annotate(level, place.map(|(file, line)| (file, line.into())), &title, &overview.explain(&group));
+    }
+    for (title, lines) in overview.assumptions() {
+        annotate("notice", None, title, &lines);
     }
     for page in &report.edited_pages {
         annotate("warning", Some((page, "1".into())), "Not checked", &[format!("The markup {EDITED_PAGE}.")]);

@@ -8,26 +8,40 @@ use sha2::{Digest, Sha256};
 use tracepin_format::report::Report;
 
 use crate::Overview;
+use crate::cuts;
+use crate::overview::{Pictures, Screenshots};
 
-pub fn render(overview: &Overview) -> Result<String> {
-    let report = overview.report;
-    let groups = if report.load_error.is_some() { Vec::new() } else { report.groups() };
+pub fn render(overview: &Overview, screenshots: &Screenshots) -> Result<String> {
+    let Overview { report, verification, workspace, .. } = overview;
+    let groups = if report.load_error.is_some() { Vec::new() } else { overview.findings() };
     let drift = groups.iter().map(|group| {
         let cases: Vec<_> = group.iter().map(|failure| &failure.case).collect();
-        json!({ "cases": cases, "echoes": report.echoes(group[0]).map(|echo| &echo.function).collect::<Vec<_>>() })
+        let echoes: Vec<_> = report.echoes(group[0]).map(|echo| &echo.function).collect();
+        json!({ "cases": cases, "echoes": echoes })
     });
+    let mut pictures = Pictures::default();
+    let groups = cuts::groups(&overview.code);
     let data = json!({
         "title": overview.fixtures.manifest.bundles.join(", "),
-        "report": Report { cases: Vec::new(), ..report.clone() },
+        "verdict": verification.verdict,
+        "headline": overview.headline(),
+        "changes": verification.changes().collect::<Vec<_>>(),
+        "moves": overview.moves(),
+        "untested": verification.untested,
+        "vouchedByPage": verification.vouched_by_page,
+        "report": Report { cases: Vec::new(), failures: report.failures.clone(), ..verification.report.clone() },
         "totals": overview.totals(),
         "drift": drift.collect::<Vec<_>>(),
         "retired": overview.retired(),
         "code": overview.code,
-        "edits": overview.edits(),
-        "states": overview.states()?,
-        "sharing": overview.sharing(),
+        "edits": overview.edits,
+        "states": overview.states(screenshots, &mut pictures)?,
+        "pictures": pictures.data_urls(),
+        "groups": groups,
+        "sharing": groups.iter().flat_map(|group| &group.sharing).collect::<Vec<_>>(),
         "mutation": overview.mutants.as_ref().map(|mutants| &mutants.report),
         "staleFiles": overview.mutants.as_ref().map_or(&[][..], |mutants| &mutants.stale),
+        "commands": { "mutate": workspace.command("mutate", &[]) },
     });
     let script = format!("{}.start();", tracepin_runtime::script("report"));
     // The policy lets this script run and nothing else, whatever a recorded text holds.

@@ -1,4 +1,4 @@
-//! JUnit XML: a suite for each generated test file's subject, one for the boots and state replays, and one for the rest.
+//! JUnit XML: the verdict, and a suite for each test file's subject, for the differences, the pages and the other pins.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -8,10 +8,13 @@ use rustc_hash::FxHashMap;
 use tracepin_app::subject::test_path;
 use tracepin_format::report::{CaseVerdict, Verdict};
 use tracepin_format::text::escape;
+use tracepin_format::verification::CHANGE;
 use tracepin_suite::drift::details;
 
 use crate::Overview;
 
+const VERDICT: &str = "(verdict)";
+const DIFFERENCES: &str = "(differences)";
 const PAGES: &str = "(pages)";
 const OTHERS: &str = "(other pins)";
 
@@ -43,6 +46,14 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
 
     let mut out = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     writeln!(out, r#"<testsuites name="tracepin" {}>"#, counts(&report.cases.iter().collect::<Vec<_>>()))?;
+    writeln!(out, "  <testsuite name=\"{VERDICT}\" {}>\n    <properties>", counts(&[]))?;
+    let verdict = [("verdict", vec![overview.verification.verdict.to_string()])];
+    for (name, values) in verdict.into_iter().chain(overview.assumptions()) {
+        values
+            .iter()
+            .try_for_each(|value| writeln!(out, r#"      <property name="{name}" value="{}"/>"#, xml(value)))?;
+    }
+    out += "    </properties>\n  </testsuite>\n";
     for (suite, cases) in suites {
         writeln!(out, r#"  <testsuite name="{}" {}>"#, xml(suite), counts(&cases))?;
         for CaseVerdict { function, case: id, verdict } in cases {
@@ -50,6 +61,7 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
                 Some((test, case)) => {
                     (&**function, format!("{id}: {}", case.call), format!(r#" file="{}""#, xml(&test_path(&test.file))))
                 }
+                None if id.starts_with(CHANGE) => (&**function, id.clone(), String::new()),
                 None => (unfiled(id), id.clone(), String::new()),
             };
             write!(out, r#"    <testcase classname="{}" name="{}"{file}"#, xml(class), xml(&name))?;
@@ -70,7 +82,11 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
 
 /// The suite of a test that is no recorded call.
 fn unfiled(id: &str) -> &'static str {
-    if id.starts_with("boot:") || id.starts_with("state:") { PAGES } else { OTHERS }
+    match id.split_once(':') {
+        Some(("change" | "doubt", _)) => DIFFERENCES,
+        Some(("boot" | "state", _)) => PAGES,
+        _ => OTHERS,
+    }
 }
 
 /// XML has no way to hold control characters, U+FFFE or U+FFFF.

@@ -13,10 +13,10 @@ use crate::overview::{Branch, File, Function, Span, order};
 pub fn render(overview: &Overview) -> Result<String> {
     let (code, mut out) = (&overview.code, String::new());
     // An inline script is no file that a coverage tool could open.
-    for (index, file) in code.files.iter().enumerate().filter(|(_, f)| overview.workspace.path(f.name).is_file()) {
+    for (index, file) in code.files.iter().enumerate().filter(|(_, f)| overview.workspace.path(&f.name).is_file()) {
         let functions: Vec<&Function> = code.functions.iter().filter(|function| function.file == index).collect();
         let branches: Vec<&Branch> = code.branches.iter().filter(|branch| branch.file == index).collect();
-        writeln!(out, "TN:\nSF:{}", escape(file.name))?;
+        writeln!(out, "TN:\nSF:{}", escape(&file.name))?;
         let name = |function: &Function| escape(function.id).replace(',', ";");
         functions
             .iter()

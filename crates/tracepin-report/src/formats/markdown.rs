@@ -4,27 +4,29 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use tracepin_format::finding;
-use tracepin_format::report::Report;
 use tracepin_format::text::{count, escape, list};
+use tracepin_format::verification::Behavior;
 
 use super::{EDITED_PAGE, label};
 use crate::Overview;
 
-/// How many failures and how many mutants are shown, and how much of each.
+/// The findings stop here, which leaves room for the rest.
+const FINDINGS_BYTES: usize = 32_000;
+/// How many mutants are shown, and how much of each thing.
 const SHOWN: usize = 10;
 const BLOCK_CHARACTERS: usize = 1500;
 const NAME_CHARACTERS: usize = 300;
 
 pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
-    let report @ Report { failed, retired, .. } = overview.report;
-    let headline = match (&report.load_error, failed) {
-        (Some(_), _) => "❌ tracepin: the code does not load".into(),
-        (_, 1..) => format!("❌ tracepin: drift in {}", count(*failed, "case")),
-        _ if report.is_green(lenient) => "✅ tracepin: no drift".into(),
-        _ => "⚠️ tracepin: inconclusive".to_owned(),
+    let (report, verdict) = (&overview.report, overview.verification.verdict);
+    let sign = match verdict {
+        _ if report.is_green(lenient) => "✅",
+        Behavior::Changed => "❌",
+        _ => "⚠️",
     };
-    let mut out = format!("## {headline}\n\n| | |\n|---|---|\n");
-    writeln!(out, "| Cases | {} |", report.counts())?;
+    let headline = if report.load_error.is_some() { "The code does not load.".into() } else { overview.headline() };
+    let mut out = format!("## {sign} tracepin: {verdict}\n\n{headline}\n\n| | |\n|---|---|\n");
+    writeln!(out, "| Cases | {} |", overview.verification.report.counts())?;
     if !overview.code.files.is_empty() {
         let totals = overview.totals();
         let new = if totals.new > 0 { format!(", {} new", totals.new) } else { String::new() };
@@ -35,14 +37,21 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
         )?;
         writeln!(out, "| Branches | {} of {} taken |", totals.branches_taken, totals.branches)?;
     }
-    if let Some(found) = overview.mutants.as_ref().map(|mutants| &mutants.report).filter(|r| !r.mutants.is_empty()) {
-        writeln!(out, "| Mutants | {} caught, {} missed, {} not run |", found.caught, found.missed, found.not_run)?;
+    match overview.mutants.as_ref().map(|mutants| (&mutants.report, mutants.stale.is_empty())) {
+        Some((found, true)) => {
+            writeln!(out, "| Mutants | {} caught, {} missed, {} not run |", found.caught, found.missed, found.not_run)?;
+        }
+        Some((_, false)) => out += "| Mutants | unknown: the code has changed since they ran |\n",
+        None => {}
     }
     match &report.load_error {
         Some(cause) => out += &block("text", cause.lines().map(escape)),
         None => drift(overview, &mut out)?,
     }
-    if *retired > 0 {
+    for (title, lines) in overview.assumptions() {
+        write!(out, "\n### {title}\n{}", block("text", lines.into_iter()))?;
+    }
+    if report.retired > 0 {
         let names: Vec<String> = overview.retired().into_iter().map(String::from).collect();
         writeln!(out, "\nRetired, as the function or a callback in its case is gone: {}.", code(&list(names.iter())))?;
     }
@@ -60,20 +69,25 @@ pub fn render(overview: &Overview, lenient: bool) -> Result<String> {
 }
 
 fn drift(overview: &Overview, out: &mut String) -> Result<()> {
-    match overview.report.shows_on_page.filter(|_| overview.report.failed > 0) {
+    match overview.report.shows_on_page.filter(|_| overview.report.failed > 0 && overview.verification.page.is_none()) {
         Some(true) => *out += "\nThe change shows on the page: a state replay fails.\n",
         Some(false) => *out += "\nThe change is internal: every state replay passes.\n",
         None => {}
     }
-    let groups = overview.report.groups();
-    for group in groups.iter().take(SHOWN) {
+    let groups = overview.findings();
+    let mut shown = 0;
+    for group in &groups {
+        if out.len() > FINDINGS_BYTES {
+            break;
+        }
+        shown += 1;
         let failure = group[0];
         let place = failure.location.as_ref().map(|place| format!(" at {}", code(place))).unwrap_or_default();
         writeln!(out, "\n### {}: {}{place}", label(failure), code(&failure.function))?;
         let case = (!failure.is_whole_page()).then(|| format!("case {}", escape(&failure.case)));
         *out += &block("text", case.into_iter().chain(overview.explain(group)));
     }
-    more(groups.len(), out)
+    more(groups.len() - shown, out)
 }
 
 fn mutants(overview: &Overview, out: &mut String) -> Result<()> {
@@ -88,13 +102,13 @@ fn mutants(overview: &Overview, out: &mut String) -> Result<()> {
         writeln!(out, "\n{}{function}{note}", code(&format!("{}:{}", mutant.file, mutant.loc.start.line)))?;
         *out += &block("diff", mutant.diff.lines().map(|line| escape(&line.replace('\t', "  "))));
     }
-    more(missed.len(), out)?;
+    more(missed.len().saturating_sub(SHOWN), out)?;
     Ok(writeln!(out, "\n</details>")?)
 }
 
-fn more(all: usize, out: &mut String) -> Result<()> {
-    if all > SHOWN {
-        writeln!(out, "\n… and {} more, which `tracepin report` shows.", all - SHOWN)?;
+fn more(left: usize, out: &mut String) -> Result<()> {
+    if left > 0 {
+        writeln!(out, "\n… and {left} more, which `tracepin report` shows.")?;
     }
     Ok(())
 }

@@ -1,17 +1,20 @@
 //! The files under test as they are today: their functions and branches, and the cases that reach them.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, ProgramFile};
-use tracepin_format::catalog::{FunctionKind, Loc, Position};
+use tracepin_format::catalog::{self, FunctionKind, Loc, Position};
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
+use tracepin_format::json::Text;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::Verdict;
-use tracepin_instrument::{BranchKind, Goal, Outline};
+use tracepin_format::report::{Report, Verdict};
+use tracepin_instrument::{Access, BranchKind, Goal, Outline};
 use tracepin_replay::Run;
 use tracepin_replay::suite::Entry;
 
@@ -19,15 +22,29 @@ use super::Span;
 
 #[derive(Default, Serialize)]
 pub struct Code<'a> {
-    pub files: Vec<File<'a>>,
+    pub files: Vec<File>,
     /// In source order, file by file.
     pub functions: Vec<Function<'a>>,
     pub branches: Vec<Branch>,
     #[serde(skip)]
     pub(super) numbers: Vec<Numbers>,
-    /// Each module variable, with a function whose text assigns to it.
+    /// The variables at module scope.
     #[serde(skip)]
-    pub(super) assignments: Vec<(&'a str, usize)>,
+    pub variables: Vec<Variable<'a>>,
+    /// With the numbers that functions and variables have here. Those of a closure's own variables are left out.
+    #[serde(skip)]
+    pub accesses: Vec<Access>,
+}
+
+pub struct Variable<'a> {
+    pub id: &'a str,
+    pub name: &'a str,
+    /// The wrapper that declares it.
+    pub owner: Option<usize>,
+    /// An import or a wrapper's parameter: a name for something that is elsewhere.
+    pub is_alias: bool,
+    /// The variables that its initialiser mentions.
+    pub refs: Vec<usize>,
 }
 
 /// Where each function and each branch of one candidate is in a [`Code`], if it is under test.
@@ -38,20 +55,23 @@ pub(super) struct Numbers {
 }
 
 #[derive(Serialize)]
-pub struct File<'a> {
-    pub name: &'a str,
+pub struct File {
+    pub name: String,
     /// What the user wrote, types included.
     pub source: String,
     #[serde(skip)]
     pub statements: Vec<Position>,
     /// Its first function and its first branch.
     #[serde(skip)]
-    first: (usize, usize),
+    pub(super) first: (usize, usize),
 }
 
 #[derive(Serialize)]
 pub struct Function<'a> {
     pub id: &'a str,
+    /// Today's entry in the catalog, which knows nothing of a source map.
+    #[serde(skip)]
+    pub entry: &'a catalog::Function,
     /// The id that its tests go by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded: Option<&'a str>,
@@ -70,6 +90,12 @@ pub struct Function<'a> {
     /// How many cases and boots entered it.
     pub entered: usize,
     pub cases: Vec<Case<'a>>,
+    /// The functions that its cases enter.
+    #[serde(skip)]
+    pub reaches: BTreeSet<usize>,
+    /// The ids of the module variables that its cases change.
+    #[serde(skip)]
+    pub changes: BTreeSet<&'a str>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -92,8 +118,12 @@ pub struct Case<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<&'a str>,
     pub verdict: Verdict,
-    /// Which of its own function's branches it takes.
+    /// Its lines with nothing left out, if those above leave something out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub whole: Option<&'a [Text]>,
+    /// Which branches it takes, and which functions it enters, in the text of its own function.
     pub branches: Vec<usize>,
+    pub entered: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -112,13 +142,13 @@ pub struct Branch {
 }
 
 impl<'a> Code<'a> {
-    pub(super) fn new(workspace: &Workspace, fixtures: &'a Fixtures, run: &'a Run) -> Result<Self> {
+    pub(super) fn new(workspace: &Workspace, fixtures: &'a Fixtures, run: &'a Run, report: &Report) -> Result<Self> {
         let mut code = Self::default();
         for candidate in &run.candidates {
             code.add(workspace, fixtures, candidate)?;
         }
         if !run.candidates.is_empty() {
-            code.add_cases(fixtures, run);
+            code.add_cases(fixtures, run, report);
         }
         for function in &mut code.functions {
             function.reason = function.recorded.and_then(|id| fixtures.manifest.unpinned.get(id)).map(String::as_str);
@@ -183,6 +213,7 @@ impl<'a> Code<'a> {
         let own = all[file.first_function as usize..][..file.tables.functions.len()].iter();
         self.functions.extend(own.filter(|function| function.kind != FunctionKind::Class).map(|function| Function {
             id: &function.id,
+            entry: function,
             recorded: None,
             file: index,
             span: Span(function.loc),
@@ -193,6 +224,8 @@ impl<'a> Code<'a> {
             edited: false,
             entered: 0,
             cases: Vec::new(),
+            reaches: BTreeSet::new(),
+            changes: BTreeSet::new(),
         }));
         self.branches.extend(outline.branches.iter().zip(&file.tables.branches).map(|(branch, &holder)| Branch {
             kind: branch.kind,
@@ -203,16 +236,30 @@ impl<'a> Code<'a> {
             taken: false,
         }));
         let catalog = &candidate.program.catalog;
-        self.assignments.extend(outline.assignments.iter().filter_map(|(function, variable)| {
-            let variable = &catalog.variables[(file.first_variable + variable) as usize];
-            let function = nearest(Some(file.first_function + function))?;
-            catalog.is_module_scope(variable.owner).then_some((&*variable.id, function))
+        let variables = catalog.variables.iter().zip(0..).skip(file.first_variable as usize);
+        let variables = variables.take(file.tables.variables.len()).filter(|(it, _)| catalog.is_module_scope(it.owner));
+        let places: FxHashMap<u32, usize> = variables.clone().map(|(_, at)| at).zip(self.variables.len()..).collect();
+        self.variables.extend(variables.map(|(variable, _)| Variable {
+            id: &variable.id,
+            name: &variable.name,
+            owner: nearest(variable.owner),
+            is_alias: variable.param.is_some() || variable.id.starts_with("import.") || variable.name == "this",
+            refs: variable.refs.iter().filter_map(|other| places.get(other).copied()).collect(),
         }));
-        self.files.push(File { name: &file.name, source, statements: outline.statements, first });
+        self.accesses.extend(outline.accesses.into_iter().filter_map(|access| {
+            let function = nearest(Some(file.first_function + access.function))? as u32;
+            let variable = match access.variable {
+                Some(own) => Some(*places.get(&(file.first_variable + own))? as u32),
+                None => None,
+            };
+            Some(Access { function, variable, ..access })
+        }));
+        self.files.push(File { name: file.name.clone(), source, statements: outline.statements, first });
     }
 
-    fn add_cases(&mut self, fixtures: &'a Fixtures, run: &'a Run) {
-        let verdicts: FxHashMap<&str, Verdict> = run.report.cases.iter().map(|c| (&*c.case, c.verdict)).collect();
+    fn add_cases(&mut self, fixtures: &'a Fixtures, run: &'a Run, report: &Report) {
+        let verdicts: FxHashMap<&str, Verdict> = report.cases.iter().map(|c| (&*c.case, c.verdict)).collect();
+        let variables: Vec<_> = run.candidates.iter().map(variables_today).collect();
         for (entry, answer) in Entry::all(fixtures).into_iter().zip(&run.answers) {
             let Some(answer) = answer else { continue };
             let (numbers, candidate) = (&self.numbers[entry.recording], &run.candidates[entry.recording]);
@@ -226,7 +273,14 @@ impl<'a> Code<'a> {
 
             let Some(case) = entry.case() else { continue };
             let Some(function) = numbers.of_recorded(candidate, &case.function) else { continue };
-            branches.retain(|&branch| self.branches[branch].function == Some(function));
+            let reached: Vec<_> =
+                answer.reached.iter().flatten().filter_map(|n| listed(&numbers.functions, n)).collect();
+            let is_inside = |inner: usize| self.outwards(inner).any(|outer| outer == function);
+            branches.retain(|&branch| self.branches[branch].function.is_some_and(is_inside));
+            let entered = reached.iter().copied().filter(|inner| is_inside(*inner)).collect();
+            let changed = answer.usage.changed.iter().filter_map(|id| variables[entry.recording].get(id.as_str()));
+            self.functions[function].changes.extend(changed);
+            self.functions[function].reaches.extend(reached);
             self.functions[function].cases.push(Case {
                 id: &case.id,
                 state: &entry.tape.state,
@@ -235,10 +289,24 @@ impl<'a> Code<'a> {
                 notes: &case.notes,
                 accepted: case.accepted.as_deref(),
                 verdict: verdicts.get(&*case.id).copied().unwrap_or(Verdict::Inconclusive),
+                whole: Some(&answer.usage.whole[..]).filter(|lines| !lines.is_empty()),
                 branches,
+                entered,
             });
         }
     }
+
+    /// A function, and those around it.
+    pub fn outwards(&self, function: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(function), |&inner| self.functions[inner].parent)
+    }
+}
+
+/// Today's id of each variable, by its recorded one.
+fn variables_today(candidate: &Candidate) -> FxHashMap<&str, &str> {
+    let today = &candidate.program.catalog.variables;
+    let matches = candidate.recorded.variables.iter().zip(&candidate.map.variables);
+    matches.filter_map(|(old, found)| Some((&*old.id, &*today[found.as_ref()?.today as usize].id))).collect()
 }
 
 impl Numbers {

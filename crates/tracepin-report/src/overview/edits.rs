@@ -1,4 +1,4 @@
-//! Each edited function beside its recorded text, where the traces still hold that.
+//! Each edited function beside its recorded text, where the traces or the seals still hold that.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,7 +6,8 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use similar::TextDiff;
-use tracepin_format::catalog::Loc;
+use tracepin_format::catalog::{Loc, Position};
+use tracepin_format::seals::Seals;
 use tracepin_format::trace;
 use tracepin_instrument::Lines;
 
@@ -22,9 +23,16 @@ pub struct Row {
     pub today: Option<(usize, String)>,
 }
 
+#[derive(Serialize)]
+pub struct Edit {
+    rows: Vec<Row>,
+    /// In each of today's lines that differs, where it starts to.
+    pub changed: Vec<Position>,
+}
+
 impl Overview<'_> {
     /// By the number of the function.
-    pub fn edits(&self) -> BTreeMap<usize, Vec<Row>> {
+    pub(super) fn find_edits(&self) -> BTreeMap<usize, Edit> {
         let (mut edits, mut today_lines) = (BTreeMap::new(), FxHashMap::default());
         for (candidate, numbers) in self.run.candidates.iter().zip(&self.code.numbers) {
             let mut sources = FxHashMap::default();
@@ -34,17 +42,36 @@ impl Overview<'_> {
                 let recorded = sources.entry(&before.file).or_insert_with(|| {
                     let mut scripts = candidate.site.scripts.iter();
                     let script = scripts.find(|script| *script.file.as_ref().unwrap_or(&script.key) == before.file)?;
-                    let text = trace::source(self.workspace, &script.sha256).ok()?;
+                    let sealed = || String::from_utf8(Seals::pinned(self.workspace).body(&script.sha256).ok()?).ok();
+                    let text = trace::source(self.workspace, &script.sha256).ok().or_else(sealed)?;
                     Some((Lines::new(&text), text))
                 });
                 let Some((lines, text)) = recorded else { continue };
                 let function = &self.code.functions[number];
                 let source = &self.code.files[function.file].source;
                 let today = today_lines.entry(function.file).or_insert_with(|| Lines::new(source));
-                edits.insert(number, rows(cut(text, lines, before.loc), cut(source, today, function.span.0)));
+                let rows = rows(cut(text, lines, before.loc), cut(source, today, function.span.0));
+                let changed = rows.iter().filter_map(|row| row.change(function.span.0.start)).collect();
+                edits.insert(number, Edit { rows, changed });
             }
         }
         edits
+    }
+}
+
+impl Row {
+    /// `start` is that of today's function, at which its first row may start.
+    fn change(&self, start: Position) -> Option<Position> {
+        let (line, today) = self.today.as_ref()?;
+        let recorded = self.recorded.as_ref().map(|(_, text)| text.trim());
+        if recorded == Some(today.trim()) {
+            return None;
+        }
+        let pairs = today.trim().encode_utf16().zip(recorded.unwrap_or_default().encode_utf16());
+        let shared = pairs.take_while(|(one, other)| one == other).count() as u32;
+        let line = *line as u32;
+        let indent = if line == start.line { start.column } else { (today.len() - today.trim_start().len()) as u32 };
+        Some(Position { line, column: indent + shared })
     }
 }
 

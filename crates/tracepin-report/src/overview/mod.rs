@@ -2,19 +2,22 @@
 
 mod code;
 mod edits;
-mod sharing;
+mod pictures;
 mod states;
+mod written;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
-pub use code::{Branch, Case, Code, File, Function, Status};
-pub use edits::Row;
+pub use code::{Branch, Case, Code, File, Function, Status, Variable};
+pub use edits::{Edit, Row};
+pub use pictures::Pictures;
 use serde::{Serialize, Serializer};
-pub use sharing::{Group, Variable};
-pub use states::State;
+pub use states::{Screenshots, State};
 use tracepin_format::catalog::{Loc, Position};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::{Report, Verdict};
+use tracepin_format::report::{Failure, Report, Verdict};
 use tracepin_format::verification::Verification;
 use tracepin_replay::Run;
 
@@ -24,11 +27,13 @@ pub struct Overview<'a> {
     pub workspace: &'a Workspace,
     pub fixtures: &'a Fixtures,
     pub verification: &'a Verification,
-    /// That of the verification: every kind of pin.
-    pub report: &'a Report,
+    /// That of the verification, for every kind of pin, with each difference and each doubt as a test of its own.
+    pub report: Report,
     /// Empty if today's code does not load.
     pub code: Code<'a>,
     pub mutants: Option<Mutants>,
+    /// By the number of their function.
+    pub edits: BTreeMap<usize, Edit>,
     run: &'a Run,
 }
 
@@ -52,8 +57,17 @@ impl<'a> Overview<'a> {
         run: &'a Run,
         verification: &'a Verification,
     ) -> Result<Self> {
-        let (code, mutants) = (Code::new(workspace, fixtures, run)?, Mutants::load(workspace)?);
-        Ok(Self { workspace, fixtures, verification, report: &verification.report, code, mutants, run })
+        let report = verification.whole_report();
+        let (code, mutants) = (Code::new(workspace, fixtures, run, &report)?, Mutants::load(workspace)?);
+        let overview = Self { workspace, fixtures, verification, report, code, mutants, edits: BTreeMap::new(), run };
+        Ok(Self { edits: overview.find_edits(), ..overview })
+    }
+
+    /// Each difference and each doubt by itself, and then the failed tests by their root causes.
+    pub fn findings(&self) -> Vec<Vec<&Failure>> {
+        let Verification { doubts, report, .. } = self.verification;
+        let judged = self.report.failures.iter().take(self.verification.changes().count() + doubts.len());
+        judged.map(|failure| vec![failure]).chain(report.groups()).collect()
     }
 
     pub fn totals(&self) -> Totals {
@@ -69,7 +83,7 @@ impl<'a> Overview<'a> {
     }
 
     /// The recorded ids of the functions whose cases are retired.
-    pub fn retired(&self) -> Vec<&'a str> {
+    pub fn retired(&self) -> Vec<&str> {
         let cases = self.report.cases.iter().filter(|case| case.verdict == Verdict::Retired);
         cases.map(|case| case.function.as_str()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }

@@ -3,6 +3,7 @@
 pub mod accept;
 pub mod capture;
 pub mod completions;
+pub mod cuts;
 pub mod doctor;
 pub mod explore;
 pub mod files;

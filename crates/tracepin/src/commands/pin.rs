@@ -10,7 +10,7 @@ use tracepin_generate::{Generated, Split};
 use tracepin_suite::drift;
 
 use super::{Common, Outcome, capture, generate};
-use crate::phases;
+use crate::{phases, terminal};
 
 /// Record the app and write its tests, or renew them if the behaviour is the same
 #[derive(Debug, clap::Args)]

@@ -46,7 +46,9 @@ pub enum Output {
     Suite(Imported),
 }
 
-pub fn run(Args { mut common, state, after, from, save_login, launch, arguments, .. }: Args) -> Result<Outcome<Output>> {
+pub fn run(
+    Args { mut common, state, after, from, save_login, launch, arguments, .. }: Args,
+) -> Result<Outcome<Output>> {
     let Some(state) = state else { return playwright(&common, &Playwright { launch: launch.into(), arguments }) };
     // With no suite to run, `--` only ends the flags.
     match arguments.as_slice() {

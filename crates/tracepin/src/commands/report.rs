@@ -5,18 +5,18 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_app::candidate::Candidate;
-use tracepin_capture::Launch;
+use tracepin_capture::{Launch, sealed};
 use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Manifest};
 use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
 use tracepin_format::report::Report;
-use tracepin_format::verification::Verification;
-use tracepin_report::overview::Totals;
 use tracepin_format::shard::{self, SHARDS};
+use tracepin_format::verification::Verification;
 use tracepin_replay::Run;
 use tracepin_replay::sheet::SHEET;
 use tracepin_report::mutants::Mutants;
+use tracepin_report::overview::{Screenshots, Totals};
 use tracepin_report::{Overview, formats};
 use tracepin_suite::drift;
 use tracepin_verify::{Options, Shares};
@@ -107,7 +107,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     let verification = observed.as_ref().map(|observed| &observed.verification);
     match verification {
         Some(verification) if has_shares => eprint!("Merged the shards.\n\n{}", drift::verification(verification)),
-        Some(verification) => eprintln!("{}.", verification.report.counts()),
+        Some(verification) => eprintln!("{}: {}.", verification.verdict, verification.report.counts()),
         None => {}
     }
     let cases = observed.as_ref().and_then(|observed| observed.cases.as_ref());
@@ -126,11 +126,12 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     let fixtures = Manifest::exists(workspace).then(|| Fixtures::load(workspace)).transpose()?;
     let none = (Fixtures::none(workspace), Run::default());
     let (recorded, replayed) = cases.unwrap_or(&none);
-    let overview =
+    let mut overview =
         verification.map(|verification| Overview::new(workspace, recorded, replayed, verification)).transpose()?;
+    overview.iter_mut().filter(|_| args.format == Format::Html).for_each(Overview::move_to_sources);
     let text = match (args.format, &overview) {
         (Format::Stryker, _) | (_, None) => formats::stryker::render(&all_mutants(workspace)?, fixtures.as_ref())?,
-        (Format::Html, Some(overview)) => formats::html::render(overview)?,
+        (Format::Html, Some(overview)) => formats::html::render(overview, &screenshots(overview, &options.launch)?)?,
         (Format::Junit, Some(overview)) => formats::junit::render(overview, args.lenient)?,
         (Format::Markdown, Some(overview)) => formats::markdown::render(overview, args.lenient)?,
         (Format::Github, Some(overview)) => formats::github::render(overview, args.lenient),
@@ -153,7 +154,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     shortfall.iter().for_each(|shortfall| eprintln!("{shortfall}"));
     let report = overview.as_ref().map(|overview| &overview.report);
     let is_clean = shortfall.is_none() && report.is_none_or(|report| report.is_green(args.lenient));
-    let advice = report.map(|report| report.advice()).unwrap_or_default();
+    let advice = verification.map(Verification::advice).unwrap_or_default();
     let output = Output {
         format: args.format,
         text: output.is_none().then_some(text),
@@ -164,6 +165,20 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         mutate: merged,
     };
     Ok(Outcome::clean_if(is_clean, output).advised(&advice))
+}
+
+/// Of the states that fail. A page without them is still worth having.
+fn screenshots(overview: &Overview, launch: &Launch) -> Result<Screenshots> {
+    let states = overview.failed_states()?;
+    if states.is_empty() || overview.report.load_error.is_some() {
+        return Ok(Screenshots::default());
+    }
+    let options = sealed::Options { launch: launch.clone(), states, today: sealed::Today::Built, jobs: None };
+    let [recorded, today] = sealed::screenshots(overview.workspace, &options).unwrap_or_else(|error| {
+        terminal::warn(&format!("the failed states have no picture of today: {error:#}"));
+        Default::default()
+    });
+    Ok(Screenshots { recorded, today })
 }
 
 fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {

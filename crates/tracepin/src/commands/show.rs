@@ -75,7 +75,8 @@ pub fn run(mut args: Args) -> Result<Outcome<Output>> {
 }
 
 fn describe(function: &Function, fixtures: &Fixtures, cases: &BTreeMap<&str, Vec<&Case>>) -> Shown {
-    let example = |Case { id, tape, call, result, notes, accepted, .. }| Example { id, tape, call, result, notes, accepted };
+    let example =
+        |Case { id, tape, call, result, notes, accepted, .. }| Example { id, tape, call, result, notes, accepted };
     let cases = cases.get(function.id.as_str()).into_iter().flatten().copied().cloned().map(example).collect();
     let reason = fixtures.manifest.unpinned.get(&function.id).cloned();
     let Source { file, lines: [line, _] } = function.source();

@@ -1,6 +1,7 @@
 //! `tracepin undo`: puts back what the last writing command replaced.
 
 use anyhow::Result;
+use tracepin_format::change::Undone;
 
 use super::{Common, Outcome};
 use crate::terminal::{count, escape};

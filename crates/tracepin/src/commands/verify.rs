@@ -76,6 +76,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     let is_clean = verification.verdict == Behavior::Same || args.shard.is_some() && verification.has_no_finding();
     let is_tested = !args.fail_untested || verification.untested.is_empty();
     let is_clean = is_clean && is_tested && unexplained.as_ref().is_none_or(Vec::is_empty);
-    let advice = verification.whole_report().advice();
-    Ok(Outcome::clean_if(is_clean, Output { verification, unexplained }).advised(&advice).summarised())
+    let advice = verification.advice();
+    let renew = (is_clean && verification.report.reshaped > 0).then(|| workspace.command("pin", &[]));
+    Ok(Outcome::clean_if(is_clean, Output { verification, unexplained }).advised(&advice).next(renew).summarised())
 }

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::Advice;
+use tracepin_generate::Refused;
 
 use crate::Cli;
 
@@ -61,11 +62,21 @@ impl Stopped {
         }
         Self { error: Cause { message }, advice }
     }
+
+    /// A refused renewal has found drift, and has the ways on from that.
+    pub fn caused_by(mut self, error: &anyhow::Error) -> Self {
+        if let Some(Refused(verification)) = error.downcast_ref() {
+            self.advice.include(&verification.advice());
+        }
+        self
+    }
 }
 
 /// None for a command that the user would have to fill in.
 fn offer(quoted: &str, workspace: Option<&Workspace>) -> Option<Advice> {
     let (command, has_reason) = quoted.split_once(" --reason").map_or((quoted, false), |(head, _)| (head, true));
+    // `pin` finds the bundle in the config, or else says how to name it.
+    let command = if command == "tracepin pin --bundle=<path>" { "tracepin pin" } else { command };
     let words: Vec<&str> = command.split(' ').collect();
     let ["tracepin", verb, rest @ ..] = &words[..] else { return None };
     let has_blank = rest.iter().any(|word| word.contains(['<', '…']));
@@ -74,10 +85,10 @@ fn offer(quoted: &str, workspace: Option<&Workspace>) -> Option<Advice> {
     }
     let lacks_workspace = rest.first().is_none_or(|word| word.starts_with('-'));
     let command = match workspace.filter(|_| lacks_workspace) {
-        Some(workspace) => [&[workspace.command(verb, &[]).as_str()], rest].concat().join(" "),
+        Some(workspace) => [&[workspace.command(verb, &[]).as_str()][..], rest].concat().join(" "),
         None => command.to_owned(),
     };
-    if has_reason || *verb == "accept" {
+    if has_reason || *verb == "accept" && !rest.is_empty() {
         return Some(Advice { if_intended: vec![command], ..Advice::default() });
     }
     HARMLESS.contains(verb).then(|| Advice { next: vec![command], ..Advice::default() })

@@ -37,7 +37,7 @@ pub struct Playwright {
     pub arguments: Vec<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Imported {
     /// As they are in the states file.
@@ -48,7 +48,7 @@ pub struct Imported {
     pub notes: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct LeftOut {
     pub test: String,
     pub reason: String,
