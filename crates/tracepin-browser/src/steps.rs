@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tracepin_format::layout::Workspace;
 use tracepin_format::states::Step;
 use tracepin_process::locked;
@@ -69,7 +69,8 @@ pub struct Done {
 pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool, log: &Log) -> Result<Done> {
     let mut done = Done::default();
     tab.loaded().await;
-    let is_wait = matches!(step, Step::WaitFor { .. } | Step::WaitUntil { .. } | Step::Window { .. });
+    let is_wait =
+        matches!(step, Step::WaitFor { .. } | Step::WaitGone { .. } | Step::WaitUntil { .. } | Step::Window { .. });
     match perform(tab, workspace, step, is_secret, log, &mut done).await {
         // The step itself may be what navigated or closed the window.
         Err(error) if is_wait || !(has_left(&error) || tab.window.is_closed()) => return Err(error),
@@ -158,6 +159,9 @@ async fn perform(
             Ok(())
         }
         Step::WaitFor { .. } => when_ready(tab, "awaited", (step,), log).await.map(drop),
+        Step::WaitGone { wait_gone } => {
+            when_ready(tab, "awaited", (json!({ "waitFor": wait_gone, "not": true }),), log).await.map(drop)
+        }
         Step::WaitUntil { wait_until } => until(tab, wait_until, log).await,
         Step::Wait { wait } => tab.wait(Duration::from_millis(*wait)).await,
         Step::Frames { frames } => tab.frames(*frames).await,
@@ -249,6 +253,7 @@ pub fn describe(step: &Step) -> String {
         Step::Window { window } => format!("switch to window {window}"),
         Step::WaitFor { wait_for, not: true, .. } => format!("see {wait_for:?} stop matching"),
         Step::WaitFor { wait_for, .. } => format!("find {wait_for:?}"),
+        Step::WaitGone { wait_gone } => format!("see {wait_gone:?} go"),
         Step::WaitUntil { wait_until } => format!("see {wait_until:?} become true"),
         Step::Wait { wait } => format!("wait {wait} ms"),
         Step::Frames { frames } => format!("wait for {frames} frames"),

@@ -157,6 +157,8 @@ pub enum Step {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         not: bool,
     },
+    /// Waits until a selector matches nothing.
+    WaitGone { wait_gone: String },
     /// Waits for an expression to be truthy.
     WaitUntil { wait_until: String },
     /// Waits for milliseconds.

@@ -233,14 +233,22 @@ fn wait_for(fields: &mut Fields) -> Result<Value> {
         Some("<=") => (None, Some(count)),
         Some(other) => bail!("the operator {other:?} is not known"),
     };
+    let selector = fields.selector()?;
+    let attributes: BTreeMap<String, String> = fields.take("attributes")?.unwrap_or_default();
+    let properties: Map<String, Value> = fields.take("properties")?.unwrap_or_default();
+    // It turns the whole condition round, and says nothing of what can be seen.
+    let not = fields.take("visible")? == Some(false);
+    let is_absence = matches!((not, at_least, at_most), (true, None, None) | (false, None, Some(0)));
+    if is_absence && attributes.is_empty() && properties.is_empty() {
+        return Ok(json!({ "waitGone": selector }));
+    }
     Ok(json!({
-        "waitFor": fields.selector()?,
+        "waitFor": selector,
         "atLeast": at_least,
         "atMost": at_most,
-        "attributes": fields.take::<BTreeMap<String, String>>("attributes")?.unwrap_or_default(),
-        "properties": fields.take::<Map<_, _>>("properties")?.unwrap_or_default(),
-        // It turns the whole condition round, and says nothing of what can be seen.
-        "not": fields.take("visible")? == Some(false),
+        "attributes": attributes,
+        "properties": properties,
+        "not": not,
     }))
 }
 
@@ -310,7 +318,7 @@ mod tests {
             { "press": "Shift+Tab" },
             { "press": "Alt" },
             { "scroll": "xpath=(//iframe|//frame)[2] >>> html", "to": [0.0, 40.0] },
-            { "waitFor": ".a", "not": true },
+            { "waitGone": ".a" },
             { "waitFor": "my-list >>> li", "atLeast": 2, "atMost": 2, "attributes": { "a": "b" } },
             { "window": 1 }, { "hover": "a" }, { "eval": "close()" },
             { "window": 0 }, { "waitUntil": "ready" },

@@ -1,14 +1,17 @@
-//! What one change has replaced, in a folder: `job`, a line in `entries.jsonl` for each write, and each earlier content
-//! under its SHA-256. A line is whole before its write begins.
+//! What one change has replaced, in a folder: `job`, a line in `entries.jsonl` for each write, and each earlier content,
+//! gzipped so that no search of the project finds it, under its SHA-256. A line is whole before its write begins.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -91,7 +94,7 @@ pub fn note(path: &Utf8Path, before: Option<&[u8]>, after: Option<&[u8]>) -> Res
         let mut entries = open.entries.lock().unwrap_or_else(PoisonError::into_inner);
         // Two files may have had one content, and an earlier line relies on its copy.
         let copy = entry.before.as_ref().map(|digest| open.folder.join(digest)).filter(|copy| !copy.exists());
-        copy.zip(before).map_or(Ok(()), |(copy, bytes)| std::fs::write(copy, bytes))?;
+        copy.zip(before).map_or(Ok(()), |(copy, bytes)| std::fs::write(copy, packed(bytes)?))?;
         open.has_entries.store(true, Ordering::Relaxed);
         entries.write_all(line.as_bytes())
     };
@@ -117,6 +120,12 @@ fn is_noted(file: &str) -> bool {
     path.components().all(|part| matches!(part, Utf8Component::Normal(_)))
         && ![TRACES, REPORTS, CACHE].iter().any(|folder| path.starts_with(folder))
         && path.file_name() != Some(".gitignore")
+}
+
+fn packed(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes)?;
+    encoder.finish()
 }
 
 fn all_open() -> MutexGuard<'static, Vec<Arc<Open>>> {
@@ -176,9 +185,10 @@ impl Journal {
     }
 
     fn earlier(&self, digest: &str) -> Result<Vec<u8>> {
-        let bytes = std::fs::read(self.folder.join(digest)).unwrap_or_default();
+        let mut bytes = Vec::new();
+        let read = File::open(self.folder.join(digest)).and_then(|file| GzDecoder::new(file).read_to_end(&mut bytes));
         ensure!(
-            files::digest(&bytes) == digest,
+            read.is_ok() && files::digest(&bytes) == digest,
             "the copies in {} are damaged\nhelp: delete that folder, and restore the tests from version control",
             self.folder
         );
