@@ -81,3 +81,24 @@ fn webpack_serves_bundles_that_are_not_on_disk() {
     workspace.edit("src/lazy.js", "Hello", "Hi");
     assert_eq!(workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0]["function"], "greet");
 }
+
+#[test]
+fn an_import_is_found_behind_its_redirects() {
+    let workspace = Workspace::with(&[
+        ("public/index.html", "<script type=module src=app.js></script>"),
+        ("public/app.js", "import { tax } from '/tax'; onload = function show() { document.title = tax(5); };"),
+        ("public/tax-2.js", "export const tax = (price) => price / 5;"),
+    ]);
+    let server = "import { readFileSync } from 'node:fs'; import { createServer } from 'node:http';
+        createServer(({ url }, response) => {
+            const location = { '/tax': '/tax/latest', '/tax/latest': '../tax-2.js' }[url];
+            if (location) return response.writeHead(302, { location }).end();
+            response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
+            response.end(readFileSync(url === '/' ? 'public/index.html' : `public${url}`));
+        }).listen(process.argv[2], '127.0.0.1');";
+    crate::serve_with(&workspace, server);
+    workspace.write("tracepin.toml", workspace.read("tracepin.toml") + "\nroot = 'public'");
+    workspace.run(&["pin", "--bundle=public/app.js"]).exits(0);
+    workspace.edit("public/tax-2.js", "/ 5", "/ 4");
+    workspace.run(&["replay"]).exits(1).says("1.25");
+}

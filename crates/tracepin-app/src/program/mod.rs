@@ -9,6 +9,7 @@ mod link;
 mod locate;
 mod original;
 mod plan;
+mod redirects;
 mod resolve;
 mod shake;
 #[cfg(test)]

@@ -16,7 +16,7 @@ use super::link::link;
 use super::locate::Locator;
 use super::plan::ANY_PAGE;
 use super::resolve::Resolver;
-use super::{FileGoal, Program};
+use super::{FileGoal, Program, redirects};
 use crate::error::Unresolved;
 use crate::hashes::{self, Build};
 use crate::page::{markup_digest, tags};
@@ -87,6 +87,7 @@ impl<'a> Recorded<'a> {
             sha256: script.sha256.clone(),
             ..RecordedScript::default()
         }));
+        site.redirects = redirects::to_scripts(workspace, &site, header.map_or("", |header| &header.origin));
         let of_pages = pages.values().map(|page| (&page.key, &page.file, &page.encoding));
         for (key, file, encoding) in
             served().map(|script| (&script.key, &script.file, &script.encoding)).chain(of_pages)
