@@ -1,7 +1,7 @@
 // Effects and questions in words.
 
 import { clip } from './findings.js';
-import { plainWording } from './wording.js';
+import { plainWording, showPrimitive } from './wording.js';
 
 /**
  * An exchange whose text may end in what a deviation found in its details.
@@ -26,13 +26,10 @@ function show(tape, value, most) {
   const parts = /** @type {Format.Outgoing[]} */ (value.slice(1)).map((part) => show(tape, part, most));
   switch (value[0]) {
     case 'u':
-      return 'undefined';
     case 'n':
-      return value[1];
     case 'i':
-      return `${value[1]}n`;
     case 's':
-      return `Symbol(${value[1]})`;
+      return showPrimitive(value);
     case 'h':
       return hostName(tape, value[1]) + (parts.length > 1 ? ` (content ${parts.slice(1).join(' ')})` : '');
     case 'f':

@@ -4,7 +4,7 @@ import { indexIn, joinReference, splitReference } from '../value/encode.js';
 import { hostName } from './effects.js';
 import { clip } from './findings.js';
 import { accessOf } from './place.js';
-import { plainWording } from './wording.js';
+import { plainWording, showPrimitive } from './wording.js';
 
 /** @typedef {Format.Value} Value */
 /** @typedef {import('../value/encode.js').Reference} Reference */
@@ -109,13 +109,10 @@ export class Printer {
     if (!Array.isArray(value)) return `${value}`;
     switch (value[0]) {
       case 'u':
-        return 'undefined';
       case 'n':
-        return value[1];
       case 'i':
-        return `${value[1]}n`;
       case 's':
-        return `Symbol(${value[1]})`;
+        return showPrimitive(value);
       case 'h':
       case 'l':
         return this.sharedPath(value);

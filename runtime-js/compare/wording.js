@@ -67,3 +67,7 @@ export function describeThrown(error) {
     `${Reflect.get(error, 'name')}: ${Reflect.get(error, 'message')}${place ? ` (${place[1]})` : ''}`,
   );
 }
+
+/** @type {(value: [tag: 'u' | 'n' | 'i' | 's', text?: string]) => string} One that JSON has no form for. */
+export const showPrimitive = ([tag, text]) =>
+  ({ u: 'undefined', n: `${text}`, i: `${text}n`, s: `Symbol(${text})` })[tag];

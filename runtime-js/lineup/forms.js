@@ -44,11 +44,13 @@ export class Forms {
   /** @type {(from: Stray, to: Stray, isRename: boolean) => void} */
   move(from, to, isRename) {
     const [recorded, today] = [from, to].map(({ path }) => path.join('.'));
+    if (!isRename) this.reshape([...from.path, ...to.path]);
+    // A global that has become a module's variable has kept its name.
+    if (recorded === today) return;
     const move = this.moves.get(`${recorded} ${today}`) ?? { recorded, today, isRename, agreed: 0 };
     move.isRename &&= isRename;
     if (Object.is(from.value, to.value) || (isObject(from.value) && isObject(to.value))) move.agreed++;
     this.moves.set(`${recorded} ${today}`, move);
-    if (!isRename) this.reshape([...from.path, ...to.path]);
   }
 
   /** @type {(gone: Fn, made: Fn) => void} */

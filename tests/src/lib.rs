@@ -135,6 +135,16 @@ impl Workspace {
         command
     }
 
+    /// The report of a replay with one edit, which is then taken back.
+    #[track_caller]
+    pub fn replay_with(&self, file: &str, from: &str, to: &str) -> Value {
+        let original = self.read(file);
+        self.edit(file, from, to);
+        let report = self.run(&["replay", "--json"]).json();
+        self.write(file, original);
+        report
+    }
+
     /// As on a machine that has no browser.
     pub fn run_without_chrome(&self, args: &[&str]) -> Run {
         Run::of(self.command(args).env("CHROME", self.path("absent")))

@@ -25,22 +25,13 @@ fn pinned() -> Workspace {
     copy
 }
 
-/// Replays with one edit, which is then taken back.
-fn replay_with(workspace: &Workspace, from: &str, to: &str) -> Value {
-    let original = workspace.read(BUNDLE);
-    workspace.edit(BUNDLE, from, to);
-    let report = workspace.run(&["replay", "--json"]).json();
-    workspace.write(BUNDLE, original);
-    report
-}
-
 /// Each row is an edit, the tests that must then have this verdict, and part of what each says.
 #[track_caller]
 fn each_is(verdict: &str, rows: &[(&str, &str, &[&str], &str)]) {
     let workspace = pinned();
     let mut wrong = Vec::new();
     for (from, to, tests, says) in rows {
-        let report = replay_with(&workspace, from, to);
+        let report = workspace.replay_with(BUNDLE, from, to);
         let failures = report["failures"].as_array().unwrap();
         for test in *tests {
             let own: Vec<&Value> = failures.iter().filter(|failure| failure["function"] == *test).collect();
@@ -176,7 +167,7 @@ fn honest_edits_pass_and_each_leniency_is_named() {
             "stack",
         ),
     ] {
-        let report = replay_with(&workspace, from, to);
+        let report = workspace.replay_with(BUNDLE, from, to);
         assert_eq!(report["failures"], json!([]), "{to}");
         assert!(report["leniencies"][leniency].as_u64() > Some(0), "{to}: {}", report["leniencies"]);
     }

@@ -21,15 +21,6 @@ fn pinned(workspace: Workspace) -> Workspace {
     workspace
 }
 
-/// Replays with one edit, which is then taken back.
-fn replay_with(workspace: &Workspace, from: &str, to: &str) -> Value {
-    let original = workspace.read(BUNDLE);
-    workspace.edit(BUNDLE, from, to);
-    let report = workspace.run(&["replay", "--json"]).json();
-    workspace.write(BUNDLE, original);
-    report
-}
-
 fn message<'a>(report: &'a Value, function: &str, verdict: &str) -> &'a str {
     let failures = report["failures"].as_array().unwrap();
     let found = failures.iter().find(|failure| failure["function"] == function && failure["verdict"] == verdict);
@@ -66,7 +57,7 @@ fn every_part_of_the_language_is_pinned_and_fails_when_it_changes() {
         ("enqueue", "queue.push(job)", "queue.unshift(job)", "queue[1]: recorded \"b\", replayed \"a\""),
         ("mark", "count: 0", "count: 1", "recorded 1, replayed 2"),
     ] {
-        let report = replay_with(&workspace, from, to);
+        let report = workspace.replay_with(BUNDLE, from, to);
         let message = message(&report, function, "failed");
         assert!(message.contains(says), "{from} -> {to}: {message}");
     }
@@ -105,7 +96,7 @@ fn a_candidate_that_runs_wild_fails_its_case_and_the_run_goes_on() {
         ("process.exit(0);", "process is not defined"),
         ("require('node:fs');", "require is not defined"),
     ] {
-        let report = replay_with(&workspace, "return n * 2;", wild);
+        let report = workspace.replay_with(BUNDLE, "return n * 2;", wild);
         assert!(message(&report, "twice", "failed").contains(says), "{wild}: {report:#}");
         assert_eq!(report["passed"], 3, "half, show and the boot still pass after {wild}: {report:#}");
     }
@@ -116,10 +107,11 @@ fn a_question_that_was_never_recorded_is_not_answered() {
     let workspace = pinned(app(PAIR));
     // The same question, but before the write that might have changed its answer.
     let moved = "const id = element.id; element.className = 'done'; return id;";
-    let report = replay_with(&workspace, "element.className = 'done'; return element.id;", moved);
+    let report = workspace.replay_with(BUNDLE, "element.className = 'done'; return element.id;", moved);
     assert!(message(&report, "show", "inconclusive").contains(".id"));
 
-    let report = replay_with(&workspace, "return n / 2;", "return typeof localStorage === 'undefined' ? n / 2 : 0;");
+    let report =
+        workspace.replay_with(BUNDLE, "return n / 2;", "return typeof localStorage === 'undefined' ? n / 2 : 0;");
     assert!(message(&report, "half", "inconclusive").contains("window.localStorage"));
 }
 
@@ -134,10 +126,13 @@ fn state_that_the_case_does_not_hold_is_never_taken_for_passed() {
           total({ price: 20, customer: { address: { country: 'PT' } } });
           document.body.className = 'done';
         });"));
-    let report = replay_with(&workspace, "return order.price;", "return order.price - discount;");
+    let report = workspace.replay_with(BUNDLE, "return order.price;", "return order.price - discount;");
     assert!(message(&report, "total", "inconclusive").contains("discount"));
-    let report =
-        replay_with(&workspace, "return order.price;", "return order.customer.address.country ? order.price : 0;");
+    let report = workspace.replay_with(
+        BUNDLE,
+        "return order.price;",
+        "return order.customer.address.country ? order.price : 0;",
+    );
     assert!(message(&report, "total", "inconclusive").contains("args[0].customer"));
 }
 
@@ -148,15 +143,15 @@ fn tolerance_hides_only_what_it_names() {
         addEventListener('load', () => { quote(10); document.body.className = 'done'; });"));
     let loose = "{ price: n * 0.33333333, ticket: 'U', note: 'at 11:30' }";
     let exact = "{ price: n / 3, ticket: 'T-' + n, note: 'at 10:00' }";
-    message(&replay_with(&workspace, exact, loose), "quote", "failed");
+    message(&workspace.replay_with(BUNDLE, exact, loose), "quote", "failed");
 
     workspace.write(
         "tracepin.toml",
         "[tolerance]\nprecision = 4\nmasks = [{ key = 'ticket' }, { pattern = '\\d\\d:\\d\\d' }]\n",
     );
-    assert_eq!(replay_with(&workspace, exact, loose)["failed"], 0);
+    assert_eq!(workspace.replay_with(BUNDLE, exact, loose)["failed"], 0);
     for (from, to) in [("n / 3", "n / 3.001"), (" ticket: 'T-' + n,", ""), ("at 10:00", "at ")] {
-        message(&replay_with(&workspace, from, to), "quote", "failed");
+        message(&workspace.replay_with(BUNDLE, from, to), "quote", "failed");
     }
 }
 
@@ -184,7 +179,7 @@ fn an_offline_run_that_diverges_is_reported_and_keeps_the_cases_before_it() {
 fn a_file_that_is_one_statement_and_has_no_semicolons_is_pinned() {
     let workspace =
         pinned(app("(() => {\nconst finish = () => { document.body.className = 'done' }\n(() => finish())()\n})()"));
-    message(&replay_with(&workspace, "'done'", "'gone'"), "finish", "failed");
+    message(&workspace.replay_with(BUNDLE, "'done'", "'gone'"), "finish", "failed");
 }
 
 #[test]
@@ -263,7 +258,7 @@ fn a_second_choice_of_call_fits_the_stored_boot() {
             take(source); take(source); take(source); take(source); take({ next: slowOne });
             document.body.className = 'done';
         };"));
-    message(&replay_with(&workspace, "busy + source", "busy - source"), "take", "failed");
+    message(&workspace.replay_with(BUNDLE, "busy + source", "busy - source"), "take", "failed");
 }
 
 #[test]
@@ -285,7 +280,7 @@ fn layout_and_private_names_are_no_behaviour_even_where_the_app_reads_its_own_te
         function show() { document.title = String(function () { /* one */ }); }
         onload = () => { quota.left(); quota.left(); remember(); show(); document.body.className = 'done'; };"));
     let failed = |from: &str, to: &str| {
-        let failures = replay_with(&workspace, from, to)["failures"].as_array().unwrap().clone();
+        let failures = workspace.replay_with(BUNDLE, from, to)["failures"].as_array().unwrap().clone();
         failures.iter().map(|failure| failure["function"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
     assert_eq!(failed("{ return 'a b'; }", "{\n  // Why.\n  return 'a b';\n}"), [""; 0]);
@@ -310,11 +305,11 @@ fn the_message_of_an_error_that_the_engine_made_may_be_shown() {
           document.body.className = 'done';
         }
         setTimeout(show);"));
-    let report = replay_with(&workspace, "cart.add(1)", "cart.put(1)");
+    let report = workspace.replay_with(BUNDLE, "cart.add(1)", "cart.put(1)");
     assert!(message(&report, "show", "failed").contains("failed: (…).put is not a function"), "{report:#}");
-    let report = replay_with(&workspace, "'failed: '", "'failed: sorry, '");
+    let report = workspace.replay_with(BUNDLE, "'failed: '", "'failed: sorry, '");
     assert!(message(&report, "attempt", "failed").contains("sorry"), "{report:#}");
-    let report = replay_with(&workspace, "tasks.map(", "tasks.mapp(");
+    let report = workspace.replay_with(BUNDLE, "tasks.map(", "tasks.mapp(");
     assert!(
         message(&report, "show", "failed").contains("(…).mapp is not a function (public/bundle.js:8)"),
         "{report:#}"
@@ -341,7 +336,7 @@ fn an_optional_chain_still_throws_where_it_is_not_optional() {
           city({});
           document.body.className = 'done';
         });"));
-    let report = replay_with(&workspace, "address?.city", "address.city");
+    let report = workspace.replay_with(BUNDLE, "address?.city", "address.city");
     assert!(message(&report, "city", "failed").contains("Cannot read properties of undefined (reading 'city')"));
 }
 
@@ -358,7 +353,7 @@ fn writes_to_unusual_objects_are_seen() {
         function read() { return kept.pixels.width + kept.token.line; }
         setTimeout(() => { write(); read(); document.body.className = 'done'; });"));
     for (from, to) in [("'key', 1", "'key', 9"), ("width = 2", "width = 9"), ("line = 3", "line = 9")] {
-        assert!(message(&replay_with(&workspace, from, to), "write", "failed").contains('9'), "{to}");
+        assert!(message(&workspace.replay_with(BUNDLE, from, to), "write", "failed").contains('9'), "{to}");
     }
 }
 
@@ -371,7 +366,7 @@ fn each_case_finds_the_promises_of_the_boot_still_pending() {
         var made = Function('return function () { return 7; }')();
         function finish() { confirm(); return made(); }
         setTimeout(() => { finish(); document.body.className = 'done'; });"));
-    let report = replay_with(&workspace, "open(1)", "open(2)");
+    let report = workspace.replay_with(BUNDLE, "open(1)", "open(2)");
     for function in ["confirm", "finish"] {
         assert!(message(&report, function, "failed").contains("recorded 1, replayed 2"));
     }
@@ -401,7 +396,7 @@ fn what_the_engine_reads_and_writes_for_a_function_is_in_its_case() {
         setTimeout(() => {{ due.setTime(77); list.push(7); item.n = 5; {calls} document.body.className = 'done'; }});"
     )));
     for (name, _, from, to) in functions {
-        message(&replay_with(&workspace, from, to), name, "failed");
+        message(&workspace.replay_with(BUNDLE, from, to), name, "failed");
     }
 }
 
@@ -428,10 +423,10 @@ fn hooks_keep_the_meaning_of_rarer_code() {
           document.body.className = 'done';
         });");
     let workspace = pinned(workspace);
-    let report = replay_with(&workspace, "handler.name", "0");
+    let report = workspace.replay_with(BUNDLE, "handler.name", "0");
     let shown = "1,true,1,1,1,AsyncFunction,GeneratorFunction,handler,function values() { [native code] }";
     assert!(["show", "state:boot"].iter().all(|id| message(&report, id, "failed").contains(shown)), "{report:#}");
-    let report = replay_with(&workspace, "handler = function", "let top; handler = function");
+    let report = workspace.replay_with(BUNDLE, "handler = function", "let top; handler = function");
     assert!(message(&report, "show", "failed").contains("'top' has already been declared"), "{report:#}");
 }
 
@@ -451,11 +446,11 @@ fn asynchronous_work_and_errors_are_followed_to_their_end() {
           header(); ping(); nextId(); nextId();
           try { check(0, ids); check(1, ids); } catch {}
         });"));
-    let report = replay_with(&workspace, "user()).age", "user()).age + 1");
+    let report = workspace.replay_with(BUNDLE, "user()).age", "user()).age + 1");
     assert!(message(&report, "header", "failed").contains("recorded 7, replayed 8"));
-    let report = replay_with(&workspace, "then(Boolean)", "then(Boolean).then(JSON.parse).then(Symbol.keyFor)");
+    let report = workspace.replay_with(BUNDLE, "then(Boolean)", "then(Boolean).then(JSON.parse).then(Symbol.keyFor)");
     assert!(["ping", "state:boot"].iter().all(|id| message(&report, id, "failed").contains("unhandled rejections")));
-    assert!(message(&replay_with(&workspace, "'bad'", "'bed'"), "check", "failed").contains("bed"));
+    assert!(message(&workspace.replay_with(BUNDLE, "'bad'", "'bed'"), "check", "failed").contains("bed"));
     let manifest: Value = serde_json::from_str(&workspace.read(".lab/characterize/fixtures/manifest.json")).unwrap();
     assert!(manifest["unpinned"]["nextId"].as_str().unwrap().contains("a running generator or iterator"));
 }
@@ -471,7 +466,7 @@ fn a_loop_over_a_list_of_elements_may_take_another_form() {
     for other in
         ["var i = 0; for (const each of all) each.title = i++;", "all.forEach((each, i) => { each.title = i; });"]
     {
-        let report = replay_with(&workspace, by_index, other);
+        let report = workspace.replay_with(BUNDLE, by_index, other);
         assert_eq!(report["failures"], json!([]), "{other}");
     }
 }

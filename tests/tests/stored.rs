@@ -75,3 +75,20 @@ fn probes_and_manifests() {
         "tax.txt: content changed",
     );
 }
+
+#[test]
+fn version_1_verifies_as_far_as_replay_can_tell() {
+    let bug = (BUNDLE, "this.sum += price", "this.sum -= price");
+    green_then_red(&stored(), &["verify"], bug, "pin` on a commit that is green");
+}
+
+#[test]
+fn version_2_runs_sealed_and_lines_up() {
+    let workspace = Workspace::copy_of("fixtures/stored/2");
+    workspace.run(&["generate-replay"]).exits(0);
+    let workspace = Workspace::copy_of("fixtures/stored/2");
+    workspace.write(BUNDLE, workspace.read(BUNDLE).replace("this.sum", "this.total"));
+    workspace.run(&["verify", "--browser"]).exits(0).says("sum → total");
+    workspace.edit(BUNDLE, "shop + data.currency", "data.currency");
+    workspace.run(&["verify"]).exits(1).says("CHANGE");
+}

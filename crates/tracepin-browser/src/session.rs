@@ -38,6 +38,12 @@ pub struct Launch {
     pub is_plain: bool,
 }
 
+impl Launch {
+    pub fn lacks_chrome(&self) -> bool {
+        self.browser_url.is_none() && crate::chrome::find(self.chrome.as_deref()).is_err()
+    }
+}
+
 /// What the visits of a session will do.
 pub struct Needs<'a> {
     /// The states whose steps will run against the real servers, and whose secrets must therefore be known.

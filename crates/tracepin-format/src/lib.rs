@@ -37,6 +37,7 @@ pub mod shapes;
 pub mod shard;
 pub mod site;
 pub mod states;
+pub mod stored_answers;
 pub mod tape;
 pub mod text;
 pub mod trace;

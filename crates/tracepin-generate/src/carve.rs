@@ -28,7 +28,7 @@ pub struct Carver<'a> {
     pub program: &'a Utf8Path,
     pub recording: &'a str,
     /// The fixtures folder that is being made.
-    pub stage: &'a Utf8Path,
+    pub folder: &'a Utf8Path,
     pub tolerance: &'a Tolerance,
     pub progress: Progress<'a>,
 }
@@ -46,7 +46,7 @@ pub struct Carved {
 
 impl Carver<'_> {
     pub fn survey(&mut self, loads: &[Load]) -> Result<Vec<Surveyed>> {
-        std::fs::create_dir_all(self.stage.join("tapes"))?;
+        std::fs::create_dir_all(self.folder.join("tapes"))?;
         let folder = self.pool.folder().to_owned();
         let work = |worker: &mut Worker, load: &Load| {
             let (name, state) = (load.name.clone(), load.state.clone());
@@ -63,7 +63,7 @@ impl Carver<'_> {
             };
             let trace = &folder.join(format!("{}.trace.jsonl", load.name));
             std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
-            let job = Job::Survey { program: self.program, trace, tape: &self.stage.join(tape.file()) };
+            let job = Job::Survey { program: self.program, trace, tape: &self.folder.join(tape.file()) };
             let answer = match worker.ask::<Survey>(&job, LIMIT) {
                 Err(fault) => Err(fault.unless_disk_full()?),
                 survey => survey,
@@ -140,9 +140,9 @@ impl Carver<'_> {
         let folder = self.pool.folder().to_owned();
         let work = |worker: &mut Worker, (index, wanted): &(usize, Wanted)| {
             let tape = &tapes[*index].tape;
-            let boot = &self.stage.join(tape.boot_file());
+            let boot = &self.folder.join(tape.boot_file());
             let cases = folder.join(format!("{}.{is_first}.cases.jsonl", tape.name));
-            let (program, tolerance, tape) = (self.program, self.tolerance, &self.stage.join(tape.file()));
+            let (program, tolerance, tape) = (self.program, self.tolerance, &self.folder.join(tape.file()));
             let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
             match worker.ask::<Carving>(&job, LIMIT) {
                 Ok(carving) => read_cases(cases).map(|cases| Ok((carving, cases))),

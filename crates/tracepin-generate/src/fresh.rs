@@ -21,7 +21,7 @@ use tracepin_suite::names::Names;
 use crate::carve::Carver;
 pub use crate::carve::Surveyed;
 pub use crate::loads::Load;
-use crate::store::{Stage, case_id};
+use crate::store::{NewFixtures, case_id};
 use crate::{earlier, loads, test_files};
 
 /// Starts the `state` of each tape that a shadow run kept.
@@ -68,8 +68,8 @@ impl Fresh {
 
     /// Runs the original on each load, and writes the tapes under the pool's folder.
     pub fn survey(&self, pool: &mut Pool, program: &Utf8Path, progress: Progress) -> Result<Vec<Surveyed>> {
-        let (stage, tolerance) = (&pool.folder().to_owned(), &Tolerance::default());
-        Carver { pool, program, recording: &self.recording.name, stage, tolerance, progress }.survey(&self.loads)
+        let (folder, tolerance) = (&pool.folder().to_owned(), &Tolerance::default());
+        Carver { pool, program, recording: &self.recording.name, folder, tolerance, progress }.survey(&self.loads)
     }
 
     /// Adds cases to the fixtures, each with the index of its tape, whose files are under `folder`.
@@ -88,7 +88,7 @@ impl Fresh {
             return Ok((0, Vec::new()));
         }
         let earlier_tapes = pinned.map_or(&[][..], |pinned| &pinned.manifest.tapes);
-        let (mut stage, mut names) = (Stage::new(workspace, pinned)?, Names::default());
+        let (mut new_fixtures, mut names) = (NewFixtures::new(workspace, pinned)?, Names::default());
         earlier_tapes.iter().for_each(|tape| names.reserve(&tape.name));
         let (mut kept, mut places) = (Vec::new(), FxHashMap::default());
         for (index, mut surveyed) in tapes.into_iter().enumerate().filter(|(i, _)| cases.iter().any(|c| c.0 == *i)) {
@@ -100,7 +100,7 @@ impl Fresh {
             );
             for (source, file) in sources.iter().zip([tape.file(), tape.boot_file()]) {
                 let bytes = std::fs::read(source).with_context(|| format!("could not read {source}"))?;
-                files::write(&stage.folder().join(file), bytes)?;
+                files::write(&new_fixtures.folder().join(file), bytes)?;
             }
             places.insert(index, kept.len());
             kept.push(surveyed);
@@ -119,15 +119,15 @@ impl Fresh {
                 bundles.push(function.file.clone());
             }
         }
-        stage.add(self.recording.clone(), &self.program.catalog, &kept, &functions, by_function)?;
-        stage.keep(earlier_tapes)?;
-        stage.add_vendored(&self.site)?;
-        stage.add_seals(&[])?;
+        new_fixtures.add(self.recording.clone(), &self.program.catalog, &kept, &functions, by_function)?;
+        new_fixtures.keep(earlier_tapes)?;
+        new_fixtures.add_vendored(&self.site)?;
+        new_fixtures.add_seals(&[])?;
         let mut header = self.header.clone();
         if let Some(Fixtures { manifest, .. }) = pinned {
             (header.patterns, header.app) = (manifest.patterns.clone(), manifest.app.clone());
         }
-        let mut fixtures = stage.commit(&header, bundles, unpinned)?;
+        let mut fixtures = new_fixtures.commit(&header, bundles, unpinned)?;
         Ok((count, test_files::write(workspace, &mut fixtures)?))
     }
 }

@@ -26,7 +26,7 @@ use crate::fresh::SHADOW_STATE;
 use crate::loads::{self, Load};
 use crate::renewal::Renewal;
 use crate::shards::Work;
-use crate::store::Stage;
+use crate::store::NewFixtures;
 use crate::{earlier, test_files};
 
 #[derive(Debug, Clone)]
@@ -196,12 +196,12 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
     let wanted: Vec<&Function> = functions.iter().copied().filter(|f| filter.objection(f).is_none()).collect();
 
     let loads = loads::split(&traces, &program, &mut names)?;
-    let mut stage = Stage::new(workspace, earlier.as_ref())?;
+    let mut new_fixtures = NewFixtures::new(workspace, earlier.as_ref())?;
     let mut carver = Carver {
         pool: &mut pool,
         program: &path,
         recording: &recording.name,
-        stage: stage.folder(),
+        folder: new_fixtures.folder(),
         tolerance,
         progress,
     };
@@ -232,16 +232,16 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
             .push(format!("the trace of state {state} is of older code, and was left out; capture it again"));
     }
     let is_empty = carved.cases.is_empty();
-    stage.add(recording, catalog, &tapes, &functions, carved.cases)?;
-    stage.keep(&kept)?;
-    generated.functions = function_reports(&functions, &filter, &stage.case_counts(), &carved.reasons);
+    new_fixtures.add(recording, catalog, &tapes, &functions, carved.cases)?;
+    new_fixtures.keep(&kept)?;
+    generated.functions = function_reports(&functions, &filter, &new_fixtures.case_counts(), &carved.reasons);
     generated.untested_bundles = untested_bundles(&generated.functions);
     if !is_empty {
-        stage.add_vendored(&site)?;
-        stage.add_seals(&captured)?;
+        new_fixtures.add_vendored(&site)?;
+        new_fixtures.add_seals(&captured)?;
         let unpinned = generated.functions.iter().filter_map(|f| Some((f.id.clone(), f.reason.clone()?))).collect();
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
-        let mut fixtures = stage.commit(header, bundles, unpinned)?;
+        let mut fixtures = new_fixtures.commit(header, bundles, unpinned)?;
         generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
         let name = &fixtures.manifest.recordings[0].name;
         if !earlier.iter().flat_map(|earlier| &earlier.manifest.recordings).any(|old| old.name == *name) {

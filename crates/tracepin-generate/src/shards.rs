@@ -37,7 +37,7 @@ impl Work<'_> {
         for (index, surveyed) in tapes.into_iter().enumerate().filter(|(index, _)| own.contains(index)) {
             let read = |path: &Utf8Path| std::fs::read(path).with_context(|| format!("could not read {path}"));
             let [tape, boot] = [surveyed.tape.file(), surveyed.tape.boot_file()].map(|file| {
-                let path = carver.stage.join(file);
+                let path = carver.folder.join(file);
                 path.exists().then(|| read(&path).map(|bytes| BASE64_STANDARD.encode(bytes))).transpose()
             });
             pieces.insert(index, Piece { surveyed, cut: cuts.remove(&index), files: [tape?, boot?] });
@@ -67,7 +67,7 @@ impl Work<'_> {
             let Piece { surveyed, cut, files: texts } = piece.with_context(lacking)?;
             for (file, text) in [surveyed.tape.file(), surveyed.tape.boot_file()].into_iter().zip(texts) {
                 let Some(text) = text else { continue };
-                files::write(&carver.stage.join(file), BASE64_STANDARD.decode(text).with_context(lacking)?)?;
+                files::write(&carver.folder.join(file), BASE64_STANDARD.decode(text).with_context(lacking)?)?;
             }
             cuts.extend(cut.map(|cut| (index, cut)));
             tapes.push(surveyed);

@@ -26,7 +26,7 @@ use crate::test_files::{BOOT_TESTS, STATE_TESTS};
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.
 const INLINE_BYTES: usize = 3_000;
 
-pub struct Stage<'a> {
+pub struct NewFixtures<'a> {
     workspace: &'a Workspace,
     earlier: Option<&'a Fixtures>,
     _temporary: tempfile::TempDir,
@@ -37,7 +37,7 @@ pub struct Stage<'a> {
     cases: BTreeMap<String, Vec<Case>>,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> NewFixtures<'a> {
     pub fn new(workspace: &'a Workspace, earlier: Option<&'a Fixtures>) -> Result<Self> {
         let temporary = workspace.scratch()?;
         let folder = Utf8PathBuf::try_from(temporary.path().join("new"))?;

@@ -15,9 +15,9 @@
 mod changed;
 pub mod execute;
 pub mod judge;
+pub mod known;
 mod replay;
 mod share;
-pub mod sheet;
 pub mod suite;
 
 pub use replay::{Options, Run, replay};

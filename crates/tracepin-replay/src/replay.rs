@@ -15,7 +15,7 @@ use tracepin_suite::inputs::Inputs;
 
 use crate::changed::{LastRun, Reusable, Snapshot};
 use crate::execute::Execution;
-use crate::sheet::Known;
+use crate::known::Known;
 use crate::suite::{Answers, Entry, Selection};
 use crate::{judge, share};
 

@@ -6,10 +6,11 @@ use tracepin_cases::{Cases, Settling};
 use tracepin_format::fixture::{Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
 use tracepin_format::shard::Shard;
+use tracepin_format::stored_answers::StoredAnswers;
 use tracepin_format::verification::Verification;
 use tracepin_node::Progress;
 use tracepin_replay::Run;
-use tracepin_replay::sheet::{Known, Sheet};
+use tracepin_replay::known::{self, Known};
 use tracepin_suite::{Purpose, Request};
 
 use crate::kinds::{Options, kinds};
@@ -25,14 +26,14 @@ pub struct Observed {
 #[derive(Default)]
 pub struct Shares {
     /// Of `replay --shard`.
-    pub sheets: Vec<Sheet>,
+    pub answers: Vec<StoredAnswers>,
     /// Of `verify --shard`.
     pub verification: Option<Verification>,
 }
 
 /// A kind of pin that cannot run on this machine is left out, with a warning.
 pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progress: Progress) -> Result<Observed> {
-    let cases = Manifest::exists(workspace).then(|| observe_cases(workspace, shares.sheets, progress)).transpose()?;
+    let cases = Manifest::exists(workspace).then(|| observe_cases(workspace, shares.answers, progress)).transpose()?;
     if let Some(verification) = shares.verification {
         return Ok(Observed { verification, cases });
     }
@@ -57,13 +58,17 @@ pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progres
 }
 
 /// From the shards, from the last report if nothing has changed, or run now.
-pub fn observe_cases(workspace: &Workspace, sheets: Vec<Sheet>, progress: Progress) -> Result<(Fixtures, Run)> {
-    let known = if sheets.is_empty() { Known::kept(workspace) } else { Known::Shards(sheets) };
+pub fn observe_cases(
+    workspace: &Workspace,
+    answers: Vec<StoredAnswers>,
+    progress: Progress,
+) -> Result<(Fixtures, Run)> {
+    let known = if answers.is_empty() { Known::kept(workspace) } else { Known::Shards(answers) };
     refresh::refresh(workspace)?;
     let options = tracepin_replay::Options { observe: true, known, ..Default::default() };
     let run = tracepin_cases::replay(workspace, &options, progress)?;
     let fixtures = Fixtures::load(workspace)?;
     // Without it, the next report only takes longer.
-    drop(Sheet::of(workspace, &fixtures, &run, Shard::WHOLE).and_then(|sheet| sheet.keep(workspace)));
+    drop(known::stored(workspace, &fixtures, &run, Shard::WHOLE).and_then(|stored| known::keep(workspace, &stored)));
     Ok((fixtures, run))
 }

@@ -9,7 +9,7 @@ use tracepin_format::fixture::{self, Fixtures};
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Report, VERIFY_REPORT};
 use tracepin_node::Progress;
-use tracepin_replay::sheet::Sheet;
+use tracepin_replay::known;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
 use tracepin_suite::cache::{self, Fresh};
@@ -20,8 +20,8 @@ pub fn replay(workspace: &Workspace, options: &Options, progress: Progress) -> R
     let fixtures = Fixtures::load(workspace)?;
     let run = tracepin_replay::replay(workspace, &fixtures, options, progress)?;
     if let Some(shard) = options.shard {
-        let sheet = serde_json::to_vec(&Sheet::of(workspace, &fixtures, &run, shard)?)?;
-        files::write(&workspace.path(shard.result_file("replay")), sheet)?;
+        let answers = serde_json::to_vec(&known::stored(workspace, &fixtures, &run, shard)?)?;
+        files::write(&workspace.path(shard.result_file("replay")), answers)?;
     }
     ledger::verdicts(workspace, "replay", &run.report);
     // The verdicts stand in a checkout that cannot be written to.

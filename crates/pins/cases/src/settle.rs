@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use tracepin_browser::chrome;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
 use tracepin_format::catalog::Position;
@@ -34,8 +33,9 @@ pub struct Browser {
 impl Browser {
     /// Why there is none on this machine.
     fn obstacle(&self) -> Option<String> {
-        let is_missing = self.launch.browser_url.is_none() && chrome::find(self.launch.chrome.as_deref()).is_err();
-        is_missing.then(|| "Chrome was not found\nhelp: install Chrome or Chromium, or name it with --chrome".into())
+        self.launch
+            .lacks_chrome()
+            .then(|| "Chrome was not found\nhelp: install Chrome or Chromium, or name it with --chrome".into())
     }
 
     /// The caller has built the app.

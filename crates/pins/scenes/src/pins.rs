@@ -75,8 +75,7 @@ impl Pins for Scenes<'_> {
     }
 
     fn obstacle(&self) -> Option<String> {
-        let is_missing = self.launch.browser_url.is_none() && chrome::find(self.launch.chrome.as_deref()).is_err();
-        is_missing.then(|| "Chrome was not found".into())
+        self.launch.lacks_chrome().then(|| "Chrome was not found".into())
     }
 }
 

@@ -12,9 +12,9 @@ use tracepin_format::layout::{REPORTS, Workspace};
 use tracepin_format::mutation::{self, MUTATION_REPORT, MutationReport};
 use tracepin_format::report::Report;
 use tracepin_format::shard::{self, SHARDS};
+use tracepin_format::stored_answers::STORED_ANSWERS;
 use tracepin_format::verification::Verification;
 use tracepin_replay::Run;
-use tracepin_replay::sheet::SHEET;
 use tracepin_report::mutants::Mutants;
 use tracepin_report::overview::{Screenshots, Totals};
 use tracepin_report::{Overview, formats};
@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         );
     }
     // Stryker's format holds no verdict of a case.
-    let has_shares = !shares.sheets.is_empty() || shares.verification.is_some();
+    let has_shares = !shares.answers.is_empty() || shares.verification.is_some();
     let options = Options { launch: Launch { chrome: args.chrome, ..Launch::default() }, ..Options::default() };
     let observe = || phases::with_bar(|progress| tracepin_verify::observe(workspace, &options, shares, progress));
     let observed = (args.format != Format::Stryker || has_shares).then(observe).transpose()?;
@@ -183,12 +183,12 @@ fn screenshots(overview: &Overview, launch: &Launch) -> Result<Screenshots> {
 
 fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {
     let shares = Shares {
-        sheets: shard::read_all(workspace, "replay", SHEET)?,
+        answers: shard::read_all(workspace, "replay", STORED_ANSWERS)?,
         verification: tracepin_verify::merge(workspace)?,
     };
     let parts: Vec<MutationReport> = shard::read_all(workspace, "mutate", mutation::FORMAT)?;
     let Some(first) = parts.first() else {
-        if shares.sheets.is_empty() && shares.verification.is_none() {
+        if shares.answers.is_empty() && shares.verification.is_none() {
             bail!(
                 "{SHARDS} has no result of `verify --shard`, `replay --shard` or `mutate --shard`\nhelp: copy each shard's file there"
             );

@@ -1,12 +1,7 @@
-//! The workers' answers of a run, stored so that they can be judged later, or with those of other machines.
-//!
-//! Retirement and root causes depend on all the answers, so shards exchange answers and not verdicts.
-
-use std::collections::BTreeMap;
+//! Answers that a replay need not compute again: those of the shards, or of the last report.
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Config;
 use tracepin_format::files;
@@ -14,23 +9,13 @@ use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::protocol::Answer;
 use tracepin_format::shard::{Part, Shard};
-use tracepin_format::version::{Format, Version};
+use tracepin_format::stored_answers::{STORED_ANSWERS, StoredAnswers};
 use tracepin_suite::inputs::tool_version;
 
 use crate::Run;
 use crate::suite::{Answers, Entry};
 
-pub const SHEET: Format = Format::new("tracepin.replay-shard", 1, 1);
 const KEPT: &str = "observed.json";
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Sheet {
-    #[serde(flatten)]
-    version: Version,
-    pub part: Part,
-    /// By the id of their entry.
-    answers: BTreeMap<String, Answer>,
-}
 
 /// Answers that a replay takes in place of running their entries.
 #[derive(Debug, Clone, Default)]
@@ -38,32 +23,30 @@ pub enum Known {
     #[default]
     Nothing,
     /// Passed over if the code has changed since.
-    Kept(Sheet),
+    Kept(StoredAnswers),
     /// Every shard of one run. Nothing else runs, and other code is refused.
-    Shards(Vec<Sheet>),
+    Shards(Vec<StoredAnswers>),
 }
 
-impl Sheet {
-    pub fn of(workspace: &Workspace, fixtures: &Fixtures, run: &Run, shard: Shard) -> Result<Self> {
-        let answers = Entry::all(fixtures).into_iter().zip(&run.answers);
-        Ok(Self {
-            version: SHEET.current(),
-            part: Part { shard, run: digest(workspace, fixtures, &run.candidates)? },
-            answers: answers.filter_map(|(entry, answer)| Some((entry.id, answer.clone()?))).collect(),
-        })
-    }
+pub fn stored(workspace: &Workspace, fixtures: &Fixtures, run: &Run, shard: Shard) -> Result<StoredAnswers> {
+    let answers = Entry::all(fixtures).into_iter().zip(&run.answers);
+    Ok(StoredAnswers {
+        version: STORED_ANSWERS.current(),
+        part: Part { shard, run: digest(workspace, fixtures, &run.candidates)? },
+        answers: answers.filter_map(|(entry, answer)| Some((entry.id, answer.clone()?))).collect(),
+    })
+}
 
-    /// Keeps it for [`Known::kept`].
-    pub fn keep(&self, workspace: &Workspace) -> Result<()> {
-        files::write(&workspace.path(CACHE).join(KEPT), serde_json::to_vec(&(tool_version(), self))?)
-    }
+/// Keeps them for [`Known::kept`].
+pub fn keep(workspace: &Workspace, answers: &StoredAnswers) -> Result<()> {
+    files::write(&workspace.path(CACHE).join(KEPT), serde_json::to_vec(&(tool_version(), answers))?)
 }
 
 impl Known {
     pub fn kept(workspace: &Workspace) -> Self {
         let bytes = std::fs::read(workspace.path(CACHE).join(KEPT)).unwrap_or_default();
-        match serde_json::from_slice::<(String, Sheet)>(&bytes) {
-            Ok((tools, sheet)) if tools == tool_version() => Self::Kept(sheet),
+        match serde_json::from_slice::<(String, StoredAnswers)>(&bytes) {
+            Ok((tools, stored)) if tools == tool_version() => Self::Kept(stored),
             _ => Self::Nothing,
         }
     }
@@ -77,27 +60,27 @@ impl Known {
     ) -> Result<Answers> {
         let today = || digest(workspace, fixtures, candidates);
         match self {
-            Self::Kept(sheet) if sheet.part.run == today()? => {
-                Ok(entries.iter().map(|entry| sheet.answers.get(&entry.id).cloned()).collect())
+            Self::Kept(stored) if stored.part.run == today()? => {
+                Ok(entries.iter().map(|entry| stored.answers.get(&entry.id).cloned()).collect())
             }
             Self::Nothing | Self::Kept(_) => Ok(vec![None; entries.len()]),
-            Self::Shards(sheets) => {
+            Self::Shards(shards) => {
                 let today = today()?;
-                if sheets.iter().any(|sheet| sheet.part.run != today) {
+                if shards.iter().any(|stored| stored.part.run != today) {
                     bail!(
                         "the shards of `replay` ran other code or other tests than this workspace has\n\
                          help: merge in a checkout of the same commit, with the same tracepin"
                     );
                 }
-                entries.iter().map(|entry| worst(sheets, entry).map(Some)).collect()
+                entries.iter().map(|entry| worst(shards, entry).map(Some)).collect()
             }
         }
     }
 }
 
 /// A shard also runs the callers of a function that is gone, so several may have answered. A failure stands.
-fn worst(sheets: &[Sheet], entry: &Entry) -> Result<Answer> {
-    let answers = sheets.iter().filter_map(|sheet| sheet.answers.get(&entry.id));
+fn worst(shards: &[StoredAnswers], entry: &Entry) -> Result<Answer> {
+    let answers = shards.iter().filter_map(|stored| stored.answers.get(&entry.id));
     let mut worst = answers.clone().min_by_key(|answer| answer.verdict().gravity()).cloned().with_context(|| {
         format!("no shard of `replay` has an answer for {}\nhelp: run all the shards again", entry.id)
     })?;
