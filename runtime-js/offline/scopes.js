@@ -7,6 +7,7 @@ export const UNSET = Symbol('unset');
 export class Cell {
   /** For whoever is noting cells, to tell whether it has seen this one. */
   mark = -1;
+  atModuleScope = false;
 
   /**
    * @param {string | null} id The recorded variable that it stands for.
@@ -51,7 +52,7 @@ export class Scope {
   }
 
   /** @type {(variable: import('./program.js').Variable) => Cell} */
-  open({ id, number }) {
+  open({ id, number, atModuleScope }) {
     const get = () => {
       try {
         return this.access(number);
@@ -67,6 +68,7 @@ export class Scope {
       }
     };
     const cell = new Cell(id, this, get, set);
+    cell.atModuleScope = atModuleScope;
     (this.cells ??= new Map()).set(number, cell);
     return cell;
   }

@@ -20,6 +20,7 @@ const LAST_MATCH = [
   ...[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => `$${n}`),
 ];
 const COMPILED = /^function anonymous\([^\n]*\n\) \{\n/;
+const MAKER = /^function (?:Async)?(?:Generator)?Function\(\) \{ \[native code\] \}$/;
 const BOXES = /** @type {const} */ ([
   [types.isNumberObject, Number],
   [types.isStringObject, String],
@@ -164,8 +165,9 @@ class Digest {
       case 'function': {
         const fn = program.functionOf(object);
         const text = fn ? '' : Function.prototype.toString.call(object);
-        // One of the worker's realm, such as `require`, keeps no state. Nor does what `Function` itself returned.
-        const isOpen = fn || Reflect.getPrototypeOf(object) === Function.prototype || COMPILED.test(text);
+        // One of the worker's realm, such as `require`, keeps no state. Nor does `Function`, or what it returned.
+        const isOpen =
+          fn || Reflect.getPrototypeOf(object) === Function.prototype || COMPILED.test(text) || MAKER.test(text);
         if (!isOpen) throw UNREADABLE;
         return [fn?.index ?? text, Closure.scopeOf(object), Closure.homeOf(object)];
       }

@@ -86,6 +86,7 @@ export class Callbacks {
       !this.isVersion1 &&
       typeof value === 'function' &&
       Closure.scopeOf(value) !== cell.scope &&
+      !cell.atModuleScope &&
       !this.session.program.variableById.get(`${cell.id}`)?.atModuleScope
     )
       this.add(value);

@@ -85,13 +85,18 @@ fn the_last_byte_of_a_large_file_counts() {
     files(&workspace, "verify", &script("b")).exits(1).says("text: content changed").says("binary: content changed");
 }
 
+/// The lock stays in the cache, which git ignores.
+fn kept_files(workspace: &Workspace) -> Vec<String> {
+    workspace.files("").into_iter().filter(|file| !file.starts_with(".lab/characterize/cache/")).collect()
+}
+
 #[test]
 fn a_script_that_was_never_found_is_not_pinned() {
     let workspace = Workspace::with(&[("make.sh", "echo 'no data' >&2; exit 3")]);
     let record = |args: &[&str]| workspace.run(&[&["files", "record", "--manifest=m.json", "--", "sh"], args].concat());
     record(&["make.sh"]).exits(2).says("has no make.sh");
     record(&["-c", "sh make.sh"]).exits(2).says("has no make.sh");
-    assert_eq!(workspace.files(""), ["make.sh"]);
+    assert_eq!(kept_files(&workspace), ["make.sh"]);
     record(&["make.sh", "{out}"]).exits(0).says("what is pinned is a failure: no data");
 }
 
@@ -103,5 +108,5 @@ fn bad_input_is_named() {
     workspace.run(&["files", "record", "--manifest=m.json", "--mask=(", "--", "true"]).exits(2).says("the mask (");
     workspace.write("manifest.json", "{\n  broken");
     files(&workspace, "record", "true").exits(2).says("not a files manifest").says("line 2");
-    assert_eq!(workspace.files(""), ["manifest.json"]);
+    assert_eq!(kept_files(&workspace), ["manifest.json"]);
 }

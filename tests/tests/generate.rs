@@ -120,12 +120,13 @@ fn recorded_text_stays_text() {
 }
 
 #[test]
-fn recording_again_keeps_ids() {
+fn recording_again_follows_a_rename_and_keeps_the_other_ids() {
     let workspace = shop::cloned();
-    let tests = workspace.files("tests/replay");
+    let mut tests: Vec<_> = workspace.files("tests/replay").iter().map(|it| it.replace("withTax", "gross")).collect();
+    tests.sort();
     workspace.write(BUNDLE, workspace.read(BUNDLE).replace("withTax", "gross"));
     let pinned = workspace.run(&["pin", "--json"]).exits(0).json();
-    assert_eq!(function(&pinned["generate"], "withTax")["name"], "gross");
+    assert_eq!(function(&pinned["generate"], "gross")["status"], "pinned");
     assert_eq!(workspace.files("tests/replay"), tests);
 }
 

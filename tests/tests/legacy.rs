@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
 
+const FIXTURES: &str = ".lab/characterize/fixtures";
 const BUNDLE: &str = "public/bundle.js";
 
 #[test]
@@ -31,11 +32,10 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
     });
     assert_eq!(seen, expected);
 
-    let cases: usize =
-        workspace.files(".lab/characterize/fixtures/cases").iter().map(|it| workspace.read(it).len()).sum();
+    let size = |file: &String| workspace.read(&format!("{FIXTURES}/cases/{file}")).len();
+    let cases: usize = workspace.files(&format!("{FIXTURES}/cases")).iter().map(size).sum();
     assert!(cases < 100_000, "a case holds only the bytes of a memory that are in use");
 
-    let original = workspace.read(BUNDLE);
     let mut missed = Vec::new();
     for (from, to, function) in [
         ("sum / 5", "sum / 4", "tax"),
@@ -53,9 +53,7 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
         ("' b '", "' c '", "borrowed"),
         ("stack ===", "stack !==", "cloned"),
     ] {
-        workspace.edit(BUNDLE, from, to);
-        let report = workspace.run(&["replay", "--json"]).json();
-        workspace.write(BUNDLE, &original);
+        let report = workspace.replay_with(BUNDLE, from, to);
         let failures = report["failures"].as_array().unwrap();
         if !failures.iter().any(|it| it["function"] == function && it["verdict"] == "failed") {
             missed.push(function);

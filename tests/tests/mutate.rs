@@ -82,7 +82,7 @@ fn each_mutant_gets_its_verdict_and_shards_give_the_same() {
 
     let verdict = |text| with(&report, text)["verdict"].as_str().unwrap();
     assert_eq!([verdict("total -= prices"), verdict("count <= 1")], ["caught", "missed"]);
-    assert_eq!([verdict("total / 2"), verdict("getElementById(\"\").addEventListener")], ["not-run", "skipped"]);
+    assert_eq!([verdict("total / 2"), verdict("getElementById(\"\").addEventListener")], ["not-run", "caught"]);
     assert_eq!(with(&report, "free: 51")["caughtBy"], "boot:/index.html");
     assert!(with(&report, "i--")["message"].as_str().unwrap().starts_with("it hangs"));
     assert_eq!(with(&report, "total > BANDS")["stateOnly"], true);

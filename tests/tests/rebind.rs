@@ -107,11 +107,8 @@ fn auto_follows_a_half_finished_split_and_recording_again_keeps_it() {
     workspace.edit(BUNDLE, "../src/", "./src/");
     workspace.run(&["rebind", "--auto", BUNDLE, "--yes"]).exits(0);
     workspace.run(&["pin", "--bundle=public/**/*.js"]).exits(0);
-    assert!(
-        workspace
-            .read("tests/replay/round.test.mjs")
-            .contains("'cents', from: () => import('../../public/src/money.js')")
-    );
+    assert!(workspace.read("tests/replay/cents.test.mjs").contains("cents("));
+    assert!(!workspace.path("tests/replay/round.test.mjs").exists());
 }
 
 #[test]

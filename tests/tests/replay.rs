@@ -16,9 +16,11 @@ fn break_rounding(workspace: &Workspace) {
 #[test]
 fn a_fresh_clone_is_green_without_a_browser() {
     let workspace = shop::cloned();
-    let report = Run::of(workspace.command(&["replay", "--json"]).env("CHROME", "/nonexistent")).exits(0).json();
+    let mut report = workspace.run_without_chrome(&["replay", "--json"]).exits(0).json();
     let passed = functions_with(&report, "passed");
     assert!(["round", "Cart.add", "boot:/index.html", "state:clear"].iter().all(|id| passed.contains(&id.to_string())));
+    // The ways on belong to one run of a command, and are not saved.
+    report.as_object_mut().unwrap().retain(|key, _| key != "next" && key != "ifIntended");
     let saved: Value = serde_json::from_str(&workspace.read(".lab/characterize/reports/verify-report.json")).unwrap();
     assert_eq!((&saved, &saved["schemaVersion"]), (&report, &json!("tracepin.verify-report@1")));
 }
@@ -133,9 +135,12 @@ fn a_hang_fails_only_its_own_cases() {
 
 #[test]
 fn a_missing_or_damaged_fixture_never_passes() {
-    for file in
-        shop::cloned().files(FIXTURES).iter().filter(|file| !file.contains(".reaches.") && !file.contains(".cases."))
-    {
+    let workspace = shop::cloned();
+    workspace.write(&format!("{FIXTURES}/seals/add.json.gz"), "damaged");
+    workspace.run(&["verify"]).exits(2).says("help:");
+
+    let unread = [".reaches.", ".cases.", "seals/", "sources/"];
+    for file in shop::cloned().files(FIXTURES).iter().filter(|file| !unread.iter().any(|part| file.contains(part))) {
         let (workspace, file) = (shop::cloned(), format!("{FIXTURES}/{file}"));
         let bytes = std::fs::read(workspace.path(&file)).unwrap();
         workspace.write(&file, &bytes[..bytes.len() / 2]);

@@ -147,3 +147,10 @@ fn exploring_adds_a_state_for_a_bug_that_no_state_shows() {
     workspace.edit(BUNDLE, "show('full')", "show(`empty`)");
     verify(&workspace, &[], 0);
 }
+
+#[test]
+fn a_syntax_error_is_a_change() {
+    let workspace = pinned();
+    workspace.edit(BUNDLE, "return VERSION", "return (VERSION");
+    workspace.run(&["verify"]).exits(1).says("changed:").says("syntax error");
+}

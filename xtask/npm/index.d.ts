@@ -28,6 +28,7 @@ export interface LaunchOptions {
 
 export interface CaptureOptions extends LaunchOptions {
   states?: Many;
+  refresh?: boolean;
   check?: boolean;
   jobs?: number;
 }
@@ -109,8 +110,27 @@ export interface ReplayReport extends Record<Verdict, number> {
   cases: { function: string; case: string; verdict: Verdict }[];
 }
 
+/** One way in which a state goes otherwise today. */
+export interface Change extends Advice {
+  id: string;
+  state: string;
+  step: number;
+  where: string;
+  recorded: string;
+  replayed: string;
+  function: string | null;
+  location: string | null;
+}
+
 export interface Verification extends ReplayReport, Advice {
   verdict: 'same' | 'changed' | 'unknown';
+  /** Null if no scenes were compared. */
+  page: 'same' | 'differs' | null;
+  reshaped: number;
+  differences: Change[];
+  /** What differs behind the page. */
+  mismatches: Change[];
+  doubts: string[];
   /** The kinds of pin that ran. */
   kinds: { kind: string; tests: number }[];
 }
@@ -255,7 +275,16 @@ export function pin(
 ): Promise<Result<{ capture: CaptureReport; generate: GenerateReport | null; replay: ReplayReport | null }>>;
 export function verify(
   workspace: string,
-  options?: { base?: string; failUntested?: boolean; shard?: Shard; jobs?: number; chrome?: string },
+  options?: {
+    browser?: boolean;
+    explore?: number;
+    seed?: number;
+    base?: string;
+    failUntested?: boolean;
+    shard?: Shard;
+    jobs?: number;
+    chrome?: string;
+  },
 ): Promise<Result<Verification>>;
 export function capture(
   workspace: string,
@@ -289,7 +318,7 @@ export function show(workspace: string, options?: { function?: string }): Promis
 export function init(workspace: string, options?: { skill?: boolean | string }): Promise<Result<{ found: string } & Record<'bundles' | 'written' | 'kept' | 'advice', string[]>>>;
 export function record(
   workspace: string,
-  options: LaunchOptions & { state: string; after?: string; from?: string; saveLogin?: string },
+  options: LaunchOptions & { state: string; after?: string; from?: string; saveLogin?: string; playwright?: false },
 ): Promise<Result<{ id: string; steps?: Record<string, unknown>[] }>>;
 export function recordPlaywright(
   workspace: string,

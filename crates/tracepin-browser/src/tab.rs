@@ -90,7 +90,10 @@ impl Tab {
     pub(crate) async fn wait(&self, time: Duration) -> Result<()> {
         match &self.pacer {
             Some(pacer) => pacer.pass(&self.context, frames_in(time)).await,
-            None => Ok(sleep(time).await),
+            None => {
+                sleep(time).await;
+                Ok(())
+            }
         }
     }
 

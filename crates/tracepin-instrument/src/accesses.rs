@@ -142,7 +142,10 @@ impl Visit for Finder<'_> {
         let base = node.super_class.as_ref().and_then(|base| base.as_ident());
         if let Some(reference) = base.and_then(|base| self.references.remove(&Range::of(base).start)) {
             let first = functions.iter().position(|it| it.call.is_some() && (start..end).contains(&it.range.start));
-            self.note(reference, first, Vec::new(), Usage::Reads);
+            // No function need have captured it, so it may be no variable of the catalog.
+            let variable = reference.binding.and_then(|binding| self.analysis.bindings[binding].variable);
+            let path = vec![reference.name.to_string()];
+            self.found.extend(first.map(|it| Access { function: it as u32, path, variable, usage: Usage::Reads }));
         }
         node.visit_children_with(self);
     }

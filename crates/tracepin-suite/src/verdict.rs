@@ -92,7 +92,7 @@ fn tests(Verification { verdict, report, .. }: &Verification) -> String {
         return findings(report);
     }
     let failures: Vec<_> = report.failures.iter().filter(|failure| !failure.unsettled).cloned().collect();
-    let standing = Report { failures, load_error: None, ..report.clone() };
+    let standing = Report { failures, ..report.clone() };
     let folded = count(unsettled, "more case");
     findings(&standing) + &format!("{folded} may only be reshaped, which shows once the changes are settled.\n")
 }

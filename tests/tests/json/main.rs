@@ -25,7 +25,8 @@ impl Seen {
             let command = command.as_str().unwrap();
             assert!(command.starts_with("tracepin ") && !command.contains("--reason"), "{line}: {command}");
         }
-        assert!(!document["next"].to_string().contains("tracepin accept"), "{line}: {document}");
+        let next = document["next"].to_string().replace("tracepin accept --help", "");
+        assert!(!next.contains("tracepin accept"), "{line}: {document}");
         self.0.entry(words[0].into()).or_default().push((code, document.clone()));
         document
     }

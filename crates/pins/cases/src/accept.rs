@@ -42,8 +42,15 @@ type Chosen<'a> = BTreeSet<&'a str>;
 impl<'a> Findings<'a> {
     pub fn new(cases: &'a Cases, fixtures: Fixtures, run: Run, settled: Settled) -> Self {
         let verification = &settled.judgement.verification;
-        let drift = Drift::of(&fixtures, &run, verification.report.clone(), &settled.judgement.stale);
-        Self { cases, report: verification.report_with_changes(), fixtures, run, settled, drift }
+        // A reshaped test is red under `replay`, so it can be accepted too.
+        let reshaped = verification.report.cases.iter().filter(|case| case.verdict == Verdict::Reshaped);
+        let reshaped: BTreeSet<&str> = reshaped.map(|case| case.case.as_str()).collect();
+        let mut red = run.report.clone().narrow(|_, test| reshaped.contains(test));
+        red.failures.iter_mut().for_each(|failure| failure.unsettled = true);
+        let tests = verification.report.clone().joined(Report::new(red.cases, red.failures));
+        let drift = Drift::of(&fixtures, &run, tests.clone(), &settled.judgement.stale);
+        let report = Verification { report: tests, ..verification.clone() }.report_with_changes();
+        Self { cases, report, fixtures, run, settled, drift }
     }
 
     fn changes(&self) -> impl Iterator<Item = &Change> {

@@ -169,7 +169,11 @@ impl Settling<'_> {
         }
         // Where today's code gets through no state, its edits can still say who is to blame.
         let unrecorded = || Some(Version { program: run.candidates.first()?.program.clone(), loads: Vec::new() });
-        let today = self.record(open, Code::Today, versions)?.or_else(unrecorded);
+        let today = match self.record(open, Code::Today, versions) {
+            // Code that does not parse cannot be recorded, and replay has said so.
+            Err(_) if run.report.load_error.is_some() => None,
+            today => today?.or_else(unrecorded),
+        };
         Ok(Evidence { checks, recorded, today, ..Evidence::default() })
     }
 

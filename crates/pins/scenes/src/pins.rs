@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use tracepin_browser::{Launch, chrome};
+use tracepin_browser::Launch;
 use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::report::{Failure, Report};
 use tracepin_format::scenes::{BASELINES, SCENES, Settings};

@@ -89,3 +89,10 @@ fn line(Difference { step, r#where, recorded, replayed, .. }: &Difference, first
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
     items.into_iter().take(MOST_LINES).map(|item| format!("\n  - {}", item.replace('\n', " "))).collect()
 }
+
+pub fn loaded_unrecorded(bundle: &str) -> String {
+    format!(
+        "{bundle} was loaded where nothing is recorded, as in a shared worker, so it gets no tests there; \
+         `tracepin verify` compares the scenes when it is edited"
+    )
+}

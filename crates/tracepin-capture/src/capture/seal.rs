@@ -131,6 +131,14 @@ impl Sealing<'_> {
         if !run.seen.missing.is_empty() {
             reached.findings.push(findings::asks_otherwise_when_sealed(&run.seen.missing));
         }
+        let recorded = sink.scripts();
+        for (path, file) in self.files.iter().filter(|(_, file)| file.is_bundle) {
+            let name = file.source.as_ref().map_or(path, |source| &source.file);
+            let is_refused = session.rewriter.scripts.refused().iter().any(|refusal| refusal.file == *name);
+            if !file.is_replayed && !is_refused && recorded.iter().all(|(script, _)| script != name) {
+                reached.warnings.push(findings::loaded_unrecorded(name));
+            }
+        }
         reached.findings.iter_mut().for_each(|message| *message = labels.hide(message));
         let seal = Seal {
             version: SEAL.current(),

@@ -116,8 +116,7 @@ impl Trials<'_> {
         let (tests, mut failures, mut is_new_worker) = (&self.tapes[tape], Vec::new(), false);
         let tape_limit = execute::tape_limit(self.shared.0, tests.tape);
         while !trials.is_empty() {
-            let job =
-                Job::Trials { tests: tests.files(self.shared), trials: &trials, lenient: self.strictness.lenient };
+            let job = Job::Trials { tests: tests.files(self.shared), trials, lenient: self.strictness.lenient };
             let mut running = None;
             let ended = worker.run::<IgnoredAny>(&job, tape_limit, |line| {
                 let TrialLine { mutant, test, message, load } = serde_json::from_str(line)?;

@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn only_what_runs_as_it_is_and_changes_nothing_is_next() {
-        for command in ["pin --force", "pin --bundle=<path>", "record", "capture --baseline", "absent"] {
+        for command in ["pin --force", "capture --bundle=<path>", "record", "capture --baseline", "absent"] {
             assert_eq!(advice(&format!("no\nhelp: run `tracepin {command}`")).next, ["tracepin doctor src"]);
         }
     }
