@@ -47,8 +47,8 @@ fn the_original_matches_itself_but_for_its_noise_and_nothing_is_disturbed() {
     let workspace = app(&[]);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     let stored = || {
-        let files =
-            workspace.files(".").into_iter().filter(|file| !file.contains("shadow-report") && !file.contains("ledger"));
+        let is_of_the_run = |file: &str| ["shadow-report", "ledger", "write.lock"].iter().any(|it| file.contains(it));
+        let files = workspace.files(".").into_iter().filter(|file| !is_of_the_run(file));
         files.map(|file| (workspace.read(&file), file)).collect::<Vec<_>>()
     };
     let before = stored();
