@@ -27,7 +27,7 @@ export function isHarmless(type, method) {
   return !ACTING_TYPES.includes(type) || HARMLESS.test(method);
 }
 
-/** @type {Handler} Only for the first page: until then it is part of the login. */
+/** @type {(...args: Parameters<Handler>) => Promise<void>} Only for the first page: until then it is part of the login. */
 const setUpLogin = async (_call, journey) => {
   if (journey.hasBegun) throw new Error('it changes cookies after the first page has loaded');
 };
@@ -35,7 +35,7 @@ const setUpLogin = async (_call, journey) => {
 /** @type {(code: string) => Handler} */
 const evaluating = (code) => (call, journey) => journey.add(call, [{ eval: code }]);
 
-/** @type {Handler} */
+/** @type {(...args: Parameters<Handler>) => Promise<void>} */
 const evaluate = async (call, journey) => {
   if (journey.hasBegun) await journey.add(call, [{ eval: await codeOf(call) }]);
 };

@@ -17,10 +17,10 @@ process.once('SIGTERM', () => process.exit(1));
 if (process.send) watchWorker();
 
 function watchWorker() {
-  const require = createRequire(process.argv[1]);
-  const connection = require('playwright-core').chromium._connection;
+  const load = createRequire(process.argv[1]);
+  const connection = load('playwright-core').chromium._connection;
   const send = connection.sendMessageToServer.bind(connection);
-  const tests = new Tests(() => require('playwright/test').test.info());
+  const tests = new Tests(() => load('playwright/test').test.info());
   /** @type {WeakMap<Remote, Journey>} By browser context. */
   const journeys = new WeakMap();
 
