@@ -1,10 +1,13 @@
 //! The repository's chores, the same on a desk and in CI. The end-to-end tests run some of them too.
 
+pub mod apps;
 pub mod bench;
 pub mod checks;
 pub mod demo;
+mod files;
 pub mod idl;
 pub mod package;
+mod program;
 pub mod setup;
 
 use std::path::Path;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use xshell::Shell;
 use xtask::package::Platform;
-use xtask::{bench, checks, demo, idl, package, setup};
+use xtask::{apps, bench, checks, demo, idl, package, setup};
 
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
@@ -13,6 +13,7 @@ const USAGE: &str = "usage: cargo xtask <task>
   idl          write runtime-js/host/idl.js again from Web IDL
   demo         pin a small app, rewrite it, slip a bug in, and renew its tests
   package      make the npm tarballs for this platform, or for --target=<triple>
+  apps [NAME]  pin real libraries from npm, and tell how much of each got tests
   bench [PART] measure speed against other tools; by default, every part. --app=<folder> names the app";
 
 fn main() -> ExitCode {
@@ -40,6 +41,7 @@ fn run(args: &[String]) -> Result<()> {
         {
             make_packages(shell, Platform::of(target)?)
         }
+        [task, rest @ ..] if task == "apps" => apps::run(shell, rest),
         [task, rest @ ..] if task == "bench" => bench::run(shell, rest),
         _ => bail!("there is no such task\n{USAGE}"),
     }

@@ -111,6 +111,13 @@ pub fn build(shell: &Shell) -> Result<PathBuf> {
     Ok(target(shell).join("release/tracepin").with_extension(std::env::consts::EXE_EXTENSION))
 }
 
+/// `$TRACEPIN` names a binary to measure instead of building one.
+pub fn measured_binary(shell: &Shell) -> Result<PathBuf> {
+    node(shell)?;
+    chrome(shell)?;
+    shell.var_os("TRACEPIN").map_or_else(|| build(shell), |path| Ok(std::path::absolute(path)?))
+}
+
 pub fn target(shell: &Shell) -> PathBuf {
     shell.current_dir().join(shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }

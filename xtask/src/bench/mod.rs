@@ -5,6 +5,7 @@ mod measure;
 pub mod mutate;
 mod scale;
 mod speed;
+mod watch;
 
 use std::path::Path;
 
@@ -30,7 +31,6 @@ const PARTS: [(&str, Part); 5] = [
     ("mutate-verdicts", Part::Alone(mutate::verdicts)),
 ];
 
-/// `$TRACEPIN` names a binary to measure instead of building one.
 pub fn run(shell: &Shell, args: &[String]) -> Result<()> {
     let app = args.iter().rev().find_map(|arg| arg.strip_prefix(APP)).map(std::path::absolute).transpose()?;
     if let Some(app) = app.as_ref().filter(|app| !app.is_dir()) {
@@ -41,9 +41,7 @@ pub fn run(shell: &Shell, args: &[String]) -> Result<()> {
     if let Some(unknown) = names.iter().find(|name| !known.contains(name)) {
         bail!("there is no benchmark {unknown}\nhelp: there are {}", known.join(", "));
     }
-    setup::node(shell)?;
-    setup::chrome(shell)?;
-    let binary = shell.var_os("TRACEPIN").map_or_else(|| setup::build(shell), |path| Ok(std::path::absolute(path)?))?;
+    let binary = setup::measured_binary(shell)?;
     for (name, part) in PARTS.iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         let folder = &shell.create_dir(setup::target(shell).join("bench").join(name))?;
         match (part, &app) {

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use xshell::{Shell, cmd};
+
+use crate::program::document;
 
 pub(super) const MARKED: &str = "marked@4.3.0";
 const STRYKER: &str = "@stryker-mutator/core@9.0.1";
@@ -132,13 +134,4 @@ pub(super) fn marked(shell: &Shell, folder: &Path, packages: &[&str]) -> Result<
     }
     shell.copy_file(folder.join("node_modules/marked/lib/marked.umd.js"), app.join(BUNDLE))?;
     Ok(app)
-}
-
-/// What a command prints with `--json`, whether or not it has a finding.
-fn document(shell: &Shell, binary: &Path, args: &[&str]) -> Result<Value> {
-    let output = cmd!(shell, "{binary} {args...} --json").quiet().ignore_status().output()?;
-    if !matches!(output.status.code(), Some(0 | 1)) {
-        bail!("`tracepin {}` failed: {}", args.join(" "), String::from_utf8_lossy(&output.stderr));
-    }
-    Ok(serde_json::from_slice(&output.stdout)?)
 }
