@@ -40,6 +40,15 @@ const evaluate = async (call, journey) => {
   if (journey.hasBegun) await journey.add(call, [{ eval: await codeOf(call) }]);
 };
 
+/** @type {Handler} */
+function passTime(call, journey) {
+  const { ticksNumber, ticksString = '' } = call.params;
+  /** @type {(sum: number, part: string) => number} The text is `hh:mm:ss`, or the end of that. */
+  const addPart = (sum, part) => sum * 60 + Number(part);
+  const wait = Math.ceil(ticksNumber ?? ticksString.split(':').reduce(addPart, 0) * 1000);
+  return journey.add(call, [{ wait }], false);
+}
+
 /** @type {Record<string, Handler>} */
 export const HANDLERS = {
   ...mouse.HANDLERS,
@@ -86,6 +95,14 @@ export const HANDLERS = {
   waitForTimeout: (call, journey) =>
     journey.add(call, [{ wait: Math.ceil(call.params.waitTimeout ?? call.params.timeout) }], false),
 
+  // A state's clock is held still anyway, and moves only as its steps wait.
+  async clockInstall({ params }) {
+    if (params.timeNumber !== undefined || params.timeString !== undefined) throw new Error('it sets the date');
+  },
+  clockResume: async () => {},
+  clockRunFor: passTime,
+  clockFastForward: passTime,
+
   accept: async ({ params }, journey) => journey.answer({ dialog: 'accept', text: params.promptText }),
   dismiss: async () => {},
 
@@ -104,12 +121,22 @@ export const HANDLERS = {
     journey.mocks.push({ ...requestOf(object), response: { status: params.status ?? 200, headers, body } });
   },
   abort: async ({ object }, journey) => journey.mocks.push(requestOf(object)),
-  async continue({ params }) {
-    if (params.url || params.method || params.headers || params.postData) throw new Error('a route changes a request');
+  async continue({ object, params }) {
+    const isMoved = params.url && !(await givesSame(requestOf(object), params.url));
+    if (isMoved || params.method || params.headers || params.postData) throw new Error('a route changes a request');
   },
 };
 
 /** @param {import('./call.js').Remote} route */
 function requestOf(route) {
   return { method: route.request().method(), url: route.request().url() };
+}
+
+/** @type {(request: {method: string, url: string}, other: string) => Promise<boolean>} Whether both name one file. */
+async function givesSame({ method, url }, other) {
+  if (method !== 'GET') return false;
+  const [first, second] = await Promise.all([url, other].map((address) => fetch(address)));
+  return (
+    first.ok && second.ok && Buffer.from(await first.arrayBuffer()).equals(Buffer.from(await second.arrayBuffer()))
+  );
 }

@@ -131,10 +131,10 @@ export class Journey {
     };
   }
 
-  /** @param {Remote} page */
+  /** @param {Remote} page None for a call on the whole context. */
   async #switchTo(page) {
     const window = this.#pages.indexOf(page);
-    if (window === this.#window) return [];
+    if (!page || window === this.#window) return [];
     if (window > 0 && !page.isClosed() && !(await page.opener())) throw new Error('it opens a second page itself');
     this.#window = window;
     return [{ window }];

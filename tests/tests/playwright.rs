@@ -25,6 +25,7 @@ fn each_test_becomes_a_state_or_is_named() {
     assert_eq!(left_out[1], offline);
     let guests = &imported["states"][1];
     assert_eq!(json!([guests["id"], guests["after"]]), json!(["guests-invites-and-removes", "host-signs-in"]));
+    assert!(guests["steps"].as_array().unwrap().contains(&json!({ "wait": 2000 })), "{guests}");
     assert!(!workspace.read(".lab/state-dag.json").contains(PASSWORD));
 
     with_server(&["pin", "--states=guests-invites-and-removes"]).exits(0);
