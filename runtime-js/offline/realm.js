@@ -4,6 +4,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Script, constants, createContext } from 'node:vm';
 import { LANGUAGE, natives, openRealm } from '../value/language.js';
 import { WELL_KNOWN } from '../value/primitive.js';
+import { LooseProperties } from './loose.js';
 
 // Most code is hot only briefly, in one of many realms, and optimising it cost a third of a replay. Later versions of
 // V8 have a cheaper tier, and lack this flag.
@@ -42,6 +43,7 @@ export function createRealm() {
     madeBy: new WeakMap(),
     /** @type {WeakMap<object, Map<object, unknown>>} The entries of each weak collection. */
     weak: new WeakMap(),
+    loose: new LooseProperties(),
     /** @type {WeakSet<object>} The errors that the app or the host worded, and not the engine. */
     ownErrors: new WeakSet(),
     /** @type {Set<unknown>} The symbols that stand for `#private` names. */

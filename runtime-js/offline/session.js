@@ -4,10 +4,10 @@ import { types } from 'node:util';
 import { Script } from 'node:vm';
 import { Tolerance } from '../compare/tolerance.js';
 import { hideHooks, originalOf } from '../host/disguise.js';
-import { LOGGED, writeExchange } from '../host/exchange.js';
+import { LOGGED, headOf, sheetKey, writeExchange } from '../host/exchange.js';
 import { globalHooks } from '../host/globals.js';
 import { INEXACT, patchLanguage } from '../host/language.js';
-import { ABSENT } from '../host/membrane.js';
+import { ABSENT, WINDOW } from '../host/membrane.js';
 import { isObject } from '../value/builtins.js';
 import { Keys } from '../value/encode.js';
 import { nameBuiltins } from '../value/language.js';
@@ -84,6 +84,7 @@ export class Session {
       hidePrivates(realm);
       noteOperands(realm, this.monitor, (value, levels) => this.noteLevels(value, levels));
     }
+    if (code === 'cases') realm.loose.watch(realm);
     openBoundFunctions(realm, (value) => this.monitor.on && this.noteLevels(value, 1));
     markOwnErrors(realm);
     if (tape.version) realm.nameSymbol('host:lent', LENT);
@@ -291,6 +292,11 @@ export class Session {
     }
   }
 
+  /** @type {(key: string) => unknown} */
+  importedSheet(key) {
+    return this.port.answer(headOf('get', WINDOW, key), this.port.about('get', this.membrane.window, key));
+  }
+
   /** @type {(file: File) => object} */
   linkHooks(file) {
     const define = (/** @type {Function} */ body) => (this.modules.list[file.index].body = body);
@@ -302,6 +308,7 @@ export class Session {
       exports: (/** @type {object} */ getters) => this.modules.declareExports(file, getters),
       // What `require` in an ES module becomes. A browser's `import.meta` does not list it.
       meta: Object.defineProperty(meta, 'require', { value: this.modules.requireFor(file) }),
+      sheet: (/** @type {string} */ address) => this.importedSheet(sheetKey(address)),
       i: (/** @type {unknown} */ specifier) => this.turns.importModule(file, `${specifier}`),
     };
   }

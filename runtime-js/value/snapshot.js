@@ -49,6 +49,13 @@ export class Accessor {
  * @property {WeakMap<object, string[]>} compiled The texts from which each function was made.
  * @property {WeakMap<object, unknown[]>} madeBy For a function that one of those returned: that one, its receiver and its arguments.
  * @property {WeakMap<object, Map<object, unknown>>} weak The entries of each weak collection.
+ * @property {Loose} [loose] The properties that only read as not configurable.
+ */
+
+/**
+ * @typedef {object} Loose
+ * @property {(object: unknown, key: PropertyKey) => boolean} has
+ * @property {<T>(object: object, key: PropertyKey, descriptor: PropertyDescriptor, define: (wanted: PropertyDescriptor) => T) => T} define
  */
 
 /**
@@ -145,7 +152,8 @@ export function takeSnapshot(context, object) {
       continue;
     }
     values[i] = found.writable === undefined ? new Accessor(found) : found.value;
-    (snapshot.flags ??= new Array(keys.length).fill(0))[i] = flagsOf(found);
+    const loose = context.realm.loose?.has(holder, keys[i]) ? FIXED : 0;
+    (snapshot.flags ??= new Array(keys.length).fill(0))[i] = flagsOf(found) | loose;
   }
   if (snapshot.closed && kind === 'array' && context.version > 1) {
     const first = Reflect.getOwnPropertyDescriptor(holder, 0);

@@ -16,7 +16,10 @@ function define(context, object, key, value, flags = 0) {
   const held = Accessor.is(value) ? { get: value.get, set: value.set } : { value, writable: !(flags & READONLY) };
   const descriptor = { ...held, enumerable: !(flags & HIDDEN), configurable: !(flags & FIXED) };
   // A property that cannot be redefined, such as a function's `prototype`, may still take a value.
-  if (!Reflect.defineProperty(holder, key, descriptor)) Reflect.defineProperty(holder, key, { value });
+  const write = (/** @type {PropertyDescriptor} */ wanted) =>
+    Reflect.defineProperty(holder, key, wanted) || Reflect.defineProperty(holder, key, { value });
+  if (context.realm.loose) context.realm.loose.define(holder, key, descriptor, write);
+  else write(descriptor);
 }
 
 /** @type {(array: unknown[], items: unknown[]) => void} */
@@ -103,6 +106,7 @@ export function applyChange(context, object, change, decode, before) {
     define(context, object, keys.key(name), decode(value), entryOf(change.flags, name));
   for (const key of (change.order ?? []).map((name) => keys.key(name))) {
     const found = Reflect.getOwnPropertyDescriptor(holder, key);
+    if (context.realm.loose?.has(holder, key)) continue;
     if (found && Reflect.deleteProperty(holder, key)) Reflect.defineProperty(holder, key, found);
   }
   if (change.proto !== undefined) writePrototype(context, object, decode(change.proto));
