@@ -17,8 +17,10 @@ const UNSEEN = () => undefined;
 export class CallLineup {
   /** @type {{call: Call, mismatches: Mismatch[]}[]} The first for each function. */
   found = [];
-  /** @type {Set<Fn>} The changed functions that passed other values to a function which takes the same. */
+  /** @type {Set<Fn>} The changed functions that passed other values on, and were not given other values themselves. */
   passers = new Set();
+  /** @type {Set<Fn>} */
+  #receivers = new Set();
 
   /**
    * @param {Forms} forms
@@ -36,6 +38,7 @@ export class CallLineup {
       if (recorded.countOf(fn) === today.countOf(counterpart)) this.compareAll(calls, others);
       else calls.slice(0, 1).forEach((call) => this.inputs(call, others[0]));
     }
+    for (const fn of this.#receivers) this.passers.delete(fn);
     this.found.sort((a, b) => Number(a.call.end) - Number(b.call.end));
   }
 
@@ -55,16 +58,19 @@ export class CallLineup {
       if (a.end === undefined || b.end === undefined) continue;
       const { hasOtherArguments, hasOtherState } = this.inputs(a, b);
       if (hasOtherArguments) this.forms.otherArguments.add(id);
-      if (hasOtherArguments && isSameSignature) {
-        const passer = b.caller && this.forms.versions.isChanged(b.caller) ? b.caller : undefined;
-        if (passer) this.passers.add(passer);
-        return;
-      }
+      if (hasOtherArguments && (isSameSignature || lacksValues(a, b))) this.notePassed(b);
+      if (hasOtherArguments && isSameSignature) return;
       if (hasOtherState) return;
       this.forms.compared.add(id);
       const mismatches = this.outcomes(a, b, !hasOtherArguments, isSameSignature);
       if (mismatches.length > 0) return void this.found.push({ call: b, mismatches });
     }
+  }
+
+  /** @type {(call: Call) => void} */
+  notePassed({ fn, caller }) {
+    if (caller && this.forms.versions.isChanged(caller)) this.passers.add(caller);
+    if (caller !== fn) this.#receivers.add(fn);
   }
 
   /** @type {(a: Call, b: Call) => {hasOtherArguments: boolean, hasOtherState: boolean}} */
@@ -118,6 +124,18 @@ export class CallLineup {
     if (!outcome) return { way: 'returns a promise', value: undefined };
     return { way: outcome.ok ? 'fulfils its promise' : 'rejects its promise', value: outcome.value };
   }
+}
+
+/** @type {(a: Call, b: Call) => boolean} Regrouped arguments still have each plain value, if only as a property. */
+function lacksValues({ args: recorded = [] }, { args: today = [], before }) {
+  if (!before) return false;
+  const left = today.flatMap((value) => (isObject(value) ? [...(before(value)?.entries.values() ?? [])] : [value]));
+  for (const value of recorded.filter((value) => !isObject(value) && value !== undefined)) {
+    const at = left.findIndex((other) => Object.is(other, value));
+    if (at < 0) return true;
+    left.splice(at, 1);
+  }
+  return false;
 }
 
 /** @type {(call: Call) => string} */

@@ -214,7 +214,12 @@ export class Walk {
 
   /** @type {(strays: Stray[][], isOneObject: boolean) => void} */
   followMoves(strays, isOneObject) {
-    for (const [from, to] of findMoves(strays, this.looks, this.versions.guesses)) {
+    /** @type {(look: import('./level.js').Look) => import('./level.js').Look} What a library keeps for itself has not moved. */
+    const ofTheApp = (look) => (object) => {
+      const level = look(object);
+      return this.versions.isLoose(level?.code) ? undefined : level;
+    };
+    for (const [from, to] of findMoves(strays, this.looks.map(ofTheApp), this.versions.guesses)) {
       const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
       this.forms.move(from, to, isRename);
       const names = [...from.spot.names, ...to.spot.names];

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use tracepin_app::program::Program;
 use tracepin_format::files;
 use tracepin_format::json::Text;
 use tracepin_format::protocol::Job;
@@ -73,15 +72,10 @@ impl Pair<'_> {
 
     fn write_programs(&self, map: &Map, folder: &Utf8PathBuf) -> Result<[Utf8PathBuf; 2]> {
         let (recorded, today) = (&self.recorded.program, &self.today.program);
-        let functions: Vec<_> = recorded.catalog.functions.iter().map(|function| Some(function.id.clone())).collect();
-        let variables: Vec<_> = recorded.catalog.variables.iter().map(|variable| Some(variable.id.clone())).collect();
-        let (today_functions, today_variables) = map.recorded_ids(&recorded.catalog, &today.catalog);
-        let write = |program: &Program, name: &str, functions: &[_], variables: &[_]| {
-            program.write(&folder.join(name), functions, variables, &BTreeMap::new())
-        };
+        let (functions, variables) = map.recorded_ids(&recorded.catalog, &today.catalog);
         Ok([
-            write(recorded, "recorded", &functions, &variables)?,
-            write(today, "today", &today_functions, &today_variables)?,
+            recorded.write_as_recorded(&folder.join("recorded"))?,
+            today.write(&folder.join("today"), &functions, &variables, &BTreeMap::new())?,
         ])
     }
 }
