@@ -1,6 +1,15 @@
 // The text by which the tape knows a question to the host or an effect on it: `"call",7,"focus",[]`.
 
-import { SafeMap, SafeWeakMap, defineProperty, isObject, plainProperty, stringify } from '../value/builtins.js';
+import {
+  SafeMap,
+  SafeWeakMap,
+  defineProperty,
+  indexOfText,
+  isObject,
+  plainProperty,
+  sliceText,
+  stringify,
+} from '../value/builtins.js';
 import { LENT, Outgoing, lentBy } from '../value/outgoing.js';
 import { keyName } from '../value/primitive.js';
 
@@ -144,3 +153,6 @@ export class Listeners {
     this.first.get(listener)?.set(place, effect);
   }
 }
+
+/** @type {(url: string) => string} An imported style sheet stands on the tape as this property of `window`. */
+export const sheetKey = (url) => `import ${sliceText(url, indexOfText(url, '/', 'https://'.length))}`;

@@ -1,10 +1,10 @@
-// The recorder of one load: of a page, a frame or a dedicated worker. It runs before any of the app's code.
+// The recorder of one load: of a page, a frame or a worker. It runs before any of the app's code.
 
 import { hideHooks } from '../host/disguise.js';
-import { writeExchange } from '../host/exchange.js';
+import { headOf, sheetKey, writeExchange } from '../host/exchange.js';
 import { globalHooks } from '../host/globals.js';
 import { patchLanguage } from '../host/language.js';
-import { ABSENT } from '../host/membrane.js';
+import { ABSENT, WINDOW } from '../host/membrane.js';
 import { apply, functionText, stringify } from '../value/builtins.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
 import { NEWER, hasBuiltin } from '../value/newer.js';
@@ -61,6 +61,8 @@ export function recordPage() {
   /** @type {any} */
   const hooks = globalHooks(membrane, takeOver, power, { hooksName: '$$tp' });
   hooks.caught = (/** @type {unknown} */ error) => restoreWording(membrane, error);
+  hooks.sheet = (/** @type {string} */ url, /** @type {object} */ real) =>
+    port.answer(headOf('get', WINDOW, sheetKey(url)), true, () => real);
   hooks.runWritten = (/** @type {string} */ text) => port.textCode.runWritten(text);
   hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);

@@ -159,6 +159,7 @@ export class PagePort {
     this.giveRoles(host, key, value);
     if (place.span === 'class') place.value = value;
     else if (typeof value === 'string') this.onRead(keyName(key), host, [], value);
+    else if (host.name === 'KeyboardEvent') this.onRead(keyName(key), host, [], '');
     if (key === 'value' && typeof value === 'string') this.noteField(host);
     return value;
   }

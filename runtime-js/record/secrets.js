@@ -36,6 +36,9 @@ export class Secrets {
   onRead(name, host, args, result) {
     if (name === 'value' && host.name === 'HTMLInputElement' && host.real.type === 'password')
       this.add(result, 'password');
+    // Keys give a password away too.
+    if ((host.name === 'KeyboardEvent' || host.name === 'InputEvent') && host.real.target?.type === 'password')
+      this.add(host.real.target.value, 'password');
     if (name === 'btoa' && typeof args[0] === 'string') this.encoded += `${this.encoded && ','}${stringify(args[0])}`;
     if (name !== 'cookie') return;
     const pairs = apply(split, result, ['; ']);

@@ -61,3 +61,62 @@ fn the_ways_of_legacy_apps_are_recorded_unchanged_and_pinned() {
     }
     assert_eq!(missed, [""; 0], "{:#}", pinned["generate"]["functions"]);
 }
+
+#[test]
+fn an_imported_style_sheet_is_the_hosts_and_one_from_another_folder_is_another() {
+    let bundle = "import sheet from './look.css' with { type: 'css' }; import { dark } from './dark/dark.js';
+        function adopt() { document.adoptedStyleSheets = [{ sheet }.sheet]; return sheet.cssRules.length + dark(); }
+        document.title = adopt();";
+    let workspace = Workspace::with(&[
+        ("public/index.html", "<link rel=icon href=data:,><script type=module src=bundle.js></script>"),
+        (BUNDLE, bundle),
+        ("public/look.css", "p { color: red }"),
+        ("public/dark/look.css", "p { color: black } a { color: grey }"),
+        (
+            "public/dark/dark.js",
+            "import sheet from './look.css' with { type: 'css' }; export const dark = () => sheet.cssRules.length;",
+        ),
+    ])
+    .states(json!([{ "id": "boot", "snapshot": "document.title" }]));
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["boot"], "3");
+    workspace.edit(BUNDLE, "'./look.css'", "'./dark/look.css'");
+    workspace.run(&["replay"]).exits(1).says("DRIFT adopt");
+}
+
+#[test]
+fn a_property_that_a_case_adds_for_good_is_fixed_to_it_and_gone_for_the_next() {
+    let bundle = "var [first, second, third] = [{}, {}, {}];
+        function mark(object) { return Object.defineProperty(object, 'id', { value: 1 }); }
+        function isFixed() { return !Object.getOwnPropertyDescriptor(mark(first), 'id').configurable; }
+        function canDelete() { return delete mark(second).id; }
+        function canRedefine() { return Reflect.defineProperty(mark(third), 'id', { value: 2 }); }
+        setTimeout(() => (document.title = [isFixed(), canDelete(), canRedefine(), isFixed()]), 20);";
+    let workspace = Workspace::app("", bundle).states(json!([{ "id": "boot", "steps": [{ "wait": 100 }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    for (function, result) in [("isFixed", true), ("canDelete", false), ("canRedefine", false)] {
+        let fixture: Value =
+            serde_json::from_str(&workspace.read(&format!("{FIXTURES}/cases/{function}.json"))).unwrap();
+        assert_eq!(fixture["cases"][0]["expect"]["returned"], result, "{function}");
+    }
+    workspace.edit(BUNDLE, "{ value: 1 }", "{ value: 1, configurable: true }");
+    workspace.run(&["replay", "--filter=mark"]).exits(1).says("DRIFT mark");
+}
+
+#[test]
+fn a_shared_worker_is_recorded() {
+    let worker = "var total = 0; function add(n) { return (total += n * 2); }
+        onconnect = function connected({ ports: [port] }) { port.onmessage = ({ data }) => port.postMessage(add(data)); };";
+    let page = "<link rel=icon href=data:,><button id=go>Go</button><p id=out></p><script>
+        const { port } = new SharedWorker('bundle.js');
+        port.onmessage = ({ data }) => out.append(data + ' ');
+        go.onclick = () => port.postMessage(21);</script>";
+    let steps = json!([{ "click": "#go" }, { "click": "#go" }, { "waitFor": "#out", "text": "84" }]);
+    let workspace = Workspace::with(&[("public/index.html", page), (BUNDLE, worker)])
+        .states(json!([{ "id": "twice", "steps": steps, "snapshot": "out.textContent" }]));
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["twice"], "42 84 ");
+    workspace.run(&["verify", "--browser"]).exits(0);
+    workspace.edit(BUNDLE, "n * 2", "n * 3");
+    workspace.run(&["replay"]).exits(1).says("DRIFT add");
+}

@@ -166,6 +166,27 @@ fn secrets_stay_out_of_scenes_and_screenshots() {
 }
 
 #[test]
+fn what_the_app_derives_from_a_secret_stays_out_of_scenes_and_screenshots() {
+    let bundle = "var backwards; key.oninput = () => {
+        backwards = out.textContent = [...key.value].reverse().join('');
+        paint.getContext('2d').fillText(key.value, 0, 20);
+    };";
+    let steps = json!([{ "fill": "#key", "text": "${env:SHOP_KEY}" }]);
+    let workspace = Workspace::app("<input id=key type=password><p id=out></p><canvas id=paint></canvas>", bundle)
+        .states(json!([{ "id": "a", "steps": steps, "snapshot": "[backwards, backwards.length]" }]));
+    workspace.write(CONFIG, "[scenes]\nsettle_ms = 0");
+    let run = |args: &[&str]| Run::of(workspace.command(args).env("SHOP_KEY", "walnut-tree"));
+    run(&["capture", "--scene-only", "--baseline"]).exits(1).says("the page shows a secret");
+    assert_eq!(scene(&workspace, "a")["snapshot"], json!(["[derived from a secret]", 11]));
+    for file in workspace.files("") {
+        assert!(!file.ends_with(".png") && !workspace.read(&file).contains("tunlaw"), "{file}");
+    }
+    run(&["verify-states"]).exits(0).says("Masked: [derived from a secret]");
+    workspace.edit(BUNDLE, "join('')", "join('.')");
+    run(&["verify-states"]).exits(1).says("snapshot[1]");
+}
+
+#[test]
 fn capture_keeps_a_screenshot_only_where_no_secret_can_be_on_it() {
     let body = "<style>p::after { content: attr(title) }</style><input id=key type=password><input id=hint><p id=note>";
     let state = |id, source| json!({ "id": id, "after": "typed", "steps": [{ "eval": source }] });

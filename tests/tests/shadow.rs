@@ -1,5 +1,7 @@
 //! `tracepin shadow`: a candidate beside the original, on every call of a fresh browser run.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 use tracepin_tests::screen::Screen;
 use tracepin_tests::{Run, Workspace, page};
@@ -178,4 +180,37 @@ fn a_live_run_compares_what_a_person_does() {
     assert_eq!(counts(function(&report, "price")), [45, 0, 0, 0, 0]);
     let report = live("--candidate=next.js").exits(1).json();
     assert_eq!(counts(function(&report, "price")), [45, 1, 0, 0, 0]);
+}
+
+const LOGIN: &str = "function backwards(text) { return [...text].reverse().join(''); }
+    key.onkeyup = function typed({ keyCode }) { document.title = keyCode === 13 ? 'done' : 'typing'; };
+    key.oninput = function edited() { out.textContent = backwards(key.value); };
+    requestAnimationFrame(() => requestAnimationFrame(() => (document.title = 'painted')));";
+
+fn login() -> Workspace {
+    let field = "<input id=key type=password style='position: fixed; inset: 0; width: 100%; height: 100%'>";
+    let workspace = Workspace::app(&format!("{field}<p id=out>"), LOGIN);
+    workspace.write("next.js", LOGIN.replace(".reverse()", ""));
+    workspace
+}
+
+#[test]
+fn a_kept_tape_has_stand_ins_for_secrets() {
+    let steps = json!([{ "fill": "#key", "text": "${env:SHOP_KEY}" }]);
+    let workspace = login().states(json!([{ "id": "a", "steps": steps }]));
+    let mut keep = workspace.command(&[&SHADOW[..], &["--candidate=next.js", "--keep"]].concat());
+    Run::of(keep.env("SHOP_KEY", "walnut-tree")).exits(1).says("Kept ");
+    for file in workspace.files("") {
+        let text = Run::of(Command::new("gzip").arg("-dcf").arg(workspace.path(&file))).exits(0).stdout;
+        assert!(!text.contains("walnut") && !text.contains("tunlaw"), "{file}");
+    }
+}
+
+#[test]
+fn nothing_is_kept_of_a_person_who_types_a_password() {
+    let workspace = login();
+    let command = workspace.command(&[&SHADOW[..], &["--live", "--keep", "--candidate=next.js"]].concat());
+    let input = ["mousemove 400 500 click 1", "type walnut", "key Return"];
+    Screen::start().use_app(command, &input, "done").exits(1).says("nothing was kept");
+    assert!(!workspace.path(".lab/characterize/fixtures").exists());
 }

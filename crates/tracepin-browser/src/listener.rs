@@ -12,12 +12,13 @@ use url::{Position, Url};
 
 use crate::chrome::{Asked, Happening, Kind, Realm, Started, Thread};
 use crate::json::parse_json;
-use crate::network::{Class, Edge};
+use crate::network::{Class, Edge, Overstep};
 use crate::scene::Events;
 use crate::sink::Sink;
 use crate::still::{self, Message, Pacer};
 
 pub const RECORDER_BINDING: &str = "__tracepinSend";
+pub const SOCKET_BINDING: &str = "__tracepinSocket";
 pub const ACTION_BINDING: &str = "__tracepinAction";
 
 /// Receives what a person does: the number of the window, and JSON text.
@@ -43,6 +44,7 @@ impl Listener {
             Happening::Called { binding, payload, realm, window, is_top } => match binding.as_str() {
                 RECORDER_BINDING => self.sink.iter().for_each(|sink| sink.append(&payload)),
                 ACTION_BINDING => self.note_action(window.unwrap_or_default(), payload),
+                SOCKET_BINDING => self.edge.note_overstep(Overstep::Write),
                 still::BINDING => {
                     if let (Some(pacer), Ok(message)) = (&self.pacer, parse_json(&payload)) {
                         self.on_message(pacer, message, realm, window, is_top);

@@ -132,6 +132,7 @@ impl<'a> Tour<'a> {
             login: inputs.login.clone(),
             mocks: course.mocks.clone(),
             variables: inputs.variables.clone(),
+            is_confinable: false,
         };
         let mut visit = Visit::open(session, setup).await?;
         visit.secrets.add_stand_ins(inputs);

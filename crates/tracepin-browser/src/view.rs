@@ -1,9 +1,9 @@
 //! Reaches states with the page held still and nothing recorded, and tells what each one shows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use futures::StreamExt;
 use serde_json::Value;
 use tracepin_format::config::Config;
@@ -11,11 +11,14 @@ use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::login::Item;
 use tracepin_format::scenes::{Mask, Scene};
+use tracepin_format::seal::{File, Original};
 use tracepin_format::states::{State, States, Step};
+use tracepin_process::locked;
 
 use crate::ending::{self, Ending};
-use crate::network::{Network, ORIGIN, Used};
-use crate::secrets::{Clues, Secret, Secrets, Swap, map_text};
+use crate::network::{Code, Network, ORIGIN, Sealed, Used};
+use crate::scene::Picture;
+use crate::secrets::{Clues, Secret, Secrets, Swap, map_text, without_derived};
 use crate::session::{Launch, Needs, Session, jobs_or_default};
 use crate::still::Hold;
 use crate::visit::{Setup, Visit};
@@ -25,6 +28,8 @@ use crate::visit::{Setup, Visit};
 pub struct Wanted {
     pub state: String,
     pub screenshot: bool,
+    /// What it shows will be committed, so it must not depend on a secret.
+    pub is_stored: bool,
 }
 
 /// What one visit showed, with secrets hidden.
@@ -44,6 +49,46 @@ pub struct Views {
     pub views: Vec<Result<View>>,
     /// The files of the workspace that the pages asked for.
     pub files: BTreeSet<String>,
+}
+
+/// All through which a secret may have come into a visit.
+struct Entered {
+    inputs: Inputs,
+    files: BTreeMap<String, File>,
+    steps: Vec<Step>,
+    clues: Clues,
+}
+
+impl Entered {
+    fn of(visit: &Visit<'_>, chain: &[&State]) -> Self {
+        let Used { answers, files, sent, .. } = visit.edge.supply.used();
+        let channels = visit.tab.pacer.iter().flat_map(|pacer| locked(&pacer.channels).used()).collect();
+        let (login, variables) = (visit.login.clone(), visit.variables.clone());
+        Self {
+            inputs: Inputs { answers, channels, login, variables, ..Inputs::default() },
+            files,
+            steps: chain.iter().flat_map(|state| state.steps.clone()).collect(),
+            clues: Clues { passwords: visit.passwords.clone(), sent },
+        }
+    }
+}
+
+impl View {
+    /// `other` is the same visit on stand-ins.
+    fn without_derived(self, other: &Self) -> Result<Self> {
+        let is_independent = self.unmasked_pixels()? == other.unmasked_pixels()?;
+        let screenshot = self.screenshot.filter(|_| is_independent);
+        Ok(Self { scene: without_derived(self.scene, &other.scene), screenshot, ..self })
+    }
+
+    fn unmasked_pixels(&self) -> Result<Option<Picture>> {
+        let Some(screenshot) = &self.screenshot else { return Ok(None) };
+        let mut picture = Picture::decode(screenshot)?;
+        for (_, place) in &self.masked {
+            picture.mask(*place);
+        }
+        Ok(Some(picture))
+    }
 }
 
 /// `progress` hears how many visits are done, of how many; first of none, once the app is built.
@@ -88,6 +133,57 @@ pub fn view(
 }
 
 async fn visit(session: &Session, chain: &[&State], wanted: &Wanted, files: &mut BTreeSet<String>) -> Result<View> {
+    // The answers are kept only to learn their secrets.
+    let network = if session.config.scenes.real_time { Network::Open } else { Network::Live };
+    let mut visit = open(session, Setup { network, ..Setup::for_chain(session, chain)? }).await?;
+    let view = walk(&mut visit, chain, wanted).await;
+    *files = visit.events.files();
+    let entered = Entered::of(&visit, chain);
+    visit.close().await;
+    let view = view?;
+    if !wanted.is_stored || session.config.scenes.real_time {
+        return Ok(view);
+    }
+    let other = Box::pin(on_stand_ins(session, chain, wanted, entered)).await;
+    let help = format!(
+        "help: to hide secrets only where they stand as they are, set `real_time = true` under [scenes] in {CONFIG}"
+    );
+    match other.map_err(|error| anyhow!("it fails with stand-ins for its secrets: {error:#}\n{help}"))? {
+        Some(other) => view.without_derived(&other),
+        None => Ok(view),
+    }
+}
+
+/// The same visit again, sealed. None if it has met no secret.
+async fn on_stand_ins(
+    session: &Session,
+    chain: &[&State],
+    wanted: &Wanted,
+    mut entered: Entered,
+) -> Result<Option<View>> {
+    let Entered { inputs, files, steps, clues } = &mut entered;
+    if Swap::new(session, steps, inputs, files).all(clues, Vec::new())?.secrets.is_empty() {
+        return Ok(None);
+    }
+    let Entered { inputs, files, steps, .. } = entered;
+    let steps = (1..).zip(steps).map(|(number, step)| inputs.steps.get(&number).cloned().unwrap_or(step)).collect();
+    let state = State { steps, ..chain[chain.len() - 1].clone() };
+    let original = Original { files, ..Original::default() };
+    let setup = Setup {
+        network: Network::Sealed(Sealed { answers: inputs.answers.clone(), original, code: Code::StoredOrToday }),
+        channels: inputs.channels.clone(),
+        login: inputs.login.clone(),
+        variables: inputs.variables.clone(),
+        ..Setup::default()
+    };
+    let mut visit = open(session, setup).await?;
+    visit.secrets.add_stand_ins(&inputs);
+    let view = walk(&mut visit, &[&state], wanted).await;
+    visit.close().await;
+    view.map(Some)
+}
+
+async fn open(session: &Session, setup: Setup) -> Result<Visit<'_>> {
     let settings = &session.config.scenes;
     // Stored scenes depend on each of these.
     let hold = Hold {
@@ -100,19 +196,13 @@ async fn visit(session: &Session, chain: &[&State], wanted: &Wanted, files: &mut
         ignores_security_policy: !settings.inspectors.is_empty(),
         is_impatient: false,
     };
-    // The answers are kept only to learn their secrets.
-    let network = if settings.real_time { Network::Open } else { Network::Live };
-    let mut visit =
-        Visit::open(session, Setup { hold: Some(hold), network, ..Setup::for_chain(session, chain)? }).await?;
-    let view = async {
-        visit.reach(chain).await?;
-        visit.step(&Step::Wait { wait: settings.settle_ms }, " for the page to settle").await?;
-        look(&visit, chain, wanted).await
-    };
-    let view = view.await;
-    *files = visit.events.files();
-    visit.close().await;
-    view
+    Visit::open(session, Setup { hold: Some(hold), ..setup }).await
+}
+
+async fn walk(visit: &mut Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<View> {
+    visit.reach(chain).await?;
+    visit.step(&Step::Wait { wait: visit.session.config.scenes.settle_ms }, " for the page to settle").await?;
+    look(visit, chain, wanted).await
 }
 
 async fn look(visit: &Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<View> {
@@ -150,11 +240,7 @@ async fn look(visit: &Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<Vi
 
 /// Those that the user supplied, and those that a recording of the visit would swap.
 fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
-    let Used { answers, mut files, sent, .. } = visit.edge.supply.used();
-    let mut inputs =
-        Inputs { answers, login: visit.login.clone(), variables: visit.variables.clone(), ..Inputs::default() };
-    let steps: Vec<_> = chain.iter().flat_map(|state| state.steps.clone()).collect();
-    let clues = Clues { passwords: visit.passwords.clone(), sent };
+    let Entered { mut inputs, mut files, steps, clues } = Entered::of(visit, chain);
     let found = Swap::new(visit.session, &steps, &mut inputs, &mut files).find_all(&clues, Vec::new())?;
     let mut secrets = visit.secrets.clone();
     for Secret { kind, value, is_searched } in found {

@@ -17,8 +17,8 @@ use tracepin_process::Fault;
 use url::{Position, Url};
 
 use crate::chrome::{self, Context, Script};
-use crate::listener::{ACTION_BINDING, Actions, Listener, RECORDER_BINDING};
-use crate::network::{BLANK_PATH, Channels, Edge, Mocks, Network, Supply, Traffic};
+use crate::listener::{ACTION_BINDING, Actions, Listener, RECORDER_BINDING, SOCKET_BINDING};
+use crate::network::{BLANK_PATH, Bounds, Channels, Edge, Mocks, Network, Supply, Traffic};
 use crate::scene::{Events, Watcher};
 use crate::secrets::{Secrets, Variables, reveal, variables_of};
 use crate::session::Session;
@@ -28,6 +28,8 @@ use crate::still::{GaveUp, Hold, Pacer};
 use crate::tab::{Purpose, Tab};
 
 const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
+/// Names the function that `runtime-js/driver/sockets.js` leaves in each realm.
+const CONFINE: &str = "tracepin.confine";
 const MOST_ERRORS_SHOWN: usize = 5;
 
 /// How a visit goes. By default it is plain, in real time, and asks the real servers.
@@ -45,6 +47,8 @@ pub struct Setup {
     pub login: Login,
     pub mocks: Vec<Mock>,
     pub variables: Variables,
+    /// [`Visit::confine`] will be called.
+    pub is_confinable: bool,
 }
 
 pub struct Watch {
@@ -86,6 +90,10 @@ impl Setup {
         // First, so that to the recorder the held clock is the browser's own.
         let mut scripts =
             Vec::from_iter(self.hold.iter().map(|hold| hold.script(self.sink.is_some(), !is_offline, relayed.clone())));
+        if self.is_confinable {
+            let source = format!("{}.guardSockets({SOCKET_BINDING}, {CONFINE:?})", tracepin_runtime::script("sockets"));
+            scripts.push(Script { source, binding: SOCKET_BINDING, world: None });
+        }
         let mut worker_scripts = scripts.clone();
         if self.sink.is_some() {
             let recorder = tracepin_runtime::recorder();
@@ -113,7 +121,7 @@ impl<'a> Visit<'a> {
     /// Opens a blank window.
     pub async fn open(session: &'a Session, setup: Setup) -> Result<Self> {
         let for_chrome = setup.for_chrome(session);
-        let Setup { sink, actions, hold, watch, network, channels, login, mocks, variables } = setup;
+        let Setup { sink, actions, hold, watch, network, channels, login, mocks, variables, .. } = setup;
         let fault = sink.as_ref().map(|sink| sink.fault.clone()).unwrap_or_default();
         let is_recorded = sink.is_some();
         let supply = Supply::new(session.site.clone(), network, Mocks::new(mocks, &session.site.bodies)?);
@@ -209,6 +217,19 @@ impl<'a> Visit<'a> {
             self.tab.window = window;
         }
         self.passwords.extend(done.typed_password.then_some(self.steps));
+        Ok(())
+    }
+
+    /// From now on, what is out of bounds is dropped. A socket's message counts as a write.
+    pub async fn confine(&self, bounds: Bounds) -> Result<()> {
+        if !bounds.may_write {
+            let everywhere = async {
+                self.tab.context.run_everywhere(format!("globalThis[Symbol.for({CONFINE:?})]?.()")).await;
+                Ok(())
+            };
+            self.briefly("confine the page", everywhere).await?;
+        }
+        self.edge.confine(bounds);
         Ok(())
     }
 

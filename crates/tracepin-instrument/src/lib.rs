@@ -97,6 +97,7 @@ pub fn for_page(source: &str, options: &PageOptions) -> Result<PageScript, Error
         passes::host::brackets(&mut rewrite);
         passes::host::apply(&mut rewrite);
         passes::host::page_imports(&mut rewrite);
+        passes::host::page_sheets(&mut rewrite);
         Ok(PageScript { code: rewrite.finish(true).code, functions: analysis.functions.len() as u32 })
     })
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use tracepin_capture::{Capture, Failure, Live};
+use tracepin_capture::{Capture, Failure, Live, Lived, Refresh};
 use tracepin_format::config::Config;
 use tracepin_format::layout::{CACHE, REPORTS, TRACES, Workspace};
 use tracepin_format::shadow_report::Unreached;
@@ -14,6 +14,13 @@ use tracepin_node::Progress;
 pub enum Browse {
     States(Capture),
     Person(Live),
+}
+
+pub struct Browsed {
+    pub traces: Vec<Trace>,
+    pub failures: Vec<Unreached>,
+    /// See [`Lived`].
+    pub has_met_secret: bool,
 }
 
 pub struct ScratchWorkspace<'a> {
@@ -36,13 +43,16 @@ impl<'a> ScratchWorkspace<'a> {
         Ok(Self { own, workspace, folder, _temporary: temporary })
     }
 
-    /// The traces, and the states that failed. `accept` is given the bundles before a person starts.
+    /// `accept` is given the bundles before a person starts.
+    ///
+    /// If it `keeps` tapes, states are recorded sealed, with stand-ins for their secrets.
     pub fn record(
         &self,
         browse: &Browse,
+        keeps: bool,
         accept: &dyn Fn(&[String]) -> Result<()>,
         progress: Progress,
-    ) -> Result<(Vec<Trace>, Vec<Unreached>)> {
+    ) -> Result<Browsed> {
         let mut browse = browse.clone();
         let (Browse::States(Capture { launch, .. }) | Browse::Person(Live { launch, .. })) = &mut browse;
         // The last capture, which may name the bundles, is among the workspace's own traces.
@@ -50,16 +60,20 @@ impl<'a> ScratchWorkspace<'a> {
         if config.bundles.is_empty() {
             launch.bundles = tracepin_app::bundles::named(self.own, &launch.bundles, &config);
         }
-        let (paths, failures) = match &browse {
-            Browse::Person(live) => (vec![tracepin_capture::live(&self.workspace, live, accept)?], Vec::new()),
+        let (paths, failures, has_met_secret) = match &browse {
+            Browse::Person(live) => {
+                let Lived { trace, has_met_secret } = tracepin_capture::live(&self.workspace, live, accept)?;
+                (vec![trace], Vec::new(), has_met_secret)
+            }
             Browse::States(capture) => {
                 let progress = |done, total| progress("capture", done, total);
+                let capture = &Capture { real_time: !keeps, refresh: Refresh::Always, ..capture.clone() };
                 let failures = tracepin_capture::capture(&self.workspace, capture, &progress)?.failures;
-                (trace::list(&self.workspace)?, failures)
+                (trace::list(&self.workspace)?, failures, false)
             }
         };
         let traces = paths.iter().map(|path| trace::read(path)).collect::<Result<_>>()?;
-        Ok((traces, failures.into_iter().map(without_screenshot).collect()))
+        Ok(Browsed { traces, failures: failures.into_iter().map(without_screenshot).collect(), has_met_secret })
     }
 }
 

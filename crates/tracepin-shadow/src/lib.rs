@@ -10,7 +10,7 @@ mod judge;
 
 use anyhow::Result;
 pub use browse::Browse;
-use browse::ScratchWorkspace;
+use browse::{Browsed, ScratchWorkspace};
 use candidate::Replacements;
 use compare::Comparer;
 use serde_json::json;
@@ -22,6 +22,9 @@ use tracepin_generate::fresh::Fresh;
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
 use tracepin_suite::ledger::{self, Status};
+
+const NOT_KEPT: &str = "nothing was kept: the page met a secret, and a tape that is recorded by hand would give it away; \
+    make the visit a state with `tracepin record`, and name it with --states";
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -63,7 +66,8 @@ fn run(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Pro
     drop(Pool::start(1)?);
     let scratch = ScratchWorkspace::new(workspace)?;
     let accept = |bundles: &[String]| replacements.check(bundles).inspect(|()| ready());
-    let (traces, failures) = scratch.record(&options.browse, &accept, progress)?;
+    let Browsed { traces, failures, has_met_secret } =
+        scratch.record(&options.browse, options.keep, &accept, progress)?;
     tracing::debug!("recorded");
     if traces.is_empty() {
         return Ok(Report { failures, ..Report::default() });
@@ -85,7 +89,9 @@ fn run(workspace: &Workspace, options: &Options, ready: &dyn Fn(), progress: Pro
 
     let (mut report, cases) = judge::report(workspace, &fresh, &candidate, &tapes, compared);
     report.failures = failures;
-    if options.keep {
+    if options.keep && has_met_secret {
+        report.warnings.push(NOT_KEPT.into());
+    } else if options.keep {
         let (kept, warnings) =
             workspace.change("adding cases", || fresh.keep(&scratch.workspace, &folder, tapes, cases))?;
         report.kept = kept;

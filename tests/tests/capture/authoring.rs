@@ -4,7 +4,7 @@ use serde_json::json;
 use tracepin_tests::screen::Screen;
 use tracepin_tests::{Run, Workspace};
 
-use crate::{CAPTURE, snapshots};
+use crate::{CAPTURE, serve_with, snapshots};
 
 const STATES: &str = ".lab/state-dag.json";
 
@@ -116,4 +116,29 @@ fn explore_stays_on_this_machine_and_origin_and_writes_to_no_server() {
     // With no Chrome to start, nothing is contacted even if the refusal were lost.
     workspace.write(STATES, r#"{ "entry": "http://app.invalid/", "states": [{ "id": "a" }] }"#);
     workspace.run(&["explore", "--chrome=absent"]).exits(2).says("--allow-remote");
+}
+
+#[test]
+fn explore_sends_no_socket_message_unless_it_may_write() {
+    const SERVER: &str = r"import crypto from 'crypto'; import fs from 'fs'; import http from 'http';
+    const server = http.createServer(({ url }, response) => {
+      response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
+      response.end(fs.readFileSync(url === '/bundle.js' ? 'public/bundle.js' : 'public/index.html'));
+    }).listen(process.argv[2], '127.0.0.1');
+    server.on('upgrade', ({ headers }, socket) => {
+      const key = crypto.createHash('sha1').update(headers['sec-websocket-key'] + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11');
+      socket.write(`HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Accept: ${key.digest('base64')}\r\n\r\n`);
+      socket.on('data', (frame) => frame[0] === 0x81 && fs.writeFileSync('heard.txt', '')).on('error', () => {});
+    });";
+    let bundle = "const socket = new WebSocket('/live'), send = socket.send.bind(socket);
+        socket.onopen = () => (wipe.hidden = false);
+        wipe.onclick = function remove() { send('delete'); };";
+    let workspace = Workspace::app("<button id=wipe hidden>Delete</button>", bundle)
+        .states(json!([{ "id": "open", "steps": [{ "waitUntil": "!wipe.hidden" }] }]));
+    serve_with(&workspace, SERVER);
+    let explore = ["explore", "--bundle=public/bundle.js", "--seconds=6"];
+    workspace.run(&explore).exits(0).says("--allow-writes");
+    assert!(!workspace.path("heard.txt").exists());
+    workspace.run(&[&explore[..], &["--allow-writes"]].concat()).exits(0);
+    assert!(workspace.path("heard.txt").exists());
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Map, Value};
+use tracepin_browser::Wanted;
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::report::{Failure, Verdict};
 
@@ -32,7 +33,7 @@ pub fn take(workspace: &Workspace, cases: &[Case], options: &Options, reason: Op
 fn take_all(workspace: &Workspace, cases: &[Case], options: &Options, reason: Option<&str>) -> Result<Taken> {
     let mut judge = Judge::new(workspace)?;
     let earlier = cases.iter().map(|case| Shown::load(workspace, case)).collect::<Result<Vec<_>>>()?;
-    let wanted = visits(cases.iter());
+    let wanted: Vec<_> = visits(cases.iter()).into_iter().map(|visit| Wanted { is_stored: true, ..visit }).collect();
     let views = view(workspace, &[&wanted[..], &wanted].concat(), options)?.views;
     let mut taken = Taken::default();
     for (case, earlier) in cases.iter().zip(earlier) {

@@ -56,7 +56,7 @@ pub(crate) fn visits<'a>(cases: impl Iterator<Item = &'a Case>) -> Vec<Wanted> {
         let screenshot = *kind == Kind::Smoke;
         match visits.iter_mut().find(|visit| visit.state == *state) {
             Some(visit) => visit.screenshot |= screenshot,
-            None => visits.push(Wanted { state: state.clone(), screenshot }),
+            None => visits.push(Wanted { state: state.clone(), screenshot, is_stored: false }),
         }
     }
     visits

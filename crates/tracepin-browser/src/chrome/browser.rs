@@ -1,36 +1,57 @@
 //! A Chrome: one that tracepin starts, or one that someone else started, on this machine or another.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use chromiumoxide::cdp::browser_protocol::fetch::{self, RequestPattern};
 use chromiumoxide::cdp::browser_protocol::network::ResourceType;
 use tracepin_app::site;
-use tracepin_process::{Ending, Fault, Process};
+use tracepin_process::{Ending, Fault, Process, Reserve, Warm};
 use url::Url;
 
 use super::connection::Client;
 use super::launch::{self, Display};
 use super::targets::attach_to;
 
+static IDLE: Reserve<Started> = Reserve::closed();
+
 pub struct Browser {
     pub(super) client: Client,
     /// Raised when Chrome has ended or hangs.
     pub gone: Fault,
     /// None for a Chrome that runs elsewhere.
-    process: Option<Process>,
+    started: Option<Started>,
+}
+
+struct Started {
+    process: Process,
+    /// The arguments of [`Browser::launch`] that its flags depend on.
+    how: (PathBuf, Display, bool),
 }
 
 impl Browser {
+    /// From now on, Chrome outlives its session. Each visit has a context of its own, so nothing carries over.
+    pub fn keep_warm() -> Warm {
+        IDLE.open()
+    }
+
     /// `owns_app_host` is false if the user's own server is at [`launch::APP_HOST`], or may be.
     pub async fn launch(program: &Path, display: Display, owns_app_host: bool, limit: Duration) -> Result<Self> {
+        let how = (program.to_owned(), display, owns_app_host);
+        let mut idle = IDLE.take(|started| started.how == how).map(|started| started.process);
         let command = |folder: &Path| launch::command(program, display, owns_app_host, folder);
-        let mut process = Process::spawn(Ending::AtOnce, command)
-            .with_context(|| format!("could not start {}", program.display()))?;
+        let mut process = match idle.take_if(|process| process.exit_status().is_none()) {
+            Some(process) => process,
+            None => Process::spawn(Ending::AtOnce, command)
+                .with_context(|| format!("could not start {}", program.display()))?,
+        };
         let connect = async { Self::attach(&launch::endpoint(&mut process).await?).await };
         let cause = match tokio::time::timeout(limit, connect).await {
-            Ok(Ok(browser)) => return Ok(Self { process: Some(process), ..browser }),
+            Ok(Ok(mut browser)) => {
+                browser.started = Some(Started { process, how });
+                return Ok(browser);
+            }
             Ok(Err(error)) => error.to_string(),
             Err(_) => format!("it did not answer within {}s", limit.as_secs()),
         };
@@ -62,7 +83,7 @@ impl Browser {
     }
 
     pub fn is_remote(&self) -> bool {
-        self.process.is_none()
+        self.started.is_none()
     }
 
     async fn attach(endpoint: &str) -> Result<Self> {
@@ -71,7 +92,15 @@ impl Browser {
         client.call(attach_to(&["page", "shared_worker"])).await?;
         let scripts_of_workers = RequestPattern::builder().resource_type(ResourceType::Other).build();
         client.call(fetch::EnableParams::builder().pattern(scripts_of_workers).build()).await?;
-        Ok(Self { client, gone, process: None })
+        Ok(Self { client, gone, started: None })
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        if let Some(started) = self.started.take_if(|_| self.gone.check().is_ok()) {
+            IDLE.put(started);
+        }
     }
 }
 

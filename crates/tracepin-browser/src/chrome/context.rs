@@ -12,6 +12,7 @@ use chromiumoxide::cdp::browser_protocol::storage::{GetCookiesParams, SetCookies
 use chromiumoxide::cdp::browser_protocol::target::{
     CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
 };
+use futures::future::join_all;
 use serde::de::IgnoredAny;
 use tracepin_format::login::Cookie;
 use tracepin_format::states::Answer;
@@ -95,6 +96,12 @@ impl Context {
     /// Has each document and worker that starts from now on run this, after the scripts of the set-up.
     pub fn announce(&self, source: String) {
         self.targets.announce(source);
+    }
+
+    /// The same, and also in those that there are. One that has ended meanwhile is passed over.
+    pub async fn run_everywhere(&self, source: String) {
+        self.announce(source.clone());
+        join_all(self.targets.realms().iter().map(|realm| realm.run::<IgnoredAny>(source.clone()))).await;
     }
 
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {

@@ -64,7 +64,7 @@ pub struct Asked {
     pub id: Option<String>,
     pub request: RawRequest,
     pub kind: Kind,
-    /// Whether a window or a dedicated worker asks; otherwise a service worker or a shared worker does.
+    /// Whether a window or a worker asks; otherwise a service worker does.
     pub is_from_page: bool,
     pub is_for_main_frame: bool,
     pub(super) pause: String,

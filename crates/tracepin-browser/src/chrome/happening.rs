@@ -71,6 +71,6 @@ pub struct Started {
 pub enum Thread {
     Page,
     Worker,
-    /// A service worker, a shared worker or a worklet, which are neither held still nor recorded.
+    /// A service worker or a worklet, which are neither held still nor recorded.
     Other,
 }

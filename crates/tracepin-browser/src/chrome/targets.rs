@@ -28,7 +28,7 @@ const VIEWPORT: [u32; 2] = [1024, 768];
 pub struct Setup {
     /// What runs first in each document, in order.
     pub scripts: Vec<Script>,
-    /// What runs first in each dedicated worker.
+    /// What runs first in each dedicated or shared worker.
     pub worker_scripts: Vec<Script>,
     pub cookies: Vec<Cookie>,
     /// Whatever is not answered through [`Asked`], such as a socket, reaches nobody.
@@ -95,6 +95,14 @@ impl Targets {
             window.client.tell(AddScriptToEvaluateOnNewDocumentParams::new(&source));
         }
         *locked(&self.announcement) = source;
+    }
+
+    /// Those of the documents and workers so far.
+    pub fn realms(&self) -> Vec<Realm> {
+        let workers = locked(&self.threads).clone().into_iter().filter(|(_, thread)| *thread == Thread::Worker);
+        let of_worker =
+            |(session, _): (String, _)| Realm { client: self.client.to(&session), place: Place::Current, frame: None };
+        locked(&self.realms).values().cloned().chain(workers.map(of_worker)).collect()
     }
 
     pub fn on_event(&self, session: &str, event: Event) {
@@ -164,7 +172,7 @@ impl Targets {
     fn attach(&self, client: Client, info: &TargetInfo) -> Option<Happening> {
         let thread = match info.r#type.as_str() {
             "page" => Thread::Page,
-            "worker" => Thread::Worker,
+            "worker" | "shared_worker" => Thread::Worker,
             _ => Thread::Other,
         };
         locked(&self.threads).extend([(client.session().to_owned(), thread), (info.target_id.inner().clone(), thread)]);
@@ -263,6 +271,7 @@ impl Targets {
             self.forwarded.on_response(paused);
             return None;
         }
+        let is_from_worker = locked(&self.threads).get(client.session()) == Some(&Thread::Worker);
         let client = if paused.is_browsers { self.client.clone() } else { client };
         let Some(request) = RawRequest::read(&paused.request) else {
             client.tell(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::Failed));
@@ -274,7 +283,7 @@ impl Targets {
             id: paused.network_id,
             request,
             kind: if is_stream { Kind::EventSource } else { Kind::named(&paused.resource_type) },
-            is_from_page: window.is_some() || paused.is_browsers,
+            is_from_page: window.is_some() || paused.is_browsers || is_from_worker,
             is_for_main_frame: window.is_some_and(|(_, window)| window.frame == paused.frame_id),
             pause: paused.request_id,
             client,

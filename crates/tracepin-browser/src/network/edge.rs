@@ -63,6 +63,10 @@ impl Edge {
         let _ = self.bounds.set(bounds);
     }
 
+    pub(crate) fn note_overstep(&self, overstep: Overstep) {
+        *locked(&self.overstepped) = Some(overstep);
+    }
+
     /// Why a request has been dropped since the last call, if one has.
     pub fn overstepped(&self) -> Option<Overstep> {
         locked(&self.overstepped).take()
@@ -92,7 +96,7 @@ impl Edge {
         if request.url.path() == BLANK_PATH {
             asked.fulfil(Head::new(200, vec![("content-type".into(), "text/plain".into())]), b"");
         } else if let Some(overstep) = self.overstep(asked) {
-            *locked(&self.overstepped) = Some(overstep);
+            self.note_overstep(overstep);
             asked.abort();
         } else if is_icon || asked.kind == Kind::Manifest {
             // Chrome asks for these when it pleases.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use tracepin_format::report::Difference;
-use tracepin_format::scenes::Scene;
+use tracepin_format::scenes::{DERIVED, Scene};
 
 use super::tolerance::{Hits, Tolerance, hit};
 
@@ -56,6 +56,9 @@ impl Walk<'_> {
         // As text, because the order of keys counts.
         if recorded == replayed && print(recorded) == print(replayed) {
             return;
+        }
+        if recorded == DERIVED {
+            return hit(self.hits, DERIVED, 1);
         }
         if let Some(rules) = self.tolerance.rules_for(recorded, replayed, key) {
             return rules.iter().for_each(|rule| hit(self.hits, rule, 1));

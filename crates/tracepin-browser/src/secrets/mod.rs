@@ -5,6 +5,7 @@
 //! and the answers, so all that the app derives is derived from them. A run that is recorded in real time cannot be
 //! sealed: there [`Found`] hides secrets afterwards.
 
+mod derived;
 mod fields;
 mod found;
 mod known;
@@ -15,6 +16,7 @@ mod survey;
 mod suspects;
 mod swap;
 
+pub use derived::without_derived;
 pub use found::{Found, Replaced, Suspect};
 pub use known::{Secrets, Variables, map_text, reveal, variables_of};
 pub use search::{Patterns, is_telling, tokens, without_tokens};

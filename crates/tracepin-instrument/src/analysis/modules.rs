@@ -18,6 +18,8 @@ pub struct Links {
     pub requests: Vec<String>,
     /// The literal specifiers of `import()` and `require()`.
     pub lazy_requests: Vec<String>,
+    /// The requests `with { type: 'css' }`, whose default export is an object of the host's.
+    pub sheets: Vec<usize>,
     pub imports: Vec<Import>,
     pub exports: Vec<(String, Export)>,
     /// The requests of `export *`.
@@ -45,6 +47,14 @@ pub struct Import {
 pub enum Export {
     Local(Atom),
     From(Import),
+}
+
+impl Links {
+    /// The specifier of the style sheet that an import binds, if it binds one.
+    pub fn sheet_of(&self, import: usize) -> Option<&str> {
+        let Import { request, name } = &self.imports[import];
+        (self.sheets.contains(request) && name.as_deref() == Some("default")).then(|| &*self.requests[*request])
+    }
 }
 
 impl Collector<'_> {
@@ -149,6 +159,9 @@ impl Collector<'_> {
 
     fn import(&mut self, node: &ImportDecl) {
         let request = self.request(&node.src);
+        let attributes = node.with.as_deref().and_then(ObjectLit::as_import_with);
+        let is_sheet = attributes.is_some_and(|with| with.get("type").is_some_and(|kind| kind.value == "css"));
+        self.found.links.sheets.extend(is_sheet.then_some(request));
         for specifier in &node.specifiers {
             let name = match specifier {
                 ImportSpecifier::Named(named) => {

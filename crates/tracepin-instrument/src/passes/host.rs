@@ -155,6 +155,20 @@ pub fn page_imports(rewrite: &mut Rewrite) {
     }
 }
 
+/// An imported style sheet reaches the app past every global, so each use asks the membrane for it.
+pub fn page_sheets(rewrite: &mut Rewrite) {
+    let analysis = rewrite.analysis;
+    for reference in analysis.references.iter().filter(|_| !analysis.links.sheets.is_empty()) {
+        if let Some(BindingKind::Import(import)) = reference.binding.map(|binding| analysis.bindings[binding].kind)
+            && let Some(specifier) = analysis.links.sheet_of(import)
+        {
+            redirect(rewrite, reference);
+            let before = format!("{}.sheet(import.meta.resolve({}),", rewrite.hooks, quote(specifier));
+            rewrite.edits.wrap(reference.range, before, ")");
+        }
+    }
+}
+
 /// A script's `let`, `const` and `class` are global without being properties of `window`,
 /// and its `var` and `function` may take over a name of the host's.
 pub fn share_lexicals(rewrite: &mut Rewrite, tracked: bool) {

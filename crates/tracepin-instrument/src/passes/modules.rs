@@ -76,7 +76,11 @@ pub fn uses(rewrite: &mut Rewrite) {
     for reference in &analysis.references {
         if let Some(BindingKind::Import(import)) = reference.binding.map(|binding| analysis.bindings[binding].kind) {
             redirect(rewrite, reference);
-            rewrite.edits.replace(reference.range, imported(hooks, &analysis.links.imports[import]));
+            let value = match analysis.links.sheet_of(import) {
+                Some(specifier) => format!("{hooks}.sheet({hooks}.meta.resolve({}))", quote(specifier)),
+                None => imported(hooks, &analysis.links.imports[import]),
+            };
+            rewrite.edits.replace(reference.range, value);
         }
     }
 }
