@@ -674,6 +674,15 @@ declare namespace Format {
       tests: TapeFiles;
       variations: [Base, string[]][];
     }
+    /** Looks for variations of these cases on which `tests.program` differs from the original. Gives a `Told`. */
+    | {
+      job: "tell";
+      original: string;
+      tests: TapeFiles;
+      seed: number;
+      /** Of CPU time. */
+      seconds: number;
+    }
     /** Chooses the rows of a table. Gives a `Chosen`. */
     | {
       job: "table";
@@ -1259,6 +1268,24 @@ declare namespace Format {
     repetitions?: Record<string, number>;
     /** What the app and the host shared already, by its name on the tape. */
     links?: Record<string, Value>;
+  };
+
+  /** A recorded call with one value replaced, on which today's function differs from the original. */
+  type TellingVariation = {
+    /** By its id in the tests. */
+    function: string;
+    call: string;
+    /** The new value and the recorded one, in words. */
+    replaced: string;
+    /** The new value, as a person would type it. */
+    text: string;
+    message: string;
+  };
+
+  /** How many variations both versions ran, and for some functions one that tells them apart. */
+  type Told = {
+    variations: number;
+    telling: TellingVariation[];
   };
 
   /** Differences that replay lets pass. There are none by default. */

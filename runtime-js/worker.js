@@ -21,6 +21,7 @@ const MODULES = {
   bases: () => import('./mutate/vary/bases.js'),
   vary: () => import('./mutate/vary/search.js'),
   expectations: () => import('./mutate/vary/expectations.js'),
+  tell: () => import('./mutate/vary/tell.js'),
   table: () => import('./pure/table.js'),
   rows: () => import('./pure/rows.js'),
 };

@@ -60,7 +60,7 @@ jobs:
       - uses: actions/download-artifact@v5
         with: { pattern: carved-*, path: .lab/characterize/reports/shards }
       - run: npx --no-install tracepin generate-replay --merge
-      - run: npx --no-install tracepin replay
+      - run: npx --no-install tracepin verify --browser
       - uses: actions/upload-artifact@v5
         with:
           name: tests

@@ -1,5 +1,5 @@
-# Replays the tests and mutates the changed lines on several machines, then merges the results.
-# Copy it to .github/workflows/. It expects tracepin among the devDependencies, and needs no browser.
+# Verifies the app, explores it and mutates the changed lines on several machines, then merges the results.
+# Copy it to .github/workflows/. It expects tracepin among the devDependencies, and the runner's Chrome.
 name: tracepin
 
 on:
@@ -31,6 +31,11 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npx --no-install tracepin replay --shard="$SHARD"
+      # It tells a bug from tests that only need renewing, and sees markup and styles too.
+      - if: ${{ !cancelled() }}
+        env:
+          EXPLORE: ${{ github.event_name == 'pull_request' && '60' || '' }}
+        run: npx --no-install tracepin verify --shard="$SHARD" ${EXPLORE:+"--explore=$EXPLORE"}
       # The score is judged at the merge, where it is that of all the mutants.
       - if: github.event_name == 'pull_request'
         run: npx --no-install tracepin mutate --shard="$SHARD" --in-diff=HEAD^ --min-score=0
@@ -60,7 +65,7 @@ jobs:
         with:
           pattern: tracepin-shard-*
           path: .lab/characterize/reports/shards
-      # A shard whose replay was red has not mutated. The drift is then the news, and not the missing mutants.
+      # A shard that was red has not mutated. The drift is then the news, and not the missing mutants.
       - if: needs.shard.result != 'success'
         run: rm -f .lab/characterize/reports/shards/*/mutate-*.json
       - name: Merge the shards

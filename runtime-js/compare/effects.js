@@ -29,7 +29,7 @@ function show(tape, value, most) {
     case 'n':
     case 'i':
     case 's':
-      return showPrimitive(value);
+      return showPrimitive(/** @type {Parameters<typeof showPrimitive>[0]} */ (value));
     case 'h':
       return hostName(tape, value[1]) + (parts.length > 1 ? ` (content ${parts.slice(1).join(' ')})` : '');
     case 'f':

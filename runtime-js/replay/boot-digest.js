@@ -175,6 +175,8 @@ class Digest {
         // This throws for one that has been revoked.
         return [Array.isArray(object), ...fixedParts(this.context, object, kind)];
       case 'compiled':
+        // What such a function returned may close over variables that no hook shows.
+        if (realm.madeBy.has(object)) throw UNREADABLE;
         return realm.compiled.get(object) ?? [];
       case 'regexp':
         return patternOf(object);

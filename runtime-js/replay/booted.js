@@ -191,10 +191,14 @@ export class BootedProgram {
     const state = new CaseState(this, given);
     const loaded = session.modules.started;
     this.callbacks = state.callbacks;
+    const { loose } = session.realm;
+    if (!options.isFirm) loose.isOfBoot = (object) => this.heap.objects.has(object);
     const result = runCase(state, options);
+    const isExact = loose.release();
     this.callbacks = null;
     const run = { ...result, state, findings: findingsOf(session), isGuessing: session.port.alignment.isGuessing };
     if (!state.clear() || session.modules.started !== loaded || this.isSpoilt) this.bootAgain();
+    if (!isExact) return this.run(given, { ...options, isFirm: true });
     return run.missedReturn ? this.run(given, { ...options, notesReturn: true }) : run;
   }
 

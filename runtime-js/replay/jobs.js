@@ -2,7 +2,7 @@
 
 import { Tolerance } from '../compare/tolerance.js';
 import { PATIENCE } from '../offline/alignment.js';
-import { readJson, readLines } from '../offline/files.js';
+import { readLines, readStored } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { bootDigest } from './boot-digest.js';
 import { checkBoot } from './boot-test.js';
@@ -17,7 +17,7 @@ import { Usage } from './usage.js';
 /** @type {(job: Extract<Format.Job, {job: 'cases'}>, send: (line: Format.Answer) => void) => object} */
 export function cases(job, send) {
   send({ start: 'boot' });
-  const booted = new BootedProgram(loadProgram(job.program), readJson(job.tape), readJson(job.boot), {
+  const booted = new BootedProgram(loadProgram(job.program), readStored(job.tape), readStored(job.boot), {
     ...job,
     patience: PATIENCE.report,
   });
@@ -73,7 +73,7 @@ function accept(booted, { function: id, given, expect }) {
 export function state(job) {
   const tolerance = new Tolerance(job.tolerance);
   const patience = job.accept ? PATIENCE.accept : PATIENCE.report;
-  const { findings, alignment, reached } = replayState(loadProgram(job.program), readJson(job.tape), {
+  const { findings, alignment, reached } = replayState(loadProgram(job.program), readStored(job.tape), {
     tolerance,
     patience,
     accepted: job.accepted,

@@ -30,6 +30,7 @@ import { ExpectEncoder } from './expect.js';
  * @property {number} [steps] What the original took.
  * @property {number} [taken] While carving, how many steps of the tape the call itself took.
  * @property {boolean} [notesReturn]
+ * @property {boolean} [isFirm] No property is defined loose.
  */
 
 /** A refactor may cost many more steps than the original took; a hang costs more still. */

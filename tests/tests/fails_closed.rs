@@ -197,3 +197,22 @@ fn all_that_a_release_stored_fits_them_too() {
         assert!(formats::check_all(&Workspace::copy_of(&folder)) > 20);
     }
 }
+
+#[test]
+fn edited_code_in_markup_is_never_green_and_other_markup_is_left_to_verify() {
+    let body = "<button onclick='add(1)'>More</button><a href='javascript:add(2)'>Two</a><p></p>";
+    let bundle = "var count = 0; function add(n) { document.querySelector('p').textContent = count += n; }";
+    let workspace = Workspace::app(body, bundle).states(json!([{ "id": "more", "steps": [{ "click": "button" }] }]));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    let page = workspace.read("public/index.html");
+    for (from, to, code) in
+        [("add(1)", "add(-1)", 1), ("add(2)", "add(3)", 1), ("onclick", "id", 1), ("More", "Add", 0)]
+    {
+        workspace.write("public/index.html", page.replace(from, to));
+        workspace.run(&["replay"]).exits(code).says("markup");
+    }
+    workspace.write("public/index.html", page.replace("add(1)", "add(-1)"));
+    workspace.run(&["verify"]).exits(1).says("changed:");
+    workspace.write("public/index.html", page.replace("add(1)", "window.add(1)"));
+    workspace.run(&["verify"]).exits(0);
+}

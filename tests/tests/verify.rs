@@ -1,9 +1,12 @@
 //! The second judge: `verify` tells a new form from a new behaviour, and `pin` and `accept` act on that.
 
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
+use tracepin_tests::process::signal;
 
 const BUNDLE: &str = "public/bundle.js";
 const APP: &str = "
@@ -153,4 +156,101 @@ fn a_syntax_error_is_a_change() {
     let workspace = pinned();
     workspace.edit(BUNDLE, "return VERSION", "return (VERSION");
     workspace.run(&["verify"]).exits(1).says("changed:").says("syntax error");
+}
+
+#[test]
+fn a_variation_tells_a_bug_that_the_page_cannot_reach_and_changes_no_verdict() {
+    let workspace = pinned();
+    workspace.edit(BUNDLE, "count === 1", "count <= 1");
+    workspace.edit(BUNDLE, "Math.floor(cents / 100)", "Math.floor((cents + 0) / 100)");
+    let explored = verify(&workspace, &["--explore=4"], 0)["explored"].take();
+    let [telling] = &explored["tellingVariations"].as_array().unwrap()[..] else { panic!("{explored:#}") };
+    assert_eq!(telling["function"], "label");
+    assert!(telling["text"].as_str().unwrap().parse::<i32>().unwrap() < 1, "{telling}");
+    assert!(telling["message"].as_str().unwrap().contains("items\", replayed"), "{telling}");
+}
+
+#[test]
+fn a_watch_gives_the_verdicts_of_a_full_run_and_none_before_all_are_in() {
+    let workspace = pinned();
+    let mut child = workspace.command(&["verify", "--watch"]).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map_while(Result::ok);
+    let mut next_run = || lines.by_ref().take_while(|line| !line.starts_with("Watching")).collect::<Vec<_>>();
+    let mut runs = vec![(next_run(), workspace.run(&["verify"]).stderr)];
+    for (file, from, to) in
+        [(BUNDLE, "'' : 's'", "'' : 'z'"), (BUNDLE, "'' : 'z'", "'' : `s`"), ("public/index.html", ">Add<", ">Buy<")]
+    {
+        // Whole or not at all, as an editor saves.
+        workspace.write("node_modules/next", workspace.read(file).replace(from, to));
+        std::fs::rename(workspace.path("node_modules/next"), workspace.path(file)).unwrap();
+        runs.push((next_run(), workspace.run(&["verify"]).stderr));
+    }
+    signal("INT", &child.id().to_string());
+    assert!(!child.wait().unwrap().success());
+
+    for ((watched, full), verdict) in runs.iter().zip(["same", "changed", "same", "changed"]) {
+        assert!(full.starts_with(verdict) && watched.join("\n").contains(full.trim_end()), "{watched:#?}\n{full}");
+    }
+    let place = |start: &str| runs[1].0.iter().position(|line| line.starts_with(start)).expect(start);
+    assert!(place("DRIFT label") < place("No verdict yet") && place("No verdict yet") < place("changed:"));
+}
+
+#[test]
+fn shards_split_the_sealed_runs_and_the_search_and_merge_to_one_verdict() {
+    const SHARDS: &str = ".lab/characterize/reports/shards";
+    let merged = |from: &str, to: &str, flags: &[&str]| {
+        let checkout = || {
+            let workspace = pinned();
+            workspace.edit(BUNDLE, from, to);
+            workspace
+        };
+        let gathered = checkout();
+        for shard in ["--shard=1/2", "--shard=2/2"] {
+            let machine = checkout();
+            machine.run(&[&["verify", shard], flags].concat());
+            for file in machine.files(SHARDS).iter().map(|file| format!("{SHARDS}/{file}")) {
+                gathered.write(&file, machine.read(&file));
+            }
+        }
+        (gathered.run(&["report", "--merge", "--format=markdown", "--json"]).json()["verify"].take(), gathered)
+    };
+    let (found, checkout) = merged("'' : 's'", "'' : 'z'", &["--browser"]);
+    let whole = verify(&checkout, &["--browser", "--full"], 1);
+    for field in ["verdict", "page", "differences", "passed", "failed"] {
+        assert_eq!(found[field], whole[field], "{field}");
+    }
+
+    let explore = |seed: u32| merged("show('empty')", "show('full')", &["--explore=3", &format!("--seed={seed}")]).0;
+    let found = (0..10).map(explore).find(|found| found["verdict"] == "changed").expect("a difference");
+    assert_eq!(found["differences"][0]["location"], "public/bundle.js:16");
+    assert_eq!(found["passed"], verify(&pinned(), &[], 0)["passed"]);
+}
+
+#[test]
+fn exploring_from_another_state_does_not_report_what_was_accepted() {
+    let workspace = Workspace::app("<button id=empty>Empty</button><p></p>", &APP.replace("'#add'", "'p'"))
+        .states(json!([{ "id": "boot" }, { "id": "emptied", "steps": [{ "click": "#empty" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "show('empty')", "show('none')");
+    workspace.run(&["accept", "--all", "--reason=Shorter"]).exits(0);
+    assert_eq!(verify(&workspace, &["--explore=4"], 0)["explored"]["addedStates"], json!([]));
+}
+
+#[test]
+fn a_renewal_keeps_the_tests_of_code_that_has_moved_to_other_files() {
+    let workspace = pinned();
+    workspace.write("tracepin.toml", format!("# Ours\nbundles = ['{BUNDLE}']\n"));
+    let tests = workspace.files("tests/replay");
+    let (helpers, rest) = APP.split_at(APP.find("function show").unwrap());
+    workspace.write("public/helpers.js", helpers);
+    workspace.write(BUNDLE, rest);
+    workspace.edit("public/index.html", "<script", "<script src=helpers.js></script><script");
+    workspace.run(&["pin"]).exits(0).says("pinned code has moved");
+    assert_eq!(workspace.files("tests/replay"), tests);
+
+    std::fs::rename(workspace.path(BUNDLE), workspace.path("public/main.js")).unwrap();
+    workspace.edit("public/index.html", "bundle.js", "main.js");
+    workspace.run(&["pin"]).exits(0);
+    assert_eq!(workspace.files("tests/replay"), tests);
+    assert_eq!(workspace.read("tracepin.toml"), "# Ours\nbundles = [\"public/helpers.js\", \"public/main.js\"]\n");
 }

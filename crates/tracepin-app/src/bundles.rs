@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use globset::{GlobBuilder, GlobMatcher};
 use tracepin_format::config::Config;
-use tracepin_format::layout::{FIXTURES, PACKAGES, Workspace, is_in_package};
+use tracepin_format::layout::{CONFIG, FIXTURES, PACKAGES, Workspace, is_in_package};
 use tracepin_format::{files, trace};
 
 const SCRIPT_EXTENSIONS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "vue", "svelte"];
@@ -50,7 +50,10 @@ impl Bundles {
     pub fn require_files(&self) -> Result<()> {
         match self.patterns.iter().find(|pattern| pattern.files.is_empty() && !pattern.text.contains("://")) {
             Some(Pattern { text, .. }) => {
-                bail!("there is no bundle at {text}\nhelp: its path is relative to the workspace; is the app built?")
+                bail!(
+                    "there is no bundle at {text}\nhelp: its path is relative to the workspace; is the app built?\n\
+                     help: if the code has moved, name its files with `bundles` in {CONFIG}"
+                )
             }
             None => Ok(()),
         }

@@ -10,7 +10,7 @@ use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
 
 use crate::hashes::Build;
-use crate::page::markup_digest;
+use crate::page::{handlers_digest, markup_digest};
 use crate::program::{Binding, Program};
 use crate::reads::Reads;
 use crate::served;
@@ -98,12 +98,24 @@ impl Candidate {
 
     /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
     pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
-        let build = Build::on_disk(workspace, &self.site, &Reads::default()).unwrap_or_default();
-        let edited = |page: &RecordedPage| {
-            let html = build.as_recorded(self.site.read(workspace, page.file.as_ref()?).ok()?);
-            page.file.clone().filter(|_| markup_digest(&html) != page.markup)
+        let edited = self.pages_where(workspace, |page, html| markup_digest(html) != page.markup);
+        edited.into_iter().filter_map(|page| page.file.clone()).collect()
+    }
+
+    /// The keys of the pages that have other code in their attributes today. Replay runs the recorded code.
+    pub fn pages_with_edited_handlers(&self, workspace: &Workspace) -> Vec<&str> {
+        let is_edited = |page: &RecordedPage, html: &str| {
+            // Version 1 has no digest of that code, so there any edit to a page with some may be one to it.
+            handlers_digest(html) != page.handlers && (page.handlers.is_some() || markup_digest(html) != page.markup)
         };
-        self.site.pages.iter().filter_map(edited).collect()
+        self.pages_where(workspace, is_edited).into_iter().map(|page| page.key.as_str()).collect()
+    }
+
+    /// `holds` gets each recorded page with its text of today.
+    fn pages_where(&self, workspace: &Workspace, holds: impl Fn(&RecordedPage, &str) -> bool) -> Vec<&RecordedPage> {
+        let build = Build::on_disk(workspace, &self.site, &Reads::default()).unwrap_or_default();
+        let today = |page: &RecordedPage| Some(build.as_recorded(self.site.read(workspace, page.file.as_ref()?).ok()?));
+        self.site.pages.iter().filter(|page| today(page).is_some_and(|html| holds(page, &html))).collect()
     }
 
     /// The place of a recorded id in the recorded catalog.

@@ -11,6 +11,7 @@ mod hashes;
 pub mod http;
 mod import_map;
 mod keys;
+pub mod moved;
 mod page;
 pub mod program;
 mod reads;

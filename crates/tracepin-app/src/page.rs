@@ -1,7 +1,7 @@
 //! What a page's markup says of its scripts.
 
 use tracepin_format::files;
-use tracepin_instrument::html;
+use tracepin_instrument::html::{self, Piece};
 use url::Url;
 
 use crate::keys::{key_of, url_of};
@@ -45,4 +45,16 @@ pub fn tags(page: &str, text: &str) -> Vec<Tag> {
 
 pub fn markup_digest(text: &str) -> String {
     files::digest(html::markup(text))
+}
+
+/// Of its `on…` attributes and `javascript:` addresses. None if it has none.
+pub fn handlers_digest(text: &str) -> Option<String> {
+    let code = |piece| {
+        let Piece::Attribute { name, value } = piece else { return None };
+        let is_code = name.starts_with("on") || value.trim_start().to_ascii_lowercase().starts_with("javascript:");
+        // Line ends differ between checkouts.
+        is_code.then(|| format!("{name}={}\0", value.replace("\r\n", "\n")))
+    };
+    let all: String = html::pieces(text).into_iter().filter_map(code).collect();
+    (!all.is_empty()).then(|| files::digest(all))
 }

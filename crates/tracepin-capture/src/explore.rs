@@ -36,7 +36,7 @@ pub struct Explore {
     /// Explore an app that is not on this machine.
     /// It allows writes too.
     pub allow_remote: bool,
-    /// Let the app send its server requests that are not `GET`, `HEAD` or `OPTIONS`.
+    /// Let the app send its server requests that are not `GET`, `HEAD` or `OPTIONS`, and socket messages.
     pub allow_writes: bool,
 }
 
@@ -175,7 +175,7 @@ impl<'a> Explorer<'a> {
         let chain = self.states.chain(&state.id)?;
         let sink =
             Arc::new(Sink::new(self.session.rewriter.clone(), self.session.config.limits, None, Found::default()));
-        let setup = Setup { sink: Some(sink.clone()), ..Setup::for_chain(self.session, &chain)? };
+        let setup = Setup { sink: Some(sink.clone()), is_confinable: true, ..Setup::for_chain(self.session, &chain)? };
         let mut visit = Visit::open(self.session, setup).await?;
         visit.reach(&chain).await?;
         visit.finish(None).await?;
@@ -186,7 +186,7 @@ impl<'a> Explorer<'a> {
             );
         }
         // Only now: the written steps may pass through a login page elsewhere.
-        visit.edge.confine(Bounds { origin: self.session.origin(), may_write: self.may_write });
+        visit.confine(Bounds { origin: self.session.origin(), may_write: self.may_write }).await?;
         visit.tab.limit = STEP_LIMIT;
         Ok((visit, sink))
     }

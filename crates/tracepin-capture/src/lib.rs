@@ -26,7 +26,7 @@ mod walks;
 pub use capture::{Capture, Failure, Refresh, Report, capture, rehearse};
 pub use explore::{Exploration, Explore, explore};
 pub use init::{Init, init};
-pub use live::{Live, live};
+pub use live::{Live, Lived, live};
 pub use record::{Imported, LeftOut, PASSWORD_VARIABLE, Playwright, Record, record, record_playwright, variables_in};
 pub use tracepin_app::site;
 pub use tracepin_browser::Launch;

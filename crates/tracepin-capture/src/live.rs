@@ -26,8 +26,14 @@ pub struct Live {
     pub after: Option<String>,
 }
 
-/// Returns the path of the trace. `ready` is given the bundles when the person can start, and may refuse them.
-pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> Result<()>) -> Result<Utf8PathBuf> {
+pub struct Lived {
+    pub trace: Utf8PathBuf,
+    /// No stand-in can take a secret's place here, so the trace may hold what the app derived from one.
+    pub has_met_secret: bool,
+}
+
+/// `ready` is given the bundles when the person can start, and may refuse them.
+pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> Result<()>) -> Result<Lived> {
     let states = States::load(workspace)?;
     let chain = options.after.as_deref().map(|after| states.chain(after)).transpose()?.unwrap_or_default();
     let path = trace::path(workspace, STATE);
@@ -57,7 +63,8 @@ pub fn live(workspace: &Workspace, options: &Live, ready: &dyn Fn(&[String]) -> 
         // A window that has closed, or a Chrome that has ended, has nothing more to send.
         let _ = tokio::time::timeout(FLUSH_LIMIT, visit.guard(visit.tab.flush())).await;
         session.rewriter.fault.check()?;
-        sink.end(sink.take()?, Value::Null)?.0.commit()
-    })?;
-    Ok(path)
+        let has_met_secret = sink.has_secrets() || !session.config.secrets.fields.is_empty();
+        sink.end(sink.take()?, Value::Null)?.0.commit()?;
+        Ok(Lived { trace: path, has_met_secret })
+    })
 }

@@ -181,11 +181,21 @@ impl Config {
 
     /// Sets keys of a table. The rest of the file stays as it is.
     pub fn set(workspace: &Workspace, table: &str, settings: &[(&str, &str)]) -> Result<()> {
+        Self::edit(workspace, |document| {
+            let table = document.entry(table).or_insert(toml_edit::table());
+            settings.iter().for_each(|(key, value)| table[*key] = toml_edit::value(*value));
+        })
+    }
+
+    pub fn set_bundles(workspace: &Workspace, bundles: &[String]) -> Result<()> {
+        Self::edit(workspace, |document| document["bundles"] = toml_edit::value(toml_edit::Array::from_iter(bundles)))
+    }
+
+    fn edit(workspace: &Workspace, change: impl FnOnce(&mut toml_edit::DocumentMut)) -> Result<()> {
         let path = workspace.path(CONFIG);
         let text = if path.exists() { files::read_written(&path)? } else { String::new() };
-        let mut document: toml_edit::DocumentMut = text.parse()?;
-        let table = document.entry(table).or_insert(toml_edit::table());
-        settings.iter().for_each(|(key, value)| table[*key] = toml_edit::value(*value));
+        let mut document = text.parse()?;
+        change(&mut document);
         files::write(&path, document.to_string())
     }
 

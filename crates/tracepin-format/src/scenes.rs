@@ -13,6 +13,9 @@ pub const BASELINES: &str = "parity/baseline";
 /// The last `verify-states`, in the form of a replay's report.
 pub const SCENE_REPORT: &str = ".lab/characterize/reports/scene-report.json";
 
+/// Stands in a stored scene for a value that the app computes from a secret. Any value passes there.
+pub const DERIVED: &str = "[derived from a secret]";
+
 pub const SCENE: Format = Format::new("tracepin.scene", 1, 1);
 
 /// What a scene test expects.

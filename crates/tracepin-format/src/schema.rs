@@ -17,12 +17,28 @@ pub fn of<T: JsonSchema>() -> Value {
     settings.into_generator().into_root_schema_for::<T>().to_value()
 }
 
-pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(value: Value, file: &str) -> Result<T> {
+pub(crate) fn parse<T: JsonSchema + DeserializeOwned>(mut value: Value, file: &str) -> Result<T> {
+    drop_empty_fractions(&mut value);
     if let Some(version) = value["version"].as_u64().filter(|version| *version > VERSION) {
         bail!("{file} has version {version}, which is for a newer tracepin\nhelp: upgrade tracepin");
     }
     let parsed = check(&value, &of::<T>(), "").and_then(|()| Ok(serde_json::from_value(value)?));
     parsed.map_err(|error| anyhow::anyhow!("{file}: {error}"))
+}
+
+/// To JSON Schema, `200.0` is an integer.
+fn drop_empty_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_empty_fractions),
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|float| *float == (*float as i64) as f64);
+            if let Some(whole) = whole {
+                *value = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
 }
 
 /// A `help:` line for a word that is none of the known ones.

@@ -36,6 +36,9 @@ pub struct RecordedPage {
     pub scripts: Vec<String>,
     /// The digest of all in it but its scripts.
     pub markup: String,
+    /// The digest of the code in its attributes. None if it has none, and in version 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handlers: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

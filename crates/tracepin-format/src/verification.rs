@@ -10,6 +10,8 @@ use crate::shard::Part;
 pub const VERIFICATION: &str = ".lab/characterize/reports/verification.json";
 /// Starts the id of each [`Change`].
 pub const CHANGE: &str = "change:";
+/// Starts the id of each doubt, where it is shown as a test.
+pub const DOUBT: &str = "doubt:";
 /// Stands for the function of a change that no function made.
 pub const THE_PAGE: &str = "the page";
 
@@ -95,6 +97,23 @@ pub struct Explored {
     /// How many functions are edited or new, and those among them that it never saw run.
     pub edited: usize,
     pub unreached: Vec<Named>,
+    /// How many variations of the edited functions' cases ran in Node.
+    pub variations: u64,
+    /// For some functions, one variation that tells the two versions apart. The app may never make such a call.
+    pub telling_variations: Vec<TellingVariation>,
+}
+
+/// A recorded call with one value replaced, on which today's function differs from the original.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct TellingVariation {
+    /// By its id in the tests.
+    pub function: String,
+    pub call: String,
+    /// The new value and the recorded one, in words.
+    pub replaced: String,
+    /// The new value, as a person would type it.
+    pub text: String,
+    pub message: String,
 }
 
 /// A function or a branch of today's code, by its first edited line.
@@ -176,6 +195,18 @@ impl Change {
     }
 }
 
+impl Explored {
+    /// What two shards did.
+    fn joined(mut self, other: Self) -> Self {
+        self.actions += other.actions;
+        self.variations += other.variations;
+        self.added_states.extend(other.added_states);
+        self.unreached.retain(|function| other.unreached.contains(function));
+        add_new(&mut self.telling_variations, other.telling_variations);
+        self
+    }
+}
+
 impl Verification {
     pub fn new(kind: &str, report: Report) -> Self {
         let kinds = vec![KindCount { kind: kind.into(), tests: report.cases.len() }];
@@ -195,7 +226,7 @@ impl Verification {
     /// The same, and then each doubt as a test.
     pub fn whole_report(&self) -> Report {
         let doubt = |(message, number): (&String, u32)| {
-            let (function, case) = (THE_PAGE.into(), format!("doubt:{number}"));
+            let (function, case) = (THE_PAGE.into(), format!("{DOUBT}{number}"));
             Failure { function, case, message: message.clone(), ..Failure::default() }
         };
         self.report_with_changes().joined(report_of(self.doubts.iter().zip(1..).map(doubt).collect()))
@@ -223,8 +254,14 @@ impl Verification {
         add_new(&mut self.untested, other.untested);
         add_new(&mut self.moves, other.moves);
         add_new(&mut self.vouched_by_page, other.vouched_by_page);
-        self.explored = self.explored.or(other.explored);
+        self.explored = [self.explored.take(), other.explored].into_iter().flatten().reduce(Explored::joined);
         Self { page: self.page.max(other.page), report: self.report.joined(other.report), part: None, ..self }.judged()
+    }
+
+    /// Its own tests, and the changes that another run has found.
+    pub fn with_changes_of(self, other: Self) -> Self {
+        let Self { page, differences, mismatches, doubts, .. } = other;
+        self.joined(Self { page, differences, mismatches, doubts, ..Self::default() })
     }
 
     /// The one place where `same` is decided.

@@ -18,6 +18,7 @@ fn definitions() -> Map<String, Value> {
     read.subschema_for::<(protocol::Survey, protocol::Carving, protocol::CarvedCase, protocol::Answer)>();
     read.subschema_for::<(mutants::Reached, mutants::TrialLine, mutants::Caught)>();
     read.subschema_for::<(shadow::InStep, tables::Chosen, tables::Checked, probes::ProbeAnswer, lineup::Lineup)>();
+    read.subschema_for::<mutants::Told>();
 
     let mut all = written.take_definitions(true);
     all.extend(read.take_definitions(true));

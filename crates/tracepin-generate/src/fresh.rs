@@ -1,7 +1,5 @@
 //! A recording beside the pinned one, as a shadow run makes: its tapes, and the way for its calls to become cases.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,10 +58,7 @@ impl Fresh {
 
     /// Writes the original for the workers.
     pub fn write(&self, folder: &Utf8Path) -> Result<Utf8PathBuf> {
-        let catalog = &self.program.catalog;
-        let functions: Vec<_> = catalog.functions.iter().map(|function| Some(function.id.clone())).collect();
-        let variables: Vec<_> = catalog.variables.iter().map(|variable| Some(variable.id.clone())).collect();
-        self.program.write(folder, &functions, &variables, &BTreeMap::new())
+        self.program.write_as_recorded(folder)
     }
 
     /// Runs the original on each load, and writes the tapes under the pool's folder.

@@ -1,16 +1,16 @@
 //! From traces to fixtures and test files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use tracepin_app::program::{Program, ProgramFile};
-use tracepin_app::served;
+use tracepin_app::{moved, served};
 use tracepin_format::catalog::{Function, FunctionKind, Loc, Source};
 use tracepin_format::config::Config;
 use tracepin_format::fixture::{Fixtures, Manifest, Recording, Tape};
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -187,9 +187,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
 
     let bundles = bundles(workspace, header, &program, &options.bundles)?;
     let catalog = &program.catalog;
-    let function_ids: Vec<_> = catalog.functions.iter().map(|function| Some(function.id.clone())).collect();
-    let variable_ids: Vec<_> = catalog.variables.iter().map(|variable| Some(variable.id.clone())).collect();
-    let path = program.write(&pool.folder().join("original"), &function_ids, &variable_ids, &BTreeMap::new())?;
+    let path = program.write_as_recorded(&pool.folder().join("original"))?;
     let is_subject =
         |f: &&Function| f.kind != FunctionKind::Class && bundles.iter().any(|bundle| bundle.name == f.file);
     let functions: Vec<&Function> = catalog.functions.iter().filter(is_subject).collect();
@@ -241,7 +239,14 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         new_fixtures.add_seals(&captured)?;
         let unpinned = generated.functions.iter().filter_map(|f| Some((f.id.clone(), f.reason.clone()?))).collect();
         let bundles = bundles.iter().map(|bundle| bundle.name.clone()).collect();
+        let has_followed = !config.bundles.is_empty()
+            && config.bundles != header.patterns
+            && moved::bundles(workspace)?.is_some_and(|moved| moved == header.patterns);
         let mut fixtures = new_fixtures.commit(header, bundles, unpinned)?;
+        if has_followed {
+            Config::set_bundles(workspace, &header.patterns)?;
+            generated.warnings.push(format!("pinned code has moved, so `bundles` in {CONFIG} now names its files"));
+        }
         generated.warnings.extend(test_files::write(workspace, &mut fixtures)?);
         let name = &fixtures.manifest.recordings[0].name;
         if !earlier.iter().flat_map(|earlier| &earlier.manifest.recordings).any(|old| old.name == *name) {

@@ -5,23 +5,27 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tracepin_format::protocol::Text;
+use tracepin_process::{Reserve, Warm};
 
 use crate::fault::Fault;
 use crate::process::Process;
 use crate::queue::Queue;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, temporary_folder};
 
 /// Told how many jobs of a phase are done, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
 
+static IDLE: Reserve<Worker> = Reserve::closed();
+
 /// Workers, and a temporary folder for what is passed to them by path.
 pub struct Pool {
     workers: Vec<Worker>,
-    runtime: Arc<Runtime>,
+    folder: Utf8PathBuf,
+    _temporary: tempfile::TempDir,
 }
 
 pub struct Worker {
@@ -31,18 +35,34 @@ pub struct Worker {
 }
 
 impl Pool {
+    /// From now on, workers outlive their pools, and keep the stored files that they have parsed.
+    pub fn keep_warm() -> Warm {
+        IDLE.open()
+    }
+
     /// Starts a worker for each job that can run at once. It does not wait for them.
     pub fn start(jobs: usize) -> Result<Self> {
-        let runtime = Arc::new(Runtime::unpack()?);
-        let worker = |_| Ok(Worker { process: Some(Process::spawn(&runtime)?), runtime: runtime.clone() });
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let workers = (0..jobs.clamp(1, cores)).map(worker).collect::<Result<_>>()?;
-        tracing::debug!("started the workers; their files are in {}", runtime.folder());
-        Ok(Self { workers, runtime })
+        let count = jobs.clamp(1, cores);
+        let mut workers: Vec<_> = std::iter::from_fn(|| IDLE.take(|_| true)).take(count).collect();
+        let runtime = match workers.first() {
+            Some(worker) => worker.runtime.clone(),
+            None => Arc::new(Runtime::unpack()?),
+        };
+        while workers.len() < count {
+            workers.push(Worker { process: Some(Process::spawn(&runtime, IDLE.is_open())?), runtime: runtime.clone() });
+        }
+        let (folder, temporary) = temporary_folder()?;
+        tracing::debug!("started the workers; their files are in {folder}");
+        Ok(Self { workers, folder, _temporary: temporary })
+    }
+
+    pub fn size(&self) -> usize {
+        self.workers.len()
     }
 
     pub fn folder(&self) -> &Utf8Path {
-        self.runtime.folder()
+        &self.folder
     }
 
     /// Gives each item to the next free worker, the costliest first. The results keep the items' order.
@@ -87,8 +107,11 @@ impl Pool {
 }
 
 impl Drop for Pool {
-    /// All are told before any is waited for.
     fn drop(&mut self) {
+        if IDLE.is_open() {
+            self.workers.drain(..).for_each(|worker| IDLE.put(worker));
+        }
+        // All are told before any is waited for.
         self.workers.iter_mut().filter_map(|worker| worker.process.as_mut()).for_each(Process::kill);
     }
 }
@@ -114,7 +137,7 @@ impl Worker {
         }
         let garbled = |error| Fault::Refused(format!("its answer is not understood: {error}"));
         // Only a worker that finished its job is used again.
-        let process = self.process.take().map_or_else(|| Process::spawn(&self.runtime), Ok);
+        let process = self.process.take().map_or_else(|| Process::spawn(&self.runtime, IDLE.is_open()), Ok);
         let mut process = process.map_err(|error| Fault::Refused(format!("{error:#}")))?;
         let request = serde_json::to_string(job).map_err(garbled)? + "\n";
         tracing::debug!("sent {:.600}", request.trim_end());

@@ -32,8 +32,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(runtime: &Runtime) -> Result<Self> {
+    pub fn spawn(runtime: &Runtime, is_warm: bool) -> Result<Self> {
         let mut command = runtime.command(&NODE_FLAGS, "worker.js");
+        command.args(is_warm.then_some("--warm"));
         command.env_remove("NODE_OPTIONS");
         // A worker opens no connection, and Node would take longer to read these than to start.
         command.env_remove("NODE_EXTRA_CA_CERTS");

@@ -20,10 +20,7 @@ impl Runtime {
             "Node was not found on the PATH, and tracepin runs the tests in it\n\
              help: install Node 20 or later from https://nodejs.org",
         )?;
-        let is_kept = tracing::enabled!(tracing::Level::DEBUG);
-        let temporary = tempfile::Builder::new().prefix("tracepin-").disable_cleanup(is_kept).tempdir();
-        let temporary = temporary.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
-        let folder = Utf8PathBuf::try_from(temporary.path().to_owned())?;
+        let (folder, temporary) = temporary_folder()?;
         let scripts = tracepin_runtime::unpack(folder.join("runtime").as_std_path())?;
         Ok(Self { node, scripts, folder, _temporary: temporary })
     }
@@ -47,4 +44,12 @@ impl Runtime {
     pub fn script(&self, path: &str) -> PathBuf {
         self.scripts.join(path)
     }
+}
+
+/// It stays for a look when debugging.
+pub(crate) fn temporary_folder() -> Result<(Utf8PathBuf, tempfile::TempDir)> {
+    let is_kept = tracing::enabled!(tracing::Level::DEBUG);
+    let temporary = tempfile::Builder::new().prefix("tracepin-").disable_cleanup(is_kept).tempdir();
+    let temporary = temporary.context("could not make a temporary folder\nhelp: point TMPDIR at a writable one")?;
+    Ok((Utf8PathBuf::try_from(temporary.path().to_owned())?, temporary))
 }

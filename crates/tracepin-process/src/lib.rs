@@ -3,6 +3,8 @@
 mod child;
 mod ending;
 mod fault;
+mod lock;
+mod reserve;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -11,5 +13,7 @@ mod tasks;
 pub use child::Process;
 pub use ending::Ending;
 pub use fault::Fault;
+pub use lock::locked;
+pub use reserve::{Reserve, Warm};
 pub use system::{interrupted, is_root, shell};
-pub use tasks::{block_on, locked, unless_interrupted};
+pub use tasks::{block_on, unless_interrupted};

@@ -1,6 +1,6 @@
 //! Runs asynchronous work from code that is not.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -15,13 +15,15 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// Drops the work at Ctrl-C, which removes its unfinished traces.
 pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let interrupted = interrupted()?;
+    let heard = async {
+        let result = work.await;
+        // A signal that came during the last stretch of the work is only heard once the runtime has had a turn.
+        tokio::time::sleep(Duration::from_millis(1)).await;
+        result
+    };
     tokio::select! {
-        result = work => result,
-        () = interrupted => anyhow::bail!("interrupted\nnote: the states that had finished are kept"),
+        biased;
+        () = interrupted()? => anyhow::bail!("interrupted\nnote: the states that had finished are kept"),
+        result = heard => result,
     }
-}
-
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,10 +4,12 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::ending::Ending;
+use crate::lock::locked;
 
 /// Waits for its input to close, which the kernel does however tracepin ends. It then ends the process
 /// group `$1`, after a `TERM` and up to `$3` twentieths of a second, and removes the folder `$2`.
@@ -63,17 +65,31 @@ pub fn is_root() -> bool {
 
 /// Ends at the next Ctrl-C.
 pub fn interrupted() -> io::Result<impl Future<Output = ()>> {
-    /// Tokio never removes its handler, and what runs after capture must still be stoppable.
+    /// Tokio sets its handler once and never removes it, and what runs between two waits must still be stoppable.
+    static SET_ASIDE: Mutex<Option<libc::sigaction>> = Mutex::new(None);
     struct Restore;
     impl Drop for Restore {
         fn drop(&mut self) {
-            // SAFETY: the default disposition runs no code of ours.
-            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            // SAFETY: all zeroes is the default action, which runs no code of ours.
+            let earlier = exchange_action(&unsafe { std::mem::zeroed() });
+            locked(&SET_ASIDE).get_or_insert(earlier);
         }
     }
-    let (mut interrupts, restore) = (signal(SignalKind::interrupt())?, Restore);
+    let mut interrupts = signal(SignalKind::interrupt())?;
+    locked(&SET_ASIDE).take().as_ref().map(exchange_action);
+    let restore = Restore;
     Ok(async move {
         interrupts.recv().await;
         drop(restore);
     })
+}
+
+/// Sets what Ctrl-C does, and returns what it did.
+fn exchange_action(action: &libc::sigaction) -> libc::sigaction {
+    // SAFETY: both point to whole values, and all zeroes is a valid one.
+    unsafe {
+        let mut earlier = std::mem::zeroed();
+        libc::sigaction(libc::SIGINT, action, &mut earlier);
+        earlier
+    }
 }

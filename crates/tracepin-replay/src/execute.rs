@@ -26,6 +26,8 @@ const CALLS_A_SECOND: u64 = 200_000;
 const BYTES_A_SECOND: u64 = 30_000;
 /// What a boot costs, in cases.
 const BOOT_COST: u64 = 120;
+/// A tape's cases are shared out among workers only if each gets enough to make up for its boot.
+const FEWEST_IN_A_SHARE: usize = 5 * BOOT_COST as usize;
 
 /// What all the jobs of a run share.
 pub struct Execution<'a> {
@@ -76,6 +78,7 @@ impl Execution<'_> {
         if batches.is_empty() {
             return Ok(());
         }
+        let batches = evened_out(batches, pool.size());
         let folder = pool.folder().to_owned();
         let cost = |batch: &Batch| match batch.is_state {
             true => {
@@ -134,7 +137,7 @@ impl Execution<'_> {
         let name = |index: usize| self.entries[index].case().map_or("boot", |case| &case.id);
         let mut pending: FxHashMap<&str, usize> = batch.entries.iter().map(|&index| (name(index), index)).collect();
         let (mut answers, mut case_limit, boot_limit) = (Vec::new(), CASE_LIMIT, tape_limit(self.fixtures, tape));
-        let cases = folder.join(format!("{}.replay.jsonl", tape.name));
+        let cases = folder.join(format!("{}.{}.replay.jsonl", tape.name, batch.entries[0]));
         while !pending.is_empty() {
             let left = batch.entries.iter().filter(|&&index| pending.contains_key(name(index)));
             write_cases(self.fixtures, &cases, tape, left.map(|&index| &self.entries[index]).collect())?;
@@ -178,6 +181,17 @@ impl Execution<'_> {
     }
 }
 
+/// Splits a batch that has more than one worker's share of all entries.
+fn evened_out(batches: Vec<Batch>, workers: usize) -> Vec<Batch> {
+    let share = batches.iter().map(|batch| batch.entries.len()).sum::<usize>().div_ceil(workers);
+    let split = |Batch { entries, is_state }: &Batch| {
+        let pieces = entries.len().div_ceil(share).min(entries.len() / FEWEST_IN_A_SHARE).max(1);
+        let piece = |entries: &[usize]| Batch { entries: entries.to_vec(), is_state: *is_state };
+        entries.chunks(entries.len().div_ceil(pieces)).map(piece).collect::<Vec<_>>()
+    };
+    batches.iter().flat_map(split).collect()
+}
+
 /// The CPU time that a tape's boot or state replay may take.
 pub fn tape_limit(fixtures: &Fixtures, tape: &Tape) -> Duration {
     let bytes = fixtures.folder.join(tape.file()).metadata().map_or(0, |file| file.len());
@@ -211,5 +225,21 @@ fn failure(fault: Fault, tape: &Tape) -> Result<Answer> {
     match fault {
         Fault::Refused(_) => Err(anyhow!("could not replay the tape {}: {fault}\n{RESTORE}", tape.name)),
         _ => Ok(Answer { causes: vec![Cause::Hang], partial: true, ..Answer::new(Verdict::Failed, fault.to_string()) }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_large_batch_that_would_keep_the_others_waiting_is_split() {
+        let sizes = |sizes: &[usize], workers| {
+            let batches = sizes.iter().map(|&size| Batch { entries: (0..size).collect(), is_state: false }).collect();
+            evened_out(batches, workers).iter().map(|batch| batch.entries.len()).collect::<Vec<_>>()
+        };
+        assert_eq!(sizes(&[4001, 300, 1], 2), [2001, 2000, 300, 1]);
+        assert_eq!(sizes(&[4000, 4000], 2), [4000, 4000]);
+        assert_eq!(sizes(&[1300], 8), [650, 650]);
     }
 }

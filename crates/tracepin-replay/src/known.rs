@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
+use serde_json::json;
 use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Config;
 use tracepin_format::files;
@@ -98,7 +99,10 @@ fn digest(workspace: &Workspace, fixtures: &Fixtures, candidates: &[Candidate]) 
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json" || extension == "gz"));
     let stored: Vec<_> =
         paths.par_iter().map(|path| std::fs::read(path).map(files::digest)).collect::<Result<_, _>>()?;
-    let code: Vec<_> = candidates.iter().map(|today| (today.program.digest(), today.recorded_ids())).collect();
+    let describe = |today: &Candidate| {
+        json!([today.program.digest(), today.recorded_ids(), today.pages_with_edited_handlers(workspace)])
+    };
+    let code: Vec<_> = candidates.iter().map(describe).collect();
     let all = (env!("CARGO_PKG_VERSION"), stored, code, Config::load(workspace)?.tolerance);
     Ok(files::digest(serde_json::to_vec(&all)?))
 }

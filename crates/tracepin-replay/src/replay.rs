@@ -5,9 +5,11 @@ use rustc_hash::FxHashSet;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::subject;
 use tracepin_format::config::Config;
+use tracepin_format::finding::Cause;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_format::report::Report;
+use tracepin_format::protocol::Answer;
+use tracepin_format::report::{Report, Verdict};
 use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
@@ -16,7 +18,7 @@ use tracepin_suite::inputs::Inputs;
 use crate::changed::{LastRun, Reusable, Snapshot};
 use crate::execute::Execution;
 use crate::known::Known;
-use crate::suite::{Answers, Entry, Selection};
+use crate::suite::{Answers, Entry, Kind, Selection};
 use crate::{judge, share};
 
 #[derive(Debug, Clone, Default)]
@@ -33,6 +35,8 @@ pub struct Options {
     pub known: Known,
     /// The fixtures are not quite the stored ones, so no later run may reuse its verdicts.
     pub is_trial: bool,
+    /// Hears of some cases of the edited functions, which then run before all others.
+    pub on_first: Option<fn(&Report)>,
 }
 
 #[derive(Default)]
@@ -98,6 +102,12 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let execution =
         Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept, observe };
     let due = known.due(&entries, is_selected);
+    if let Some(on_first) = options.on_first {
+        let first = first_to_run(&entries, &candidates, |entry| due.contains(&*entry.id));
+        execution.run(&mut pool, |entry| first.contains(&*entry.test), &mut known.answers, progress)?;
+        let report = judge::report(workspace, fixtures, &entries, &candidates, &known.answers)?;
+        on_first(&report.narrow(|_, case| first.contains(case)));
+    }
     execution.run(&mut pool, |entry| due.contains(&*entry.id), &mut known.answers, progress)?;
     reused.extend(known.settle());
     let mut answers = known.answers;
@@ -113,6 +123,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
+    doubt_edited_handlers(workspace, &entries, &candidates, &mut answers);
     let save = || {
         // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
         if !options.is_trial && (options.only_changed || answers.iter().all(Option::is_some)) {
@@ -125,4 +136,31 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let left_out = candidates.iter().flat_map(|candidate| candidate.program.left_out.clone()).collect();
     let report = Report { reused, edited_pages, left_out, ..narrow(report?) };
     Ok(Run { report, answers, candidates, places })
+}
+
+/// The due cases of edited functions on one tape, since each tape costs a boot. The one with the fewest calls is taken.
+fn first_to_run<'a>(
+    entries: &'a [Entry],
+    candidates: &[Candidate],
+    is_due: impl Fn(&Entry) -> bool,
+) -> FxHashSet<&'a str> {
+    let is_edited = |entry: &Entry| {
+        let candidate = &candidates[entry.recording];
+        entry.case().and_then(|case| candidate.index(&case.function)).is_some_and(|index| candidate.is_edited(index))
+    };
+    let edited: Vec<_> = entries.iter().filter(|entry| is_due(entry) && is_edited(entry)).collect();
+    let tape = edited.iter().map(|entry| entry.tape).min_by_key(|tape| tape.calls).map(|tape| &tape.name);
+    edited.iter().filter(|entry| Some(&entry.tape.name) == tape).map(|entry| &*entry.test).collect()
+}
+
+/// The tape has the code of a page's attributes as it was, so a boot that passes says nothing of an edit to that.
+fn doubt_edited_handlers(workspace: &Workspace, entries: &[Entry], candidates: &[Candidate], answers: &mut Answers) {
+    let edited: Vec<_> = candidates.iter().map(|candidate| candidate.pages_with_edited_handlers(workspace)).collect();
+    for (Entry { kind, tape, recording, .. }, answer) in entries.iter().zip(answers) {
+        let has_passed = answer.as_ref().is_some_and(|answer| answer.verdict() == Verdict::Passed);
+        if has_passed && matches!(kind, Kind::Boot) && edited[*recording].contains(&&*tape.page) {
+            let message = format!("code in the markup of {} has been edited, which only `verify` can check", tape.page);
+            *answer = Some(Answer::inconclusive(Cause::EditedMarkup, message));
+        }
+    }
 }

@@ -20,6 +20,15 @@ pub fn render(report: &Report) -> String {
     format!("{}{}{reused}.\n", findings(report), report.counts())
 }
 
+/// What a watch knows before its verdict. A red case may yet turn out to be reshaped.
+pub fn first_cases(report: &Report) -> String {
+    if report.cases.is_empty() {
+        return String::new();
+    }
+    let red = report.failures.first().map(block).unwrap_or_default();
+    format!("{red}No verdict yet. The first cases of the edited code: {}.\n", report.counts())
+}
+
 /// What a recording came to: the results that moved between two runs, or those that it replaced.
 pub fn recording<K: Goldens>(recorded: &Recorded<K>) -> String {
     let (label, Run { report, .. }) = match recorded {

@@ -17,5 +17,6 @@ pub mod names;
 mod pins;
 pub mod scaffold;
 mod verdict;
+pub mod watch;
 
 pub use pins::{Accepted, Checked, Pins, Purpose, Request, Target, case_advice, is_named};

@@ -4,7 +4,7 @@ use console::style;
 use tracepin_format::report::{Difference, Report};
 use tracepin_format::text::{count, escape, list};
 use tracepin_format::verification::{
-    Behavior, Change, Explored, KindCount, Page, THE_PAGE, Unexplained, Untested, Verification,
+    Behavior, Change, Explored, KindCount, Page, THE_PAGE, TellingVariation, Unexplained, Untested, Verification,
 };
 
 use crate::behavior;
@@ -60,8 +60,9 @@ fn by_function(found: &Verification) -> Vec<Vec<&Change>> {
             None => groups.push(vec![change]),
         }
     }
-    // Later ones are often echoes.
-    groups.sort_by_key(|group| group.iter().map(|change| change.step).min());
+    // What the page shows comes first, as in the JSON. Later ones are often echoes.
+    let is_hidden = |group: &[&Change]| !found.differences.contains(group[0]);
+    groups.sort_by_key(|group| (is_hidden(group), group.iter().map(|change| change.step).min()));
     groups
 }
 
@@ -97,7 +98,8 @@ fn tests(Verification { verdict, report, .. }: &Verification) -> String {
     findings(&standing) + &format!("{folded} may only be reshaped, which shows once the changes are settled.\n")
 }
 
-fn explored(Explored { seed, actions, added_states, edited, unreached }: &Explored) -> String {
+fn explored(explored: &Explored) -> String {
+    let Explored { seed, actions, added_states, edited, unreached, variations, telling_variations } = explored;
     let mut text = format!("Explored {} with --seed={seed}", count(*actions as usize, "action"));
     text += &format!(", and ran {} of {}.\n", edited - unreached.len(), count(*edited, "edited function"));
     if !unreached.is_empty() {
@@ -105,6 +107,13 @@ fn explored(Explored { seed, actions, added_states, edited, unreached }: &Explor
     }
     if !added_states.is_empty() {
         text += &format!("  added, with what the original shows: {}\n", escape(&list(added_states.iter())));
+    }
+    if *variations > 0 {
+        text += &format!("Ran {} of their cases, old against new.\n", count(*variations as usize, "variation"));
+    }
+    for TellingVariation { call, replaced, message, .. } in telling_variations {
+        text += &format!("  differs, if the app can make this call: {}\n", escape(call));
+        text += &format!("    with {}\n    {}\n", escape(replaced), escape(message));
     }
     text
 }

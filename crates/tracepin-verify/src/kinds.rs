@@ -7,6 +7,7 @@ use tracepin_browser::Launch;
 use tracepin_cases::{Browser, Cases};
 use tracepin_files::Files;
 use tracepin_format::layout::Workspace;
+use tracepin_format::report::Report;
 use tracepin_format::shard::Shard;
 use tracepin_probes::Probes;
 use tracepin_scenes::Scenes;
@@ -27,17 +28,23 @@ pub struct Options {
     pub explore: Option<Duration>,
     /// The same seed makes the search try the same actions.
     pub seed: u64,
+    /// See [`Cases::watcher`].
+    pub watcher: Option<fn(&Report)>,
 }
 
 impl Options {
     pub(crate) fn to_browser(&self) -> Browser {
         Browser { launch: self.launch.clone(), jobs: self.jobs, always: self.browser }
     }
+
+    pub(crate) fn cases<'a>(&self, workspace: &'a Workspace) -> Cases<'a> {
+        Cases { workspace, browser: self.to_browser(), watcher: self.watcher }
+    }
 }
 
 pub fn kinds<'a>(workspace: &'a Workspace, options: &Options) -> Vec<Box<dyn Pins + 'a>> {
     vec![
-        Box::new(Cases { workspace, browser: options.to_browser() }),
+        Box::new(options.cases(workspace)),
         Box::new(TablePins(workspace)),
         Box::new(Scenes { workspace, launch: options.launch.clone(), jobs: options.jobs }),
         Box::new(Probes(workspace)),

@@ -22,4 +22,4 @@ pub use kinds::{Options, kinds};
 pub use observe::{Observed, Shares, observe, observe_cases};
 pub use renewal::allow_renewal;
 pub use shards::merge;
-pub use verify::verify;
+pub use verify::{keep_warm, verify};

@@ -11,12 +11,13 @@ use tracepin_suite::inputs::files_under;
 
 const COMMAND: &str = "verify";
 
-pub fn save(workspace: &Workspace, shard: Shard, verification: Verification) -> Result<()> {
-    let part = Some(Part { shard, run: digest(workspace) });
-    files::write(
-        &workspace.path(shard.result_file(COMMAND)),
-        serde_json::to_vec(&Verification { part, ..verification })?,
-    )
+pub fn part(workspace: &Workspace, shard: Shard) -> Part {
+    Part { shard, run: digest(workspace) }
+}
+
+pub fn save(workspace: &Workspace, part: Part, verification: Verification) -> Result<()> {
+    let path = workspace.path(part.shard.result_file(COMMAND));
+    files::write(&path, serde_json::to_vec(&Verification { part: Some(part), ..verification })?)
 }
 
 /// The verdict of the whole run; none if no shard of `verify` left a result.

@@ -8,6 +8,7 @@ mod phases;
 mod prompt;
 mod scenes;
 mod terminal;
+mod watch;
 
 use std::io::Write;
 use std::panic::AssertUnwindSafe;

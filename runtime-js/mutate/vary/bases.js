@@ -99,11 +99,11 @@ export const varied = ({ given, position }, text) => ({
 
 /**
  * A variation that throws is not pinned: it is how most code turns down a text that it never expected.
- * @type {(booted: import('../../replay/booted.js').BootedProgram, given: Format.Given) => {expect: Format.Expect, reached: number[]} | null}
+ * @type {(booted: import('../../replay/booted.js').BootedProgram, given: Format.Given, patience?: number) => {expect: Format.Expect, reached: number[]} | null}
  */
-export function outcomeOf(booted, given) {
-  const { thrown, state, actual, steps, reached } = booted.run(given, { patience: PATIENCE.none });
-  if (!actual || thrown || state.stale) return null;
+export function outcomeOf(booted, given, patience = PATIENCE.none) {
+  const { thrown, state, actual, steps, reached, isGuessing } = booted.run(given, { patience });
+  if (!actual || thrown || state.stale || isGuessing) return null;
   if (actual.nodes?.some((/** @type {object} */ node) => 'rejected' in node)) return null;
   let size = 0;
   /** @type {(key: string, value: unknown) => unknown} */

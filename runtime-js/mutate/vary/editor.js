@@ -1,9 +1,10 @@
-// Makes new texts from known ones, with the strings and the regular expressions of the code that reads them.
+// Makes new texts and numbers from known ones, with the literals and the regular expressions of the code that reads them.
 
 import { sampler } from '../../value/pattern.js';
 
 /** Close enough for a vocabulary: a match that is no string costs a few tries. */
 const STRING = /(['"])((?:\\.|(?!\1)[^\\\n]){1,16})\1/g;
+const NUMBER = /(?<![\w$.])\d+(?:\.\d+)?/g;
 /** @type {Record<string, string>} */
 const ESCAPES = { n: '\n', t: '\t' };
 const SPACES = [' ', '\n', '\n\n', '  ', '    ', '\t', 'a', '\\'];
@@ -13,6 +14,7 @@ export class Editor {
   /** @type {string[]} The texts to start from. */
   texts = [];
   words = [...SPACES];
+  numbers = [0, 1];
   /** @type {ReturnType<typeof sampler>[]} */
   patterns = [];
   /** @type {Set<unknown>} The functions and patterns that have been learnt from. */
@@ -24,13 +26,14 @@ export class Editor {
   }
 
   /** @type {(fn: import('../../offline/program.js').Fn) => void} */
-  learnStrings(fn) {
+  learnLiterals(fn) {
     if (this.known.has(fn)) return;
     this.known.add(fn);
     for (const [, , written] of fn.file.source(fn).matchAll(STRING)) {
       const word = written.replace(/\\(.)/g, (_, character) => ESCAPES[character] ?? character);
       if (!this.words.includes(word)) this.words.push(word);
     }
+    this.numbers = [...new Set([...this.numbers, ...(fn.file.source(fn).match(NUMBER) ?? []).map(Number)])];
   }
 
   /** @type {(source: string) => void} */
@@ -73,6 +76,12 @@ export class Editor {
       () => text + this.pick(['', '\n', '\n\n']) + text,
       () => this.piece(),
     ])();
+  }
+
+  /** @type {(number: number) => number} One that is near it, or at a boundary that the code spells out. */
+  editNumber(number) {
+    const near = this.pick([number, -number, number * 2, Math.floor(number / 2)]);
+    return this.pick([near, this.pick(this.numbers)]) + this.pick([-1, 0, 0, 1]) || 0;
   }
 
   /** @returns {string} */

@@ -6,6 +6,7 @@ import { BootedProgram } from '../../replay/booted.js';
 import { seeded } from '../../value/pattern.js';
 import { loadSwitched, switchboard, withMutant } from '../switches.js';
 import { outcomeOf, varied } from './bases.js';
+import { cpuSeconds } from './clock.js';
 import { Editor, LONGEST, shrink } from './editor.js';
 
 /** @typedef {Extract<Format.Job, {job: 'vary'}>} Job */
@@ -18,8 +19,6 @@ const PATIENCE = 4;
 /** The search ends when it has found nothing for this many steps. */
 const STALL_STEPS = 3_000_000;
 const RUNS_A_LINE = 20;
-
-const cpuSeconds = () => Object.values(process.cpuUsage()).reduce((user, system) => user + system) / 1e6;
 
 class Search {
   steps = 0;
@@ -92,7 +91,7 @@ class Search {
     prototype.exec = exec;
     if (!attempt) return;
     this.lastKept = this.steps;
-    for (const index of attempt.reached) editor.learnStrings(this.booted.program.functions[index]);
+    for (const index of attempt.reached) editor.learnLiterals(this.booted.program.functions[index]);
     branches.forEach((step, branch) => step > 0 && (this.taken[branch] = 1));
     if (text.length <= LONGEST && !editor.texts.includes(text)) editor.texts.push(text);
   }

@@ -18,7 +18,9 @@ pub unsafe extern "C" fn rename(from: *const c_char, to: *const c_char) -> c_int
     let target = unsafe { CStr::from_ptr(to) }.to_string_lossy();
     // The files of a folder that is still being put together are all alike, so the manifest stands for them.
     let is_staged = target.contains("/.scratch/") && !target.ends_with("manifest.json");
-    let counts = target.starts_with(&std::env::var("KILL_UNDER").unwrap()) && !is_staged;
+    // Nobody commits those.
+    let is_trace = target.contains("/traces/") && !target.contains("/.scratch/");
+    let counts = target.starts_with(&std::env::var("KILL_UNDER").unwrap()) && !is_staged && !is_trace;
     if counts && RENAMES.fetch_add(1, Ordering::SeqCst) + 1 == number("KILL_AT") {
         unsafe { raise(number("KILL_WITH") as c_int) };
     }

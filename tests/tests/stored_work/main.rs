@@ -102,6 +102,15 @@ mod killed {
     }
 
     #[test]
+    fn the_commands_that_open_a_browser() {
+        let workspace = copy(&PINNED).states(json!([states(&[])[0]]));
+        workspace.write("tracepin.toml", format!("bundles = ['{BUNDLE}']\n[scenes]\nsettle_ms = 0"));
+        at_each_rename(&workspace, &["stub-states"]);
+        workspace.edit(BUNDLE, "250", "300");
+        at_each_rename(&workspace, &["pin", "--force"]);
+    }
+
+    #[test]
     fn the_commands_that_change_a_few_files() {
         let workspace = copy(&PINNED);
         workspace.write("src/price.js", "export function price(n) { return n * 250; }");

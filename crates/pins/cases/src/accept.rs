@@ -123,7 +123,7 @@ impl<'a> Findings<'a> {
         if states.is_empty() {
             return Ok(states);
         }
-        let Cases { workspace, browser } = self.cases;
+        let Cases { workspace, browser, .. } = self.cases;
         let launch = sealed::launch_or_pinned(workspace, &browser.launch)?;
         let options =
             Capture { launch, states, jobs: browser.jobs, refresh: Refresh::WhereNeeded, ..Capture::default() };

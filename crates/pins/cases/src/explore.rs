@@ -1,7 +1,7 @@
 //! `verify --explore`: aims the search for differences at what was edited.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::Instant;
 
 use anyhow::Result;
 use swc_core::ecma::ast::{Lit, Program};
@@ -18,22 +18,21 @@ use tracepin_instrument::{Goal, Watch, syntax};
 use tracepin_node::Progress;
 
 use crate::pins::Cases;
+use crate::variations::{Varied, vary};
 
 const MOST_TEXTS: usize = 40;
 /// A number up to this may be a limit on the length of a text.
 const LONGEST_TEXT: usize = 100;
 
 /// The caller has built the app, and verified it.
-pub fn explore(
-    Cases { workspace, browser }: &Cases,
-    budget: Duration,
-    seed: u64,
-    progress: Progress,
-) -> Result<Explored> {
+pub fn explore(Cases { workspace, browser, .. }: &Cases, mut search: Search, progress: Progress) -> Result<Explored> {
+    let started = Instant::now();
     let fixtures = Fixtures::load(workspace)?;
     let places = subject::places(workspace, &fixtures);
-    let candidates = Candidate::load_all(workspace, &fixtures, &places, &[Watch::Host])?.unwrap_or_default();
-    let mut search = Search { budget, seed, ..Search::default() };
+    let candidates = Candidate::load_all(workspace, &fixtures, &places, &[Watch::Cases])?.unwrap_or_default();
+    let Varied { variations, telling } = vary(workspace, &fixtures, &candidates, &search, progress)?;
+    // First, so that they are not cut off.
+    search.texts.extend(telling.iter().map(|it| it.text.clone()).filter(|text| is_typable(text)));
     let mut names = Vec::new();
     let mut sources = Sources::new(workspace);
     if let Some(candidate @ Candidate { program, .. }) = candidates.first() {
@@ -50,12 +49,21 @@ pub fn explore(
         }
     }
     search.texts.truncate(MOST_TEXTS);
+    search.budget = search.budget.saturating_sub(started.elapsed()).max(search.budget / 2);
 
     let found = sealed::search(workspace, &browser.options([]), &search, &|done, all| progress("explore", done, all))?;
     let edited = names.len();
     let unreached = names.into_iter().zip(0..).filter(|(_, index)| !found.reached.contains(index));
     let unreached = unreached.map(|(named, _)| named).collect();
-    Ok(Explored { seed, actions: found.actions, added_states: found.added_states, edited, unreached })
+    Ok(Explored {
+        seed: search.seed,
+        actions: found.actions,
+        added_states: found.added_states,
+        edited,
+        unreached,
+        variations,
+        telling_variations: telling,
+    })
 }
 
 /// The new ones too, by their index in today's catalog.

@@ -10,8 +10,10 @@ pub mod renewal;
 mod run;
 mod settle;
 mod untested;
+mod variations;
 
 pub use explore::explore;
 pub use pins::Cases;
 pub use run::{cached, replay};
 pub use settle::{Browser, Settling};
+pub use tracepin_capture::sealed::Search;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use tracepin_app::refresh;
 use tracepin_format::fixture::{Fixtures, Manifest};
 use tracepin_format::layout::Workspace;
+use tracepin_format::report::Report;
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::CHANGE;
 use tracepin_replay::Options;
@@ -18,6 +19,8 @@ use crate::settle::{Browser, Settling};
 pub struct Cases<'a> {
     pub workspace: &'a Workspace,
     pub browser: Browser,
+    /// Set in a watch, which has built the app. Verdicts are reused, and this hears the first of the new ones.
+    pub watcher: Option<fn(&Report)>,
 }
 
 impl Cases<'_> {
@@ -42,11 +45,19 @@ impl Pins for Cases<'_> {
     }
 
     fn verify(&self, &Request { purpose, shard, progress }: &Request) -> Result<Box<dyn Checked + '_>> {
-        let Self { workspace, browser } = self;
-        refresh::refresh(workspace)?;
+        let Self { workspace, browser, watcher } = self;
+        if watcher.is_none() {
+            refresh::refresh(workspace)?;
+        }
         let fixtures = Fixtures::load(workspace)?;
         let share = Some(shard).filter(|shard| *shard != Shard::WHOLE);
-        let options = Options { accept: purpose == Purpose::Accept, shard: share, ..Options::default() };
+        let options = Options {
+            accept: purpose == Purpose::Accept,
+            shard: share,
+            only_changed: watcher.is_some(),
+            on_first: *watcher,
+            ..Options::default()
+        };
         let run = tracepin_replay::replay(workspace, &fixtures, &options, progress)?;
         let settling = Settling { workspace, fixtures: &fixtures, browser, shard, progress };
         let mut settled = settling.settle(&run)?;

@@ -114,11 +114,22 @@ impl Settling<'_> {
         Ok(self.browser.obstacle().or(unloaded.filter(|_| run.report.edited_pages.is_empty())))
     }
 
-    /// The pinned states of this shard.
+    /// The pinned states of this shard. One run passes through a state and its ancestors, so they stay together.
     fn own_states(&self) -> Result<Vec<String>> {
-        let mut states = States::load(self.workspace)?.states;
-        states.retain(|state| self.fixtures.has_tape(&state.id) || Seals::pinned(self.workspace).has(&state.id));
-        Ok(self.shard.select(states.into_iter().map(|state| state.id), |_| 1))
+        let written = States::load(self.workspace)?;
+        let is_pinned = |id: &str| self.fixtures.has_tape(id) || Seals::pinned(self.workspace).has(id);
+        let mut chains = written.chains(&[])?;
+        chains.retain(|chain| chain.last().is_some_and(|state| is_pinned(&state.id)));
+        chains.sort_by_key(|chain| std::cmp::Reverse(chain.len()));
+        let mut placed = BTreeSet::new();
+        let mut walks = Vec::new();
+        for chain in chains {
+            let ids = chain.iter().map(|state| &state.id).filter(|id| is_pinned(id) && placed.insert(*id));
+            let steps: usize = chain.iter().map(|state| state.steps.len()).sum();
+            walks.push((ids.cloned().collect::<Vec<_>>(), steps as u64 + 1));
+        }
+        walks.retain(|(ids, _)| !ids.is_empty());
+        Ok(self.shard.select(walks, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
     }
 
     /// Those that edited markup, styles, assets or expressions can reach.

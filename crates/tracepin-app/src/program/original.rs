@@ -19,7 +19,7 @@ use super::resolve::Resolver;
 use super::{FileGoal, Program, redirects};
 use crate::error::Unresolved;
 use crate::hashes::{self, Build};
-use crate::page::{markup_digest, tags};
+use crate::page::{handlers_digest, markup_digest, tags};
 use crate::reads::Reads;
 
 /// What the traces say was served.
@@ -110,6 +110,7 @@ impl<'a> Recorded<'a> {
                 file: page.file.clone(),
                 scripts,
                 markup: markup_digest(&text),
+                handlers: handlers_digest(&text),
             });
             markup.insert(page.key.as_str(), text);
         }

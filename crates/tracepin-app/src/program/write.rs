@@ -38,6 +38,13 @@ impl Program {
         Ok(path)
     }
 
+    /// For the original, whose own ids are the recorded ones.
+    pub fn write_as_recorded(&self, folder: &Utf8Path) -> Result<Utf8PathBuf> {
+        let functions: Vec<_> = self.catalog.functions.iter().map(|function| Some(function.id.clone())).collect();
+        let variables: Vec<_> = self.catalog.variables.iter().map(|variable| Some(variable.id.clone())).collect();
+        self.write(folder, &functions, &variables, &BTreeMap::new())
+    }
+
     fn write_file(&self, folder: &Utf8Path, index: usize) -> Result<FileDescription<'_>> {
         let file = &self.files[index];
         let write = |kind: &str, text: &str| {

@@ -92,7 +92,7 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
 
 pub fn loaded_unrecorded(bundle: &str) -> String {
     format!(
-        "{bundle} was loaded where nothing is recorded, as in a shared worker, so it gets no tests there; \
+        "{bundle} was loaded where nothing is recorded, as in a service worker, so it gets no tests there; \
          `tracepin verify` compares the scenes when it is edited"
     )
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, anyhow, bail};
 use futures::future::join_all;
 use futures::{StreamExt, TryStreamExt};
+use tracepin_app::moved;
 use tracepin_browser::chrome::Display;
 use tracepin_browser::jobs_or_default;
 use tracepin_browser::session::{Needs, Session, Today};
@@ -46,7 +47,11 @@ struct Pass<'a, 'b> {
 
 /// `progress` hears how many states are done, of how many.
 pub fn capture(workspace: &Workspace, options: &Capture, progress: &dyn Fn(usize, usize)) -> Result<Report> {
-    let states = States::load(workspace)?;
+    let mut options = options.clone();
+    if options.launch.bundles.is_empty() {
+        options.launch.bundles = moved::bundles(workspace)?.unwrap_or_default();
+    }
+    let (options, states) = (&options, States::load(workspace)?);
     let chains: Vec<_> = options.chains(&states)?.into_iter().map(Chain).collect();
     let config = Config::load(workspace)?;
     if config.scenes.real_time && !config.secrets.fields.is_empty() {

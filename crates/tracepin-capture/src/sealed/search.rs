@@ -15,6 +15,7 @@ use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{self, Original, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::Series;
+use tracepin_format::shard::Shard;
 use tracepin_format::states::{State, States, Step};
 
 use super::chrome::{Options, with_chrome};
@@ -31,6 +32,8 @@ const SHRINKING: Duration = Duration::from_secs(20);
 pub struct Search {
     pub budget: Duration,
     pub seed: u64,
+    /// Each shard tries other actions, and begins at another state.
+    pub shard: Option<Shard>,
     /// The edited functions, each by where it ends in its script, in UTF-16 units.
     pub targets: Vec<usize>,
     /// What to type, beside the usual samples.
@@ -75,24 +78,32 @@ pub fn search(
     progress: &dyn Fn(usize, usize),
 ) -> Result<Searched> {
     with_chrome(workspace, options, async |chrome| {
-        let starts: Vec<&Sealed> = chrome.states.iter().flatten().collect();
+        let states: Vec<&Sealed> = chrome.states.iter().flatten().collect();
+        let starts: Vec<_> = states.iter().map(|state| on_each_original(state, &states)).collect();
         ensure!(!starts.is_empty(), "no state can run sealed\nhelp: run `tracepin pin` on a commit that is green");
         let started = Instant::now();
+        let earlier_shards = search.shard.map_or(0, |shard| shard.index() - 1);
         let searcher = Searcher {
             runner: &chrome.runner,
             search,
-            chooser: Chooser::new(search.seed, search.texts.clone()),
+            chooser: Chooser::new(search.seed ^ ((earlier_shards as u64) << 48), search.texts.clone()),
             deadline: started + search.budget,
             reached: RefCell::default(),
         };
         let mut added_states = Vec::new();
         let mut known = BTreeSet::new();
-        for start in starts.iter().cycle().take_while(|_| Instant::now() < searcher.deadline) {
+        for (versions, round) in starts.iter().cycle().skip(earlier_shards).zip(0..) {
+            if Instant::now() >= searcher.deadline {
+                break;
+            }
+            let start = &versions[round / starts.len() % versions.len()];
             progress(started.elapsed().as_secs() as usize, search.budget.as_secs() as usize);
             let Some(actions) = Box::pin(searcher.walk(start)).await? else { continue };
             let actions = Box::pin(searcher.shrink(start, actions)).await?;
             let steps = actions.iter().flat_map(|action| action.steps.clone()).collect();
-            let Some((state, seal, place)) = Box::pin(searcher.confirm(start, steps)).await? else { continue };
+            let Some((state, seal, place)) = Box::pin(searcher.confirm_on_each(versions, steps)).await? else {
+                continue;
+            };
             actions.last().iter().for_each(|action| searcher.chooser.avoid(action));
             if known.insert(place) {
                 searcher.keep(&state, &seal)?;
@@ -101,6 +112,23 @@ pub fn search(
         }
         Ok(Searched { added_states, actions: searcher.chooser.actions(), reached: searcher.reached.take() })
     })
+}
+
+/// The state on each version of the code that has been accepted, since no other is expected any more. An accept stores
+/// its code only with the states that showed the change.
+fn on_each_original<'a>(state: &Sealed<'a>, all: &[&Sealed]) -> Vec<Sealed<'a>> {
+    let mut versions = Vec::<Sealed>::new();
+    for accepted in all.iter().map(|other| &other.seal).filter(|seal| seal.accepted.is_some()) {
+        let mut seal = Seal { accepted: accepted.accepted.clone(), ..state.seal.clone() };
+        seal.original.files.extend(accepted.original.files.clone());
+        if versions.iter().all(|known| known.seal.original != seal.original) {
+            versions.push(Sealed { chain: state.chain.clone(), seal, digest: None });
+        }
+    }
+    if versions.is_empty() {
+        versions.push(Sealed { chain: state.chain.clone(), seal: state.seal.clone(), digest: None });
+    }
+    versions
 }
 
 impl<'a> Searcher<'a> {
@@ -154,11 +182,28 @@ impl<'a> Searcher<'a> {
         Ok((outcome == Outcome::Differs).then_some(done))
     }
 
+    /// What today's code shares with any accepted version is no difference.
+    async fn confirm_on_each(
+        &self,
+        versions: &[Sealed<'_>],
+        steps: Vec<Step>,
+    ) -> Result<Option<(State, Seal, String)>> {
+        let mut found = None;
+        for version in versions {
+            found = Box::pin(self.confirm(version, steps.clone())).await?;
+            if found.is_none() {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
     /// Runs the steps as a state of their own, the original twice. If today's code differs from what those two runs
     /// agree on, gives the state, its seal, and the place of the difference.
     async fn confirm(&self, start: &Sealed<'_>, steps: Vec<Step>) -> Result<Option<(State, Seal, String)>> {
         let runner = self.runner;
-        let id = free_id("difference", States::load(&runner.session.workspace)?.states.iter());
+        let stem = self.search.shard.map_or("difference".into(), |shard| format!("difference-{}", shard.index()));
+        let id = free_id(&stem, States::load(&runner.session.workspace)?.states.iter());
         let state = State { id, after: Some(start.chain.id().to_owned()), steps, ..State::default() };
         let chain = Chain(start.chain.0.iter().copied().chain([&state]).collect());
         let original = Original { snapshot: None, ..start.seal.original.clone() };

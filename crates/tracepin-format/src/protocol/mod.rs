@@ -126,6 +126,15 @@ pub enum Job<'a> {
     },
     /// Writes a `CarvedCase` of the original for each text.
     Expectations { tests: mutants::TapeFiles<'a>, variations: &'a [(&'a mutants::Base, Vec<String>)] },
+    /// Looks for variations of these cases on which `tests.program` differs from the original. Gives a `Told`.
+    Tell {
+        #[schemars(with = "String")]
+        original: &'a Utf8Path,
+        tests: mutants::TapeFiles<'a>,
+        seed: u32,
+        /// Of CPU time.
+        seconds: f64,
+    },
     /// Chooses the rows of a table. Gives a `Chosen`.
     Table {
         slice: tables::Slice,

@@ -10,6 +10,7 @@ use crate::case::Given;
 use crate::config::Tolerance;
 use crate::json::{Raw, Text};
 use crate::tape::Deviation;
+use crate::verification::TellingVariation;
 
 /// The tests of one tape.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -104,4 +105,11 @@ pub struct SearchLeft {
     pub texts: Vec<String>,
     /// Of CPU time, since the work of built-ins counts no steps.
     pub seconds: f64,
+}
+
+/// How many variations both versions ran, and for some functions one that tells them apart.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Told {
+    pub variations: u64,
+    pub telling: Vec<TellingVariation>,
 }

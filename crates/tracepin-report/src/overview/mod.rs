@@ -18,7 +18,7 @@ use tracepin_format::catalog::{Loc, Position};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::report::{Failure, Report, Verdict};
-use tracepin_format::verification::Verification;
+use tracepin_format::verification::{CHANGE, DOUBT, Verification};
 use tracepin_replay::Run;
 
 use crate::mutants::Mutants;
@@ -65,9 +65,9 @@ impl<'a> Overview<'a> {
 
     /// Each difference and each doubt by itself, and then the failed tests by their root causes.
     pub fn findings(&self) -> Vec<Vec<&Failure>> {
-        let Verification { doubts, report, .. } = self.verification;
-        let judged = self.report.failures.iter().take(self.verification.changes().count() + doubts.len());
-        judged.map(|failure| vec![failure]).chain(report.groups()).collect()
+        let is_judged = |failure: &&Failure| [CHANGE, DOUBT].iter().any(|start| failure.case.starts_with(start));
+        let judged = self.report.failures.iter().filter(is_judged);
+        judged.map(|failure| vec![failure]).chain(self.verification.report.groups()).collect()
     }
 
     pub fn totals(&self) -> Totals {

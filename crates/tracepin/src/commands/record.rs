@@ -42,8 +42,14 @@ pub struct Args {
 #[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Output {
-    State(State),
+    State(#[schemars(schema_with = "state_among_other_fields")] State),
     Suite(Imported),
+}
+
+fn state_among_other_fields(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    let mut schema = State::json_schema(generator);
+    schema.remove("additionalProperties");
+    schema
 }
 
 pub fn run(

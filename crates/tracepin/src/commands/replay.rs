@@ -1,7 +1,5 @@
 //! `tracepin replay`: runs the recorded cases against today's code.
 
-use std::time::Duration;
-
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -13,13 +11,11 @@ use tracepin_format::shard::Shard;
 use tracepin_format::verification::Unexplained;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
-use tracepin_suite::inputs::Inputs;
 use tracepin_suite::{drift, gate};
 
 use super::{Common, Outcome};
-use crate::{phases, terminal};
-
-const WATCH_INTERVAL: Duration = Duration::from_millis(200);
+use crate::phases;
+use crate::watch::watch;
 
 /// Run the recorded cases against today's code, without a browser
 #[derive(Debug, clap::Args)]
@@ -70,7 +66,12 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     // The merge then has all that the report page needs.
     let options = Options { selection, only_changed, shard, observe: shard.is_some(), ..Options::default() };
     if args.watch {
-        return watch(workspace, &options);
+        Manifest::load(workspace)?;
+        watch(workspace, |is_built| {
+            let run = replay(workspace, &options)?;
+            eprint!("{}", drift::render(&run.report));
+            Ok(run.inputs(is_built))
+        });
     }
     let unexplained = args
         .base
@@ -98,28 +99,4 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
 
 fn replay(workspace: &Workspace, options: &Options) -> Result<Run> {
     phases::with_bar(|progress| tracepin_cases::replay(workspace, options, progress))
-}
-
-/// Polls, which also works on the network and container mounts that send no file events.
-fn watch(workspace: &Workspace, options: &Options) -> Result<Outcome<Output>> {
-    Manifest::load(workspace)?;
-    loop {
-        let built = refresh::refresh(workspace);
-        let started = std::time::SystemTime::now();
-        let inputs = match built.and_then(|is_built| Ok((replay(workspace, options)?, is_built))) {
-            Ok((run, is_built)) => {
-                eprint!("{}", drift::render(&run.report));
-                run.inputs(is_built)
-            }
-            Err(error) => {
-                terminal::print_error(&terminal::describe(&error));
-                Inputs::whole_workspace()
-            }
-        };
-        let seen = inputs.stamps(workspace);
-        eprintln!("Watching for changes; Ctrl-C ends it.\n");
-        while !inputs.changed_since(workspace, started) && inputs.stamps(workspace) == seen {
-            std::thread::sleep(WATCH_INTERVAL);
-        }
-    }
 }

@@ -54,8 +54,8 @@ pub fn run(args: Args) -> Result<Outcome<Report>> {
     let workspace = args.common.open()?;
     let launch = args.launch.into();
     let browse = match args.live {
-        true => Browse::Person(Live { launch, after: args.after }),
-        false => Browse::States(Capture { launch, states: args.states, real_time: true, ..Capture::default() }),
+        true => Browse::Person(Live { launch, after: args.after, ..Live::default() }),
+        false => Browse::States(Capture { launch, states: args.states, ..Capture::default() }),
     };
     let options = Options {
         candidates: args.candidates,

@@ -11,10 +11,12 @@ use tracepin_capture::Launch;
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::{Behavior, Unexplained, Verification};
 use tracepin_suite::drift;
+use tracepin_suite::inputs::Inputs;
 use tracepin_verify::Options;
 
 use super::{Common, Outcome};
 use crate::phases;
+use crate::watch::watch;
 
 /// Check every pin against today's code: is the behaviour the same?
 #[derive(Debug, clap::Args)]
@@ -25,7 +27,7 @@ pub struct Args {
     #[arg(long)]
     browser: bool,
     /// If the verdict is `same`, search this long for steps after which the original and today's code differ
-    #[arg(long, value_name = "SECONDS", conflicts_with = "shard")]
+    #[arg(long, value_name = "SECONDS")]
     explore: Option<u32>,
     /// Makes --explore try other actions
     #[arg(long, value_name = "N", default_value = "0", requires = "explore")]
@@ -36,6 +38,9 @@ pub struct Args {
     /// Also fail if some edited or new code was run by no case and no state
     #[arg(long, conflicts_with = "shard")]
     fail_untested: bool,
+    /// Verify again whenever a file changes, the cases of the edited functions first
+    #[arg(long, conflicts_with_all = ["json", "base", "shard", "explore", "fail_untested"])]
+    watch: bool,
     /// Check one of N shares of the pins, and leave its result for `report --merge`
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -59,8 +64,23 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
     let workspace = &args.common.open()?;
     let launch = Launch { chrome: args.chrome, ..Launch::default() };
     let explore = args.explore.map(|seconds| Duration::from_secs(seconds.into()));
-    let options =
-        &Options { launch, jobs: args.jobs, shard: args.shard, browser: args.browser, explore, seed: args.seed };
+    let options = &Options {
+        launch,
+        jobs: args.jobs,
+        shard: args.shard,
+        browser: args.browser,
+        explore,
+        seed: args.seed,
+        watcher: None,
+    };
+    if args.watch {
+        let options = &Options { watcher: Some(|first| eprint!("{}", drift::first_cases(first))), ..options.clone() };
+        watch(workspace, |_| {
+            let verification = phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
+            eprint!("{}", drift::verification(&verification));
+            Ok(Inputs::whole_workspace())
+        });
+    }
     let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
     let unexplained = args.base.map(since).transpose()?;
     let verification = phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 const MOST_BYTES: usize = 32_000;
+/// In a longer list of cases, those that passed say nothing that their count does not.
+const MOST_CASES: usize = 30;
 /// The lengths that are tried for the lists, in turn.
 const LENGTHS: [usize; 4] = [50, 20, 10, 5];
 /// A command that is missing could be the one that leads to green.
@@ -13,6 +15,11 @@ const WHOLE: [&str; 2] = ["next", "ifIntended"];
 /// Returns how many entries each list lost, by its JSON Pointer.
 pub fn shorten(document: &mut Value) -> BTreeMap<String, usize> {
     let mut omitted = BTreeMap::new();
+    if let Some(Value::Array(cases)) = document.get_mut("cases").filter(|cases| cases[MOST_CASES].is_object()) {
+        let all = cases.len();
+        cases.retain(|case| case["verdict"] != "passed");
+        omitted.extend((cases.len() < all).then(|| ("/cases".into(), all - cases.len())));
+    }
     for length in LENGTHS {
         if format!("{document:#}").len() <= MOST_BYTES {
             break;
