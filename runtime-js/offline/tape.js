@@ -34,9 +34,11 @@ export function foldTape(lines) {
     if (line.startsWith('{"type":"tape"')) for (const event of JSON.parse(line).events) fold(tape, event);
   }
   tape.rounding = [...new Map(tape.rounding.map((row) => [`${row.slice(0, 3)}`, row])).values()];
-  // A worker has no such event: its boot is its scripts.
+  // A worker has no such event: its boot is its scripts, or the text of its blob.
   if (tape.boot < 0)
-    tape.boot = tape.steps.findIndex((step) => step.turn && step.turn !== 'script' && step.in === undefined);
+    tape.boot = tape.steps.findIndex(
+      (step, at) => at > 0 && step.turn && step.turn !== 'script' && step.in === undefined,
+    );
   if (tape.boot < 0) tape.boot = tape.steps.length;
   return tape;
 }

@@ -69,10 +69,15 @@ export function recordPage() {
   if (global.document) adoptInlineHandlers(port);
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
   const lacks = stringify(NEWER.filter((name) => !hasBuiltin(realm, name)));
+  const facts = `"globals":${globals},"lacks":${lacks}`;
 
   hooks.script = (/** @type {string} */ key) => {
-    start(`"globals":${globals},"lacks":${lacks}`);
+    start(facts);
     port.beginTurn('script', stringify(key));
+  };
+  hooks.runWorker = (/** @type {string} */ text) => {
+    start(facts);
+    port.textCode.run(text);
   };
   hooks.i =
     (/** @type {Function} */ load) =>

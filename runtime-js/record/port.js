@@ -31,6 +31,7 @@ import {
 } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
+import { BlobWorkers } from './blob-workers.js';
 import { BufferWatch } from './buffers.js';
 import { Dispatches } from './dispatches.js';
 import { Frames } from './frames.js';
@@ -79,6 +80,7 @@ export class PagePort {
     this.membrane = new Membrane(realm, this);
     this.frames = new Frames(this);
     this.textCode = new TextCode(this);
+    this.blobWorkers = new BlobWorkers((text) => this.textCode.evalFits(text));
     this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) =>
       this.beginTurn('settle', `${id},${ok},${text}`),
     );
@@ -264,7 +266,9 @@ export class PagePort {
           /** @type {import('../host/membrane.js').ElementDefinition} */ (args[3]),
           effect,
         );
-      return this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
+      const result = this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
+      this.blobWorkers.afterCall(action.key, reals[0], result);
+      return result;
     });
   }
 
@@ -284,7 +288,7 @@ export class PagePort {
     return this.effect(
       { operation: 'new', host: callee, key: callee.name, args, callee },
       !callee.roles.has('ignoresResult'),
-      (reals) => construct(callee.real, reals, Class),
+      (reals) => this.blobWorkers.construct(callee.name, reals, () => construct(callee.real, reals, Class)),
     );
   }
 

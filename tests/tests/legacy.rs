@@ -120,3 +120,24 @@ fn a_shared_worker_is_recorded() {
     workspace.edit(BUNDLE, "n * 2", "n * 3");
     workspace.run(&["replay"]).exits(1).says("DRIFT add");
 }
+
+#[test]
+fn the_text_of_a_blob_worker_runs_inside_the_membrane() {
+    let page = "<link rel=icon href=data:,><p id=out></p><script>
+        const text = `importScripts('${location.origin}/bundle.js'); onmessage = ({ data }) => postMessage(add(data));`;
+        const address = URL.createObjectURL(new Blob([text]));
+        const worker = new Worker(address);
+        URL.revokeObjectURL(address);
+        worker.onmessage = ({ data }) => out.append(data + ' ');
+        worker.postMessage(21);
+        worker.postMessage(1);</script>";
+    let bundle = "var total = 0; function add(n) { return (total += n * 2); }";
+    let workspace = Workspace::with(&[("public/index.html", page), (BUNDLE, bundle)]).states(
+        json!([{ "id": "twice", "steps": [{ "waitFor": "#out", "text": "44" }], "snapshot": "out.textContent" }]),
+    );
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["twice"], "42 44 ");
+    workspace.run(&["verify", "--browser"]).exits(0);
+    workspace.edit(BUNDLE, "n * 2", "n * 3");
+    workspace.run(&["replay"]).exits(1).says("DRIFT add");
+}

@@ -4,10 +4,6 @@
 pub enum Error {
     #[error("{file}:{line}:{column}: syntax error: {message}\nhelp: fix the file, then run the command again")]
     Syntax { file: String, line: u32, column: u32, message: String },
-    #[error(
-        "{file}:{line}: a `var` in a top-level `for await` cannot be replayed\nhelp: declare it before the loop, or with `let`"
-    )]
-    TopLevelForAwait { file: String, line: u32 },
     #[error("{file} is already instrumented\nhelp: name the original bundle, not the output of `tracepin instrument`")]
     AlreadyInstrumented { file: String },
     #[error("the source map of {file} is unusable: {message}\nhelp: rebuild the map, or pass --source-map=off")]

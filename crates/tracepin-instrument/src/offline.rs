@@ -7,7 +7,6 @@ pub use tracepin_format::program::{Tables, Watch};
 use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
-use crate::text::Lines;
 use crate::{Error, Goal, catalog, on_large_stack, parse};
 
 /// One file of a program.
@@ -60,9 +59,6 @@ pub fn for_node_with(
     on_large_stack(|| {
         let (program, goal) = parse::parse(source, file, goal)?;
         let analysis = Analysis::new(&program, source, goal);
-        if let Some(at) = variable_in_awaiting_loop(&analysis) {
-            return Err(Error::TopLevelForAwait { file: file.into(), line: Lines::new(source).position(at).line });
-        }
         let hooks = format!("$${index}");
         let mut branches = Vec::new();
         let mut code = Vec::new();
@@ -95,14 +91,6 @@ pub fn for_node_with(
         let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
         Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })
     })
-}
-
-/// Such a loop moves into a function, which would keep a `var` to itself.
-fn variable_in_awaiting_loop(analysis: &Analysis) -> Option<u32> {
-    let is_in_loop = |at: u32| analysis.links.awaiting_loops.iter().any(|it| (it.start..it.end).contains(&at));
-    let is_top_level_var =
-        |binding: usize| analysis.bindings[binding].kind == BindingKind::Var && analysis.bindings[binding].scope == 0;
-    analysis.declarations.iter().find(|&&(at, binding)| is_in_loop(at) && is_top_level_var(binding)).map(|&(at, _)| at)
 }
 
 fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {

@@ -139,8 +139,6 @@ fn an_import_needs_one_export_of_its_name() {
         let errors: String = today.files.iter().filter_map(|file| file.link_error.as_deref()).collect();
         assert!(errors.contains(problem) && errors.is_empty() == problem.is_empty(), "{main}: {errors}");
     }
-    let error = app.write(&[("public/app.js", "for await (var a of []);")]).load(&[], &[]).unwrap_err();
-    assert!(error.to_string().contains("app.js:1: a `var` in a top-level `for await`"));
 }
 
 #[test]

@@ -171,12 +171,6 @@ impl Collector<'_> {
         value.visit_with(self);
     }
 
-    /// Whether a wait here is at the top level, and in no `for await`.
-    fn awaits_in_module(&self, wait: Range) -> bool {
-        let loops = &self.found.links.awaiting_loops;
-        self.place.function.is_none() && loops.last().is_none_or(|last| last.end <= wait.start)
-    }
-
     fn direct_eval(&mut self, text: Option<&ExprOrSpread>) {
         // `eval("var f")` may name a function that an added block would make lexical.
         if let Some(call) = self.call() {
@@ -240,15 +234,15 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_for_of_stmt(&mut self, node: &ForOfStmt) {
-        if node.is_await && self.awaits_in_module(Range::of(node)) {
-            self.found.links.awaiting_loops.push(Range::of(node));
+        if node.is_await {
+            self.awaiting_loop(Range::of(node));
         }
         self.for_each(&node.left, &node.right, &node.body);
     }
 
     fn visit_labeled_stmt(&mut self, node: &LabeledStmt) {
-        if node.body.as_for_of().is_some_and(|body| body.is_await) && self.awaits_in_module(Range::of(node)) {
-            self.found.links.awaiting_loops.push(Range::of(node));
+        if node.body.as_for_of().is_some_and(|body| body.is_await) {
+            self.awaiting_loop(Range::of(node));
         }
         node.body.visit_with(self);
     }
@@ -299,6 +293,9 @@ impl Visit for Collector<'_> {
             VarDeclKind::Let => BindingKind::Let,
             VarDeclKind::Const => BindingKind::Const(Range::of(node).start),
         };
+        if kind == BindingKind::Var && self.place.var_scope == 0 {
+            self.hoist_from_awaiting_loop(node);
+        }
         for declarator in &node.decls {
             let name = declarator.name.as_ident().map(|name| &name.sym);
             let binding = declarator.name.as_ident().map(|name| self.declare_written(name, kind));

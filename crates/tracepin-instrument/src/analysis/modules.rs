@@ -32,8 +32,17 @@ pub struct Links {
     pub dynamic: Vec<Range>,
     pub metas: Vec<Range>,
     pub awaits: Vec<Range>,
-    /// Each outermost top-level `for await`, with its labels. `awaits` leaves out those inside.
-    pub awaiting_loops: Vec<Range>,
+    /// `awaits` leaves out the waits inside these.
+    pub awaiting_loops: Vec<AwaitingLoop>,
+}
+
+/// An outermost top-level `for await`. It moves into a function, so its `var`s become assignments.
+pub struct AwaitingLoop {
+    /// With its labels.
+    pub whole: Range,
+    pub variables: Vec<Atom>,
+    /// Each `var` keyword, and what takes its place.
+    pub keywords: Vec<(Range, &'static str)>,
 }
 
 #[derive(Debug, Clone)]
@@ -58,6 +67,29 @@ impl Links {
 }
 
 impl Collector<'_> {
+    /// Whether a wait here is at the top level, and in no `for await`.
+    pub fn awaits_in_module(&self, wait: Range) -> bool {
+        let loops = &self.found.links.awaiting_loops;
+        self.place.function.is_none() && loops.last().is_none_or(|last| last.whole.end <= wait.start)
+    }
+
+    pub fn awaiting_loop(&mut self, whole: Range) {
+        if self.awaits_in_module(whole) {
+            self.found.links.awaiting_loops.push(AwaitingLoop { whole, variables: Vec::new(), keywords: Vec::new() });
+        }
+    }
+
+    pub fn hoist_from_awaiting_loop(&mut self, node: &VarDecl) {
+        let start = Range::of(node).start;
+        let Some(around) = self.found.links.awaiting_loops.last_mut().filter(|last| start < last.whole.end) else {
+            return;
+        };
+        // A lone target may be the head of a loop. Any other may start with a brace, as no statement can.
+        let is_lone_target = matches!(&node.decls[..], [declarator] if declarator.init.is_none());
+        around.keywords.push((Range::new(start, start + "var".len() as u32), if is_lone_target { "" } else { "0," }));
+        around.variables.extend(node.decls.iter().flat_map(|declarator| pattern_names(&declarator.name)));
+    }
+
     pub fn note_request(&mut self, node: &CallExpr) {
         let lazy = match &node.callee {
             Callee::Import(keyword) => {

@@ -70,8 +70,12 @@ pub fn uses(rewrite: &mut Rewrite) {
         rewrite.edits.wrap(whole, "(", "))");
         rewrite.edits.replace(Range::new(whole.start, whole.start + "await".len() as u32), "yield(");
     }
-    for &whole in &analysis.links.awaiting_loops {
-        rewrite.edits.wrap(whole, "yield(async()=>{", "})();");
+    for awaiting in &analysis.links.awaiting_loops {
+        let declarations: String = awaiting.variables.iter().map(|name| format!("var {name};")).collect();
+        rewrite.edits.wrap(awaiting.whole, format!("{{{declarations}yield(async()=>{{"), "})()}");
+        for &(keyword, text) in &awaiting.keywords {
+            rewrite.edits.replace(keyword, text);
+        }
     }
     for reference in &analysis.references {
         if let Some(BindingKind::Import(import)) = reference.binding.map(|binding| analysis.bindings[binding].kind) {
