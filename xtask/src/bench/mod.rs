@@ -5,6 +5,7 @@ mod measure;
 pub mod mutate;
 mod scale;
 mod speed;
+mod stryker;
 mod watch;
 
 use std::path::Path;
@@ -27,7 +28,7 @@ const PARTS: [(&str, Part); 5] = [
     ("speed", Part::OnApp(speed::table)),
     ("instrument", Part::OnApp(instrument::compare)),
     ("scale", Part::Alone(scale::table)),
-    ("mutate", Part::Alone(mutate::speed)),
+    ("mutate", Part::Alone(stryker::compare)),
     ("mutate-verdicts", Part::Alone(mutate::verdicts)),
 ];
 

@@ -1,7 +1,6 @@
-//! `mutate` on marked: its speed beside StrykerJS's, and its verdicts beside those of a full `replay`.
+//! The verdicts of `mutate` on marked, beside those of a full `replay`.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -10,62 +9,9 @@ use xshell::{Shell, cmd};
 use crate::program::document;
 
 pub(super) const MARKED: &str = "marked@4.3.0";
-const STRYKER: &str = "@stryker-mutator/core@9.0.1";
 const APP: [&str; 5] =
     ["public/index.html", "public/page.js", "public/sample.md", ".lab/state-dag.json", "activate.mjs"];
-const BUNDLE: &str = "public/marked.js";
-/// Stryker gets the mutants of these lines, which every state runs: all of its mutants would take a day.
-const STRYKER_SAMPLE: (&str, usize) = ("function rtrim(", 4);
-const OUR_SAMPLE: &str = "--sample=500";
-
-pub fn speed(shell: &Shell, binary: &Path, folder: &Path) -> Result<()> {
-    let app = pin_marked(shell, binary, folder, &[MARKED, STRYKER])?;
-    let _app = shell.push_dir(&app);
-    let started = Instant::now();
-    let report = document(shell, binary, &["mutate", OUR_SAMPLE])?;
-    // Mutants that no test reaches cost nothing, and would flatter the figure.
-    let tried: u64 = ["caught", "missed", "skipped"].iter().filter_map(|count| report[count].as_u64()).sum();
-    let ours = started.elapsed().as_secs_f64() / tried as f64;
-
-    let mut rows =
-        vec![(format!("`tracepin mutate {OUR_SAMPLE}`"), tried, report["caught"].as_u64().unwrap_or(0), ours)];
-    for tests in ["node --test", "tracepin replay"] {
-        let (mutants, caught, each) = stryker(shell, binary, folder, tests)?;
-        rows.push((format!("StrykerJS running `{tests}`"), mutants, caught, each));
-    }
-    println!("| On marked | Mutants run | Caught | Each | Ratio |\n|---|--:|--:|--:|--:|");
-    for (tool, mutants, caught, each) in rows {
-        println!("| {tool} | {mutants} | {caught} | {:.0} ms | {:.0}x |", each * 1000.0, each / ours);
-    }
-    Ok(())
-}
-
-/// How many mutants it ran and caught, and the seconds for each.
-fn stryker(shell: &Shell, binary: &Path, folder: &Path, tests: &str) -> Result<(u64, u64, f64)> {
-    let (head, lines) = STRYKER_SAMPLE;
-    let first = 1 + shell.read_file(BUNDLE)?.lines().position(|line| line.contains(head)).context(head)?;
-    let config = json!({
-        "testRunner": "command",
-        "commandRunner": { "command": format!("node activate.mjs {BUNDLE} && {}", tests.replace("tracepin", "\"$TRACEPIN\"")) },
-        "mutate": [format!("{BUNDLE}:{}-{}", first + 1, first + lines)],
-        // Its workers share one sandbox, and each of these commands uses every core itself.
-        "concurrency": 1,
-        "timeoutMS": 120_000,
-        "dryRunTimeoutMinutes": 15,
-        "disableTypeChecks": false,
-        "reporters": ["json"],
-    });
-    shell.write_file("stryker.conf.json", config.to_string())?;
-    let (program, started) = (folder.join("node_modules/@stryker-mutator/core/bin/stryker.js"), Instant::now());
-    cmd!(shell, "node {program} run --logLevel warn").env("TRACEPIN", binary).run()?;
-    let seconds = started.elapsed().as_secs_f64();
-    let report: Value = serde_json::from_str(&shell.read_file("reports/mutation/mutation.json")?)?;
-    let mutants = report["files"][BUNDLE]["mutants"].as_array().context("Stryker made no mutant")?;
-    let caught = mutants.iter().filter(|mutant| mutant["status"] == "Killed").count();
-    ensure!(caught > 0, "Stryker caught no mutant, so its mutants did not reach the tests");
-    // Its first run, with no mutant, is counted as one more.
-    Ok((mutants.len() as u64, caught as u64, seconds / (mutants.len() + 1) as f64))
-}
+pub(super) const BUNDLE: &str = "public/marked.js";
 
 pub fn verdicts(shell: &Shell, binary: &Path, folder: &Path) -> Result<()> {
     let _app = shell.push_dir(pin_marked(shell, binary, folder, &[MARKED])?);
@@ -118,7 +64,7 @@ fn offset(source: &str, position: &Value) -> usize {
     start + source[start..].chars().take_while(is_before).map(char::len_utf8).sum::<usize>()
 }
 
-fn pin_marked(shell: &Shell, binary: &Path, folder: &Path, packages: &[&str]) -> Result<PathBuf> {
+pub(super) fn pin_marked(shell: &Shell, binary: &Path, folder: &Path, packages: &[&str]) -> Result<PathBuf> {
     let app = marked(shell, folder, packages)?;
     cmd!(shell, "{binary} pin {app} --bundle={BUNDLE}").run()?;
     Ok(app)
