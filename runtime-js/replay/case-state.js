@@ -27,6 +27,8 @@ export class CaseState extends Decoder {
   borrowedCells = new Map();
   /** @type {string | null} The first thing read that may have changed since boot, and is not in the case. */
   stale = null;
+  /** Whether the call has looked into an object. Until then, none can have misled it. */
+  hasLooked = false;
 
   /**
    * @param {import('./booted.js').BootedProgram} booted
@@ -176,7 +178,9 @@ export class CaseState extends Decoder {
     /** @type {(entry: Entry) => boolean} A built-in or a host object is the boot's if that added to it. */
     const isOfBoot = ({ ref }) =>
       ref?.[0] === 'l' ? Object.hasOwn(builtins, ref[1]) : ref?.[0] !== 'h' || ref[1] in hosts;
-    return this.cells.size > 0 || [...this.borrowed].some(isOfBoot) || [...this.made.keys()].some((name) => name < 0);
+    if (this.cells.size > 0) return true;
+    if (!this.hasLooked) return false;
+    return [...this.borrowed].some(isOfBoot) || [...this.made.keys()].some((name) => name < 0);
   }
 
   /** @returns {boolean} Whether the realm is again as the boot left it. */

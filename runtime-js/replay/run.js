@@ -84,7 +84,10 @@ export function runCase(state, options) {
   /** @type {Result} */
   const result = { actual: null, steps: 0, syncSteps: 0, reached: [] };
   monitor.restart(Infinity);
-  monitor.touch = state.touch;
+  monitor.touch = (object) => {
+    state.hasLooked = true;
+    state.touch(object);
+  };
   monitor.use = state.use;
   try {
     placeOnTape(state, options);
@@ -128,6 +131,7 @@ function play(state, options, result) {
   monitor.restart(fuelFor(options.steps ?? 0));
   monitor.on = true;
   for (const value of [self, ...args]) if (isObject(value)) state.touch(value);
+  state.hasLooked = false;
   port.callStart = port.cursor.epoch;
   const ending = attempt(() => invoke(subject, self, args, target));
   port.callStart = -1;

@@ -146,6 +146,11 @@ fn a_boot_that_asks_something_new_blames_nothing_and_its_cases_still_run() {
     workspace.edit(BUNDLE, "n * 250", "n * 251");
     let failures = workspace.run(&["replay", "--json"]).exits(1).json()["failures"].clone();
     assert!(failures.as_array().unwrap().iter().any(|it| it["function"] == "price" && it["verdict"] == "failed"));
+
+    // It is given an object of the boot's, and throws before it looks into that.
+    workspace.edit(BUNDLE, "return limits.low", "throw 1; return limits.low");
+    let failures = workspace.run(&["replay", "--json"]).exits(1).json()["failures"].clone();
+    assert!(failures.as_array().unwrap().iter().any(|it| it["function"] == "least" && it["verdict"] == "failed"));
 }
 
 #[test]

@@ -194,7 +194,7 @@ fn a_handler_may_become_an_arrow_that_asks_its_event() {
 fn an_edit_to_the_markup_is_named_as_unchecked() {
     let workspace = pinned(app(PAIR));
     assert_eq!(workspace.run(&["replay", "--json"]).json()["editedPages"], json!([]));
-    workspace.edit("public/index.html", "<body>", "<body onclick=\"half(2)\">");
+    workspace.edit("public/index.html", "<body>", "<body class=dark>");
     assert_eq!(workspace.run(&["replay", "--json"]).exits(0).json()["editedPages"], json!(["public/index.html"]));
 }
 
