@@ -254,3 +254,17 @@ fn a_renewal_keeps_the_tests_of_code_that_has_moved_to_other_files() {
     assert_eq!(workspace.files("tests/replay"), tests);
     assert_eq!(workspace.read("tracepin.toml"), "# Ours\nbundles = [\"public/helpers.js\", \"public/main.js\"]\n");
 }
+
+#[test]
+fn a_new_function_that_the_boot_calls_is_named_before_the_top_level() {
+    let before = "var cards = []; function deal() { if (!cards.length) cards = [1, 1, 1]; return cards.pop(); }
+        document.title = deal();";
+    let after =
+        "class Deck { cards = []; take() { if (!this.cards.length) this.cards = [1, 1]; return this.cards.pop(); } }
+        var deck = new Deck(); function deal() { return deck.take(); }
+        document.title = deal();";
+    let workspace = Workspace::app("", before).states(json!([{ "id": "boot" }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, after);
+    workspace.run(&["verify"]).exits(1).says("CHANGE Deck.take");
+}

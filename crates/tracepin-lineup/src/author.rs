@@ -66,12 +66,22 @@ impl Clues<'_> {
         }
         let top = self.edits.of_recorded(self.edits.top());
         if top > Edit::Renamed {
-            let differs_at_boot = self.lineups.iter().any(|lineup| lineup.boot_differs)
-                && self.mismatches(0).all(|mismatch| mismatch.function.is_none());
-            let score = i32::from(differs_at_boot) * (ENDS_OTHERWISE + USES_THE_PLACE) + edit_score(top);
+            let score = self.boot_score(top, sought) + edit_score(top);
             scores.insert(Author::TopLevel, score + i32::from(sought.step == 0) * (RAN_IN_THE_STEP - 1));
         }
         scores.into_iter().min_by_key(|&(author, score)| (-score, author)).map(|(author, _)| author)
+    }
+
+    /// What a boot that ends otherwise says against the top level.
+    fn boot_score(&self, top: Edit, sought: &Sought) -> i32 {
+        let differs = self.lineups.iter().any(|lineup| lineup.boot_differs);
+        if !differs || self.mismatches(0).any(|mismatch| mismatch.function.is_some()) {
+            return 0;
+        }
+        let functions = &self.edits.today.catalog.functions;
+        let is_user = |function: u32| !functions[function as usize].wrapper && self.uses_the_place(function, sought, 0);
+        let may_be_a_callees = top != Edit::Values && self.suspects(0).into_iter().any(is_user);
+        USES_THE_PLACE + i32::from(!may_be_a_callees) * ENDS_OTHERWISE
     }
 
     /// The changed functions that had run by then. Without a line-up, any may have.

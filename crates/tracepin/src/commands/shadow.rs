@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Outcome<Report>> {
     let workspace = args.common.open()?;
     let launch = args.launch.into();
     let browse = match args.live {
-        true => Browse::Person(Live { launch, after: args.after, ..Live::default() }),
+        true => Browse::Person(Live { launch, after: args.after }),
         false => Browse::States(Capture { launch, states: args.states, ..Capture::default() }),
     };
     let options = Options {
