@@ -24,6 +24,7 @@ use crate::chrome::{self, APP_HOST, Browser, Display};
 use crate::network::{Encodings, Loader, Serving, Site};
 use crate::rewrite::{Located, Rewriter, Role};
 use crate::secrets::{Patterns, Secrets, variables_of, without_tokens};
+use crate::still::Grace;
 
 /// The flags that decide how the app is opened. Those that are unset come from the workspace.
 #[derive(Debug, Clone, Default)]
@@ -76,6 +77,7 @@ pub struct Session {
     pub browser: Browser,
     /// The page that every state starts from.
     pub entry: Url,
+    pub(crate) grace: Arc<Grace>,
     app: App,
     _server: Option<Server>,
     _lock: Option<Lock>,
@@ -144,7 +146,20 @@ impl Session {
         };
         let (browser, (site, entry, server, rewriter)) = tokio::try_join!(start, serve)?;
         let workspace = workspace.clone();
-        Ok(Self { workspace, config, secrets, site, rewriter, browser, entry, app, _server: server, _lock: lock })
+        let grace = Arc::default();
+        Ok(Self {
+            workspace,
+            config,
+            secrets,
+            site,
+            rewriter,
+            browser,
+            entry,
+            grace,
+            app,
+            _server: server,
+            _lock: lock,
+        })
     }
 
     pub fn origin(&self) -> String {

@@ -131,7 +131,7 @@ impl<'a> Visit<'a> {
         let watcher = watch.map(|Watch { masks, with_layout }| {
             Watcher::new(events.clone(), session.origin(), session.secrets.patterns.clone(), masks, with_layout)
         });
-        let pacer = hold.map(|hold| Arc::new(Pacer::new(hold, edge.clone(), channels, watcher)));
+        let pacer = hold.map(|hold| Arc::new(Pacer::new(hold, edge.clone(), session.grace.clone(), channels, watcher)));
         let listener = Listener {
             edge: edge.clone(),
             events: events.clone(),

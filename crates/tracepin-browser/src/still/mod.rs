@@ -2,9 +2,11 @@
 //!
 //! The page's side is `runtime-js/scene/still`.
 
+mod grace;
 mod hold;
 mod pacer;
 mod realms;
 
+pub use grace::Grace;
 pub use hold::{BINDING, Hold, Message, STILL};
 pub use pacer::{Depth, GaveUp, Pacer, frames_in};

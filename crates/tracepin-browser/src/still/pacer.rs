@@ -12,6 +12,7 @@ use tokio::time::sleep;
 use tracepin_format::inputs::{Arrival, Moment};
 use tracepin_process::locked;
 
+use super::grace::Grace;
 use super::hold::{Hold, STILL};
 use super::realms::{Order, Realms, Standing};
 use crate::chrome::{Context, Realm};
@@ -26,8 +27,6 @@ const MOST_ROUNDS: u32 = 100;
 const MOST_DRAWS: u32 = 10;
 /// A window that loads for this long with no request is waiting for the clock, as with a frame that is left open.
 const STALLED: Duration = Duration::from_secs(3);
-/// How long an impatient step waits for a page that has nothing left to do.
-const GRACE: Duration = Duration::from_secs(5);
 
 /// How far a rest goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +51,7 @@ pub struct Pacer {
     /// Takes the scenes.
     pub watcher: Option<Watcher>,
     edge: Arc<Edge>,
+    grace: Arc<Grace>,
     progress: Mutex<Progress>,
 }
 
@@ -73,9 +73,9 @@ enum Delivery {
 }
 
 impl Pacer {
-    pub fn new(hold: Hold, edge: Arc<Edge>, channels: Channels, watcher: Option<Watcher>) -> Self {
+    pub fn new(hold: Hold, edge: Arc<Edge>, grace: Arc<Grace>, channels: Channels, watcher: Option<Watcher>) -> Self {
         let channels = Mutex::new(channels);
-        Self { hold, realms: Realms::default(), channels, watcher, edge, progress: Mutex::default() }
+        Self { hold, realms: Realms::default(), channels, watcher, edge, grace, progress: Mutex::default() }
     }
 
     pub fn now(&self) -> Moment {
@@ -105,7 +105,8 @@ impl Pacer {
     pub async fn pause(&self, context: &Context, each_frame: bool, limit: Duration) -> Result<()> {
         let next = if each_frame { Some(1) } else { self.frames_to_next() };
         let is_overdue = self.now().frame > frames_in(limit);
-        if self.hold.is_impatient && (is_overdue || locked(&self.progress).idle > GRACE) {
+        let idle = locked(&self.progress).idle;
+        if self.hold.is_impatient && (is_overdue || self.grace.is_over(self.now().step, idle)) {
             return Err(GaveUp.into());
         }
         // Only something that is not held, such as a video, can still help.
