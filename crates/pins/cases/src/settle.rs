@@ -176,11 +176,14 @@ impl Settling<'_> {
         let accepted: Vec<String> = open.iter().filter(|state| !is_stored(state)).cloned().collect();
         for state in accepted {
             // Each may have been accepted with other code.
-            recorded.extend(self.record([state], Code::Stored, versions)?);
+            recorded.extend(self.record(vec![state], Code::Stored, versions)?);
         }
         // Where today's code gets through no state, its edits can still say who is to blame.
         let unrecorded = || Some(Version { program: run.candidates.first()?.program.clone(), loads: Vec::new() });
-        let today = match self.record(open, Code::Today, versions) {
+        // A state that has not got to its end would only wait for the same step again.
+        let finished = checks.iter().filter(|check| !matches!(check.outcome, Outcome::NotReached { .. }));
+        let finished = finished.map(|check| check.state.clone()).filter(|state| open.contains(state)).collect();
+        let today = match self.record(finished, Code::Today, versions) {
             // Code that does not parse cannot be recorded, and replay has said so.
             Err(_) if run.report.load_error.is_some() => None,
             today => today?.or_else(unrecorded),
@@ -188,12 +191,10 @@ impl Settling<'_> {
         Ok(Evidence { checks, recorded, today, ..Evidence::default() })
     }
 
-    fn record(
-        &self,
-        states: impl IntoIterator<Item = String>,
-        code: Code,
-        versions: &Versions,
-    ) -> Result<Option<Version>> {
+    fn record(&self, states: Vec<String>, code: Code, versions: &Versions) -> Result<Option<Version>> {
+        if states.is_empty() {
+            return Ok(None);
+        }
         let folder = versions.folder()?;
         let report = |done, all| (self.progress)("record", done, all);
         let mut recorded = sealed::record(self.workspace, &self.browser.options(states), code, &folder, &report)?;
