@@ -268,3 +268,17 @@ fn a_new_function_that_the_boot_calls_is_named_before_the_top_level() {
     workspace.write(BUNDLE, after);
     workspace.run(&["verify"]).exits(1).says("CHANGE Deck.take");
 }
+
+#[test]
+fn a_function_that_only_shows_wrong_state_is_not_named_first() {
+    let before = "var score = 0; function gain(n) { score = score + n; }
+        function draw() { document.title = 'score ' + score; }
+        document.querySelector('button').onclick = function play() { gain(10); draw(); };";
+    let workspace = Workspace::app("<button>Play</button>", before)
+        .states(json!([{ "id": "play", "steps": [{ "click": "button" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "var score = 0", "var tally = { score: 0 }");
+    workspace.edit(BUNDLE, "score = score + n", "tally.score = tally.score - n");
+    workspace.edit(BUNDLE, "' + score", "' + tally.score");
+    assert_eq!(verify(&workspace, &[], 1)["differences"][0]["function"], "gain");
+}

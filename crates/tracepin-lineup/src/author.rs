@@ -113,7 +113,7 @@ impl Clues<'_> {
         let is_telling = |text: &str| words(text).any(|word| telling.contains(word));
         let passes = |step: usize| self.activity(step).any(|activity| activity.passers.contains(&function));
         // Once the state is wrong, a function that shows it is only a witness.
-        let is_fresh = first == sought.step;
+        let is_fresh = first == sought.step && self.mismatches(first).all(|mismatch| mismatch.function.is_some());
         let clues = [
             (FAILS_ALONE, self.failing.contains(&function)),
             (ENDS_OTHERWISE, own().next().is_some()),
