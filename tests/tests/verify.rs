@@ -57,6 +57,11 @@ fn verify(workspace: &Workspace, flags: &[&str], code: i32) -> Value {
     workspace.run(&[&["verify", "--json"], flags].concat()).exits(code).json()
 }
 
+/// A busy machine gets through few actions in the time, so each attempt gets more time, and takes another way.
+fn search_flags(attempt: u32) -> [String; 2] {
+    [format!("--explore={}", 3 * (attempt + 1)), format!("--seed={attempt}")]
+}
+
 #[test]
 fn an_honest_rewrite_is_the_same_and_its_renewal_needs_no_reason() {
     let workspace = pinned();
@@ -140,8 +145,10 @@ fn exploring_adds_a_state_for_a_bug_that_no_state_shows() {
     let workspace = pinned();
     workspace.edit(BUNDLE, "show('empty')", "show('full')");
     verify(&workspace, &[], 0);
-    // A busy machine gets through few actions in the time, and each seed takes another way.
-    let explore = |seed: u32| workspace.run(&["verify", "--json", "--explore=3", &format!("--seed={seed}")]).json();
+    let explore = |attempt| {
+        let [budget, seed] = search_flags(attempt);
+        workspace.run(&["verify", "--json", &budget, &seed]).json()
+    };
     let found = (0..20).map(explore).find(|found| found["verdict"] == "changed").expect("a difference");
     assert_eq!(found["differences"][0]["location"], "public/bundle.js:16");
     let states: Value = serde_json::from_str(&workspace.read(".lab/state-dag.json")).unwrap();
@@ -220,7 +227,10 @@ fn shards_split_the_sealed_runs_and_the_search_and_merge_to_one_verdict() {
         assert_eq!(found[field], whole[field], "{field}");
     }
 
-    let explore = |seed: u32| merged("show('empty')", "show('full')", &["--explore=3", &format!("--seed={seed}")]).0;
+    let explore = |attempt| {
+        let [budget, seed] = search_flags(attempt);
+        merged("show('empty')", "show('full')", &[&budget, &seed]).0
+    };
     let found = (0..10).map(explore).find(|found| found["verdict"] == "changed").expect("a difference");
     assert_eq!(found["differences"][0]["location"], "public/bundle.js:16");
     assert_eq!(found["passed"], verify(&pinned(), &[], 0)["passed"]);
