@@ -11,6 +11,7 @@ import { disguise } from './disguise.js';
  * @typedef {object} EvalSetting
  * @property {string} hooksName A global name by which text reaches the hooks.
  * @property {(text: string) => void} [onGlobalCode] Told before text runs that may declare globals.
+ * @property {(accessors: object, name: string) => object} [watch] Stands between other code and a name that such text shares.
  * @property {boolean} [isOutside] Such text ran outside the membrane when the tape was recorded.
  */
 

@@ -8,8 +8,9 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
 } from '../value/builtins.js';
-import { getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
+import { getProperty, hasOwn, ownKeys, propertyOf, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
+import { sharingNames } from './declarations.js';
 import { evalHooks } from './evaluated.js';
 import { ABSENT } from './membrane.js';
 
@@ -77,10 +78,29 @@ export function globalHooks(membrane, takeOver, power, setting) {
   };
 
   const everything = dynamic(null);
+  const evaluating = evalHooks(membrane, setting, (isLocal, source) =>
+    scope(true, false, (key) => key === '$$source' || (mayBeGlobal(key) && exists(key) && !isLocal(key)), source),
+  );
   return {
-    ...evalHooks(membrane, setting, (isLocal, source) =>
-      scope(true, false, (key) => key === '$$source' || (mayBeGlobal(key) && exists(key) && !isLocal(key)), source),
-    ),
+    ...evaluating,
+    /** @type {(text: string) => unknown} */
+    runScript: (text) => evaluating.runGlobal(sharingNames(realm.own, text, setting.hooksName)),
+    /** @type {(name: string) => boolean} */
+    isLexical: (name) => lexicals.has(name),
+    /** @type {(ownLexicals: object, variables: object) => void} Makes global what a script's text declares. */
+    share(ownLexicals, variables) {
+      const names = /** @type {string[]} */ (ownKeys(ownLexicals));
+      for (let i = 0; i < names.length; i++)
+        if (lexicals.has(names[i]))
+          throw new realm.own.SyntaxError(`Identifier '${names[i]}' has already been declared`);
+      for (let i = 0; i < names.length; i++)
+        lexicals.set(names[i], setting.watch?.(ownLexicals, names[i]) ?? ownLexicals);
+      const keys = /** @type {string[]} */ (ownKeys(variables));
+      for (let i = 0; i < keys.length; i++) {
+        if (hasOwn(realm.global, keys[i])) continue;
+        defineProperty(realm.global, keys[i], propertyOf(setting.watch?.(variables, keys[i]) ?? variables, keys[i]));
+      }
+    },
     s: scope(false, false, exists),
     q: scope(true, false, exists),
     z: scope(false, true, exists),

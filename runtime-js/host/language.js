@@ -11,7 +11,7 @@ export const INEXACT =
     ' ',
   );
 
-/** @typedef {{everything: object, window: object, runGlobal: (text: string) => unknown}} GlobalScope For code that is made from text. `everything` has all globals. */
+/** @typedef {{everything: object, window: object, runScript: (text: string) => unknown}} GlobalScope For code that is made from text. `everything` has all globals. */
 
 /**
  * @typedef {object} Machine

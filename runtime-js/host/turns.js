@@ -62,7 +62,7 @@ const TURNS = {
     return value === undefined ? undefined : port.report('return', [value])?.[0];
   },
   reflect: (port, { 0: object, 1: operation, 2: args }) => port.report('share', OPERATIONS[operation](object, args)),
-  text: (port, { 0: source }) => void port.scope().runGlobal(source),
+  text: (port, { 0: source }) => port.scope().runScript(source),
   handler(port, { 0: source, 1: { 0: self, 1: event, 2: form } }) {
     const { everything, window } = port.scope();
     const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (event) {${source}\n}`;

@@ -65,6 +65,7 @@ export class Heap {
       const value = Reflect.getOwnPropertyDescriptor(realm.global, name)?.value;
       return name !== 'globalThis' && !(name in realm.own && (realm.names.has(value) || !isObject(value)));
     });
+    this.globals = [...new Set([...this.globals, ...session.heldByText])];
     for (const name of this.globals) read(session.global(name));
     for (const loaded of session.loadedScopes) for (const scopes of loaded.values()) scopes.forEach(open);
     for (const [name, value] of port.values.links) {

@@ -88,6 +88,26 @@ export function globalCell(global, name, id) {
   return new Cell(id, null, get, set);
 }
 
+/** @type {(accessors: object, name: string, id: string) => Cell} */
+export function accessorCell(accessors, name, id) {
+  const get = () => {
+    try {
+      return Reflect.get(accessors, name);
+    } catch {
+      return UNSET;
+    }
+  };
+  /** @type {(value: unknown) => void} */
+  const set = (value) => {
+    try {
+      Reflect.set(accessors, name, value);
+    } catch {
+      // A constant, or one in its dead zone, takes no value.
+    }
+  };
+  return new Cell(id, null, get, set);
+}
+
 /** A constructor that returns its argument lets a subclass put a private field on any object, which is quicker than a WeakMap. */
 class Existing {
   /** @param {object} object */

@@ -30,7 +30,7 @@ import { supplyNewer } from './newer/supply.js';
 import { TapePort } from './port.js';
 import { hidePrivates } from './privates.js';
 import { createRealm } from './realm.js';
-import { globalCell } from './scopes.js';
+import { accessorCell, globalCell } from './scopes.js';
 import { recordedText } from './texts.js';
 import { trackHooks } from './track-hooks.js';
 import { Turns } from './turns.js';
@@ -49,6 +49,8 @@ export class Session {
   /** @type {Map<number, import('./scopes.js').Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
   loadedScopes = [];
   booting = true;
+  /** @type {Set<string>} The globals that only the text of a script holds. No case can take one back. */
+  heldByText = new Set();
   /** @type {{holder: Record<string, unknown>, key: string, cell: import('./scopes.js').Cell}[]} Properties that are variables today. */
   mirrors = [];
   /** @type {Record<string, unknown>[]} Each file's hooks. */
@@ -103,6 +105,7 @@ export class Session {
       hooksName: '$$0',
       isOutside: tape.version === undefined,
       onGlobalCode: (text) => this.noteDeclared(text),
+      watch: (accessors, name) => this.watchShared(accessors, name),
     });
     this.modules = new Modules(program, realm);
     this.turns = new Turns(this);
@@ -215,7 +218,7 @@ export class Session {
   }
 
   scope() {
-    return { everything: this.shared.everything, window: this.membrane.window.proxy, runGlobal: this.shared.runGlobal };
+    return { everything: this.shared.everything, window: this.membrane.window.proxy, runScript: this.shared.runScript };
   }
 
   /** @type {(text: string) => void} Global code declares its names with no hook, and a case must take them back. */
@@ -223,6 +226,24 @@ export class Session {
     if (!this.monitor.on) return;
     for (const [, name] of text.matchAll(/(?:\bfunction\b[\s*]*|\bvar\s+|,\s*)([a-z_$][\w$]*)/gi))
       this.monitor.use(this.global(name));
+  }
+
+  /** @type {(accessors: object, name: string) => object} Makes it a variable that cases store and compare. */
+  watchShared(accessors, name) {
+    this.globals.set(name, accessorCell(accessors, name, `window.${name}`));
+    this.heldByText.add(name);
+    // The text's own functions have no hooks, and may use any of them.
+    const use = () => this.monitor.on && this.heldByText.forEach((other) => this.monitor.use(this.global(other)));
+    return {
+      get [name]() {
+        use();
+        return Reflect.get(accessors, name);
+      },
+      set [name](/** @type {unknown} */ value) {
+        use();
+        Reflect.set(accessors, name, value);
+      },
+    };
   }
 
   /** @type {(value: object) => string | undefined} */

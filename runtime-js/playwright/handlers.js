@@ -134,8 +134,9 @@ function requestOf(route) {
 
 /** @type {(request: {method: string, url: string}, other: string) => Promise<boolean>} Whether both name one file. */
 async function givesSame({ method, url }, other) {
-  if (method !== 'GET') return false;
-  const [first, second] = await Promise.all([url, other].map((address) => fetch(address)));
+  // A suite may route around a server in order that nothing reaches it.
+  if (method !== 'GET' || new URL(url).origin !== new URL(other).origin) return false;
+  const [first, second] = await Promise.all([url, other].map((address) => fetch(address, { redirect: 'manual' })));
   return (
     first.ok && second.ok && Buffer.from(await first.arrayBuffer()).equals(Buffer.from(await second.arrayBuffer()))
   );

@@ -11,6 +11,7 @@ import { NEWER, hasBuiltin } from '../value/newer.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
 import { adoptInlineHandlers, elementNames } from './handlers.js';
+import { adoptScriptLinks } from './links.js';
 import { Log } from './log.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
@@ -33,7 +34,7 @@ export function recordPage() {
   const port = new PagePort(realm, log);
   const { membrane, incoming } = port;
   port.onRead = (name, host, args, result) => secrets.onRead(name, host, args, result);
-  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy, runGlobal: hooks.runGlobal });
+  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy, runScript: hooks.runScript });
 
   const power = patchLanguage(realm, {
     series: (name, live) => port.series(name, live),
@@ -63,10 +64,15 @@ export function recordPage() {
   hooks.caught = (/** @type {unknown} */ error) => restoreWording(membrane, error);
   hooks.sheet = (/** @type {string} */ url, /** @type {object} */ real) =>
     port.answer(headOf('get', WINDOW, sheetKey(url)), true, () => real);
+  port.textCode.isLexical = hooks.isLexical;
   hooks.runWritten = (/** @type {string} */ text) => port.textCode.runWritten(text);
+  hooks.runLink = (/** @type {string} */ text) => port.textCode.run(text);
   hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
-  if (global.document) adoptInlineHandlers(port);
+  if (global.document) {
+    adoptInlineHandlers(port);
+    adoptScriptLinks(port.textCode);
+  }
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
   const lacks = stringify(NEWER.filter((name) => !hasBuiltin(realm, name)));
   const facts = `"globals":${globals},"lacks":${lacks}`;

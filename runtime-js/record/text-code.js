@@ -1,14 +1,23 @@
 // Text that the app gives the host to run: that of a timer, and of a script that it builds or writes. Each becomes a turn.
 
+import { keptByEval } from '../host/declarations.js';
 import { compiles } from '../host/evaluated.js';
-import { getterOf, isObject, setProperty, sliceText, stringify, uncurry, words } from '../value/builtins.js';
+import {
+  getOwnPropertyDescriptor,
+  getterOf,
+  hasProperty,
+  isObject,
+  setProperty,
+  sliceText,
+  stringify,
+  uncurry,
+  words,
+} from '../value/builtins.js';
 
 const TIMERS = words('setInterval setTimeout');
 const INSERTIONS = words('after append appendChild before insertBefore prepend replaceChild');
 const CLASSIC = words('application/javascript text/javascript');
 const search = uncurry(RegExp.prototype.exec);
-const STRICT = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*["']use strict/;
-const LEXICAL = /\b(?:let|const|class)(?:\s+([\w$]+)|\s*[[{])/g;
 const WRITES = words('write writeln');
 const INLINE = /(<script\b([^>]*)>)([^]*?)(?=<\/script)/gi;
 const OTHER_SCRIPT = /\bsrc\s*=|\btype\s*=\s*(?!["']?(?:text|application)\/javascript\b)/i;
@@ -21,15 +30,17 @@ const firstChildOf = globalThis.Node && getterOf(Node.prototype, 'firstChild');
 export class TextCode {
   /** @type {(() => void) | undefined} Runs the script that is being inserted. */
   pending = undefined;
+  /** @type {(name: string) => boolean} Whether a script has declared it with `let`, `const` or `class`. */
+  isLexical = () => false;
 
   /** @param {import('./port.js').PagePort} port */
   constructor(port) {
     this.port = port;
   }
 
-  /** @type {(source: string) => void} */
+  /** @type {(source: string) => unknown} */
   run(source) {
-    this.port.turn('text', stringify(source), [source]);
+    return this.port.turn('text', stringify(source), [source]);
   }
 
   /** @type {(action: import('../host/exchange.js').Action, reals: unknown[], call: () => unknown) => unknown} Makes a call to the host. */
@@ -37,7 +48,7 @@ export class TextCode {
     const { membrane, realm } = this.port;
     const first = args[0];
     if (typeof first === 'string' && TIMERS.has(key) && host === membrane.window && compiles(realm.own, '')) {
-      reals[0] = () => this.run(first);
+      reals[0] = () => void this.run(first);
       reals.length = reals.length > 1 ? 2 : 1;
     } else if (isObject(first) && INSERTIONS.has(key) && membrane.hostOf(first)?.name === 'HTMLScriptElement') {
       const script = /** @type {HTMLScriptElement} */ (reals[0]);
@@ -80,13 +91,22 @@ export class TextCode {
 
   /** @type {(text: string) => boolean} Whether `eval` would do with a script's text what the browser does. */
   evalFits(text) {
-    const { own } = this.port.realm;
-    // `eval` keeps to itself what strict code declares, and any `let`, `const` or `class`.
-    if (search(STRICT, text) || !compiles(own, text)) return false;
-    LEXICAL.lastIndex = 0;
-    for (let match; (match = search(LEXICAL, text)); )
-      if (!match[1] || !compiles(own, `var ${match[1]};${text}`)) return false;
+    const { own, global } = this.port.realm;
+    if (!compiles(own, text)) return false;
+    // Only the browser can declare a name that `window` has already.
+    const { lexicals, variables } = keptByEval(own, text);
+    for (let i = 0; i < variables.length; i++) if (hasProperty(global, variables[i])) return false;
+    for (let i = 0; i < lexicals.length; i++)
+      if (getOwnPropertyDescriptor(global, lexicals[i])?.configurable === false) return false;
     return true;
+  }
+
+  /** @type {(text: string) => string | undefined} If the browser would refuse it for a name that is taken, a text that it refuses alike. */
+  redeclaration(text) {
+    const { lexicals } = keptByEval(this.port.realm.own, text);
+    for (let i = 0; i < lexicals.length; i++)
+      if (this.isLexical(lexicals[i])) return `let ${lexicals[i]},${lexicals[i]}`;
+    return undefined;
   }
 
   /** @type {(script: HTMLScriptElement, call: () => unknown) => unknown} The element has its own text again before that runs. */
@@ -102,7 +122,7 @@ export class TextCode {
       this.run(data);
     };
     this.pending = start;
-    setProperty(node, 'data', '$$tp.runInserted()');
+    setProperty(node, 'data', this.redeclaration(data) ?? '$$tp.runInserted()');
     try {
       return call();
     } finally {

@@ -189,7 +189,8 @@ export class BootedProgram {
   run(given, options) {
     const { session } = this;
     const state = new CaseState(this, given);
-    const loaded = session.modules.started;
+    const loadedSoFar = () => session.modules.started + session.heldByText.size;
+    const loaded = loadedSoFar();
     this.callbacks = state.callbacks;
     const { loose } = session.realm;
     if (!options.isFirm) loose.isOfBoot = (object) => this.heap.objects.has(object);
@@ -197,7 +198,7 @@ export class BootedProgram {
     const isExact = loose.release();
     this.callbacks = null;
     const run = { ...result, state, findings: findingsOf(session), isGuessing: session.port.alignment.isGuessing };
-    if (!state.clear() || session.modules.started !== loaded || this.isSpoilt) this.bootAgain();
+    if (!state.clear() || loadedSoFar() !== loaded || this.isSpoilt) this.bootAgain();
     if (!isExact) return this.run(given, { ...options, isFirm: true });
     return run.missedReturn ? this.run(given, { ...options, notesReturn: true }) : run;
   }

@@ -141,3 +141,37 @@ fn the_text_of_a_blob_worker_runs_inside_the_membrane() {
     workspace.edit(BUNDLE, "n * 2", "n * 3");
     workspace.run(&["replay"]).exits(1).says("DRIFT add");
 }
+
+#[test]
+fn a_link_and_a_form_run_their_code_inside_the_membrane() {
+    let body = "<div onclick='event.stopPropagation()'><a id=link href='javascript:void add(%22a%22, 7 % 4)'><b>Add</b></a></div>
+        <a id=off href='javascript:void add(\"never\", 0)' onclick='return false'>Off</a>
+        <form action='javascript:void add(document.forms[0].n.value, 1)'><input name=n value=b><button>Send</button></form><p id=out>";
+    let bundle = "function add(name, count) { document.getElementById('out').append(name.repeat(count)); }";
+    let steps =
+        json!([{ "click": "#link b" }, { "click": "#off" }, { "click": "button" }, { "waitFor": "#out", "text": "b" }]);
+    let workspace =
+        Workspace::app(body, bundle).states(json!([{ "id": "all", "steps": steps, "snapshot": "out.textContent" }]));
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["all"], "aaab");
+    workspace.edit(BUNDLE, "repeat(count)", "repeat(count + 1)");
+    workspace.run(&["replay"]).exits(1).says("DRIFT add");
+}
+
+#[test]
+fn what_a_built_script_declares_is_global_and_is_state() {
+    let bundle = r#"
+        function load(text) { document.head.append(Object.assign(document.createElement('script'), { text })); }
+        load('const { rate } = { rate: document.title.length + 2 }; let total = 0; class Unit {}');
+        load('"use strict"; var calls = 0; function note() { calls++; document.title = total; }');
+        function charge(count) { total += count * rate; }
+        function again() { load('let total = 9'); }
+        function show() { note(); return [total, window.calls, typeof Unit, 'total' in window].join(); }
+        document.querySelector('button').onclick = () => { charge(2); charge(3); again(); out.textContent = show(); };"#;
+    let workspace = Workspace::app("<button>Go</button><p id=out></p>", bundle)
+        .states(json!([{ "id": "all", "steps": [{ "click": "button" }], "snapshot": "out.textContent" }]));
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["all"], "10,1,function,false");
+    workspace.edit(BUNDLE, "count * rate", "count + rate");
+    workspace.run(&["replay", "--filter=charge"]).exits(1).says("total");
+}

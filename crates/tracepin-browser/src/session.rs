@@ -1,5 +1,6 @@
 //! One run of a command: the app's files or its server, Chrome, and the lock that keeps other runs out.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
@@ -75,8 +76,10 @@ pub struct Session {
     pub site: Arc<Site>,
     pub rewriter: Arc<Rewriter>,
     pub browser: Browser,
-    /// The page that every state starts from.
+    /// The page that states start from.
     pub entry: Url,
+    /// By id, the states that start from another.
+    entries: BTreeMap<String, Url>,
     pub(crate) grace: Arc<Grace>,
     app: App,
     _server: Option<Server>,
@@ -145,6 +148,7 @@ impl Session {
             anyhow::Ok((Arc::new(site), entry, server, rewriter))
         };
         let (browser, (site, entry, server, rewriter)) = tokio::try_join!(start, serve)?;
+        let entries = own_entries(states, &site.address.base)?;
         let workspace = workspace.clone();
         let grace = Arc::default();
         Ok(Self {
@@ -155,11 +159,16 @@ impl Session {
             rewriter,
             browser,
             entry,
+            entries,
             grace,
             app,
             _server: server,
             _lock: lock,
         })
+    }
+
+    pub fn entry_of(&self, chain: &[&State]) -> &Url {
+        chain.first().and_then(|state| self.entries.get(&state.id)).unwrap_or(&self.entry)
     }
 
     pub fn origin(&self) -> String {
@@ -251,6 +260,20 @@ impl Opening<'_> {
             found => bundles.require_files().and(found),
         }
     }
+}
+
+fn own_entries(states: &States, base: &Url) -> Result<BTreeMap<String, Url>> {
+    let mut entries = BTreeMap::new();
+    for State { id, .. } in &states.states {
+        let Some(entry) = &states.chain(id)?[0].entry else { continue };
+        let Some(url) = base.join(entry).ok().filter(|url| url.origin() == base.origin()) else {
+            bail!(
+                "the entry of state {id} is no page of the app\nhelp: give its path in {STATES}, or use a \"goto\" step"
+            );
+        };
+        entries.insert(id.clone(), url);
+    }
+    Ok(entries)
 }
 
 /// Rewrites the scripts of a page on disk ahead of its first visit, and in a fixed order.

@@ -140,9 +140,9 @@ impl<'a> Tour<'a> {
         Ok(Self { visit, course, pacer, conditions: 0, boot_faults: Vec::new(), pictures: Vec::new() })
     }
 
-    /// Loads the entry, which is step 0.
-    pub async fn load(&mut self) -> Result<()> {
-        let today = &self.visit.session.entry;
+    /// Loads a chain's entry, which is step 0.
+    pub async fn load(&mut self, chain: &[&State]) -> Result<()> {
+        let today = self.visit.session.entry_of(chain);
         let mut entry = self.course.stored().map_or(Ok(today.clone()), |original| today.join(&original.entry))?;
         if let Some(query) = &self.course.inputs.query {
             entry.set_query(Some(query));

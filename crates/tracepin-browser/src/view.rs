@@ -55,19 +55,17 @@ pub struct Views {
 struct Entered {
     inputs: Inputs,
     files: BTreeMap<String, File>,
-    steps: Vec<Step>,
     clues: Clues,
 }
 
 impl Entered {
-    fn of(visit: &Visit<'_>, chain: &[&State]) -> Self {
+    fn of(visit: &Visit<'_>) -> Self {
         let Used { answers, files, sent, .. } = visit.edge.supply.used();
         let channels = visit.tab.pacer.iter().flat_map(|pacer| locked(&pacer.channels).used()).collect();
         let (login, variables) = (visit.login.clone(), visit.variables.clone());
         Self {
             inputs: Inputs { answers, channels, login, variables, ..Inputs::default() },
             files,
-            steps: chain.iter().flat_map(|state| state.steps.clone()).collect(),
             clues: Clues { passwords: visit.passwords.clone(), sent },
         }
     }
@@ -138,7 +136,7 @@ async fn visit(session: &Session, chain: &[&State], wanted: &Wanted, files: &mut
     let mut visit = open(session, Setup { network, ..Setup::for_chain(session, chain)? }).await?;
     let view = walk(&mut visit, chain, wanted).await;
     *files = visit.events.files();
-    let entered = Entered::of(&visit, chain);
+    let entered = Entered::of(&visit);
     visit.close().await;
     let view = view?;
     if !wanted.is_stored || session.config.scenes.real_time {
@@ -161,12 +159,13 @@ async fn on_stand_ins(
     wanted: &Wanted,
     mut entered: Entered,
 ) -> Result<Option<View>> {
-    let Entered { inputs, files, steps, clues } = &mut entered;
-    if Swap::new(session, steps, inputs, files).all(clues, Vec::new())?.secrets.is_empty() {
+    let Entered { inputs, files, clues } = &mut entered;
+    if Swap::new(session, chain, inputs, files).all(clues, Vec::new())?.secrets.is_empty() {
         return Ok(None);
     }
-    let Entered { inputs, files, steps, .. } = entered;
-    let steps = (1..).zip(steps).map(|(number, step)| inputs.steps.get(&number).cloned().unwrap_or(step)).collect();
+    let Entered { inputs, files, .. } = entered;
+    let written = chain.iter().flat_map(|state| &state.steps);
+    let steps = (1..).zip(written).map(|(number, step)| inputs.steps.get(&number).unwrap_or(step).clone()).collect();
     let state = State { steps, ..chain[chain.len() - 1].clone() };
     let original = Original { files, ..Original::default() };
     let setup = Setup {
@@ -240,8 +239,8 @@ async fn look(visit: &Visit<'_>, chain: &[&State], wanted: &Wanted) -> Result<Vi
 
 /// Those that the user supplied, and those that a recording of the visit would swap.
 fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
-    let Entered { mut inputs, mut files, steps, clues } = Entered::of(visit, chain);
-    let found = Swap::new(visit.session, &steps, &mut inputs, &mut files).find_all(&clues, Vec::new())?;
+    let Entered { mut inputs, mut files, clues } = Entered::of(visit);
+    let found = Swap::new(visit.session, chain, &mut inputs, &mut files).find_all(&clues, Vec::new())?;
     let mut secrets = visit.secrets.clone();
     for Secret { kind, value, is_searched } in found {
         let is_named = kind == SecretKind::Field && value.len() > 2;

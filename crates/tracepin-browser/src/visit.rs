@@ -163,7 +163,7 @@ impl<'a> Visit<'a> {
 
     /// Loads the entry, and runs the steps of each state in turn. Returns what went wrong while the entry loaded.
     pub async fn reach(&mut self, chain: &[&State]) -> Result<Vec<String>> {
-        let boot_faults = self.load(&self.session.entry).await?;
+        let boot_faults = self.load(self.session.entry_of(chain)).await?;
         self.end_load().await?;
         for (step, place) in steps_of(chain) {
             self.step(step, &place).await?;

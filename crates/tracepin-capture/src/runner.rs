@@ -15,7 +15,7 @@ use tracepin_browser::tour::{Course, Seen, Tour};
 use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::seal::{File, Original, conditions};
-use tracepin_format::states::{State, Step};
+use tracepin_format::states::State;
 use tracepin_format::trace;
 use url::Position;
 
@@ -59,10 +59,6 @@ impl<'a> Chain<'a> {
 
     pub fn id(&self) -> &'a str {
         &self.state().id
-    }
-
-    pub fn steps(&self) -> Vec<Step> {
-        self.0.iter().flat_map(|state| state.steps.clone()).collect()
     }
 
     pub fn length(&self) -> usize {
@@ -159,7 +155,7 @@ impl<'a> Runner<'a> {
             file.is_replayed &= refused.iter().all(|refusal| refusal.file != *name);
         }
         Original {
-            entry: without_tokens(&session.entry[Position::BeforePath..]),
+            entry: without_tokens(&session.entry_of(&chain.0)[Position::BeforePath..]),
             root: session.site.address.root.clone(),
             bundles: session.bundles(),
             conditions: conditions(&chain.0),
@@ -170,11 +166,11 @@ impl<'a> Runner<'a> {
 
     pub fn swap<'b>(
         &'b self,
-        steps: &'b [Step],
+        chain: &Chain<'b>,
         inputs: &'b mut Inputs,
         files: &'b mut BTreeMap<String, File>,
     ) -> Swap<'b> {
-        Swap::new(self.session, steps, inputs, files)
+        Swap::new(self.session, &chain.0, inputs, files)
     }
 
     /// A value that one state shows to be a secret is one in every state that gets it.
@@ -190,7 +186,7 @@ impl<'a> Runner<'a> {
     /// A live run has met the real secrets, so they are looked for before anything of its failure is shown.
     async fn explain(&self, tour: &Tour<'_>, chain: &Chain<'_>, run: &mut Run) -> Result<()> {
         let Seen { mut inputs, mut files, clues, .. } = run.seen.clone();
-        let found = self.swap(&chain.steps(), &mut inputs, &mut files).find_all(&clues, self.shared())?;
+        let found = self.swap(chain, &mut inputs, &mut files).find_all(&clues, self.shared())?;
         let mut secrets = Secrets::default();
         found.iter().filter(|secret| secret.is_searched).for_each(|secret| secrets.add(&secret.value, "[secret]"));
         let has_secret = |text: &str| secrets.hide(text) != text;
@@ -205,7 +201,7 @@ impl<'a> Runner<'a> {
 async fn walk(tour: &mut Tour<'_>, chain: &Chain<'_>, ancestors: &[&Chain<'_>], passed: &mut [Option<Run>]) -> Run {
     let mut done = 0;
     let steps = async {
-        tour.load().await?;
+        tour.load(&chain.0).await?;
         let mut steps = steps_of(&chain.0);
         loop {
             for (ancestor, passed) in ancestors.iter().zip(&mut *passed).filter(|(it, _)| it.length() == done) {

@@ -146,7 +146,8 @@ pub fn actions(chain: &[&State]) -> String {
     let steps: Vec<_> = chain.iter().flat_map(|state| &state.steps).map(without_condition).collect();
     let login = chain.iter().rev().find_map(|state| state.login.as_ref());
     let mocks: String = chain.iter().filter_map(|state| state.mocks.as_deref()).collect();
-    files::digest(serde_json::to_string(&(login, steps)).unwrap_or_default() + &mocks)
+    let entry: String = chain.iter().filter_map(|state| state.entry.as_deref()).collect();
+    files::digest(serde_json::to_string(&(login, steps)).unwrap_or_default() + &mocks + &entry)
 }
 
 /// The texts of a chain's `waitUntil` steps.

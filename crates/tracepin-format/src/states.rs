@@ -27,7 +27,7 @@ pub struct States {
     /// The folder to serve, relative to the workspace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
-    /// The page that every state starts from, relative to the app's URL.
+    /// The page that states start from, relative to the app's URL.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub entry: Option<String>,
     pub states: Vec<State>,
@@ -43,6 +43,9 @@ pub struct State {
     /// The state whose steps run first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// The page to start from in place of the file's, here and in the states after this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
     /// A saved login to start with, here and in the states after this one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub login: Option<String>,
@@ -299,6 +302,12 @@ impl States {
             if !seen.insert(state.id.to_lowercase()) {
                 bail!("two states are named {:?}, letter case aside\nhelp: rename one", state.id);
             }
+            if state.entry.is_some() && state.after.is_some() {
+                bail!(
+                    "state {:?} has both \"entry\" and \"after\"\nhelp: go on to another page with a \"goto\" step",
+                    state.id
+                );
+            }
             self.chain(&state.id)?;
         }
         Ok(())
@@ -385,6 +394,7 @@ mod tests {
             (r#"{ "id": "a", "steps": [{ "dialog": "acept" }] }"#, "did you mean \"accept\"?"),
             (r#"{ "id": "a", "after": "b" }, { "id": "b", "after": "a" }"#, "cycle: a after b after a"),
             (r#"{ "id": "boot" }, { "id": "b", "after": "bot" }"#, "named \"bot\"\nhelp: did you mean \"boot\"?"),
+            (r#"{ "id": "a" }, { "id": "b", "after": "a", "entry": "b.html" }"#, "has both \"entry\" and \"after\""),
             (r#"{ "id": "a" }, { "id": "A" }"#, "two states are named"),
             (r#"{ "id": "a" } { "id": "b" }"#, "state-dag.json:1:"),
             ("", "there are no states"),

@@ -24,7 +24,7 @@ use crate::earlier::CaseIds;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
 
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.
-const INLINE_BYTES: usize = 3_000;
+const INLINE_BYTES: usize = 1_000;
 
 pub struct NewFixtures<'a> {
     workspace: &'a Workspace,

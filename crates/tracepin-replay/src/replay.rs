@@ -144,10 +144,7 @@ fn first_to_run<'a>(
     candidates: &[Candidate],
     is_due: impl Fn(&Entry) -> bool,
 ) -> FxHashSet<&'a str> {
-    let is_edited = |entry: &Entry| {
-        let candidate = &candidates[entry.recording];
-        entry.case().and_then(|case| candidate.index(&case.function)).is_some_and(|index| candidate.is_edited(index))
-    };
+    let is_edited = |entry: &Entry| entry.is_edited(&candidates[entry.recording]);
     let edited: Vec<_> = entries.iter().filter(|entry| is_due(entry) && is_edited(entry)).collect();
     let tape = edited.iter().map(|entry| entry.tape).min_by_key(|tape| tape.calls).map(|tape| &tape.name);
     edited.iter().filter(|entry| Some(&entry.tape.name) == tape).map(|entry| &*entry.test).collect()

@@ -1,6 +1,7 @@
 //! All that gets a verdict: the cases, and each tape's boot and state replay.
 
 use anyhow::{Result, bail};
+use tracepin_app::candidate::Candidate;
 use tracepin_format::fixture::{Case, Fixtures, Tape};
 use tracepin_format::protocol::Answer;
 
@@ -44,6 +45,11 @@ impl<'a> Entry<'a> {
 
     pub fn case(&self) -> Option<&'a Case> {
         if let Kind::Case(case) = self.kind { Some(case) } else { None }
+    }
+
+    /// Whether it is a case of a function that differs today.
+    pub fn is_edited(&self, candidate: &Candidate) -> bool {
+        self.case().and_then(|case| candidate.index(&case.function)).is_some_and(|index| candidate.is_edited(index))
     }
 
     /// For a boot or a state replay, its test's id.

@@ -138,3 +138,18 @@ fn a_saved_login_is_there_before_the_page() {
     workspace.write("login.json", login.to_string());
     assert_eq!(snapshots(&workspace), json!({ "in": null, "later": "sid=[login],ada", "out": "," }));
 }
+
+#[test]
+fn a_state_with_its_own_entry_never_loads_the_files() {
+    let workspace =
+        Workspace::app("<script src=gone.js></script>", "document.title = location.pathname + location.search;");
+    workspace.write("public/help.html", "<link rel=icon href=data:,><script src=bundle.js></script>");
+    let workspace = workspace.states(json!([
+        { "id": "help", "entry": "help.html?page=2" },
+        { "id": "later", "after": "help", "snapshot": "document.title" },
+    ]));
+    assert_eq!(snapshots(&workspace), json!({ "help": null, "later": "/help.html?page=2" }));
+
+    let workspace = workspace.states(json!([{ "id": "away", "entry": "//elsewhere.invalid/" }]));
+    capture(&workspace).exits(2).says("the entry of state away is no page of the app");
+}

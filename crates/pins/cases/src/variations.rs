@@ -86,10 +86,7 @@ fn edited_cases<'a>(
     entries: &'a [Entry<'a>],
     candidate: &Candidate,
 ) -> Vec<(&'a Tape, Vec<&'a Entry<'a>>)> {
-    let is_edited = |entry: &&Entry| {
-        let function = entry.case().filter(|_| entry.recording == 0).and_then(|case| candidate.index(&case.function));
-        function.is_some_and(|index| candidate.is_edited(index))
-    };
+    let is_edited = |entry: &&Entry| entry.recording == 0 && entry.is_edited(candidate);
     let mut edited: Vec<_> = entries.iter().filter(is_edited).collect();
     // The original of a function with an accepted change is not what is expected any more.
     let accepted: Vec<_> =

@@ -94,7 +94,7 @@ impl Swap<'_> {
         suspects.extend(variables.map(of_kind(SecretKind::Env)));
         suspects.extend(self.inputs.login.values().flat_map(search::parts).map(of_kind(SecretKind::Login)));
         suspects.extend(self.in_text(self.entry.query().unwrap_or_default()));
-        for step in self.steps {
+        for &step in &self.steps {
             if let Step::Goto { goto } = step {
                 suspects.extend(self.in_text(goto));
             }

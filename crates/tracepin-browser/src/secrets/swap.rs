@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tracepin_format::inputs::{Answer, Inputs, Reply, Request, Response, SecretKind};
 use tracepin_format::seal::File;
-use tracepin_format::states::Step;
+use tracepin_format::states::{State, Step};
 use url::Url;
 
 use super::fields::{self, Field};
@@ -27,7 +27,7 @@ pub struct Swap<'a> {
     /// A data file that holds a secret moves from here to the answers.
     pub(super) files: &'a mut BTreeMap<String, File>,
     /// As the states file has them.
-    pub(super) steps: &'a [Step],
+    pub(super) steps: Vec<&'a Step>,
     pub(super) bodies: &'a Bodies,
     pub(super) patterns: &'a Patterns,
     /// The fields of JSON that the user named.
@@ -57,12 +57,14 @@ struct Replacer<'a> {
 impl<'a> Swap<'a> {
     pub fn new(
         session: &'a Session,
-        steps: &'a [Step],
+        chain: &[&'a State],
         inputs: &'a mut Inputs,
         files: &'a mut BTreeMap<String, File>,
     ) -> Self {
         let (bodies, patterns) = (&session.site.bodies, &*session.secrets.patterns);
-        Self { inputs, files, steps, bodies, patterns, fields: &session.config.secrets.fields, entry: &session.entry }
+        let steps = chain.iter().flat_map(|state| &state.steps).collect();
+        let (fields, entry) = (&session.config.secrets.fields, session.entry_of(chain));
+        Self { inputs, files, steps, bodies, patterns, fields, entry }
     }
 
     /// For the inputs of a live run. See [`Self::find_all`].
@@ -103,7 +105,7 @@ impl<'a> Swap<'a> {
         {
             edit_text(text, edit);
         }
-        for (number, written) in (1..).zip(self.steps) {
+        for (number, written) in (1..).zip(self.steps.iter().copied()) {
             if let Some(edited) = edit_step(steps.get(&number).unwrap_or(written), edit)? {
                 steps.insert(number, edited);
             }

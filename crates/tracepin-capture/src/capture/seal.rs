@@ -44,8 +44,7 @@ pub async fn record(
         unsteady: earlier.map(|seal| seal.unsteady.clone()).unwrap_or_default(),
         reached: Reached::default(),
     };
-    let steps = chain.steps();
-    let mut swap = runner.swap(&steps, &mut sealing.inputs, &mut sealing.files);
+    let mut swap = runner.swap(chain, &mut sealing.inputs, &mut sealing.files);
     let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.clues, runner.shared())? };
     sealing.count(swapped);
     let mut recording = sealing.record().await?;
@@ -88,8 +87,7 @@ impl Sealing<'_> {
             }
             self.inputs = seen.inputs.clone();
             self.files.extend(seen.files.clone());
-            let swapped =
-                runner.swap(&chain.steps(), &mut self.inputs, &mut self.files).more(recording.sink.suspects())?;
+            let swapped = runner.swap(chain, &mut self.inputs, &mut self.files).more(recording.sink.suspects())?;
             if swapped.secrets.is_empty() {
                 return Ok(recording);
             }

@@ -258,8 +258,8 @@ impl Pass<'_, '_> {
         if let Some(Ok(reached)) = self.tally.borrow().outcomes.get(chain.id()) {
             late.retain(|suspect| !reached.swapped.contains(&suspect.value));
         }
-        let (steps, mut inputs, mut files) = (chain.steps(), live.inputs.clone(), live.files.clone());
-        if self.runner.swap(&steps, &mut inputs, &mut files).secrets_among(late)?.is_empty() {
+        let (mut inputs, mut files) = (live.inputs.clone(), live.files.clone());
+        if self.runner.swap(chain, &mut inputs, &mut files).secrets_among(late)?.is_empty() {
             return Ok(());
         }
         // If it fails now, what it stored before must not stay.

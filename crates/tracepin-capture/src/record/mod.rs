@@ -75,7 +75,8 @@ pub fn record(workspace: &Workspace, options: &Record, ready: &dyn Fn()) -> Resu
 fn import(workspace: &Workspace, options: &Record, file: &str, states: &States, chain: &[&State]) -> Result<Vec<Step>> {
     let config = Config::load(workspace)?;
     let text = files::read_written(&workspace.path(file))?;
-    let steps = import::steps(&text, file, states.entry.as_deref(), config.limits.step_seconds)?;
+    let entry = chain.first().and_then(|first| first.entry.as_deref()).or(states.entry.as_deref());
+    let steps = import::steps(&text, file, entry, config.limits.step_seconds)?;
     let mut hidden = Hidden::default();
     let walk = Walk { workspace, launch: &options.launch, states, chain, steps: &steps };
     let note = walk.add_passwords(&mut hidden)?;

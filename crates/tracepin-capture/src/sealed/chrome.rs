@@ -202,7 +202,7 @@ impl<'a> Chrome<'a> {
         let state = self.sealed(state)?;
         let mut tour = Tour::open(self.runner.session, state.course(code)).await?;
         let reach = async {
-            tour.load().await?;
+            tour.load(&state.chain.0).await?;
             for (step, place) in steps_of(&state.chain.0) {
                 tour.step(step, &place).await?;
             }
@@ -242,7 +242,7 @@ impl<'a> Chrome<'a> {
             return refuse(stop.message, false);
         }
         let Seen { mut inputs, mut files, .. } = today.seen;
-        runner.swap(&chain.steps(), &mut inputs, &mut files).more(Vec::new())?;
+        runner.swap(chain, &mut inputs, &mut files).more(Vec::new())?;
         let original = runner.original(chain, files);
         // What is stored must run by itself, and twice alike.
         let taken = Sealed { chain: chain.clone(), seal: Seal { inputs, original, ..seal.clone() }, digest: None };

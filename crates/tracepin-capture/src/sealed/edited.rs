@@ -56,6 +56,7 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
         let is_other_entry = states
             .entry
             .as_ref()
+            .filter(|_| chain[0].entry.is_none())
             .is_some_and(|entry| !original.entry.ends_with(&without_tokens(entry.trim_start_matches("./"))));
         let is_rewritten = actions != seal::actions(&chain)
             || original.conditions != seal::conditions(&chain)

@@ -253,7 +253,7 @@ impl<'a> Searcher<'a> {
             if code == Code::Today {
                 tour.visit.tab.window.count_calls().await?;
             }
-            tour.load().await?;
+            tour.load(&start.chain.0).await?;
             for (step, place) in steps_of(&start.chain.0) {
                 tour.step(step, &place).await?;
             }

@@ -90,7 +90,7 @@ pub fn record_playwright(workspace: &Workspace, options: &Playwright, on_trial: 
     }
     workspace.change("adding states", || {
         let serving = Serving::adopt(workspace, &options.launch, &suite, first_page)?;
-        let states = passed.iter().map(|test| state(workspace, test, &passed, &serving, &written));
+        let states = passed.iter().map(|test| state(workspace, test, &passed, &serving, &written, &hidden));
         let states = states.collect::<Result<Vec<_>>>()?;
         on_trial(states.len());
         let failures =
@@ -155,7 +155,14 @@ fn id_of(test: &Test, name: &str, written: &States, others: &[Passed]) -> String
 }
 
 /// Its login and its mocks may hold secrets, so they go in the cache. Only the first capture needs them.
-fn state(workspace: &Workspace, test: &Passed, all: &[Passed], serving: &Serving, written: &States) -> Result<State> {
+fn state(
+    workspace: &Workspace,
+    test: &Passed,
+    all: &[Passed],
+    serving: &Serving,
+    written: &States,
+    hidden: &Hidden,
+) -> Result<State> {
     let Passed { name, id, journey } = test;
     // Signing in again works where a saved session does not, as after a restart of the server.
     let earlier = all.iter().take_while(|other| other.id != *id);
@@ -177,9 +184,13 @@ fn state(workspace: &Workspace, test: &Passed, all: &[Passed], serving: &Serving
     }
     let first_page =
         state.steps.iter().position(|step| matches!(step, Step::Goto { .. })).context("a journey loads a page")?;
-    let is_entry =
-        |step: &Step| matches!(step, Step::Goto { goto } if serving.is_entry(goto, written.entry.as_deref()));
-    if after.is_none() && is_entry(&state.steps[first_page]) {
+    // Only a step can hold a variable in the place of a secret.
+    if let Step::Goto { goto } = &state.steps[first_page]
+        && after.is_none()
+        && goto.starts_with('/')
+        && hidden.hide_text(goto) == *goto
+    {
+        state.entry = Some(goto.clone()).filter(|page| !serving.is_entry(page, written.entry.as_deref()));
         state.steps.remove(first_page);
     }
 

@@ -58,7 +58,7 @@ impl Serving {
         }
     }
 
-    /// Whether a path is that of the page which every state loads first.
+    /// Whether a path is that of the page which states load first by default.
     pub fn is_entry(&self, path: &str, entry: Option<&str>) -> bool {
         let page =
             |path: &str| self.ours.join(path).ok().map(|url| url.as_str().trim_end_matches("index.html").to_owned());
