@@ -8,10 +8,10 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
 } from '../value/builtins.js';
-import { getProperty, hasOwn, ownKeys, propertyOf, setProperty, startsWith } from '../value/builtins.js';
+import { apply, getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
-import { sharingNames } from './declarations.js';
-import { evalHooks } from './evaluated.js';
+import { asScript, declaredIn } from './declarations.js';
+import { compiles, evalHooks } from './evaluated.js';
 import { ABSENT } from './membrane.js';
 
 /**
@@ -25,6 +25,8 @@ export function globalHooks(membrane, takeOver, power, setting) {
   /** @type {Map<PropertyKey, object>} */
   const lexicals = new SafeMap();
 
+  /** @type {(key: PropertyKey) => boolean} */
+  const isLexical = (key) => lexicals.has(key);
   /** @type {(key: PropertyKey) => boolean} */
   const exists = (key) => lexicals.has(key) || window.has(window.shadow, key);
   /** @type {(key: PropertyKey) => never} */
@@ -83,24 +85,21 @@ export function globalHooks(membrane, takeOver, power, setting) {
   );
   return {
     ...evaluating,
+    isLexical,
     /** @type {(text: string) => unknown} */
-    runScript: (text) => evaluating.runGlobal(sharingNames(realm.own, text, setting.hooksName)),
-    /** @type {(name: string) => boolean} */
-    isLexical: (name) => lexicals.has(name),
-    /** @type {(ownLexicals: object, variables: object) => void} Makes global what a script's text declares. */
-    share(ownLexicals, variables) {
-      const names = /** @type {string[]} */ (ownKeys(ownLexicals));
-      for (let i = 0; i < names.length; i++)
-        if (lexicals.has(names[i]))
-          throw new realm.own.SyntaxError(`Identifier '${names[i]}' has already been declared`);
-      for (let i = 0; i < names.length; i++)
-        lexicals.set(names[i], setting.watch?.(ownLexicals, names[i]) ?? ownLexicals);
-      const keys = /** @type {string[]} */ (ownKeys(variables));
-      for (let i = 0; i < keys.length; i++) {
-        if (hasOwn(realm.global, keys[i])) continue;
-        defineProperty(realm.global, keys[i], propertyOf(setting.watch?.(variables, keys[i]) ?? variables, keys[i]));
-      }
+    runScript(text) {
+      if (!compiles(realm.own, text)) return evaluating.runGlobal(text);
+      const taken = declaredIn(realm.own, text, 'let', isLexical)[0];
+      if (taken) throw new realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
+      return evaluating.runGlobal(asScript(realm.own, text, setting.hooksName));
     },
+    /** @type {(accessors: object) => void} Makes global the `let`, `const` and `class` of a script's text. */
+    share(accessors) {
+      const names = /** @type {string[]} */ (ownKeys(accessors));
+      for (let i = 0; i < names.length; i++) lexicals.set(names[i], setting.watch?.(accessors, names[i]) ?? accessors);
+    },
+    /** @type {(body: Function) => void} */
+    onWindow: (body) => void apply(body, window.proxy, []),
     s: scope(false, false, exists),
     q: scope(true, false, exists),
     z: scope(false, true, exists),

@@ -4,11 +4,13 @@ import { clip } from '../compare/findings.js';
 import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
 import { CallLineup, pairByCalls } from './calls.js';
+import { compareCancels } from './cancels.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { Side } from './side.js';
 import { walkState } from './state.js';
+import { compareTexts } from './texts.js';
 import { compareTimers } from './timers.js';
 import { Versions } from './versions.js';
 
@@ -102,7 +104,12 @@ class Lineup {
       for (const mismatch of walk.mismatches) this.note({ step, ...mismatch });
     }
     const lone = loneEffects(sides, step);
-    if (isOwn) for (const finding of unobserved(versions, sides, lone)) this.add(finding);
+    const unseen = () => [
+      unobserved(versions, sides, lone),
+      compareCancels(versions, sides),
+      compareTexts(sides, step),
+    ];
+    if (isOwn) for (const finding of unseen().flat()) this.add(finding);
     this.steps.push({
       ran: this.changedThatRan(),
       passers: [...calls.passers].map(({ index }) => index),

@@ -8,6 +8,7 @@ import { UNSET } from '../offline/scopes.js';
 import { Session } from '../offline/session.js';
 import { foldTape } from '../offline/tape.js';
 import { isObject } from '../value/builtins.js';
+import { cancelAt, inputOf } from './cancels.js';
 import { levelOf, pictureOf } from './level.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
@@ -45,6 +46,10 @@ export class Side {
   calls = new Map();
   /** @type {Map<number, Call | undefined>} The call that made each effect, by its place on the tape. */
   makers = new Map();
+  /** @type {import('./cancels.js').Cancel[]} Those of this step. */
+  cancels = [];
+  /** @type {Map<string | undefined, Fn>} For each class of input, the last listener that it reached in this step, or the first changed function within that. */
+  listeners = new Map();
   /** @type {Handover[]} Each function that was passed on together with the name of an event. */
   handovers = [];
   /** @type {Map<import('../offline/program.js').Variable, import('../offline/scopes.js').Cell | null>} Null if there are several. */
@@ -74,7 +79,7 @@ export class Side {
     this.isWatched = program.functions.map((fn) => this.isChanged[fn.index] || versions.watched.has(`${fn.id}`));
     /** @type {Look} */
     this.look = (object) => levelOf(session, object);
-    session.port.observer = { step: (at) => this.makers.set(at, this.maker()), read() {}, series() {} };
+    session.port.observer = { step: (at) => this.noteStep(at), read() {}, series() {} };
     session.turns.between = () => (this.turnStart = session.monitor.serial);
     session.install(callHooks(session, { open: (start) => this.open(start), close: this.close.bind(this) }));
     session.monitor.restart(Infinity);
@@ -97,6 +102,8 @@ export class Side {
   /** @type {(isLogging: boolean) => void} */
   beginStep(isLogging) {
     this.calls = new Map();
+    this.cancels = [];
+    this.listeners.clear();
     this.isLogging = isLogging;
     this.countsBefore = this.session.callCounts.slice();
   }
@@ -134,6 +141,13 @@ export class Side {
     return running;
   }
 
+  /** @type {(at: number) => void} */
+  noteStep(at) {
+    this.makers.set(at, this.maker());
+    const cancel = cancelAt(this.session, at);
+    if (cancel) this.cancels.push(cancel);
+  }
+
   /** @returns {Call | undefined} */
   maker() {
     return this.stack.at(-1) ?? (this.resumed && { fn: this.resumed, author: this.resumed });
@@ -146,6 +160,7 @@ export class Side {
     const call = { fn, caller: outer?.fn, author: this.isChanged[fn.index] ? fn : outer?.author };
     call.edited = outer && this.isChanged[outer.fn.index] ? outer : outer?.edited;
     this.stack.push(call);
+    if (!outer || (call.author && !outer.author)) this.listeners.set(inputOf(this.session), fn);
     if (scope !== this.lastScopes[fn.index]) this.noteClosure(fn, scope);
     if (typeof args[0] === 'string' || typeof args[1] === 'string') this.noteHandover(fn, args);
     if (!this.isLogging || !this.isWatched[fn.index]) return call;

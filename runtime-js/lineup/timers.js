@@ -1,10 +1,23 @@
-// Timers may move, but one function must wait as long as it did, and a timer that never fired must still be set.
+// Timers may move, but a function must wait as long as it did, and what was to run later must still run then.
 
 import { parseExchange } from '../compare/effects.js';
+import { codeOf } from '../offline/details.js';
 
 /** @typedef {import('./side.js').Side} Side */
+/** @typedef {import('./side.js').Call} Call */
 /** @typedef {import('./effects.js').Finding} Finding */
-/** @typedef {{at: number, delay: number, id: unknown, maker: import('./side.js').Call | undefined}} Timer */
+/** @typedef {import('./versions.js').Versions} Versions */
+/** @typedef {import('../offline/program.js').Fn} Fn */
+
+/**
+ * @typedef {object} Timer
+ * @property {number} at
+ * @property {number} delay
+ * @property {Call | undefined} maker
+ * @property {Fn | undefined} callback Of a text, the first function that it names.
+ * @property {boolean} hasFired
+ * @property {boolean} isCleared
+ */
 
 const SETS_TIMER = /^"call",0,"(?:setTimeout|setInterval)",/;
 const GIVES_ID = /^"call",0,"(?:setTimeout|setInterval|requestAnimationFrame|requestIdleCallback)",/;
@@ -16,47 +29,107 @@ export const timerIds = ({ steps }) =>
 
 /** @type {(side: Side) => Timer[]} */
 function timersOf({ session, makers }) {
-  return session.tape.steps.flatMap(({ do: text, got }, at) => {
+  const { steps } = session.tape;
+  const fired = new Set(steps.map((step) => (step.turn === 'call' || step.turn === 'text' ? `${step.with?.[0]}` : '')));
+  const clears = steps.flatMap(({ do: text }) => (text && CLEARS_TIMER.test(text) ? [text] : []));
+  const cleared = new Set(clears.map((text) => parseExchange(text)[3]?.[0]));
+  return steps.flatMap(({ do: text, got }, at) => {
     if (!text || !SETS_TIMER.test(text)) return [];
-    return [{ at, delay: Number(parseExchange(text)[3]?.[1]) || 0, id: got, maker: makers.get(at) }];
+    const [code, delay] = parseExchange(text)[3] ?? [];
+    const isText = typeof code === 'string';
+    return {
+      at,
+      delay: Number(delay) || 0,
+      maker: makers.get(at),
+      callback: isText ? namedIn(session, code) : codeOf(session, session.port.values.links.get(`app ${at} 0`)),
+      hasFired: fired.has(isText ? code : `app,${at},0`),
+      isCleared: cleared.has(/** @type {number} */ (got)),
+    };
   });
 }
 
-/** @type {(side: Side, timers: Timer[]) => Timer[]} */
-function stillWaiting({ session: { tape } }, timers) {
-  const fired = new Set(tape.steps.map((step) => (step.turn === 'call' ? `${step.with?.[0]}` : '')));
-  const clears = tape.steps.flatMap(({ do: text }) => (text && CLEARS_TIMER.test(text) ? [text] : []));
-  const cleared = new Set(clears.map((text) => parseExchange(text)[3]?.[0]));
-  return timers.filter(({ at, id }) => !fired.has(`app,${at},0`) && !cleared.has(/** @type {number} */ (id)));
+/** @type {(session: Side['session'], text: string) => Fn | undefined} */
+function namedIn(session, text) {
+  const names = text.match(/[\w$]+/g) ?? [];
+  return names.map((name) => codeOf(session, session.global(name).get())).find(Boolean);
 }
 
-/** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} */
-export function compareTimers(versions, sides) {
-  const [recorded, today] = sides.map(timersOf);
-  const authorOf = (/** @type {Timer} */ { maker }) => versions.todayOf(maker?.author);
+/** @type {(timer: Timer) => boolean} */
+const isWaiting = ({ hasFired, isCleared }) => !hasFired && !isCleared;
+
+/** @type {(versions: Versions, timer: Timer) => Fn | undefined} The edited function that set it, by itself or through helpers that only one version has. */
+function setterOf(versions, { maker }) {
+  if (!maker || maker.author !== maker.fn) return undefined;
+  /** @type {Call | undefined} */
+  let call = maker;
+  while (call && (call.fn.id === null || !versions.todayOf(call.fn))) call = call.edited;
+  return versions.todayOf(call?.fn);
+}
+
+/** @type {(versions: Versions, timer: Timer) => Fn | undefined} */
+const callbackOf = (versions, { callback }) => (versions.isLoose(callback) ? undefined : versions.todayOf(callback));
+
+/** @type {(recorded: Timer[], today: Timer[]) => [Timer, Timer] | undefined} Where their numbers differ, one delay in common is enough. */
+function withOtherDelays(recorded, today) {
+  if (recorded.length === today.length) {
+    const index = recorded.findIndex(({ delay }, i) => delay !== today[i].delay);
+    return index < 0 ? undefined : [recorded[index], today[index]];
+  }
+  const delays = new Set(recorded.map(({ delay }) => delay));
+  return delays.size === 0 || today.some(({ delay }) => delays.has(delay)) ? undefined : [recorded[0], today[0]];
+}
+
+/** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} */
+function otherDelays(versions, recorded, today) {
+  return [setterOf, callbackOf].flatMap((keyOf) => {
+    const keys = new Set(today.map((timer) => keyOf(versions, timer)).filter(Boolean));
+    return [...keys].flatMap((key) => {
+      const [a, b] = [recorded, today].map((all) => all.filter((timer) => keyOf(versions, timer) === key));
+      // A function may come to set timers of quite another use.
+      const pair = keyOf === setterOf && a.length !== b.length ? undefined : withOtherDelays(a, b);
+      if (!pair) return [];
+      const [was, is] = pair.map(({ delay }) => `${delay} ms`);
+      const fn = setterOf(versions, pair[1]) ?? pair[1].maker?.author;
+      return { side: 1, at: pair[1].at, fn, where: 'the delay of a timer', recorded: was, replayed: is };
+    });
+  });
+}
+
+/** @type {(versions: Versions, recorded: Timer, today: Timer) => boolean} New code and libraries may pass the call on. */
+function mayRunSame(versions, recorded, { callback }) {
+  const counterpart = recorded.callback ? versions.todayOf(recorded.callback) : undefined;
+  if (!counterpart || !callback || callback === counterpart) return true;
+  return versions.isChanged(callback) || !!versions.libraryOf(callback);
+}
+
+/** @type {(timer?: Timer) => string} */
+const describe = (timer) => (timer ? `${timer.callback?.label ?? 'code'} after ${timer.delay} ms` : 'none');
+
+/** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} */
+function otherwiseWaiting(versions, recorded, today) {
+  const where = 'a timer that no state waits for';
   /** @type {Finding[]} */
   const findings = [];
-  for (const fn of new Set(today.map(authorOf))) {
-    const [a, b] = [recorded, today].map((all) =>
-      all.filter((timer) => fn && timer.maker?.author === timer.maker?.fn && authorOf(timer) === fn),
-    );
-    const index = a.length === b.length ? a.findIndex(({ delay }, i) => delay !== b[i].delay) : -1;
-    if (index < 0) continue;
-    const [was, is] = [a[index], b[index]].map(({ delay }) => `${delay} ms`);
-    findings.push({ side: 1, at: b[index].at, fn, where: 'the delay of a timer', recorded: was, replayed: is });
+  for (const timer of recorded.filter(isWaiting)) {
+    const alike = today.filter(({ delay, isCleared }) => delay === timer.delay && !isCleared);
+    if (versions.isLoose(timer.maker?.fn) || alike.some((other) => mayRunSame(versions, timer, other))) continue;
+    const fn = versions.todayOf(timer.maker?.author);
+    findings.push({ side: 0, at: timer.at, fn, where, recorded: describe(timer), replayed: describe(alike[0]) });
   }
-  const delays = new Set(today.map(({ delay }) => delay));
-  for (const timer of stillWaiting(sides[0], recorded)) {
-    if (delays.has(timer.delay) || versions.isLoose(timer.maker?.fn)) continue;
-    const where = 'a timer that no state waits for';
-    findings.push({
-      side: 0,
-      at: timer.at,
-      fn: authorOf(timer),
-      where,
-      recorded: `${timer.delay} ms`,
-      replayed: 'none',
-    });
+  for (const timer of today.filter(isWaiting)) {
+    const callback = callbackOf(versions, timer);
+    // An edited callback may itself have come to check that it is still wanted.
+    if (!callback || versions.isChanged(callback)) continue;
+    const alike = recorded.filter((other) => callbackOf(versions, other) === callback);
+    if (alike.length === 0 || alike.some(({ isCleared }) => !isCleared)) continue;
+    const fn = timer.maker?.author;
+    findings.push({ side: 1, at: timer.at, fn, where, recorded: 'it is cleared', replayed: describe(timer) });
   }
   return findings;
+}
+
+/** @type {(versions: Versions, sides: Side[]) => Finding[]} */
+export function compareTimers(versions, sides) {
+  const [recorded, today] = sides.map(timersOf);
+  return [...otherDelays(versions, recorded, today), ...otherwiseWaiting(versions, recorded, today)];
 }

@@ -17,6 +17,8 @@ export class Turns {
   around = (at, run) => run();
   /** Called when nothing of the app's is running. */
   between = () => {};
+  /** @type {unknown[]} Those of the innermost turn that is running. */
+  operands = [];
 
   /** @param {import('./session.js').Session} session */
   constructor(session) {
@@ -72,11 +74,15 @@ export class Turns {
     // The host reads and writes these with no hook between.
     if (this.session.monitor.on && (step.turn === 'reflect' || step.turn === 'get'))
       for (const value of [live[0], ...(Array.isArray(live[2]) ? live[2] : [])]) this.session.noteLevels(value, 1);
+    const outer = this.operands;
+    this.operands = live;
     try {
       if (step.turn) performTurn(this.turnPort, step.turn, live);
     } catch (error) {
       // The host reports any other error and goes on.
       if (error === STOP) throw error;
+    } finally {
+      this.operands = outer;
     }
     return undefined;
   }

@@ -5,7 +5,9 @@ import { sliceText, startsWith, stringify, uncurry } from '../value/builtins.js'
 
 const SCHEME = 'javascript:';
 const search = uncurry(RegExp.prototype.exec);
-const OTHER_WINDOW = /^(?!_self$)./i;
+const OWN_WINDOW = globalThis.parent === globalThis.self ? /^(?:_self|_parent|_top)?$/i : /^(?:_self)?$/i;
+/** A control that acts on a click takes it from the link around it. */
+const TAKES_CLICK = 'a[href], area[href], form button:not([type=button]), input:not([type=button]), label, summary';
 const ESCAPES = /(?:%[\da-f]{2})+/i;
 const { decodeURIComponent, encodeURIComponent, unescape } = globalThis;
 
@@ -31,14 +33,14 @@ export function adoptScriptLinks(textCode) {
   const closest = uncurry(Element.prototype.closest);
   const attributeOf = uncurry(Element.prototype.getAttribute);
   const select = uncurry(Document.prototype.querySelector);
-  const { Element: NativeElement, URL } = globalThis;
+  const { Element: NativeElement, MouseEvent, URL } = globalThis;
 
   /** @type {(element: Element | null, key: string) => string | undefined} Its code, if that runs in this window. */
   const codeOf = (element, key) => {
     const address = element && URL.parse(attributeOf(element, key) ?? '')?.href;
     if (!address || !startsWith(address, SCHEME)) return undefined;
     const base = select(document, 'base[target]');
-    if (search(OTHER_WINDOW, attributeOf(element, 'target') ?? (base && attributeOf(base, 'target')) ?? ''))
+    if (!search(OWN_WINDOW, attributeOf(element, 'target') ?? (base && attributeOf(base, 'target')) ?? ''))
       return undefined;
     return decoded(sliceText(address, SCHEME.length));
   };
@@ -70,12 +72,11 @@ export function adoptScriptLinks(textCode) {
     addEventListener(type, listener, { capture: true });
   };
 
-  adopt('click', ({ ctrlKey, metaKey, shiftKey, altKey }, target) => {
-    // A control inside a link takes the click for itself.
-    const link = closest(target, 'a[href], area[href], button, input, label, summary');
-    const isPlain =
-      !(ctrlKey || metaKey || shiftKey || altKey) && !(/** @type {HTMLElement} */ (link)?.isContentEditable);
-    return isPlain ? codeOf(link, 'href') : undefined;
+  adopt('click', (event, target) => {
+    if (!(event instanceof MouseEvent) || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)
+      return undefined;
+    const link = /** @type {HTMLElement | null} */ (closest(target, TAKES_CLICK));
+    return link?.isContentEditable ? undefined : codeOf(link, 'href');
   });
   adopt('submit', ({ isTrusted, submitter }, form) =>
     isTrusted && !(submitter && attributeOf(submitter, 'formaction')) ? codeOf(form, 'action') : undefined,

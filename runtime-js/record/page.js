@@ -66,7 +66,12 @@ export function recordPage() {
     port.answer(headOf('get', WINDOW, sheetKey(url)), true, () => real);
   port.textCode.isLexical = hooks.isLexical;
   hooks.runWritten = (/** @type {string} */ text) => port.textCode.runWritten(text);
-  hooks.runLink = (/** @type {string} */ text) => port.textCode.run(text);
+  hooks.runLink = (/** @type {string} */ text) => {
+    const result = port.textCode.run(text);
+    // A text takes the place of the page, with no `beforeunload`.
+    if (typeof result === 'string') log.flush();
+    return result;
+  };
   hooks.runInserted = () => port.textCode.pending?.();
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) {

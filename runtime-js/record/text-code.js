@@ -1,11 +1,10 @@
 // Text that the app gives the host to run: that of a timer, and of a script that it builds or writes. Each becomes a turn.
 
-import { keptByEval } from '../host/declarations.js';
+import { declaredIn, isStrict } from '../host/declarations.js';
 import { compiles } from '../host/evaluated.js';
 import {
   getOwnPropertyDescriptor,
   getterOf,
-  hasProperty,
   isObject,
   setProperty,
   sliceText,
@@ -93,20 +92,18 @@ export class TextCode {
   evalFits(text) {
     const { own, global } = this.port.realm;
     if (!compiles(own, text)) return false;
-    // Only the browser can declare a name that `window` has already.
-    const { lexicals, variables } = keptByEval(own, text);
-    for (let i = 0; i < variables.length; i++) if (hasProperty(global, variables[i])) return false;
+    const lexicals = declaredIn(own, text, 'var');
+    // Only the browser can make a `var` or a function of strict code global.
+    if (isStrict(text) && declaredIn(own, text, 'let').length > lexicals.length) return false;
     for (let i = 0; i < lexicals.length; i++)
       if (getOwnPropertyDescriptor(global, lexicals[i])?.configurable === false) return false;
     return true;
   }
 
-  /** @type {(text: string) => string | undefined} If the browser would refuse it for a name that is taken, a text that it refuses alike. */
+  /** @type {(text: string) => string | undefined} If its `let`, `const` or `class` is taken, a text that the browser refuses in the same words. */
   redeclaration(text) {
-    const { lexicals } = keptByEval(this.port.realm.own, text);
-    for (let i = 0; i < lexicals.length; i++)
-      if (this.isLexical(lexicals[i])) return `let ${lexicals[i]},${lexicals[i]}`;
-    return undefined;
+    const taken = declaredIn(this.port.realm.own, text, 'var', this.isLexical)[0];
+    return taken && `let ${taken},${taken}`;
   }
 
   /** @type {(script: HTMLScriptElement, call: () => unknown) => unknown} The element has its own text again before that runs. */

@@ -163,10 +163,10 @@ fn what_a_built_script_declares_is_global_and_is_state() {
     let bundle = r#"
         function load(text) { document.head.append(Object.assign(document.createElement('script'), { text })); }
         load('const { rate } = { rate: document.title.length + 2 }; let total = 0; class Unit {}');
-        load('"use strict"; var calls = 0; function note() { calls++; document.title = total; }');
+        load('"use strict"; let calls = 0; this.note = () => { document.title = total; return ++calls; };');
         function charge(count) { total += count * rate; }
-        function again() { load('let total = 9'); }
-        function show() { note(); return [total, window.calls, typeof Unit, 'total' in window].join(); }
+        function again() { load('var total = 9'); load('let rate = 9'); }
+        function show() { note(); return [total, calls, typeof Unit, 'total' in window].join(); }
         document.querySelector('button').onclick = () => { charge(2); charge(3); again(); out.textContent = show(); };"#;
     let workspace = Workspace::app("<button>Go</button><p id=out></p>", bundle)
         .states(json!([{ "id": "all", "steps": [{ "click": "button" }], "snapshot": "out.textContent" }]));
@@ -174,4 +174,14 @@ fn what_a_built_script_declares_is_global_and_is_state() {
     assert_eq!(pinned["capture"]["snapshots"]["all"], "10,1,function,false");
     workspace.edit(BUNDLE, "count * rate", "count + rate");
     workspace.run(&["replay", "--filter=charge"]).exits(1).says("total");
+}
+
+#[test]
+fn a_link_whose_result_replaces_the_page_is_recorded() {
+    let workspace =
+        Workspace::app("<a href='javascript:text()'>Go</a>", "function text() { return '<p id=out>old</p>'; }")
+            .states(json!([{ "id": "all", "steps": [{ "click": "a" }, { "waitFor": "#out" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "old", "new");
+    workspace.run(&["replay"]).exits(1).says("DRIFT text");
 }

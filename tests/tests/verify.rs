@@ -292,3 +292,58 @@ fn a_function_that_only_shows_wrong_state_is_not_named_first() {
     workspace.edit(BUNDLE, "' + score", "' + tally.score");
     assert_eq!(verify(&workspace, &[], 1)["differences"][0]["function"], "gain");
 }
+
+#[test]
+fn what_no_page_shows_does_not_pass_behind_a_new_form() {
+    let bundle = "
+        function load(text) { document.head.append(Object.assign(document.createElement('script'), { text })); }
+        function hide() { out.textContent = ''; }
+        function warn() { out.textContent = 'soon'; }
+        function leave() { out.textContent = 'bye'; }
+        function poll() { out.textContent = 'polled'; }
+        function flash() { out.textContent = 'saved'; setTimeout(hide, 3000); }
+        function idle() { setTimeout('warn()', 600000); }
+        function abort() { clearTimeout(setTimeout(poll, 70000)); }
+        function addTax() { load('var tax = function (cents) { return cents * 0.2; };'); }
+        go.onclick = function () { flash(); idle(); abort(); addTax(); };
+        query.onkeydown = function (event) { if (event.key === 'Enter') return false; };";
+    let steps = json!([{ "click": "#go" }, { "wait": 4000 }, { "focus": "#query" }, { "press": "Enter" }]);
+    let workspace = Workspace::app("<button id=go>Go</button><input id=query><p id=out></p>", bundle)
+        .states(json!([{ "id": "all", "steps": steps }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let rewrite = |[scale, callback, stop, rate, cancel]: [&str; 5]| {
+        let listener =
+            format!("query.addEventListener('keydown', (event) => {{ if (event.key === 'Enter') {cancel}; }});");
+        let text = bundle
+            .replace(
+                "setTimeout(hide, 3000); }",
+                &format!("later(hide, 3); }} function later(run, time) {{ setTimeout(run, time * {scale}); }}"),
+            )
+            .replace("'warn()'", callback)
+            .replace(
+                "clearTimeout(setTimeout(poll, 70000));",
+                &format!("const timer = {{ id: setTimeout(poll, 70000) }}; clearTimeout({stop});"),
+            )
+            .replace(
+                "'var tax = function (cents) { return cents * 0.2; };'",
+                &format!("['var tax = function (sum) {{', 'return sum * {rate}', '}}'].join(' ')"),
+            )
+            .replace(bundle.lines().last().unwrap(), &listener);
+        workspace.write(BUNDLE, text);
+    };
+
+    rewrite(["1000", "warn", "timer.id", "0.2", "event.preventDefault()"]);
+    assert_eq!(verify(&workspace, &[], 0)["verdict"], "same");
+
+    rewrite(["100", "leave", "timer", "0.5", "return false"]);
+    let mut run = workspace.run(&["verify"]).exits(1);
+    for finding in [
+        "300 ms",
+        "leave after 600000 ms",
+        "it is cleared",
+        "code that is made from text",
+        "the default of a KeyboardEvent",
+    ] {
+        run = run.says(finding);
+    }
+}
