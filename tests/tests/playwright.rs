@@ -26,6 +26,7 @@ fn each_test_becomes_a_state_or_is_named() {
     let guests = &imported["states"][1];
     assert_eq!(json!([guests["id"], guests["after"]]), json!(["guests-invites-and-removes", "host-signs-in"]));
     assert!(guests["steps"].as_array().unwrap().contains(&json!({ "wait": 2000 })), "{guests}");
+    assert_eq!(imported["states"][2]["entry"], "/help");
     assert!(!workspace.read(".lab/state-dag.json").contains(PASSWORD));
 
     with_server(&["pin", "--states=guests-invites-and-removes"]).exits(0);
