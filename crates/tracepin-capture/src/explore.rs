@@ -28,6 +28,8 @@ use crate::chooser::{ACTIONS_A_WALK, Chooser, STEP_LIMIT, free_id};
 
 /// The rest of the budget is for running the last walks again.
 const WALKING_SHARE: f64 = 0.85;
+/// On a slow machine, loading the app may take the whole budget.
+const FEWEST_ACTIONS: usize = 3;
 
 #[derive(Debug, Clone)]
 pub struct Explore {
@@ -120,7 +122,7 @@ impl<'a> Explorer<'a> {
     }
 
     async fn work(&self, progress: &dyn Fn(usize)) -> Result<()> {
-        while Instant::now() < self.deadline {
+        for _ in (0..).take_while(|&walks| walks == 0 || Instant::now() < self.deadline) {
             progress(self.ran.borrow().len());
             let start = &self.states.states[self.walks.replace(self.walks.get() + 1) % self.states.states.len()];
             let Some(steps) = self.walk(start).await? else { continue };
@@ -133,7 +135,7 @@ impl<'a> Explorer<'a> {
     async fn walk(&self, start: &State) -> Result<Option<Vec<Step>>> {
         let (mut visit, sink) = self.reach(start).await?;
         let (mut steps, mut useful, mut ran) = (Vec::new(), 0, sink.ran());
-        for _ in (0..ACTIONS_A_WALK).take_while(|_| Instant::now() < self.deadline) {
+        for _ in (0..ACTIONS_A_WALK).take_while(|&done| done < FEWEST_ACTIONS || Instant::now() < self.deadline) {
             let Some(action) = self.chooser.choose(&visit).await else { break };
             let done = run(&mut visit, &action.steps).await;
             // Capture would follow such a step to the other site, or send its request.
