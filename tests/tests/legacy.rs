@@ -146,7 +146,7 @@ fn the_text_of_a_blob_worker_runs_inside_the_membrane() {
 fn a_link_and_a_form_run_their_code_inside_the_membrane() {
     let body = "<div onclick='event.stopPropagation()'><a id=link href='javascript:void add(%22a%22, 7 % 4)'><b>Add</b></a></div>
         <a id=off href='javascript:void add(\"never\", 0)' onclick='return false'>Off</a>
-        <form action='javascript:void add(document.forms[0].n.value, 1)'><input name=n value=b><button>Send</button></form><p id=out>";
+        <form action='javascript:void add(document.forms[0].n.value, 1)'><input name=n value=b><button>Send</button></form><p id=out></p>";
     let bundle = "function add(name, count) { document.getElementById('out').append(name.repeat(count)); }";
     let steps =
         json!([{ "click": "#link b" }, { "click": "#off" }, { "click": "button" }, { "waitFor": "#out", "text": "b" }]);
