@@ -107,7 +107,7 @@ class Lineup {
     const unseen = () => [
       unobserved(versions, sides, lone),
       compareCancels(versions, sides),
-      compareTexts(sides, step),
+      compareTexts(versions, sides, step),
     ];
     if (isOwn) for (const finding of unseen().flat()) this.add(finding);
     this.steps.push({

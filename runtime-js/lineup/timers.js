@@ -81,17 +81,19 @@ function withOtherDelays(recorded, today) {
 
 /** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} */
 function otherDelays(versions, recorded, today) {
-  return [setterOf, callbackOf].flatMap((keyOf) => {
+  /** @type {(keyOf: typeof setterOf) => Timer[][][]} For each key, the timers of both sides. */
+  const groupsBy = (keyOf) => {
     const keys = new Set(today.map((timer) => keyOf(versions, timer)).filter(Boolean));
-    return [...keys].flatMap((key) => {
-      const [a, b] = [recorded, today].map((all) => all.filter((timer) => keyOf(versions, timer) === key));
-      // A function may come to set timers of quite another use.
-      const pair = keyOf === setterOf && a.length !== b.length ? undefined : withOtherDelays(a, b);
-      if (!pair) return [];
-      const [was, is] = pair.map(({ delay }) => `${delay} ms`);
-      const fn = setterOf(versions, pair[1]) ?? pair[1].maker?.author;
-      return { side: 1, at: pair[1].at, fn, where: 'the delay of a timer', recorded: was, replayed: is };
-    });
+    return [...keys].map((key) => [recorded, today].map((all) => all.filter((it) => keyOf(versions, it) === key)));
+  };
+  // A function may come to set timers of quite another use.
+  const bySetter = groupsBy(setterOf).filter(([a, b]) => a.length === b.length);
+  return [...bySetter, ...groupsBy(callbackOf)].flatMap(([a, b]) => {
+    const pair = withOtherDelays(a, b);
+    if (!pair) return [];
+    const [was, is] = pair.map(({ delay }) => `${delay} ms`);
+    const fn = setterOf(versions, pair[1]) ?? pair[1].maker?.author;
+    return { side: 1, at: pair[1].at, fn, where: 'the delay of a timer', recorded: was, replayed: is };
   });
 }
 

@@ -65,6 +65,14 @@ export class Versions {
     return !!library && this.loose.has(library);
   }
 
+  /** @type {(was: string, is: string) => boolean} Whether the app's code now has the one name in the place of the other. */
+  isRenamed(was, is) {
+    const global = this.recorded.globalIds.get(was);
+    if (global !== undefined && global === this.today.globalIds.get(is)) return true;
+    const [recorded, today] = this.mentioned;
+    return !today.has(was) && !recorded.has(is) && !!this.guesses.get(was)?.includes(is);
+  }
+
   /** @type {(name: string) => boolean} A key that no code spells out is data, such as an id in a table. */
   isSpeltOut(name) {
     return this.mentioned.some((names) => names.has(name));

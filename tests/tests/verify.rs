@@ -304,7 +304,7 @@ fn what_no_page_shows_does_not_pass_behind_a_new_form() {
         function flash() { out.textContent = 'saved'; setTimeout(hide, 3000); }
         function idle() { setTimeout('warn()', 600000); }
         function abort() { clearTimeout(setTimeout(poll, 70000)); }
-        function addTax() { load('var tax = function (cents) { return cents * 0.2; };'); }
+        function addTax() { load('var tax = function (cents) { return Math.floor(cents * 0.2); };'); }
         go.onclick = function () { flash(); idle(); abort(); addTax(); };
         query.onkeydown = function (event) { if (event.key === 'Enter') return false; };";
     let steps = json!([{ "click": "#go" }, { "wait": 4000 }, { "focus": "#query" }, { "press": "Enter" }]);
@@ -325,8 +325,8 @@ fn what_no_page_shows_does_not_pass_behind_a_new_form() {
                 &format!("const timer = {{ id: setTimeout(poll, 70000) }}; clearTimeout({stop});"),
             )
             .replace(
-                "'var tax = function (cents) { return cents * 0.2; };'",
-                &format!("['var tax = function (sum) {{', 'return sum * {rate}', '}}'].join(' ')"),
+                "'var tax = function (cents) { return Math.floor(cents * 0.2); };'",
+                &format!("['var tax = function (sum) {{', 'return Math.floor(sum * {rate})', '}}'].join(' ')"),
             )
             .replace(bundle.lines().last().unwrap(), &listener);
         workspace.write(BUNDLE, text);
@@ -334,6 +334,9 @@ fn what_no_page_shows_does_not_pass_behind_a_new_form() {
 
     rewrite(["1000", "warn", "timer.id", "0.2", "event.preventDefault()"]);
     assert_eq!(verify(&workspace, &[], 0)["verdict"], "same");
+
+    workspace.edit(BUNDLE, "Math.floor", "Math.ceil");
+    workspace.run(&["verify"]).exits(1).says("code that is made from text");
 
     rewrite(["100", "leave", "timer", "0.5", "return false"]);
     let mut run = workspace.run(&["verify"]).exits(1);
