@@ -28,8 +28,10 @@ pub fn compare(shell: &Shell, binary: &Path, folder: &Path) -> Result<()> {
 
     let started = Instant::now();
     let args: Vec<&str> = ["mutate"].into_iter().chain(flags.iter().map(String::as_str)).collect();
-    let our_catch = document(shell, binary, &args)?["caught"].clone();
+    let report = document(shell, binary, &args)?;
     let ours = started.elapsed().as_secs_f64();
+    // `mutate` skips a mutant with which the bundle does not load, and Stryker counts it as killed.
+    let our_catch: u64 = ["caught", "skipped"].iter().filter_map(|verdict| report[verdict].as_u64()).sum();
 
     let started = Instant::now();
     let tests = format!("node activate.mjs {BUNDLE} && \"$TRACEPIN\" replay");
