@@ -157,7 +157,11 @@ impl Traffic {
     }
 
     pub(super) fn thread(&self, asked: &Asked) -> Option<Thread> {
-        Some(locked(&self.requests).find(asked.id.as_ref()?)?.thread)
+        let requests = &mut locked(&self.requests);
+        let entry = requests.find(asked.id.as_ref()?)?;
+        // The page fetches a paint worklet's script, for no document. A worker's own is of another kind.
+        let is_for_worklet = asked.kind == Kind::Script && entry.thread == Thread::Page && entry.load.is_empty();
+        Some(if is_for_worklet { Thread::Other } else { entry.thread })
     }
 
     /// Waits until a request may be answered, and tells how long its server may take. None if the page has dropped it.
