@@ -1329,6 +1329,16 @@ declare namespace Format {
     /** Another frame's script does something with one of the app's objects. */
     | "reflect";
 
+  /** What an app may use and no tape can hold. The recorder writes a line for each kind that it meets. */
+  type Unrecorded =
+    | "service-worker" | "worklet" | "wasm"
+    /** Code that is made from text, and has to run outside the membrane. */
+    | "text"
+    /** Garbage collection. */
+    | "collection"
+    /** Code that runs after `beforeunload`. */
+    | "unload";
+
   /** What a boot or a case used of the code. It is empty unless the job asked to `observe`. */
   type Usage = {
     /** The program's numbers of the branches taken: all in its function's text, and of the others those new to the job. */

@@ -5,7 +5,7 @@ import { isObject } from '../value/builtins.js';
 
 /** The messages that engines give their errors. They change with the engine's version, and with the names in the code. */
 export const ENGINE_WORDING =
-  /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
+  /is not (a function|a constructor|iterable|defined|valid JSON)|^Cannot (read|set) propert|^Cannot (read|write) private|^Receiver must be|^Cannot (destructure|access|assign to|convert|use 'in')|^Maximum call stack|in JSON at|^Unexpected (token|end)|^Invalid (array length|regular expression)/;
 /** A line of a stack trace, which has the paths and the lines of today's files. */
 const FRAME = /\n {4}at [^\n]*/g;
 const HOOK = /\$\$(?:tp|m|\d+)\./;

@@ -45,16 +45,20 @@ export function disguise(replacement, original) {
   return replacement;
 }
 
+// Spelt in pieces, or a file that carries this code would hold a mark.
+const OPENING = ' /*@' + '<*/';
+const CLOSING = '/*@' + '>';
+
+/** @type {(code: string) => string} Marks code that is put into the app's, as the instrumenter does. */
+export const asHook = (code) => `${OPENING}${code}${CLOSING}*/`;
+
 /** @type {(text: string) => string} Takes out what the instrumenter put in, and puts back what it replaced. */
 export function withoutHooks(text) {
   let result = '';
   let done = 0;
-  // Spelt in pieces, or a file that carries this code would hold a mark.
-  const opening = ' /*@' + '<*/';
-  const closing = '/*@' + '>';
-  for (let start = indexOfText(text, opening); start >= 0; start = indexOfText(text, opening, done)) {
-    const kept = indexOfText(text, closing, start) + closing.length;
-    if (kept < closing.length) return result + sliceText(text, done, start);
+  for (let start = indexOfText(text, OPENING); start >= 0; start = indexOfText(text, OPENING, done)) {
+    const kept = indexOfText(text, CLOSING, start) + CLOSING.length;
+    if (kept < CLOSING.length) return result + sliceText(text, done, start);
     let end = indexOfText(text, '*/', kept);
     if (end < 0) end = text.length;
     result += sliceText(text, done, start) + sliceText(text, kept, end);

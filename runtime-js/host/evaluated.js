@@ -2,26 +2,46 @@
 //
 //   eval('a + top.b')   runs   with (T.outside("a", "a + top.b")) eval($$source)
 //
-// The inner `eval` is direct, so what it declares lands where it would have.
+// The inner `eval` is direct, so what it declares lands where it would have. Strict code may have no `with`, and its
+// `eval` declares nothing outside itself. So its text runs elsewhere, and reaches the caller's variables through a `Peek`.
 
-import { NativeProxy, SafeMap, apply, indexOfText, stringify } from '../value/builtins.js';
-import { disguise } from './disguise.js';
+import { NativeProxy, SafeMap, SafeSet, apply, getProperty, indexOfText, isSame } from '../value/builtins.js';
+import { search, stringify } from '../value/builtins.js';
+import { asHook, disguise } from './disguise.js';
+import { compiles, declares, replaceThis } from './syntax.js';
+
+/** @typedef {(code: string, value?: unknown) => any} Peek Evaluates code in the scope of a direct `eval`, with `$$value` set. */
 
 /**
  * @typedef {object} EvalSetting
  * @property {string} hooksName A global name by which text reaches the hooks.
  * @property {(text: string) => void} [onGlobalCode] Told before text runs that may declare globals.
+ * @property {() => void} [onOutside] Told when text has to run outside the membrane.
  * @property {(accessors: object, name: string) => object} [watch] Stands between other code and a name that such text shares.
  * @property {boolean} [isOutside] Such text ran outside the membrane when the tape was recorded.
  */
 
+const PEEK = '($$code,$$value)=>eval($$code)';
+/** Inside `with`, a Proxy would see a hook being looked up. */
+const WITH = /\bwith\s*\(|$/;
+const NEW_TARGET = /\bnew\s*\.\s*target\b/;
+const OF_CLASS = /\bsuper\b|[.\s]#[a-z_$]/i;
+
+/** @type {(names: string, name: string) => boolean} */
+const isListed = (names, name) => indexOfText(` ${names} `, ` ${name} `) >= 0;
+
 /**
  * @param {import('./membrane.js').Membrane} membrane
  * @param {EvalSetting} setting
- * @param {(isLocal: (name: string) => boolean, text: string) => object} globalsBut The scope of all other globals, and of `$$source`.
+ * @param {(isLocal: (name: string) => boolean, own: object) => object} globalsBut The scope of all other globals, and of what `own` has.
  */
-export function evalHooks(membrane, { hooksName, onGlobalCode, isOutside }, globalsBut) {
+export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOutside }, globalsBut) {
   const { global, own } = membrane.realm;
+  // A tagged template may follow `new`, and does not go on with the line before it.
+  const hookedThis = `${asHook(`${hooksName}.self\`\${`)}this${asHook('}`')}`;
+
+  /** @type {(text: string) => string} Its `this` is never the real global object. */
+  const withOwnThis = (text) => replaceThis(own, text, Number(search(WITH, text)?.index), hookedThis);
 
   /** @type {(text: unknown, locals: string | null) => unknown} `locals` is null for global code. */
   const code = (text, locals) =>
@@ -32,9 +52,7 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, isOutside }, glob
   /** @type {(text: unknown) => unknown} */
   const runGlobal = (text) => {
     if (typeof text === 'string') onGlobalCode?.(text);
-    const result = apply(own.eval, undefined, [code(text, null)]);
-    // `(0, eval)('this')` is a usual way to find the global object.
-    return result === global && !isOutside ? membrane.window.proxy : result;
+    return apply(own.eval, undefined, [code(text, null)]);
   };
   const handler = { __proto__: null, apply: (/** @type {unknown[]} */ ...call) => runGlobal(Object(call[2])[0]) };
   const indirect = disguise(new NativeProxy(own.eval, /** @type {ProxyHandler<Function>} */ (handler)), own.eval);
@@ -45,33 +63,73 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, isOutside }, glob
   return {
     code,
     runGlobal,
+    withOwnThis,
     /** @type {(value: unknown) => unknown} */
     indirect: (value) => (value === own.eval ? indirect : value),
     /** @type {(locals: string | null, text: string) => object} */
     outside(locals, text) {
       /** @type {Map<string, boolean>} */
       const known = new SafeMap();
-      return globalsBut((name) => {
+      /** @type {(name: string) => boolean} */
+      const isLocal = (name) => {
         if (locals === null) return false;
-        if (!known.has(name))
-          known.set(name, indexOfText(` ${locals} `, ` ${name} `) >= 0 || declares(own, text, name));
+        if (!known.has(name)) known.set(name, isListed(locals, name) || declares(own, text, name));
         return !!known.get(name);
-      }, text);
+      };
+      return globalsBut(isLocal, { __proto__: null, $$source: withOwnThis(text) });
+    },
+    /** @type {(text: unknown, locals: string) => unknown} */
+    strictCode(text, locals) {
+      if (typeof text !== 'string' || isOutside) return text;
+      const canMove = compiles(own, `"use strict";${text}`) && !search(NEW_TARGET, text);
+      if (canMove) return `${hooksName}.runStrict(${stringify(text)},${stringify(locals)},${PEEK})`;
+      if (search(NEW_TARGET, text) || search(OF_CLASS, text)) onOutside?.();
+      return text;
+    },
+    /** @type {(text: string, locals: string, peek: Peek) => unknown} */
+    runStrict(text, locals, peek) {
+      const scope = globalsBut(() => false, variablesOf(locals, peek, withOwnThis(text)));
+      const run = own.Function('$$scope', 'with($$scope)return function(){"use strict";return eval($$source)}')(scope);
+      return apply(run, tryPeek(peek, 'this')?.value, tryPeek(peek, 'arguments')?.value ?? []);
+    },
+    /** @type {(locals: string, peek: Peek) => object} Stands around a `with` statement that has a direct `eval` in it. */
+    aroundWith(locals, peek) {
+      if (isOutside) return { __proto__: null };
+      const declared = new SafeSet();
+      /** @type {(name: string) => boolean} What a text declares starts as undefined. */
+      const isLocal = (name) => {
+        if (isListed(locals, name) || declared.has(name)) return true;
+        const found = tryPeek(peek, name);
+        if (found && (found.value === undefined || !isSame(found.value, getProperty(global, name)))) declared.add(name);
+        return declared.has(name);
+      };
+      return globalsBut(isLocal, { __proto__: null });
     },
   };
 }
 
-/** @type {(own: typeof globalThis, text: string, name: string) => boolean} At its top level. The engine knows: it refuses a second declaration. */
-function declares(own, text, name) {
-  return !compiles(own, `${text}\n;let ${name}`);
+/** @type {(peek: Peek, name: string) => {value: any} | undefined} */
+export function tryPeek(peek, name) {
+  try {
+    return { value: peek(name) };
+  } catch {
+    return undefined;
+  }
 }
 
-/** @type {(own: typeof globalThis, body: string) => boolean} False too where the page forbids making code from text. */
-export function compiles(own, body) {
-  try {
-    own.Function(body);
-    return true;
-  } catch {
-    return false;
-  }
+/** @type {(locals: string, peek: Peek, source: string) => object} The caller's variables, and `$$source`. */
+function variablesOf(locals, peek, source) {
+  const handler = {
+    __proto__: null,
+    /** @type {(target: object, key: PropertyKey) => boolean} */
+    has: (_target, key) => key === '$$source' || (typeof key === 'string' && isListed(locals, key)),
+    /** @type {(target: object, key: string) => unknown} */
+    get: (_target, key) => (key === '$$source' ? source : peek(key)),
+    /** @type {(target: object, key: string, value: unknown) => boolean} */
+    set(_target, key, value) {
+      peek(`${key}=$$value`, value);
+      return true;
+    },
+  };
+  return new NativeProxy({}, handler);
 }

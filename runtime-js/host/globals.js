@@ -8,11 +8,12 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
 } from '../value/builtins.js';
-import { apply, getProperty, ownKeys, setProperty, startsWith } from '../value/builtins.js';
+import { getProperty, hasProperty, ownKeys, propertyOf, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
-import { asScript, declaredIn } from './declarations.js';
-import { compiles, evalHooks } from './evaluated.js';
+import { asScript } from './declarations.js';
+import { evalHooks } from './evaluated.js';
 import { ABSENT } from './membrane.js';
+import { compiles, declaredIn } from './syntax.js';
 
 /**
  * @param {import('./membrane.js').Membrane} membrane
@@ -37,8 +38,9 @@ export function globalHooks(membrane, takeOver, power, setting) {
   /** The scope in which `with` last found a name. A function that is found there gets it as `this`. */
   let found = realm.global;
 
-  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean, source?: string) => object} */
-  const scope = (quiet, strict, has, source) => {
+  /** @type {(quiet: boolean, strict: boolean, has: (key: PropertyKey) => boolean, own?: object) => object} `own` comes before the globals. */
+  const scope = (quiet, strict, has, own) => {
+    const holderOf = (/** @type {PropertyKey} */ key) => (own && hasProperty(own, key) ? own : lexicals.get(key));
     const handler = {
       __proto__: null,
       /** @type {(target: unknown, key: PropertyKey) => boolean} */
@@ -49,8 +51,7 @@ export function globalHooks(membrane, takeOver, power, setting) {
       },
       /** @type {(target: unknown, key: PropertyKey) => unknown} */
       get(target, key) {
-        if (source !== undefined && key === '$$source') return source;
-        const holder = lexicals.get(key);
+        const holder = holderOf(key);
         if (holder) return getProperty(holder, key);
         if (typeof key === 'symbol') return undefined;
         const value = window.find(key, window.proxy);
@@ -60,7 +61,7 @@ export function globalHooks(membrane, takeOver, power, setting) {
       /** @type {(target: unknown, key: PropertyKey, value: unknown) => boolean} */
       set(target, key, value) {
         if (strict && !exists(key)) missing(key);
-        return setProperty(lexicals.get(key) ?? window.proxy, key, value);
+        return setProperty(holderOf(key) ?? window.proxy, key, value);
       },
       /** @type {(target: unknown, key: PropertyKey) => boolean} */
       deleteProperty: (target, key) => !lexicals.has(key) && window.deleteProperty(window.shadow, key),
@@ -80,33 +81,47 @@ export function globalHooks(membrane, takeOver, power, setting) {
   };
 
   const everything = dynamic(null);
-  const evaluating = evalHooks(membrane, setting, (isLocal, source) =>
-    scope(true, false, (key) => key === '$$source' || (mayBeGlobal(key) && exists(key) && !isLocal(key)), source),
+  const evaluating = evalHooks(membrane, setting, (isLocal, own) =>
+    scope(true, false, (key) => hasProperty(own, key) || (mayBeGlobal(key) && exists(key) && !isLocal(key)), own),
   );
+  /** @type {(self: unknown) => unknown} */
+  const ownThis = (self) => (self === realm.global || self === everything || self === found ? window.proxy : self);
+  /** @type {(accessors: object, name: string) => object} */
+  const watched = (accessors, name) => setting.watch?.(accessors, name) ?? accessors;
+  /** @type {(text: string) => unknown} */
+  const runScript = (text) => {
+    if (!compiles(realm.own, text)) return evaluating.runGlobal(text);
+    const taken = declaredIn(realm.own, text, 'let', isLexical)[0];
+    if (taken) throw new realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
+    return evaluating.runGlobal(asScript(realm.own, text, setting.hooksName));
+  };
   return {
     ...evaluating,
     isLexical,
-    /** @type {(text: string) => unknown} */
-    runScript(text) {
-      if (!compiles(realm.own, text)) return evaluating.runGlobal(text);
-      const taken = declaredIn(realm.own, text, 'let', isLexical)[0];
-      if (taken) throw new realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
-      return evaluating.runGlobal(asScript(realm.own, text, setting.hooksName));
-    },
+    /** @returns {import('./language.js').GlobalScope} */
+    globalScope: () => ({ everything, window: window.proxy, runScript, withOwnThis: evaluating.withOwnThis }),
     /** @type {(accessors: object) => void} Makes global the `let`, `const` and `class` of a script's text. */
     share(accessors) {
       const names = /** @type {string[]} */ (ownKeys(accessors));
-      for (let i = 0; i < names.length; i++) lexicals.set(names[i], setting.watch?.(accessors, names[i]) ?? accessors);
+      for (let i = 0; i < names.length; i++) lexicals.set(names[i], watched(accessors, names[i]));
     },
-    /** @type {(body: Function) => void} */
-    onWindow: (body) => void apply(body, window.proxy, []),
+    /** @type {(accessors: object) => void} Puts on `window` the `var` and functions of a strict script's text. */
+    expose(accessors) {
+      const names = /** @type {string[]} */ (ownKeys(accessors));
+      for (let i = 0; i < names.length; i++) {
+        const name = names[i];
+        const earlier = getOwnPropertyDescriptor(realm.global, name)?.value;
+        if (getProperty(accessors, name) === undefined) setProperty(accessors, name, earlier);
+        defineProperty(realm.global, name, { ...propertyOf(watched(accessors, name), name), configurable: true });
+      }
+    },
+    /** @type {(texts: unknown, self: unknown) => unknown} */
+    self: (_texts, self) => ownThis(self),
     s: scope(false, false, exists),
     q: scope(true, false, exists),
     z: scope(false, true, exists),
     d: dynamic,
-    everything,
-    /** @type {(self: unknown) => unknown} */
-    t: (self) => (self === realm.global || self === everything || self === found ? window.proxy : self),
+    t: ownThis,
     p: power,
     /** @type {(accessors: object) => void} */
     l(accessors) {

@@ -11,7 +11,14 @@ export const INEXACT =
     ' ',
   );
 
-/** @typedef {{everything: object, window: object, runScript: (text: string) => unknown}} GlobalScope For code that is made from text. `everything` has all globals. */
+/**
+ * For code that is made from text.
+ * @typedef {object} GlobalScope
+ * @property {object} everything All globals.
+ * @property {object} window
+ * @property {(text: string) => unknown} runScript
+ * @property {(text: string) => string} withOwnThis
+ */
 
 /**
  * @typedef {object} Machine
@@ -77,15 +84,11 @@ export function patchLanguage(realm, machine) {
   /** @type {(Original: FunctionConstructor, parts: string[]) => Function} */
   const compile = (Original, parts) => {
     const text = functionText(apply(Original, undefined, parts));
-    const { everything, window } = machine.scope();
-    // The usual way to find the global object would find the real one.
-    const isGlobal =
-      Original === own.Function && parts.length === 1 && (parts[0] === 'return this' || parts[0] === 'return this;');
-    const made = own.Function(
-      '$$scope',
-      '$$window',
-      isGlobal ? 'return () => $$window' : `with ($$scope) return ${text}`,
-    )(everything, window);
+    const { everything, window, withOwnThis } = machine.scope();
+    // The recorder of version 1 knew just this way to the global object.
+    const isGlobal = machine.isVersion1 && Original === own.Function && /^return this;?$/.test(`${parts}`);
+    const code = isGlobal ? '() => $$window' : machine.isVersion1 ? text : withOwnThis(text);
+    const made = own.Function('$$scope', '$$window', `with ($$scope) return ${code}`)(everything, window);
     return machine.compiled(made, parts);
   };
   /** @type {Pick<ProxyHandler<FunctionConstructor>, 'apply' | 'construct'>} */

@@ -1,7 +1,11 @@
-// Functions that are made from text have no hooks. A Proxy around each notes what it may read, and how to make it again.
+// Code that is made from text has no hooks, so all that it may read is noted beforehand. A Proxy around each such
+// function does that, and notes how to make it again.
 
 import { types } from 'node:util';
+import { withoutHooks } from '../host/disguise.js';
+import { tryPeek } from '../host/evaluated.js';
 import { isObject, ownList, ownValue } from '../value/builtins.js';
+import { LANGUAGE } from '../value/language.js';
 
 /** @typedef {import('./session.js').Session} Session */
 
@@ -16,7 +20,10 @@ const proxies = new WeakMap();
 const originals = new WeakMap();
 
 /** @type {(fn: object) => string} */
-const textOf = (fn) => Function.prototype.toString.call(fn);
+const textOf = (fn) => withoutHooks(Function.prototype.toString.call(fn));
+
+/** @type {(text: string) => Set<string>} */
+export const wordsOf = (text) => new Set(text.match(/[\w$]+/g));
 
 /** @type {(watched: Function) => string} What `toString` says of one. */
 export const compiledText = (watched) => textOf(originals.get(watched) ?? watched);
@@ -69,8 +76,7 @@ function watchMade(session, fn, source) {
   /** @type {Function} */
   const watched = new Proxy(fn, {
     apply(target, self, args) {
-      if (session.monitor.on)
-        noteNamed(session, [self, ...ownList(args)], (names ??= new Set(source.match(/[\w$]+/g))));
+      if (session.monitor.on) noteNamed(session, [self, ...ownList(args)], (names ??= wordsOf(source)));
       return Reflect.apply(target, self, args);
     },
   });
@@ -79,6 +85,18 @@ function watchMade(session, fn, source) {
   const prototype = ownValue(fn, 'prototype');
   if (isObject(prototype) && ownValue(prototype, 'constructor') === fn) Reflect.set(prototype, 'constructor', watched);
   return watched;
+}
+
+/** @type {(session: Session, text: string, peek?: import('../host/evaluated.js').Peek) => void} `peek` is that of a direct `eval`. */
+export function noteEvaluated(session, text, peek) {
+  const { monitor, realm, context } = session;
+  if (context.version < 2) return;
+  const names = wordsOf(text);
+  const globals = [...names].filter((name) => Object.hasOwn(realm.global, name) && !LANGUAGE.has(name));
+  const cells = globals.map((name) => session.global(name));
+  for (const cell of cells) monitor.use(cell);
+  const locals = peek ? [...names].filter((name) => !/^\d/.test(name)).map((name) => tryPeek(peek, name)?.value) : [];
+  noteNamed(session, [...cells.map((cell) => cell.get()), ...locals], names);
 }
 
 /**
@@ -90,6 +108,7 @@ function noteNamed({ monitor, realm, membrane }, roots, names) {
   /** @type {(value: unknown, levels: number) => void} */
   const note = (value, levels) => {
     if (!isObject(value) || levels === 0 || seen.has(value) || realm.names.has(value)) return;
+    if (value === realm.global) return;
     seen.add(value);
     monitor.touch(value);
     if (ArrayBuffer.isView(value) || membrane.hostOf(value)) return;

@@ -23,6 +23,16 @@ export function publicPart(realm, value) {
   return Object.fromEntries(keys.map((key) => [key, value[key]]));
 }
 
+/** @type {(session: import('./session.js').Session, value: unknown, key: symbol) => unknown} Only its class's own instances have a private member. */
+export function branded({ realm, isRebuilt }, value, key) {
+  if (value === undefined || value === null || key in Object(value)) return value;
+  // An instance that a case has made lacks the fields that are new today.
+  if (isRebuilt(Object(value)) && !realm.names.has(Reflect.getPrototypeOf(Object(value)))) return value;
+  throw new realm.own.TypeError(
+    `Cannot read private member ${key.description} from an object whose class did not declare it`,
+  );
+}
+
 /** @param {OfflineRealm} realm */
 export function hidePrivates(realm) {
   const { own, privates } = realm;

@@ -30,6 +30,8 @@ import { readJson } from './files.js';
 const END_MARK = /\/\*>\$\$(\d+)\.(\d+)\*\//y;
 /** The hook that starts a function's body. */
 const ENTRY = /\$\$(\d+)\.e\((\d+)/g;
+/** The hooks that note an outer variable, and all those that a direct `eval` can see. */
+const USE = /\$\$\d+\.v\([\w$]+,(\d+)\)|\$\$\d+\.evaluates\(\[([\d,]+)\]/g;
 
 export class File {
   /** @type {Record<string, {text: string, script: Script}>} */
@@ -188,7 +190,8 @@ export class Program {
     if (!found) {
       const { text } = fn.file.piece(fn);
       const inner = new Set([...text.matchAll(/\$\$\d+\.scope\((\d+),/g)].map((match) => Number(match[1])));
-      const numbers = new Set([...text.matchAll(/\$\$\d+\.v\([\w$]+,(\d+)\)/g)].map((match) => Number(match[1])));
+      const lists = [...text.matchAll(USE)].map(([, one, many]) => one ?? many);
+      const numbers = new Set(lists.flatMap((list) => list.split(',').map(Number)));
       found = [...numbers]
         .map((number) => fn.file.variables[number])
         .filter(({ scope }) => scope >= 0 && !inner.has(scope));

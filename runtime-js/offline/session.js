@@ -22,7 +22,7 @@ import {
   openWeakCollections,
   wordLikeChrome,
 } from './builtins.js';
-import { compiledText, watchCompiled } from './compiled.js';
+import { compiledText, noteEvaluated, watchCompiled } from './compiled.js';
 import { checkDetail, detailsOf } from './details.js';
 import { behindBuiltin } from './heap.js';
 import { Modules } from './modules.js';
@@ -49,6 +49,8 @@ export class Session {
   /** @type {Map<number, import('./scopes.js').Scope[]>[]} For each file, the scopes that were made while it loaded, by their id. */
   loadedScopes = [];
   booting = true;
+  /** @type {(object: object) => boolean} Whether a case has made it, with no constructor. */
+  isRebuilt = () => false;
   /** @type {Set<string>} The globals that only the text of a script holds. No case can take one back. */
   heldByText = new Set();
   /** @type {{holder: Record<string, unknown>, key: string, cell: import('./scopes.js').Cell}[]} Properties that are variables today. */
@@ -217,8 +219,9 @@ export class Session {
     };
   }
 
+  /** @returns {import('../host/language.js').GlobalScope} */
   scope() {
-    return { everything: this.shared.everything, window: this.membrane.window.proxy, runScript: this.shared.runScript };
+    return this.shared.globalScope();
   }
 
   /** @type {(text: string) => void} Global code declares its names with no hook, and a case must take them back. */
@@ -226,6 +229,7 @@ export class Session {
     if (!this.monitor.on) return;
     for (const [, name] of text.matchAll(/(?:\bfunction\b[\s*]*|\bvar\s+|,\s*)([a-z_$][\w$]*)/gi))
       this.monitor.use(this.global(name));
+    noteEvaluated(this, text);
   }
 
   /** @type {(accessors: object, name: string) => object} Makes it a variable that cases store and compare. */

@@ -3,7 +3,8 @@
 
 import { isObject } from '../value/builtins.js';
 import { chainHooks } from './chains.js';
-import { publicPart } from './privates.js';
+import { noteEvaluated, wordsOf } from './compiled.js';
+import { branded, publicPart } from './privates.js';
 import { Closure, Scope } from './scopes.js';
 
 /** @type {(session: import('./session.js').Session, file: import('./program.js').File) => object} */
@@ -18,6 +19,13 @@ export function trackHooks(session, file) {
     if (monitor.on && isObject(value)) monitor.touch(value);
     return value;
   };
+  /** @type {(scope: Scope, number: number) => void} */
+  const use = (scope, number) => {
+    if (!monitor.on) return;
+    const variable = variables[number];
+    const cell = variable.scope === -1 ? session.global(variable.name) : scope.cell(variable);
+    if (cell) monitor.use(cell);
+  };
   return {
     r: note,
     ...chainHooks(session.realm, note),
@@ -25,11 +33,14 @@ export function trackHooks(session, file) {
       if (monitor.on) session.noteLevels(value, levels);
       return value;
     },
-    v: (/** @type {Scope} */ scope, /** @type {number} */ number) => {
-      if (!monitor.on) return;
-      const variable = variables[number];
-      const cell = variable.scope === -1 ? session.global(variable.name) : scope.cell(variable);
-      if (cell) monitor.use(cell);
+    v: use,
+    /** @type {(numbers: number[], scope: Scope, peek: import('../host/evaluated.js').Peek | undefined, text: unknown) => unknown} */
+    evaluates(numbers, scope, peek, text) {
+      if (!monitor.on || typeof text !== 'string' || session.context.version < 2) return text;
+      const names = wordsOf(text);
+      for (const number of numbers) if (names.has(variables[number].name)) use(scope, number);
+      noteEvaluated(session, text, peek);
+      return text;
     },
     u(/** @type {number} */ branch) {
       if ((branches[firstBranch + branch] = ++monitor.steps) > monitor.limit) monitor.exhausted();
@@ -62,6 +73,7 @@ export function trackHooks(session, file) {
       if (!hidden.has(name)) session.realm.privates.add(hidden.set(name, session.realm.symbolFor(name)).get(name));
       return hidden.get(name);
     },
+    branded: (/** @type {unknown} */ value, /** @type {symbol} */ key) => branded(session, value, key),
     spread: (/** @type {unknown} */ value) => publicPart(session.realm, note(value)),
   };
 }

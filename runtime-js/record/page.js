@@ -11,7 +11,6 @@ import { NEWER, hasBuiltin } from '../value/newer.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
 import { adoptInlineHandlers, elementNames } from './handlers.js';
-import { adoptScriptLinks } from './links.js';
 import { Log } from './log.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
@@ -30,11 +29,12 @@ export function recordPage() {
   const realm = openRealm(global, natives());
   realm.natives.queueMicrotask = global.queueMicrotask.bind(global);
   const secrets = new Secrets();
-  const { log, flushAll, start } = openLog(global, secrets);
+  const { log, flushAll, start } = openLog(global, secrets, () => port.unrecorded.onLeaving());
+  /** @type {PagePort} */
   const port = new PagePort(realm, log);
   const { membrane, incoming } = port;
   port.onRead = (name, host, args, result) => secrets.onRead(name, host, args, result);
-  port.scope = () => ({ everything: hooks.everything, window: membrane.window.proxy, runScript: hooks.runScript });
+  port.scope = () => hooks.globalScope();
 
   const power = patchLanguage(realm, {
     series: (name, live) => port.series(name, live),
@@ -50,6 +50,7 @@ export function recordPage() {
     isHost: (value) => !!membrane.hostOf(value),
   });
   hideHooks(realm, (fn) => (membrane.hosts.has(fn) ? functionText(membrane.hostOf(fn)?.real) : undefined));
+  port.unrecorded.watchCollection(realm.own);
   nameBuiltins(realm);
   incoming.take(global);
 
@@ -60,7 +61,10 @@ export function recordPage() {
     return value;
   };
   /** @type {any} */
-  const hooks = globalHooks(membrane, takeOver, power, { hooksName: '$$tp' });
+  const hooks = globalHooks(membrane, takeOver, power, {
+    hooksName: '$$tp',
+    onOutside: () => port.unrecorded.tell('text'),
+  });
   hooks.caught = (/** @type {unknown} */ error) => restoreWording(membrane, error);
   hooks.sheet = (/** @type {string} */ url, /** @type {object} */ real) =>
     port.answer(headOf('get', WINDOW, sheetKey(url)), true, () => real);
@@ -76,7 +80,7 @@ export function recordPage() {
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) {
     adoptInlineHandlers(port);
-    adoptScriptLinks(port.textCode);
+    port.links.listen(global);
   }
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
   const lacks = stringify(NEWER.filter((name) => !hasBuiltin(realm, name)));
@@ -112,8 +116,8 @@ export function recordPage() {
   return hooks;
 }
 
-/** @type {(global: any, secrets: Secrets) => {log: Log, flushAll: () => Promise<void>, start: (fields: string) => void}} */
-function openLog(global, secrets) {
+/** @type {(global: any, secrets: Secrets, onLeaving: () => void) => {log: Log, flushAll: () => Promise<void>, start: (fields: string) => void}} */
+function openLog(global, secrets, onLeaving) {
   // Where the page is held still, its timers and its chance are the app's alone.
   const still = global[Symbol.for('tracepin.still')];
   const wait = still?.realTimeout ?? global.setTimeout.bind(global);
@@ -138,6 +142,7 @@ function openLog(global, secrets) {
     // The binding is gone by `pagehide`.
     addEventListener('beforeunload', () => {
       leaving = true;
+      onLeaving();
       log.event('"leaving"');
       log.flush();
     });

@@ -37,9 +37,11 @@ import { Dispatches } from './dispatches.js';
 import { Frames } from './frames.js';
 import { Incoming } from './incoming.js';
 import { Integrity } from './integrity.js';
+import { ScriptLinks } from './links.js';
 import { classify, isEvent, isHostWrite, rolesOf } from './properties.js';
 import { StandIns } from './stand-ins.js';
 import { TextCode } from './text-code.js';
+import { Unrecorded } from './unrecorded.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
 /** @typedef {import('../host/exchange.js').Action} Action */
@@ -79,7 +81,9 @@ export class PagePort {
     this.log = log;
     this.membrane = new Membrane(realm, this);
     this.frames = new Frames(this);
+    this.unrecorded = new Unrecorded(log);
     this.textCode = new TextCode(this);
+    this.links = new ScriptLinks(this.textCode);
     this.blobWorkers = new BlobWorkers((text) => this.textCode.evalFits(text));
     this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) =>
       this.beginTurn('settle', `${id},${ok},${text}`),
@@ -220,7 +224,7 @@ export class PagePort {
     this.effect(
       { operation: 'set', host, key, args: [value] },
       'flag',
-      (reals) => void setProperty(standIn ?? host.real, key, reals[0]),
+      (reals) => void setProperty(standIn ?? host.real, key, this.links.assigned(host, key, reals[0])),
     );
     return true;
   }
@@ -266,7 +270,8 @@ export class PagePort {
           /** @type {import('../host/membrane.js').ElementDefinition} */ (args[3]),
           effect,
         );
-      const result = this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
+      const ask = () => this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
+      const result = this.links.around(action, reals, ask);
       this.blobWorkers.afterCall(action.key, reals[0], result);
       return result;
     });
@@ -316,6 +321,7 @@ export class PagePort {
     for (let i = 0; i < out.errorSlots.length; i++)
       this.incoming.noteStack(out.slots[out.errorSlots[i]], `["app",${effect},${out.errorSlots[i]}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
+    this.unrecorded.onEffect(action);
     this.integrity.waive(action.host, action.key, reals);
     const buffers = buffersOf(action, out.buffers);
     const outer = this.busy;
@@ -364,10 +370,12 @@ export class PagePort {
     this.beginTurn(kind, text, first);
     const { watch } = this;
     watch?.note(this.log.steps - 1);
+    let result;
     try {
-      return performTurn(this, kind, operands);
+      return (result = performTurn(this, kind, operands));
     } finally {
       watch?.start();
+      this.links.afterTurn(this.membrane.hostOf(first)?.real, result);
     }
   }
 }

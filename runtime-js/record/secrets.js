@@ -1,6 +1,6 @@
 // Tells the driver which values the app has used as secrets. The driver decides what becomes of them.
 
-import { SafeSet, apply, indexOfText, sliceText, stringify, uncurry } from '../value/builtins.js';
+import { SafeSet, apply, indexOfText, search, sliceText, stringify } from '../value/builtins.js';
 
 /** A shorter value is a setting, such as `dark`. */
 const DISTINCTIVE = 12;
@@ -15,7 +15,6 @@ const PATTERNS = [
   String.raw`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
 ].map((source) => new RegExp(source, 'gi'));
 const HINT = /token|secret|passw|api[_-]?key|session[_-]?id|credential|Bearer |Basic |eyJ/i;
-const search = uncurry(RegExp.prototype.exec);
 const { split } = String.prototype;
 
 export class Secrets {

@@ -1,11 +1,12 @@
 // Text that the app gives the host to run: that of a timer, and of a script that it builds or writes. Each becomes a turn.
 
-import { declaredIn, isStrict } from '../host/declarations.js';
-import { compiles } from '../host/evaluated.js';
+import { keptByEval } from '../host/declarations.js';
+import { compiles, declaredIn } from '../host/syntax.js';
 import {
   getOwnPropertyDescriptor,
   getterOf,
   isObject,
+  search,
   setProperty,
   sliceText,
   stringify,
@@ -16,7 +17,6 @@ import {
 const TIMERS = words('setInterval setTimeout');
 const INSERTIONS = words('after append appendChild before insertBefore prepend replaceChild');
 const CLASSIC = words('application/javascript text/javascript');
-const search = uncurry(RegExp.prototype.exec);
 const WRITES = words('write writeln');
 const INLINE = /(<script\b([^>]*)>)([^]*?)(?=<\/script)/gi;
 const OTHER_SCRIPT = /\bsrc\s*=|\btype\s*=\s*(?!["']?(?:text|application)\/javascript\b)/i;
@@ -92,12 +92,21 @@ export class TextCode {
   evalFits(text) {
     const { own, global } = this.port.realm;
     if (!compiles(own, text)) return false;
-    const lexicals = declaredIn(own, text, 'var');
-    // Only the browser can make a `var` or a function of strict code global.
-    if (isStrict(text) && declaredIn(own, text, 'let').length > lexicals.length) return false;
+    const { lexicals, properties } = keptByEval(own, text);
     for (let i = 0; i < lexicals.length; i++)
       if (getOwnPropertyDescriptor(global, lexicals[i])?.configurable === false) return false;
+    for (let i = 0; i < properties.length; i++) {
+      if (this.canExpose(properties[i])) continue;
+      this.port.unrecorded.tell('text');
+      return false;
+    }
     return true;
+  }
+
+  /** @type {(name: string) => boolean} Only the browser can have strict code share a `var` with other code. */
+  canExpose(name) {
+    const found = getOwnPropertyDescriptor(this.port.realm.global, name);
+    return !found || (!!found.configurable && !!found.writable && !this.port.hostGlobals.has(name));
   }
 
   /** @type {(text: string) => string | undefined} If its `let`, `const` or `class` is taken, a text that the browser refuses in the same words. */

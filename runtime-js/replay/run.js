@@ -89,6 +89,7 @@ export function runCase(state, options) {
     state.touch(object);
   };
   monitor.use = state.use;
+  state.booted.session.isRebuilt = (object) => state.refs.has(object);
   try {
     placeOnTape(state, options);
     play(state, options, result);

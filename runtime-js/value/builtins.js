@@ -26,6 +26,7 @@ export const getterOf = (holder, key) =>
 export const sliceText = uncurry(String.prototype.slice);
 export const indexOfText = uncurry(String.prototype.indexOf);
 export const startsWith = uncurry(String.prototype.startsWith);
+export const search = uncurry(RegExp.prototype.exec);
 export const functionText = uncurry(Function.prototype.toString);
 export const objectTag = uncurry(Object.prototype.toString);
 export const inherits = uncurry(Object.prototype.isPrototypeOf);

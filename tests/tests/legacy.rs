@@ -185,3 +185,141 @@ fn a_link_whose_result_replaces_the_page_is_recorded() {
     workspace.edit(BUNDLE, "old", "new");
     workspace.run(&["replay"]).exits(1).says("DRIFT text");
 }
+
+/// Pins an app whose button puts a text into `#out`, and returns that text with the warnings.
+fn pin_click(body: &str, bundle: &str) -> (Workspace, Value, Value) {
+    let steps = json!([{ "click": "#go" }, { "wait": 200 }]);
+    let workspace = Workspace::app(&format!("<button id=go>Go</button><p id=out></p>{body}"), bundle)
+        .states(json!([{ "id": "all", "steps": steps, "snapshot": "out.textContent" }]));
+    let capture = &workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json()["capture"];
+    (workspace, capture["snapshots"]["all"].clone(), capture["warnings"].clone())
+}
+
+#[test]
+fn a_direct_eval_reaches_the_host_from_strict_code_and_from_inside_with() {
+    let bundle = r#"
+        function strict(top) {
+          'use strict';
+          let name = 'own';
+          const seen = eval('name += top; [document.body.tagName, this.id, arguments[0], typeof length]');
+          try { eval('undeclared = 1'); } catch (error) { seen.push(error.name); }
+          return [...seen, name];
+        }
+        function inWith(data) {
+          with (data) return eval('var status = 7; [location.pathname, origin, status]').concat(window.status === '');
+        }
+        go.onclick = () => { out.textContent = [strict.call(go, 1), inWith({ origin: 'mine' })].join(' '); };"#;
+    let (workspace, shown, warnings) = pin_click("", bundle);
+    assert_eq!(shown, "BODY,go,1,number,ReferenceError,own1 /index.html,mine,7,true");
+    assert_eq!(warnings, json!([]));
+    for (from, to, function) in [("name += top", "name += 2", "strict"), ("status = 7", "status = 8", "inWith")] {
+        workspace.edit(BUNDLE, from, to);
+        workspace.run(&["replay", &format!("--filter={function}")]).exits(1).says(&format!("DRIFT {function}"));
+    }
+}
+
+#[test]
+fn this_in_code_from_text_is_the_apps_window_and_other_uses_of_the_word_stay() {
+    let bundle = r#"
+        function load(text) { document.head.append(Object.assign(document.createElement('script'), { text })); }
+        load(`(function (root) { // this is a comment
+          root.title = function () { return this.document.body.tagName + ' this' + /this/.source + { this: 1 }.this; };
+          /* this too */ root.later = new this.Event('made').type;
+        })(this)`);
+        function show() {
+          const top = Function('return (function () { return this })()')();
+          return [title(), later, top === window, (0, eval)('this === window'), `${title}`.includes('return this.doc')];
+        }
+        go.onclick = () => { out.textContent = show(); };"#;
+    assert_eq!(pin_click("", bundle).1, "BODY thisthis1,made,true,true,true");
+}
+
+#[test]
+fn a_case_sees_what_a_direct_eval_writes() {
+    let bundle = "(function () {
+        var count = 0, cart = { lines: { total: 0 } };
+        function bump(step) { eval('count += step'); }
+        function put(holder, path) { eval('holder.' + path + ' = 5'); }
+        go.onclick = function () { bump(2); put(cart, 'lines.total'); out.textContent = count + cart.lines.total; };
+      })();";
+    let (workspace, shown, _) = pin_click("", bundle);
+    assert_eq!(shown, "7");
+    workspace.edit(BUNDLE, "count += step", "count -= step");
+    workspace.run(&["replay", "--filter=bump"]).exits(1).says("count");
+    workspace.edit(BUNDLE, " = 5", " = 6");
+    workspace.run(&["replay", "--filter=put"]).exits(1).says("total");
+}
+
+#[test]
+fn a_strict_built_script_puts_its_variables_on_window() {
+    let bundle = r#"
+        function load(text) { document.head.append(Object.assign(document.createElement('script'), { text })); }
+        window.shop = { name: 'a' };
+        load('"use strict"; var shop = shop || {}, calls = 0; function tag() { calls++; return document.body.tagName; }');
+        function show() { window.calls += 10; return [tag(), window.tag(), calls, shop.name]; }
+        go.onclick = () => { out.textContent = show(); };"#;
+    let (workspace, shown, warnings) = pin_click("", bundle);
+    assert_eq!((shown, warnings), (json!("BODY,BODY,12,a"), json!([])));
+    workspace.edit(BUNDLE, "+= 10", "+= 11");
+    workspace.run(&["replay", "--filter=show"]).exits(1).says("calls");
+}
+
+#[test]
+fn code_that_goes_to_a_script_address_runs_it_inside_the_membrane() {
+    let body = "<form action='javascript:void add(2)'></form><a id=stop href='javascript:void add(4)'></a>
+        <iframe name=side></iframe><a id=other target=side href='javascript:void parent.add(5)'></a>";
+    let bundle = "function add(n) { out.append(n); }
+        document.getElementById('stop').addEventListener('click', (event) => event.stopImmediatePropagation());
+        const ways = [
+          () => { location.href = 'javascript:void add(1)'; },
+          () => document.forms[0].submit(),
+          () => Object.assign(document.createElement('a'), { href: 'javascript:void add(3)' }).click(),
+          () => document.getElementById('stop').click(),
+          () => other.click(),
+          () => location.replace('javascript:void add(6)'),
+        ];
+        go.onclick = () => ways.forEach((way, index) => setTimeout(way, 20 * index));";
+    let (workspace, shown, _) = pin_click(body, bundle);
+    assert_eq!(shown, "123456");
+    workspace.edit(BUNDLE, "append(n)", "append(-n)");
+    workspace.run(&["replay"]).exits(1).says("DRIFT add");
+}
+
+#[test]
+fn a_private_member_of_another_object_throws_and_a_new_field_does_not() {
+    let bundle = "class Money {
+          #cents = 5;
+          static is(value) { try { value.#cents; return true; } catch { return false; } }
+          twice() { return this?.#cents * 2; }
+        }
+        go.onclick = () => { out.textContent = [Money.is(new Money()), Money.is({}), Money.is(1), new Money().twice()]; };";
+    let (workspace, shown, _) = pin_click("", bundle);
+    assert_eq!(shown, "true,false,false,10");
+    workspace.edit(BUNDLE, "twice() { return", "#extra; twice() { return this.#extra ??");
+    workspace.run(&["replay", "--filter=twice"]).exits(0);
+    workspace.edit(BUNDLE, "value.#cents;", "value.cents;");
+    workspace.run(&["replay", "--filter=Money.is"]).exits(1).says("DRIFT Money.is");
+}
+
+#[test]
+fn what_no_tape_can_hold_is_reported() {
+    let bundle = r#"
+        class Base { size() { return 1; } }
+        class Box extends Base { size() { return eval('super.size()'); } }
+        addEventListener('pagehide', () => {});
+        go.onclick = () => {
+          new WebAssembly.Instance(new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0)));
+          new FinalizationRegistry(() => {}).register({}, 1);
+          navigator.serviceWorker.register('empty.js');
+          CSS.paintWorklet.addModule('empty.js');
+          out.textContent = new Box().size();
+        };"#;
+    let steps = json!([{ "click": "#go" }, { "wait": 100 }, { "goto": "/index.html?again" }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", bundle)
+        .states(json!([{ "id": "all", "steps": steps }]));
+    workspace.write("public/empty.js", "");
+    let mut run = workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
+    for what in ["a service worker", "a worklet", "WebAssembly", "strict code from text", "garbage", "`pagehide`"] {
+        run = run.says(what);
+    }
+}

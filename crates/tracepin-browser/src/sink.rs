@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 use tracepin_format::config::Limits;
 use tracepin_format::guard;
 use tracepin_format::layout::CONFIG;
-use tracepin_format::trace::{End, Header, Record};
+use tracepin_format::trace::{End, Header, Record, Unrecorded};
 use tracepin_process::{Fault, locked};
 
 use crate::rewrite::{Rewriter, Rewritten, Role, Served, Unstored};
@@ -43,6 +43,7 @@ struct Contents {
     unstored: HashMap<String, Arc<Unstored>>,
     secrets: Found,
     ran: BTreeSet<u32>,
+    unrecorded: BTreeSet<Unrecorded>,
     /// The id of each load, in order.
     loads: Vec<String>,
     /// The number of each blob, by its id.
@@ -65,6 +66,11 @@ struct Counts {
 #[derive(Deserialize)]
 struct Load {
     load: String,
+}
+
+#[derive(Deserialize)]
+struct Met {
+    kind: Unrecorded,
 }
 
 impl Sink {
@@ -97,6 +103,8 @@ impl Sink {
         let batch = contents.secrets.take_news(batch, |value| self.rewriter.scripts.is_in_code(value))?;
         let loads = batch.lines().filter(|line| has_type(line, r#""type":"load""#));
         contents.loads.extend(loads.filter_map(|line| Some(serde_json::from_str::<Load>(line).ok()?.load)));
+        let met = batch.lines().filter(|line| has_type(line, r#""type":"unrecorded""#));
+        contents.unrecorded.extend(met.filter_map(|line| Some(serde_json::from_str::<Met>(line).ok()?.kind)));
         let batch = &*BLOB_ID.replace_all(batch, |found: &Captures| {
             let next = contents.blobs.len();
             let number = contents.blobs.entry(found[2].to_owned()).or_insert(next);
@@ -149,6 +157,10 @@ impl Sink {
     /// The numbers of the functions that ran, in a visit with no trace.
     pub fn ran(&self) -> BTreeSet<u32> {
         locked(&self.contents).ran.clone()
+    }
+
+    pub fn unrecorded(&self) -> BTreeSet<Unrecorded> {
+        locked(&self.contents).unrecorded.clone()
     }
 
     /// The ids of the trace's loads, in order.

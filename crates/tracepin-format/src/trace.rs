@@ -86,6 +86,21 @@ pub struct End {
     pub snapshot: serde_json::Value,
 }
 
+/// What an app may use and no tape can hold. The recorder writes a line for each kind that it meets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unrecorded {
+    ServiceWorker,
+    Worklet,
+    Wasm,
+    /// Code that is made from text, and has to run outside the membrane.
+    Text,
+    /// Garbage collection.
+    Collection,
+    /// Code that runs after `beforeunload`.
+    Unload,
+}
+
 /// What a bundle's source map says of one of its functions.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mapped {

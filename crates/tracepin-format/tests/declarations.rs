@@ -3,7 +3,7 @@
 use schemars::generate::{SchemaGenerator, SchemaSettings};
 use serde_json::{Map, Value};
 use tracepin_format::protocol::{self, lineup, mutants, probes, shadow, tables};
-use tracepin_format::{boot, case, finding, program, tape};
+use tracepin_format::{boot, case, finding, program, tape, trace};
 
 const HEAD: &str =
     "// Emitted from the types of crates/tracepin-format by its test `declarations`. Change those, and run it.\n";
@@ -18,7 +18,7 @@ fn definitions() -> Map<String, Value> {
     read.subschema_for::<(protocol::Survey, protocol::Carving, protocol::CarvedCase, protocol::Answer)>();
     read.subschema_for::<(mutants::Reached, mutants::TrialLine, mutants::Caught)>();
     read.subschema_for::<(shadow::InStep, tables::Chosen, tables::Checked, probes::ProbeAnswer, lineup::Lineup)>();
-    read.subschema_for::<mutants::Told>();
+    read.subschema_for::<(mutants::Told, trace::Unrecorded)>();
 
     let mut all = written.take_definitions(true);
     all.extend(read.take_definitions(true));

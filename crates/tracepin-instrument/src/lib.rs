@@ -95,6 +95,7 @@ pub fn for_page(source: &str, options: &PageOptions) -> Result<PageScript, Error
         }
         passes::host::share_lexicals(&mut rewrite, false);
         passes::host::brackets(&mut rewrite);
+        passes::host::evals(&mut rewrite);
         passes::host::apply(&mut rewrite);
         passes::host::page_imports(&mut rewrite);
         passes::host::page_sheets(&mut rewrite);

@@ -82,6 +82,10 @@ pub fn for_node_with(
             if watch == Watch::Shadow {
                 passes::shadow::apply(&mut rewrite, &program);
             }
+            passes::host::evals(&mut rewrite);
+            if tracked {
+                passes::closures::evals(&mut rewrite);
+            }
             passes::host::apply(&mut rewrite);
             passes::modules::uses(&mut rewrite);
             code.push(insertions::finish(rewrite.finish(!tracked).code, source, insertions));

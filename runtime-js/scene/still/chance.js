@@ -1,13 +1,12 @@
 // Gives one window or worker the same random numbers in every run.
 
-import { apply, bytesOf, imul, uncurry } from '../../value/builtins.js';
+import { apply, bytesOf, imul, search } from '../../value/builtins.js';
 import { prototypeOf, replace } from './replace.js';
 
 /** Finding the caller is slow, and ids are made early. */
 const MOST_LOOKS = 50_000;
 const UUID = 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx';
 const ID_MAKER = /^\s*at [\w$.]*[ug]uid\w* [([]/im;
-const search = uncurry(RegExp.prototype.exec);
 
 /**
  * Numbers from 0 up to 1: a counter, with its bits mixed.

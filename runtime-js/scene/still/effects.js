@@ -1,13 +1,12 @@
 // Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
 
-import { SafeMap, apply, uncurry } from '../../value/builtins.js';
+import { SafeMap, apply, search, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
 import { after, global, listen, prototypeOf, replaceSetter, whenSettled } from './replace.js';
 
 const RealDate = Date;
 const { now: realDate, parse: parseDate } = Date;
 const utcText = uncurry(Date.prototype.toUTCString);
-const search = uncurry(RegExp.prototype.exec);
 const slice = uncurry(String.prototype.slice);
 const bytesOfBlob = uncurry(Blob.prototype.arrayBuffer);
 const EXPIRY = /(;\s*expires=)([^;]*)/i;

@@ -3,6 +3,7 @@
 use tracepin_format::layout::CONFIG;
 use tracepin_format::scenes::Settings;
 use tracepin_format::series::Difference;
+use tracepin_format::trace::Unrecorded;
 
 const MOST_LINES: usize = 10;
 
@@ -95,4 +96,18 @@ pub fn loaded_unrecorded(bundle: &str) -> String {
         "{bundle} was loaded where nothing is recorded, as in a service worker, so it gets no tests there; \
          `tracepin verify` compares the scenes when it is edited"
     )
+}
+
+pub fn unrecorded(kind: Unrecorded) -> String {
+    let (what, effect) = match kind {
+        Unrecorded::ServiceWorker => ("registers a service worker", "its code gets no tests"),
+        Unrecorded::Worklet => ("loads a worklet", "its code gets no tests"),
+        Unrecorded::Wasm => ("runs WebAssembly", "its calls and memory are taped, and its inside gets no tests"),
+        Unrecorded::Text => {
+            ("makes strict code from text in a way that cannot be recorded", "no tape has what it does")
+        }
+        Unrecorded::Collection => ("watches garbage collection", "an offline run collects at other times"),
+        Unrecorded::Unload => ("has code for `pagehide` or `unload`", "a tape ends before that runs"),
+    };
+    format!("the app {what}: {effect}")
 }

@@ -44,7 +44,8 @@ pub async fn record(session: &Session, chain: &Chain<'_>, check: bool) -> Result
     let difference = if check { difference(session, chain, &shown).await } else { None };
     let findings = findings::boot_faults(&shown.boot_faults, &session.config.scenes).into_iter().chain(difference);
     let findings = findings.map(|message| session.secrets.hide(&message)).collect();
-    let reached = Reached { snapshot: shown.snapshot, findings, secrets, ..Reached::default() };
+    let warnings = sink.unrecorded().into_iter().map(findings::unrecorded).collect();
+    let reached = Reached { snapshot: shown.snapshot, findings, warnings, secrets, ..Reached::default() };
     Ok((reached, Kept { trace, seal: None, scripts: sink.scripts() }))
 }
 

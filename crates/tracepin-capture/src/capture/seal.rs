@@ -129,6 +129,7 @@ impl Sealing<'_> {
         if !run.seen.missing.is_empty() {
             reached.findings.push(findings::asks_otherwise_when_sealed(&run.seen.missing));
         }
+        reached.warnings.extend(sink.unrecorded().into_iter().map(findings::unrecorded));
         let recorded = sink.scripts();
         for (path, file) in self.files.iter().filter(|(_, file)| file.is_bundle) {
             let name = file.source.as_ref().map_or(path, |source| &source.file);

@@ -367,7 +367,8 @@ fn add(report: &mut Report, id: &str, outcome: Option<Result<Reached>>) {
             seal::add(&mut report.secrets, secrets);
             report.completed_states.push(id.to_owned());
             report.snapshots.insert(id.to_owned(), snapshot);
-            report.warnings.extend(warnings);
+            let new: Vec<_> = warnings.into_iter().filter(|warning| !report.warnings.contains(warning)).collect();
+            report.warnings.extend(new);
             report.masked += masked;
             findings
         }

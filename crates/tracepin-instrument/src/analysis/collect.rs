@@ -5,7 +5,7 @@ use swc_core::atoms::Atom;
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
 
-use super::{Analysis, Binding, BindingKind, Call, Form, Reference, Role, Scope, Site};
+use super::{Analysis, Binding, BindingKind, Call, DirectEval, Form, Reference, Role, Scope, Site};
 use crate::Goal;
 use crate::text::Range;
 
@@ -176,11 +176,9 @@ impl Collector<'_> {
         if let Some(call) = self.call() {
             (call.clashes, call.has_eval) = (true, true);
         }
-        if let Some(ExprOrSpread { spread: None, expr }) = text
-            && !self.place.strict
-            && !self.place.in_with
-        {
-            self.found.evals.push((Range::of(&**expr), self.place.scope));
+        if let Some(ExprOrSpread { spread: None, expr }) = text {
+            let Place { scope, strict, in_with, .. } = self.place;
+            self.found.evals.push(DirectEval { text: Range::of(&**expr), scope, strict, in_with });
         }
     }
 
@@ -274,7 +272,7 @@ impl Visit for Collector<'_> {
         }
         let nested = std::mem::replace(&mut self.place.in_with, true);
         if !nested {
-            self.found.withs.push(Range::of(node));
+            self.found.withs.push((Range::of(node), self.place.scope));
         }
         node.body.visit_with(self);
         self.place.in_with = nested;

@@ -41,18 +41,25 @@ pub struct Analysis {
     pub powers: Vec<(Range, Range)>,
     /// The function around each `super` and `new.target`.
     call_users: Vec<Option<usize>>,
-    /// The argument of each direct `eval` in sloppy code outside `with`, and the scope that it stands in.
-    pub evals: Vec<(Range, usize)>,
+    pub evals: Vec<DirectEval>,
     /// The inside of each `catch` block that names its error, and that name.
     pub catches: Vec<(Range, Atom)>,
-    /// Each outermost `with` statement.
-    pub withs: Vec<Range>,
+    /// Each outermost `with` statement, and the scope that it stands in.
+    pub withs: Vec<(Range, usize)>,
     /// Object literals that define a function, with the scope that they stand in.
     pub literals: Vec<(Range, usize)>,
     /// The expression statements, by their start.
     pub statements: Vec<Range>,
     /// Where code may go first: after the directives.
     pub prologue: u32,
+}
+
+pub struct DirectEval {
+    /// Its argument.
+    pub text: Range,
+    pub scope: usize,
+    pub strict: bool,
+    pub in_with: bool,
 }
 
 pub struct Scope {
@@ -212,11 +219,24 @@ impl Analysis {
 
     /// The names that code in this scope finds before it comes to the global object.
     pub fn local_names(&self, scope: usize) -> Vec<&str> {
-        let bindings = self.chain(scope).flat_map(|scope| self.scopes[scope].names.values());
-        let locals = bindings.map(|&index| &self.bindings[index]).filter(|binding| !binding.global);
+        let locals = self.bindings_around(scope).map(|index| &self.bindings[index]);
+        let locals = locals.filter(|binding| !binding.global && binding.kind != BindingKind::This);
         let mut names: Vec<&str> = locals.map(|binding| binding.name.as_str()).collect();
         names.sort_unstable();
         names
+    }
+
+    fn bindings_around(&self, scope: usize) -> impl Iterator<Item = usize> + '_ {
+        self.chain(scope).flat_map(|scope| self.scopes[scope].names.values().copied())
+    }
+
+    /// The bindings of other functions that code in this scope could name.
+    pub fn outer_bindings(&self, scope: usize) -> impl Iterator<Item = usize> + '_ {
+        self.bindings_around(scope).filter(move |&index| {
+            let binding = &self.bindings[index];
+            let is_variable = !matches!(binding.kind, BindingKind::This | BindingKind::Import(_));
+            is_variable && self.scopes[binding.scope].function != self.scopes[scope].function
+        })
     }
 
     /// The innermost scope around `scope` that has variables, and is set up before the offset `at`.

@@ -15,6 +15,8 @@ impl Analysis {
             binding.captured |= self.scopes[binding.scope].function != function;
             self.references[index].binding = Some(found);
         }
+        let evaluable: Vec<usize> = self.evals.iter().flat_map(|eval| self.outer_bindings(eval.scope)).collect();
+        evaluable.into_iter().for_each(|index| self.bindings[index].captured = true);
         for (index, binding) in self.bindings.iter_mut().enumerate() {
             let scope = &mut self.scopes[binding.scope];
             let at_top = binding.scope == 0;

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use tracepin_format::catalog::FunctionKind;
 
 use super::Rewrite;
+use super::host::PEEK;
 use crate::analysis::{BindingKind, Form, Role, Scope, Site};
 use crate::text::{Range, quote};
 
@@ -117,5 +118,18 @@ pub fn notes(rewrite: &mut Rewrite) {
             _ if reference.shorthand => rewrite.edits.wrap(reference.range, format!("{}:{note}", reference.name), ")"),
             _ => rewrite.edits.wrap(reference.range, note, ")"),
         }
+    }
+}
+
+/// Which variables a direct `eval` uses is known only from its text.
+pub fn evals(rewrite: &mut Rewrite) {
+    let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
+    for eval in analysis.evals.iter().filter(|eval| !analysis.local_names(eval.scope).contains(&"eval")) {
+        let outer = analysis.outer_bindings(eval.scope).filter_map(|index| analysis.bindings[index].variable);
+        let numbers: Vec<String> = outer.map(|number| number.to_string()).collect();
+        let scope = rewrite.scope_at(eval.scope, eval.text.start);
+        // Inside `with`, to try a name could be a question to the host.
+        let peek = if eval.in_with { "void 0" } else { PEEK };
+        rewrite.edits.wrap(eval.text, format!("{hooks}.evaluates([{}],{scope},{peek},", numbers.join(",")), ")");
     }
 }

@@ -25,6 +25,9 @@ const LANGUAGE: &str = "AggregateError Array ArrayBuffer Atomics BigInt BigInt64
 const KEPT_BY_VAR: &str = "caches console crypto document history indexedDB localStorage location name navigator \
     performance screen self sessionStorage status top window";
 
+/// Lets a hook read the variables that a direct `eval` can.
+pub const PEEK: &str = "$$code=>eval($$code)";
+
 /// `new T.t(this).View()` would construct `T.t`.
 pub fn brackets(rewrite: &mut Rewrite) {
     for &callee in &rewrite.analysis.constructed {
@@ -33,7 +36,6 @@ pub fn brackets(rewrite: &mut Rewrite) {
 }
 
 pub fn apply(rewrite: &mut Rewrite) {
-    evals(rewrite);
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
     let language: rustc_hash::FxHashSet<&str> = LANGUAGE.split(' ').collect();
     let is_global = |reference: &&Reference| match reference.binding {
@@ -64,10 +66,16 @@ pub fn apply(rewrite: &mut Rewrite) {
         }
     }
     // Only the run can tell what a name inside `with` means, so the membrane becomes the outermost object.
-    for &statement in &analysis.withs {
-        let inside = |reference: &&&Reference| (statement.start..statement.end).contains(&reference.range.start);
-        let names: Vec<String> = globals.iter().filter(inside).map(|reference| quote(&reference.name)).collect();
-        rewrite.edits.wrap(statement, format!("with({hooks}.d([{}]))", names.join(",")), "");
+    for &(statement, scope) in &analysis.withs {
+        let is_inside = |range: Range| (statement.start..statement.end).contains(&range.start);
+        let inside = globals.iter().filter(|reference| is_inside(reference.range));
+        let names: Vec<String> = inside.map(|reference| quote(&reference.name)).collect();
+        let mut outermost = format!("with({hooks}.d([{}]))", names.join(","));
+        if analysis.evals.iter().any(|eval| eval.in_with && is_inside(eval.text)) {
+            let locals = quote(&analysis.local_names(scope).join(" "));
+            outermost = format!("with({hooks}.aroundWith({locals},{PEEK})){outermost}");
+        }
+        rewrite.edits.wrap(statement, outermost, "");
     }
     for &range in &analysis.global_this {
         rewrite.edits.wrap(range, format!("{hooks}.t("), ")");
@@ -79,12 +87,13 @@ pub fn apply(rewrite: &mut Rewrite) {
 }
 
 /// `eval(text)` becomes `eval(T.code(text, "a b"))`, with the local names. `(0, eval)` becomes `(0, T.indirect(eval))`.
-fn evals(rewrite: &mut Rewrite) {
+pub fn evals(rewrite: &mut Rewrite) {
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
-    for &(text, scope) in &analysis.evals {
-        let locals = analysis.local_names(scope);
+    for eval in analysis.evals.iter().filter(|eval| !eval.in_with) {
+        let locals = analysis.local_names(eval.scope);
+        let hook = if eval.strict { "strictCode" } else { "code" };
         if !locals.contains(&"eval") {
-            rewrite.edits.wrap(text, format!("{hooks}.code("), format!(",{})", quote(&locals.join(" "))));
+            rewrite.edits.wrap(eval.text, format!("{hooks}.{hook}("), format!(",{})", quote(&locals.join(" "))));
         }
     }
     for reference in &analysis.references {

@@ -2,7 +2,7 @@
 //!
 //! ```js
 //! class Quota { #left = 0; has() { return this.#left } }
-//! class Quota { ;[T.h("#left",0)] = 0; has() { return this[T.h("#left",0)] } }
+//! class Quota { ;[T.h("#left",0)] = 0; has() { return T.branded(this,T.h("#left",0))[T.h("#left",0)] } }
 //! ```
 //!
 //! The number is the class's. With it, the runtime finds the name that the member had when it was recorded.
@@ -67,7 +67,9 @@ impl Visit for Lowering<'_, '_> {
             if let Some(dot) = find_token(self.rewrite.source, gap, ".").filter(|_| !optional) {
                 self.rewrite.edits.replace(dot, "");
             }
-            self.rewrite.edits.replace(Range::of(name), format!("[{}]", self.symbol(name)));
+            let (hooks, symbol) = (self.rewrite.hooks, self.symbol(name));
+            self.rewrite.edits.wrap(Range::of(&node.obj), format!("{hooks}.branded("), format!(",{symbol})"));
+            self.rewrite.edits.replace(Range::of(name), format!("[{symbol}]"));
         }
         node.visit_children_with(self);
     }
