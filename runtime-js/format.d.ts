@@ -377,6 +377,12 @@ declare namespace Format {
     | [tag: "expando", target: Plain, key: string]
     /** A fact: the `maxLength` of a field that takes any text. */
     | [tag: "field", target: number, key: string]
+    /** A fact: where an element with a listener was when a step ended, as `/1/0`, and whether it was shown. Null if it was in no document. */
+    | [tag: "place", target: number, key: string]
+    /** A fact: the `on…` attributes when a step ended, each a list of those two, its event and its code. */
+    | [tag: "attributes", target: number, key: string]
+    /** A fact: what `toString` says of a function of the host's that is not built in. */
+    | [tag: "source", target: number, key: string]
     /** A method of the language whose result depends on the locale. */
     | [tag: "local", target: number, key: string, args: Outgoing[]]
     /** For a listener, with the effect that first handed it to this target. */

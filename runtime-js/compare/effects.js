@@ -80,3 +80,9 @@ export function describeExchange(tape, text, most = 80) {
   };
   return (forms[operation] ?? `${operation} ${member}`) + extras.map((extra) => showExtra(extra, most)).join('');
 }
+
+/** @type {(value: Format.Outgoing | undefined) => Record<string, Format.Outgoing | undefined>} Empty unless it is a plain object. */
+export function fieldsOf(value) {
+  const parts = Array.isArray(value) && value[0] === 'o' ? value.slice(1) : [];
+  return Object.fromEntries(parts.flatMap((part, index) => (index % 2 ? [[parts[index - 1], part]] : [])));
+}

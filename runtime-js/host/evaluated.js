@@ -6,9 +6,9 @@
 // `eval` declares nothing outside itself. So its text runs elsewhere, and reaches the caller's variables through a `Peek`.
 
 import { NativeProxy, SafeMap, SafeSet, apply, getProperty, indexOfText, isSame } from '../value/builtins.js';
-import { search, stringify } from '../value/builtins.js';
+import { deleteProperty, getOwnPropertyDescriptor, search, stringify } from '../value/builtins.js';
 import { asHook, disguise } from './disguise.js';
-import { compiles, declares, replaceThis } from './syntax.js';
+import { compiles, declaredIn, declares, isStrict, replaceThis } from './syntax.js';
 
 /** @typedef {(code: string, value?: unknown) => any} Peek Evaluates code in the scope of a direct `eval`, with `$$value` set. */
 
@@ -22,8 +22,7 @@ import { compiles, declares, replaceThis } from './syntax.js';
  */
 
 const PEEK = '($$code,$$value)=>eval($$code)';
-/** Inside `with`, a Proxy would see a hook being looked up. */
-const WITH = /\bwith\s*\(|$/;
+const DECLARES = /\b(?:var|function)\b/;
 const NEW_TARGET = /\bnew\s*\.\s*target\b/;
 const OF_CLASS = /\bsuper\b|[.\s]#[a-z_$]/i;
 
@@ -41,7 +40,7 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOuts
   const hookedThis = `${asHook(`${hooksName}.self\`\${`)}this${asHook('}`')}`;
 
   /** @type {(text: string) => string} Its `this` is never the real global object. */
-  const withOwnThis = (text) => replaceThis(own, text, Number(search(WITH, text)?.index), hookedThis);
+  const withOwnThis = (text) => replaceThis(own, text, hookedThis);
 
   /** @type {(text: unknown, locals: string | null) => unknown} `locals` is null for global code. */
   const code = (text, locals) =>
@@ -49,10 +48,19 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOuts
       ? text
       : `with(${hooksName}.outside(${stringify(locals)},${stringify(text)}))eval($$source)`;
 
+  const hostGlobals = () => membrane.port.hostGlobals;
+  /** @type {Map<string, PropertyDescriptor | undefined>} The host's globals that a text declares, as they were before. */
+  let hoisting = new SafeMap();
+
   /** @type {(text: unknown) => unknown} */
   const runGlobal = (text) => {
-    if (typeof text === 'string') onGlobalCode?.(text);
-    return apply(own.eval, undefined, [code(text, null)]);
+    if (typeof text !== 'string') return text;
+    onGlobalCode?.(text);
+    const mayClash = !isOutside && !isStrict(text) && search(DECLARES, text) && compiles(own, text);
+    const names = mayClash ? declaredIn(own, text, 'let', (name) => hostGlobals().has(name)) : [];
+    hoisting = new SafeMap();
+    for (let i = 0; i < names.length; i++) hoisting.set(names[i], getOwnPropertyDescriptor(global, names[i]));
+    return apply(own.eval, undefined, [code(names.length > 0 ? `${hooksName}.hoisted();${text}` : text, null)]);
   };
   const handler = { __proto__: null, apply: (/** @type {unknown[]} */ ...call) => runGlobal(Object(call[2])[0]) };
   const indirect = disguise(new NativeProxy(own.eval, /** @type {ProxyHandler<Function>} */ (handler)), own.eval);
@@ -64,6 +72,14 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOuts
     code,
     runGlobal,
     withOwnThis,
+    /** A function takes the place of the host's global. A `var` leaves it there, and offline must not hide it. */
+    hoisted() {
+      hoisting.forEach((before, name) => {
+        const value = getOwnPropertyDescriptor(global, name)?.value;
+        if (typeof value === 'function' && value !== before?.value) membrane.port.kept(membrane.window, name);
+        else if (!before) deleteProperty(global, name);
+      });
+    },
     /** @type {(value: unknown) => unknown} */
     indirect: (value) => (value === own.eval ? indirect : value),
     /** @type {(locals: string | null, text: string) => object} */

@@ -8,10 +8,10 @@ import {
   defineProperty,
   getOwnPropertyDescriptor,
 } from '../value/builtins.js';
-import { getProperty, hasProperty, ownKeys, propertyOf, setProperty, startsWith } from '../value/builtins.js';
+import { getProperty, hasProperty, isSame, ownKeys, propertyOf, setProperty, startsWith } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { asScript } from './declarations.js';
-import { evalHooks } from './evaluated.js';
+import { evalHooks, tryPeek } from './evaluated.js';
 import { ABSENT } from './membrane.js';
 import { compiles, declaredIn } from './syntax.js';
 
@@ -114,6 +114,13 @@ export function globalHooks(membrane, takeOver, power, setting) {
         if (getProperty(accessors, name) === undefined) setProperty(accessors, name, earlier);
         defineProperty(realm.global, name, { ...propertyOf(watched(accessors, name), name), configurable: true });
       }
+    },
+    /** @type {(name: string, local: object, globals: object) => object} Which of the two has a name that a direct `eval` may have declared. */
+    either(name, local, globals) {
+      if (isLexical(name) || (setting.isOutside && exists(name))) return globals;
+      const found = tryPeek((key) => getProperty(local, key), name);
+      const isGlobal = hasProperty(realm.global, name) && isSame(found?.value, getProperty(realm.global, name));
+      return !found || isGlobal ? globals : local;
     },
     /** @type {(texts: unknown, self: unknown) => unknown} */
     self: (_texts, self) => ownThis(self),

@@ -51,6 +51,7 @@ export const NO_ROLES = new SafeSet();
  * @property {(callee: Host, self: unknown, args: unknown[]) => unknown} call
  * @property {(callee: Host, args: unknown[], target: Function) => unknown} construct
  * @property {(key: PropertyKey) => boolean} isAppGlobal
+ * @property {Set<PropertyKey>} hostGlobals
  * @property {boolean} [isVersion1] Its tape is of that version.
  * @property {(host: Host, key: PropertyKey) => void} kept Told after the app has changed a property of its own.
  */

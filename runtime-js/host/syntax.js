@@ -1,11 +1,12 @@
 // What a text of code declares, and where it says `this`. A page has no parser but the engine, which tells by refusing
 // to compile a copy with something added.
 
-import { SafeSet, search, sliceText } from '../value/builtins.js';
+import { SafeSet, indexOfText, search, sliceText } from '../value/builtins.js';
 
 const STRICT = /^(?:\s|\/\/.*|\/\*[^]*?\*\/)*(["'])use strict\1/;
 const LEXICAL = /\b(?:let|const|class)\b/;
 const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const WITH = /(?<![.\w$])with\s*\(/g;
 /** A line that looks like a comment is passed over, which spares most of the asking. */
 const THIS = /^[ \t]*(?:\/\/|\* ).*|(?<![\p{ID_Continue}$#\\])this(?![\p{ID_Continue}$])/gmu;
 /** Compiles in the place of the keyword, and nowhere else: not in a string, a pattern or a comment, nor as a key. */
@@ -75,8 +76,17 @@ function namesIn(own, text, isWanted) {
   return names;
 }
 
-/** @type {(own: typeof globalThis, text: string, end: number, replacement: string) => string} Each keyword `this` before `end`. */
-export function replaceThis(own, text, end, replacement) {
+/** @type {(own: typeof globalThis, text: string) => number} Where its first `with` statement starts, or else its end. */
+function firstWith(own, text) {
+  WITH.lastIndex = 0;
+  for (let match; (match = search(WITH, text)); )
+    if (!compiles(own, `${sliceText(text, 0, match.index)}@${sliceText(text, match.index)}`)) return match.index;
+  return text.length;
+}
+
+/** @type {(own: typeof globalThis, text: string, replacement: string) => string} Not from a `with` on, whose object could see a hook being looked up. */
+export function replaceThis(own, text, replacement) {
+  const end = indexOfText(text, 'this') < 0 ? 0 : firstWith(own, text);
   /** @type {number[]} */
   const places = [];
   THIS.lastIndex = 0;

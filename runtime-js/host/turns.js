@@ -63,7 +63,7 @@ const TURNS = {
   },
   reflect: (port, { 0: object, 1: operation, 2: args }) => port.report('share', OPERATIONS[operation](object, args)),
   text: (port, { 0: source }) => port.scope().runScript(source),
-  handler(port, { 0: source, 1: { 0: self, 1: event, 2: form } }) {
+  handler(port, { 0: source, 1: { 0: self, 1: event, 2: form }, 2: wanted = 'flag' }) {
     const { everything, window } = port.scope();
     const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (event) {${source}\n}`;
     const handler = port.realm.own.Function('$$scope', '$$document', '$$form', '$$self', body);
@@ -71,7 +71,7 @@ const TURNS = {
       handler(everything, getProperty(window, 'document'), form ?? { __proto__: null }, self),
       self,
       [event],
-      'flag',
+      wanted,
     ]);
   },
   // An expression of the states file. `done` is only there in the page.

@@ -53,3 +53,12 @@ export function itemsAcross(recorded, today, looks) {
 
 /** @type {(a: unknown, b: unknown) => number} */
 const byText = (a, b) => (isObject(a) || isObject(b) ? 0 : String(a).localeCompare(String(b), 'en'));
+
+/** @type {(recorded: Level, today: Level) => [unknown[], unknown[]] | undefined} Both lists, if a list of names or ids has become a container with more or fewer. */
+export function ofOtherSize({ kind, items }, today) {
+  const isOfIds =
+    items.every((item) => item && !isObject(item) && item !== true) && new Set(items).size === items.length;
+  const [now] = listsOf(today);
+  const isComparable = (kind === 'array' || kind === 'set') && today.kind !== 'object' && isOfIds;
+  return isComparable && items.length > 0 && now.length !== items.length ? [items, now] : undefined;
+}

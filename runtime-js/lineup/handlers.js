@@ -2,6 +2,7 @@
 
 import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
+import { calledBack } from '../offline/standards.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Handover} Handover */
@@ -18,8 +19,15 @@ const BUBBLING = {
   pointerleave: 'pointerout',
 };
 
+/** These never reach the document. */
+const OF_WINDOW =
+  /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|message|storage|o(?:n|ff)line|unhandledrejection)$/;
+
+/** @type {(event: string) => string} */
+export const bubbling = (event) => (Object.hasOwn(BUBBLING, event) ? BUBBLING[event] : event);
+
 /** @type {(handover: Handover) => string} */
-const eventOf = ({ event }) => (Object.hasOwn(BUBBLING, event) ? BUBBLING[event] : event);
+const eventOf = ({ event }) => bubbling(event);
 
 /** @type {(side: Side) => (Handover & {at: number})[]} */
 function listenersOf({ session }) {
@@ -47,6 +55,24 @@ function isStillHanded(versions, handover, today, recorded) {
   return !isMisused && !versions.hints.unused.includes(`${counterpart.id}`);
 }
 
+/** @type {(versions: Versions, handover: Handover, today: Side) => boolean} The failure of a request may become a rejection, which has no event. */
+function isFailureHandled(versions, { fn, event }, { session, isChanged }) {
+  if (event !== 'error') return true;
+  const counterpart = versions.todayOf(fn);
+  if (counterpart) return !versions.hints.unused.includes(`${counterpart.id}`);
+  const changed = session.program.functions.filter(({ index }) => isChanged[index]);
+  return changed.some((it) => session.callCounts[it.index] === 0 || /\bcatch\b|reject/.test(it.file.source(it)));
+}
+
+/** @type {(side: Side, handovers: (Handover & {at?: number})[]) => (handover: Handover & {at?: number}) => boolean} For that event, where the tape tells. */
+function firedAmong({ session }, handovers) {
+  const fired = handovers.filter(({ at }) => calledBack(session.tape).has(`${at} 0`));
+  return ({ fn, event, at }) =>
+    at === undefined
+      ? session.callCounts[Number(fn?.index)] > 0
+      : fired.some((other) => other.fn === fn && other.event === event);
+}
+
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareHandlers(versions, sides) {
   const [old, now] = sides;
@@ -54,17 +80,26 @@ export function compareHandlers(versions, sides) {
     typeof to === 'object' && !!versions.libraryOf(to);
   /** @type {(Handover & {at?: number})[]} */
   const recorded = [...listenersOf(old), ...old.handovers.filter(({ to, isGuess }) => isLibrary(to) && !isGuess)];
-  const today = [...listenersOf(now), ...now.handovers];
+  const direct = listenersOf(now);
+  const today = [...direct, ...now.handovers];
+  const hasFired = firedAmong(old, recorded);
+  /** @type {(handover: Handover) => boolean} */
+  const isKept = (handover) => {
+    const { to, event } = handover;
+    if (typeof to === 'string' && to.startsWith('XMLHttpRequest')) return isFailureHandled(versions, handover, now);
+    const isOnWindow = (/** @type {Handover} */ other) =>
+      other.event === event && /^window|^HTMLBody/.test(`${other.to}`);
+    if (to === 'window' && OF_WINDOW.test(event) && !direct.some(isOnWindow)) return false;
+    return isStillHanded(versions, handover, today, recorded);
+  };
   /** @type {Finding[]} */
   const findings = [];
   const seen = new Set();
   for (const handover of recorded) {
-    const { fn, event, to, at = 0 } = handover;
-    if (!fn || isLibrary(fn) || old.session.callCounts[fn.index] > 0 || seen.has(`${fn.index} ${event}`)) continue;
+    const { fn, event, at = 0 } = handover;
+    if (!fn || isLibrary(fn) || seen.has(`${fn.index} ${event}`)) continue;
     seen.add(`${fn.index} ${event}`);
-    // The failure of a request becomes a rejection, which has no event.
-    if (typeof to === 'string' && to.startsWith('XMLHttpRequest')) continue;
-    if (isStillHanded(versions, handover, today, recorded)) continue;
+    if (hasFired(handover) || isKept(handover)) continue;
     const where = `the handler for ${event}, which no state fires`;
     const author = versions.todayOf(old.makers.get(at)?.author);
     findings.push({ side: 0, at, fn: author, where, recorded: fn.label, replayed: 'it is not handed over' });

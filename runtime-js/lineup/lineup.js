@@ -8,6 +8,9 @@ import { compareCancels } from './cancels.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
+import { ListenerLineup } from './listeners.js';
+import { compareForOutsiders } from './outsiders.js';
+import { compareRequests } from './requests.js';
 import { Side } from './side.js';
 import { walkState } from './state.js';
 import { compareTexts } from './texts.js';
@@ -46,6 +49,7 @@ class Lineup {
     this.job = job;
     this.versions = new Versions(recorded, today, readJson(job.hints));
     this.sides = [new Side(recorded, job.recorded, this.versions), new Side(today, job.today, this.versions)];
+    this.listeners = new ListenerLineup(this.versions, this.sides);
     this.forms = new Forms(
       this.versions,
       this.sides.map(({ session }) => session.tape),
@@ -104,7 +108,11 @@ class Lineup {
       for (const mismatch of walk.mismatches) this.note({ step, ...mismatch });
     }
     const lone = loneEffects(sides, step);
+    const listeners = this.listeners.compare(step);
     const unseen = () => [
+      listeners,
+      compareRequests(versions, sides, step),
+      compareForOutsiders(versions, sides, step),
       unobserved(versions, sides, lone),
       compareCancels(versions, sides),
       compareTexts(versions, sides, step),

@@ -33,6 +33,9 @@ function withParts(strays, look) {
 /** @type {(stray: Stray) => string[]} Its last name, its last two, and so on. */
 const endingsOf = ({ path }) => path.map((_, index) => path.slice(-1 - index).join('.'));
 
+/** @type {(ending: string) => string} `count`, `_count` and `#count` are namesakes. */
+const unmarked = (ending) => ending.replace(/(?<=^|\.)[#_]+(?=[a-z])|(?<=[a-z])_+(?=\.|$)/gi, '');
+
 /** @type {(stray: Stray | undefined) => boolean} */
 const isTaken = (stray) => !!stray && (!!stray.isPaired || isTaken(stray.whole));
 
@@ -56,7 +59,7 @@ export function findMoves([lost, gained], looks, guesses) {
   /** @type {Map<string, Stray[]>} */
   const byEnding = new Map();
   for (const stray of withParts(gained, looks[1])) {
-    for (const ending of endingsOf(stray)) {
+    for (const ending of new Set(endingsOf(stray).flatMap((each) => [each, unmarked(each)]))) {
       if (!byEnding.has(ending)) byEnding.set(ending, []);
       byEnding.get(ending)?.push(stray);
     }
@@ -70,7 +73,8 @@ export function findMoves([lost, gained], looks, guesses) {
     const isOpen = (/** @type {Stray} */ other) => stray.sort !== 'variable' || other.sort !== 'variable';
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
     const guessed = endings.flatMap((ending) => guesses.get(ending) ?? []).map((guess) => byEnding.get(guess) ?? []);
-    const found = [...namesakes, ...guessed].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
+    const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
+    const found = [...namesakes, ...guessed, ...alike].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
     if (!found) continue;
     stray.isPaired = found.isPaired = true;
     moves.push([stray, found]);

@@ -5,7 +5,7 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import { isContainer, itemsAcross, keyedEntries } from './containers.js';
+import { isContainer, itemsAcross, keyedEntries, ofOtherSize } from './containers.js';
 import { findMoves } from './moves.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -163,7 +163,7 @@ export class Walk {
     this.forms.reshape(spot.names);
     if (!isContainer(recorded.kind) || !isContainer(today.kind) || recorded.code) return;
     if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
-    const items = itemsAcross(recorded, today, this.looks);
+    const items = itemsAcross(recorded, today, this.looks) ?? ofOtherSize(recorded, today);
     if (items) this.lists(items[0], items[1], spot);
   }
 

@@ -253,7 +253,8 @@ export class Session {
   /** @type {(value: object) => string | undefined} */
   textOf(value) {
     const host = this.membrane.hosts.get(value);
-    if (host) return `function ${host.name}() { [native code] }`;
+    const source = host && this.tape.facts[headOf('source', host.id, '')]?.[1];
+    if (host) return typeof source === 'string' ? source : `function ${host.name}() { [native code] }`;
     if (typeof value !== 'function') return undefined;
     if (this.realm.compiled.has(value)) return compiledText(value);
     if (this.supplied.has(originalOf(value) ?? value)) return `function ${value.name}() { [native code] }`;

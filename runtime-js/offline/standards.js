@@ -20,8 +20,8 @@ function oncePerTape(compute) {
   return (tape) => known.get(tape) ?? known.set(tape, compute(tape)).get(tape);
 }
 
-/** @type {(value: Format.Incoming | undefined) => number | undefined} */
-const hostId = (value) => (Array.isArray(value) && value[0] === 'h' ? value[1] : undefined);
+/** @type {(value: Format.Incoming | Format.Outgoing | undefined) => number | undefined} */
+export const hostId = (value) => (Array.isArray(value) && value[0] === 'h' ? value[1] : undefined);
 
 /** The results of `querySelectorAll`, which never change. */
 export const fixedLists = oncePerTape(({ reads }) => {

@@ -43,6 +43,11 @@ export class Frames {
     return isOtherWindow(host) ? /** @type {Frames | undefined} */ (noteOn(host.real, FRAMES)) : undefined;
   }
 
+  /** @type {(view: object | null | undefined) => import('./port.js').PagePort | undefined} The recorder of a window, which may be this one. */
+  portOf(view) {
+    return view ? /** @type {Frames | undefined} */ (noteOn(view, FRAMES))?.port : undefined;
+  }
+
   /** @type {(host: Host, key: PropertyKey, isWrite?: boolean) => object | undefined} The stand-in to ask, if a property is that of another frame's script. */
   standInFor(host, key, isWrite = false) {
     return host.roles.has('shared') ? host.real : this.of(host)?.globalsWith(key, isWrite);

@@ -1,15 +1,20 @@
 // What markup adds to the code. Elements are globals by their names.
 //
-// This also brings `onclick="…"` attributes inside the membrane, just before the host would run one.
+// This also brings `onclick="…"` attributes inside the membrane, just before the host would run one or the app get it.
 
-import { SafeSet, SafeWeakMap, functionText, getterOf, startsWith, stringify, uncurry } from '../value/builtins.js';
+import { disguise, originalOf } from '../host/disguise.js';
+import { compiles } from '../host/syntax.js';
+import { SafeSet, defineProperty, functionText, getterOf, ownKeys } from '../value/builtins.js';
+import { sliceText, startsWith, stringify, uncurry } from '../value/builtins.js';
 
-const EVENTS = `abort animationend beforeinput blur cancel change click close contextmenu copy cut dblclick drag dragend
-  dragenter dragleave dragover dragstart drop ended error focus focusin focusout hashchange input invalid keydown keypress
-  keyup load mousedown mouseenter mouseleave mousemove mouseout mouseover mouseup paste pause play pointerdown pointermove
-  pointerup popstate reset resize scroll select submit toggle touchend touchmove touchstart transitionend wheel`.split(
-  /\s+/,
-);
+/** The body has attributes for these events of the window, beside those that every element has. */
+const OF_WINDOW = 'afterprint beforeprint hashchange message offline online pageshow popstate storage'.split(' ');
+/** To listen for it makes the browser send more. */
+const COSTLY = 'onpointerrawupdate';
+const FIRST = { __proto__: null, capture: true, passive: true };
+const NativeElement = globalThis.Element;
+const pathOf = uncurry(Event.prototype.composedPath);
+const listen = uncurry(EventTarget.prototype.addEventListener);
 
 // A worker has no document.
 const select = uncurry(globalThis.Document?.prototype.querySelectorAll);
@@ -26,41 +31,71 @@ export function elementNames() {
   return text;
 }
 
-/** @param {import('./port.js').PagePort} port */
-export function adoptInlineHandlers(port) {
-  const { incoming } = port;
-  const pathOf = uncurry(Event.prototype.composedPath);
-  const bodyOf = getterOf(Document.prototype, 'body');
-  const NativeElement = Element;
-  const ours = new SafeWeakMap();
+/** @returns {string[]} */
+function eventTypes() {
+  const keys = [...ownKeys(HTMLElement.prototype), ...ownKeys(Element.prototype)].map(String);
+  const handlers = keys.filter((key) => key.startsWith('on') && key !== COSTLY);
+  return [...handlers.map((key) => key.slice('on'.length)), ...OF_WINDOW];
+}
 
-  /** @type {(target: any, element: unknown, key: string) => void} */
-  const adopt = (target, element, key) => {
+export class InlineHandlers {
+  types = eventTypes();
+  bodyOf = getterOf(Document.prototype, 'body');
+
+  /** @param {import('./port.js').PagePort} port */
+  constructor(port) {
+    this.port = port;
+  }
+
+  listen() {
+    for (let i = 0; i < this.types.length; i++) listen(window, this.types[i], this.onEvent, FIRST);
+    // An element's load event does not reach the window.
+    listen(document, 'load', this.onEvent, FIRST);
+    // One that has just been written would be heard first.
+    this.adopt(window, 'onload');
+  }
+
+  /** @type {(event: Event) => void} */
+  onEvent = (event) => {
+    const path = pathOf(event);
+    const key = `on${event.type}`;
+    if (path[0] === window || path[0] === document) this.adopt(window, key);
+    for (let i = 0; i < path.length; i++) if (path[i] instanceof NativeElement) this.adopt(path[i], key);
+  };
+
+  /** @type {(host: import('../host/membrane.js').Host, key: PropertyKey) => void} */
+  beforeRead({ real }, key) {
+    if (typeof key === 'string' && startsWith(key, 'on') && (real === window || real instanceof NativeElement))
+      this.adopt(real, key);
+  }
+
+  /** @type {(action: import('../host/exchange.js').Action, reals: any[]) => void} An event in no document does not pass the window. */
+  beforeEffect({ host: { real }, key }, reals) {
+    const type = key === 'dispatchEvent' ? reals[0]?.type : key === 'click' && key;
+    if (!type || !(real instanceof NativeElement) || real.isConnected) return;
+    for (let /** @type {Element | null} */ element = real; element; element = element.parentElement)
+      this.adopt(element, `on${type}`);
+  }
+
+  /** @type {(target: any, key: string) => void} The body's handlers for events of the window are the window's. */
+  adopt(target, key) {
+    const { port } = this;
+    const element = target === window ? this.bodyOf(document) : target;
     const source = element && attributeOf(element, key);
     const handler = source && target[key];
-    if (!handler || ours.has(handler) || !startsWith(functionText(handler), `function ${key}(`)) return;
-    try {
-      port.realm.own.Function('');
-    } catch {
-      // The page forbids making code from text, so the handler runs as it is.
-      return;
-    }
-    target[key] = (/** @type {Event} */ event) => {
-      const values = incoming.takeAll([target, event, target.form ?? null]);
-      return port.turn('handler', `${stringify(source)},${incoming.text}`, [source, values], values[1]);
+    if (!handler || originalOf(handler) || !startsWith(functionText(handler), `function ${key}(`)) return;
+    // The page forbids making code from text, so the handler runs as it is.
+    if (!compiles(port.realm.own, '')) return;
+    const type = sliceText(key, 'on'.length);
+    /** @type {(event: unknown) => unknown} */
+    const standIn = (event) => {
+      const values = port.incoming.takeAll([target, event, target.form ?? null]);
+      // The app may call it too, and then gets whatever it returns.
+      const wanted = window.event === event && window.event?.type === type ? 'flag' : true;
+      const text = `${stringify(source)},${port.incoming.text},${stringify(wanted)}`;
+      return port.turn('handler', text, [source, values, wanted], values[1]);
     };
-    ours.set(target[key], true);
-  };
-
-  /** @type {(key: string) => (event: Event) => void} */
-  const listener = (key) => (event) => {
-    const path = pathOf(event);
-    // The body's handlers for events of the window are the window's.
-    if (path[0] === window || path[0] === document) adopt(window, bodyOf(document), key);
-    for (let i = 0; i < path.length; i++) if (path[i] instanceof NativeElement) adopt(path[i], path[i], key);
-  };
-  const options = { capture: true, passive: true };
-  for (const type of EVENTS) addEventListener(type, listener(`on${type}`), options);
-  // An element's load event does not reach the window.
-  document.addEventListener('load', listener('onload'), options);
+    defineProperty(standIn, 'name', { value: key });
+    target[key] = disguise(standIn, handler);
+  }
 }

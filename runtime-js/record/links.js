@@ -10,7 +10,9 @@ const NEW_WINDOW = /^_blank$/i;
 /** A control that acts on a click takes it from the link around it. */
 const TAKES_CLICK = 'a[href], area[href], form button:not([type=button]), input:not([type=button]), label, summary';
 const ESCAPES = /(?:%[\da-f]{2})+/i;
-const NAVIGATES = words('assign replace');
+const NAVIGATES = words(
+  'Location.assign Location.href Location.replace HTMLDocument.location Window.location Window.open',
+);
 const CLICKS = words('click dispatchEvent');
 const { decodeURIComponent, encodeURIComponent, unescape, open, Element, MouseEvent, URL } = globalThis;
 const parseAddress = URL.parse;
@@ -24,7 +26,7 @@ const attributeOf = uncurry(Element?.prototype.getAttribute);
 const select = uncurry(globalThis.Document?.prototype.querySelector);
 
 /** @type {(text: string) => string} A stray percent sign stands for itself, and so does a byte that is not UTF-8. */
-function decoded(text) {
+export function decoded(text) {
   const match = search(ESCAPES, text);
   if (!match) return text;
   let characters;
@@ -70,16 +72,10 @@ export class ScriptLinks {
     return search(NEW_WINDOW, target) ? undefined : { address, target };
   }
 
-  /** @type {(host: import('../host/membrane.js').Host, key: PropertyKey, value: unknown) => unknown} What the host gets for a property. */
-  assigned({ name }, key, value) {
-    const isAddress = key === (name === 'Location' ? 'href' : 'location');
-    return (isAddress && this.replacementOf(value)) || value;
-  }
-
-  /** @type {(action: import('../host/exchange.js').Action, reals: unknown[], call: () => unknown) => unknown} Makes a call to the host. */
+  /** @type {import('./text-code.js').Around} */
   around({ host: { name, real }, key }, reals, call) {
-    const goes = name === 'Location' ? NAVIGATES.has(key) : name === 'Window' && key === 'open';
-    if (goes && reals.length > 0) reals[0] = this.replacementOf(reals[0]) ?? reals[0];
+    if (NAVIGATES.has(`${name}.${typeof key === 'string' ? key : ''}`) && reals.length > 0)
+      reals[0] = this.replacementOf(reals[0]) ?? reals[0];
     if (key === 'stopImmediatePropagation' && this.endings.has(real)) this.stopped = real;
     if (key === 'submit' && name === 'HTMLFormElement' && real.isConnected) {
       const destination = this.destinationOf(real, 'action');

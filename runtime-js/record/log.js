@@ -17,6 +17,8 @@ export class Log {
   /** @type {(() => void)[]} Those who hold data back until a flush. */
   holders = [];
   scheduled = false;
+  /** Called where the page is held still, when a step of the state has ended. */
+  onStepEnd = () => {};
 
   /**
    * @param {string} load

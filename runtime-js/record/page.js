@@ -5,13 +5,14 @@ import { headOf, sheetKey, writeExchange } from '../host/exchange.js';
 import { globalHooks } from '../host/globals.js';
 import { patchLanguage } from '../host/language.js';
 import { ABSENT, WINDOW } from '../host/membrane.js';
-import { apply, functionText, stringify } from '../value/builtins.js';
+import { apply, stringify } from '../value/builtins.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
 import { NEWER, hasBuiltin } from '../value/newer.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
-import { adoptInlineHandlers, elementNames } from './handlers.js';
+import { InlineHandlers, elementNames } from './handlers.js';
 import { Log } from './log.js';
+import { tellOfPlaces } from './places.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
 import { Secrets } from './secrets.js';
@@ -49,7 +50,7 @@ export function recordPage() {
     scope: port.scope,
     isHost: (value) => !!membrane.hostOf(value),
   });
-  hideHooks(realm, (fn) => (membrane.hosts.has(fn) ? functionText(membrane.hostOf(fn)?.real) : undefined));
+  hideHooks(realm, (fn) => port.sourceOf(fn));
   port.unrecorded.watchCollection(realm.own);
   nameBuiltins(realm);
   incoming.take(global);
@@ -69,18 +70,20 @@ export function recordPage() {
   hooks.sheet = (/** @type {string} */ url, /** @type {object} */ real) =>
     port.answer(headOf('get', WINDOW, sheetKey(url)), true, () => real);
   port.textCode.isLexical = hooks.isLexical;
-  hooks.runWritten = (/** @type {string} */ text) => port.textCode.runWritten(text);
+  hooks.runWritten = (/** @type {string} */ text) => port.scripts.runWritten(text);
   hooks.runLink = (/** @type {string} */ text) => {
     const result = port.textCode.run(text);
     // A text takes the place of the page, with no `beforeunload`.
     if (typeof result === 'string') log.flush();
     return result;
   };
-  hooks.runInserted = () => port.textCode.pending?.();
+  hooks.runInserted = () => port.scripts.runInserted();
+  hooks.runText = (/** @type {string} */ text) => void port.textCode.run(text);
   addCallHooks(hooks, log, port.inert, FUNCTION_NUMBERS, (number) => `${number}`);
   if (global.document) {
-    adoptInlineHandlers(port);
-    port.links.listen(global);
+    port.handlers = new InlineHandlers(port);
+    port.listenToWindow();
+    tellOfPlaces(port);
   }
   const globals = stringify([...port.hostGlobals].filter((key) => typeof key === 'string'));
   const lacks = stringify(NEWER.filter((name) => !hasBuiltin(realm, name)));

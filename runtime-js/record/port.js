@@ -11,6 +11,7 @@ import {
   noteLending,
   writeExchange,
 } from '../host/exchange.js';
+import { originalOf } from '../host/disguise.js';
 import { ABSENT, Membrane, NO_ROLES, WINDOW } from '../host/membrane.js';
 import { performTurn } from '../host/turns.js';
 import {
@@ -21,6 +22,7 @@ import {
   construct,
   defineProperty,
   deleteProperty,
+  functionText,
   getOwnPropertyDescriptor,
   getProperty,
   hasOwn,
@@ -31,8 +33,9 @@ import {
 } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
-import { BlobWorkers } from './blob-workers.js';
+import { CodeBlobs } from './blobs.js';
 import { BufferWatch } from './buffers.js';
+import { BuiltScripts } from './built-scripts.js';
 import { Dispatches } from './dispatches.js';
 import { Frames } from './frames.js';
 import { Incoming } from './incoming.js';
@@ -63,6 +66,10 @@ export class PagePort {
   integrity = new Integrity();
   /** @type {(name: string, self: Host, args: unknown[], result: string) => void} */
   onRead = () => {};
+  /** @type {(action: Action) => void} */
+  onEffect = () => {};
+  /** @type {import('./handlers.js').InlineHandlers | undefined} A worker has none. */
+  handlers = undefined;
   /** @type {() => import('../host/language.js').GlobalScope} */
   scope = /** @type {never} */ (null);
   /** How many steps the tape had when layout was last brought up to date. */
@@ -84,7 +91,8 @@ export class PagePort {
     this.unrecorded = new Unrecorded(log);
     this.textCode = new TextCode(this);
     this.links = new ScriptLinks(this.textCode);
-    this.blobWorkers = new BlobWorkers((text) => this.textCode.evalFits(text));
+    this.scripts = new BuiltScripts(this);
+    this.blobs = new CodeBlobs((text) => this.textCode.evalFits(text));
     this.incoming = new Incoming(this.membrane, log, this.frames, (id, ok, text) =>
       this.beginTurn('settle', `${id},${ok},${text}`),
     );
@@ -92,6 +100,22 @@ export class PagePort {
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
     for (const key of ownKeys(realm.global)) if (!LANGUAGE.has(key)) this.hostGlobals.add(key);
+  }
+
+  /** Opening a document removes its window's listeners, so this may be needed again. */
+  listenToWindow() {
+    this.handlers?.listen();
+    this.links.listen(this.realm.global);
+  }
+
+  /** @type {(fn: object) => string | undefined} What `toString` says of a function of the host's. */
+  sourceOf(fn) {
+    const host = this.membrane.hosts.get(fn);
+    if (!host) return undefined;
+    const original = originalOf(host.real);
+    const text = functionText(original ?? host.real);
+    if (original) this.log.fact(headOf('source', host.id, ''), stringify(text));
+    return text;
   }
 
   /** @type {(key: PropertyKey) => boolean} */
@@ -157,6 +181,7 @@ export class PagePort {
     const place = this.placeOf(host, key);
     if (place.value !== undefined) return place.value;
     if (this.dispatches.goesWithoutSaying(host, key)) return getProperty(host.real, key);
+    if (place.present) this.handlers?.beforeRead(host, key);
     const question = headOf('get', place.span === 'class' ? classOf(host) : host.id, key);
     if (place.span === 'read' && (place.forcesLayout || this.computedStyles.has(host))) this.forceLayout(question);
     const value = this.answer(question, place.span !== 'read', () =>
@@ -221,10 +246,10 @@ export class PagePort {
   set(host, key, value) {
     const standIn = this.frames.standInFor(host, key, true);
     if (!standIn && !isHostWrite(host, key)) return false;
-    this.effect(
-      { operation: 'set', host, key, args: [value] },
-      'flag',
-      (reals) => void setProperty(standIn ?? host.real, key, this.links.assigned(host, key, reals[0])),
+    /** @type {Action} */
+    const action = { operation: 'set', host, key, args: [value] };
+    this.effect(action, 'flag', (reals) =>
+      this.withCodeInside(action, reals, () => void setProperty(standIn ?? host.real, key, reals[0])),
     );
     return true;
   }
@@ -270,11 +295,17 @@ export class PagePort {
           /** @type {import('../host/membrane.js').ElementDefinition} */ (args[3]),
           effect,
         );
-      const ask = () => this.textCode.around(action, reals, () => apply(callee.real, receiver, reals));
-      const result = this.links.around(action, reals, ask);
-      this.blobWorkers.afterCall(action.key, reals[0], result);
+      const result = this.withCodeInside(action, reals, () => apply(callee.real, receiver, reals));
+      this.blobs.afterCall(action.key, reals[0], result);
       return result;
     });
+  }
+
+  /** @type {import('./text-code.js').Around} Any code that the host is to run for it stays inside the membrane. */
+  withCodeInside(action, reals, perform) {
+    this.handlers?.beforeEffect(action, reals);
+    const withScripts = () => this.scripts.around(action, reals, perform);
+    return this.links.around(action, reals, () => this.textCode.around(action, reals, withScripts));
   }
 
   /** @type {(action: Action, question: string, ask: () => unknown) => unknown} */
@@ -293,7 +324,7 @@ export class PagePort {
     return this.effect(
       { operation: 'new', host: callee, key: callee.name, args, callee },
       !callee.roles.has('ignoresResult'),
-      (reals) => this.blobWorkers.construct(callee.name, reals, () => construct(callee.real, reals, Class)),
+      (reals) => this.blobs.construct(callee.name, reals, () => construct(callee.real, reals, Class)),
     );
   }
 
@@ -318,10 +349,12 @@ export class PagePort {
     if (heard && first === undefined) this.listeners.add(heard, effect);
     for (let i = 0; i < out.slots.length; i++)
       this.incoming.remember(/** @type {object} */ (out.reals[i]), out.slots[i], `["app",${effect},${i}]`);
-    for (let i = 0; i < out.errorSlots.length; i++)
+    // Once its stack has been read, the browser no longer knows where an uncaught error was made.
+    for (let i = 0; i < out.errorSlots.length && action.operation !== 'throw'; i++)
       this.incoming.noteStack(out.slots[out.errorSlots[i]], `["app",${effect},${out.errorSlots[i]}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
     this.unrecorded.onEffect(action);
+    this.onEffect(action);
     this.integrity.waive(action.host, action.key, reals);
     const buffers = buffersOf(action, out.buffers);
     const outer = this.busy;

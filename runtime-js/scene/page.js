@@ -65,7 +65,10 @@ export function holdStill(settings) {
       chance.startAt(settings.seed ? imul(step + 1, 0x85ebca6b) ^ address : step);
     },
     /** @type {(step: number) => void} A library that draws a number as it loads may come or go, and moves no later step's. */
-    enterStep: (step) => realm.chances.forEach((each) => each.enterStep(step)),
+    enterStep(step) {
+      realm.logs.forEach(({ log }) => log.onStepEnd());
+      realm.chances.forEach((each) => each.enterStep(step));
+    },
     /** @param {string} type */
     awaitInput: (type) => void (realm.drawing.awaitedInput = type),
     /** @type {(value: unknown) => Promise<object>} */

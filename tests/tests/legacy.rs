@@ -319,7 +319,84 @@ fn what_no_tape_can_hold_is_reported() {
         .states(json!([{ "id": "all", "steps": steps }]));
     workspace.write("public/empty.js", "");
     let mut run = workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
-    for what in ["a service worker", "a worklet", "WebAssembly", "strict code from text", "garbage", "`pagehide`"] {
+    for what in ["a service worker", "a worklet", "WebAssembly", "code from text", "garbage", "`pagehide`"] {
         run = run.says(what);
     }
+}
+
+#[test]
+fn a_handler_in_an_attribute_is_inside_the_membrane_however_it_comes_to_run() {
+    let body =
+        "<form name=f onsubmit='add(1); return \"sent\"'></form><b id=old onclick='add(2)' onselectstart='add(3)'></b>";
+    let bundle = r#"function add(text) { out.append(text); }
+        go.onclick = () => {
+          add(document.f.onsubmit());
+          old.onclick.call(old);
+          old.dispatchEvent(new Event('selectstart'));
+          const loose = document.createElement('a');
+          loose.setAttribute('onclick', 'add(4)');
+          loose.click();
+          add(String(loose.onclick).includes('add(4)'));
+          const { contentDocument } = document.body.appendChild(document.createElement('iframe'));
+          contentDocument.write('<body onload="parent.add(5)">');
+          contentDocument.close();
+        };"#;
+    assert_eq!(pin_click(body, bundle).1, "1sent234true5");
+}
+
+#[test]
+fn a_script_is_inside_the_membrane_however_it_is_built_or_written() {
+    let bundle = r#"function add(n) { out.append(n); }
+        const script = (fields) => Object.assign(document.createElement('script'), fields);
+        document.write('<noscript></noscript><scr', 'ipt>');
+        document.write('add(0)');
+        document.write('<\/script>');
+        const ways = [
+          () => document.body.append(document.createRange().createContextualFragment('<p><script>add(1)<\/script></p>')),
+          () => { document.body.appendChild(script()).text = 'add(2)'; },
+          () => out.insertAdjacentElement('afterend', script({ type: 'text/JavaScript', innerText: 'add(3);\nadd(4)' })),
+          () => document.body.append(script({ src: 'data:text/javascript;base64,' + btoa('add(5)') })),
+          () => document.body.append(script({ src: URL.createObjectURL(new Blob(['add(6)'])) })),
+          () => frames[0].document.body.append(script({ text: 'parent.add(7)' })),
+          () => add(frames[0].eval('parent.add(8); 9')),
+          () => frames[0].setTimeout('parent.add("!")'),
+        ];
+        go.onclick = () => ways.forEach((way, index) => setTimeout(way, 20 * index));"#;
+    let (_, shown, warnings) = pin_click("<iframe></iframe>", bundle);
+    assert_eq!((shown, warnings), (json!("0123456789!"), json!([])));
+}
+
+#[test]
+fn code_from_text_may_declare_a_name_that_the_host_has() {
+    let bundle = r#"
+        function own() { eval('var name = "own"; function status() { return 1; }'); return name + status(); }
+        go.onclick = () => {
+          (0, eval)('/* with (care) */ var name = "Ann", self = this; function print() { return "mine"; }');
+          out.textContent = [window.name, self === window, print(), own()];
+        };"#;
+    assert_eq!(pin_click("", bundle).1, "Ann,true,mine,own1");
+}
+
+#[test]
+fn the_messages_of_several_workers_come_in_one_order_and_are_not_masked() {
+    let bundle = "go.onclick = () => {
+          for (const file of ['slow.js', 'quick.js']) new Worker(file).onmessage = ({ data }) => out.append(data);
+        };";
+    let steps = json!([{ "click": "#go" }, { "wait": 200 }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", bundle)
+        .states(json!([{ "id": "all", "steps": steps, "snapshot": "out.textContent" }]));
+    workspace
+        .write("public/slow.js", "let sum = 0; for (let i = 0; i < 3e7; i++) sum = (sum + i) % 7; postMessage('a');");
+    workspace.write("public/quick.js", "postMessage('b');");
+    let capture = &workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json()["capture"];
+    assert_eq!(capture["snapshots"]["all"], "ab");
+    workspace.edit("public/quick.js", "'b'", "'c'");
+    workspace.run(&["verify"]).exits(1);
+}
+
+#[test]
+fn an_uncaught_error_keeps_its_place() {
+    let bundle = "onerror = (message, file, line) => out.append(file.split('/').pop(), line);
+        go.onclick = () => setTimeout(() => { throw new Error('mine'); });";
+    assert_eq!(pin_click("", bundle).1, "bundle.js2");
 }

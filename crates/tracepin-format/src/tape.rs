@@ -231,6 +231,13 @@ tagged! {
         "expando" => Expando(target: Plain, key: JsString),
         /// A fact: the `maxLength` of a field that takes any text.
         "field" => Field(target: u32, key: JsString),
+        /// A fact: where an element with a listener was when a step ended, as `/1/0`, and whether it was shown. Null if
+        /// it was in no document.
+        "place" => Place(target: u32, key: JsString),
+        /// A fact: the `on…` attributes when a step ended, each a list of those two, its event and its code.
+        "attributes" => Attributes(target: u32, key: JsString),
+        /// A fact: what `toString` says of a function of the host's that is not built in.
+        "source" => Source(target: u32, key: JsString),
         /// A method of the language whose result depends on the locale.
         "local" => Localized(target: u32, key: JsString, args: Vec<Outgoing>),
         /// For a listener, with the effect that first handed it to this target.

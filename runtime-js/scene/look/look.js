@@ -3,7 +3,7 @@
 import { stateOf } from './element.js';
 import { editsBetween, quoted } from './lines.js';
 import { outline } from './page.js';
-import { cookieLines, databaseLines, storageLines } from './storage.js';
+import { cookieLines, databaseLines, historyLines, storageLines } from './storage.js';
 import { animationLines, layoutLines, sheetLines } from './styles.js';
 
 /** @typedef {import('./page.js').Outline} Outline */
@@ -28,6 +28,7 @@ export async function look({ isChanged, editedStyles, wroteDatabase, withLayout,
   /** @type {Record<string, string[]>} */
   const parts = {
     address: [location.href.replace(/\/index\.html(?=$|[?#])/, '/')],
+    history: await historyLines(),
     title: [quoted(document.title)],
     page: pageLines(walked),
     selection: selectionLines(walked),

@@ -22,6 +22,13 @@ export function cookieLines() {
   }
 }
 
+/** How far Back can go, and what the app would find here on its return. */
+export async function historyLines() {
+  const before = Reflect.get(window, 'navigation')?.currentEntry?.index ?? 0;
+  const state = await textOf(history.state ?? {});
+  return [...(before > 0 ? [`${before} before this entry`] : []), ...(state === '{}' ? [] : [`state ${state}`])];
+}
+
 /** Each store of each IndexedDB database, and under it each record. */
 export async function databaseLines() {
   const lines = [];

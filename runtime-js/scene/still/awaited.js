@@ -72,8 +72,9 @@ function awaitMessages(work) {
   else after(global, 'postMessage', posted);
   replaceClass('Worker', (args, real) => {
     const worker = real(args);
+    const receive = work.openMailbox();
     listen(worker, 'message', (/** @type {Event} */ event) => {
-      if (event.isTrusted) work.arrived.add(holdBack(event));
+      if (event.isTrusted) receive(holdBack(event));
     });
     return worker;
   });

@@ -7,7 +7,7 @@ import { Drawing } from './drawing.js';
 import { global } from './replace.js';
 import { Work } from './work.js';
 
-/** @typedef {{ steps: number, flush: () => void }} Log A recorder's. */
+/** @typedef {{ steps: number, flush: () => void, onStepEnd: () => void }} Log A recorder's. */
 
 export class Realm {
   clock = new Clock();
@@ -42,14 +42,16 @@ export class Realm {
    * @param {boolean} [order.draw] Waits for a real frame.
    * @param {boolean} [order.handOver] Hands over what real frames have brought.
    * @param {boolean} [order.remote] Also waits for work that needs requests.
+   * @param {boolean} [order.mail] Hands over what several workers have sent.
    * @param {[number, import('./channels.js').Arrival]} [order.arrival]
    */
-  async rest({ frames, touch, draw, handOver, remote, arrival }) {
+  async rest({ frames, touch, draw, handOver, remote, mail, arrival }) {
     const { clock, work, drawing } = this;
     drawing.awaitedInput = null;
     if (touch) drawing.touch();
     if (frames) await this.pass(frames);
     if (arrival) this.channels.receivers.get(arrival[0])?.(arrival[1]);
+    if (mail) work.deliverMail();
     if (draw && global.document) await drawing.realFrame();
     if (handOver) {
       drawing.needsFrame &&= !!draw;
@@ -66,6 +68,7 @@ export class Realm {
       idleFrames: drawing.running.length > 0 ? 0 : clock.idleFrames(),
       clockReads: clock.reads,
       posts: work.posts,
+      hasMail: work.hasMail,
       wroteDatabase: this.wroteDatabase,
       editedStyles: this.editedStyles || this.holdsStyles,
       tapes: this.tapes(),

@@ -31,6 +31,8 @@ export class Work {
   busy = new SafeSet();
   /** @type {Set<() => void>} Messages that have come from other threads. */
   arrived = new SafeSet();
+  /** @type {Set<Set<() => void>>} For each worker, the messages that wait until all threads are at rest. */
+  mailboxes = new SafeSet();
   /** Ends the wait that is under way. */
   wake = () => {};
 
@@ -44,6 +46,25 @@ export class Work {
   posted() {
     this.posts++;
     this.wake();
+  }
+
+  /** @returns {(message: () => void) => void} Takes a new worker's messages. Those of several would race. */
+  openMailbox() {
+    const mailbox = new SafeSet();
+    this.mailboxes.add(mailbox);
+    return (message) => void (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
+  }
+
+  get hasMail() {
+    return !!first(this.mailboxes, (mailbox) => mailbox.size > 0);
+  }
+
+  /** In the order in which the workers were made. */
+  deliverMail() {
+    this.mailboxes.forEach((mailbox) => {
+      mailbox.forEach((message) => this.arrived.add(message));
+      mailbox.clear();
+    });
   }
 
   /**

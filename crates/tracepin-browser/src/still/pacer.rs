@@ -153,8 +153,8 @@ impl Pacer {
         let due = [self.edge.traffic.next_due(), locked(&self.channels).next_due()].into_iter().flatten();
         let until = |due: Moment| if due.step == now.step { due.frame.saturating_sub(now.frame) } else { 1 };
         let deliveries = due.filter(|due| due.step <= now.step).map(until);
-        let leftover =
-            (!self.edge.traffic.data().is_empty() || standing.needs_frame || standing.is_talking).then_some(1);
+        let is_busy = standing.needs_frame || standing.is_talking || standing.has_mail;
+        let leftover = (is_busy || !self.edge.traffic.data().is_empty()).then_some(1);
         deliveries.chain(standing.idle_frames.map(|idle| idle + 1)).chain(leftover).min().map(|frames| frames.max(1))
     }
 
@@ -182,7 +182,7 @@ impl Pacer {
         let mut deliveries = if order.frames > 0 { self.due(now) } else { VecDeque::new() };
         let mut must_look = order.frames == 0;
         let mut receiver = None;
-        let (mut rounds, mut talks, mut draws) = (0, 0, 0);
+        let (mut rounds, mut talks, mut mails, mut draws) = (0, 0, 0, 0);
         let mut quiet = Duration::ZERO;
         loop {
             let standing = self.realms.rest(&std::mem::take(&mut order), receiver.take().as_ref()).await?;
@@ -197,6 +197,9 @@ impl Pacer {
                 quiet = if traffic.stirred(FRAME).await { Duration::ZERO } else { quiet + FRAME };
             } else if standing.is_talking && talks < MOST_ROUNDS {
                 talks += 1;
+            } else if standing.has_mail && mails < MOST_ROUNDS {
+                mails += 1;
+                order.mail = true;
             } else if let Some(delivery) = deliveries.pop_front() {
                 must_look = true;
                 match delivery {

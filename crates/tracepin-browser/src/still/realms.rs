@@ -21,6 +21,7 @@ pub struct Order {
     pub draw: bool,
     pub hand_over: bool,
     pub remote: bool,
+    pub mail: bool,
     pub arrival: Option<(usize, Arrival)>,
 }
 
@@ -33,6 +34,7 @@ struct Report {
     idle_frames: Option<u32>,
     clock_reads: u64,
     posts: u64,
+    has_mail: bool,
     tapes: Vec<(String, usize)>,
     #[serde(flatten)]
     stirred: Stirred,
@@ -47,6 +49,8 @@ pub struct Standing {
     pub is_working: bool,
     /// One of them may have given another something to do.
     pub is_talking: bool,
+    /// Messages of several workers wait to be handed over in a fixed order.
+    pub has_mail: bool,
     /// How many of the next frames have nothing to run; none if none has.
     pub idle_frames: Option<u32>,
     pub clock_reads: u64,
@@ -114,6 +118,7 @@ impl Realms {
         standing.is_talking |= has_company && (has_posted || report.has_run);
         standing.has_run |= report.has_run || report.stirred.is_changed;
         standing.needs_frame |= report.needs_frame;
+        standing.has_mail |= report.has_mail;
         standing.is_working |= report.is_working;
         standing.idle_frames = standing.idle_frames.into_iter().chain(report.idle_frames).min();
         standing.clock_reads += report.clock_reads;

@@ -53,7 +53,7 @@ pub fn apply(rewrite: &mut Rewrite) {
         let holder = match &reference.name {
             name if may_be_evaluated(analysis, reference) => {
                 let local = format!("{{get {name}(){{return {name}}},set {name}($$){{{name}=$$}}}}");
-                format!("({hooks}.q.{name}===void 0&&typeof {name}!='undefined'?{local}:{hooks}.{scope}).")
+                format!("({hooks}.either({},{local},{hooks}.{scope})).", quote(name))
             }
             _ => format!("{hooks}.{scope}."),
         };

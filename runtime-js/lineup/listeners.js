@@ -1,0 +1,112 @@
+// Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
+
+import { LiveListeners } from './live-listeners.js';
+
+/** @typedef {import('./live-listeners.js').Listener} Listener */
+/** @typedef {import('./effects.js').Finding} Finding */
+
+const INPUT =
+  /^(?:(?:dbl)?click|contextmenu|input|change|submit|reset|drop|wheel|paste|key.+|mouse.+|pointer.+|touch.+|focus.+|drag.*)$/;
+
+/** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
+const areInLine = (a, b) => `${a.place}/`.startsWith(`${b.place}/`) || `${b.place}/`.startsWith(`${a.place}/`);
+
+/** @type {(a: Listener, b: Listener) => boolean} */
+const areTogether = (a, b) => a.place === b.place && a.event === b.event;
+
+/** @type {(listeners: Listener[], test: (listener: Listener) => boolean) => number} */
+const count = (listeners, test) => listeners.filter(test).length;
+
+export class ListenerLineup {
+  /** @type {Listener[][]} Those of each side when the last step ended. */
+  before = [[], []];
+  /** @type {Listener[][]} */
+  now = [[], []];
+
+  /**
+   * @param {import('./versions.js').Versions} versions
+   * @param {import('./side.js').Side[]} sides
+   */
+  constructor(versions, sides) {
+    this.versions = versions;
+    this.sides = sides;
+    this.live = sides.map(({ session }) => new LiveListeners(session));
+  }
+
+  /** @type {(step: number) => Finding[]} Called for each step in turn. */
+  compare(step) {
+    const ends = this.sides.map((side) => side.rangeOf(step)[1]);
+    // A page that has been left tells of no places.
+    if (this.sides.some(({ session: { tape } }, side) => tape.left && ends[side] === tape.steps.length)) return [];
+    this.before = this.now;
+    this.now = this.live.map((live, side) => live.upTo(ends[side]).filter(({ event }) => INPUT.test(event)));
+    const [recorded, today] = this.now;
+    /** @type {(side: number, listener: Listener | undefined, was: string, is: string) => Finding[]} */
+    const finding = (side, listener, was, is) => {
+      if (!listener) return [];
+      const fn = this.versions.todayOf(this.sides[side].makers.get(listener.at ?? -1)?.author);
+      const where = `the listener ${listener.fn?.label ?? 'in an attribute'} for ${listener.event}`;
+      return [{ side, at: Math.max(0, ends[side] - 1), fn, where, recorded: was, replayed: is }];
+    };
+    const lost = recorded.find((it) => this.mustStay(it) && !this.isHeardToday(it));
+    const doubled = today.find((it) => this.isDoubled(it, this.sides[1].rangeOf(step)[0]));
+    const left = today.find((it) => this.isLeftOver(it));
+    return [
+      ...finding(0, lost, 'it is there when the step ends', 'nothing listens there'),
+      ...finding(1, doubled, 'it is there once', 'it is added again'),
+      ...finding(1, left, 'it is removed', 'it stays'),
+    ];
+  }
+
+  /** @type {(fn: Listener['fn']) => boolean} */
+  isUnedited(fn) {
+    const today = this.versions.todayOf(fn);
+    return !!today && !this.versions.isChanged(today) && !this.versions.libraryOf(today);
+  }
+
+  /** @type {(listener: Listener) => boolean} An edited one that fires may have come to be attached only while it is needed. */
+  mustStay({ event, place, isShown, hasFired, fn, at }) {
+    if (!isShown) return false;
+    if (at === undefined) return !hasFired;
+    // Where an event has no listener at all, `handlers.js` tells whether another may stand for it.
+    if (!fn || this.versions.libraryOf(fn) || !this.live[1].events.has(event)) return false;
+    if (place === '' && !this.live[1].spent.has(event)) return false;
+    return !hasFired || this.isUnedited(fn);
+  }
+
+  /** @type {(listener: Listener) => boolean} */
+  isHeardToday(listener) {
+    const today = this.now[1];
+    const counterpart = this.versions.todayOf(listener.fn);
+    const isOwn = (/** @type {Listener} */ { fn }) => !!counterpart && fn === counterpart;
+    const inLine = today.filter((other) => areInLine(listener, other));
+    if (inLine.some(isOwn)) return true;
+    const mayPassOn = (/** @type {Listener} */ { fn }) => !this.isUnedited(fn) || !today.some(isOwn);
+    return inLine.some((other) => other.event === listener.event && mayPassOn(other));
+  }
+
+  /** @type {(listener: Listener, stepStart: number) => boolean} Whether it has joined a copy of itself, where the recorded code added none. */
+  isDoubled(listener, stepStart) {
+    const { fn, at = -1, event } = listener;
+    if (!fn || at < stepStart || !this.versions.isChanged(fn)) return false;
+    const isCopy = (/** @type {Listener} */ other) => other.fn === fn && areTogether(listener, other);
+    const copies = count(this.now[1], isCopy);
+    if (!this.before[1].some(isCopy) || copies <= count(this.before[1], isCopy)) return false;
+    const there = this.now[0].filter((other) => areInLine(listener, other) && other.event === event);
+    const [was, is] = [this.before[0], this.now[0]].map((all) => count(all, (other) => other.event === event));
+    // A library keeps many handlers behind one listener.
+    return there.length > 0 && is <= was && !there.some((other) => other.fn && this.versions.libraryOf(other.fn));
+  }
+
+  /** @type {(listener: Listener) => boolean} */
+  isLeftOver(listener) {
+    const removed = this.before[0].filter((other) => areTogether(listener, other));
+    const isNear = (/** @type {Listener} */ other) => areTogether(listener, other);
+    if (removed.length === 0 || count(this.now[0], isNear) >= removed.length) return false;
+    if (count(this.now[1], isNear) <= count(this.now[0], isNear)) return false;
+    const isSame = (/** @type {Listener} */ { fn }) => this.versions.todayOf(fn) === listener.fn;
+    const isForgotten =
+      this.isUnedited(listener.fn) && removed.some(isSame) && !this.now[0].filter(isNear).some(isSame);
+    return isForgotten || this.live[1].misnamed.has(listener.at ?? -1);
+  }
+}

@@ -1,0 +1,109 @@
+// Scenes hold what a request says. This compares how it is made: with cookies, with a way to end it, to outlive its
+// page, and only once the write before it has been answered.
+
+import { fieldsOf, parseExchange } from '../compare/effects.js';
+import { hostId } from '../offline/standards.js';
+
+/** @typedef {import('./side.js').Side} Side */
+
+/**
+ * @typedef {object} Request
+ * @property {number} at
+ * @property {string} method
+ * @property {string} url
+ * @property {boolean} hasCookies For another origin too.
+ * @property {boolean} outlives
+ * @property {boolean} hasSignal
+ * @property {boolean} isXhr Its `abort` needs nothing beforehand.
+ * @property {number} limit In milliseconds, or 0.
+ * @property {number} answered Where on the tape, or Infinity.
+ */
+
+const SENDS = /^"call",\d+,"(?:fetch|send|sendBeacon)",/;
+
+/** @type {(tape: Format.Tape, at: number, test: (step: Format.Step) => boolean) => number} The next turn from the host's own queue. */
+function nextTurn({ steps }, at, test) {
+  for (let next = at + 1; next < steps.length; next++)
+    if (steps[next].turn && steps[next].in === undefined && test(steps[next])) return next;
+  return Infinity;
+}
+
+/** @type {(tape: Format.Tape, at: number, head: string) => Format.Outgoing[]} The arguments of the last such effect before. */
+function lastArguments({ steps }, at, head) {
+  const text = steps.findLast((step, index) => index < at && step.do?.startsWith(head))?.do;
+  return (text && parseExchange(text)[3]) || [];
+}
+
+/** @type {(tape: Format.Tape, at: number, xhr: number) => Request} */
+function ofXhr(tape, at, xhr) {
+  const [method, url, isAsync = true] = lastArguments(tape, at, `"call",${xhr},"open",`);
+  const setting = (/** @type {string} */ key) => lastArguments(tape, at, `"set",${xhr},"${key}",`)[0];
+  return {
+    ...{ at, method: `${method}`, url: `${url}`, outlives: false, hasSignal: false, isXhr: true },
+    hasCookies: setting('withCredentials') === true,
+    limit: Number(setting('timeout')) || 0,
+    answered: isAsync ? nextTurn(tape, at, (step) => hostId(step.with?.[1]) === xhr) : at,
+  };
+}
+
+/** @type {(tape: Format.Tape, at: number, args: Format.Outgoing[]) => Request} */
+function ofFetch(tape, at, [input, init]) {
+  const made = tape.steps.find(
+    ({ do: text, got }) => /^"new",\d+,"Request"/.test(`${text}`) && hostId(got) === hostId(input),
+  );
+  const [url, own] = made?.do ? (parseExchange(made.do)[3] ?? []) : [input];
+  const { method = 'GET', credentials, keepalive, signal } = { ...fieldsOf(own), ...fieldsOf(init) };
+  const promise = Object(tape.steps[at].got)[1];
+  return {
+    ...{ at, method: `${method}`, url: `${url}`, isXhr: false, limit: 0 },
+    hasCookies: credentials === 'include',
+    outlives: keepalive === true,
+    hasSignal: hostId(signal) !== undefined,
+    answered: nextTurn(tape, at, (step) => step.turn === 'settle' && step.with?.[0] === promise),
+  };
+}
+
+/** @type {(side: Side, step: number) => Request[]} */
+function requestsOf(side, step) {
+  const { tape } = side.session;
+  const [start, end] = side.rangeOf(step);
+  return tape.steps.slice(start, end).flatMap(({ do: text }, index) => {
+    if (!text || !SENDS.test(text)) return [];
+    const [, target, key, args = []] = parseExchange(text);
+    if (key === 'send') return tape.hosts[target][2] === 'XMLHttpRequest' ? ofXhr(tape, start + index, target) : [];
+    if (key === 'fetch') return ofFetch(tape, start + index, args);
+    return { ...ofFetch(tape, start + index, args.slice(0, 1)), method: 'POST', hasCookies: true, outlives: true };
+  });
+}
+
+/** @type {(side: Side, delay: number) => boolean} */
+const setsTimer = ({ session }, delay) =>
+  session.tape.steps.some(({ do: text }) => text?.startsWith('"call",0,"setTimeout",') && text.endsWith(`,${delay}]`));
+
+/** @type {(sides: Side[], was: Request, is: Request) => string[] | undefined} In the words of both sides. */
+function otherWay([{ session }, today], was, is) {
+  const isForeign = /^(?:https?:)?\/\//.test(was.url) && !was.url.startsWith(session.tape.origin);
+  const cookies = [was, is].map(({ hasCookies }) => (hasCookies ? 'with cookies' : 'with no cookies'));
+  if (isForeign && was.hasCookies !== is.hasCookies) return cookies;
+  if (was.outlives && !is.outlives) return ['it outlives the page', 'it ends with the page'];
+  if (was.hasSignal && !is.hasSignal && !is.isXhr) return ['a signal can end it', 'it has no signal'];
+  const hasLimit = is.limit === was.limit || is.hasSignal || setsTimer(today, was.limit);
+  if (was.limit > 0 && !hasLimit) return [was, is].map(({ limit }) => (limit ? `a limit of ${limit} ms` : 'no limit'));
+  return undefined;
+}
+
+/** @type {(versions: import('./versions.js').Versions, sides: Side[], step: number) => import('./effects.js').Finding[]} */
+export function compareRequests(versions, sides, step) {
+  const [recorded, today] = sides.map((side) => requestsOf(side, step));
+  // Scenes tell of requests that come or go.
+  if (recorded.length !== today.length) return [];
+  return recorded.flatMap((was, index) => {
+    const [is, write] = [today[index], recorded[index - 1]];
+    const waited = write && !/^(?:get|head)$/i.test(write.method) && write.answered < was.at;
+    const races = waited && today[index - 1].answered > is.at;
+    const words = races ? [`after the answer to ${write.url}`, 'without waiting for it'] : otherWay(sides, was, is);
+    if (!words) return [];
+    const fn = versions.todayOf(sides[1].makers.get(is.at)?.author);
+    return { side: 1, at: is.at, fn, where: `the request for ${was.url}`, recorded: words[0], replayed: words[1] };
+  });
+}

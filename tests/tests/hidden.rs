@@ -1,0 +1,156 @@
+//! Bugs that no recorded page shows, behind an honest rewrite. The rewrite is `same`, and with the bug it is `changed`.
+
+use serde_json::{Value, json};
+use tracepin_tests::Workspace;
+
+const BUNDLE: &str = "public/bundle.js";
+
+/// What is replaced in the rewrite, its replacement, and words of the finding.
+type Bug = [&'static str; 3];
+
+fn check(body: &str, steps: Value, [original, rewrite]: [&str; 2], bugs: &[Bug]) {
+    let state = json!({ "id": "all", "steps": steps });
+    let workspace = Workspace::app(&format!("{body}<p id=out></p>"), original).states(json!([state]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, rewrite);
+    workspace.run(&["verify"]).exits(0);
+    for [from, to, finding] in bugs {
+        workspace.write(BUNDLE, rewrite);
+        workspace.edit(BUNDLE, from, to);
+        workspace.run(&["verify"]).exits(1).says(finding);
+    }
+}
+
+#[test]
+fn state_is_followed_into_a_private_field_and_into_a_set() {
+    let original = "function makeStore() {
+          var nextId = 1, picked = [];
+          return { add: function (name) { picked.push(name); return nextId++; } };
+        }
+        var store = makeStore();
+        go.onclick = function () { out.textContent = store.add('a'); };";
+    let rewrite = "class Store {
+          #nextId = 1; _picked = new Set();
+          add(name) { this._picked.add(name); return this.#nextId++; }
+        }
+        var store = new Store();
+        go.onclick = function () { out.textContent = store.add('a'); };";
+    let bugs = [["#nextId++", "#nextId", "nextId"], ["_picked.add", "_picked.has", "0 items"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_listener_stays_on_each_element_and_for_each_event() {
+    let handlers = "function add() { out.append('a'); } function warn(event) { event.preventDefault(); }";
+    let original = format!(
+        "{handlers} function init() {{
+          for (var i = 0; i < 2; i++) document.getElementsByTagName('button')[i].onclick = add;
+          query.oninput = query.onsearch = add;
+          window.onbeforeunload = warn;
+        }} init();"
+    );
+    let rewrite = format!(
+        "{handlers} function on(all, types, run) {{ for (const it of all) types.forEach((type) => it.addEventListener(type, run)); }}
+        function init() {{
+          on(document.querySelectorAll('button'), ['click'], add);
+          on([query], ['input', 'search'], add);
+          on([window], ['beforeunload'], warn);
+        }} init();"
+    );
+    let bugs = [
+        ["document.querySelectorAll('button')", "[go]", "nothing listens there"],
+        ["(type, run)", "(type, run, { once: true })", "nothing listens there"],
+        [", 'search'", "", "the handler for search"],
+        ["[window]", "[document]", "the handler for beforeunload"],
+    ];
+    let steps = json!([{ "click": "#go" }, { "fill": "#query", "text": "a" }]);
+    check("<button id=go>Go</button><button>Too</button><input id=query>", steps, [&original, &rewrite], &bugs);
+}
+
+#[test]
+fn a_listener_is_neither_doubled_nor_left_behind() {
+    let original = "function save() { localStorage.saved = 1; }
+        function onKey() { document.removeEventListener('keydown', onKey); out.append('closed'); }
+        function render() { keep.onclick = function () { save(); }; }
+        go.onclick = function open() { render(); document.addEventListener('keydown', onKey); };
+        render();";
+    let rewrite = "function save() { localStorage.saved = 1; }
+        const dialog = { onKey() { document.removeEventListener('keydown', bound); out.append('closed'); } };
+        const bound = dialog.onKey.bind(dialog);
+        function render() { keep.addEventListener('click', save); }
+        go.onclick = function open() { render(); document.addEventListener('keydown', bound); };
+        render();";
+    let bugs = [
+        ["'click', save", "'click', () => save()", "it is added again"],
+        ["removeEventListener('keydown', bound", "removeEventListener('keydown', this.onKey.bind(this)", "it stays"],
+    ];
+    let steps = json!([{ "click": "#go" }, { "press": "Escape" }]);
+    check("<button id=go>Go</button><button id=keep>Keep</button>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_handler_that_moves_out_of_the_markup_is_not_lost_on_the_way() {
+    let body = "<button id=go onclick='add(1)'>Go</button><button id=more onclick='add(2)'>More</button>";
+    let bundle = "function add(n) { out.append(n); }";
+    let workspace = Workspace::app(&format!("{body}<p id=out></p>"), bundle)
+        .states(json!([{ "id": "all", "steps": [{ "click": "#go" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit("public/index.html", " onclick='add(1)'", "");
+    workspace.edit("public/index.html", " onclick='add(2)'", "");
+    workspace.write(BUNDLE, format!("{bundle} go.onclick = () => add(1); more.onclick = () => add(2);"));
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "more.onclick = () => add(2);", "");
+    workspace.run(&["verify"]).exits(1).says("nothing listens there");
+}
+
+#[test]
+fn a_request_is_made_in_the_same_way_and_at_the_same_moment() {
+    let original = "function failed() { out.append('Not saved.'); }
+        function post(url, done) {
+          var request = new XMLHttpRequest();
+          request.open('POST', url);
+          request.timeout = 5000;
+          request.onerror = failed;
+          request.onload = function () { done(); };
+          request.send('1');
+        }
+        go.onclick = function publish() {
+          post('save', function () { post('publish', function () { navigator.sendBeacon('save', '2'); }); });
+        };";
+    let rewrite = "function failed() { out.append('Not saved.'); }
+        function post(url) { return fetch(url, { method: 'POST', body: '1', signal: AbortSignal.timeout(5000) }).catch(failed); }
+        go.onclick = async function publish() {
+          await post('save');
+          await post('publish');
+          fetch('save', { method: 'POST', body: '2', keepalive: true });
+        };";
+    let bugs = [
+        ["await post('save')", "post('save')", "without waiting for it"],
+        [".catch(failed)", "", "the handler for error"],
+        [", signal: AbortSignal.timeout(5000)", "", "a limit of 5000 ms"],
+        [", keepalive: true", "", "it ends with the page"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn the_history_and_what_outsiders_get_stay_the_same() {
+    let original = "go.onclick = function open() {
+          history.pushState({ tab: 'a' }, '', '?tab=a');
+          var event = document.createEvent('CustomEvent');
+          event.initCustomEvent('tab', true, false, { id: 'a' });
+          out.dispatchEvent(event);
+          window.open('about:blank', '_blank', 'noopener');
+        };";
+    let rewrite = "const visit = (tab) => history.pushState({ tab }, '', `?tab=${tab}`);
+        const emit = (detail) => out.dispatchEvent(new CustomEvent('tab', { bubbles: true, detail }));
+        const popUp = (url) => window.open(url, '_blank', 'noopener');
+        go.onclick = function open() { visit('a'); emit({ id: 'a' }); popUp('about:blank'); };";
+    let bugs = [
+        ["pushState", "replaceState", "before this entry"],
+        ["({ tab },", "(tab,", "history"],
+        ["bubbles: true, ", "", "an event that no listener hears"],
+        [", 'noopener'", "", "it can reach its opener"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
