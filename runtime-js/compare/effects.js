@@ -86,3 +86,10 @@ export function fieldsOf(value) {
   const parts = Array.isArray(value) && value[0] === 'o' ? value.slice(1) : [];
   return Object.fromEntries(parts.flatMap((part, index) => (index % 2 ? [[parts[index - 1], part]] : [])));
 }
+
+/** @type {(tape: Format.Tape, value: Format.Outgoing) => string} Alike on two tapes, and for any order of keys. */
+export function steadyWords(tape, value) {
+  const fields = Object.entries(fieldsOf(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (fields.length === 0) return show(tape, value, Infinity).replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
+  return `{ ${fields.map(([key, field = null]) => `${key}: ${steadyWords(tape, field)}`).join(', ')} }`;
+}

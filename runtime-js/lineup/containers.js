@@ -62,3 +62,16 @@ export function ofOtherSize({ kind, items }, today) {
   const isComparable = (kind === 'array' || kind === 'set') && today.kind !== 'object' && isOfIds;
   return isComparable && items.length > 0 && now.length !== items.length ? [items, now] : undefined;
 }
+
+/** @type {(recorded: Level, today: Level, looks: Look[]) => [unknown[], unknown[]] | undefined} Where an object has come to wrap a list, or ceased to, and just one of its parts is like that list. */
+export function itemsInWrapper(recorded, today, looks) {
+  const side = [recorded, today].findIndex(({ kind }) => kind === 'object');
+  const values = [...([recorded, today][side]?.entries.values() ?? [])];
+  const parts = values.flatMap((value) => (isObject(value) && looks[side](value)) || []);
+  const lists = parts.filter(({ kind }) => kind !== 'object' && isContainer(kind));
+  const pairs = lists.map((part) =>
+    side === 0 ? itemsAcross(part, today, looks) : itemsAcross(recorded, part, looks),
+  );
+  const alike = pairs.filter((pair) => pair && (lists.length === 1 || pair[side].length > 0));
+  return alike.length === 1 ? alike[0] : undefined;
+}

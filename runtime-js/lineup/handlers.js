@@ -19,6 +19,8 @@ const BUBBLING = {
   pointerleave: 'pointerout',
 };
 
+/** What old browsers had in the place of a standard event. */
+const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
 /** These never reach the document. */
 const OF_WINDOW =
   /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|message|storage|o(?:n|ff)line|unhandledrejection)$/;
@@ -87,6 +89,7 @@ export function compareHandlers(versions, sides) {
   const isKept = (handover) => {
     const { to, event } = handover;
     if (typeof to === 'string' && to.startsWith('XMLHttpRequest')) return isFailureHandled(versions, handover, now);
+    if (PREFIXED.test(event) && today.some(({ fn }) => fn === versions.todayOf(handover.fn))) return true;
     const isOnWindow = (/** @type {Handover} */ other) =>
       other.event === event && /^window|^HTMLBody/.test(`${other.to}`);
     if (to === 'window' && OF_WINDOW.test(event) && !direct.some(isOnWindow)) return false;

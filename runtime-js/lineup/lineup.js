@@ -5,12 +5,13 @@ import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
 import { CallLineup, pairByCalls } from './calls.js';
 import { compareCancels } from './cancels.js';
+import { compareDispatches } from './dispatches.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { ListenerLineup } from './listeners.js';
-import { compareForOutsiders } from './outsiders.js';
-import { compareRequests } from './requests.js';
+import { compareRequests, firstAnswers } from './requests.js';
+import { compareSettings } from './settings.js';
 import { Side } from './side.js';
 import { walkState } from './state.js';
 import { compareTexts } from './texts.js';
@@ -32,6 +33,9 @@ function loadBoth(paths) {
   for (const path of paths) if (!programs.has(path)) programs.set(path, new Program(path));
   return paths.flatMap((path) => programs.get(path) ?? []);
 }
+
+/** @type {(where: string) => string} The same for each item of a list. */
+const placeOf = (where) => where.replace(/\[\d+\]/g, '[]');
 
 class Lineup {
   /** @type {Map<string, Format.Mismatch>} One for each place, whichever item of a list it is. */
@@ -64,6 +68,7 @@ class Lineup {
       const isOwn = step >= job.firstStep;
       for (const side of sides) side.beginStep(isOwn);
       if (step === 0) this.boot();
+      if (isOwn && this.stateSize < SMALL_STATE) this.whileWaiting(step);
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
@@ -77,10 +82,24 @@ class Lineup {
 
   /** Work may move across the end of the boot, so what differs there is only a clue to who made a change. */
   boot() {
-    const { sides, versions } = this;
-    for (const side of sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
-    const tapes = sides.map(({ session }) => session.tape);
-    this.bootDiffers = walkState(new Forms(versions, tapes), sides).mismatches.length > 0;
+    for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
+    this.bootDiffers = this.glance().length > 0;
+  }
+
+  /** @type {(step: number) => void} A flag such as `busy` counts while a request is under way, and is gone at the step's end. */
+  whileWaiting(step) {
+    const answers = firstAnswers(this.sides, step);
+    if (!answers) return;
+    this.sides.forEach((side, index) => side.runTo(answers[index]));
+    this.loosenLibraries();
+    for (const { where, ...rest } of this.glance())
+      this.note({ step, where: `${where}, while a request is under way`, ...rest }, placeOf(where));
+  }
+
+  /** Compares the state in the middle of a step, and learns nothing from it. */
+  glance() {
+    const tapes = this.sides.map(({ session }) => session.tape);
+    return walkState(new Forms(this.versions, tapes), this.sides).mismatches;
   }
 
   loosenLibraries() {
@@ -112,7 +131,8 @@ class Lineup {
     const unseen = () => [
       listeners,
       compareRequests(versions, sides, step),
-      compareForOutsiders(versions, sides, step),
+      compareDispatches(versions, sides, step),
+      compareSettings(sides, step),
       unobserved(versions, sides, lone),
       compareCancels(versions, sides),
       compareTexts(versions, sides, step),
@@ -174,7 +194,7 @@ class Lineup {
   }
 
   /** @type {(mismatch: Format.Mismatch, identity?: string) => void} */
-  note(mismatch, identity = mismatch.where.replace(/\[\d+\]/g, '[]')) {
+  note(mismatch, identity = placeOf(mismatch.where)) {
     if (!this.mismatches.has(identity)) this.mismatches.set(identity, mismatch);
   }
 }

@@ -64,14 +64,14 @@ export class ListenerLineup {
     return !!today && !this.versions.isChanged(today) && !this.versions.libraryOf(today);
   }
 
-  /** @type {(listener: Listener) => boolean} An edited one that fires may have come to be attached only while it is needed. */
+  /** @type {(listener: Listener) => boolean} One that fires, or is the whole page's, may have come to be attached only while it is needed. */
   mustStay({ event, place, isShown, hasFired, fn, at }) {
     if (!isShown) return false;
     if (at === undefined) return !hasFired;
     // Where an event has no listener at all, `handlers.js` tells whether another may stand for it.
     if (!fn || this.versions.libraryOf(fn) || !this.live[1].events.has(event)) return false;
-    if (place === '' && !this.live[1].spent.has(event)) return false;
-    return !hasFired || this.isUnedited(fn);
+    if (!hasFired && place !== '') return true;
+    return this.isUnedited(fn) && this.live[1].spent.has(event);
   }
 
   /** @type {(listener: Listener) => boolean} */

@@ -49,16 +49,37 @@ function theOnlyOne({ value }, candidates) {
   return left.length === 1 ? left[0] : undefined;
 }
 
+/** @type {(stray: Stray, look: Look) => string | undefined} Of a list of records: their number, and the keys of the first. */
+function recordsOf({ value }, look) {
+  const list = isObject(value) ? look(value) : undefined;
+  const first = list?.kind === 'array' && isObject(list.items[0]) ? look(list.items[0]) : undefined;
+  const keys = first?.kind === 'object' ? [...first.entries.keys()] : [];
+  return keys.length > 0 ? `${list?.items.length} ${keys.sort()}` : undefined;
+}
+
+/** @type {(lost: Stray[], gained: Stray[], looks: Look[]) => [Stray, Stray][]} A bug may have changed the very statement that would tell the new name. */
+function byRecords(lost, gained, looks) {
+  const [before, now] = [lost, gained].map((strays, side) => {
+    const left = strays.filter((stray) => !isTaken(stray));
+    return left.map((stray) => ({ stray, records: recordsOf(stray, looks[side]) })).filter((it) => it.records);
+  });
+  return before.flatMap(({ stray, records }) => {
+    const [own, others] = [before, now].map((all) => all.filter((it) => it.records === records));
+    return own.length === 1 && others.length === 1 ? [/** @type {[Stray, Stray]} */ ([stray, others[0].stray])] : [];
+  });
+}
+
 /**
- * A place has moved if its name is kept, or if the syntax has another name where it stood. Both strays of a pair
- * are marked.
+ * A place has moved if its name is kept, if the syntax has another name where it stood, or if it alone holds such
+ * records. Both strays of a pair are marked.
  * @type {(strays: Stray[][], looks: Look[], guesses: Map<string, string[]>) => [Stray, Stray][]}
  */
 export function findMoves([lost, gained], looks, guesses) {
   if (lost.length === 0 || gained.length === 0) return [];
   /** @type {Map<string, Stray[]>} */
   const byEnding = new Map();
-  for (const stray of withParts(gained, looks[1])) {
+  const [before, now] = [withParts(lost, looks[0]), withParts(gained, looks[1])];
+  for (const stray of now) {
     for (const ending of new Set(endingsOf(stray).flatMap((each) => [each, unmarked(each)]))) {
       if (!byEnding.has(ending)) byEnding.set(ending, []);
       byEnding.get(ending)?.push(stray);
@@ -66,7 +87,7 @@ export function findMoves([lost, gained], looks, guesses) {
   }
   /** @type {[Stray, Stray][]} */
   const moves = [];
-  for (const stray of withParts(lost, looks[0])) {
+  for (const stray of before) {
     if (isTaken(stray)) continue;
     const endings = endingsOf(stray).reverse();
     // Two variables of one name that were not matched have been found to be different ones.
@@ -79,5 +100,7 @@ export function findMoves([lost, gained], looks, guesses) {
     stray.isPaired = found.isPaired = true;
     moves.push([stray, found]);
   }
-  return moves;
+  const rest = byRecords(before, now, looks);
+  for (const stray of rest.flat()) stray.isPaired = true;
+  return [...moves, ...rest];
 }

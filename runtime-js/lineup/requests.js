@@ -107,3 +107,14 @@ export function compareRequests(versions, sides, step) {
     return { side: 1, at: is.at, fn, where: `the request for ${was.url}`, recorded: words[0], replayed: words[1] };
   });
 }
+
+/** @type {(sides: Side[], step: number) => number[] | undefined} Where each side gets the step's first answer, if both wait for as many. */
+export function firstAnswers(sides, step) {
+  const [recorded, today] = sides.map((side) => {
+    const requests = requestsOf(side, step);
+    const at = Math.min(...requests.map(({ answered }) => answered));
+    const isAtRest = at >= side.session.tape.boot && at < side.rangeOf(step)[1] && !!side.session.tape.steps[at].turn;
+    return isAtRest ? { at, waiting: requests.filter((request) => request.at < at).length } : undefined;
+  });
+  return recorded && today && recorded.waiting === today.waiting ? [recorded.at, today.at] : undefined;
+}

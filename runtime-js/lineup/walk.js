@@ -5,7 +5,7 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import { isContainer, itemsAcross, keyedEntries, ofOtherSize } from './containers.js';
+import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, ofOtherSize } from './containers.js';
 import { findMoves } from './moves.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -159,12 +159,23 @@ export class Walk {
   otherKind(a, b, recorded, today, spot) {
     // A helper may have become the built-in that it stood in for.
     if (typeof a === 'function' && typeof b === 'function') return;
-    if (!spot.isTouched && !this.versions.isLoose(recorded.code)) return this.differ(spot, a, b);
+    const isTouched = spot.isTouched || (today.kind === 'host' && this.hasEditedMethod(recorded));
+    if (!isTouched && !this.versions.isLoose(recorded.code)) return this.differ(spot, a, b);
     this.forms.reshape(spot.names);
     if (!isContainer(recorded.kind) || !isContainer(today.kind) || recorded.code) return;
     if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
-    const items = itemsAcross(recorded, today, this.looks) ?? ofOtherSize(recorded, today);
+    const { looks } = this;
+    const items =
+      itemsInWrapper(recorded, today, looks) ?? itemsAcross(recorded, today, looks) ?? ofOtherSize(recorded, today);
     if (items) this.lists(items[0], items[1], spot);
+  }
+
+  /** @type {(recorded: Level) => boolean} Such an object may have become one of the host's, such as an `EventTarget`. */
+  hasEditedMethod({ kind, entries, prototype }) {
+    const [look] = this.looks;
+    const members = [...entries.values(), ...((prototype && look(prototype)?.entries.values()) || [])];
+    const methods = members.flatMap((member) => (typeof member === 'function' && look(member)?.code) || []);
+    return kind === 'object' && methods.some((fn) => this.versions.isChanged(fn));
   }
 
   /** @type {(a: unknown[], b: unknown[], spot: Spot) => void} */

@@ -136,21 +136,97 @@ fn a_request_is_made_in_the_same_way_and_at_the_same_moment() {
 #[test]
 fn the_history_and_what_outsiders_get_stay_the_same() {
     let original = "go.onclick = function open() {
-          history.pushState({ tab: 'a' }, '', '?tab=a');
+          history.pushState({ page: 1, tab: 'a' }, '', '?tab=a');
           var event = document.createEvent('CustomEvent');
-          event.initCustomEvent('tab', true, false, { id: 'a' });
+          event.initCustomEvent('tab', true, false, { count: 2, id: 'a' });
           out.dispatchEvent(event);
           window.open('about:blank', '_blank', 'noopener');
         };";
-    let rewrite = "const visit = (tab) => history.pushState({ tab }, '', `?tab=${tab}`);
+    let rewrite = "const visit = (tab) => history.pushState({ tab, page: 1 }, '', `?tab=${tab}`);
         const emit = (detail) => out.dispatchEvent(new CustomEvent('tab', { bubbles: true, detail }));
         const popUp = (url) => window.open(url, '_blank', 'noopener');
-        go.onclick = function open() { visit('a'); emit({ id: 'a' }); popUp('about:blank'); };";
+        go.onclick = function open() { visit('a'); emit({ id: 'a', count: 2 }); popUp('about:blank'); };";
     let bugs = [
         ["pushState", "replaceState", "before this entry"],
-        ["({ tab },", "(tab,", "history"],
+        ["({ tab, page: 1 },", "(tab,", "history"],
         ["bubbles: true, ", "", "an event that no listener hears"],
         [", 'noopener'", "", "it can reach its opener"],
     ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_list_is_followed_into_a_class_and_a_flag_is_seen_while_a_request_waits() {
+    let original = "var lines = [], busy = false;
+        function send() { return fetch('save', { method: 'POST' }); }
+        go.onclick = function add() {
+          lines.push({ count: parseInt('2') });
+          busy = true;
+          send().then(function () { busy = false; });
+        };";
+    let rewrite = "class Lines { #all = []; #undone = []; put(count) { this.#all.push({ count: Number(count) }); } }
+        var lines = new Lines(), busy = false;
+        function send() { return fetch('save', { method: 'POST' }); }
+        go.onclick = async function add() {
+          lines.put('2');
+          busy = true;
+          await send();
+          busy = false;
+        };";
+    let bugs = [["Number(count)", "count", "\"2\""], ["await send", "send", "busy, while a request is under way"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_observer_and_a_canvas_are_left_set_up_as_they_were() {
+    let original = "var pen = board.getContext('2d');
+        go.onclick = function start() {
+          new MutationObserver(function () {}).observe(out, { childList: true, subtree: true, attributes: false });
+          pen.save(); pen.translate(5, 5); pen.fillRect(0, 0, 9, 9); pen.restore();
+        };";
+    let rewrite = "var pen = board.getContext('2d');
+        const watch = (element) => new MutationObserver(() => {}).observe(element, { subtree: true, childList: true });
+        function moved(draw) { pen.save(); pen.translate(5, 5); draw(); pen.restore(); }
+        go.onclick = function start() { watch(out); moved(() => pen.fillRect(0, 0, 9, 9)); };";
+    let bugs = [["subtree: true, ", "", "an observer's options"], ["pen.restore();", "", "not restored"]];
+    let body = "<button id=go>Go</button><canvas id=board></canvas>";
+    check(body, json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_emitter_may_become_an_event_target_and_a_prefixed_event_may_go() {
+    let original = "var bus = {
+          all: {},
+          on: function (name, run) { this.all[name] = run; },
+          emit: function (name, detail) { this.all[name](detail); },
+        };
+        function say(text) { out.textContent = text; }
+        function init() { out.addEventListener('transitionend', say); out.addEventListener('oTransitionEnd', say); }
+        bus.on('add', say);
+        go.onclick = function add() { bus.emit('add', 'one'); };
+        init();";
+    let rewrite = "class Bus extends EventTarget {
+          on(name, run) { this.addEventListener(name, ({ detail }) => run(detail)); }
+          emit(name, detail) { this.dispatchEvent(new CustomEvent(name, { detail })); }
+        }
+        var bus = new Bus();
+        function say(text) { out.textContent = text; }
+        function listen(type) { out.addEventListener(type, say); }
+        function init() { listen('transitionend'); }
+        bus.on('add', say);
+        go.onclick = function add() { bus.emit('add', 'one'); };
+        init();";
+    let bugs = [["'transitionend'", "'animationend'", "the handler for transitionend"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_list_of_records_is_found_under_another_name() {
+    let original = "var text = { size: 0 }, past = [];
+        go.onclick = function edit() { past.push({ size: text.size }); out.textContent = ++text.size; };";
+    let rewrite = "class Undo { #steps = []; keep(state) { this.#steps.push({ ...state }); } }
+        var text = { size: 0 }, undo = new Undo();
+        go.onclick = function edit() { undo.keep(text); out.textContent = ++text.size; };";
+    let bugs = [["{ ...state }", "state", "size"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }

@@ -25,8 +25,11 @@ export function cookieLines() {
 /** How far Back can go, and what the app would find here on its return. */
 export async function historyLines() {
   const before = Reflect.get(window, 'navigation')?.currentEntry?.index ?? 0;
-  const state = await textOf(history.state ?? {});
-  return [...(before > 0 ? [`${before} before this entry`] : []), ...(state === '{}' ? [] : [`state ${state}`])];
+  const lines = before > 0 ? [`${before} before this entry`] : [];
+  const state = history.state ?? {};
+  if (Object.getPrototypeOf(state) !== Object.prototype) return [...lines, `state = ${await textOf(state)}`];
+  for (const key of Object.keys(state).sort()) lines.push(`state.${key} = ${await textOf(state[key])}`);
+  return lines;
 }
 
 /** Each store of each IndexedDB database, and under it each record. */
