@@ -8,8 +8,11 @@ import { LiveListeners } from './live-listeners.js';
 const INPUT =
   /^(?:(?:dbl)?click|contextmenu|input|change|submit|reset|drop|wheel|paste|key.+|mouse.+|pointer.+|touch.+|focus.+|drag.*)$/;
 
+/** @type {(inner: string, outer: string) => boolean} */
+const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.length] ?? '/') === '/';
+
 /** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
-const areInLine = (a, b) => `${a.place}/`.startsWith(`${b.place}/`) || `${b.place}/`.startsWith(`${a.place}/`);
+const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
 
 /** @type {(a: Listener, b: Listener) => boolean} */
 const areTogether = (a, b) => a.place === b.place && a.event === b.event;
@@ -48,7 +51,9 @@ export class ListenerLineup {
       const where = `the listener ${listener.fn?.label ?? 'in an attribute'} for ${listener.event}`;
       return [{ side, at: Math.max(0, ends[side] - 1), fn, where, recorded: was, replayed: is }];
     };
-    const lost = recorded.find((it) => this.mustStay(it) && !this.isHeardToday(it));
+    const kept = new Set(today.map(({ place, fn }) => `${place} ${fn?.index}`));
+    const moved = recorded.filter(({ place, fn }) => !fn || !kept.has(`${place} ${this.versions.todayOf(fn)?.index}`));
+    const lost = moved.find((it) => this.mustStay(it) && !this.isHeardToday(it));
     const doubled = today.find((it) => this.isDoubled(it, this.sides[1].rangeOf(step)[0]));
     const left = today.find((it) => this.isLeftOver(it));
     return [

@@ -16,13 +16,24 @@ import { bubbling } from './handlers.js';
  * @property {number} [at] The effect that added it. An `on…` attribute has none.
  */
 
-/** @typedef {{at: number, target: number, type: string, value: unknown, way: 'capture' | 'bubble' | 'property', options: ReturnType<typeof fieldsOf>}} Entry */
+/**
+ * @typedef {object} Entry
+ * @property {number} at
+ * @property {number} first The effect by which the tape names its callback, which may have been there before.
+ * @property {number} target
+ * @property {string} type
+ * @property {unknown} value
+ * @property {ReturnType<typeof fieldsOf>} options
+ * @property {Set<Entry>} list The one that it is in.
+ */
 
 const CONCERNS = /^"(?:call",\d+,"(?:(?:add|remove)EventListener|abort)|set",\d+,"on[a-z]+)"/;
 
 export class LiveListeners {
-  /** @type {Set<Entry>} */
-  entries = new Set();
+  /** @type {Map<string, Set<Entry>>} By target, event and phase. */
+  lists = new Map();
+  /** @type {Map<string, Entry>} Those that end by `once` or a signal, by their name on the tape. */
+  passing = new Map();
   /** @type {Set<string>} Each event that was ever listened for. */
   events = new Set();
   /** @type {Set<string>} Those whose listener has ended by `once`. */
@@ -40,11 +51,12 @@ export class LiveListeners {
   upTo(end) {
     const { session } = this;
     for (; this.next < end; this.next++) this.take(this.next);
-    const added = [...this.entries].flatMap(({ at, target, type, value }) => {
+    const entries = [...this.lists.values()].flatMap((list) => [...list]);
+    const added = entries.flatMap(({ at, first, target, type, value }) => {
       const isTop = target === 0 || session.tape.hosts[target][2] === 'HTMLDocument';
       const [place, isShown] = isTop ? ['', true] : this.listAt(`"place",${target},""`, end);
       if (typeof place !== 'string') return [];
-      const hasFired = calledBack(session.tape).has(`${at} 0`);
+      const hasFired = calledBack(session.tape).has(`${first} 0`);
       return { at, event: bubbling(type), place, isShown: !!isShown, hasFired, fn: codeOf(session, value) };
     });
     return [...added, ...this.attributesAt(end)];
@@ -73,37 +85,39 @@ export class LiveListeners {
     const { do: text, with: operands } = tape.steps[at];
     if (operands) return this.spend(`${operands[0]}`);
     if (!text || !CONCERNS.test(text)) return;
-    const [operation, target, key, args = []] = parseExchange(text);
+    const [operation, target, key, args = [], first = at] = parseExchange(text);
     const value = port.values.links.get(`app ${at} 0`);
     if (key === 'abort') return this.abort(target);
     const options = fieldsOf(args[2]);
     const isCapturing = args[2] === true || options.capture === true;
     const type = operation === 'set' ? key.slice('on'.length) : `${args[0]}`;
     const way = operation === 'set' ? 'property' : isCapturing ? 'capture' : 'bubble';
-    const alike = [...this.entries].filter((it) => it.target === target && it.type === type && it.way === way);
-    const same = alike.find((it) => way === 'property' || it.value === value);
-    if (key === 'removeEventListener') return this.remove(same, alike, value);
-    if (same && way !== 'property') return;
-    if (same) this.entries.delete(same);
+    const name = `${target} ${type} ${way}`;
+    const list = this.lists.get(name) ?? new Set();
+    this.lists.set(name, list);
+    const same = [...list].find((entry) => entry.value === value);
+    if (key === 'removeEventListener') return same ? void list.delete(same) : this.noteMisnamed(list, value);
+    if (way === 'property') list.clear();
+    else if (same) return;
     if (value === undefined) return;
-    this.entries.add({ at, target, type, value, way, options });
+    const entry = { at, first: Number(first), target, type, value, options, list };
+    list.add(entry);
+    if (options.once || options.signal) this.passing.set(`app,${first},0`, entry);
     this.events.add(bubbling(type));
   }
 
-  /** @type {(same: Entry | undefined, alike: Entry[], value: unknown) => void} */
-  remove(same, alike, value) {
-    if (same) return void this.entries.delete(same);
+  /** @type {(list: Set<Entry>, value: unknown) => void} */
+  noteMisnamed(list, value) {
     const fn = codeOf(this.session, value);
-    for (const entry of alike) if (fn && codeOf(this.session, entry.value) === fn) this.misnamed.add(entry.at);
+    for (const entry of list) if (fn && codeOf(this.session, entry.value) === fn) this.misnamed.add(entry.at);
   }
 
   /** @type {(callback: string) => void} */
   spend(callback) {
-    for (const entry of this.entries) {
-      if (!entry.options.once || callback !== `app,${entry.at},0`) continue;
-      this.entries.delete(entry);
-      this.spent.add(bubbling(entry.type));
-    }
+    const entry = this.passing.get(callback);
+    if (!entry?.options.once) return;
+    entry.list.delete(entry);
+    this.spent.add(bubbling(entry.type));
   }
 
   /** @type {(controller: number) => void} */
@@ -111,6 +125,7 @@ export class LiveListeners {
     const { reads, facts } = this.session.tape;
     const question = `"get",${controller},"signal"`;
     const signal = hostId((reads[question] ?? facts[question])?.at(-1));
-    for (const entry of this.entries) if (signal && hostId(entry.options.signal) === signal) this.entries.delete(entry);
+    for (const entry of this.passing.values())
+      if (signal && hostId(entry.options.signal) === signal) entry.list.delete(entry);
   }
 }
