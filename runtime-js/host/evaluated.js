@@ -6,7 +6,7 @@
 // `eval` declares nothing outside itself. So its text runs elsewhere, and reaches the caller's variables through a `Peek`.
 
 import { NativeProxy, SafeMap, SafeSet, apply, getProperty, indexOfText, isSame } from '../value/builtins.js';
-import { deleteProperty, getOwnPropertyDescriptor, search, stringify } from '../value/builtins.js';
+import { deleteProperty, getOwnPropertyDescriptor, hasOwn, search, stringify } from '../value/builtins.js';
 import { asHook, disguise } from './disguise.js';
 import { compiles, declaredIn, declares, isStrict, replaceThis } from './syntax.js';
 
@@ -48,6 +48,8 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOuts
       ? text
       : `with(${hooksName}.outside(${stringify(locals)},${stringify(text)}))eval($$source)`;
 
+  /** @type {object} Offline, those of the module whose `eval` is about to run. */
+  let imports = {};
   const hostGlobals = () => membrane.port.hostGlobals;
   /** @type {Map<string, PropertyDescriptor | undefined>} The host's globals that a text declares, as they were before. */
   let hoisting = new SafeMap();
@@ -102,9 +104,18 @@ export function evalHooks(membrane, { hooksName, onGlobalCode, onOutside, isOuts
       if (search(NEW_TARGET, text) || search(OF_CLASS, text)) onOutside?.();
       return text;
     },
+    /** @type {(getters: object, text: unknown) => unknown} */
+    withImports(getters, text) {
+      imports = getters;
+      return text;
+    },
     /** @type {(text: string, locals: string, peek: Peek) => unknown} */
     runStrict(text, locals, peek) {
-      const scope = globalsBut(() => false, variablesOf(locals, peek, withOwnThis(text)));
+      const imported = imports;
+      /** @type {Peek} */
+      const peekOrImport = (code, value) =>
+        hasOwn(imported, code) && !tryPeek(peek, code) ? getProperty(imported, code) : peek(code, value);
+      const scope = globalsBut(() => false, variablesOf(locals, peekOrImport, withOwnThis(text)));
       const run = own.Function('$$scope', 'with($$scope)return function(){"use strict";return eval($$source)}')(scope);
       return apply(run, tryPeek(peek, 'this')?.value, tryPeek(peek, 'arguments')?.value ?? []);
     },

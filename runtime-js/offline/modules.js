@@ -36,7 +36,7 @@ export class Modules {
     if (module.namespace) return module.namespace;
     if (file.entry.goal !== 'module') return (module.namespace = this.foreignNamespace(file));
     const namespace = (module.namespace = Object.create(null, { [Symbol.toStringTag]: { value: 'Module' } }));
-    module.run = /** @type {Function} */ (module.body)();
+    module.run = Reflect.apply(/** @type {Function} */ (module.body), undefined, []);
     module.run?.next();
     for (const index of file.entry.requests) this.namespace(this.files[index]);
     this.passOnStars(file);

@@ -400,3 +400,21 @@ fn an_uncaught_error_keeps_its_place() {
         go.onclick = () => setTimeout(() => { throw new Error('mine'); });";
     assert_eq!(pin_click("", bundle).1, "bundle.js2");
 }
+
+#[test]
+fn a_module_has_no_this_and_its_eval_finds_its_imports() {
+    let bundle = "import { rate } from './rate.js';
+        const self = typeof this;
+        function price() { return eval('rate * 2'); }
+        document.title = [self, price()];";
+    let workspace = Workspace::with(&[
+        ("public/index.html", "<link rel=icon href=data:,><script type=module src=bundle.js></script>"),
+        (BUNDLE, bundle),
+        ("public/rate.js", "export const rate = 3;"),
+    ])
+    .states(json!([{ "id": "boot", "snapshot": "document.title" }]));
+    let pinned = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(pinned["capture"]["snapshots"]["boot"], "undefined,6");
+    workspace.edit(BUNDLE, "* 2", "* 3");
+    workspace.run(&["replay"]).exits(1).says("DRIFT price");
+}

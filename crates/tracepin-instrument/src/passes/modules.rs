@@ -12,7 +12,7 @@
 use super::Rewrite;
 use super::host::redirect;
 use crate::Goal;
-use crate::analysis::{BindingKind, Export, Import};
+use crate::analysis::{Binding, BindingKind, Export, Import};
 use crate::text::{Range, quote};
 
 /// Opens the function around the file. The scope of the file must be set up between this and [`link`].
@@ -86,6 +86,17 @@ pub fn uses(rewrite: &mut Rewrite) {
             };
             rewrite.edits.replace(reference.range, value);
         }
+    }
+    // An import is no variable here, so a direct `eval` has to be told of it.
+    let getter = |binding: &Binding| match binding.kind {
+        BindingKind::Import(import) => {
+            Some(format!("get {}(){{return {}}},", binding.name, imported(hooks, &analysis.links.imports[import])))
+        }
+        _ => None,
+    };
+    for eval in analysis.evals.iter().filter(|_| rewrite.goal == Goal::Module) {
+        let getters: String = analysis.bindings.iter().filter_map(getter).collect();
+        rewrite.edits.wrap(eval.text, format!("{hooks}.withImports({{__proto__:null,{getters}}},"), ")");
     }
 }
 
