@@ -1,4 +1,4 @@
-//! Bundles each module of `entries/` into one expression, so that a run pays nothing for it.
+//! Bundles each module of `entries/` into one expression, and the worker into one module, so that a run pays nothing for it.
 //!
 //! Given a `runtime-js` folder and the name of an entry, the same program prints that one script. `TRACEPIN_RUNTIME_DIR`
 //! uses this, which keeps the bundler out of the binary.
@@ -17,16 +17,21 @@ use swc_ecma_codegen::text_writer::JsWriter;
 use swc_ecma_loader::resolve::Resolution;
 use swc_ecma_parser::{Syntax, parse_file_as_module};
 
+const NODE_MODULES: [&str; 7] =
+    ["node:crypto", "node:fs", "node:readline", "node:util", "node:v8", "node:vm", "node:zlib"];
+
 fn main() -> Result<()> {
     if let [_, folder, name] = &env::args().collect::<Vec<_>>()[..] {
-        print!("{}", bundle(&Path::new(folder).join(format!("entries/{name}.js")))?);
+        print!("{}", expression(&Path::new(folder).join(format!("entries/{name}.js")))?);
         return Ok(());
     }
     // Cargo cannot see which files `include_dir!` embeds.
     println!("cargo::rerun-if-changed=.");
     println!("cargo::rustc-env=TRACEPIN_BUNDLER={}", env::current_exe()?.display());
 
-    let output = PathBuf::from(env::var("OUT_DIR")?).join("scripts");
+    let output = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(output.join("worker.mjs"), bundle(Path::new("worker.js"), ModuleType::Es)?)?;
+    let output = output.join("scripts");
     if output.exists() {
         fs::remove_dir_all(&output)?;
     }
@@ -34,18 +39,23 @@ fn main() -> Result<()> {
     for entry in fs::read_dir("entries")? {
         let entry = entry?;
         if entry.path().extension().is_some_and(|extension| extension == "js") {
-            fs::write(output.join(entry.file_name()), bundle(&entry.path())?)?;
+            fs::write(output.join(entry.file_name()), expression(&entry.path())?)?;
         }
     }
     Ok(())
 }
 
 /// A strict expression whose value holds the exports of `entry`.
-fn bundle(entry: &Path) -> Result<String> {
+fn expression(entry: &Path) -> Result<String> {
+    Ok(format!("(()=>{{'use strict';return {}}})()", bundle(entry, ModuleType::Iife)?))
+}
+
+fn bundle(entry: &Path, module: ModuleType) -> Result<String> {
     let globals = Globals::new();
     let files = Lrc::<SourceMap>::default();
+    let external_modules = NODE_MODULES.map(Into::into).into();
     // Saving a built-in looks like dead code, and must happen before the app replaces it.
-    let config = Config { module: ModuleType::Iife, disable_dce: true, ..Config::default() };
+    let config = Config { module, disable_dce: true, external_modules, ..Config::default() };
     let entries = HashMap::from([(String::new(), real_name(entry)?)]);
     let bundles = GLOBALS.set(&globals, || {
         Bundler::new(&globals, files.clone(), Modules(files.clone()), Relative, config, Box::new(NoMeta))
@@ -53,7 +63,7 @@ fn bundle(entry: &Path) -> Result<String> {
     });
     let bundles = bundles.with_context(|| format!("could not bundle {}", entry.display()))?;
     let [only] = &bundles[..] else { bail!("{} does not make one script", entry.display()) };
-    Ok(format!("(()=>{{'use strict';return {}}})()", print(&only.module, files)?))
+    print(&only.module, files)
 }
 
 fn print(module: &Module, files: Lrc<SourceMap>) -> Result<String> {

@@ -15,6 +15,9 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR");
 /// What `build.rs` made of each module in `entries/`.
 static SCRIPTS: Dir = include_dir!("$OUT_DIR/scripts");
 
+/// One module starts in a third of the time that its hundred parts take.
+const WORKER: &str = include_str!(concat!(env!("OUT_DIR"), "/worker.mjs"));
+
 /// The text of one file, by its path under `runtime-js`.
 pub fn source(path: &str) -> &'static str {
     FILES.get_file(path).and_then(|file| file.contents_utf8()).unwrap_or_else(|| panic!("runtime-js has no {path}"))
@@ -50,6 +53,15 @@ pub fn unpack(folder: &Path) -> std::io::Result<PathBuf> {
     std::fs::create_dir_all(folder)?;
     FILES.extract(folder)?;
     Ok(folder.into())
+}
+
+/// Writes the worker into `folder`, and returns its path.
+pub fn unpack_worker(folder: &Path) -> std::io::Result<PathBuf> {
+    if let Some(own) = std::env::var_os(OVERRIDE) {
+        return Ok(Path::new(&own).join("worker.js"));
+    }
+    let path = folder.join("worker.mjs");
+    std::fs::write(&path, WORKER).map(|()| path)
 }
 
 /// Asks this build's own `build.rs`, which Cargo keeps in the target folder.

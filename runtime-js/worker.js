@@ -2,28 +2,39 @@
 
 import { writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import * as replay from './replay/jobs.js';
+import { carve } from './carve/carve.js';
+import { survey } from './carve/survey.js';
+import { lineup } from './lineup/lineup.js';
+import { infections } from './mutate/infections.js';
+import { reach, trials } from './mutate/jobs.js';
+import { bases } from './mutate/vary/bases.js';
+import { expectations } from './mutate/vary/expectations.js';
+import { vary } from './mutate/vary/search.js';
+import { tell } from './mutate/vary/tell.js';
+import { rows } from './pure/rows.js';
+import { table } from './pure/table.js';
+import { cases, state } from './replay/jobs.js';
+import { shadow } from './shadow/shadow.js';
 
 /** @typedef {Exclude<Format.Job, {job: 'run' | 'compare'}>} Job Probes have a process of their own. */
-/** @typedef {{[Name in Job['job']]: () => Promise<Record<Name, (job: Extract<Job, {job: Name}>, send: (line: object) => void) => unknown>>}} Modules */
 
-/** @type {Modules} Where each job is. A replay runs after every edit, and waits for no other module. */
-const MODULES = {
-  cases: async () => replay,
-  state: async () => replay,
-  survey: () => import('./carve/survey.js'),
-  carve: () => import('./carve/carve.js'),
-  lineup: () => import('./lineup/lineup.js'),
-  shadow: () => import('./shadow/shadow.js'),
-  reach: () => import('./mutate/jobs.js'),
-  trials: () => import('./mutate/jobs.js'),
-  infections: () => import('./mutate/infections.js'),
-  bases: () => import('./mutate/vary/bases.js'),
-  vary: () => import('./mutate/vary/search.js'),
-  expectations: () => import('./mutate/vary/expectations.js'),
-  tell: () => import('./mutate/vary/tell.js'),
-  table: () => import('./pure/table.js'),
-  rows: () => import('./pure/rows.js'),
+/** @type {{[Name in Job['job']]: (job: Extract<Job, {job: Name}>, send: (line: object) => void) => unknown}} */
+const JOBS = {
+  cases,
+  state,
+  survey,
+  carve,
+  lineup,
+  shadow,
+  reach,
+  trials,
+  infections,
+  bases,
+  vary,
+  expectations,
+  tell,
+  table,
+  rows,
 };
 
 let held = '';
@@ -41,7 +52,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   try {
     /** @type {Job} */
     const job = JSON.parse(line);
-    send({ done: Reflect.get(await MODULES[job.job](), job.job)(job, send) });
+    send({ done: Reflect.apply(JOBS[job.job], undefined, [job, send]) });
   } catch (error) {
     send({ error: /** @type {Error} */ (error)?.stack ?? String(error) });
   }

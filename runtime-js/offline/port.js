@@ -15,7 +15,7 @@ import {
 } from '../host/exchange.js';
 import { ABSENT, Membrane, WINDOW } from '../host/membrane.js';
 import { bytesOf, ownList } from '../value/builtins.js';
-import { writeBytes } from '../value/spans.js';
+import { isBlank, writeBytes } from '../value/spans.js';
 import { Alignment, PATIENCE } from './alignment.js';
 import { Cursor } from './cursor.js';
 import { STOP, tripwire } from './monitor.js';
@@ -74,6 +74,7 @@ export class TapePort {
       realm,
       hostOf: this.membrane.hostOf,
       isVersion1: this.isVersion1,
+      isBlank,
       touch: (/** @type {object} */ object) => void (monitor.on && monitor.touch(object)),
     };
   }

@@ -55,8 +55,8 @@ export class BootPairing extends Comparison {
   learnt = new Map();
   /** @type {Map<Cell, Value>} The variables that have no value today, with the recorded one. */
   unset = new Map();
-  /** @type {Set<string>} The scope variables that have been compared. */
-  compared = new Set();
+  /** @type {Map<number, Set<string>>} For each recorded scope, the variables that have yet to be compared. */
+  uncompared = new Map();
   /** @type {number[]} */
   queue = [];
   /** The node that is being compared, or -1. */
@@ -197,7 +197,8 @@ export class BootPairing extends Comparison {
   /** @type {(index: number) => void} */
   scopeVariables(index) {
     const { vars = {} } = this.stored.nodes[index];
-    for (const id of Object.keys(vars)) if (!this.compared.has(`${index} ${id}`)) this.variable(index, id, vars[id]);
+    if (!this.uncompared.has(index)) this.uncompared.set(index, new Set(Object.keys(vars)));
+    for (const id of this.uncompared.get(index) ?? []) this.variable(index, id, vars[id]);
   }
 
   /** @type {(scope: number, id: string, recorded: Value) => void} */
@@ -205,7 +206,7 @@ export class BootPairing extends Comparison {
     const cell = this.cell(scope, id);
     // Another closure may yet lead to its scope.
     if (!cell && this.session.program.variableById.has(id)) return;
-    this.compared.add(`${scope} ${id}`);
+    this.uncompared.get(scope)?.delete(id);
     const value = cell ? cell.get() : UNSET;
     if (cell && (value === UNSET || value === undefined)) this.unset.set(cell, recorded);
     // A variable that is gone was a name, not behaviour, unless something still needs it.

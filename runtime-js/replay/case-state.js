@@ -19,8 +19,12 @@ export class CaseState extends Decoder {
   mark = ++marks;
   /** @type {Map<object, import('../value/snapshot.js').Snapshot>} Each object that the run touched, as it found it. */
   before = new Map();
+  /** @type {Set<object>} All that it touched, with what it made itself. */
+  seen = new Set();
   /** @type {Set<Entry>} The objects of the boot heap that must be put back. */
   borrowed = new Set();
+  /** @type {Map<object, import('../value/snapshot.js').Snapshot> | null} As it left them, if nothing has run since. */
+  after = null;
   /** @type {Map<Cell, unknown>} Each variable that the run used, as it found it. */
   cells = new Map();
   /** @type {Map<Cell, unknown>} The same, as the boot left it. */
@@ -121,10 +125,11 @@ export class CaseState extends Decoder {
 
   /** @type {(object: object) => void} */
   touch = (object) => {
-    const { booted, context } = this;
+    const { booted, context, seen } = this;
+    if (seen.has(object)) return;
+    seen.add(object);
     let entry = booted.heap.objects.get(object);
     if (!entry) {
-      if (this.before.has(object)) return;
       if (this.refs.has(object))
         return booted.stubs.has(object) ? undefined : this.note(object, takeSnapshot(context, object));
       if (context.membrane.hosts.get(object)?.id === WINDOW) return;
@@ -187,7 +192,7 @@ export class CaseState extends Decoder {
   clear() {
     let clean = true;
     for (const { object, snapshot } of this.borrowed) {
-      const now = takeSnapshot(this.context, object);
+      const now = this.after?.get(object) ?? takeSnapshot(this.context, object);
       if (!sameSnapshot(snapshot, now)) clean = restore(this.context, object, snapshot, now) && clean;
     }
     for (const [cell, value] of this.borrowedCells) if (!Object.is(cell.get(), value)) cell.set(value);

@@ -3,6 +3,7 @@
 import { Cell, Closure, UNSET } from '../offline/scopes.js';
 import { entryOf, indexIn } from '../value/encode.js';
 
+/** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('../offline/program.js').Variable} Variable */
 
 const RECEIVER_ALIAS = /:(that|self|me|_this\d*)$/;
@@ -83,10 +84,10 @@ export class RecordedScope {
   }
 }
 
-/** @type {WeakMap<object, Map<import('../offline/program.js').Fn, Function>>} For each realm. */
+/** @type {WeakMap<object, Map<Fn, Function>>} For each realm. */
 const factories = new WeakMap();
 
-/** @type {(session: import('../offline/session.js').Session, fn: import('../offline/program.js').Fn) => Function} */
+/** @type {(session: import('../offline/session.js').Session, fn: Fn) => Function} */
 function factoryOf({ realm }, fn) {
   if (!factories.has(realm)) factories.set(realm, new Map());
   const made = /** @type {Map<unknown, Function>} */ (factories.get(realm));
@@ -116,48 +117,83 @@ function anyParent({ own }) {
   return parent;
 }
 
+/** Under this key, the object of a closure's outer variables says whose they are. */
+const OWNER = Symbol('owner');
+
+/** @typedef {{[OWNER]: {scope: RecordedScope, isDefining: boolean}}} Outer */
+
+/** @type {(variable: Variable) => PropertyDescriptor & ThisType<Outer>} */
+const accessorsFor = (variable) => ({
+  get() {
+    const { scope, isDefining } = this[OWNER];
+    const value = scope.cell(variable).get();
+    if (value !== UNSET) return value;
+    const { realm, monitor } = scope.decoder.booted.session;
+    if (isDefining) return anyParent(realm);
+    const message = `it reads the variable ${variable.name}, whose value at this call was not recorded`;
+    return monitor.stop({ cause: 'stub', message });
+  },
+  set(value) {
+    this[OWNER].scope.cell(variable).set(value);
+  },
+});
+
+/**
+ * What all closures of one function have in common.
+ * @typedef {object} Surroundings
+ * @property {object} variables An accessor for each outer variable.
+ * @property {Variable | undefined} receiver The `this` of an arrow.
+ * @property {string[]} heritage The other names after a class's `extends`. No function captures them.
+ */
+
+/** @type {WeakMap<Fn, Surroundings>} */
+const surroundings = new WeakMap();
+
+/** @type {(program: import('../offline/program.js').Program, fn: Fn) => Surroundings} */
+function surroundingsOf(program, fn) {
+  const known = surroundings.get(fn);
+  if (known) return known;
+  const { text } = fn.file.piece(fn);
+  const isClass = text.startsWith('class');
+  const names = new Set(isClass ? text.split('{', 1)[0].match(/(?<![\w$.])(?!\$\$)[\w$]+/g) : []);
+  const inherited = isClass ? fn.file.variables.filter(({ name, scope }) => scope >= 0 && names.has(name)) : [];
+  const variables = Object.create(null);
+  let receiver;
+  for (const variable of [...program.mentionedBy(fn), ...inherited]) {
+    if (variable.name === 'this') receiver = variable;
+    else if (!(variable.name in variables)) Object.defineProperty(variables, variable.name, accessorsFor(variable));
+  }
+  const found = { variables, receiver, heritage: [...names].filter((name) => !(name in variables)) };
+  surroundings.set(fn, found);
+  return found;
+}
+
+/** @type {(fn: Fn, scope: RecordedScope, receiver: Variable) => unknown} */
+function receiverAround(fn, scope, receiver) {
+  const recorded = scope.cell(receiver).get();
+  const self = recorded === UNSET ? scope.formerReceiver() : recorded;
+  return self === UNSET ? scope.decoder.stub('object', `the receiver around ${fn.label}`) : self;
+}
+
 /**
  * @param {import('./decode.js').Decoder} decoder
- * @param {import('../offline/program.js').Fn} fn
+ * @param {Fn} fn
  * @param {RecordedScope} scope
  * @param {() => unknown} [above] Where `super` leads.
  * @returns {Function}
  */
 export function makeClosure(decoder, fn, scope, above) {
   const { session } = decoder.booted;
-  const outer = Object.create(null);
   const { head, text } = fn.file.piece(fn);
-  let self;
+  const { variables, receiver, heritage } = surroundingsOf(session.program, fn);
   // A class evaluates its heritage now. The case sets the true one afterwards.
-  let defining = text.startsWith('class');
-  const heritage = new Set(defining ? text.split('{', 1)[0].match(/(?<![\w$.])(?!\$\$)[\w$]+/g) : []);
-  const inherited = defining ? fn.file.variables.filter(({ name, scope: id }) => id >= 0 && heritage.has(name)) : [];
-  for (const variable of [...session.program.mentionedBy(fn), ...inherited]) {
-    if (variable.name === 'this') {
-      self = scope.cell(variable).get();
-      if (self === UNSET) self = scope.formerReceiver();
-      if (self === UNSET) self = decoder.stub('object', `the receiver around ${fn.label}`);
-    } else if (!(variable.name in outer)) {
-      const get = () => {
-        const value = scope.cell(variable).get();
-        if (value !== UNSET) return value;
-        if (defining) return anyParent(session.realm);
-        const message = `it reads the variable ${variable.name}, whose value at this call was not recorded`;
-        return session.monitor.stop({ cause: 'stub', message });
-      };
-      Object.defineProperty(outer, variable.name, {
-        get,
-        set(value) {
-          scope.cell(variable).set(value);
-        },
-      });
-    }
-  }
-  // A name that no function captures is no variable of the program's.
-  for (const name of heritage)
-    if (!(name in outer || name in session.realm.global)) outer[name] = anyParent(session.realm);
+  const owner = { scope, isDefining: text.startsWith('class') };
+  const outer = Object.create(variables);
+  outer[OWNER] = owner;
+  for (const name of heritage) if (!(name in session.realm.global)) outer[name] = anyParent(session.realm);
+  const self = receiver && receiverAround(fn, scope, receiver);
   const made = Reflect.apply(factoryOf(session, fn)(outer), self, [session.hooks[fn.file.index], scope]);
-  defining = false;
+  owner.isDefining = false;
   // The case sets the true parent if the call needs one.
   if (standsIn.has(Object(Reflect.getPrototypeOf(made)))) Reflect.setPrototypeOf(made, session.realm.own.Object);
   const closure = head.startsWith('{') ? made.method : made;

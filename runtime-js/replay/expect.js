@@ -25,6 +25,8 @@ export class ExpectEncoder {
   made = [];
   /** @type {Format.Node[]} */
   nodes = [];
+  /** @type {Map<object, Snapshot>} The objects that the run touched, as `addState` found them. */
+  after = new Map();
 
   /**
    * @param {import('./case-state.js').CaseState} state
@@ -65,6 +67,7 @@ export class ExpectEncoder {
     const changed = [];
     for (const [object, before] of this.state.before) {
       const now = takeSnapshot(this.context, object);
+      this.after.set(object, now);
       if (sameSnapshot(before, now)) continue;
       const ref = this.state.referenceTo(object);
       if (ref) changed.push([joinReference(ref), before, now]);

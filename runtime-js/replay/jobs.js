@@ -23,7 +23,7 @@ export function cases(job, send) {
   });
   const usage = job.observe ? new Usage(booted) : null;
   const bootCounts = booted.tolerance.takeCounts();
-  if (job.checkBoot) send({ case: 'boot', ...bootAnswer(booted, job.accept), ...bootCounts, usage: usage?.ofBoot() });
+  if (job.checkBoot) send({ case: 'boot', ...bootAnswer(booted, job), ...bootCounts, usage: usage?.ofBoot() });
   for (const line of readLines(job.cases)) {
     /** @type {CaseLine} */
     const item = JSON.parse(line);
@@ -46,8 +46,8 @@ export function cases(job, send) {
   return {};
 }
 
-/** @type {(booted: BootedProgram, accepts: boolean) => Format.Answer} */
-function bootAnswer(booted, accepts) {
+/** @type {(booted: BootedProgram, wants: {accept?: boolean, digest?: boolean}) => Format.Answer} */
+function bootAnswer(booted, wants) {
   const { findings, changes } = checkBoot(booted);
   const isFailed = findings.verdict === 'failed';
   return {
@@ -55,8 +55,8 @@ function bootAnswer(booted, accepts) {
     extraLoad:
       isFailed && booted.bootRun.isWhole && booted.pairing.differences.length > 0 ? extraLoad(booted) : undefined,
     reached: booted.bootRun.reached,
-    digest: bootDigest(booted),
-    accepted: (accepts && isFailed && changes) || undefined,
+    digest: wants.digest ? bootDigest(booted) : undefined,
+    accepted: (wants.accept && isFailed && changes) || undefined,
   };
 }
 

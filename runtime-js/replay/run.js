@@ -107,6 +107,7 @@ export function runCase(state, options) {
   });
   realm.drain();
   Object.assign(monitor, { on: false, stopped });
+  if (monitor.steps !== result.steps) state.after = null;
   state.stale = stale;
   if (stopped) result.actual = null;
   return result;
@@ -181,6 +182,8 @@ function whatItDid(state, ending, resumed) {
   state.callbacks.addTo(encoder, actual);
   if (state.settled.length > 0) actual.settled = state.settled.map(([ref, value]) => [ref, encoder.value(value)]);
   encoder.addState(actual);
+  // A case that ends at its return leaves work in the queue, and that may run with no step.
+  if (!state.given.sync) state.after = encoder.after;
   for (const [name, value] of handed) (actual.handed ??= {})[name.slice('app '.length)] = encoder.value(value);
   encoder.addNodes(actual);
   // The encoder has handled the promises that it found, and they are compared by value.

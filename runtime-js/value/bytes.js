@@ -1,11 +1,13 @@
 // Comparing and hashing bytes. A WebAssembly memory has many millions, and each call may change a few that are far apart.
 
-import { bytesOf, imul } from './builtins.js';
+import { NativeBytes, bytesOf, imul } from './builtins.js';
 
 /** Changes that are further apart are spans of their own. */
 const GAP = 64;
 /** From this size on, a buffer is hashed by words and stored as its spans. */
 export const LARGE = 1 << 18;
+/** A large buffer is mostly zeros, and is looked at in blocks of this size. */
+export const BLOCK = 1 << 16;
 const NativeWords = Int32Array;
 
 /** @type {(bytes: Uint8Array) => Int32Array} None if they are too few to be worth it, or do not start at a word. */
@@ -34,18 +36,31 @@ export function eachChangedSpan(before, after, visit) {
   }
 }
 
-/** @type {(source: unknown, isBytewise?: boolean) => number} Version 1 hashed each byte of any buffer. */
-export function hashBytes(source, isBytewise = false) {
+/** @type {(hash: number, words: Int32Array, start: number, end: number) => number} Zeros leave it as it is. */
+function hashWords(hash, words, start, end) {
+  for (let i = start; i < end; i++) {
+    if (words[i] === 0) continue;
+    hash = imul(imul(hash ^ i, 0x01000193) ^ words[i], 0x9e3779b1);
+    // A product carries a change only upwards, where a second one could cancel it.
+    hash ^= hash >>> 15;
+  }
+  return hash;
+}
+
+/**
+ * Version 1 hashed each byte of any buffer. `isBlank` is a quick test for a block of zeros, where there is one.
+ * @type {(source: unknown, side: {isVersion1?: boolean, isBlank?: (block: Uint8Array) => boolean}) => number}
+ */
+export function hashBytes(source, { isVersion1, isBlank }) {
   const bytes = bytesOf(source);
   let hash = 0x811c9dc5;
   let at = 0;
-  if (!isBytewise && bytes.length >= LARGE) {
+  if (!isVersion1 && bytes.length >= LARGE) {
     const words = wordsOf(bytes);
-    for (let i = 0, count = words.length; i < count; i++) {
-      if (words[i] === 0) continue;
-      hash = imul(imul(hash ^ i, 0x01000193) ^ words[i], 0x9e3779b1);
-      // A product carries a change only upwards, where a second one could cancel it.
-      hash ^= hash >>> 15;
+    for (let start = 0, count = words.length; start < count; start += BLOCK / 4) {
+      const end = start + BLOCK / 4 < count ? start + BLOCK / 4 : count;
+      if (!isBlank?.(new NativeBytes(bytes.buffer, bytes.byteOffset + 4 * start, 4 * (end - start))))
+        hash = hashWords(hash, words, start, end);
     }
     at = 4 * words.length;
     hash ^= bytes.length;

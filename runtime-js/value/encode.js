@@ -7,7 +7,7 @@ import { isObject } from './builtins.js';
 import { classNamed } from './language.js';
 import { encodePrimitive, keyFromName, keyName } from './primitive.js';
 import { Accessor, HOLE, fixedParts, patternOf, sameList, sameValue, viewParts } from './snapshot.js';
-import { changedSpans, wholeBytes } from './spans.js';
+import { asSpans, sizeOf, spansBetween, wholeBytes } from './spans.js';
 
 /** @type {Partial<Record<Format.Kind, string>>} The prototype that a node of each kind has unless it says otherwise. */
 const USUAL_PROTOTYPE = {
@@ -147,11 +147,12 @@ export class Encoder {
   /** @type {(change: Format.Change, before: Snapshot, after: Snapshot) => void} */
   changedInner(change, before, after) {
     if (after.kind !== 'buffer') return void (change.inner = this.value(after.inner));
-    const [earlier, later] = [before, after].map(({ inner }) => wholeBytes(/** @type {Buffer | string} */ (inner)));
-    if (typeof after.inner === 'string')
-      Object.assign(change, { offset: 0, bytes: changedSpans(earlier, later).join(' ') });
-    else Object.assign(change, changedBytes(earlier, later));
-    if (earlier.length !== later.length && this.context.version > 1) change.length = later.length;
+    const [earlier, later] = [before, after].map(({ inner }) => /** @type {Buffer | string} */ (inner));
+    if (typeof later === 'string')
+      Object.assign(change, { offset: 0, bytes: spansBetween(typeof earlier === 'string' ? earlier : asSpans(earlier), later) });
+    else Object.assign(change, changedBytes(wholeBytes(earlier), later));
+    const [was, is] = [earlier, later].map((bytes) => (typeof bytes === 'string' ? sizeOf(bytes) : bytes.length));
+    if (was !== is && this.context.version > 1) change.length = is;
   }
 
   /** @type {(change: Format.Change, before: unknown[], after: Snapshot, same: (a: unknown, b: unknown) => boolean) => void} */

@@ -62,6 +62,7 @@ export function dataOf(object, key) {
  * @property {import('./language.js').Realm} realm
  * @property {(value: unknown) => {id: number, real?: unknown, original?: object, shadow: object} | undefined} hostOf
  * @property {boolean} [isVersion1] The text must be as a recorder of that version wrote it.
+ * @property {(block: Uint8Array) => boolean} [isBlank]
  * @property {(object: object) => void} [touch] Called for each object that is looked into.
  * @property {(value: object, kind: Opaque, slot: number) => unknown} [stand] What the real host gets instead.
  */
@@ -123,7 +124,7 @@ export class Outgoing {
       const lent = lentBy(host);
       for (let i = 0; i < lent.length; i++) {
         this.crossing.touch?.(lent[i]);
-        this.text += `,${hashBytes(lent[i], this.crossing.isVersion1)}`;
+        this.text += `,${hashBytes(lent[i], this.crossing)}`;
       }
       this.text += ']';
       // The browser could not clone a stand-in.
@@ -209,7 +210,7 @@ export class Outgoing {
     this.text += `["b",${stringify(type ?? 'bytes')},${size}`;
     if (type && value.length <= LISTED_NUMBERS)
       for (let i = 0; i < value.length; i++) this.text += `,${primitiveText(value[i])}`;
-    else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value, this.crossing.isVersion1)}]`;
+    else if (size <= this.limits.characters) this.text += `,["hash",${hashBytes(value, this.crossing)}]`;
     this.text += ']';
   }
 

@@ -2,13 +2,16 @@
 // offset and base64, after an empty span at its end: `16777216: 1024:AQID 5242880:BA==`.
 
 import { bytesOf } from './builtins.js';
-import { eachChangedSpan } from './bytes.js';
+import { BLOCK, eachChangedSpan } from './bytes.js';
 
 /** Blocks that are all zeros are passed over at the speed of `memcmp`. */
-const ZEROS = Buffer.alloc(1 << 16);
+const ZEROS = Buffer.alloc(BLOCK);
 
-/** @type {(before: Uint8Array, after: Uint8Array, offset?: number) => string[]} */
-export function changedSpans(before, after, offset = 0) {
+/** @type {(block: Uint8Array) => boolean} */
+export const isBlank = (block) => ZEROS.equals(block);
+
+/** @type {(before: Uint8Array, after: Uint8Array, offset: number) => string[]} */
+function changedSpans(before, after, offset) {
   const bytes = Buffer.from(after.buffer, after.byteOffset, after.length);
   /** @type {string[]} */
   const spans = [];
@@ -21,11 +24,36 @@ export function changedSpans(before, after, offset = 0) {
 /** @type {(bytes: Uint8Array) => string} */
 export function asSpans(bytes) {
   const blocks = [[`${bytes.length}:`]];
-  for (let start = 0; start < bytes.length; start += ZEROS.length) {
-    const block = bytes.subarray(start, start + ZEROS.length);
-    if (!ZEROS.equals(block)) blocks.push(changedSpans(ZEROS, block, start));
+  for (let start = 0; start < bytes.length; start += BLOCK) {
+    const block = bytes.subarray(start, start + BLOCK);
+    if (!isBlank(block)) blocks.push(changedSpans(ZEROS, block, start));
   }
   return blocks.flat().join(' ');
+}
+
+/** @type {(text: string) => Map<number, string>} The spans that `asSpans` gave, by the start of their block. */
+function byBlock(text) {
+  const blocks = new Map();
+  for (const span of text.split(' ').slice(1)) {
+    const start = Math.floor(parseInt(span) / BLOCK) * BLOCK;
+    blocks.set(start, blocks.has(start) ? `${blocks.get(start)} ${span}` : span);
+  }
+  return blocks;
+}
+
+/** @type {(before: string, after: string) => string} What turns one large buffer into another. */
+export function spansBetween(before, after) {
+  const [earlier, later] = [before, after].map(byBlock);
+  const size = sizeOf(after);
+  const starts = [...new Set([...earlier.keys(), ...later.keys()])].sort((a, b) => a - b);
+  const changed = starts.filter((start) => start < size && earlier.get(start) !== later.get(start));
+  /** @type {(blocks: Map<number, string>, start: number) => Buffer} */
+  const bytesAt = (blocks, start) => {
+    const bytes = Buffer.alloc(Math.min(BLOCK, size - start));
+    writeBytes(bytes, -start, blocks.get(start) ?? `${start}:`);
+    return bytes;
+  };
+  return changed.flatMap((start) => changedSpans(bytesAt(earlier, start), bytesAt(later, start), start)).join(' ');
 }
 
 /** @type {(buffer: object, offset: number, text: string) => void} As much as fits. */

@@ -2,7 +2,8 @@
 
 import { bytesOf } from './builtins.js';
 import { entryOf } from './encode.js';
-import { Accessor, FIXED, HIDDEN, HOLE, READONLY, holderOf, sameList, sameSnapshot, takeSnapshot } from './snapshot.js';
+import { Accessor, FIXED, HIDDEN, HOLE, READONLY, holderOf } from './snapshot.js';
+import { sameList, sameSnapshot, sameValue, takeSnapshot } from './snapshot.js';
 import { writeBytes } from './spans.js';
 
 /** @typedef {import('./encode.js').EncodingContext} Context */
@@ -13,12 +14,16 @@ import { writeBytes } from './spans.js';
 function define(context, object, key, value, flags = 0) {
   const holder = holderOf(context, object);
   if (holder !== object) context.membrane.expandos.add(key);
-  const held = Accessor.is(value) ? { get: value.get, set: value.set } : { value, writable: !(flags & READONLY) };
-  const descriptor = { ...held, enumerable: !(flags & HIDDEN), configurable: !(flags & FIXED) };
+  const enumerable = !(flags & HIDDEN);
+  const configurable = !(flags & FIXED);
+  const descriptor = Accessor.is(value)
+    ? { get: value.get, set: value.set, enumerable, configurable }
+    : { value, writable: !(flags & READONLY), enumerable, configurable };
   // A property that cannot be redefined, such as a function's `prototype`, may still take a value.
   const write = (/** @type {PropertyDescriptor} */ wanted) =>
     Reflect.defineProperty(holder, key, wanted) || Reflect.defineProperty(holder, key, { value });
-  if (context.realm.loose) context.realm.loose.define(holder, key, descriptor, write);
+  const { loose } = context.realm;
+  if (loose && (!configurable || loose.has(holder, key))) loose.define(holder, key, descriptor, write);
   else write(descriptor);
 }
 
@@ -90,6 +95,20 @@ function close(context, object, kind, itemFlags) {
   else Object.preventExtensions(holderOf(context, object));
 }
 
+/**
+ * A call during the boot may have found a built-in without a key that is fixed by now. That key stays, and so do those
+ * before it, which could never be put back in their places.
+ * @type {(context: Context, holder: object, names: string[], before: Snapshot) => void}
+ */
+function removeKeys(context, holder, names, { keys, flags }) {
+  /** @type {PropertyKey[]} */
+  const removed = names.map((name) => context.keys.key(name));
+  /** @type {(flag: number, at: number) => boolean} */
+  const stays = (flag, at) => (flag & FIXED) !== 0 && removed.includes(keys[at]);
+  const lastFixed = flags && context.version > 1 ? flags.findLastIndex(stays) : -1;
+  for (const key of removed) if (lastFixed < 0 || keys.indexOf(key) > lastFixed) Reflect.deleteProperty(holder, key);
+}
+
 /** @type {(context: Context, object: object, change: Format.Change, decode: Decode, before: Snapshot) => void} For an object that is as `before` shows it. */
 export function applyChange(context, object, change, decode, before) {
   const { keys } = context;
@@ -101,7 +120,7 @@ export function applyChange(context, object, change, decode, before) {
   }
   if (change.bytes) writeBytes(object, change.offset ?? 0, change.bytes);
   if (change.inner !== undefined) writeInner(object, before.kind, decode(change.inner));
-  for (const name of change.removed ?? []) Reflect.deleteProperty(holder, keys.key(name));
+  if (change.removed) removeKeys(context, holder, change.removed, before);
   for (const [name, value] of Object.entries(change.props ?? {}))
     define(context, object, keys.key(name), decode(value), entryOf(change.flags, name));
   for (const key of (change.order ?? []).map((name) => keys.key(name))) {
@@ -129,7 +148,7 @@ export function restore(context, object, snapshot, now) {
   while (intact < keys.length && keys[intact] === now.keys[intact]) intact++;
   for (let i = now.keys.length - 1; i >= intact; i--) Reflect.deleteProperty(holder, now.keys[i]);
   keys.forEach((key, i) => {
-    if (i >= intact || !Object.is(values[i], now.values[i]) || flags?.[i] !== now.flags?.[i])
+    if (i >= intact || !sameValue(values[i], now.values[i]) || (flags?.[i] ?? 0) !== (now.flags?.[i] ?? 0))
       define(context, object, key, values[i], flags?.[i]);
   });
   return sameSnapshot(snapshot, takeSnapshot(context, object));

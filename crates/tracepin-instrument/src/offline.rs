@@ -1,5 +1,6 @@
 //! Files prepared to run in Node, and the tables that the runtime needs beside their code.
 
+use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::Catalog;
 use tracepin_format::program::{FileGoal, Resumable};
 pub use tracepin_format::program::{Tables, Watch};
@@ -7,7 +8,7 @@ pub use tracepin_format::program::{Tables, Watch};
 use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
-use crate::{Error, Goal, catalog, on_large_stack, parse};
+use crate::{Error, Goal, catalog, on_large_stack, parse, side_by_side};
 
 /// One file of a program.
 #[derive(Debug, Clone)]
@@ -60,41 +61,53 @@ pub fn for_node_with(
         let (program, goal) = parse::parse(source, file, goal)?;
         let analysis = Analysis::new(&program, source, goal);
         let hooks = format!("$${index}");
-        let mut branches = Vec::new();
-        let mut code = Vec::new();
-        for &watch in watches {
-            let mut rewrite = Rewrite::new(source, goal, &analysis, &hooks);
-            let tracked = watch != Watch::Host;
-            passes::modules::open(&mut rewrite);
-            if tracked {
-                branches = passes::track(&mut rewrite, &program, watch != Watch::Cases, insertions);
-            } else {
-                passes::calls::entries(&mut rewrite);
-                passes::modules::link(&mut rewrite, false);
-                passes::host::share_lexicals(&mut rewrite, false);
-                passes::calls::results(&mut rewrite);
-                passes::host::brackets(&mut rewrite);
-                if !insertions.is_empty() {
-                    passes::keep_statements_apart(&mut rewrite);
-                    insertions::apply(&mut rewrite.edits, insertions);
-                }
-            }
-            if watch == Watch::Shadow {
-                passes::shadow::apply(&mut rewrite, &program);
-            }
-            passes::host::evals(&mut rewrite);
-            if tracked {
-                passes::closures::evals(&mut rewrite);
-            }
-            passes::host::apply(&mut rewrite);
-            passes::modules::uses(&mut rewrite);
-            code.push(insertions::finish(rewrite.finish(!tracked).code, source, insertions));
-        }
-        let catalog = catalog::of_file(&program, &analysis, source, file);
+        let hooked = |&watch: &Watch| hooked(Rewrite::new(source, goal, &analysis, &hooks), &program, watch, insertions);
+        // The last text has the most hooks, and takes as long as all the rest.
+        let (others, last) = watches.split_at(watches.len().saturating_sub(1));
+        let ((mut texts, catalog), last) = side_by_side(
+            || (Vec::from_iter(others.iter().map(hooked)), catalog::of_file(&program, &analysis, source, file)),
+            || last.first().map(hooked),
+        );
+        texts.extend(last);
+        let branches = texts.iter_mut().filter_map(|text| text.branches.take()).next_back().unwrap_or_default();
+        let code = texts.into_iter().map(|text| text.code).collect();
         let (tables, (imports, exports)) = (tables(&analysis, &catalog, &branches), bindings(&analysis));
         let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
         Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })
     })
+}
+
+struct Hooked {
+    code: String,
+    /// Where each branch starts, if they are counted.
+    branches: Option<Vec<u32>>,
+}
+
+fn hooked(mut rewrite: Rewrite, program: &Program, watch: Watch, insertions: &[Insertion]) -> Hooked {
+    let (source, is_tracked) = (rewrite.source, watch != Watch::Host);
+    passes::modules::open(&mut rewrite);
+    let branches = is_tracked.then(|| passes::track(&mut rewrite, program, watch != Watch::Cases, insertions));
+    if !is_tracked {
+        passes::calls::entries(&mut rewrite);
+        passes::modules::link(&mut rewrite, false);
+        passes::host::share_lexicals(&mut rewrite, false);
+        passes::calls::results(&mut rewrite);
+        passes::host::brackets(&mut rewrite);
+        if !insertions.is_empty() {
+            passes::keep_statements_apart(&mut rewrite);
+            insertions::apply(&mut rewrite.edits, insertions);
+        }
+    }
+    if watch == Watch::Shadow {
+        passes::shadow::apply(&mut rewrite, program);
+    }
+    passes::host::evals(&mut rewrite);
+    if is_tracked {
+        passes::closures::evals(&mut rewrite);
+    }
+    passes::host::apply(&mut rewrite);
+    passes::modules::uses(&mut rewrite);
+    Hooked { code: insertions::finish(rewrite.finish(!is_tracked).code, source, insertions), branches }
 }
 
 fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {

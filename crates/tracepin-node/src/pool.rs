@@ -47,7 +47,7 @@ impl Pool {
         let mut workers: Vec<_> = std::iter::from_fn(|| IDLE.take(|_| true)).take(count).collect();
         let runtime = match workers.first() {
             Some(worker) => worker.runtime.clone(),
-            None => Arc::new(Runtime::unpack()?),
+            None => Arc::new(Runtime::unpack_worker()?),
         };
         while workers.len() < count {
             workers.push(Worker { process: Some(Process::spawn(&runtime, IDLE.is_open())?), runtime: runtime.clone() });

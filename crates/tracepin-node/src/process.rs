@@ -33,7 +33,7 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(runtime: &Runtime, is_warm: bool) -> Result<Self> {
-        let mut command = runtime.command(&NODE_FLAGS, "worker.js");
+        let mut command = runtime.worker(&NODE_FLAGS);
         command.args(is_warm.then_some("--warm"));
         command.env_remove("NODE_OPTIONS");
         // A worker opens no connection, and Node would take longer to read these than to start.

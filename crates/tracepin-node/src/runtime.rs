@@ -1,6 +1,6 @@
 //! Node, with tracepin's JavaScript unpacked for it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -9,6 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 /// It also has a temporary folder for what is passed by path.
 pub struct Runtime {
     node: PathBuf,
+    /// The folder of the modules, or the worker's one file.
     scripts: PathBuf,
     folder: Utf8PathBuf,
     _temporary: tempfile::TempDir,
@@ -16,12 +17,21 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn unpack() -> Result<Self> {
+        Self::with(|folder| tracepin_runtime::unpack(&folder.join("runtime")))
+    }
+
+    /// Only the worker, which is then what [`Self::worker`] runs.
+    pub(crate) fn unpack_worker() -> Result<Self> {
+        Self::with(tracepin_runtime::unpack_worker)
+    }
+
+    fn with(unpack: impl FnOnce(&Path) -> std::io::Result<PathBuf>) -> Result<Self> {
         let node = which::which("node").ok().context(
             "Node was not found on the PATH, and tracepin runs the tests in it\n\
              help: install Node 20 or later from https://nodejs.org",
         )?;
         let (folder, temporary) = temporary_folder()?;
-        let scripts = tracepin_runtime::unpack(folder.join("runtime").as_std_path())?;
+        let scripts = unpack(folder.as_std_path())?;
         Ok(Self { node, scripts, folder, _temporary: temporary })
     }
 
@@ -33,6 +43,12 @@ impl Runtime {
     pub fn command(&self, flags: &[&str], script: &str) -> Command {
         let mut command = self.node();
         command.args(flags).arg(self.script(script));
+        command
+    }
+
+    pub(crate) fn worker(&self, flags: &[&str]) -> Command {
+        let mut command = self.node();
+        command.args(flags).arg(&self.scripts);
         command
     }
 

@@ -41,6 +41,8 @@ pub struct Execution<'a> {
     pub accept: bool,
     /// Asks for what each boot and case uses of the code.
     pub observe: bool,
+    /// Asks for a hash of all that each boot has left, which only `--changed` has a use for.
+    pub digest: bool,
 }
 
 /// Entries of one tape: its state replay, or its boot and cases.
@@ -150,6 +152,7 @@ impl Execution<'_> {
                 check_boot: pending.contains_key("boot"),
                 accept: self.accept,
                 observe: self.observe,
+                digest: self.digest,
                 boot_accepted: self.fixtures.accepted.get(&tape.boot_id()).map(|accepted| &*accepted.expect),
             };
             let mut started = None;

@@ -167,6 +167,7 @@ impl<'a> Comparer<'a> {
                 check_boot,
                 accept: false,
                 observe: false,
+                digest: false,
                 boot_accepted: None,
             };
             let mut started = BOOT.to_owned();

@@ -60,6 +60,8 @@ pub enum Job<'a> {
         check_boot: bool,
         accept: bool,
         observe: bool,
+        /// Asks for a hash of all that the boot has left.
+        digest: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<BootChanges>")]
         boot_accepted: Option<&'a RawValue>,
