@@ -4,6 +4,9 @@ import { plainText } from '../driver/json.js';
 import { isArray, stringify } from '../value/builtins.js';
 import { exposedBy } from '../value/exposed.js';
 
+/** @type {(object: object, entries: [string, unknown][]) => object} To the engine, any function with a spread may change something. */
+const withEntries = (object, entries) => ({ ...object, ...Object.fromEntries(entries) });
+
 /** @type {(value: unknown) => string} The values that `JSON.stringify` loses or confuses stay apart. */
 export function exactText(value) {
   /** @type {(key: string, item: unknown) => unknown} */
@@ -16,7 +19,7 @@ export function exactText(value) {
     if (isLost || item instanceof RegExp || item instanceof Error) return `(${item === 0 ? '-0' : item})`;
     if (typeof item === 'function') return '(function)';
     const exposed = Object(item) !== item || isArray(item) || ArrayBuffer.isView(item) ? [] : exposedBy(item);
-    return exposed.length > 0 ? { .../** @type {object} */ (item), ...Object.fromEntries(exposed) } : item;
+    return exposed.length > 0 ? withEntries(Object(item), exposed) : item;
   };
   return stringify(value, replace) ?? 'null';
 }

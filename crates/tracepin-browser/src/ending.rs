@@ -10,7 +10,7 @@ use tracepin_format::scenes::{Mask, Scene};
 
 use crate::chrome::{CallError, Window};
 use crate::json::parse_json;
-use crate::still::STILL;
+use crate::still::{STILL, STILL_PURELY};
 use crate::visit::Visit;
 
 /// The decoding of images follows the real clock.
@@ -53,7 +53,7 @@ impl Ending {
         }
         let mut ending = Self::default();
         if let Some(source) = snapshot {
-            let call = visit.tab.window.page().run_if_pure(format!("{STILL}.snapshotAtOnce(({source}\n))"));
+            let call = visit.tab.window.page().run_if_pure(format!("{STILL_PURELY}.snapshotAtOnce(({source}\n))"));
             let Ok(Some(snapshot)) = visit.briefly("take the snapshot", async { Ok(call.await) }).await? else {
                 return Ok(None);
             };

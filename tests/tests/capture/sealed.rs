@@ -331,3 +331,26 @@ fn what_two_sealed_runs_do_not_agree_on_is_masked_and_counted() {
     workspace.edit(BUNDLE, "of 1", "of 2");
     assert_has(&differences(&workspace), &["of 2"]);
 }
+
+#[test]
+fn a_state_whose_snapshot_changes_nothing_is_ended_on_the_way_to_the_next() {
+    let server = "import { appendFileSync, readFileSync } from 'node:fs';
+        import { createServer } from 'node:http';
+        createServer(({ url }, response) => {
+          appendFileSync('asked.txt', `${url}\\n`);
+          if (url === '/') response.setHeader('content-type', 'text/html');
+          response.end(url === '/visit' ? '' : readFileSync(`public${url === '/' ? '/index.html' : url}`));
+        }).listen(process.argv[2], '127.0.0.1');";
+    let app = "var count = 0; fetch('/visit'); go.onclick = function () { go.textContent = ++count; };";
+    let visits = |snapshot: &str| {
+        let workspace = Workspace::app("<button id=go>Go</button>", app).states(json!([
+            { "id": "one", "steps": [{ "click": "#go" }], "snapshot": snapshot },
+            { "id": "two", "after": "one", "steps": [{ "click": "#go" }], "snapshot": "[count]" },
+        ]));
+        serve_with(&workspace, server);
+        assert_eq!(crate::snapshots(&workspace), json!({ "one": [1], "two": [2] }));
+        workspace.read("asked.txt").matches("/visit").count()
+    };
+    assert_eq!(visits("[count]"), 1);
+    assert_eq!(visits("[count++]"), 2);
+}

@@ -8,6 +8,9 @@ use crate::chrome::{Emulation, Script};
 
 /// An expression for what `runtime-js/scene/page.js` offers.
 pub const STILL: &str = "globalThis[Symbol.for('tracepin.still')]";
+/// The same where nothing may change. To the engine, `Symbol.for` is a change.
+pub const STILL_PURELY: &str =
+    "globalThis[Reflect.ownKeys(globalThis).find((key) => String(key) === 'Symbol(tracepin.still)')]";
 pub const BINDING: &str = "__tracepinStill";
 
 #[derive(Debug, Clone, Default)]

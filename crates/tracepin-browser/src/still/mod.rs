@@ -8,5 +8,5 @@ mod pacer;
 mod realms;
 
 pub use grace::Grace;
-pub use hold::{BINDING, Hold, Message, STILL};
+pub use hold::{BINDING, Hold, Message, STILL, STILL_PURELY};
 pub use pacer::{Depth, GaveUp, Pacer, frames_in};
