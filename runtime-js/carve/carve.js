@@ -184,7 +184,8 @@ export function carve(job) {
   const dropped = [];
   /** @type {(Call & {fn: Fn})[]} */
   const kept = [];
-  for (const item of carved) {
+  const [own, slices] = job.slice ?? [0, 1];
+  for (const item of carved.filter((_, index) => index % slices === own)) {
     const { fn, ordinal } = item;
     const { given, run } = booted.broken ? { given: item.given, run: null } : runAlone(booted, item);
     const reason = run ? disagreement(item, run) : booted.broken?.message;

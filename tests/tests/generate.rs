@@ -152,3 +152,12 @@ fn recording_again_does_not_bury_drift() {
         .says("BEHAVIOR: Prices are in dollars");
     replay(&workspace, &[], 0);
 }
+
+#[test]
+fn a_tape_that_several_workers_share_gives_every_case_once() {
+    let functions: String = (0..1700).map(|n| format!("function f{n}(x) {{ return sum += x; }} f{n}({n});\n")).collect();
+    let workspace = Workspace::app("", &format!("var sum = 0;\n{functions}")).states(json!([{ "id": "boot" }]));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    // With the boot test and the state replay.
+    assert_eq!(workspace.run(&["replay", "--json"]).exits(0).json()["passed"], 1702);
+}

@@ -1,10 +1,9 @@
 //! Runs the original on each tape: once to survey its calls, and again to cut out the chosen ones.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_format::carved_share::Cut;
 pub use tracepin_format::carved_share::Surveyed;
@@ -16,9 +15,8 @@ use tracepin_node::{Pool, Progress, Worker};
 
 use crate::choose::{Call, choose, is_same_call};
 use crate::loads::Load;
+use crate::slices::{CALLS_A_CASE, Cutter, LIMIT, Slice, joined, slice_counts};
 
-/// CPU time for one run of one tape.
-const LIMIT: Duration = Duration::from_secs(900);
 /// How many more calls a function gets when all of its first choices were dropped.
 const SECOND_CHOICES: usize = 4;
 pub const WRAPPER: &str = "it is a module wrapper, covered by the boot test";
@@ -137,21 +135,34 @@ impl Carver<'_> {
     }
 
     fn round(&mut self, tapes: &[Surveyed], due: Vec<(usize, Wanted)>, is_first: bool) -> Result<Cuts> {
-        let folder = self.pool.folder().to_owned();
-        let work = |worker: &mut Worker, (index, wanted): &(usize, Wanted)| {
-            let tape = &tapes[*index].tape;
-            let boot = &self.folder.join(tape.boot_file());
-            let cases = folder.join(format!("{}.{is_first}.cases.jsonl", tape.name));
-            let (program, tolerance, tape) = (self.program, self.tolerance, &self.folder.join(tape.file()));
-            let job = Job::Carve { program, tape, boot, cases: &cases, tolerance, wanted };
-            match worker.ask::<Carving>(&job, LIMIT) {
-                Ok(carving) => read_cases(cases).map(|cases| Ok((carving, cases))),
-                Err(fault) => Ok(Err(fault.unless_disk_full()?.to_string())),
-            }
+        let counts: Vec<usize> = due.iter().map(|(_, wanted)| wanted.values().map(Vec::len).sum()).collect();
+        // Slices each write the boot, so a later round, which must fit the stored one, has none.
+        let workers = if is_first { self.pool.size() } else { 1 };
+        let mut slices = Vec::new();
+        for (((index, wanted), count), of) in due.iter().zip(&counts).zip(slice_counts(&counts, workers)) {
+            let (tape, cost) = (&tapes[*index].tape, tapes[*index].tape.calls + CALLS_A_CASE * (count / of) as u64);
+            slices.extend((0..of).map(|own| Slice { index: *index, tape, wanted, own, of, cost }));
+        }
+        let cutter = Cutter {
+            program: self.program,
+            tolerance: self.tolerance,
+            fixtures: self.folder,
+            scratch: self.pool.folder().to_owned(),
         };
-        let results = self.pool.map(&due, |(index, _)| tapes[*index].tape.calls, ("carve", self.progress), work);
-        let cut = |((index, wanted), result): (_, Result<_>)| Ok((index, Cut { wanted, result: result? }));
-        due.into_iter().zip(results).map(cut).collect()
+        let phase = ("carve", self.progress);
+        let mut results = self.pool.map(&slices, |slice| slice.cost, phase, |worker, slice| cutter.cut(worker, slice));
+        let mut cuts = Cuts::new();
+        for of_tape in slices.chunk_by(|a, b| a.index == b.index) {
+            let mut parts = results.drain(..of_tape.len()).collect::<Result<Vec<_>>>()?;
+            if !cutter.have_one_boot(of_tape) {
+                drop(std::fs::remove_file(cutter.boot(&of_tape[0])));
+                let whole = [Slice { of: 1, ..of_tape[0] }];
+                let again = self.pool.map(&whole, |_| 0, phase, |worker, slice| cutter.cut(worker, slice));
+                parts = again.into_iter().collect::<Result<_>>()?;
+            }
+            cuts.insert(of_tape[0].index, Cut { wanted: of_tape[0].wanted.clone(), result: joined(parts) });
+        }
+        Ok(cuts)
     }
 }
 
@@ -201,12 +212,4 @@ impl Carved {
     pub fn explain(&mut self, function: &str, reason: &str) {
         self.reasons.entry(function.into()).or_insert_with(|| reason.into());
     }
-}
-
-fn read_cases(path: Utf8PathBuf) -> Result<Vec<CarvedCase>> {
-    let read = || -> Result<_> {
-        let text = std::fs::read_to_string(&path)?;
-        Ok(text.lines().filter(|line| !line.is_empty()).map(serde_json::from_str).collect::<Result<_, _>>()?)
-    };
-    read().with_context(|| format!("could not read the carved cases in {path}"))
 }

@@ -26,6 +26,7 @@ pub mod rebind;
 mod renewal;
 mod replace;
 mod shards;
+mod slices;
 mod store;
 pub mod test_files;
 pub mod versions;

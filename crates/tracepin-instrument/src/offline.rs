@@ -61,7 +61,8 @@ pub fn for_node_with(
         let (program, goal) = parse::parse(source, file, goal)?;
         let analysis = Analysis::new(&program, source, goal);
         let hooks = format!("$${index}");
-        let hooked = |&watch: &Watch| hooked(Rewrite::new(source, goal, &analysis, &hooks), &program, watch, insertions);
+        let hooked =
+            |&watch: &Watch| hooked(Rewrite::new(source, goal, &analysis, &hooks), &program, watch, insertions);
         // The last text has the most hooks, and takes as long as all the rest.
         let (others, last) = watches.split_at(watches.len().saturating_sub(1));
         let ((mut texts, catalog), last) = side_by_side(

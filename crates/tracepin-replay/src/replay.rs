@@ -99,8 +99,16 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     };
     let mut reused: Vec<usize> = (0..entries.len()).filter(|&index| known.answers[index].is_some()).collect();
     let Options { accept, observe, only_changed: digest, .. } = *options;
-    let execution =
-        Execution { fixtures, entries: &entries, candidates: &candidates, programs, tolerance, accept, observe, digest };
+    let execution = Execution {
+        fixtures,
+        entries: &entries,
+        candidates: &candidates,
+        programs,
+        tolerance,
+        accept,
+        observe,
+        digest,
+    };
     let due = known.due(&entries, is_selected);
     if let Some(on_first) = options.on_first {
         let first = first_to_run(&entries, &candidates, |entry| due.contains(&*entry.id));

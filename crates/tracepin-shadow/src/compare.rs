@@ -122,6 +122,7 @@ impl<'a> Comparer<'a> {
             cases,
             tolerance: self.tolerance,
             wanted: &wanted,
+            slice: None,
         };
         let dropped = match worker.ask::<Carving>(&job, CARVE_LIMIT) {
             Ok(carving) => carving.dropped,

@@ -45,6 +45,9 @@ pub enum Job<'a> {
         cases: &'a Utf8Path,
         tolerance: &'a Tolerance,
         wanted: &'a Wanted,
+        /// Which of how many jobs this is, from 0. All watch every call, and each tries its share of them alone.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        slice: Option<(usize, usize)>,
     },
     /// Runs a file of cases. Sends two `Answer` lines for the boot and for each case: its start, then its verdict.
     Cases {

@@ -139,7 +139,8 @@ impl<'a> Search<'a> {
             // A case must fit the boot that is stored, which the worker then only reads.
             let boot = &fixtures.folder.join(tests.tape.boot_file());
             let file = folder.join(format!("{}.more.jsonl", tests.tape.name));
-            let job = Job::Carve { program: original, tape, boot, cases: &file, tolerance, wanted: &wanted };
+            let job =
+                Job::Carve { program: original, tape, boot, cases: &file, tolerance, wanted: &wanted, slice: None };
             worker.ask::<Carving>(&job, LIMIT).map_err(|fault| tests.error(&fault))?;
             Ok(Some((tests, file)))
         };
