@@ -60,7 +60,28 @@ export function ofOtherSize({ kind, items }, today) {
     items.every((item) => item && !isObject(item) && item !== true) && new Set(items).size === items.length;
   const [now] = listsOf(today);
   const isComparable = (kind === 'array' || kind === 'set') && today.kind !== 'object' && isOfIds;
-  return isComparable && items.length > 0 && now.length !== items.length ? [items, now] : undefined;
+  return isComparable && now.length !== items.length ? [items, now] : undefined;
+}
+
+/** @type {(level: Level) => unknown[] | undefined} The keys that are on, if it is a table of flags. */
+function flaggedKeys(level) {
+  const entries = keyedEntries(level);
+  const isOfFlags = entries?.every(([key, value]) => !isObject(key) && typeof value === 'boolean');
+  return isOfFlags ? entries?.filter(([, value]) => value).map(([key]) => key) : undefined;
+}
+
+/** @type {(recorded: Level, today: Level) => [unknown[], unknown[]] | undefined} Who is in, where a table of flags has become a set, or a set of objects has another size as a list. */
+export function membersAcross(recorded, today) {
+  if (recorded.kind === 'set' && today.kind === 'array') {
+    const isOfObjects = recorded.items.length > 0 && recorded.items.every(isObject);
+    return isOfObjects && recorded.items.length !== new Set(today.items).size
+      ? [recorded.items, today.items]
+      : undefined;
+  }
+  const keys = today.kind === 'set' ? flaggedKeys(recorded) : undefined;
+  if (!keys) return undefined;
+  if (today.items.some(isObject)) return keys.length === today.items.length ? undefined : [keys, today.items];
+  return [keys.map(String).sort(), today.items.map(String).sort()];
 }
 
 /** @type {(recorded: Level, today: Level, looks: Look[]) => [unknown[], unknown[]] | undefined} Where an object has come to wrap a list, or ceased to, and just one of its parts is like that list. */

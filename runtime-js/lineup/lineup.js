@@ -10,6 +10,7 @@ import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { ListenerLineup } from './listeners.js';
+import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
 import { compareSettings } from './settings.js';
 import { Side } from './side.js';
@@ -76,7 +77,8 @@ class Lineup {
       const isLast = step === count - 1;
       this.compareStep(step, isOwn, isLast || (isOwn && this.stateSize < SMALL_STATE));
     }
-    for (const finding of [...compareTimers(versions, sides), ...compareHandlers(versions, sides)]) this.add(finding);
+    for (const compare of [compareTimers, compareHandlers, compareReleases])
+      for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
 

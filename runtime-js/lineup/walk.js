@@ -5,7 +5,7 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, ofOtherSize } from './containers.js';
+import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, membersAcross, ofOtherSize } from './containers.js';
 import { findMoves } from './moves.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -166,7 +166,10 @@ export class Walk {
     if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
     const { looks } = this;
     const items =
-      itemsInWrapper(recorded, today, looks) ?? itemsAcross(recorded, today, looks) ?? ofOtherSize(recorded, today);
+      membersAcross(recorded, today) ??
+      itemsInWrapper(recorded, today, looks) ??
+      itemsAcross(recorded, today, looks) ??
+      ofOtherSize(recorded, today);
     if (items) this.lists(items[0], items[1], spot);
   }
 

@@ -230,3 +230,33 @@ fn a_list_of_records_is_found_under_another_name() {
     let bugs = [["{ ...state }", "state", "size"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn members_are_followed_from_ids_and_flags_into_sets() {
+    let original = "var picked = [], seen = {};
+        go.onclick = function pick() { picked.push(go.id); seen[1] = seen[2] = true; out.textContent = 'picked'; };
+        undo.onclick = function drop() { picked.splice(0, 1); seen[1] = false; out.textContent = 'dropped'; };";
+    let rewrite = "var picked = new Set(), seen = new Set();
+        go.onclick = function pick() { picked.add(go); seen.add(1).add(2); out.textContent = 'picked'; };
+        undo.onclick = function drop() { picked.delete(go); seen.delete(1); out.textContent = 'dropped'; };";
+    let bugs = [["picked.delete(go)", "picked.delete(go.id)", "picked"], ["seen.delete(1)", "seen.delete(2)", "seen"]];
+    let steps = json!([{ "click": "#go" }, { "click": "#undo" }]);
+    check("<button id=go>Go</button><button id=undo>Undo</button>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn what_was_given_back_to_the_browser_still_is() {
+    let original = "go.onclick = function measure() {
+          var url = URL.createObjectURL(new Blob(['a'])), observer = new ResizeObserver(function () {});
+          observer.observe(out);
+          out.textContent = url.slice(0, 4);
+          observer.unobserve(out);
+          URL.revokeObjectURL(url);
+        };";
+    let rewrite = "function withUrl(text, use) { const url = URL.createObjectURL(new Blob([text])); use(url); URL.revokeObjectURL(url); }
+        function watching(run) { const observer = new ResizeObserver(() => {}); observer.observe(out); run(); observer.disconnect(); }
+        go.onclick = function measure() { withUrl('a', (url) => watching(() => (out.textContent = url.slice(0, 4)))); };";
+    let bugs =
+        [["URL.revokeObjectURL(url);", "", "revoked"], ["observer.disconnect();", "", "observers that are stopped"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

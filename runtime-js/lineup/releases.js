@@ -1,0 +1,53 @@
+// What the recorded code gave back to the host, today's must give back too. No scene shows a leak.
+
+import { effectOf } from '../offline/deviations.js';
+
+/** @typedef {import('./side.js').Side} Side */
+/** @typedef {import('./effects.js').Finding} Finding */
+
+/**
+ * @typedef {object} Resource
+ * @property {string} where
+ * @property {RegExp} take Of `Interface.member`.
+ * @property {RegExp} release
+ * @property {boolean} isCounted Otherwise one release may stand for any number of takes.
+ */
+
+/** @type {Resource[]} */
+const RESOURCES = [
+  { where: 'object URLs that are revoked', take: /\.createObjectURL$/, release: /\.revokeObjectURL$/, isCounted: true },
+  {
+    where: 'observers that are stopped',
+    take: /Observer\.observe$/,
+    release: /Observer\.(?:disconnect|unobserve)$/,
+    isCounted: false,
+  },
+  { where: 'databases that are closed', take: /^IDBFactory\.open$/, release: /^IDBDatabase\.close$/, isCounted: true },
+];
+
+const MAY_CONCERN = /^"call",\d+,"(?:(?:create|revoke)ObjectURL|observe|unobserve|disconnect|open|close)",/;
+
+/** @type {(side: Side) => {at: number, name: string}[]} */
+function callsOf({ session: { tape } }) {
+  return tape.steps.flatMap(({ do: text }, at) => {
+    if (!text || !MAY_CONCERN.test(text)) return [];
+    const effect = effectOf(tape, at, text);
+    return { at, name: `${effect.interface}.${effect.member}` };
+  });
+}
+
+/** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} */
+export function compareReleases(versions, sides) {
+  const calls = sides.map(callsOf);
+  return RESOURCES.flatMap(({ where, take, release, isCounted }) => {
+    const takes = calls.map((all) => all.filter(({ name }) => take.test(name)));
+    const releases = calls.map((all) => all.filter(({ name }) => release.test(name)));
+    const [was, is] = releases.map(({ length }) => length);
+    const isFewer = isCounted ? is < was && takes[0].length === takes[1].length : is === 0 && was > 0;
+    if (!isFewer || takes[1].length === 0) return [];
+    const { at } = releases[0][is];
+    const maker = sides[0].makers.get(at);
+    if (versions.isLoose(maker?.fn)) return [];
+    return { side: 0, at, fn: versions.todayOf(maker?.author), where, recorded: `${was}`, replayed: `${is}` };
+  });
+}
