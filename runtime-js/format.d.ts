@@ -590,6 +590,8 @@ declare namespace Format {
       cases: string;
       tolerance: Tolerance;
       wanted: Record<string, number[]>;
+      /** Which of how many jobs this is, from 0. All watch every call, and each tries its share of them alone. */
+      slice?: [number, number];
     }
     /** Runs a file of cases. Sends two `Answer` lines for the boot and for each case: its start, then its verdict. */
     | {
@@ -602,6 +604,8 @@ declare namespace Format {
       checkBoot: boolean;
       accept: boolean;
       observe: boolean;
+      /** Asks for a hash of all that the boot has left. */
+      digest: boolean;
       bootAccepted?: BootChanges;
     }
     /** Runs a whole tape. Gives an `Answer`. */

@@ -149,7 +149,10 @@ export class Encoder {
     if (after.kind !== 'buffer') return void (change.inner = this.value(after.inner));
     const [earlier, later] = [before, after].map(({ inner }) => /** @type {Buffer | string} */ (inner));
     if (typeof later === 'string')
-      Object.assign(change, { offset: 0, bytes: spansBetween(typeof earlier === 'string' ? earlier : asSpans(earlier), later) });
+      Object.assign(change, {
+        offset: 0,
+        bytes: spansBetween(typeof earlier === 'string' ? earlier : asSpans(earlier), later),
+      });
     else Object.assign(change, changedBytes(wholeBytes(earlier), later));
     const [was, is] = [earlier, later].map((bytes) => (typeof bytes === 'string' ? sizeOf(bytes) : bytes.length));
     if (was !== is && this.context.version > 1) change.length = is;

@@ -53,16 +53,19 @@ fn bad_input_leaves_the_fixtures_whole() {
 
 #[test]
 fn a_full_disk_or_a_second_run_costs_no_test() {
-    // Only the boot that a worker writes is large.
+    // The lower limit stops the worker's own script, and the higher one only the boot that it writes.
     let bundle = "var seed = 1, noise = '';
-        for (var i = 0; i < 60000; i++) noise += (seed = seed * 48271 % 2147483647).toString(36);
+        for (var i = 0; i < 300000; i++) noise += (seed = seed * 48271 % 2147483647).toString(36);
         function size() { return noise.length; } onload = function () { document.title = size(); };";
     let workspace = Workspace::app("", bundle);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     let before = committed(&workspace);
-    let mut command = std::process::Command::new("sh");
-    command.args(["-c", "trap '' XFSZ; ulimit -S -f 200; exec \"$0\" generate-replay"]).arg(tracepin_tests::binary());
-    tracepin_tests::Run::of(command.current_dir(workspace.root())).exits(2).says("free some disk space");
+    for blocks in [200, 1800] {
+        let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$0\" generate-replay");
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", &script]).arg(tracepin_tests::binary());
+        tracepin_tests::Run::of(command.current_dir(workspace.root())).exits(2).says("free some disk space");
+    }
 
     let other = std::fs::File::open(workspace.path(".lab/characterize/cache/write.lock")).unwrap();
     other.lock().unwrap();
@@ -155,7 +158,8 @@ fn recording_again_does_not_bury_drift() {
 
 #[test]
 fn a_tape_that_several_workers_share_gives_every_case_once() {
-    let functions: String = (0..1700).map(|n| format!("function f{n}(x) {{ return sum += x; }} f{n}({n});\n")).collect();
+    let functions: String =
+        (0..1700).map(|n| format!("function f{n}(x) {{ return sum += x; }} f{n}({n});\n")).collect();
     let workspace = Workspace::app("", &format!("var sum = 0;\n{functions}")).states(json!([{ "id": "boot" }]));
     workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
     // With the boot test and the state replay.

@@ -204,6 +204,9 @@ fn changed_sees_what_a_boot_left(prepare: &str, read: &str) -> u64 {
     );
     let workspace = Workspace::app("", &bundle);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    // Only a boot that runs under `--changed` notes what it left.
+    workspace.edit(BUNDLE, "function prepare() {", "function prepare() { let first;");
+    replay(&workspace, &["--changed"], 0);
     workspace.edit(BUNDLE, "function prepare() {", "function prepare() { let unused;");
     let reused = replay(&workspace, &["--changed"], 0)["reused"].as_u64().unwrap();
     workspace.edit(BUNDLE, "ONE*/1", "ONE*/2");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
 
 /// It also has a temporary folder for what is passed by path.
@@ -31,7 +31,8 @@ impl Runtime {
              help: install Node 20 or later from https://nodejs.org",
         )?;
         let (folder, temporary) = temporary_folder()?;
-        let scripts = unpack(folder.as_std_path())?;
+        let scripts = unpack(folder.as_std_path())
+            .map_err(|error| anyhow!("could not write to {folder}: {error}\nhelp: free some disk space"))?;
         Ok(Self { node, scripts, folder, _temporary: temporary })
     }
 
