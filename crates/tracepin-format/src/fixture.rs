@@ -347,7 +347,7 @@ impl Fixtures {
     /// One [`CaseLine`] a line.
     pub fn large_cases(&self, tape: &Tape) -> Result<String> {
         let path = self.folder.join(tape.large_file());
-        files::read_gzipped(&path).with_context(|| damaged(&path))
+        crate::large_cases::read(&path).with_context(|| damaged(&path))
     }
 
     fn read_gzipped<T: DeserializeOwned>(&self, file: &str) -> Result<T> {

@@ -16,6 +16,7 @@ pub mod fixture;
 pub mod guard;
 pub mod inputs;
 pub mod json;
+pub mod large_cases;
 pub mod layout;
 pub mod ledger;
 pub mod login;

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
-use tracepin_format::files;
 use tracepin_format::fixture::{self, Fixtures, Tape};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::CarvedCase;
 
-use crate::store::pack;
+use crate::store::{pack, write_packed};
 use crate::test_files;
 
 /// Each comes with an id from [`crate::case_id`], and its owner must have a test file.
@@ -38,16 +37,14 @@ fn add(workspace: &Workspace, earlier: &Fixtures, cases: Vec<(&Tape, String, Car
         let recording = earlier.manifest.recordings.iter().find(|recording| recording.name == tape.recording);
         let catalog = earlier.catalog(recording.context("a tape has a recording")?)?;
         let indexes: FxHashMap<&str, u32> = catalog.functions.iter().map(|f| f.id.as_str()).zip(0..).collect();
-        let mut packed = (earlier.large_cases(tape)?.into_bytes(), earlier.reaches(tape)?);
+        let mut packed = (earlier.large_cases(tape)?, earlier.reaches(tape)?);
         for (id, carved) in cases {
             let owner = &catalog.functions[catalog.owner(indexes[carved.function.as_str()]) as usize].id;
             let fixture = fixtures.fixtures.iter_mut().find(|fixture| fixture.subject == *owner);
             let fixture = fixture.with_context(|| format!("{owner} has no test file"))?;
             fixture.cases.push(pack(id, carved, &tape.name, &indexes, &mut packed)?);
         }
-        for (file, bytes) in [(tape.large_file(), packed.0), (tape.reaches_file(), serde_json::to_vec(&packed.1)?)] {
-            files::write(&earlier.folder.join(file), files::gzip(&bytes)?)?;
-        }
+        write_packed(&earlier.folder, tape, &packed)?;
     }
     for (test, fixture) in fixtures.manifest.tests.iter_mut().zip(&fixtures.fixtures) {
         if std::mem::replace(&mut test.cases, fixture.cases.len()) != test.cases {

@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::copies::vendor_path;
 use tracepin_app::subject::symbol;
 use tracepin_format::catalog::{Catalog, Function};
-use tracepin_format::files;
 use tracepin_format::fixture::{self, Case, CaseLine, Fixture, Fixtures, Manifest, Reaches, Recording, Tape, Test};
 use tracepin_format::layout::{FIXTURES, Workspace};
 use tracepin_format::protocol::CarvedCase;
@@ -17,6 +16,7 @@ use tracepin_format::seals::Seals;
 use tracepin_format::site::Site;
 use tracepin_format::trace::{self, Header};
 use tracepin_format::version::FIXTURE;
+use tracepin_format::{files, large_cases};
 use tracepin_suite::names::Names;
 
 use crate::carve::Surveyed;
@@ -67,7 +67,7 @@ impl<'a> NewFixtures<'a> {
     ) -> Result<()> {
         let indexes: FxHashMap<&str, u32> = catalog.functions.iter().map(|f| f.id.as_str()).zip(0..).collect();
         let accepted = self.accepted_cases(&recording);
-        let mut packed = vec![(Vec::new(), Reaches::new()); tapes.len()];
+        let mut packed = vec![(String::new(), Reaches::new()); tapes.len()];
         let mut ids = CaseIds::after(self.earlier, tapes);
         for (tape, carved) in functions.iter().filter_map(|function| carved.remove(&function.id)).flatten() {
             let id = ids.next(&carved, &tapes[tape].tape.name);
@@ -79,17 +79,22 @@ impl<'a> NewFixtures<'a> {
             self.cases.entry(owner.id.clone()).or_default().push(case);
         }
 
-        let mut gzipped = vec![(recording.catalog_file(), serde_json::to_vec(catalog)?)];
-        for (Surveyed { tape, is_usable, .. }, (large, reaches)) in tapes.iter().zip(packed) {
+        let mut usable = Vec::new();
+        for (Surveyed { tape, is_usable, .. }, packed) in tapes.iter().zip(packed) {
             if *is_usable {
-                gzipped.extend([(tape.large_file(), large), (tape.reaches_file(), serde_json::to_vec(&reaches)?)]);
+                usable.push((tape, packed));
                 self.tapes.push(tape.clone());
             } else {
                 tape.files().iter().for_each(|file| drop(std::fs::remove_file(self.folder.join(file))));
             }
         }
+        let (folder, catalog_file) = (&self.folder, recording.catalog_file());
         self.recordings.push(recording);
-        gzipped.par_iter().try_for_each(|(file, bytes)| files::write(&self.folder.join(file), files::gzip(bytes)?))
+        let (catalog, tapes) = rayon::join(
+            || files::write(&folder.join(catalog_file), files::gzip(&serde_json::to_vec(catalog)?)?),
+            || usable.par_iter().try_for_each(|(tape, packed)| write_packed(folder, tape, packed)),
+        );
+        catalog.and(tapes)
     }
 
     /// Traces from before an accepted change give its old expectation again, which must not come back.
@@ -226,7 +231,7 @@ pub fn pack(
     carved: CarvedCase,
     tape: &str,
     indexes: &FxHashMap<&str, u32>,
-    (large, reaches): &mut (Vec<u8>, Reaches),
+    (large, reaches): &mut (String, Reaches),
 ) -> Result<Case> {
     let mut reached: Vec<u32> = carved.reaches.iter().filter_map(|id| indexes.get(id.as_str()).copied()).collect();
     reached.sort_unstable();
@@ -235,8 +240,8 @@ pub fn pack(
     let is_inline = carved.given.get().len() + carved.expect.get().len() <= INLINE_BYTES;
     if !is_inline {
         let line = CaseLine { id: &id, function: "", given: &carved.given, expect: &carved.expect };
-        serde_json::to_writer(&mut *large, &line)?;
-        large.push(b'\n');
+        *large += &serde_json::to_string(&line)?;
+        large.push('\n');
     }
     Ok(Case {
         id,
@@ -250,6 +255,12 @@ pub fn pack(
         given: is_inline.then_some(carved.given),
         expect: is_inline.then_some(carved.expect),
     })
+}
+
+/// Writes what [`pack`] has gathered for a tape.
+pub fn write_packed(folder: &Utf8Path, tape: &Tape, (large, reaches): &(String, Reaches)) -> Result<()> {
+    large_cases::write(&folder.join(tape.large_file()), large)?;
+    files::write(&folder.join(tape.reaches_file()), files::gzip(&serde_json::to_vec(reaches)?)?)
 }
 
 /// Short, and the same for the same call in every recording.

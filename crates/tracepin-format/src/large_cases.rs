@@ -1,0 +1,84 @@
+//! The file of a tape's large cases. Many of them hold the same bytes, such as those of a WebAssembly memory, and too far
+//! apart for gzip to notice. So each long run of base64 is written once, and after that by its number, as `\/17\/`.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+use regex::{Captures, Regex};
+use rustc_hash::FxHashMap;
+
+use crate::{files, guard};
+
+/// A run starts a text or a span.
+const RUN: &str = r#"[:"](?<run>[A-Za-z0-9+/=]{200,})"#;
+/// It is valid in a JSON text, but no writer of JSON escapes a slash, so it cannot be taken for recorded text.
+const NUMBER: &str = r#"[:"]\\/(?<number>[0-9]+)\\/"#;
+
+static RUNS: LazyLock<Regex> = LazyLock::new(|| Regex::new(RUN).expect("a valid pattern"));
+static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(NUMBER).expect("a valid pattern"));
+static BOTH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("{RUN}|{NUMBER}")).expect("a valid pattern"));
+
+/// Lines that are added leave the start of the unzipped file as it was.
+pub fn write(path: &Utf8Path, lines: &str) -> Result<()> {
+    // A number could stand for a part of a secret.
+    guard::check(path, lines.as_bytes())?;
+    files::write(path, files::gzip(fold(lines).as_bytes())?)
+}
+
+pub fn read(path: &Utf8Path) -> Result<String> {
+    unfold(files::read_gzipped(path)?)
+}
+
+fn fold(lines: &str) -> Cow<'_, str> {
+    let mut numbers = FxHashMap::default();
+    RUNS.replace_all(lines, |found: &Captures| {
+        let (whole, next) = (found.get_match(), numbers.len());
+        let (lead, run) = lines[whole.range()].split_at(1);
+        match *numbers.entry(run).or_insert(next) {
+            number if number == next => whole.as_str().to_owned(),
+            number => format!(r"{lead}\/{number}\/"),
+        }
+    })
+}
+
+fn unfold(stored: String) -> Result<String> {
+    if !NUMBERS.is_match(&stored) {
+        return Ok(stored);
+    }
+    let (mut lines, mut runs, mut copied) = (String::new(), Vec::new(), 0);
+    for found in BOTH.captures_iter(&stored) {
+        runs.extend(found.name("run").map(|run| run.as_str()));
+        let Some(number) = found.name("number") else { continue };
+        let whole = found.get_match();
+        lines += &stored[copied..=whole.start()];
+        lines += runs.get(number.as_str().parse::<usize>()?).context("it names bytes that it does not hold")?;
+        copied = whole.end();
+    }
+    Ok(lines + &stored[copied..])
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn repeated_bytes_are_stored_once_and_come_back() {
+        let [a, b] = ["A", "b/"].map(|piece| piece.repeat(300));
+        let lookalike = r#"":\/0\/ :/0/"#;
+        let first = json!([format!("9000: 0:{a} 5000:{b}"), lookalike]).to_string() + "\n";
+        let lines = format!("{first}{}\n", json!([b, format!("9000: 7:{a}"), format!("\n{a}")]));
+        let stored = fold(&lines);
+        assert_eq!(stored, format!("{first}{}\n", format_args!(r#"["\/1\/","9000: 7:\/0\/","\n{a}"]"#)));
+        assert!(stored.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()));
+        assert_eq!(unfold(stored.into_owned()).unwrap(), lines);
+    }
+
+    #[test]
+    fn a_number_without_its_bytes_is_refused() {
+        assert!(unfold(r#"["\/0\/"]"#.into()).is_err());
+    }
+}
