@@ -42,10 +42,12 @@ export class CallLineup {
     this.found.sort((a, b) => Number(a.call.end) - Number(b.call.end));
   }
 
-  /** @type {(call: Call) => Fn | undefined} The changed function that made a call end otherwise: its own, or one within it. */
-  culpritOf({ fn, inside }) {
+  /** @type {(call: Call, names: string[]) => Fn | undefined} The changed function that made a call end otherwise: its own, or one within it. */
+  culpritOf({ fn, inside }, names) {
     if (!this.forms.versions.isChanged(fn)) return inside;
-    const isSuspect = inside?.id === null || this.found.some(({ call }) => call.fn === inside);
+    const source = inside?.id === null ? inside.file.source(inside) : undefined;
+    const isNewAndNear = source !== undefined && (names.length === 0 || names.some((name) => source.includes(name)));
+    const isSuspect = isNewAndNear || this.found.some(({ call }) => call.fn === inside);
     return isSuspect ? inside : fn;
   }
 

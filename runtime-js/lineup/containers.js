@@ -80,7 +80,10 @@ export function membersAcross(recorded, today) {
   }
   const keys = today.kind === 'set' ? flaggedKeys(recorded) : undefined;
   if (!keys) return undefined;
-  if (today.items.some(isObject)) return keys.length === today.items.length ? undefined : [keys, today.items];
+  const isNumber = (/** @type {unknown} */ item) => /^-?\d+$/.test(String(item));
+  // Such as the names of keys in the place of their codes.
+  const isOtherSort = today.items.some(isObject) || keys.some(isNumber) !== today.items.some(isNumber);
+  if (isOtherSort) return keys.length === today.items.length ? undefined : [keys, today.items];
   return [keys.map(String).sort(), today.items.map(String).sort()];
 }
 
@@ -95,4 +98,15 @@ export function itemsInWrapper(recorded, today, looks) {
   );
   const alike = pairs.filter((pair) => pair && (lists.length === 1 || pair[side].length > 0));
   return alike.length === 1 ? alike[0] : undefined;
+}
+
+/** @type {(recorded: Level, today: Level, look: Look, versions: import('./versions.js').Versions) => object | undefined} Where a table's place has an object with named parts, and one of those is the only map or set. */
+export function heldInstead(recorded, today, look, versions) {
+  const isSpeltOut = (/** @type {string} */ key) => versions.isSpeltOut(key);
+  if (recorded.kind !== 'object' || recorded.prototype || [...recorded.entries.keys()].some(isSpeltOut))
+    return undefined;
+  if (![...today.entries.keys()].every(isSpeltOut)) return undefined;
+  const parts = [...today.entries.values()].filter(isObject);
+  const tables = parts.filter((part) => ['map', 'set'].includes(`${look(part)?.kind}`));
+  return tables.length === 1 ? tables[0] : undefined;
 }

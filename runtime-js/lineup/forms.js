@@ -19,6 +19,8 @@ export class Forms {
   otherKinds = new Set();
   /** @type {Set<string>} Those with a call that was compared. */
   compared = new Set();
+  /** @type {Map<string, string>} */
+  #renames = new Map();
 
   /**
    * @param {import('./versions.js').Versions} versions
@@ -49,8 +51,14 @@ export class Forms {
     if (recorded === today) return;
     const move = this.moves.get(`${recorded} ${today}`) ?? { recorded, today, isRename, agreed: 0 };
     move.isRename &&= isRename;
+    if (isRename) this.#renames.set(recorded, today);
     if (Object.is(from.value, to.value) || (isObject(from.value) && isObject(to.value))) move.agreed++;
     this.moves.set(`${recorded} ${today}`, move);
+  }
+
+  /** @type {(name: string) => string | undefined} What a property has been found renamed to. */
+  newNameOf(name) {
+    return this.#renames.get(name);
   }
 
   /** @type {(gone: Fn, made: Fn) => void} */

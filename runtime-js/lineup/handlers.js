@@ -75,6 +75,29 @@ function firedAmong({ session }, handovers) {
       : fired.some((other) => other.fn === fn && other.event === event);
 }
 
+/** @type {(side: Side, listener: Handover & {at: number}) => boolean} Whether the host will be the `this` that it uses. */
+function takesHostForThis({ session }, { at, fn }) {
+  const value = /** @type {Function} */ (session.port.values.links.get(`app ${at} 0`));
+  const source = fn && !session.realm.bound.has(value) ? fn.file.source(fn) : '';
+  return /\bthis\./.test(source) && !/^[^{]*=>/.test(source);
+}
+
+/** @type {(versions: Versions, sides: Side[]) => Finding[]} A method that the code calls on its object, and hands over without it. */
+export function compareReceivers(versions, sides) {
+  const [recorded, today] = sides.map(listenersOf);
+  const hasFired = firedAmong(sides[1], today);
+  return today.flatMap((listener) => {
+    const { at, fn, event } = listener;
+    if (!fn || hasFired(listener) || sides[1].session.callCounts[fn.index] === 0 || versions.libraryOf(fn)) return [];
+    const before = recorded.filter((other) => other.event === event);
+    if (before.length === 0 || !takesHostForThis(sides[1], listener)) return [];
+    if (before.some((other) => takesHostForThis(sides[0], other))) return [];
+    const where = `the handler for ${event}, which no state fires`;
+    const replayed = `${fn.label} is handed over without its this`;
+    return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${before[0].fn?.label}`, replayed };
+  });
+}
+
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareHandlers(versions, sides) {
   const [old, now] = sides;

@@ -31,7 +31,7 @@ export function levelOf(session, object) {
   const { kind, proto, keys, values, items, inner, closed } = takeSnapshot(context, object);
   if (kind === 'proxy') return levelOf(session, /** @type {object} */ (fixedParts(context, object, kind)[0]));
 
-  const nameOf = (/** @type {PropertyKey} */ key) => context.keys.name(key).replace(/^@@#/, '#');
+  const nameOf = (/** @type {PropertyKey} */ key) => context.keys.nameAmong(key, keys).replace(/^@@#/, '#');
   /** @type {Level} */
   const level = {
     kind,
@@ -71,4 +71,11 @@ export function pictureOf(session, roots) {
     queue.push(...level.entries.values(), ...level.items.slice(0, PICTURED_OBJECTS));
   }
   return (object) => levels.get(object);
+}
+
+/** @type {(level: Level, look: Look) => Map<string, unknown>} With the methods of its class, which an object literal has as its own. */
+export function withMethods({ entries, prototype }, look) {
+  const inherited = [...((prototype && look(prototype)?.entries) || [])];
+  const methods = inherited.filter(([key, value]) => typeof value === 'function' && key !== 'constructor');
+  return methods.length > 0 ? new Map([...methods, ...entries]) : entries;
 }

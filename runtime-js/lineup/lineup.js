@@ -8,7 +8,8 @@ import { compareCancels } from './cancels.js';
 import { compareDispatches } from './dispatches.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
-import { compareHandlers } from './handlers.js';
+import { compareHandlers, compareReceivers } from './handlers.js';
+import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
@@ -45,6 +46,7 @@ class Lineup {
   steps = [];
   /** @type {Set<number>} Where today's tape uses a recorded member with other arguments. */
   odd = new Set();
+  histories = new Histories();
   stateSize = 0;
   bootDiffers = false;
 
@@ -77,7 +79,7 @@ class Lineup {
       const isLast = step === count - 1;
       this.compareStep(step, isOwn, isLast || (isOwn && this.stateSize < SMALL_STATE));
     }
-    for (const compare of [compareTimers, compareHandlers, compareReleases])
+    for (const compare of [compareTimers, compareHandlers, compareReceivers, compareReleases])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
@@ -119,12 +121,12 @@ class Lineup {
     const calls = new CallLineup(forms, sides);
     pairByCalls(forms, sides);
     for (const { call, mismatches } of calls.found) {
-      const culprit = calls.culpritOf(call);
+      const culprit = calls.culpritOf(call, mismatches[0].names);
       for (const { where, ...rest } of mismatches)
         this.note({ step, where: `${where} of ${call.fn.label}`, function: culprit?.index, ...rest });
     }
     if (withState) {
-      const walk = walkState(forms, sides);
+      const walk = walkState(forms, sides, this.histories);
       this.stateSize = walk.seen.size;
       for (const mismatch of walk.mismatches) this.note({ step, ...mismatch });
     }

@@ -55,7 +55,7 @@ export class ListenerLineup {
     const moved = recorded.filter(({ place, fn }) => !fn || !kept.has(`${place} ${this.versions.todayOf(fn)?.index}`));
     const lost = moved.find((it) => this.mustStay(it) && !this.isHeardToday(it));
     const doubled = today.find((it) => this.isDoubled(it, this.sides[1].rangeOf(step)[0]));
-    const left = today.find((it) => this.isLeftOver(it));
+    const left = today.find((it) => this.isLeftOver(it) || this.outstays(it));
     return [
       ...finding(0, lost, 'it is there when the step ends', 'nothing listens there'),
       ...finding(1, doubled, 'it is there once', 'it is added again'),
@@ -101,6 +101,14 @@ export class ListenerLineup {
     const [was, is] = [this.before[0], this.now[0]].map((all) => count(all, (other) => other.event === event));
     // A library keeps many handlers behind one listener.
     return there.length > 0 && is <= was && !there.some((other) => other.fn && this.versions.libraryOf(other.fn));
+  }
+
+  /** @type {(listener: Listener) => boolean} As in a drag, both sides began to listen on the whole page in one step, and only today's still does. */
+  outstays({ place, event, at = -1, fn }) {
+    const isAlike = (/** @type {Listener} */ other) => other.place === '' && other.event === event;
+    if (place !== '' || !fn || this.versions.libraryOf(fn) || this.now[0].some(isAlike)) return false;
+    const step = this.sides[1].stepEnds.filter((end) => end <= at).length;
+    return step > 0 && this.live[0].addedToTop(event, this.sides[0].rangeOf(step));
   }
 
   /** @type {(listener: Listener) => boolean} */

@@ -40,6 +40,8 @@ export class LiveListeners {
   spent = new Set();
   /** @type {Set<number>} The listeners that the code has tried to remove, with a copy of their function. */
   misnamed = new Set();
+  /** @type {Entry[]} Each that was ever added. */
+  added = [];
   next = 0;
 
   /** @param {import('../offline/session.js').Session} session */
@@ -53,13 +55,24 @@ export class LiveListeners {
     for (; this.next < end; this.next++) this.take(this.next);
     const entries = [...this.lists.values()].flatMap((list) => [...list]);
     const added = entries.flatMap(({ at, first, target, type, value }) => {
-      const isTop = target === 0 || session.tape.hosts[target][2] === 'HTMLDocument';
-      const [place, isShown] = isTop ? ['', true] : this.listAt(`"place",${target},""`, end);
+      const [place, isShown] = this.isTop(target) ? ['', true] : this.listAt(`"place",${target},""`, end);
       if (typeof place !== 'string') return [];
       const hasFired = calledBack(session.tape).has(`${first} 0`);
       return { at, event: bubbling(type), place, isShown: !!isShown, hasFired, fn: codeOf(session, value) };
     });
     return [...added, ...this.attributesAt(end)];
+  }
+
+  /** @type {(target: number) => boolean} */
+  isTop(target) {
+    return target === 0 || this.session.tape.hosts[target][2] === 'HTMLDocument';
+  }
+
+  /** @type {(event: string, range: [number, number]) => boolean} Whether the document or the window got a listener then. */
+  addedToTop(event, [start, end]) {
+    return this.added.some(
+      ({ at, type, target }) => at >= start && at < end && bubbling(type) === event && this.isTop(target),
+    );
   }
 
   /** @type {(end: number) => Listener[]} */
@@ -102,6 +115,7 @@ export class LiveListeners {
     if (value === undefined) return;
     const entry = { at, first: Number(first), target, type, value, options, list };
     list.add(entry);
+    this.added.push(entry);
     if (options.once || options.signal) this.passing.set(`app,${first},0`, entry);
     this.events.add(bubbling(type));
   }

@@ -1,6 +1,7 @@
 // Finds where state has gone: pairs the places that only the recorded code has with those that only today's has.
 
-import { isObject } from '../value/builtins.js';
+import { isObject, ownValue } from '../value/builtins.js';
+import { withMethods } from './level.js';
 
 /** @typedef {import('./level.js').Look} Look */
 
@@ -20,11 +21,14 @@ const MOST_PARTS = 200;
 
 /** @type {(strays: Stray[], look: Look) => Stray[]} With the properties of each, since state moves in and out of objects. */
 function withParts(strays, look) {
-  const all = [...strays];
+  // An object that is held twice has its parts once, and by a name if it has one.
+  const all = strays.toSorted((a, b) => Number(a.path[0] === 'this') - Number(b.path[0] === 'this'));
+  const opened = new Set();
   for (const whole of all) {
     const level = isObject(whole.value) && whole.path.length < DEEPEST ? look(whole.value) : undefined;
-    if (level?.kind !== 'object' || level.entries.size > MOST_PARTS) continue;
-    for (const [key, value] of level.entries)
+    if (level?.kind !== 'object' || level.entries.size > MOST_PARTS || opened.has(whole.value)) continue;
+    opened.add(whole.value);
+    for (const [key, value] of withMethods(level, look))
       all.push({ path: [...whole.path, key], value, spot: whole.spot.at(key), sort: 'property', whole });
   }
   return all;
@@ -41,6 +45,10 @@ const isTaken = (stray) => !!stray && (!!stray.isPaired || isTaken(stray.whole))
 
 /** @type {(a: unknown, b: unknown) => boolean} Two flags that have become one text are not that text under a new name. */
 const fits = (a, b) => typeof a === typeof b || a == null || b == null;
+
+/** @type {(a: Stray, b: Stray) => boolean} A helper that stands where another function stood is seldom that function. */
+const takesAsMany = ({ value: a }, { value: b }) =>
+  typeof a !== 'function' || typeof b !== 'function' || ownValue(a, 'length') === ownValue(b, 'length');
 
 /** @type {(stray: Stray, candidates: Stray[]) => Stray | undefined} */
 function theOnlyOne({ value }, candidates) {
@@ -70,11 +78,11 @@ function byRecords(lost, gained, looks) {
 }
 
 /**
- * A place has moved if its name is kept, if the syntax has another name where it stood, or if it alone holds such
- * records. Both strays of a pair are marked.
- * @type {(strays: Stray[][], looks: Look[], guesses: Map<string, string[]>) => [Stray, Stray][]}
+ * A place has moved if its name is kept, if the syntax has another name where it stood, if it alone holds such
+ * records, or if it alone has had such a history. Both strays of a pair are marked.
+ * @type {(strays: Stray[][], looks: Look[], guesses: Map<string, string[]>, histories?: import('./histories.js').Histories) => [Stray, Stray][]}
  */
-export function findMoves([lost, gained], looks, guesses) {
+export function findMoves([lost, gained], looks, guesses, histories) {
   if (lost.length === 0 || gained.length === 0) return [];
   /** @type {Map<string, Stray[]>} */
   const byEnding = new Map();
@@ -93,14 +101,22 @@ export function findMoves([lost, gained], looks, guesses) {
     // Two variables of one name that were not matched have been found to be different ones.
     const isOpen = (/** @type {Stray} */ other) => stray.sort !== 'variable' || other.sort !== 'variable';
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
-    const guessed = endings.flatMap((ending) => guesses.get(ending) ?? []).map((guess) => byEnding.get(guess) ?? []);
+    const guessed = endings
+      .flatMap((ending) => guesses.get(ending) ?? [])
+      .map((guess) => (byEnding.get(guess) ?? []).filter((other) => takesAsMany(stray, other)));
     const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
     const found = [...namesakes, ...guessed, ...alike].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
     if (!found) continue;
     stray.isPaired = found.isPaired = true;
     moves.push([stray, found]);
   }
-  const rest = byRecords(before, now, looks);
-  for (const stray of rest.flat()) stray.isPaired = true;
-  return [...moves, ...rest];
+  /** @type {(pairs: [Stray, Stray][]) => void} */
+  const take = (pairs) => {
+    for (const stray of pairs.flat()) stray.isPaired = true;
+    moves.push(...pairs);
+  };
+  take(byRecords(before, now, looks));
+  const left = [before, now].map((strays) => strays.filter((stray) => !isTaken(stray)));
+  take(histories?.pairs(left, looks) ?? []);
+  return moves;
 }

@@ -2,8 +2,8 @@
 
 import { Walk } from './walk.js';
 
-/** @type {(forms: import('./forms.js').Forms, sides: import('./side.js').Side[]) => Walk} */
-export function walkState(forms, sides) {
+/** @type {(forms: import('./forms.js').Forms, sides: import('./side.js').Side[], histories?: import('./histories.js').Histories) => Walk} */
+export function walkState(forms, sides, histories) {
   const walk = new Walk(
     forms,
     sides.map(({ look }) => look),
@@ -28,6 +28,6 @@ export function walkState(forms, sides) {
       walk.strays[side].push({ path: [name], value, spot: walk.root(name, [name]), sort });
     }
   });
-  walk.finish();
+  walk.finish(histories);
   return walk;
 }

@@ -15,6 +15,7 @@ import { codeOf } from '../offline/details.js';
  * @property {number} delay
  * @property {Call | undefined} maker
  * @property {Fn | undefined} callback Of a text, the first function that it names.
+ * @property {boolean} repeats
  * @property {boolean} hasFired
  * @property {boolean} isCleared
  */
@@ -35,13 +36,14 @@ function timersOf({ session, makers }) {
   const cleared = new Set(clears.map((text) => parseExchange(text)[3]?.[0]));
   return steps.flatMap(({ do: text, got }, at) => {
     if (!text || !SETS_TIMER.test(text)) return [];
-    const [code, delay] = parseExchange(text)[3] ?? [];
+    const [, , member, [code, delay] = []] = parseExchange(text);
     const isText = typeof code === 'string';
     return {
       at,
       delay: Number(delay) || 0,
       maker: makers.get(at),
       callback: isText ? namedIn(session, code) : codeOf(session, session.port.values.links.get(`app ${at} 0`)),
+      repeats: member === 'setInterval',
       hasFired: fired.has(isText ? code : `app,${at},0`),
       isCleared: cleared.has(/** @type {number} */ (got)),
     };
@@ -130,8 +132,46 @@ function otherwiseWaiting(versions, recorded, today) {
   return findings;
 }
 
+/** @type {(side: Side, timer: Timer, pattern: RegExp) => boolean} Whether its callback has such code, or calls by name a function that has. */
+function mayRun({ session: { program } }, { callback }, pattern) {
+  if (!callback) return true;
+  const byName = new Map(program.functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn]));
+  const reached = new Set([callback]);
+  for (const fn of reached) {
+    const source = fn.file.source(fn);
+    if (pattern.test(source)) return true;
+    for (const name of source.match(/[#\w$]+/g) ?? []) reached.add(byName.get(name) ?? fn);
+  }
+  return false;
+}
+
+/** @type {(side: Side, timer: Timer) => boolean} Whether it will still run after the next time. */
+const goesOn = (side, timer) =>
+  timer.repeats ? !timer.isCleared : isWaiting(timer) && mayRun(side, timer, /setTimeout|resolve|await/);
+
+/** @type {(versions: Versions, sides: Side[], recorded: Timer[], today: Timer[]) => Finding[]} A chain of timeouts may stand for an interval. */
+function otherwiseRepeating(versions, sides, recorded, today) {
+  const isOwn = (/** @type {Timer} */ { callback }) => !callback || !versions.libraryOf(callback);
+  const delays = new Set([...recorded, ...today].filter((timer) => timer.repeats).map(({ delay }) => delay));
+  return [...delays].flatMap((delay) => {
+    const [a, b] = [recorded, today].map((all) => all.filter((timer) => timer.delay === delay && isOwn(timer)));
+    const last = b.at(-1);
+    if (a.length === 0 || !last) return [];
+    const [was, is] = [a, b].map((all, side) => all.filter((timer) => goesOn(sides[side], timer)).length);
+    // An interval that stands for a timeout may clear itself when it is due.
+    const mayEnd = a.some(isWaiting) && mayRun(sides[1], last, /clearInterval/);
+    if (!(was > 0 && is === 0) && !(is > was && !mayEnd)) return [];
+    const where = `the timers that go on every ${delay} ms`;
+    return { side: 1, at: last.at, fn: last.maker?.author, where, recorded: `${was}`, replayed: `${is}` };
+  });
+}
+
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareTimers(versions, sides) {
   const [recorded, today] = sides.map(timersOf);
-  return [...otherDelays(versions, recorded, today), ...otherwiseWaiting(versions, recorded, today)];
+  return [
+    ...otherDelays(versions, recorded, today),
+    ...otherwiseWaiting(versions, recorded, today),
+    ...otherwiseRepeating(versions, sides, recorded, today),
+  ];
 }

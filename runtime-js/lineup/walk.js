@@ -5,7 +5,16 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, membersAcross, ofOtherSize } from './containers.js';
+import {
+  heldInstead,
+  isContainer,
+  itemsAcross,
+  itemsInWrapper,
+  keyedEntries,
+  membersAcross,
+  ofOtherSize,
+} from './containers.js';
+import { withMethods } from './level.js';
 import { findMoves } from './moves.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -72,12 +81,12 @@ export class Walk {
     return new Spot(this.versions, Place.root(words), names);
   }
 
-  /** @returns {Mismatch[]} */
-  finish() {
+  /** @type {(histories?: import('./histories.js').Histories) => Mismatch[]} */
+  finish(histories) {
     this.drain();
     const strays = this.strays;
     this.strays = [[], []];
-    this.followMoves(strays, false);
+    this.followMoves(strays, false, histories);
     this.drain();
     [0, 1].forEach((side) => [...strays[side], ...this.strays[side]].forEach((stray) => this.judgeStray(stray, side)));
     return this.mismatches;
@@ -130,13 +139,17 @@ export class Walk {
     if (recorded.kind === 'function' && today.kind === 'function') return this.functions(a, b, recorded, today, spot);
     if (recorded.kind !== today.kind) return this.otherKind(a, b, recorded, today, spot);
 
+    const held = spot.isTouched ? heldInstead(recorded, today, this.looks[1], this.versions) : undefined;
+    if (held) return this.values(a, held, spot);
+
     if (recorded.content !== today.content) this.differ(spot, a, b);
     if (recorded.isClosed && !today.isClosed) this.mismatch(spot, 'frozen or sealed', 'open to change');
     if (today.isClosed && !recorded.isClosed) this.forms.reshape(spot.names);
     if (recorded.kind === 'host') return this.expandos(recorded, today, spot);
     if (recorded.kind === 'map') this.byKey(recorded, today, spot);
     else this.lists(recorded.items, today.items, spot);
-    this.properties(recorded.entries, today.entries, spot);
+    const hasBecomeInstance = !recorded.prototype && today.prototype;
+    this.properties(recorded.entries, hasBecomeInstance ? withMethods(today, this.looks[1]) : today.entries, spot);
     if (recorded.prototype && today.prototype) {
       const place = spot.place.part('the prototype');
       this.values(recorded.prototype, today.prototype, new Spot(this.versions, place, spot.names));
@@ -220,20 +233,24 @@ export class Walk {
     for (const [key, value] of recorded) {
       if (!today.has(key)) stray(0, key, value);
       else if (++common && !Object.is(value, today.get(key))) this.values(value, today.get(key), spot.at(key));
+      // Code that a rename has missed has brought the old name back.
+      const renamed = today.has(key) ? this.forms.newNameOf(key) : undefined;
+      if (renamed && today.has(renamed) && !recorded.has(renamed))
+        this.values(value, today.get(renamed), spot.at(renamed));
     }
     if (common < today.size) for (const [key, value] of today) if (!recorded.has(key)) stray(1, key, value);
     this.followMoves(strays, true);
     strays.forEach((list, side) => list.forEach((each) => each.isPaired || this.strays[side].push(each)));
   }
 
-  /** @type {(strays: Stray[][], isOneObject: boolean) => void} */
-  followMoves(strays, isOneObject) {
+  /** @type {(strays: Stray[][], isOneObject: boolean, histories?: import('./histories.js').Histories) => void} */
+  followMoves(strays, isOneObject, histories) {
     /** @type {(look: import('./level.js').Look) => import('./level.js').Look} What a library keeps for itself has not moved. */
     const ofTheApp = (look) => (object) => {
       const level = look(object);
       return this.versions.isLoose(level?.code) ? undefined : level;
     };
-    for (const [from, to] of findMoves(strays, this.looks.map(ofTheApp), this.versions.guesses)) {
+    for (const [from, to] of findMoves(strays, this.looks.map(ofTheApp), this.versions.guesses, histories)) {
       const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
       this.forms.move(from, to, isRename);
       const names = [...from.spot.names, ...to.spot.names];

@@ -68,6 +68,12 @@ export class Keys {
     return this.recorded.get(name) ?? name;
   }
 
+  /** @type {(key: PropertyKey, all: readonly PropertyKey[]) => string} Code that a rename has missed makes a second property, which must not pass for the first. */
+  nameAmong(key, all) {
+    const isOld = typeof key === 'string' && this.today.has(key) && !this.recorded.has(key);
+    return isOld && all.includes(this.key(key)) ? `${key} (its old name)` : this.name(key);
+  }
+
   /** @type {(name: string) => string | symbol} */
   key(name) {
     return keyFromName(this.today.get(name) ?? name, this.symbolFor);
@@ -115,7 +121,7 @@ export class Encoder {
     if (proto !== usual && kind !== 'proxy' && kind !== 'opaque') node.proto = this.value(proto);
     if (items?.length) node.items = items.map((item) => this.value(item));
     for (let i = 0; i < keys.length; i++) {
-      const name = this.context.keys.name(keys[i]);
+      const name = this.context.keys.nameAmong(keys[i], keys);
       (node.props ??= Object.create(null))[name] = this.value(values[i]);
       if (flags?.[i]) (node.flags ??= Object.create(null))[name] = flags[i];
     }
@@ -180,8 +186,9 @@ export class Encoder {
         flags === (before.flags?.[earlier] ?? 0)
       )
         return;
-      (change.props ??= Object.create(null))[keys.name(key)] = this.value(after.values[index]);
-      if (flags) (change.flags ??= Object.create(null))[keys.name(key)] = flags;
+      const name = keys.nameAmong(key, after.keys);
+      (change.props ??= Object.create(null))[name] = this.value(after.values[index]);
+      if (flags) (change.flags ??= Object.create(null))[name] = flags;
     });
     if (!places) return;
     const kept = new Set(after.keys);

@@ -260,3 +260,140 @@ fn what_was_given_back_to_the_browser_still_is() {
         [["URL.revokeObjectURL(url);", "", "revoked"], ["observer.disconnect();", "", "observers that are stopped"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn renamed_state_is_found_by_its_history() {
+    let original = "var App = {
+          nextId: 1, trash: [], notes: [{ text: 'a' }],
+          load: function (saved) { this.nextId = saved.length + 1; this.trash.push(this.notes.pop()); out.append('ok'); },
+        };
+        go.onclick = function () { App.load(['a', 'b']); };";
+    let rewrite = "class Notebook {
+          byId = new Map([[1, { text: 'a' }]]); deleted = []; counter = 1;
+          load(saved) {
+            const note = this.byId.get(1);
+            this.byId.delete(1);
+            this.deleted = [...this.deleted, note];
+            this.counter = new Set(saved).size + 1;
+            out.append('ok');
+          }
+        }
+        const notebook = new Notebook();
+        go.onclick = () => notebook.load(['a', 'b']);";
+    let bugs = [[".size", ".length", "NaN"], ["deleted, note]", "deleted, this.byId.get(1)]", "deleted[0]"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn state_is_found_in_an_object_that_an_arrow_holds_too() {
+    let original = "var visits = {};
+        go.onclick = function visit() { visits['/'] = (visits['/'] || 0) + 1; out.textContent = '/'; };";
+    let rewrite = "class Router {
+          visits = new Map();
+          visit = () => { this.visits.set('/', (this.visits.get('/') ?? 0) + 1); out.textContent = '/'; };
+        }
+        const router = new Router();
+        go.onclick = router.visit;";
+    let steps = json!([{ "click": "#go" }, { "click": "#go" }]);
+    check("<button id=go>Go</button>", steps, [original, rewrite], &[[".get('/')", "['/']", "router.visits"]]);
+}
+
+#[test]
+fn a_rename_reaches_each_write() {
+    let original = "var doc = { dirty: false, edit: function () { this.dirty = true; out.append('edited'); } };
+        go.onclick = function () { doc.edit(); };";
+    let rewrite = original.replace("dirty", "unsaved");
+    let bugs = [["this.unsaved", "this.dirty", "doc.unsaved"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, &rewrite], &bugs);
+
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", original)
+        .states(json!([{ "id": "all", "steps": [{ "click": "#go" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, &rewrite);
+    workspace.run(&["rebind", "--map-property=dirty=unsaved"]).exits(0);
+    workspace.run(&["replay"]).exits(0);
+    workspace.edit(BUNDLE, "this.unsaved", "this.dirty");
+    workspace.run(&["replay"]).exits(1).says("its old name");
+}
+
+#[test]
+fn a_method_that_moves_into_a_class_is_named_and_keeps_its_this() {
+    let original = "var doc = { dirty: false, edit: function () { this.dirty = true; out.textContent = 'edited'; } };
+        go.onclick = function () { doc.edit(); };
+        window.addEventListener('resize', function () { doc.edit(); });";
+    let rewrite = "const $ = (selector) => document.querySelector(selector);
+        class Doc { dirty = false; edit() { this.dirty = true; $('#out').textContent = 'edited'; } }
+        const doc = new Doc();
+        $('#go').onclick = () => doc.edit();
+        addEventListener('resize', doc.edit.bind(doc));";
+    let bugs = [["this.dirty = true;", "", "CHANGE Doc.edit"], [".bind(doc)", "", "without its this"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_drag_stops_listening_when_it_ends() {
+    let original = "function onMove() { go.style.opacity = 0.5; }
+        function onUp() { document.removeEventListener('mousemove', onMove); go.style.opacity = 1; }
+        go.onmousedown = function start() { document.addEventListener('mousemove', onMove); };
+        document.onmouseup = onUp;";
+    let rewrite = "go.addEventListener('mousedown', () => {
+          const drag = new AbortController();
+          document.addEventListener('mousemove', () => { go.style.opacity = 0.5; }, { signal: drag.signal });
+          document.addEventListener('mouseup', () => { drag.abort(); go.style.opacity = 1; }, { once: true });
+        });";
+    let bugs = [[", { signal: drag.signal }", "", "it stays"]];
+    check("<button id=go>Go</button>", json!([{ "drag": "#go", "by": [50, 0] }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_interval_goes_on_and_stops_as_it_did() {
+    let original = "var tick;
+        function save() { localStorage.saved = 1; }
+        setInterval(function () { save(); }, 30000);
+        go.onclick = function () { tick = setInterval(function () { out.textContent = 'tick'; }, 1000); };
+        halt.onclick = function () { clearInterval(tick); out.textContent = 'left'; };";
+    let rewrite = "let timer;
+        const persist = () => { localStorage.saved = 1; later(); };
+        const later = () => setTimeout(persist, 30000);
+        later();
+        go.addEventListener('click', () => { timer = setInterval(() => out.replaceChildren('tick'), 1000); });
+        halt.addEventListener('click', () => { clearInterval(timer); out.replaceChildren('left'); });";
+    let bugs = [["1; later();", "1;", "every 30000 ms"], ["clearInterval(timer);", "", "every 1000 ms"]];
+    let steps = json!([{ "click": "#go" }, { "wait": 1200 }, { "click": "#halt" }]);
+    check("<button id=go>Go</button><button id=halt>Halt</button>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_download_keeps_its_type_and_a_print_its_window() {
+    let original = "go.onclick = function () {
+          var link = document.createElement('a');
+          link.href = URL.createObjectURL(new Blob(['{}'], { type: 'application/json' }));
+          link.download = 'notes.json';
+          link.click();
+          document.getElementById('sheet').contentWindow.print();
+        };";
+    let rewrite = "go.addEventListener('click', () => {
+          const href = URL.createObjectURL(new Blob(['{}'], { type: 'application/json' }));
+          Object.assign(document.createElement('a'), { href, download: 'notes.json' }).click();
+          frames[0].print();
+        });";
+    let bugs = [[", { type: 'application/json' }", "", "application/json"], ["frames[0]", "window", "of a frame"]];
+    let body = "<button id=go>Go</button><iframe id=sheet></iframe>";
+    check(body, json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_table_of_key_codes_may_become_a_set_of_names_in_an_object() {
+    let original = "var keys = {};
+        document.onkeydown = function (e) { keys[e.keyCode] = true; };
+        document.onkeyup = function (e) { keys[e.keyCode] = false; };";
+    let rewrite = "const game = { held: new Set() };
+        document.addEventListener('keydown', (e) => { game.held.add(e.key); });
+        document.addEventListener('keyup', (e) => { game.held.delete(e.key); });";
+    check(
+        "",
+        json!([{ "press": "ArrowLeft" }]),
+        [original, rewrite],
+        &[["delete(e.key)", "delete(e.keyCode)", "1 item"]],
+    );
+}

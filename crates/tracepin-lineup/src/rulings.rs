@@ -132,6 +132,8 @@ impl<'a> Tests<'a> {
             failure.unsettled = true;
             report.failures.push(failure);
         }
+        let again = self.workspace.command("verify", &[]);
+        report.failures.iter_mut().for_each(|failure| failure.advice.next.retain(|command| *command != again));
         report.load_error = plain.load_error.filter(|_| !report.failures.is_empty());
         report.shows_on_page = None;
         Ok(report.counted())

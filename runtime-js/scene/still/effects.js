@@ -26,7 +26,7 @@ export function tellOfEffects(clock, work) {
   const selection = global.getSelection.bind(global);
   const copied = () => tellEvent('clipboard', `${selection()}`);
   for (const type of ['copy', 'cut']) listen(global, type, copied, true);
-  after(global, 'print', () => tellEvent('dialog', 'print'));
+  after(global, 'print', () => tellEvent('dialog', global.top === global ? 'print' : 'print, of a frame'));
 }
 
 /** @param {import('./clock.js').Clock} clock */
@@ -55,7 +55,8 @@ function tellOfDownloads(work) {
     if (name === null) return;
     const blob = blobs.get(destination.url);
     if (!blob) return tellEvent('download', `${name} from ${destination.url}`);
-    const told = (/** @type {ArrayBuffer} */ bytes) => tellEvent('download', `${name}: ${summaryOf(bytes)}`);
+    const label = blob.type ? `${name} (${blob.type})` : name;
+    const told = (/** @type {ArrayBuffer} */ bytes) => tellEvent('download', `${label}: ${summaryOf(bytes)}`);
     return whenSettled(work.promise(bytesOfBlob(blob), false), told);
   });
 }
