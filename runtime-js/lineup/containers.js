@@ -99,14 +99,3 @@ export function itemsInWrapper(recorded, today, looks) {
   const alike = pairs.filter((pair) => pair && (lists.length === 1 || pair[side].length > 0));
   return alike.length === 1 ? alike[0] : undefined;
 }
-
-/** @type {(recorded: Level, today: Level, look: Look, versions: import('./versions.js').Versions) => object | undefined} Where a table's place has an object with named parts, and one of those is the only map or set. */
-export function heldInstead(recorded, today, look, versions) {
-  const isSpeltOut = (/** @type {string} */ key) => versions.isSpeltOut(key);
-  if (recorded.kind !== 'object' || recorded.prototype || [...recorded.entries.keys()].some(isSpeltOut))
-    return undefined;
-  if (![...today.entries.keys()].every(isSpeltOut)) return undefined;
-  const parts = [...today.entries.values()].filter(isObject);
-  const tables = parts.filter((part) => ['map', 'set'].includes(`${look(part)?.kind}`));
-  return tables.length === 1 ? tables[0] : undefined;
-}

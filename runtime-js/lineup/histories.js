@@ -5,31 +5,52 @@ import { keyedEntries } from './containers.js';
 
 /** @typedef {import('./level.js').Look} Look */
 /** @typedef {import('./moves.js').Stray} Stray */
-/** @typedef {{stray: Stray, path: string, past: string[], now: string}} Life `past` is its value in words, after each earlier step. */
 
+/**
+ * @typedef {object} Life
+ * @property {Stray} stray
+ * @property {string} path
+ * @property {string[]} past Its value in words after each earlier step, since it was first seen.
+ * @property {string} now
+ * @property {boolean} isRich It holds objects, or has keys.
+ */
+
+/**
+ * Two places are one if each alone on its side has a key, and they pass the test.
+ * @typedef {{keyOf: (life: Life) => unknown[] | false, test: (recorded: Life, today: Life) => boolean}} Rule
+ */
+
+const EMPTY = 'items 0';
+const NOT_A_NUMBER = 'number NaN';
 /** Many places start so, with nothing else in common. */
 const COMMON = /^(?:number -?[01]|string |boolean .*|object null|undefined .*|items 0)$/;
 
-/** @type {(value: unknown, look: Look) => string | undefined} Nothing for a function or a record, whose parts are strays of their own. */
-function inWords(value, look) {
-  if (!isObject(value)) return `${typeof value} ${String(value)}`;
-  const level = look(value);
-  if (!level || !['array', 'set', 'map'].includes(level.kind)) return undefined;
-  return `items ${(keyedEntries(level) ?? level.items).length}`;
+/** @type {(values: string[]) => boolean} */
+const isTelling = (values) => new Set(values).size > 1 || !COMMON.test(values[0]);
+
+/** @type {(recorded: Life, today: Life) => boolean} An index may have become an offset, and both start at 0. */
+function haveParted({ past, now }, today) {
+  const isJunk = today.now === NOT_A_NUMBER || today.now === 'undefined undefined';
+  return now !== today.now && (isTelling(past) || isJunk || past[0] === EMPTY);
 }
 
-/** @type {(life: Life) => boolean} */
-const hasJustChanged = ({ past, now }) => past.at(-1) !== now;
+/** @type {Rule} */
+const SAME_LIFE = {
+  keyOf: ({ past, now }) => past.length > 0 && [...past, now],
+  test: ({ past, now }) => isTelling([...past, now]),
+};
 
-/** @type {(life: Life) => string} */
-const keyOf = (life) => JSON.stringify([life.past, hasJustChanged(life)]);
-
-/** @type {(recorded: Life, today: Life) => boolean} Of two with one past. An index may have become an offset, and both start at 0. */
-function areOne(recorded, today) {
-  const isTelling = new Set(recorded.past).size > 1 || !COMMON.test(recorded.past[0]);
-  const isJunk = today.now === 'number NaN' || today.now === 'undefined undefined';
-  return isTelling || (hasJustChanged(recorded) && (isJunk || recorded.now.startsWith('items ')));
-}
+/** @type {Rule[]} For those whose life has no equal on the other side. */
+const OTHER_RULES = [
+  { keyOf: ({ past }) => past.length > 0 && past, test: haveParted },
+  { keyOf: ({ past, now }) => past.length > 0 && past.at(-1) !== now && past, test: haveParted },
+  // What a closure holds is first seen when it runs, which may be in another step on each side.
+  { keyOf: ({ now, isRich }) => isRich && [now], test: (a, b) => a.past.length !== b.past.length },
+  {
+    keyOf: ({ now }) => now.startsWith('number ') && [],
+    test: (a, b) => b.now === NOT_A_NUMBER && b.past.length === 0,
+  },
+];
 
 export class Histories {
   /** @type {Map<string, string[]>[]} For each side, by path. */
@@ -39,37 +60,60 @@ export class Histories {
 
   /** @type {(strays: Stray[][], looks: Look[]) => [Stray, Stray][]} Called once for each step, with what nothing else has paired. */
   pairs(strays, looks) {
-    const [recorded, today] = strays.map((all, side) => all.flatMap((it) => this.#lifeOf(it, side, looks[side])));
-    this.#find(recorded, today);
-    this.#pasts = [recorded, today].map((lives) => new Map(lives.map(({ path, past, now }) => [path, [...past, now]])));
-    const byPath = new Map(today.map(({ path, stray }) => [path, stray]));
-    return recorded.flatMap(({ path, stray }) => {
+    const lives = strays.map((all, side) => all.flatMap((stray) => this.#lifeOf(stray, side, looks[side])));
+    this.#pasts = lives.map((all) => new Map(all.map(({ path, past, now }) => [path, [...past, now]])));
+    this.#apply(SAME_LIFE, lives);
+    const keys = lives.map((all) => new Set(all.map((life) => keyText(SAME_LIFE, life))));
+    const odd = lives.map((all, side) =>
+      all.filter((it) => it.past.length === 0 || !keys[1 - side].has(keyText(SAME_LIFE, it))),
+    );
+    for (const rule of OTHER_RULES) this.#apply(rule, odd);
+
+    const byPath = new Map(lives[1].map(({ path, stray }) => [path, stray]));
+    return lives[0].flatMap(({ path, stray }) => {
       const other = byPath.get(this.#found.get(path) ?? '');
       return other ? [/** @type {[Stray, Stray]} */ ([stray, other])] : [];
     });
   }
 
-  /** @type {(stray: Stray, side: number, look: Look) => Life[]} */
+  /** @type {(stray: Stray, side: number, look: Look) => Life[]} None for a function or a record, whose parts are strays of their own. */
   #lifeOf(stray, side, look) {
-    const [path, now] = [stray.spot.place.describe(), inWords(stray.value, look)];
-    return now ? [{ stray, path, past: this.#pasts[side].get(path) ?? [], now }] : [];
+    const { value, spot } = stray;
+    const path = spot.place.describe();
+    const past = this.#pasts[side].get(path) ?? [];
+    if (!isObject(value)) return [{ stray, path, past, now: `${typeof value} ${String(value)}`, isRich: false }];
+    const level = look(value);
+    const isTable = level?.kind === 'object' && !level.prototype && (level.entries.size === 0 || past[0] === EMPTY);
+    if (!level || !(isTable || ['array', 'set', 'map'].includes(level.kind))) return [];
+    const items = keyedEntries(level) ?? level.items;
+    return [{ stray, path, past, now: `items ${items.length}`, isRich: isObject(items[0]) }];
   }
 
-  /** @type {(recorded: Life[], today: Life[]) => void} */
-  #find(recorded, today) {
-    const taken = new Set(this.#found.values());
-    const before = loneByKey(recorded.filter(({ path }) => !this.#found.has(path)));
-    const now = loneByKey(today.filter(({ path }) => !taken.has(path)));
-    for (const [key, life] of before) {
-      const other = now.get(key);
-      if (life && other && areOne(life, other)) this.#found.set(life.path, other.path);
+  /** @type {(rule: Rule, lives: Life[][]) => void} */
+  #apply(rule, lives) {
+    const taken = [new Set(this.#found.keys()), new Set(this.#found.values())];
+    const [recorded, today] = lives.map((all, side) =>
+      loneByKey(
+        rule,
+        all.filter(({ path }) => !taken[side].has(path)),
+      ),
+    );
+    for (const [key, life] of recorded) {
+      const other = today.get(key);
+      if (life && other && rule.test(life, other)) this.#found.set(life.path, other.path);
     }
   }
 }
 
-/** @type {(lives: Life[]) => Map<string, Life | null>} Null where several have had the same history. */
-function loneByKey(lives) {
+/** @type {(rule: Rule, life: Life) => string} */
+const keyText = ({ keyOf }, life) => JSON.stringify(keyOf(life));
+
+/** @type {(rule: Rule, lives: Life[]) => Map<string, Life | null>} Null where several have one key. */
+function loneByKey(rule, lives) {
   const found = new Map();
-  for (const life of lives) if (life.past.length > 0) found.set(keyOf(life), found.has(keyOf(life)) ? null : life);
+  for (const life of lives.filter(rule.keyOf)) {
+    const key = keyText(rule, life);
+    found.set(key, found.has(key) ? null : life);
+  }
   return found;
 }

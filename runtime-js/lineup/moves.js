@@ -50,6 +50,14 @@ const fits = (a, b) => typeof a === typeof b || a == null || b == null;
 const takesAsMany = ({ value: a }, { value: b }) =>
   typeof a !== 'function' || typeof b !== 'function' || ownValue(a, 'length') === ownValue(b, 'length');
 
+/** @type {(a: Stray, b: Stray, looks: Look[]) => boolean} A table has then moved into the record, with other state beside it. */
+function isTableAndRecord(a, b, looks) {
+  const [was, is] = [a, b].map(({ value }, side) => (isObject(value) ? looks[side](value) : undefined));
+  if (was?.kind !== 'object' || is?.kind !== 'object' || was.prototype || is.prototype) return false;
+  const isName = (/** @type {string} */ key) => a.spot.versions.isSpeltOut(key);
+  return is.entries.size > 0 && [...is.entries.keys()].every(isName) && ![...was.entries.keys()].some(isName);
+}
+
 /** @type {(stray: Stray, candidates: Stray[]) => Stray | undefined} */
 function theOnlyOne({ value }, candidates) {
   const fitting = [...new Set(candidates)].filter((other) => !isTaken(other) && fits(value, other.value));
@@ -103,7 +111,11 @@ export function findMoves([lost, gained], looks, guesses, histories) {
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
     const guessed = endings
       .flatMap((ending) => guesses.get(ending) ?? [])
-      .map((guess) => (byEnding.get(guess) ?? []).filter((other) => takesAsMany(stray, other)));
+      .map((guess) =>
+        (byEnding.get(guess) ?? []).filter(
+          (other) => takesAsMany(stray, other) && !isTableAndRecord(stray, other, looks),
+        ),
+      );
     const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
     const found = [...namesakes, ...guessed, ...alike].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
     if (!found) continue;

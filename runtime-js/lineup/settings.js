@@ -9,6 +9,8 @@ import { fieldsOf, parseExchange, steadyWords } from '../compare/effects.js';
 /** What an option says when it is left out. `attributes` follows from a filter. */
 const IS_DEFAULT = /^(?:\w+: (?:false|null|undefined|0|\[0\]|"0(?:px|%)?(?: 0(?:px|%)?)*")|box: "content-box")$/;
 
+const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)?|Top|Left)?",/;
+
 /** @type {Setting['words']} */
 function optionsInWords(tape, [, options]) {
   const fields = fieldsOf(options);
@@ -66,8 +68,19 @@ function unrestored(sides, step) {
   return [{ side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${was}`, replayed: `${is}` }];
 }
 
+/** @type {(sides: Side[], step: number) => Finding[]} A page that is short, or at its top, does not show that it is scrolled. */
+function unscrolled(sides, step) {
+  const [recorded, today] = sides.map((side) => effectsLike(side, step, SCROLLS));
+  const { makers, versions } = sides[0];
+  const at = recorded.find((at) => !versions.isLoose(makers.get(at)?.fn));
+  if (at === undefined || today.length > 0) return [];
+  const fn = versions.todayOf(makers.get(at)?.author);
+  return [{ side: 0, at, fn, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' }];
+}
+
 /** @type {(sides: Side[], step: number) => Finding[]} */
 export const compareSettings = (sides, step) => [
   ...SETTINGS.flatMap((setting) => otherSetting(sides, step, setting)),
   ...unrestored(sides, step),
+  ...unscrolled(sides, step),
 ];

@@ -5,15 +5,7 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import {
-  heldInstead,
-  isContainer,
-  itemsAcross,
-  itemsInWrapper,
-  keyedEntries,
-  membersAcross,
-  ofOtherSize,
-} from './containers.js';
+import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, membersAcross, ofOtherSize } from './containers.js';
 import { withMethods } from './level.js';
 import { findMoves } from './moves.js';
 
@@ -138,9 +130,6 @@ export class Walk {
     if (isGoneInstance && this.versions.isLoose(recorded.code)) return this.forms.reshape(spot.names);
     if (recorded.kind === 'function' && today.kind === 'function') return this.functions(a, b, recorded, today, spot);
     if (recorded.kind !== today.kind) return this.otherKind(a, b, recorded, today, spot);
-
-    const held = spot.isTouched ? heldInstead(recorded, today, this.looks[1], this.versions) : undefined;
-    if (held) return this.values(a, held, spot);
 
     if (recorded.content !== today.content) this.differ(spot, a, b);
     if (recorded.isClosed && !today.isClosed) this.mismatch(spot, 'frozen or sealed', 'open to change');

@@ -280,7 +280,11 @@ fn renamed_state_is_found_by_its_history() {
         }
         const notebook = new Notebook();
         go.onclick = () => notebook.load(['a', 'b']);";
-    let bugs = [[".size", ".length", "NaN"], ["deleted, note]", "deleted, this.byId.get(1)]", "deleted[0]"]];
+    let bugs = [
+        [".size", ".length", "NaN"],
+        ["deleted, note]", "deleted, this.byId.get(1)]", "deleted[0]"],
+        ["deleted, note]", "deleted]", "0 items"],
+    ];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
 
@@ -364,20 +368,26 @@ fn an_interval_goes_on_and_stops_as_it_did() {
 }
 
 #[test]
-fn a_download_keeps_its_type_and_a_print_its_window() {
+fn a_download_keeps_its_type_a_print_its_window_and_a_step_its_scrolling() {
     let original = "go.onclick = function () {
           var link = document.createElement('a');
           link.href = URL.createObjectURL(new Blob(['{}'], { type: 'application/json' }));
           link.download = 'notes.json';
           link.click();
           document.getElementById('sheet').contentWindow.print();
+          window.scrollTo(0, 0);
         };";
     let rewrite = "go.addEventListener('click', () => {
           const href = URL.createObjectURL(new Blob(['{}'], { type: 'application/json' }));
           Object.assign(document.createElement('a'), { href, download: 'notes.json' }).click();
           frames[0].print();
+          document.documentElement.scrollTop = 0;
         });";
-    let bugs = [[", { type: 'application/json' }", "", "application/json"], ["frames[0]", "window", "of a frame"]];
+    let bugs = [
+        [", { type: 'application/json' }", "", "application/json"],
+        ["frames[0]", "window", "of a frame"],
+        ["scrollTop = 0", "scrollTop", "the code scrolls"],
+    ];
     let body = "<button id=go>Go</button><iframe id=sheet></iframe>";
     check(body, json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
