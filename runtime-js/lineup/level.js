@@ -42,7 +42,7 @@ export function levelOf(session, object) {
   if (typeof object === 'function' && kind !== 'host') {
     level.kind = 'function';
     level.code = codeOf(session, object);
-  } else if (kind === 'object' && proto && !realm.names.has(proto)) {
+  } else if (kind === 'object' && proto && !realm.names.has(proto) && !session.membrane.hosts.has(proto)) {
     level.prototype = proto;
     level.code = codeOf(session, ownValue(proto, 'constructor'));
   } else if (kind === 'view' && 'length' in object) {

@@ -60,6 +60,7 @@ export class Side {
   resumed = undefined;
   /** @type {WeakMap<object, Fn>} */
   promiseAuthors = new WeakMap();
+  step = -1;
   ends = 0;
   turnStart = 0;
   isLogging = false;
@@ -101,6 +102,7 @@ export class Side {
 
   /** @type {(isLogging: boolean) => void} */
   beginStep(isLogging) {
+    this.step++;
     this.calls = new Map();
     this.cancels = [];
     this.listeners.clear();

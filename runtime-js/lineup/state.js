@@ -1,6 +1,19 @@
 // Compares all that the two programs hold at the end of a step.
 
+import { codeOf } from '../offline/details.js';
+import { isObject } from '../value/builtins.js';
 import { Walk } from './walk.js';
+
+/** @typedef {import('./side.js').Variable} Variable */
+
+const CONSTANT = /^[A-Z][A-Z\d_]+$/;
+
+/** @type {(recorded: Variable, today: Variable, side: import('./side.js').Side) => boolean} An object has become its class, or a counter the constant that it started from. */
+function hasOtherRole(recorded, { name, value }, { session, step }) {
+  if (!isObject(value)) return step > 0 && CONSTANT.test(name) && !CONSTANT.test(recorded.name);
+  const code = isObject(recorded.value) && typeof recorded.value === 'object' && codeOf(session, value);
+  return !!code && code.file.source(code).startsWith('class');
+}
 
 /** @type {(forms: import('./forms.js').Forms, sides: import('./side.js').Side[], histories?: import('./histories.js').Histories) => Walk} */
 export function walkState(forms, sides, histories) {
@@ -11,10 +24,14 @@ export function walkState(forms, sides, histories) {
   const { looseVariables } = forms.versions;
   const [recorded, today] = sides.map((side) => side.variables().filter(({ id }) => !looseVariables.has(id)));
   const byId = new Map(today.filter(({ id }) => id !== null).map((variable) => [variable.id, variable]));
-  const paired = new Set();
+  const [paired, parted] = [new Set(), new Set()];
   for (const variable of recorded) {
     const counterpart = byId.get(variable.id);
     if (!counterpart) continue;
+    if (hasOtherRole(variable, counterpart, sides[1])) {
+      parted.add(variable).add(counterpart);
+      continue;
+    }
     paired.add(variable).add(counterpart);
     walk.values(variable.value, counterpart.value, walk.root(counterpart.name, [variable.name]));
   }
@@ -23,7 +40,7 @@ export function walkState(forms, sides, histories) {
       const { name, id, value, isDeclared } = variable;
       // A matched variable of a closure is seen only once its function has run.
       const isMatched = id !== null && sides[1 - side].session.program.variableById.has(id);
-      if (paired.has(variable) || isMatched) continue;
+      if (paired.has(variable) || (isMatched && !parted.has(variable))) continue;
       const sort = isDeclared ? 'variable' : 'global';
       walk.strays[side].push({ path: [name], value, spot: walk.root(name, [name]), sort });
     }

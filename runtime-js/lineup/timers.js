@@ -17,8 +17,12 @@ import { codeOf } from '../offline/details.js';
  * @property {Fn | undefined} callback Of a text, the first function that it names.
  * @property {boolean} repeats
  * @property {boolean} hasFired
+ * @property {boolean} hasWorked It had an effect when it fired.
  * @property {boolean} isCleared
  */
+
+/** A shorter timer only yields or animates, and may become a microtask or a frame. */
+const SHORTEST_WAIT = 50;
 
 const SETS_TIMER = /^"call",0,"(?:setTimeout|setInterval)",/;
 const GIVES_ID = /^"call",0,"(?:setTimeout|setInterval|requestAnimationFrame|requestIdleCallback)",/;
@@ -32,6 +36,10 @@ export const timerIds = ({ steps }) =>
 function timersOf({ session, makers }) {
   const { steps } = session.tape;
   const fired = new Set(steps.map((step) => (step.turn === 'call' || step.turn === 'text' ? `${step.with?.[0]}` : '')));
+  const isEffect = (/** @type {number} */ at) => /^"(?:call|set|new)"/.test(`${steps[at]?.do}`);
+  const worked = new Set(
+    steps.map((step, at) => (step.turn === 'call' && isEffect(at + 1) ? `${step.with?.[0]}` : '')),
+  );
   const clears = steps.flatMap(({ do: text }) => (text && CLEARS_TIMER.test(text) ? [text] : []));
   const cleared = new Set(clears.map((text) => parseExchange(text)[3]?.[0]));
   return steps.flatMap(({ do: text, got }, at) => {
@@ -45,6 +53,7 @@ function timersOf({ session, makers }) {
       callback: isText ? namedIn(session, code) : codeOf(session, session.port.values.links.get(`app ${at} 0`)),
       repeats: member === 'setInterval',
       hasFired: fired.has(isText ? code : `app,${at},0`),
+      hasWorked: worked.has(`app,${at},0`),
       isCleared: cleared.has(/** @type {number} */ (got)),
     };
   });
@@ -166,12 +175,33 @@ function otherwiseRepeating(versions, sides, recorded, today) {
   });
 }
 
+/** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} Whatever form a wait has taken, its delay is still asked for, and what was called off does no work. */
+function otherwiseFired(versions, recorded, today) {
+  const own = recorded.filter(({ delay, maker }) => delay >= SHORTEST_WAIT && maker && !versions.libraryOf(maker.fn));
+  return [...new Set(own.map(({ delay }) => delay))].flatMap((delay) => {
+    const [a, b] = [recorded, today].map((all) => all.filter((timer) => timer.delay === delay));
+    const [fired, worked] = [a.filter(({ hasFired }) => hasFired), b.filter(({ hasWorked }) => hasWorked)];
+    const where = `the timers of ${delay} ms that run`;
+    if (b.length === 0) {
+      const other = today.find((timer) => !recorded.some((it) => it.delay === timer.delay));
+      const replayed = other ? `none, but one of ${other.delay} ms` : 'none';
+      const fn = other?.maker?.author ?? versions.todayOf(a[0].maker?.author);
+      return fired.slice(0, 1).map(({ at }) => ({ side: 0, at, fn, where, recorded: `${fired.length}`, replayed }));
+    }
+    const isCalledOff = a.some((timer) => timer.isCleared && !timer.hasFired) && !a.some(({ repeats }) => repeats);
+    if (!isCalledOff || worked.length <= fired.length || b.some(({ isCleared }) => isCleared)) return [];
+    const { at, maker } = worked[0];
+    return { side: 1, at, fn: maker?.author, where, recorded: `${fired.length}`, replayed: `${worked.length}` };
+  });
+}
+
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareTimers(versions, sides) {
   const [recorded, today] = sides.map(timersOf);
   return [
     ...otherDelays(versions, recorded, today),
     ...otherwiseWaiting(versions, recorded, today),
+    ...otherwiseFired(versions, recorded, today),
     ...otherwiseRepeating(versions, sides, recorded, today),
   ];
 }

@@ -164,6 +164,7 @@ export class Walk {
     const isTouched = spot.isTouched || (today.kind === 'host' && this.hasEditedMethod(recorded));
     if (!isTouched && !this.versions.isLoose(recorded.code)) return this.differ(spot, a, b);
     this.forms.reshape(spot.names);
+    if (today.kind === 'host') return this.expandos(recorded, today, spot);
     if (!isContainer(recorded.kind) || !isContainer(today.kind) || recorded.code) return;
     if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
     const { looks } = this;

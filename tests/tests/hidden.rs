@@ -407,3 +407,54 @@ fn a_table_of_key_codes_may_become_a_set_of_names_in_an_object() {
         &[["delete(e.key)", "delete(e.keyCode)", "1 item"]],
     );
 }
+
+#[test]
+fn a_wait_keeps_its_delay_and_a_debounce_calls_off_its_work() {
+    let original = "var count = 0, pending;
+        function update() { out.title = query.value; }
+        go.onclick = function () { setInterval(function () { out.textContent = ++count; }, 2000); };
+        query.oninput = function () { clearTimeout(pending); pending = setTimeout(update, 200); };";
+    let rewrite = "let count = 0, latest = 0;
+        const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+        go.onclick = async () => { for (;;) { await sleep(2000); out.textContent = ++count; } };
+        query.addEventListener('input', async () => {
+          const mine = ++latest;
+          await sleep(200);
+          if (mine === latest) out.title = query.value;
+        });";
+    let bugs = [["sleep(2000)", "sleep(2100)", "but one of 2100 ms"], ["if (mine === latest)", "", "timers of 200 ms"]];
+    let steps = json!([{ "fill": "#query", "text": "apple" }, { "click": "#go" }, { "wait": 5000 }]);
+    check("<button id=go>Go</button><input id=query>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_constructor_may_come_to_extend_a_class_of_the_browser() {
+    let original = "function Store() { this.size = 0; }
+        Store.prototype.add = function () { this.size++; out.append('added'); };
+        var store = new Store();
+        go.onclick = function () { store.add(); };";
+    let rewrite =
+        "class Store extends EventTarget { size = 0; add() { this.size++; this.dispatchEvent(new Event('add')); } }
+        var store = new Store();
+        store.addEventListener('add', () => out.append('added'));
+        go.onclick = function () { store.add(); };";
+    check(
+        "<button id=go>Go</button>",
+        json!([{ "click": "#go" }]),
+        [original, rewrite],
+        &[["this.size++;", "", "size"]],
+    );
+}
+
+#[test]
+fn an_object_may_become_its_class_and_a_counter_its_limit() {
+    let original = "var remaining = 5;
+        var Counter = { clicks: 0, add: function () { this.clicks++; out.textContent = --remaining; } };
+        go.onclick = function () { Counter.add(); };";
+    let rewrite = "const LIMIT = 5;
+        class Counter { clicks = 0; used = 0; add() { this.clicks++; out.textContent = LIMIT - ++this.used; } }
+        const counter = new Counter();
+        go.onclick = () => counter.add();";
+    let bugs = [["this.clicks++;", "", "counter.clicks"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

@@ -99,6 +99,8 @@ impl Settling<'_> {
             entry.recording == 0 && (entry.case().is_some() || entry.test == entry.tape.boot_test())
         };
         let measured = entered(run, |index| tells_branches(index) && is_whole_run(index));
+        let mut boots = (0..entries.len()).filter(|&index| tells_branches(index) && entries[index].case().is_none());
+        let is_top_measured = boots.all(is_whole_run);
         let mut doubted = Vec::new();
         for (number, Edited { file, first_branch, places, .. }) in edited.iter().enumerate() {
             let goal = match file.goal {
@@ -110,7 +112,7 @@ impl Settling<'_> {
             for (branch, (found, &holder)) in (*first_branch..).zip(branches.iter().zip(&file.tables.branches)) {
                 let function = u32::try_from(holder).ok().map(|holder| file.first_function + holder);
                 let body = found.body.filter(|body| first_in(places, *body).is_some());
-                let body = body.filter(|_| function.is_none_or(|function| measured.contains(&function)));
+                let body = body.filter(|_| function.map_or(is_top_measured, |function| measured.contains(&function)));
                 doubted.extend(body.map(|body| (number, branch as u32, body, function)));
             }
         }
