@@ -82,9 +82,8 @@ function takesHostForThis({ session }, { at, fn }) {
   return /\bthis\./.test(source) && !/^[^{]*=>/.test(source);
 }
 
-/** @type {(versions: Versions, sides: Side[]) => Finding[]} A method that the code calls on its object, and hands over without it. */
-export function compareReceivers(versions, sides) {
-  const [recorded, today] = sides.map(listenersOf);
+/** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A method that the code calls on its object, and hands over without it. */
+function lostReceivers(versions, sides, [recorded, today]) {
   const hasFired = firedAmong(sides[1], today);
   return today.flatMap((listener) => {
     const { at, fn, event } = listener;
@@ -101,11 +100,12 @@ export function compareReceivers(versions, sides) {
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareHandlers(versions, sides) {
   const [old, now] = sides;
+  const listeners = sides.map(listenersOf);
   const isLibrary = (/** @type {Handover['to'] | undefined} */ to) =>
     typeof to === 'object' && !!versions.libraryOf(to);
   /** @type {(Handover & {at?: number})[]} */
-  const recorded = [...listenersOf(old), ...old.handovers.filter(({ to, isGuess }) => isLibrary(to) && !isGuess)];
-  const direct = listenersOf(now);
+  const recorded = [...listeners[0], ...old.handovers.filter(({ to, isGuess }) => isLibrary(to) && !isGuess)];
+  const direct = listeners[1];
   const today = [...direct, ...now.handovers];
   const hasFired = firedAmong(old, recorded);
   /** @type {(handover: Handover) => boolean} */
@@ -130,5 +130,5 @@ export function compareHandlers(versions, sides) {
     const author = versions.todayOf(old.makers.get(at)?.author);
     findings.push({ side: 0, at, fn: author, where, recorded: fn.label, replayed: 'it is not handed over' });
   }
-  return findings;
+  return [...findings, ...lostReceivers(versions, sides, listeners)];
 }

@@ -8,7 +8,7 @@ import { compareCancels } from './cancels.js';
 import { compareDispatches } from './dispatches.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
-import { compareHandlers, compareReceivers } from './handlers.js';
+import { compareHandlers } from './handlers.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { compareReleases } from './releases.js';
@@ -79,7 +79,7 @@ class Lineup {
       const isLast = step === count - 1;
       this.compareStep(step, isOwn, isLast || (isOwn && this.stateSize < SMALL_STATE));
     }
-    for (const compare of [compareTimers, compareHandlers, compareReceivers, compareReleases])
+    for (const compare of [compareTimers, compareHandlers, compareReleases])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
@@ -191,8 +191,8 @@ class Lineup {
 
   /** @type {(finding: import('./effects.js').Finding) => void} */
   add({ side, at, fn, where, recorded, replayed }) {
-    const { stepEnds } = this.sides[side];
-    const step = Math.min(stepEnds.filter((end) => end <= at).length, stepEnds.length - 1);
+    const own = this.sides[side];
+    const step = Math.min(own.stepsBefore(at), own.stepEnds.length - 1);
     const sides = { recorded: clip(recorded, 300), replayed: clip(replayed, 300) };
     this.note({ step, where, names: [], function: fn?.index, ...sides }, `${where} ${recorded} ${replayed}`);
   }

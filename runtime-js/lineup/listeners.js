@@ -107,7 +107,7 @@ export class ListenerLineup {
   outstays({ place, event, at = -1, fn }) {
     const isAlike = (/** @type {Listener} */ other) => other.place === '' && other.event === event;
     if (place !== '' || !fn || this.versions.libraryOf(fn) || this.now[0].some(isAlike)) return false;
-    const step = this.sides[1].stepEnds.filter((end) => end <= at).length;
+    const step = this.sides[1].stepsBefore(at);
     return step > 0 && this.live[0].addedToTop(event, this.sides[0].rangeOf(step));
   }
 

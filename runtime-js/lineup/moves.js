@@ -43,6 +43,9 @@ const unmarked = (ending) => ending.replace(/(?<=^|\.)[#_]+(?=[a-z])|(?<=[a-z])_
 /** @type {(stray: Stray | undefined) => boolean} */
 const isTaken = (stray) => !!stray && (!!stray.isPaired || isTaken(stray.whole));
 
+/** @type {(strays: Stray[]) => Stray[]} */
+const untaken = (strays) => strays.filter((stray) => !isTaken(stray));
+
 /** @type {(a: unknown, b: unknown) => boolean} Two flags that have become one text are not that text under a new name. */
 const fits = (a, b) => typeof a === typeof b || a == null || b == null;
 
@@ -76,7 +79,7 @@ function recordsOf({ value }, look) {
 /** @type {(lost: Stray[], gained: Stray[], looks: Look[]) => [Stray, Stray][]} A bug may have changed the very statement that would tell the new name. */
 function byRecords(lost, gained, looks) {
   const [before, now] = [lost, gained].map((strays, side) => {
-    const left = strays.filter((stray) => !isTaken(stray));
+    const left = untaken(strays);
     return left.map((stray) => ({ stray, records: recordsOf(stray, looks[side]) })).filter((it) => it.records);
   });
   return before.flatMap(({ stray, records }) => {
@@ -109,13 +112,10 @@ export function findMoves([lost, gained], looks, guesses, histories) {
     // Two variables of one name that were not matched have been found to be different ones.
     const isOpen = (/** @type {Stray} */ other) => stray.sort !== 'variable' || other.sort !== 'variable';
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
-    const guessed = endings
-      .flatMap((ending) => guesses.get(ending) ?? [])
-      .map((guess) =>
-        (byEnding.get(guess) ?? []).filter(
-          (other) => takesAsMany(stray, other) && !isTableAndRecord(stray, other, looks),
-        ),
-      );
+    const isLikely = (/** @type {Stray} */ other) =>
+      takesAsMany(stray, other) && !isTableAndRecord(stray, other, looks);
+    const newNames = endings.flatMap((ending) => guesses.get(ending) ?? []);
+    const guessed = newNames.map((name) => (byEnding.get(name) ?? []).filter(isLikely));
     const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
     const found = [...namesakes, ...guessed, ...alike].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
     if (!found) continue;
@@ -128,7 +128,6 @@ export function findMoves([lost, gained], looks, guesses, histories) {
     moves.push(...pairs);
   };
   take(byRecords(before, now, looks));
-  const left = [before, now].map((strays) => strays.filter((stray) => !isTaken(stray)));
-  take(histories?.pairs(left, looks) ?? []);
+  if (histories) take(histories.pairs([untaken(before), untaken(now)], looks));
   return moves;
 }

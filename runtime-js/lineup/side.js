@@ -100,6 +100,11 @@ export class Side {
     return [this.stepEnds[step - 1] ?? 0, step < this.stepEnds.length - 1 ? this.stepEnds[step] : length];
   }
 
+  /** @type {(at: number) => number} How many steps had ended by this place on the tape. */
+  stepsBefore(at) {
+    return this.stepEnds.filter((end) => end <= at).length;
+  }
+
   /** @type {(isLogging: boolean) => void} */
   beginStep(isLogging) {
     this.step++;

@@ -168,8 +168,9 @@ function otherwiseRepeating(versions, sides, recorded, today) {
     if (a.length === 0 || !last) return [];
     const [was, is] = [a, b].map((all, side) => all.filter((timer) => goesOn(sides[side], timer)).length);
     // An interval that stands for a timeout may clear itself when it is due.
-    const mayEnd = a.some(isWaiting) && mayRun(sides[1], last, /clearInterval/);
-    if (!(was > 0 && is === 0) && !(is > was && !mayEnd)) return [];
+    const isLeftRunning = is > was && !(a.some(isWaiting) && mayRun(sides[1], last, /clearInterval/));
+    const hasStopped = was > 0 && is === 0;
+    if (!isLeftRunning && !hasStopped) return [];
     const where = `the timers that go on every ${delay} ms`;
     return { side: 1, at: last.at, fn: last.maker?.author, where, recorded: `${was}`, replayed: `${is}` };
   });
