@@ -17,8 +17,8 @@ use swc_ecma_codegen::text_writer::JsWriter;
 use swc_ecma_loader::resolve::Resolution;
 use swc_ecma_parser::{Syntax, parse_file_as_module};
 
-const NODE_MODULES: [&str; 7] =
-    ["node:crypto", "node:fs", "node:readline", "node:util", "node:v8", "node:vm", "node:zlib"];
+const NODE_MODULES: [&str; 8] =
+    ["node:crypto", "node:fs", "node:path", "node:readline", "node:util", "node:v8", "node:vm", "node:zlib"];
 
 fn main() -> Result<()> {
     if let [_, folder, name] = &env::args().collect::<Vec<_>>()[..] {

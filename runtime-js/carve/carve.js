@@ -4,9 +4,10 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { describeThrown } from '../compare/wording.js';
 import { PATIENCE } from '../offline/alignment.js';
-import { readJson, writeLines, writeText } from '../offline/files.js';
+import { writeLines, writeText } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { Session, VERSION } from '../offline/session.js';
+import { readBoot, readTape } from '../offline/stored.js';
 import { BootedProgram } from '../replay/booted.js';
 import { summarize } from '../replay/summary.js';
 import { isObject } from '../value/builtins.js';
@@ -170,10 +171,8 @@ export function caseLine(booted, fn, { ordinal, given, expect, reached }) {
 /** @type {(job: Omit<Extract<Format.Job, {job: 'carve'}>, 'job'>) => Format.Carving} */
 export function carve(job) {
   const program = loadProgram(job.program);
-  /** @type {Format.Tape} */
-  const tape = readJson(job.tape);
-  /** @type {Format.StoredBoot | undefined} */
-  const earlier = existsSync(job.boot) ? readJson(job.boot) : undefined;
+  const tape = readTape(job.tape);
+  const earlier = existsSync(job.boot) ? readBoot(job.boot) : undefined;
   const { carved, boot } = watchCalls(program, tape, job.wanted, earlier);
   const booted = new BootedProgram(program, tape, stored(boot));
   // What differs between two boots of the original says nothing about a candidate.
@@ -192,11 +191,13 @@ export function carve(job) {
     if (reason) dropped.push({ function: `${fn.id}`, ordinal, reason });
     else if (run)
       kept.push({ fn, ordinal, given, expect: stored({ ...run.actual, steps: run.steps }), reached: run.reached });
+    run?.state.release();
   }
   // The other way round, to find a case that only passes after another.
   const lines = [];
   for (const call of kept.reverse()) {
-    const { findings } = booted.check(call);
+    const { findings, run } = booted.check(call);
+    run?.state.release();
     if (findings.passed) lines.push(caseLine(booted, call.fn, call));
     else
       dropped.push({

@@ -3,10 +3,11 @@
 import { callHooks } from '../offline/call-hooks.js';
 import { rejectionsInWords } from '../offline/details.js';
 import { findingsOf } from '../offline/deviations.js';
-import { readLines, writeText } from '../offline/files.js';
+import { readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
+import { writeTape } from '../offline/stored.js';
 import { foldTape } from '../offline/tape.js';
 
 /** How many of a function's first calls are offered, and among how many it looks for as many again with other values. */
@@ -142,7 +143,7 @@ export function survey(job) {
   const reasons = takeRejections();
   if (reasons.length > 0)
     Object.assign(tape, { rejections: reasons.length, rejected: rejectionsInWords(session, reasons) });
-  writeText(job.tape, JSON.stringify(tape));
+  writeTape(job.tape, tape);
   const ran = program.functions.filter(({ index }) => callCounts[index] > 0);
   return {
     divergence: tape.cut ? undefined : findingsOf(session).message,

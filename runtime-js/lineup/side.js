@@ -3,9 +3,10 @@
 import { promiseHooks } from 'node:v8';
 import { callHooks } from '../offline/call-hooks.js';
 import { codeOf } from '../offline/details.js';
-import { readJson, readLines } from '../offline/files.js';
+import { readLines } from '../offline/files.js';
 import { UNSET } from '../offline/scopes.js';
 import { Session } from '../offline/session.js';
+import { readTape } from '../offline/stored.js';
 import { foldTape } from '../offline/tape.js';
 import { isObject } from '../value/builtins.js';
 import { cancelAt, inputOf } from './cancels.js';
@@ -71,7 +72,7 @@ export class Side {
    * @param {import('./versions.js').Versions} versions
    */
   constructor(program, { tape, stepEnds }, versions) {
-    const folded = tape.endsWith('.jsonl') ? foldTape(readLines(tape)) : readJson(tape);
+    const folded = tape.endsWith('.jsonl') ? foldTape(readLines(tape)) : readTape(tape);
     const session = (this.session = new Session(program, folded, 'calls'));
     this.versions = versions;
     this.stepEnds = stepEnds;

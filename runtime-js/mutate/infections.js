@@ -1,8 +1,8 @@
 // Looks through all the calls of a tape for those in which a mutant would compute something else.
 
 import { callHooks } from '../offline/call-hooks.js';
-import { readJson } from '../offline/files.js';
 import { Session } from '../offline/session.js';
+import { readTape } from '../offline/stored.js';
 import { loadSwitched, switchboard } from './switches.js';
 
 /** How many calls one mutant gets from one tape: those that differ in cost or kind of result, and others. */
@@ -36,8 +36,7 @@ class Choice {
  * @returns {Record<string, number[]>} The ordinals of the calls, by function id.
  */
 export function infections(job) {
-  /** @type {Format.Tape} */
-  const tape = readJson(job.tape);
+  const tape = readTape(job.tape);
   const session = new Session(loadSwitched(job.program), tape, 'calls');
   const { monitor } = session;
   const mutantsOf = new Map(Object.entries(job.mutants));

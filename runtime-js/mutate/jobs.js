@@ -2,7 +2,8 @@
 
 import { Tolerance } from '../compare/tolerance.js';
 import { PATIENCE } from '../offline/alignment.js';
-import { readJson, readLines } from '../offline/files.js';
+import { readLines } from '../offline/files.js';
+import { readBoot, readTape } from '../offline/stored.js';
 import { checkBoot } from '../replay/boot-test.js';
 import { BootedProgram } from '../replay/booted.js';
 import { replayState } from '../replay/state-replay.js';
@@ -24,13 +25,13 @@ class TapeTests {
     this.files = files;
     this.program = loadSwitched(files.program);
     /** @type {Format.Tape} */
-    this.tape = readJson(files.tape);
+    this.tape = readTape(files.tape);
     this.lines = readLines(files.cases);
   }
 
   /** Boots with the mutant that is active. */
   boot() {
-    this.stored ??= /** @type {Format.StoredBoot} */ (readJson(this.files.boot));
+    this.stored ??= readBoot(this.files.boot);
     return new BootedProgram(this.program, this.tape, this.stored, this.files);
   }
 

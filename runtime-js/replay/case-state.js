@@ -198,4 +198,14 @@ export class CaseState extends Decoder {
     for (const [cell, value] of this.borrowedCells) if (!Object.is(cell.get(), value)) cell.set(value);
     return clean;
   }
+
+  /**
+   * For when nothing more is asked of it. V8's caches hold on to a few objects of each case, and through them to all
+   * this, which it would then copy twice before it could free it.
+   */
+  release() {
+    const { before, seen, after, made, refs, scopes, cells, callbacks } = this;
+    for (const table of [before, seen, after, made, refs, scopes, cells, callbacks.given]) table?.clear();
+    this.given = { subject: null };
+  }
 }

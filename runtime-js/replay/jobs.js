@@ -2,8 +2,9 @@
 
 import { Tolerance } from '../compare/tolerance.js';
 import { PATIENCE } from '../offline/alignment.js';
-import { readLines, readStored } from '../offline/files.js';
+import { readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
+import { readBoot, readOnce, readTape } from '../offline/stored.js';
 import { bootDigest } from './boot-digest.js';
 import { checkBoot } from './boot-test.js';
 import { BootedProgram } from './booted.js';
@@ -17,10 +18,15 @@ import { Usage } from './usage.js';
 /** @type {(job: Extract<Format.Job, {job: 'cases'}>, send: (line: Format.Answer) => void) => object} */
 export function cases(job, send) {
   send({ start: 'boot' });
-  const booted = new BootedProgram(loadProgram(job.program), readStored(job.tape), readStored(job.boot), {
-    ...job,
-    patience: PATIENCE.report,
-  });
+  const booted = new BootedProgram(
+    loadProgram(job.program),
+    readOnce(readTape, job.tape),
+    readOnce(readBoot, job.boot),
+    {
+      ...job,
+      patience: PATIENCE.report,
+    },
+  );
   const usage = job.observe ? new Usage(booted) : null;
   const bootCounts = booted.tolerance.takeCounts();
   if (job.checkBoot) send({ case: 'boot', ...bootAnswer(booted, job), ...bootCounts, usage: usage?.ofBoot() });
@@ -41,6 +47,7 @@ export function cases(job, send) {
       if (job.accept) Object.assign(answer, accept(booted, item));
       booted.tolerance.takeCounts();
     }
+    run?.state.release();
     send(answer);
   }
   return {};
@@ -73,7 +80,7 @@ function accept(booted, { function: id, given, expect }) {
 export function state(job) {
   const tolerance = new Tolerance(job.tolerance);
   const patience = job.accept ? PATIENCE.accept : PATIENCE.report;
-  const { findings, alignment, reached } = replayState(loadProgram(job.program), readStored(job.tape), {
+  const { findings, alignment, reached } = replayState(loadProgram(job.program), readOnce(readTape, job.tape), {
     tolerance,
     patience,
     accepted: job.accepted,

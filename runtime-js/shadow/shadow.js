@@ -2,8 +2,8 @@
 
 import { Tolerance } from '../compare/tolerance.js';
 import { Alignment, PATIENCE } from '../offline/alignment.js';
-import { readJson } from '../offline/files.js';
 import { Program, loadProgram } from '../offline/program.js';
+import { readTape } from '../offline/stored.js';
 import { CallComparison } from './call-comparison.js';
 import { LoggedRun } from './logged-run.js';
 import { Subjects } from './subjects.js';
@@ -28,8 +28,7 @@ function renamed(path) {
 
 /** @type {(job: Extract<Format.Job, {job: 'shadow'}>, send: (line: object) => void) => Format.InStep} */
 export function shadow(job, send) {
-  /** @type {Format.Tape} */
-  const tape = readJson(job.tape);
+  const tape = readTape(job.tape);
   const tolerance = new Tolerance(job.tolerance);
   const versions = [
     programFor(job.original, () => loadProgram(job.original)),

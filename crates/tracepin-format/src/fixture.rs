@@ -9,6 +9,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Serializer;
+use serde_json::ser::PrettyFormatter;
 use serde_json::value::RawValue;
 
 use crate::case::{Expect, Given};
@@ -69,6 +71,9 @@ pub struct Tape {
     pub load: usize,
     /// How many calls its whole run makes.
     pub calls: u64,
+    /// The file of the nodes that its boot has in common with others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// Where the offline run left the tape. Such a tape has no state replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub divergence: Option<String>,
@@ -138,15 +143,23 @@ impl Case {
 }
 
 /// A case as a worker gets it, and as a tape's large cases are stored.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct CaseLine<'a> {
     pub id: &'a str,
-    #[serde(skip_deserializing, skip_serializing_if = "str::is_empty")]
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub function: &'a str,
-    #[serde(borrow)]
-    pub given: &'a RawValue,
-    #[serde(borrow)]
-    pub expect: &'a RawValue,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<&'a RawValue>,
+}
+
+impl CaseLine<'_> {
+    /// A stored line's id, and its text up to the closing brace. A tape has megabytes of them, so they are not parsed.
+    pub fn open(line: &str) -> Option<(&str, &str)> {
+        let (id, _) = line.strip_prefix(r#"{"id":""#)?.split_once('"')?;
+        Some((id, line.strip_suffix('}')?))
+    }
 }
 
 /// The functions that each case of a tape entered, as indexes in its recording's catalog.
@@ -214,8 +227,9 @@ impl Tape {
         format!("tapes/{}.reaches.json.gz", self.name)
     }
 
-    pub fn files(&self) -> [String; 4] {
-        [self.file(), self.boot_file(), self.large_file(), self.reaches_file()]
+    pub fn files(&self) -> Vec<String> {
+        let own = [self.file(), self.boot_file(), self.large_file(), self.reaches_file()];
+        own.into_iter().chain(self.base.clone()).collect()
     }
 
     /// What this tape's boot goes by among accepted changes and stored answers.
@@ -364,6 +378,14 @@ pub fn source_file(sha256: &str) -> String {
 /// Writes JSON with a field a line.
 pub fn write_json(path: &Utf8Path, value: &impl Serialize) -> Result<()> {
     files::write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// The same for the manifest and the cases, of which indentation by spaces would be a tenth.
+pub fn write_tabbed(path: &Utf8Path, value: &impl Serialize) -> Result<()> {
+    let mut bytes = Vec::new();
+    value.serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(b"\t")))?;
+    bytes.push(b'\n');
+    files::write(path, bytes)
 }
 
 pub fn damaged(path: &Utf8Path) -> String {

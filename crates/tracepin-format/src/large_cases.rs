@@ -17,7 +17,6 @@ const RUN: &str = r#"[:"](?<run>[A-Za-z0-9+/=]{200,})"#;
 const NUMBER: &str = r#"[:"]\\/(?<number>[0-9]+)\\/"#;
 
 static RUNS: LazyLock<Regex> = LazyLock::new(|| Regex::new(RUN).expect("a valid pattern"));
-static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(NUMBER).expect("a valid pattern"));
 static BOTH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("{RUN}|{NUMBER}")).expect("a valid pattern"));
 
 /// Lines that are added leave the start of the unzipped file as it was.
@@ -44,7 +43,7 @@ fn fold(lines: &str) -> Cow<'_, str> {
 }
 
 fn unfold(stored: String) -> Result<String> {
-    if !NUMBERS.is_match(&stored) {
+    if !stored.contains(r"\/") {
         return Ok(stored);
     }
     let (mut lines, mut runs, mut copied) = (String::new(), Vec::new(), 0);

@@ -41,6 +41,8 @@ sparse! {
     optional {
         /// The version of the recorder. It is 1 if absent, and the roles of host functions then follow from their names.
         pub version: u32,
+        /// In a file only: the runs of steps that it leaves out, each as its start, where it stood before, and its length.
+        pub repeats: Vec<(u32, u32, u32)>,
         /// By the id of a host function. A call of one that has no role is an effect.
         pub roles: Entries<Vec<Role>>,
         /// By the id of another frame's built-in, its name in the language.

@@ -94,7 +94,7 @@ impl Drift {
                 offer.notes.iter().for_each(|notes| case.notes = notes.iter().map(|note| note.0.clone()).collect());
             }
             if offers.len() < open {
-                fixture::write_json(&fixtures.folder.join(test.fixture_file()), fixture)?;
+                fixture::write_tabbed(&fixtures.folder.join(test.fixture_file()), fixture)?;
             }
         }
         if !offers.is_empty() {

@@ -48,7 +48,7 @@ fn add(workspace: &Workspace, earlier: &Fixtures, cases: Vec<(&Tape, String, Car
     }
     for (test, fixture) in fixtures.manifest.tests.iter_mut().zip(&fixtures.fixtures) {
         if std::mem::replace(&mut test.cases, fixture.cases.len()) != test.cases {
-            fixture::write_json(&earlier.folder.join(test.fixture_file()), fixture)?;
+            fixture::write_tabbed(&earlier.folder.join(test.fixture_file()), fixture)?;
         }
     }
     test_files::write(workspace, &mut fixtures)

@@ -11,11 +11,11 @@ use tracepin_format::catalog::Function;
 use tracepin_format::config::Tolerance;
 use tracepin_format::fixture::Tape;
 use tracepin_format::protocol::{CarvedCase, Carving, Job, Survey, Wanted};
-use tracepin_node::{Pool, Progress, Worker};
+use tracepin_node::{Pool, Progress, Worker, piece_counts};
 
 use crate::choose::{Call, choose, is_same_call};
 use crate::loads::Load;
-use crate::slices::{CALLS_A_CASE, Cutter, LIMIT, Slice, joined, slice_counts};
+use crate::slices::{CALLS_A_CASE, Cutter, FEWEST_IN_A_SLICE, LIMIT, Slice, joined};
 
 /// How many more calls a function gets when all of its first choices were dropped.
 const SECOND_CHOICES: usize = 4;
@@ -56,6 +56,7 @@ impl Carver<'_> {
                 page,
                 load: load.number,
                 calls: 0,
+                base: None,
                 divergence: None,
                 accepted: Vec::new(),
             };
@@ -139,7 +140,9 @@ impl Carver<'_> {
         // Slices each write the boot, so a later round, which must fit the stored one, has none.
         let workers = if is_first { self.pool.size() } else { 1 };
         let mut slices = Vec::new();
-        for (((index, wanted), count), of) in due.iter().zip(&counts).zip(slice_counts(&counts, workers)) {
+        for (((index, wanted), count), of) in
+            due.iter().zip(&counts).zip(piece_counts(&counts, workers, FEWEST_IN_A_SLICE))
+        {
             let (tape, cost) = (&tapes[*index].tape, tapes[*index].tape.calls + CALLS_A_CASE * (count / of) as u64);
             slices.extend((0..of).map(|own| Slice { index: *index, tape, wanted, own, of, cost }));
         }

@@ -15,6 +15,7 @@
 
 pub mod accept;
 mod add;
+mod boots;
 mod carve;
 mod choose;
 mod earlier;

@@ -59,7 +59,7 @@ pub fn mend_merge(workspace: &Workspace) -> Result<Option<String>> {
         let mut manifest = Manifest::load(workspace)?;
         let merged = git::changed_files(workspace, &[REPLAY_TESTS, MODULES])?;
         manifest.generated.retain(|file, _| !merged.contains(file));
-        fixture::write_json(&workspace.path(FIXTURES).join(MANIFEST), &manifest)
+        fixture::write_tabbed(&workspace.path(FIXTURES).join(MANIFEST), &manifest)
     })?;
     let warning = "the fixtures were in conflict, so those of HEAD were taken; what only the other branch has accepted \
                    must be accepted again";

@@ -14,7 +14,7 @@ pub const LIMIT: Duration = Duration::from_secs(900);
 /// Carving a case takes as long as running this many calls of a tape.
 pub const CALLS_A_CASE: u64 = 500;
 /// Each slice runs the whole tape, which only so many cases make up for.
-const FEWEST_IN_A_SLICE: usize = 800;
+pub const FEWEST_IN_A_SLICE: usize = 800;
 
 /// What a worker made of a slice, or its fault.
 pub type Part = Result<(Carving, Vec<CarvedCase>), String>;
@@ -71,12 +71,6 @@ impl Cutter<'_> {
     }
 }
 
-/// How many slices each tape gets, by the number of its wanted calls.
-pub fn slice_counts(wanted: &[usize], workers: usize) -> Vec<usize> {
-    let share = wanted.iter().sum::<usize>().div_ceil(workers).max(1);
-    wanted.iter().map(|count| count.div_ceil(share).min(count / FEWEST_IN_A_SLICE).max(1)).collect()
-}
-
 pub fn joined(parts: Vec<Part>) -> Part {
     let (mut carving, mut cases) = (Carving::default(), Vec::new());
     for part in parts {
@@ -93,17 +87,4 @@ fn read_cases(path: &Utf8Path) -> Result<Vec<CarvedCase>> {
         Ok(text.lines().filter(|line| !line.is_empty()).map(serde_json::from_str).collect::<Result<_, _>>()?)
     };
     read().with_context(|| format!("could not read the carved cases in {path}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_tape_that_would_keep_the_other_workers_waiting_is_sliced() {
-        assert_eq!(slice_counts(&[4700, 600, 0], 2), [2, 1, 1]);
-        assert_eq!(slice_counts(&[4700, 600, 0], 16), [5, 1, 1]);
-        assert_eq!(slice_counts(&[3000, 3000], 2), [1, 1]);
-        assert_eq!(slice_counts(&[4700], 1), [1]);
-    }
 }

@@ -19,12 +19,13 @@ use tracepin_format::version::FIXTURE;
 use tracepin_format::{files, large_cases};
 use tracepin_suite::names::Names;
 
+use crate::boots;
 use crate::carve::Surveyed;
 use crate::earlier::CaseIds;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
 
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.
-const INLINE_BYTES: usize = 1_000;
+const INLINE_BYTES: usize = 200;
 
 pub struct NewFixtures<'a> {
     workspace: &'a Workspace,
@@ -83,18 +84,20 @@ impl<'a> NewFixtures<'a> {
         for (Surveyed { tape, is_usable, .. }, packed) in tapes.iter().zip(packed) {
             if *is_usable {
                 usable.push((tape, packed));
-                self.tapes.push(tape.clone());
             } else {
                 tape.files().iter().for_each(|file| drop(std::fs::remove_file(self.folder.join(file))));
             }
         }
         let (folder, catalog_file) = (&self.folder, recording.catalog_file());
         self.recordings.push(recording);
-        let (catalog, tapes) = rayon::join(
-            || files::write(&folder.join(catalog_file), files::gzip(&serde_json::to_vec(catalog)?)?),
+        let mut tapes: Vec<Tape> = usable.iter().map(|&(tape, _)| tape.clone()).collect();
+        let write_catalog = || files::write(&folder.join(catalog_file), files::gzip(&serde_json::to_vec(catalog)?)?);
+        let (boots, cases) = rayon::join(
+            || boots::share_nodes(folder, &mut tapes).and_then(|()| write_catalog()),
             || usable.par_iter().try_for_each(|(tape, packed)| write_packed(folder, tape, packed)),
         );
-        catalog.and(tapes)
+        self.tapes.extend(tapes);
+        boots.and(cases)
     }
 
     /// Traces from before an accepted change give its old expectation again, which must not come back.
@@ -163,7 +166,7 @@ impl<'a> NewFixtures<'a> {
         let fixture = |(subject, cases)| Fixture { version: FIXTURE.current(), subject, cases };
         let fixtures: Vec<Fixture> = std::mem::take(&mut self.cases).into_iter().map(fixture).collect();
         let write =
-            |(test, fixture): (&Test, &Fixture)| fixture::write_json(&self.folder.join(test.fixture_file()), fixture);
+            |(test, fixture): (&Test, &Fixture)| fixture::write_tabbed(&self.folder.join(test.fixture_file()), fixture);
         tests.par_iter().zip(&fixtures).try_for_each(write)?;
 
         let (map, mut accepted) =
@@ -190,7 +193,7 @@ impl<'a> NewFixtures<'a> {
             unpinned,
             generated: Manifest::load(self.workspace).map(|manifest| manifest.generated).unwrap_or_default(),
         };
-        fixture::write_json(&self.folder.join(fixture::MANIFEST), &manifest)?;
+        fixture::write_tabbed(&self.folder.join(fixture::MANIFEST), &manifest)?;
 
         self.workspace.replace_fixtures(&self.folder)?;
         Ok(Fixtures { folder: self.workspace.path(FIXTURES), manifest, fixtures, map, accepted })
@@ -239,7 +242,7 @@ pub fn pack(
     let variation = carved.is_variation();
     let is_inline = carved.given.get().len() + carved.expect.get().len() <= INLINE_BYTES;
     if !is_inline {
-        let line = CaseLine { id: &id, function: "", given: &carved.given, expect: &carved.expect };
+        let line = CaseLine { id: &id, function: "", given: Some(&carved.given), expect: Some(&carved.expect) };
         *large += &serde_json::to_string(&line)?;
         large.push('\n');
     }

@@ -7,13 +7,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::subject::{Import, bare, symbol, test_path};
 use tracepin_format::files;
-use tracepin_format::fixture::{self, Fixture, Fixtures, Tape, Test};
+use tracepin_format::fixture::{self, Case, Fixture, Fixtures, Tape, Test};
 use tracepin_format::layout::{FIXTURES, MODULES, REPLAY_TESTS, Workspace};
 use tracepin_suite::harness::{fill, quote, specifier, write_support};
 
 pub const BOOT_TESTS: &str = "_boot";
 pub const STATE_TESTS: &str = "_states";
-const TITLE_CHARACTERS: usize = 160;
+/// The most characters of a title's two parts. The fixture has more of both.
+const CALL_CHARACTERS: usize = 64;
+const RESULT_CHARACTERS: usize = 48;
 
 /// Brings the generated files in line with the fixtures, and saves the manifest. Returns warnings.
 pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<String>> {
@@ -60,7 +62,7 @@ pub fn write(workspace: &Workspace, fixtures: &mut Fixtures) -> Result<Vec<Strin
     }
     write_support(workspace)?;
     fixtures.manifest.generated = updated.into_iter().map(|(path, hash, _)| (path, hash)).collect();
-    fixture::write_json(&fixtures.folder.join(fixture::MANIFEST), &fixtures.manifest)?;
+    fixture::write_tabbed(&fixtures.folder.join(fixture::MANIFEST), &fixtures.manifest)?;
     Ok(warnings)
 }
 
@@ -165,16 +167,16 @@ fn render(fixtures: &Fixtures) -> Result<BTreeMap<String, String>> {
 }
 
 fn test_file(test: &Test, fixture: &Fixture) -> String {
-    let cases = fixture
-        .cases
-        .iter()
-        .map(|case| case_line(&case.id, &format!("{} → {}", shorten(&case.call), shorten(&case.result))));
+    let title = |case: &Case| {
+        format!("{} → {}", shorten(&case.call, CALL_CHARACTERS), shorten(&case.result, RESULT_CHARACTERS))
+    };
+    let cases = fixture.cases.iter().map(|case| case_line(&case.id, &title(case)));
     let (fixture, import) = (format!("{FIXTURES}/{}", test.fixture_file()), import(&test.subject, &module_path(test)));
     fill("test", &[("fixture", &fixture), ("import", &import), ("cases", &cases.collect::<String>())])
 }
 
-fn shorten(text: &str) -> String {
-    text.char_indices().nth(TITLE_CHARACTERS).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+fn shorten(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 fn case_line(id: &str, title: &str) -> String {

@@ -31,6 +31,8 @@ mod text;
 mod transpile;
 mod transpiled;
 
+use std::cell::Cell;
+
 pub use accesses::{Access, Usage};
 use analysis::Analysis;
 pub use branch::{Branch, BranchKind};
@@ -111,7 +113,18 @@ fn refuse_instrumented(source: &str, file: &str) -> Result<(), Error> {
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    side_by_side(|| (), work).1
+    if HAS_LARGE_STACK.get() { work() } else { side_by_side(|| (), work).1 }
+}
+
+/// Gives rayon's threads the stack that parsing needs, so that each of a thousand small files starts no thread of its own.
+/// It must come before their first use.
+pub fn use_large_stacks() {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    drop(threads.start_handler(|_| HAS_LARGE_STACK.set(true)).build_global());
+}
+
+thread_local! {
+    static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `there` on a thread of its own, with a large stack.

@@ -10,4 +10,5 @@ mod runtime;
 
 pub use fault::Fault;
 pub use pool::{Pool, Progress, Worker};
+pub use queue::piece_counts;
 pub use runtime::Runtime;

@@ -1,7 +1,7 @@
 //! One Node process, its lines, and the watchdog over its silence.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -47,7 +47,9 @@ impl Process {
             let mut child = command.spawn();
             let stdout = child.as_mut().ok().and_then(|child| child.stdout.take());
             drop(started.send(child));
-            let mut lines = stdout.into_iter().flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
+            let mut lines = stdout
+                .into_iter()
+                .flat_map(|stdout| BufReader::new(Unhurried::new(stdout)).lines().map_while(Result::ok));
             lines.try_for_each(|line| sender.send(line))
         });
         let mut child = child.recv()?.context("could not start Node")?;
@@ -104,6 +106,31 @@ impl Process {
         }
         let cause = stderr.lines().find(|line| line.contains("Error")).or(stderr.lines().next());
         Fault::Crashed(cause.map_or(status, |line| line.trim().into()))
+    }
+}
+
+/// Lets short lines gather in the pipe. To be woken for each case's would take a twentieth of a replay from the workers.
+struct Unhurried {
+    stdout: ChildStdout,
+    has_emptied: bool,
+}
+
+impl Unhurried {
+    const PAUSE: Duration = Duration::from_millis(2);
+
+    fn new(stdout: ChildStdout) -> Self {
+        Self { stdout, has_emptied: false }
+    }
+}
+
+impl Read for Unhurried {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if self.has_emptied {
+            std::thread::sleep(Self::PAUSE);
+        }
+        let count = self.stdout.read(buffer)?;
+        self.has_emptied = count < buffer.len();
+        Ok(count)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The order in which workers take their jobs.
+//! How work is cut into jobs, and the order in which workers take them.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -25,9 +25,23 @@ impl Queue {
     }
 }
 
+/// Into how many pieces to cut work of each size, so that none is above one worker's share or below `smallest`.
+pub fn piece_counts(sizes: &[usize], workers: usize, smallest: usize) -> Vec<usize> {
+    let share = sizes.iter().sum::<usize>().div_ceil(workers).max(1);
+    sizes.iter().map(|size| size.div_ceil(share).min(size / smallest).max(1)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_work_that_would_keep_the_other_workers_waiting_is_cut() {
+        assert_eq!(piece_counts(&[4700, 600, 0], 2, 800), [2, 1, 1]);
+        assert_eq!(piece_counts(&[4700, 600, 0], 16, 800), [5, 1, 1]);
+        assert_eq!(piece_counts(&[3000, 3000], 2, 800), [1, 1]);
+        assert_eq!(piece_counts(&[4700], 1, 800), [1]);
+    }
 
     #[test]
     fn a_worker_keeps_to_its_kind_unless_the_other_has_a_far_costlier_job() {

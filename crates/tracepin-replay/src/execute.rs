@@ -1,5 +1,6 @@
 //! Runs entries of the suite in the workers.
 
+use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -12,7 +13,7 @@ use tracepin_format::finding::Cause;
 use tracepin_format::fixture::{CaseLine, Fixtures, RESTORE, Tape, damaged};
 use tracepin_format::protocol::{Answer, Job};
 use tracepin_format::report::Verdict;
-use tracepin_node::{Fault, Pool, Progress, Worker};
+use tracepin_node::{Fault, Pool, Progress, Worker, piece_counts};
 
 use crate::suite::{Answers, Entry, Kind};
 
@@ -186,13 +187,12 @@ impl Execution<'_> {
 
 /// Splits a batch that has more than one worker's share of all entries.
 fn evened_out(batches: Vec<Batch>, workers: usize) -> Vec<Batch> {
-    let share = batches.iter().map(|batch| batch.entries.len()).sum::<usize>().div_ceil(workers);
-    let split = |Batch { entries, is_state }: &Batch| {
-        let pieces = entries.len().div_ceil(share).min(entries.len() / FEWEST_IN_A_SHARE).max(1);
+    let sizes: Vec<usize> = batches.iter().map(|batch| batch.entries.len()).collect();
+    let split = |(Batch { entries, is_state }, pieces): (&Batch, usize)| {
         let piece = |entries: &[usize]| Batch { entries: entries.to_vec(), is_state: *is_state };
         entries.chunks(entries.len().div_ceil(pieces)).map(piece).collect::<Vec<_>>()
     };
-    batches.iter().flat_map(split).collect()
+    batches.iter().zip(piece_counts(&sizes, workers, FEWEST_IN_A_SHARE)).flat_map(split).collect()
 }
 
 /// The CPU time that a tape's boot or state replay may take.
@@ -207,15 +207,17 @@ pub fn write_cases(fixtures: &Fixtures, path: &Utf8Path, tape: &Tape, entries: V
     let is_damaged = || damaged(&fixtures.folder.join(tape.large_file()));
     let needs_large = cases().any(|case| case.given.is_none() || case.expect.is_none());
     let text = if needs_large { fixtures.large_cases(tape)? } else { String::new() };
-    let lines = text.lines().map(|line| serde_json::from_str(line).map(|line: CaseLine| (line.id, line)));
-    let large: FxHashMap<_, _> = lines.collect::<Result<_, _>>().with_context(is_damaged)?;
-    let mut bytes = Vec::new();
+    let large: FxHashMap<_, _> = text.lines().map(CaseLine::open).collect::<Option<_>>().with_context(is_damaged)?;
+    let mut bytes = Vec::with_capacity(text.len());
     for case in cases() {
-        let stored = large.get(case.id.as_str());
-        let given = case.given.as_deref().or(stored.map(|line| line.given)).with_context(is_damaged)?;
-        let expect = case.expect.as_deref().or(stored.map(|line| line.expect)).with_context(is_damaged)?;
+        let (given, expect) = (case.given.as_deref(), case.expect.as_deref());
+        // Of a field that stands twice, the worker reads the last. That is how an accepted expectation wins.
+        match given.and(expect) {
+            Some(_) => bytes.push(b'{'),
+            None => write!(bytes, "{},", large.get(case.id.as_str()).with_context(is_damaged)?)?,
+        }
         let start = bytes.len();
-        serde_json::to_writer(&mut bytes, &CaseLine { id: &case.id, function: &case.function, given, expect })?;
+        bytes.extend(&serde_json::to_vec(&CaseLine { id: &case.id, function: &case.function, given, expect })?[1..]);
         // A formatter may have spread a fixture's JSON over several lines.
         bytes[start..].iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
         bytes.push(b'\n');

@@ -155,7 +155,8 @@ impl<'a> Comparer<'a> {
                 carved.iter().enumerate().filter_map(|(index, case)| Some((index, case.as_ref().ok()?)))
             {
                 let id = &index.to_string();
-                let line = CaseLine { id, function: &case.function, given: &case.given, expect: &case.expect };
+                let line =
+                    CaseLine { id, function: &case.function, given: Some(&case.given), expect: Some(&case.expect) };
                 lines.extend((!answers.contains_key(id)).then_some(serde_json::to_string(&line)? + "\n"));
             }
             std::fs::write(cases, lines).with_context(|| format!("could not write {cases}"))?;

@@ -91,6 +91,7 @@ commands! {
 
 fn main() {
     log::start();
+    tracepin_instrument::use_large_stacks();
     let Ending { code, document } = match help::grouped(Cli::command()).try_get_matches() {
         Ok(matches) => run(&matches),
         Err(usage) => refuse(&usage),

@@ -6,9 +6,10 @@ import { carve } from '../../carve/carve.js';
 import { headOf } from '../../host/exchange.js';
 import { PATIENCE } from '../../offline/alignment.js';
 import { callHooks } from '../../offline/call-hooks.js';
-import { readJson, readLines } from '../../offline/files.js';
+import { readLines } from '../../offline/files.js';
 import { loadProgram } from '../../offline/program.js';
 import { Session } from '../../offline/session.js';
+import { readTape } from '../../offline/stored.js';
 import { LONGEST } from './editor.js';
 
 /** @typedef {Omit<Format.Base, 'given' | 'key'>} Call */
@@ -66,8 +67,7 @@ function callsWith(session, texts, tested) {
 
 /** @type {(job: Extract<Format.Job, {job: 'bases'}>) => Format.Base[]} */
 export function bases({ tests, functions }) {
-  /** @type {Format.Tape} */
-  const tape = readJson(tests.tape);
+  const tape = readTape(tests.tape);
   const texts = freeTexts(tape);
   if (texts.size === 0) return [];
   const calls = callsWith(new Session(loadProgram(tests.program), tape, 'calls'), texts, new Set(functions));

@@ -1,14 +1,15 @@
 // Makes cases of variations. What they expect comes from the original, like that of any other case.
 
 import { caseLine } from '../../carve/carve.js';
-import { readJson, writeLines } from '../../offline/files.js';
+import { writeLines } from '../../offline/files.js';
 import { loadProgram } from '../../offline/program.js';
+import { readBoot, readTape } from '../../offline/stored.js';
 import { BootedProgram } from '../../replay/booted.js';
 import { outcomeOf, varied } from './bases.js';
 
 /** @type {(job: Extract<Format.Job, {job: 'expectations'}>) => object} */
 export function expectations({ tests, variations }) {
-  const booted = new BootedProgram(loadProgram(tests.program), readJson(tests.tape), readJson(tests.boot));
+  const booted = new BootedProgram(loadProgram(tests.program), readTape(tests.tape), readBoot(tests.boot));
   const calls = variations.flatMap(([base, texts]) =>
     texts.flatMap((text) => {
       const given = varied(base, text);

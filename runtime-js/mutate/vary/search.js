@@ -1,7 +1,7 @@
 // Looks for texts with which one recorded call tells a mutant from the code. A text that takes a new branch is kept
 // to start from. Work is counted in steps, so every machine finds the same.
 
-import { readJson } from '../../offline/files.js';
+import { readBoot, readTape } from '../../offline/stored.js';
 import { BootedProgram } from '../../replay/booted.js';
 import { seeded } from '../../value/pattern.js';
 import { loadSwitched, switchboard, withMutant } from '../switches.js';
@@ -38,7 +38,7 @@ class Search {
     const { tests } = job;
     this.base = job.base;
     this.send = send;
-    this.booted = new BootedProgram(loadSwitched(tests.program), readJson(tests.tape), readJson(tests.boot), tests);
+    this.booted = new BootedProgram(loadSwitched(tests.program), readTape(tests.tape), readBoot(tests.boot), tests);
     this.editor = new Editor(seeded(job.seed));
     /** For each mutant that is not yet caught, how many texts have infected it. */
     this.open = new Map(job.mutants.map((mutant) => [mutant, 0]));

@@ -1,8 +1,9 @@
 // Looks for a variation that tells an edited function from the original: one of its cases, with one value replaced.
 
 import { PATIENCE } from '../../offline/alignment.js';
-import { readJson, readLines } from '../../offline/files.js';
+import { readLines } from '../../offline/files.js';
 import { Program } from '../../offline/program.js';
+import { readBoot, readTape } from '../../offline/stored.js';
 import { BootedProgram } from '../../replay/booted.js';
 import { summarize } from '../../replay/summary.js';
 import { seeded } from '../../value/pattern.js';
@@ -46,10 +47,8 @@ class Versions {
 
   /** @param {Extract<Format.Job, {job: 'tell'}>} job */
   constructor({ original, tests, seed }) {
-    /** @type {Format.Tape} */
-    const tape = readJson(tests.tape);
-    /** @type {Format.StoredBoot} */
-    const boot = readJson(tests.boot);
+    const tape = readTape(tests.tape);
+    const boot = readBoot(tests.boot);
     this.original = new BootedProgram(new Program(original), tape, boot, { tolerance: tests.tolerance });
     this.today = new BootedProgram(new Program(tests.program), tape, boot, { ...tests, patience: PATIENCE.report });
     this.below = seeded(seed + 1);

@@ -1,0 +1,89 @@
+// Tapes and boots as the fixtures hold them, without what they repeat.
+
+import { statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { constants } from 'node:zlib';
+import { readJson, writeText } from './files.js';
+
+/** Fewer steps than these are not worth a row of `repeats`. */
+const SHORTEST_REPEAT = 4;
+
+/** @type {(path: string, tape: Format.Tape) => void} An animation draws much the same in each frame, too far apart for gzip to notice. */
+export function writeTape(path, tape) {
+  const { steps, repeats } = withoutRepeats(tape.steps);
+  const text = JSON.stringify(repeats.length > 0 ? { ...tape, steps, repeats } : tape);
+  // Short matches in the digits of fractions cost more than they save.
+  writeText(path, text, { strategy: constants.Z_FILTERED });
+}
+
+/** @type {(all: Format.Step[]) => Required<Pick<Format.Tape, 'steps' | 'repeats'>>} */
+function withoutRepeats(all) {
+  const kinds = numbered(all);
+  /** @type {Map<number, number>} Where a run that starts alike last stood, by a hash. */
+  const latest = new Map();
+  const hashAt = (/** @type {number} */ at) =>
+    kinds.slice(at, at + SHORTEST_REPEAT).reduce((hash, kind) => Math.imul(hash ^ kind, 0x9e3779b1) >> 1, 1);
+  /** @type {ReturnType<typeof withoutRepeats>} */
+  const { steps, repeats } = { steps: [], repeats: [] };
+  for (let at = 0; at < all.length; ) {
+    const from = latest.get(hashAt(at)) ?? all.length;
+    let length = 0;
+    while (from < at && at + length < all.length && kinds[from + length] === kinds[at + length]) length++;
+    const isRepeat = length >= SHORTEST_REPEAT;
+    if (isRepeat) repeats.push([at, from, length]);
+    else steps.push(all[at]);
+    for (const end = at + (isRepeat ? length : 1); at < end; at++) latest.set(hashAt(at), at);
+  }
+  return { steps, repeats };
+}
+
+/** @type {(steps: Format.Step[]) => number[]} Equal steps get one number. */
+function numbered(steps) {
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  return steps.map((step) => {
+    const text = JSON.stringify(step);
+    if (!numbers.has(text)) numbers.set(text, numbers.size);
+    return Number(numbers.get(text));
+  });
+}
+
+/** @type {(path: string) => Format.Tape} */
+export function readTape(path) {
+  const { repeats, ...tape } = /** @type {Format.Tape} */ (readJson(path));
+  if (!repeats) return tape;
+  /** @type {Format.Step[]} */
+  const steps = [];
+  let next = 0;
+  for (const [at, from, length] of repeats) {
+    while (steps.length < at) steps.push(tape.steps[next++]);
+    for (let i = 0; i < length; i++) steps.push({ ...steps[from + i] });
+  }
+  return { ...tape, steps: steps.concat(tape.steps.slice(next)) };
+}
+
+/** @type {{name: string, nodes: Format.Node[]} | undefined} A base is named by its content. */
+let lastBase;
+
+/** @type {(path: string) => Format.StoredBoot} The caller must not change its nodes. */
+export function readBoot(path) {
+  const { base, ...boot } = /** @type {Format.StoredBoot} */ (readJson(path));
+  if (!base) return boot;
+  const name = basename(base.file);
+  if (lastBase?.name !== name) lastBase = { name, nodes: readJson(join(dirname(path), base.file)) };
+  const nodes = lastBase.nodes.slice(0, base.length);
+  base.own.forEach((index, at) => (nodes[index] = boot.nodes[at]));
+  return { ...boot, nodes };
+}
+
+/** @type {Map<string, {stamp: string, value: unknown}> | null} Only a worker that outlives its run keeps them. */
+const parsed = process.argv.includes('--warm') ? new Map() : null;
+
+/** @type {<T>(read: (path: string) => T, path: string) => T} For a caller that changes nothing in it. */
+export function readOnce(read, path) {
+  if (!parsed) return read(path);
+  const { ino, size, mtimeMs, ctimeMs } = statSync(path);
+  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  if (parsed.get(path)?.stamp !== stamp) parsed.set(path, { stamp, value: read(path) });
+  return /** @type {never} */ (parsed.get(path)?.value);
+}
