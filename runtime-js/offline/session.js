@@ -14,6 +14,7 @@ import { nameBuiltins } from '../value/language.js';
 import { LENT } from '../value/outgoing.js';
 import { takeSnapshot } from '../value/snapshot.js';
 import { decodePrimitive } from '../value/primitive.js';
+import { CaseBuffers } from './buffers.js';
 import {
   markOwnErrors,
   noteOperands,
@@ -81,6 +82,7 @@ export class Session {
     /** For each branch, the step at which it last ran. */
     this.branches = new Float64Array(code === 'host' ? 0 : program.branchCount);
     const realm = (this.realm = createRealm());
+    this.buffers = new CaseBuffers(realm);
     this.supplied = supplyNewer(realm, tape);
     if (code !== 'host') {
       numberSymbols(realm, () => this.booting || code !== 'cases');

@@ -1,13 +1,45 @@
 // What the host does to the app's buffers during an effect: it may write into them, or take them away.
 
 import { NativeBytes, SafeWeakMap, bytesOf, uncurry } from '../value/builtins.js';
-import { eachChangedSpan } from '../value/bytes.js';
+import { BLOCK, blockAt, eachChangedSpan, isBlankBlock } from '../value/bytes.js';
 import { base64 } from './incoming.js';
 
 const partOf = uncurry(Uint8Array.prototype.subarray);
 const overwrite = uncurry(Uint8Array.prototype.set);
 
-/** @type {WeakMap<object, Uint8Array>} Room for a copy of each buffer, since a new one for every call is slow. */
+/** A buffer as it was. Most of a large one is zeros, and those blocks are only noted. */
+class Copy {
+  /** @param {number} size */
+  constructor(size) {
+    this.size = size;
+    this.bytes = new NativeBytes(size);
+    /** For each block, 1 if it was blank. */
+    this.blanks = new NativeBytes(size / BLOCK + 1);
+    for (let start = 0; start < size; start += BLOCK) this.blanks[start / BLOCK] = 1;
+  }
+
+  /** @type {(bytes: Uint8Array) => void} */
+  take(bytes) {
+    for (let start = 0; start < this.size; start += BLOCK) {
+      const block = blockAt(bytes, start);
+      const isBlank = isBlankBlock(block);
+      if (!isBlank || !this.blanks[start / BLOCK]) overwrite(this.bytes, block, start);
+      this.blanks[start / BLOCK] = isBlank ? 1 : 0;
+    }
+  }
+
+  /** @type {(bytes: Uint8Array, visit: (start: number, end: number) => void) => void} */
+  eachChange(bytes, visit) {
+    if (bytes.length !== this.size) return eachChangedSpan(this.bytes, bytes, visit);
+    for (let start = 0; start < this.size; start += BLOCK) {
+      const block = blockAt(bytes, start);
+      if (this.blanks[start / BLOCK] && isBlankBlock(block)) continue;
+      eachChangedSpan(blockAt(this.bytes, start), block, (from, to) => visit(start + from, start + to));
+    }
+  }
+}
+
+/** @type {WeakMap<object, Copy>} One for each buffer, since a new one for every call is slow. */
 const copies = new SafeWeakMap();
 
 /**
@@ -15,7 +47,7 @@ const copies = new SafeWeakMap();
  * when that turn is over, so an effect within the turn may use the same copies.
  */
 export class BufferWatch {
-  /** @type {Uint8Array[]} */
+  /** @type {Copy[]} */
   before = [];
 
   /**
@@ -33,8 +65,8 @@ export class BufferWatch {
       const buffer = this.buffers[which] ?? [];
       const bytes = bytesOf(buffer);
       const earlier = copies.get(buffer);
-      const copy = earlier?.length === bytes.length ? earlier : new NativeBytes(bytes.length);
-      overwrite(copy, bytes);
+      const copy = earlier?.size === bytes.length ? earlier : new Copy(bytes.length);
+      copy.take(bytes);
       copies.set(buffer, (this.before[which] = copy));
     }
   }
@@ -43,8 +75,8 @@ export class BufferWatch {
   note(step) {
     for (let which = 0; which < this.buffers.length; which++) {
       const bytes = bytesOf(this.buffers[which] ?? []);
-      if (bytes.length === 0 && this.before[which].length > 0) this.log.event(`"detached",${step},${which}`);
-      eachChangedSpan(this.before[which], bytes, (start, end) =>
+      if (bytes.length === 0 && this.before[which].size > 0) this.log.event(`"detached",${step},${which}`);
+      this.before[which].eachChange(bytes, (start, end) =>
         this.log.event(`"wrote",${step},${which},${start},"${base64(partOf(bytes, start, end))}"`),
       );
     }

@@ -197,6 +197,7 @@ export class BootedProgram {
     const result = runCase(state, options);
     const isExact = loose.release();
     this.callbacks = null;
+    session.buffers.takeBack();
     const run = { ...result, state, findings: findingsOf(session), isGuessing: session.port.alignment.isGuessing };
     if (!state.clear() || loadedSoFar() !== loaded || this.isSpoilt) this.bootAgain();
     if (!isExact) return this.run(given, { ...options, isFirm: true });

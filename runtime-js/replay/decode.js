@@ -159,7 +159,7 @@ export class Decoder {
       case 'boxed':
         return own.Object(this.decode(node.primitive ?? null));
       case 'buffer': {
-        const buffer = new own.ArrayBuffer(sizeOf(`${node.inner}`));
+        const buffer = this.booted.session.buffers.take(sizeOf(`${node.inner}`));
         writeBytes(buffer, 0, `${node.inner}`);
         return buffer;
       }

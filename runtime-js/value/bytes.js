@@ -9,6 +9,21 @@ export const LARGE = 1 << 18;
 /** A large buffer is mostly zeros, and is looked at in blocks of this size. */
 export const BLOCK = 1 << 16;
 const NativeWords = Int32Array;
+const NativeLongs = BigInt64Array;
+
+/** @type {(bytes: Uint8Array, start: number) => Uint8Array} The last one may be shorter. */
+export function blockAt({ buffer, byteOffset, length }, start) {
+  return new NativeBytes(buffer, byteOffset + start, length - start < BLOCK ? length - start : BLOCK);
+}
+
+/** @type {(block: Uint8Array) => boolean} Whether it is a whole block of zeros. A page has no `memcmp` to ask. */
+export function isBlankBlock({ buffer, byteOffset, length }) {
+  if (length !== BLOCK || byteOffset % 8 !== 0) return false;
+  const at = new NativeLongs(buffer, byteOffset, BLOCK / 8);
+  for (let i = 0; i < BLOCK / 8; i += 8)
+    if ((at[i] | at[i + 1] | at[i + 2] | at[i + 3] | at[i + 4] | at[i + 5] | at[i + 6] | at[i + 7]) !== 0n) return false;
+  return true;
+}
 
 /** @type {(bytes: Uint8Array) => Int32Array} None if they are too few to be worth it, or do not start at a word. */
 const wordsOf = ({ buffer, byteOffset, length }) =>
@@ -48,10 +63,10 @@ function hashWords(hash, words, start, end) {
 }
 
 /**
- * Version 1 hashed each byte of any buffer. `isBlank` is a quick test for a block of zeros, where there is one.
+ * Version 1 hashed each byte of any buffer. `isBlank` is a quicker test for a block of zeros, where there is one.
  * @type {(source: unknown, side: {isVersion1?: boolean, isBlank?: (block: Uint8Array) => boolean}) => number}
  */
-export function hashBytes(source, { isVersion1, isBlank }) {
+export function hashBytes(source, { isVersion1, isBlank = isBlankBlock }) {
   const bytes = bytesOf(source);
   let hash = 0x811c9dc5;
   let at = 0;
@@ -59,7 +74,7 @@ export function hashBytes(source, { isVersion1, isBlank }) {
     const words = wordsOf(bytes);
     for (let start = 0, count = words.length; start < count; start += BLOCK / 4) {
       const end = start + BLOCK / 4 < count ? start + BLOCK / 4 : count;
-      if (!isBlank?.(new NativeBytes(bytes.buffer, bytes.byteOffset + 4 * start, 4 * (end - start))))
+      if (!isBlank(new NativeBytes(bytes.buffer, bytes.byteOffset + 4 * start, 4 * (end - start))))
         hash = hashWords(hash, words, start, end);
     }
     at = 4 * words.length;
