@@ -15,6 +15,12 @@ export function keyedEntries({ kind, entries, items }) {
   return items.flatMap((key, index) => (index % 2 === 0 ? [[key, items[index + 1]]] : []));
 }
 
+/** @type {(recorded: Level, today: Level) => boolean} Whether plain values have become records, or the reverse. */
+export function hasOtherRows(recorded, today) {
+  const [a, b] = [recorded, today].map((level) => listsOf(level)[0]);
+  return a.length > 0 && b.length > 0 && a.every(isObject) !== b.every(isObject);
+}
+
 /** @type {(level: Level) => unknown[][]} The lists that it could stand for. */
 function listsOf(level) {
   const entries = keyedEntries(level);

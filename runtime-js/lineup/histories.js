@@ -34,6 +34,15 @@ function haveParted({ past, now }, today) {
   return now !== today.now && (isTelling(past) || isJunk || past[0] === EMPTY);
 }
 
+/** @type {(stray: Stray) => string} `visit` for `visits` and for `tabVisits`. */
+const lastWord = ({ path }) => `${path.at(-1)?.match(/[A-Z]?[a-z]+(?=[^a-z]*$)/)}`.toLowerCase().replace(/s$/, '');
+
+/** @type {(recorded: Life, today: Life) => boolean} Of two columns. An empty one is of any type. */
+function areOfOneType(recorded, today) {
+  const [a, b] = [recorded, today].map(({ stray }) => stray.column?.values[0]);
+  return a === undefined || b === undefined || typeof a === typeof b;
+}
+
 /** @type {Rule} */
 const SAME_LIFE = {
   keyOf: ({ past, now }) => past.length > 0 && [...past, now],
@@ -44,6 +53,7 @@ const SAME_LIFE = {
 const OTHER_RULES = [
   { keyOf: ({ past }) => past.length > 0 && past, test: haveParted },
   { keyOf: ({ past, now }) => past.length > 0 && past.at(-1) !== now && past, test: haveParted },
+  { keyOf: ({ stray }) => !!stray.column?.rows && [lastWord(stray), stray.column.rows], test: areOfOneType },
   // What a closure holds is first seen when it runs, which may be in another step on each side.
   { keyOf: ({ now, isRich }) => isRich && [now], test: (a, b) => a.past.length !== b.past.length },
   {
@@ -61,12 +71,11 @@ export class Histories {
   /** @type {(strays: Stray[][], looks: Look[]) => [Stray, Stray][]} Called once for each step, with what nothing else has paired. */
   pairs(strays, looks) {
     const lives = strays.map((all, side) => all.flatMap((stray) => this.#lifeOf(stray, side, looks[side])));
-    this.#pasts = lives.map((all) => new Map(all.map(({ path, past, now }) => [path, [...past, now]])));
-    this.#apply(SAME_LIFE, lives);
-    const keys = lives.map((all) => new Set(all.map((life) => keyText(SAME_LIFE, life))));
-    const odd = lives.map((all, side) =>
-      all.filter((it) => it.past.length === 0 || !keys[1 - side].has(keyText(SAME_LIFE, it))),
+    this.#pasts = lives.map(
+      (all) => new Map(all.filter(hasBegun).map(({ path, past, now }) => [path, [...past, now]])),
     );
+    this.#apply(SAME_LIFE, lives);
+    const odd = lives.map((all, side) => withoutEquals(all, lives[1 - side]));
     for (const rule of OTHER_RULES) this.#apply(rule, odd);
 
     const byPath = new Map(lives[1].map(({ path, stray }) => [path, stray]));
@@ -103,6 +112,22 @@ export class Histories {
       if (life && other && rule.test(life, other)) this.#found.set(life.path, other.path);
     }
   }
+}
+
+/** @type {(life: Life) => boolean} A column of records is first seen with its first row, and a list before that. */
+const hasBegun = ({ stray, past }) => past.length > 0 || stray.column?.values.length !== 0;
+
+/** @type {(lives: Life[], others: Life[]) => Life[]} Each of the others is the equal of one, so of two twins one may be left. */
+function withoutEquals(lives, others) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  /** @type {(life: Life, change: number) => number} */
+  const count = (life, change) => {
+    const key = keyText(SAME_LIFE, life);
+    return Number(counts.set(key, (counts.get(key) ?? 0) + change).get(key));
+  };
+  for (const other of others) count(other, 1);
+  return lives.filter((life) => life.past.length === 0 || count(life, -1) < 0);
 }
 
 /** @type {(rule: Rule, life: Life) => string} */

@@ -5,17 +5,19 @@ import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
 import { CallLineup, pairByCalls } from './calls.js';
 import { compareCancels } from './cancels.js';
+import { Columns } from './columns.js';
 import { compareDispatches } from './dispatches.js';
 import { loneEffects, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
+import { compareOutboxes } from './outboxes.js';
 import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
 import { compareSettings } from './settings.js';
 import { Side } from './side.js';
-import { walkState } from './state.js';
+import { compareRegrouped, walkState } from './state.js';
 import { compareTexts } from './texts.js';
 import { compareTimers } from './timers.js';
 import { Versions } from './versions.js';
@@ -47,6 +49,7 @@ class Lineup {
   /** @type {Set<number>} Where today's tape uses a recorded member with other arguments. */
   odd = new Set();
   histories = new Histories();
+  columns = new Columns();
   stateSize = 0;
   bootDiffers = false;
 
@@ -127,8 +130,9 @@ class Lineup {
     }
     if (withState) {
       const walk = walkState(forms, sides, this.histories);
+      compareRegrouped(walk, this.columns);
       this.stateSize = walk.seen.size;
-      for (const mismatch of walk.mismatches) this.note({ step, ...mismatch });
+      for (const mismatch of [...walk.mismatches, ...compareOutboxes(sides)]) this.note({ step, ...mismatch });
     }
     const lone = loneEffects(sides, step);
     const listeners = this.listeners.compare(step);

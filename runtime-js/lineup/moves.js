@@ -14,6 +14,7 @@ import { withMethods } from './level.js';
  * @property {'variable' | 'global' | 'property'} sort
  * @property {Stray} [whole] The stray that it is a part of.
  * @property {boolean} [isPaired]
+ * @property {import('./columns.js').Column} [column] If it stands for one part of all the items of a list.
  */
 
 const DEEPEST = 3;

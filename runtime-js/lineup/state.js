@@ -1,12 +1,12 @@
 // Compares all that the two programs hold at the end of a step.
 
+import { clip } from '../compare/findings.js';
 import { codeOf } from '../offline/details.js';
 import { isObject } from '../value/builtins.js';
+import { CONSTANT } from './columns.js';
 import { Walk } from './walk.js';
 
 /** @typedef {import('./side.js').Variable} Variable */
-
-const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 
 /** @type {(recorded: Variable, today: Variable, side: import('./side.js').Side) => boolean} An object has become its class, or a counter the constant that it started from. */
 function hasOtherRole(recorded, { name, value }, { session, step }) {
@@ -47,4 +47,23 @@ export function walkState(forms, sides, histories) {
   });
   walk.finish(histories);
   return walk;
+}
+
+/** @type {(walk: Walk, columns: import('./columns.js').Columns) => void} Adds to a finished walk what differs in regrouped state. */
+export function compareRegrouped(walk, columns) {
+  const { forms, versions, uncompared, reformed, seen } = walk;
+  const paired = new Set([...seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
+  /** @type {import('./level.js').Look[]} */
+  const looks = walk.looks.map((look) => (object) => {
+    const level = paired.has(object) && !reformed.has(object) ? undefined : look(object);
+    return versions.isLoose(level?.code) ? undefined : level;
+  });
+  for (const [from, to] of columns.pairs(uncompared, looks)) {
+    forms.move(from, to, false);
+    const trial = new Walk(forms, looks);
+    trial.lists(from.column.values, to.column.values, to.spot);
+    if (trial.mismatches.length === 0) continue;
+    const [recorded, today] = [from, to].map(({ value }) => clip(String(value), 200) || '(none)');
+    walk.mismatch(walk.root(to.spot.place.describe(), [...from.spot.names, ...to.spot.names]), recorded, today);
+  }
 }

@@ -5,7 +5,15 @@ import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
 import { isObject } from '../value/builtins.js';
 import { Accessor, HOLE } from '../value/snapshot.js';
-import { isContainer, itemsAcross, itemsInWrapper, keyedEntries, membersAcross, ofOtherSize } from './containers.js';
+import {
+  hasOtherRows,
+  isContainer,
+  itemsAcross,
+  itemsInWrapper,
+  keyedEntries,
+  membersAcross,
+  ofOtherSize,
+} from './containers.js';
 import { withMethods } from './level.js';
 import { findMoves } from './moves.js';
 
@@ -42,6 +50,16 @@ export class Spot {
     return new Spot(this.versions, this.place.at(`${index}`), this.names);
   }
 
+  /** @returns {Spot} Stands for each of its items. */
+  each() {
+    return new Spot(this.versions, Place.root(`${this.place.describe()}[]`), this.names);
+  }
+
+  /** @type {(words: string) => Spot} */
+  part(words) {
+    return new Spot(this.versions, this.place.part(words), this.names);
+  }
+
   /** Whether edited code uses it, so that it may have a new form. */
   get isTouched() {
     return this.names.length === 0 || this.names.some((name) => this.versions.touched.has(name));
@@ -53,6 +71,10 @@ export class Walk {
   mismatches = [];
   /** @type {Stray[][]} The recorded side's, and today's. */
   strays = [[], []];
+  /** @type {Stray[][]} For each side, what has a form that is too far from the other's to be compared item by item. */
+  uncompared = [[], []];
+  /** @type {Set<unknown>} Those among them that have a partner. */
+  reformed = new Set();
   /** @type {Map<object, Set<object>>} */
   seen = new Map();
   /** @type {[object, object, Spot][]} */
@@ -80,7 +102,11 @@ export class Walk {
     this.strays = [[], []];
     this.followMoves(strays, false, histories);
     this.drain();
-    [0, 1].forEach((side) => [...strays[side], ...this.strays[side]].forEach((stray) => this.judgeStray(stray, side)));
+    for (const side of [0, 1]) {
+      const left = [...strays[side], ...this.strays[side]].filter(({ isPaired }) => !isPaired);
+      for (const stray of left) this.judgeStray(stray, side);
+      this.uncompared[side].push(...left);
+    }
     return this.mismatches;
   }
 
@@ -135,14 +161,13 @@ export class Walk {
     if (recorded.isClosed && !today.isClosed) this.mismatch(spot, 'frozen or sealed', 'open to change');
     if (today.isClosed && !recorded.isClosed) this.forms.reshape(spot.names);
     if (recorded.kind === 'host') return this.expandos(recorded, today, spot);
+    if (spot.isTouched && hasOtherRows(recorded, today)) this.leaveUncompared(a, b, spot);
     if (recorded.kind === 'map') this.byKey(recorded, today, spot);
     else this.lists(recorded.items, today.items, spot);
     const hasBecomeInstance = !recorded.prototype && today.prototype;
     this.properties(recorded.entries, hasBecomeInstance ? withMethods(today, this.looks[1]) : today.entries, spot);
-    if (recorded.prototype && today.prototype) {
-      const place = spot.place.part('the prototype');
-      this.values(recorded.prototype, today.prototype, new Spot(this.versions, place, spot.names));
-    }
+    if (recorded.prototype && today.prototype)
+      this.values(recorded.prototype, today.prototype, spot.part('the prototype'));
   }
 
   /** @type {(a: object, b: object, recorded: Level, today: Level, spot: Spot) => void} */
@@ -166,6 +191,7 @@ export class Walk {
     this.forms.reshape(spot.names);
     if (today.kind === 'host') return this.expandos(recorded, today, spot);
     if (!isContainer(recorded.kind) || !isContainer(today.kind) || recorded.code) return;
+    this.leaveUncompared(a, b, spot);
     if (keyedEntries(recorded) && keyedEntries(today)) return this.byKey(recorded, today, spot);
     const { looks } = this;
     const items =
@@ -174,6 +200,14 @@ export class Walk {
       itemsAcross(recorded, today, looks) ??
       ofOtherSize(recorded, today);
     if (items) this.lists(items[0], items[1], spot);
+  }
+
+  /** @type {(a: object, b: object, spot: Spot) => void} */
+  leaveUncompared(a, b, spot) {
+    [a, b].forEach((value, side) => {
+      this.reformed.add(value);
+      this.uncompared[side].push({ path: spot.names.slice(-1), value, spot, sort: 'property' });
+    });
   }
 
   /** @type {(recorded: Level) => boolean} Such an object may have become one of the host's, such as an `EventTarget`. */
@@ -249,8 +283,8 @@ export class Walk {
   }
 
   /** @type {(stray: Stray, side: number) => void} Data comes or goes only where edited code uses it. Code is free to. */
-  judgeStray({ path: [key], value, spot, sort, isPaired }, side) {
-    if (isPaired || typeof value === 'function' || Accessor.is(value)) return;
+  judgeStray({ path: [key], value, spot, sort }, side) {
+    if (typeof value === 'function' || Accessor.is(value)) return;
     if (sort !== 'property' || value === undefined || this.versions.touched.has(key)) return this.forms.reshape([key]);
     const shown = this.show(side, value);
     this.mismatch(spot, side === 0 ? shown : '(absent)', side === 0 ? '(absent)' : shown);

@@ -2,6 +2,7 @@
 
 pub mod page;
 pub mod process;
+pub mod rewrite;
 pub mod screen;
 
 use std::path::{Path, PathBuf};

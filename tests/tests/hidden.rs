@@ -1,25 +1,10 @@
 //! Bugs that no recorded page shows, behind an honest rewrite. The rewrite is `same`, and with the bug it is `changed`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tracepin_tests::Workspace;
+use tracepin_tests::rewrite::check;
 
 const BUNDLE: &str = "public/bundle.js";
-
-/// What is replaced in the rewrite, its replacement, and words of the finding.
-type Bug = [&'static str; 3];
-
-fn check(body: &str, steps: Value, [original, rewrite]: [&str; 2], bugs: &[Bug]) {
-    let state = json!({ "id": "all", "steps": steps });
-    let workspace = Workspace::app(&format!("{body}<p id=out></p>"), original).states(json!([state]));
-    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
-    workspace.write(BUNDLE, rewrite);
-    workspace.run(&["verify"]).exits(0);
-    for [from, to, finding] in bugs {
-        workspace.write(BUNDLE, rewrite);
-        workspace.edit(BUNDLE, from, to);
-        workspace.run(&["verify"]).exits(1).says(finding);
-    }
-}
 
 #[test]
 fn state_is_followed_into_a_private_field_and_into_a_set() {
