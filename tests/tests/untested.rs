@@ -36,3 +36,18 @@ fn edits_that_nothing_ran_are_listed_and_renames_are_not() {
     assert_eq!(found["untested"], json!([place(4, "price"), place(8, "refund"), place(11, "added")]));
     assert_eq!(found["verdict"], "same");
 }
+
+#[test]
+fn a_deleted_guard_that_nothing_has_needed_is_listed() {
+    let guard = "  if (count > 100) {\n    return count - extra * rate;\n  }\n";
+    let workspace =
+        Workspace::app("<p>Shop</p>", RECORDED).states(json!([{ "id": "buy", "steps": [{ "click": "p" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, guard, "");
+    let found = workspace.run(&["verify", "--fail-untested", "--json"]).exits(1).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 3, "function": "price" }]));
+
+    workspace.edit(BUNDLE, "return count * rate", "return count <= 100 ? count * rate : count * rate");
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"].as_array().unwrap().len(), 1, "only the new branch: {found}");
+}

@@ -18,4 +18,4 @@ mod version;
 
 pub use doubts::unloaded;
 pub use judge::{Evidence, Judgement, judge, states_to_settle};
-pub use version::{Load, Version, edited_places};
+pub use version::{EditedPlaces, Load, Version, edited_places};

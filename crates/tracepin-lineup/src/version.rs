@@ -39,12 +39,19 @@ impl Load {
     }
 }
 
-/// Where each of today's files was edited, in order. Without the original's text, that is the start of each edited function.
+/// Where today's code was edited.
+pub struct EditedPlaces<'a> {
+    /// In order, by file. Without the original's text, they are the starts of the edited functions.
+    pub places: BTreeMap<&'a str, Vec<Position>>,
+    /// Each function that has only lost statements, an `if` among them, and where.
+    pub lost_conditions: Vec<(u32, Position)>,
+}
+
 pub fn edited_places<'a>(
     original: Option<&Program>,
     candidate: &'a Candidate,
     properties: &BTreeMap<String, String>,
-) -> Result<BTreeMap<&'a str, Vec<Position>>> {
+) -> Result<EditedPlaces<'a>> {
     let (today, mut places) = (code_of(&candidate.program), BTreeMap::<_, Vec<_>>::new());
     let mut is_as_it_was = vec![false; today.catalog.functions.len()];
     for (found, index) in candidate.map.functions.iter().zip(0..) {
@@ -58,8 +65,14 @@ pub fn edited_places<'a>(
     {
         places.entry(function.file.as_str()).or_default().push(function.loc.start);
     }
+    let mut lost_conditions = Vec::new();
     if let Some(original) = original.map(code_of) {
-        let words = Edits::of(&original, &today, candidate.map.clone())?.places(properties);
+        let edits = Edits::of(&original, &today, candidate.map.clone())?;
+        for (function, place) in edits.lost_conditions() {
+            let position = place.map(|(file, offset)| Lines::new(today.files[file].source).position(offset));
+            lost_conditions.push((function, position.unwrap_or(today.catalog.functions[function as usize].loc.start)));
+        }
+        let words = edits.places(properties);
         for of_file in words.chunk_by(|one, other| one.0 == other.0) {
             let File { name, source, .. } = today.files[of_file[0].0];
             let lines = Lines::new(source);
@@ -67,7 +80,7 @@ pub fn edited_places<'a>(
         }
     }
     places.values_mut().for_each(|places| places.sort_unstable());
-    Ok(places)
+    Ok(EditedPlaces { places, lost_conditions })
 }
 
 pub(crate) fn code_of(program: &Program) -> Code<'_> {

@@ -9,9 +9,10 @@ use tracepin_app::program::{FileGoal, ProgramFile};
 use tracepin_format::catalog::{FunctionKind, Loc, Position};
 use tracepin_format::files;
 use tracepin_format::report::Verdict;
-use tracepin_format::verification::{Untested, Verification};
+use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
 use tracepin_instrument::{Goal, outline};
+use tracepin_lineup::{EditedPlaces, edited_places};
 use tracepin_replay::suite::{Entry, Selection};
 use tracepin_replay::{Options, Run};
 
@@ -25,6 +26,8 @@ struct Edited<'a> {
     places: Vec<Position>,
     /// Each with the function that it is, or is a branch of.
     idle: Vec<(Loc, Option<u32>)>,
+    /// The functions that have lost an `if`, and where.
+    lost_conditions: Vec<(u32, Position)>,
 }
 
 impl Settling<'_> {
@@ -45,17 +48,24 @@ impl Settling<'_> {
         }
         self.add_idle_branches(run, &mut edited)?;
 
+        let is_same = settled.judgement.verification.verdict == Behavior::Same;
         let untested = &mut settled.judgement.verification.untested;
-        for Edited { file, places, mut idle, .. } in edited {
+        for Edited { file, places, mut idle, lost_conditions, .. } in edited {
+            let untested_at = |position: Position, function: Option<u32>| Untested {
+                file: file.name.clone(),
+                line: file.transpiled.as_ref().map_or(position, |transpiled| transpiled.position(position)).line,
+                function: function.map(|index| functions[index as usize].id.clone()),
+            };
+            // If nothing has missed a condition, nothing has gone the way that it was there for.
+            let unmissed = lost_conditions.into_iter().filter(|(function, _)| is_same && entered.contains(function));
+            untested.extend(unmissed.map(|(function, position)| untested_at(position, Some(function))));
             // The outermost first, which stands for all inside it.
             idle.sort_by_key(|(loc, _)| (loc.start, std::cmp::Reverse(loc.end)));
             let mut listed_until = Position::default();
             for (loc, function) in idle {
                 let Some(first) = first_in(&places, loc).filter(|_| loc.start >= listed_until) else { continue };
                 listed_until = loc.end;
-                let line = file.transpiled.as_ref().map_or(first, |transpiled| transpiled.position(first)).line;
-                let function = function.map(|index| functions[index as usize].id.clone());
-                let found = Untested { file: file.name.clone(), line, function };
+                let found = untested_at(first, function);
                 untested.extend((untested.last() != Some(&found)).then_some(found));
             }
         }
@@ -75,13 +85,22 @@ impl Settling<'_> {
         let moves = found.moves.iter().filter(|moved| moved.is_rename);
         let moves = moves.map(|moved| (last_name(&moved.recorded.0), last_name(&moved.today.0)));
         let properties: BTreeMap<_, _> = moves.chain(recording.properties.clone()).collect();
-        let original = Versions::new(self.workspace, self.fixtures)?.original(recording)?;
-        let mut places = tracepin_lineup::edited_places(original.as_ref(), candidate, &properties)?;
+        let original = Versions::new(self.workspace, self.fixtures)?.original(recording, &[])?;
+        let EditedPlaces { mut places, lost_conditions } = edited_places(original.as_ref(), candidate, &properties)?;
 
         let (mut edited, mut first_branch) = (Vec::new(), 0);
         for file in &program.files {
             let places = places.remove(file.name.as_str()).filter(|_| !is_as_recorded(file));
-            edited.extend(places.map(|places| Edited { file, first_branch, places, idle: Vec::new() }));
+            let is_here =
+                |(function, _): &(u32, Position)| program.catalog.functions[*function as usize].file == file.name;
+            let lost_conditions = lost_conditions.iter().copied().filter(is_here).collect();
+            edited.extend(places.map(|places| Edited {
+                file,
+                first_branch,
+                places,
+                idle: Vec::new(),
+                lost_conditions,
+            }));
             first_branch += file.tables.branches.len();
         }
         Ok(edited)

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::text::{Place, Text};
+use super::text::{Place, Statement, Text};
 use super::words::Word;
-use super::{Edits, renamed};
+use super::{Edit, Edits, renamed};
 
 impl Edits<'_> {
     /// The place of each word that is new or other, and of the words around those that are gone. A function that has
@@ -28,13 +28,41 @@ impl Edits<'_> {
         places.dedup();
         places
     }
+
+    /// Each of today's functions that has lost an `if` and got nothing in its place, with a word near the loss.
+    pub fn lost_conditions(&self) -> Vec<(u32, Option<Place>)> {
+        let lost = |(pair, recorded): (Option<(&Text, &Text)>, u32)| {
+            let (before, today) = pair.filter(|_| self.of_recorded(recorded) == Edit::Values)?;
+            let words = words_before_lost_condition(&before.statements, &today.statements)?;
+            Some((self.today_index(recorded)?, today.places.get(words).or(today.places.last()).copied()))
+        };
+        self.pairs().zip(0..).filter_map(lost).collect()
+    }
+}
+
+/// None unless today's statements are the recorded ones less some, among them an `if`.
+fn words_before_lost_condition(recorded: &[Statement], today: &[Statement]) -> Option<usize> {
+    let (mut left, mut words, mut found) = (today.iter().peekable(), 0, None);
+    for statement in recorded {
+        match left.next_if(|next| next.iter().map(unnumbered).eq(statement.iter().map(unnumbered))) {
+            Some(kept) => words += kept.len(),
+            None if matches!(statement.first(), Some(Word::Mark(mark)) if mark == "if") => {
+                found = found.or(Some(words))
+            }
+            None => {}
+        }
+    }
+    found.filter(|_| left.peek().is_none())
+}
+
+/// A new local shifts the numbers of all later ones.
+fn unnumbered(word: &Word) -> Word {
+    if matches!(word, Word::Local(_)) { Word::Local(0) } else { word.clone() }
 }
 
 fn differing(recorded: &Text, today: &Text, renames: &BTreeMap<String, String>) -> Vec<Place> {
     let [old, new] =
         [recorded, today].map(|text| text.statements.iter().flat_map(|it| renamed(it, renames)).collect::<Vec<_>>());
-    // A new local shifts the numbers of all later ones.
-    let unnumbered = |word: &Word| if matches!(word, Word::Local(_)) { Word::Local(0) } else { word.clone() };
     let [before, after] = [&old, &new].map(|words| words.iter().map(unnumbered).collect::<Vec<_>>());
     let mut locals = FxHashMap::default();
     let mut edited = Vec::new();
