@@ -76,17 +76,14 @@ declare namespace Format {
     nodes?: Node[];
   };
 
-  /** A recorded call whose text may be varied. */
+  /** A list that the lists of several files are stored against. Each then holds only the items that differ. */
   type Base = {
-    function: string;
-    ordinal: number;
-    /** Which argument is the text. */
-    position: number;
-    /** It came from a field that takes no line break. */
-    oneLine: boolean;
-    given: Given;
-    /** Equal for calls that differ only in their text. */
-    key: string;
+    /** From the folder of the file that names it. */
+    file: string;
+    /** Of the whole list. */
+    length: number;
+    /** The index of each item that differs. */
+    own: number[];
   };
 
   /** One accepted difference in the heap, as it was shown. */
@@ -1127,6 +1124,8 @@ declare namespace Format {
     builtins?: Record<string, Change>;
     /** The places that differ between two boots of the original, as `<node> <key>`. */
     unsteady?: string[];
+    /** In a file only: where its nodes are, if it has most of them in common with other boots. */
+    base?: Base;
   };
 
   /** A function whose calls are compared. */
@@ -1212,6 +1211,10 @@ declare namespace Format {
     defines: Record<string, Record<string, string[] | null>>;
     /** The version of the recorder. It is 1 if absent, and the roles of host functions then follow from their names. */
     version?: number;
+    /** In a file only: the runs of steps that it leaves out, each as its start, where it stood before, and its length. */
+    repeats?: [number, number, number][];
+    /** In a file only: where its values are, if it has many of them in common with other tapes. */
+    base?: Base;
     /** By the id of a host function. A call of one that has no role is an effect. */
     roles?: Record<string, Role[]>;
     /** By the id of another frame's built-in, its name in the language. */

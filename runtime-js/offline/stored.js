@@ -7,6 +7,7 @@ import { readJson, writeText } from './files.js';
 
 /** Fewer steps than these are not worth a row of `repeats`. */
 const SHORTEST_REPEAT = 4;
+const MOST_BASES = 4;
 
 /** @type {(path: string, tape: Format.Tape) => void} An animation draws much the same in each frame, too far apart for gzip to notice. */
 export function writeTape(path, tape) {
@@ -48,32 +49,42 @@ function numbered(steps) {
   });
 }
 
-/** @type {(path: string) => Format.Tape} */
-export function readTape(path) {
-  const { repeats, ...tape } = /** @type {Format.Tape} */ (readJson(path));
-  if (!repeats) return tape;
+/** @type {(stored: Format.Step[], repeats: Required<Format.Tape>['repeats']) => Format.Step[]} */
+function withRepeats(stored, repeats) {
   /** @type {Format.Step[]} */
   const steps = [];
   let next = 0;
   for (const [at, from, length] of repeats) {
-    while (steps.length < at) steps.push(tape.steps[next++]);
+    while (steps.length < at) steps.push(stored[next++]);
     for (let i = 0; i < length; i++) steps.push({ ...steps[from + i] });
   }
-  return { ...tape, steps: steps.concat(tape.steps.slice(next)) };
+  return steps.concat(stored.slice(next));
 }
 
-/** @type {{name: string, nodes: Format.Node[]} | undefined} A base is named by its content. */
-let lastBase;
+/** @type {(path: string) => Format.Tape} */
+export function readTape(path) {
+  const { repeats = [], base, ...tape } = /** @type {Format.Tape} */ (readJson(path));
+  return { ...tape, steps: withRepeats(tape.steps, repeats), values: withBase(tape.values, base, path) };
+}
 
-/** @type {(path: string) => Format.StoredBoot} The caller must not change its nodes. */
+/** @type {(path: string) => Format.StoredBoot} */
 export function readBoot(path) {
   const { base, ...boot } = /** @type {Format.StoredBoot} */ (readJson(path));
-  if (!base) return boot;
+  return { ...boot, nodes: withBase(boot.nodes, base, path) };
+}
+
+/** @type {Map<string, unknown[]>} The latest bases, by their names, which follow from their content. */
+const bases = new Map();
+
+/** @type {<T>(own: T[], base: Format.Base | undefined, path: string) => T[]} The caller must not change its items. */
+function withBase(own, base, path) {
+  if (!base) return own;
   const name = basename(base.file);
-  if (lastBase?.name !== name) lastBase = { name, nodes: readJson(join(dirname(path), base.file)) };
-  const nodes = lastBase.nodes.slice(0, base.length);
-  base.own.forEach((index, at) => (nodes[index] = boot.nodes[at]));
-  return { ...boot, nodes };
+  if (!bases.has(name) && bases.size >= MOST_BASES) bases.clear();
+  if (!bases.has(name)) bases.set(name, readJson(join(dirname(path), base.file)));
+  const all = /** @type {typeof own} */ (bases.get(name)).slice(0, base.length);
+  base.own.forEach((index, at) => (all[index] = own[at]));
+  return all;
 }
 
 /** @type {Map<string, {stamp: string, value: unknown}> | null} Only a worker that outlives its run keeps them. */

@@ -198,7 +198,8 @@ export class BootedProgram {
     const isExact = loose.release();
     this.callbacks = null;
     session.buffers.takeBack();
-    const run = { ...result, state, findings: findingsOf(session), isGuessing: session.port.alignment.isGuessing };
+    const { isGuessing } = session.port.alignment;
+    const run = Object.assign(result, { state, findings: findingsOf(session), isGuessing });
     if (!state.clear() || loadedSoFar() !== loaded || this.isSpoilt) this.bootAgain();
     if (!isExact) return this.run(given, { ...options, isFirm: true });
     return run.missedReturn ? this.run(given, { ...options, notesReturn: true }) : run;

@@ -84,9 +84,11 @@ export function runCase(state, options) {
   /** @type {Result} */
   const result = { actual: null, steps: 0, syncSteps: 0, reached: [] };
   monitor.restart(Infinity);
+  /** @type {object | undefined} Code often uses one object several times in a row. */
+  let last;
   monitor.touch = (object) => {
     state.hasLooked = true;
-    state.touch(object);
+    if (object !== last) state.touch((last = object));
   };
   monitor.use = state.use;
   state.booted.session.isRebuilt = (object) => state.refs.has(object);

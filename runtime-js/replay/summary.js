@@ -6,9 +6,9 @@ import { accessOf } from '../compare/place.js';
 import { indexIn, splitReference, tagOf } from '../value/encode.js';
 import { WholePrinter } from './whole-printer.js';
 
-/** The most characters of a value, of an effect's argument and of a line, and the most notes of a kind. */
-const BRIEF = { value: 70, effect: 50, line: 160, notes: 4 };
-const WHOLE = { value: 2000, effect: 1000, line: 4000, notes: 50 };
+/** The most characters of a value, a receiver, an effect's argument and a line, and the most notes of a kind. */
+const BRIEF = { value: 70, receiver: 40, effect: 50, line: 160, notes: 3 };
+const WHOLE = { value: 2000, receiver: 2000, effect: 1000, line: 4000, notes: 50 };
 
 /**
  * @param {import('./booted.js').BootedProgram} booted
@@ -29,7 +29,10 @@ export function summarize(booted, label, given, expect, isWhole = false) {
     ...(list.length > most.notes ? [`… and ${list.length - most.notes} more ${what}`] : []),
   ];
   const show = (/** @type {Format.Value} */ value) => clip(printer.value(value), most.value);
-  const on = given.this === undefined || indexIn(given.this, 'h') === 0 ? '' : ` on ${show(given.this)}`;
+  const on =
+    given.this === undefined || indexIn(given.this, 'h') === 0
+      ? ''
+      : ` on ${clip(printer.value(given.this), most.receiver)}`;
   const call = `${given.new ? 'new ' : ''}${label.split('>').at(-1)}(${(given.args ?? []).map(show).join(', ')})${on}`;
 
   const scope = tagOf(given.subject) === 'r' ? printer.nodeOf(given.subject).scope : undefined;

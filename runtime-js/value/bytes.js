@@ -21,7 +21,8 @@ export function isBlankBlock({ buffer, byteOffset, length }) {
   if (length !== BLOCK || byteOffset % 8 !== 0) return false;
   const at = new NativeLongs(buffer, byteOffset, BLOCK / 8);
   for (let i = 0; i < BLOCK / 8; i += 8)
-    if ((at[i] | at[i + 1] | at[i + 2] | at[i + 3] | at[i + 4] | at[i + 5] | at[i + 6] | at[i + 7]) !== 0n) return false;
+    if ((at[i] | at[i + 1] | at[i + 2] | at[i + 3] | at[i + 4] | at[i + 5] | at[i + 6] | at[i + 7]) !== 0n)
+      return false;
   return true;
 }
 

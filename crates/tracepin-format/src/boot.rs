@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{Entries, JsString};
 use crate::shapes::sparse;
-use crate::tape::Deviation;
+use crate::tape::{Base, Deviation};
 use crate::value::{Change, Node, Value};
 
 sparse! {
@@ -34,18 +34,6 @@ sparse! {
         /// In a file only: where its nodes are, if it has most of them in common with other boots.
         pub base: Base,
     }
-}
-
-/// The nodes that several boots are stored against. Each boot's own `nodes` are then only those that differ.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Base {
-    /// From the boot's folder. It holds a list of nodes.
-    pub file: String,
-    /// How many nodes the boot has in all.
-    pub length: usize,
-    /// The index of each of its own.
-    pub own: Vec<usize>,
 }
 
 /// The accepted changes to a boot.

@@ -42,6 +42,7 @@ pub struct Manifest {
     pub tapes: Vec<Tape>,
     pub tests: Vec<Test>,
     /// Why each function that ran has no case.
+    #[serde(with = "crate::by_reason")]
     pub unpinned: BTreeMap<String, String>,
     /// The hash of each generated file as it was written, by its path in the workspace.
     pub generated: BTreeMap<String, String>,
@@ -71,9 +72,9 @@ pub struct Tape {
     pub load: usize,
     /// How many calls its whole run makes.
     pub calls: u64,
-    /// The file of the nodes that its boot has in common with others.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub base: Option<String>,
+    /// The files of what it and its boot have in common with others.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bases: Vec<String>,
     /// Where the offline run left the tape. Such a tape has no state replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub divergence: Option<String>,
@@ -229,7 +230,7 @@ impl Tape {
 
     pub fn files(&self) -> Vec<String> {
         let own = [self.file(), self.boot_file(), self.large_file(), self.reaches_file()];
-        own.into_iter().chain(self.base.clone()).collect()
+        own.into_iter().chain(self.bases.clone()).collect()
     }
 
     /// What this tape's boot goes by among accepted changes and stored answers.

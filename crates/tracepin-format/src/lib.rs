@@ -4,6 +4,7 @@
 
 pub mod boot;
 pub mod bundler;
+mod by_reason;
 pub mod carved_share;
 pub mod case;
 pub mod catalog;

@@ -43,6 +43,8 @@ sparse! {
         pub version: u32,
         /// In a file only: the runs of steps that it leaves out, each as its start, where it stood before, and its length.
         pub repeats: Vec<(u32, u32, u32)>,
+        /// In a file only: where its values are, if it has many of them in common with other tapes.
+        pub base: Base,
         /// By the id of a host function. A call of one that has no role is an effect.
         pub roles: Entries<Vec<Role>>,
         /// By the id of another frame's built-in, its name in the language.
@@ -61,6 +63,18 @@ sparse! {
         /// That was in the middle of a turn.
         pub cut: bool,
     }
+}
+
+/// A list that the lists of several files are stored against. Each then holds only the items that differ.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Base {
+    /// From the folder of the file that names it.
+    pub file: String,
+    /// Of the whole list.
+    pub length: usize,
+    /// The index of each item that differs.
+    pub own: Vec<usize>,
 }
 
 sparse! {

@@ -56,7 +56,7 @@ impl Carver<'_> {
                 page,
                 load: load.number,
                 calls: 0,
-                base: None,
+                bases: Vec::new(),
                 divergence: None,
                 accepted: Vec::new(),
             };

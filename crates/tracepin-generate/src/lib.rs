@@ -15,7 +15,7 @@
 
 pub mod accept;
 mod add;
-mod boots;
+mod bases;
 mod carve;
 mod choose;
 mod earlier;

@@ -19,7 +19,7 @@ use tracepin_format::version::FIXTURE;
 use tracepin_format::{files, large_cases};
 use tracepin_suite::names::Names;
 
-use crate::boots;
+use crate::bases;
 use crate::carve::Surveyed;
 use crate::earlier::CaseIds;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
@@ -92,12 +92,12 @@ impl<'a> NewFixtures<'a> {
         self.recordings.push(recording);
         let mut tapes: Vec<Tape> = usable.iter().map(|&(tape, _)| tape.clone()).collect();
         let write_catalog = || files::write(&folder.join(catalog_file), files::gzip(&serde_json::to_vec(catalog)?)?);
-        let (boots, cases) = rayon::join(
-            || boots::share_nodes(folder, &mut tapes).and_then(|()| write_catalog()),
+        let (shared, cases) = rayon::join(
+            || bases::share(folder, &mut tapes).and_then(|()| write_catalog()),
             || usable.par_iter().try_for_each(|(tape, packed)| write_packed(folder, tape, packed)),
         );
         self.tapes.extend(tapes);
-        boots.and(cases)
+        shared.and(cases)
     }
 
     /// Traces from before an accepted change give its old expectation again, which must not come back.

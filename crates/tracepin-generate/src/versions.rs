@@ -61,14 +61,14 @@ impl<'a> Versions<'a> {
                 used.push(seal);
             }
             if !loads.is_empty() {
-                versions.push(Version { program: self.stored_program(recording, &used)?, loads });
+                versions.push(Version { program: self.stored_program(recording, &used, WATCHES)?, loads });
             }
         }
         Ok(versions)
     }
 
     /// The code of a recording, unless the fixtures lack some of its text.
-    pub fn original(&self, recording: &Recording) -> Result<Option<Program>> {
+    pub fn original(&self, recording: &Recording, watches: &[Watch]) -> Result<Option<Program>> {
         let seals = Seals::pinned(self.workspace);
         let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
         let states: BTreeSet<_> = tapes.map(|tape| &tape.state).collect();
@@ -76,7 +76,7 @@ impl<'a> Versions<'a> {
         if used.is_empty() {
             return Ok(None);
         }
-        let (program, recorded) = (self.stored_program(recording, &used)?, self.fixtures.catalog(recording)?);
+        let (program, recorded) = (self.stored_program(recording, &used, watches)?, self.fixtures.catalog(recording)?);
         let size = |catalog: &Catalog| (catalog.functions.len(), catalog.variables.len());
         Ok((size(&program.catalog) == size(&recorded)).then_some(program))
     }
@@ -111,7 +111,7 @@ impl<'a> Versions<'a> {
     }
 
     /// It is loaded as from a trace that has its scripts and pages, and no recording.
-    fn stored_program(&self, recording: &Recording, seals: &[Seal]) -> Result<Program> {
+    fn stored_program(&self, recording: &Recording, seals: &[Seal], watches: &[Watch]) -> Result<Program> {
         let aside = self.workspace.divert(TRACES, self.folder()?);
         let keep = |text: Vec<u8>| {
             let sha256 = files::digest(&text);
@@ -155,7 +155,7 @@ impl<'a> Versions<'a> {
             app: Default::default(),
         };
         let trace = Trace { header, pages, scripts, end: End { snapshot: Default::default() }, records: String::new() };
-        let (mut program, _) = Program::original(&aside, &[trace], WATCHES)?;
+        let (mut program, _) = Program::original(&aside, &[trace], watches)?;
         earlier::copy_ids(&catalog, &mut program.catalog);
         Ok(program)
     }

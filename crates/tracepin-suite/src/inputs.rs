@@ -68,8 +68,12 @@ impl Inputs {
 
     /// When each of them that exists was last written.
     pub fn stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
-        let modified = |path: &String| workspace.path(path).metadata().and_then(|file| file.modified()).ok();
-        self.paths(workspace).iter().filter_map(modified).collect()
+        stamps_of(workspace, &self.paths(workspace))
+    }
+
+    /// The same for the code alone, which is a few files where the pins are thousands.
+    pub fn code_stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
+        stamps_of(workspace, &self.files)
     }
 
     pub fn changed_since(&self, workspace: &Workspace, time: SystemTime) -> bool {
@@ -77,6 +81,11 @@ impl Inputs {
         let since = time..=SystemTime::now();
         stamps.iter().any(|stamp| since.contains(stamp))
     }
+}
+
+fn stamps_of<'a>(workspace: &Workspace, paths: impl IntoIterator<Item = &'a String>) -> Vec<SystemTime> {
+    let modified = |path: &String| workspace.path(path).metadata().and_then(|file| file.modified()).ok();
+    paths.into_iter().filter_map(modified).collect()
 }
 
 /// The user's own files under a folder of the workspace: no packages, no history, and nothing that a run writes.

@@ -13,6 +13,7 @@ use tracepin_format::protocol::mutants::{TapeFiles, Told};
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::TellingVariation;
 use tracepin_generate::versions::Versions;
+use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress, Worker};
 use tracepin_replay::execute::{tape_limit, write_cases};
 use tracepin_replay::suite::Entry;
@@ -41,7 +42,9 @@ pub fn vary(
     if tapes.is_empty() {
         return Ok(Varied::default());
     }
-    let Some(original) = Versions::new(workspace, fixtures)?.original(&candidate.recording)? else {
+    let Some(original) =
+        Versions::new(workspace, fixtures)?.original(&candidate.recording, &[Watch::Calls, Watch::Cases])?
+    else {
         return Ok(Varied::default());
     };
     let mut pool = Pool::start(tapes.len())?;
