@@ -76,7 +76,7 @@ export function readBoot(path) {
 /** @type {Map<string, unknown[]>} The latest bases, by their names, which follow from their content. */
 const bases = new Map();
 
-/** @type {<T>(own: T[], base: Format.Base | undefined, path: string) => T[]} The caller must not change its items. */
+/** @type {<T>(own: T[], base: Format.StoredBase | undefined, path: string) => T[]} The caller must not change its items. */
 function withBase(own, base, path) {
   if (!base) return own;
   const name = basename(base.file);

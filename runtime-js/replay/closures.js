@@ -95,10 +95,11 @@ function factoryOf({ realm }, fn) {
     const { head, strict, text } = fn.file.piece(fn);
     const hooks = `$$${fn.file.index}`;
     // The hooks are parameters, so that they need no lookup through `with`.
-    const body = `${strict ? "'use strict';" : ''}return (${head}${text}${head.startsWith('{') ? '}' : ''})`;
+    const body = `${strict ? "'use strict';" : ''}return [${head}${text}${head.startsWith('{') ? '}' : ''}][0]`;
+    // V8 compiles a function in parentheses at once. The maker is always called, and many a closure never.
     made.set(
       fn,
-      realm.own.Function('$$outer', `with ($$outer) return function (${hooks}, ${hooks}_${fn.scope}) {${body}}`),
+      realm.own.Function('$$outer', `with ($$outer) return (function (${hooks}, ${hooks}_${fn.scope}) {${body}})`),
     );
   }
   return /** @type {Function} */ (made.get(fn));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{Entries, JsString};
 use crate::shapes::sparse;
-use crate::tape::{Base, Deviation};
+use crate::tape::{Deviation, StoredBase};
 use crate::value::{Change, Node, Value};
 
 sparse! {
@@ -32,7 +32,7 @@ sparse! {
         /// The places that differ between two boots of the original, as `<node> <key>`.
         pub unsteady: Vec<JsString>,
         /// In a file only: where its nodes are, if it has most of them in common with other boots.
-        pub base: Base,
+        pub base: StoredBase,
     }
 }
 

@@ -44,7 +44,7 @@ sparse! {
         /// In a file only: the runs of steps that it leaves out, each as its start, where it stood before, and its length.
         pub repeats: Vec<(u32, u32, u32)>,
         /// In a file only: where its values are, if it has many of them in common with other tapes.
-        pub base: Base,
+        pub base: StoredBase,
         /// By the id of a host function. A call of one that has no role is an effect.
         pub roles: Entries<Vec<Role>>,
         /// By the id of another frame's built-in, its name in the language.
@@ -68,7 +68,7 @@ sparse! {
 /// A list that the lists of several files are stored against. Each then holds only the items that differ.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Base {
+pub struct StoredBase {
     /// From the folder of the file that names it.
     pub file: String,
     /// Of the whole list.

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use serde_json::value::{RawValue, to_raw_value};
 use tracepin_format::files;
 use tracepin_format::fixture::Tape;
-use tracepin_format::tape::Base;
+use tracepin_format::tape::StoredBase;
 
 /// A shorter list is not worth a file.
 const FEWEST_BYTES: usize = 50_000;
@@ -53,7 +53,7 @@ fn against(whole: &str, field: &str, common: &[&RawValue], base: &str) -> Result
     let is_own = |&index: &usize| common.get(index).is_none_or(|item| item.get() != items[index].get());
     let own: Vec<usize> = (0..items.len()).filter(is_own).collect();
     let own_items = to_raw_value(&Vec::from_iter(own.iter().map(|&index| items[index])))?;
-    let base = to_raw_value(&Base { file: format!("../{base}"), length: items.len(), own })?;
+    let base = to_raw_value(&StoredBase { file: format!("../{base}"), length: items.len(), own })?;
     fields.extend([(field, &*own_items), ("base", &*base)]);
     Ok(serde_json::to_vec(&fields)?)
 }
