@@ -76,14 +76,17 @@ declare namespace Format {
     nodes?: Node[];
   };
 
-  /** A list that the lists of several files are stored against. Each then holds only the items that differ. */
+  /** A recorded call whose text may be varied. */
   type Base = {
-    /** From the folder of the file that names it. */
-    file: string;
-    /** Of the whole list. */
-    length: number;
-    /** The index of each item that differs. */
-    own: number[];
+    function: string;
+    ordinal: number;
+    /** Which argument is the text. */
+    position: number;
+    /** It came from a field that takes no line break. */
+    oneLine: boolean;
+    given: Given;
+    /** Equal for calls that differ only in their text. */
+    key: string;
   };
 
   /** One accepted difference in the heap, as it was shown. */
@@ -1104,6 +1107,16 @@ declare namespace Format {
     throws?: boolean;
   };
 
+  /** A list that the lists of several files are stored against. Each then holds only the items that differ. */
+  type StoredBase = {
+    /** From the folder of the file that names it. */
+    file: string;
+    /** Of the whole list. */
+    length: number;
+    /** The index of each item that differs. */
+    own: number[];
+  };
+
   /** The original's heap after one tape's boot. Cases refer into it, and replay walks it beside today's. */
   type StoredBoot = {
     /** Objects, then scopes. */
@@ -1125,7 +1138,7 @@ declare namespace Format {
     /** The places that differ between two boots of the original, as `<node> <key>`. */
     unsteady?: string[];
     /** In a file only: where its nodes are, if it has most of them in common with other boots. */
-    base?: Base;
+    base?: StoredBase;
   };
 
   /** A function whose calls are compared. */
@@ -1214,7 +1227,7 @@ declare namespace Format {
     /** In a file only: the runs of steps that it leaves out, each as its start, where it stood before, and its length. */
     repeats?: [number, number, number][];
     /** In a file only: where its values are, if it has many of them in common with other tapes. */
-    base?: Base;
+    base?: StoredBase;
     /** By the id of a host function. A call of one that has no role is an effect. */
     roles?: Record<string, Role[]>;
     /** By the id of another frame's built-in, its name in the language. */

@@ -95,7 +95,9 @@ function columnsIn(level, path, spot, look) {
   /** @type {[string[], Stray['spot'], unknown[]][]} */
   const columns = [...keys].map((key) => [[...path, key], each.at(key), cellsOf(key)]);
   columns.push([path, spot, rows]);
-  if (entries) columns.push([[...path, 'keys'], spot.part('the keys'), entries.map(([key]) => key)]);
+  // A flag that is off is as good as no entry.
+  const keysInUse = entries?.filter(([, value]) => (value ?? false) !== false).map(([key]) => key);
+  if (keysInUse) columns.push([[...path, 'keys'], spot.part('the keys'), keysInUse]);
   return columns.filter(([, , cells]) => !cells.some(isObject)).map((column) => columnOf(...column));
 }
 

@@ -1,7 +1,7 @@
 // What a line-up has learnt about the new form of the code.
 
 import { isObject } from '../value/builtins.js';
-import { timerIds } from './timers.js';
+import { isSpentHandle, timerIds } from './taped-timers.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./moves.js').Stray} Stray */
@@ -24,10 +24,12 @@ export class Forms {
 
   /**
    * @param {import('./versions.js').Versions} versions
-   * @param {Format.Tape[]} tapes The recorded one, and today's.
+   * @param {import('./side.js').Side[]} sides The recorded one, and today's.
    */
-  constructor(versions, tapes) {
+  constructor(versions, sides) {
+    const tapes = sides.map(({ session }) => session.tape);
     this.versions = versions;
+    this.sides = sides;
     this.origins = tapes.map(({ origin }) => origin);
     this.timers = tapes.map(timerIds);
   }
@@ -36,6 +38,13 @@ export class Forms {
   isSameByHost(a, b) {
     if (typeof a === 'string' && typeof b === 'string') return a.replaceAll(this.origins[0], this.origins[1]) === b;
     return this.timers[0].has(a) && this.timers[1].has(b);
+  }
+
+  /** @type {(values: unknown[], names: string[]) => boolean} Whether one side has forgotten a timer's id, of which the other makes no use. */
+  isForgottenHandle(values, names) {
+    const side = values.findIndex((value, index) => this.timers[index].has(value));
+    if (side < 0 || values[1 - side] || names.length === 0) return false;
+    return names.every((name) => isSpentHandle(this.sides[side], values[side], name));
   }
 
   /** @type {(names: string[]) => void} */

@@ -12,6 +12,7 @@ import { keyedEntries } from './containers.js';
  * @property {string} path
  * @property {string[]} past Its value in words after each earlier step, since it was first seen.
  * @property {string} now
+ * @property {boolean} isEarly It is today's, and has been seen from the first step on.
  * @property {boolean} isRich It holds objects, or has keys.
  */
 
@@ -32,6 +33,12 @@ const isTelling = (values) => new Set(values).size > 1 || !COMMON.test(values[0]
 function haveParted({ past, now }, today) {
   const isJunk = today.now === NOT_A_NUMBER || today.now === 'undefined undefined';
   return now !== today.now && (isTelling(past) || isJunk || past[0] === EMPTY);
+}
+
+/** @type {(recorded: Life, today: Life) => boolean} */
+function havePartedSinceSeen(recorded, { past, now }) {
+  const hasAgreed = `${recorded.past.slice(-past.length)}` === `${past}`;
+  return hasAgreed && isTelling(past) && recorded.now !== now;
 }
 
 /** @type {(stray: Stray) => string} `visit` for `visits` and for `tabVisits`. */
@@ -56,6 +63,7 @@ const OTHER_RULES = [
   { keyOf: ({ stray }) => !!stray.column?.rows && [lastWord(stray), stray.column.rows], test: areOfOneType },
   // What a closure holds is first seen when it runs, which may be in another step on each side.
   { keyOf: ({ now, isRich }) => isRich && [now], test: (a, b) => a.past.length !== b.past.length },
+  { keyOf: ({ past, isEarly }) => !isEarly && past.length > 0 && past.slice(-1), test: havePartedSinceSeen },
   {
     keyOf: ({ now }) => now.startsWith('number ') && [],
     test: (a, b) => b.now === NOT_A_NUMBER && b.past.length === 0,
@@ -67,6 +75,7 @@ export class Histories {
   #pasts = [new Map(), new Map()];
   /** @type {Map<string, string>} Today's path for a recorded one. A pair stays one after the two have come to differ. */
   #found = new Map();
+  #steps = 0;
 
   /** @type {(strays: Stray[][], looks: Look[]) => [Stray, Stray][]} Called once for each step, with what nothing else has paired. */
   pairs(strays, looks) {
@@ -74,6 +83,7 @@ export class Histories {
     this.#pasts = lives.map(
       (all) => new Map(all.filter(hasBegun).map(({ path, past, now }) => [path, [...past, now]])),
     );
+    this.#steps++;
     this.#apply(SAME_LIFE, lives);
     const odd = lives.map((all, side) => withoutEquals(all, lives[1 - side]));
     for (const rule of OTHER_RULES) this.#apply(rule, odd);
@@ -90,12 +100,14 @@ export class Histories {
     const { value, spot } = stray;
     const path = spot.place.describe();
     const past = this.#pasts[side].get(path) ?? [];
-    if (!isObject(value)) return [{ stray, path, past, now: `${typeof value} ${String(value)}`, isRich: false }];
+    const isEarly = side === 1 && past.length === this.#steps;
+    if (!isObject(value))
+      return [{ stray, path, past, isEarly, now: `${typeof value} ${String(value)}`, isRich: false }];
     const level = look(value);
     const isTable = level?.kind === 'object' && !level.prototype && (level.entries.size === 0 || past[0] === EMPTY);
     if (!level || !(isTable || ['array', 'set', 'map'].includes(level.kind))) return [];
     const items = keyedEntries(level) ?? level.items;
-    return [{ stray, path, past, now: `items ${items.length}`, isRich: isObject(items[0]) }];
+    return [{ stray, path, past, isEarly, now: `items ${items.length}`, isRich: isObject(items[0]) }];
   }
 
   /** @type {(rule: Rule, lives: Life[][]) => void} */
@@ -127,7 +139,8 @@ function withoutEquals(lives, others) {
     return Number(counts.set(key, (counts.get(key) ?? 0) + change).get(key));
   };
   for (const other of others) count(other, 1);
-  return lives.filter((life) => life.past.length === 0 || count(life, -1) < 0);
+  // The one that lies less deep is the likelier to be state that was renamed.
+  return lives.toReversed().filter((life) => life.past.length === 0 || count(life, -1) < 0);
 }
 
 /** @type {(rule: Rule, life: Life) => string} */

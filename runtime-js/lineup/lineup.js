@@ -24,7 +24,7 @@ import { Versions } from './versions.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 
-/** State of more objects than this is compared after the last step alone. */
+/** State of more objects than this is compared after the first step and the last alone. */
 const SMALL_STATE = 30_000;
 const SHOWN_EFFECTS = 12;
 
@@ -60,10 +60,7 @@ class Lineup {
     this.versions = new Versions(recorded, today, readJson(job.hints));
     this.sides = [new Side(recorded, job.recorded, this.versions), new Side(today, job.today, this.versions)];
     this.listeners = new ListenerLineup(this.versions, this.sides);
-    this.forms = new Forms(
-      this.versions,
-      this.sides.map(({ session }) => session.tape),
-    );
+    this.forms = new Forms(this.versions, this.sides);
   }
 
   /** @returns {string | undefined} Why a side could not be run to its end. */
@@ -79,8 +76,8 @@ class Lineup {
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
       this.loosenLibraries();
-      const isLast = step === count - 1;
-      this.compareStep(step, isOwn, isLast || (isOwn && this.stateSize < SMALL_STATE));
+      const isAtAnEnd = step === job.firstStep || step === count - 1;
+      this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const compare of [compareTimers, compareHandlers, compareReleases])
       for (const finding of compare(versions, sides)) this.add(finding);
@@ -105,8 +102,7 @@ class Lineup {
 
   /** Compares the state in the middle of a step, and learns nothing from it. */
   glance() {
-    const tapes = this.sides.map(({ session }) => session.tape);
-    return walkState(new Forms(this.versions, tapes), this.sides).mismatches;
+    return walkState(new Forms(this.versions, this.sides), this.sides).mismatches;
   }
 
   loosenLibraries() {
@@ -118,8 +114,8 @@ class Lineup {
     }
   }
 
-  /** @type {(step: number, isOwn: boolean, withState: boolean) => void} */
-  compareStep(step, isOwn, withState) {
+  /** @type {(step: number, isOwn: boolean, isAtAnEnd: boolean) => void} */
+  compareStep(step, isOwn, isAtAnEnd) {
     const { forms, sides, versions } = this;
     const calls = new CallLineup(forms, sides);
     pairByCalls(forms, sides);
@@ -128,12 +124,9 @@ class Lineup {
       for (const { where, ...rest } of mismatches)
         this.note({ step, where: `${where} of ${call.fn.label}`, function: culprit?.index, ...rest });
     }
-    if (withState) {
-      const walk = walkState(forms, sides, this.histories);
-      compareRegrouped(walk, this.columns);
-      this.stateSize = walk.seen.size;
-      for (const mismatch of [...walk.mismatches, ...compareOutboxes(sides)]) this.note({ step, ...mismatch });
-    }
+    // An ancestor's steps have their own line-up, but histories start with them.
+    const inState = isAtAnEnd || this.stateSize < SMALL_STATE ? this.compareState() : [];
+    if (isOwn || isAtAnEnd) for (const mismatch of inState) this.note({ step, ...mismatch });
     const lone = loneEffects(sides, step);
     const listeners = this.listeners.compare(step);
     const unseen = () => [
@@ -151,6 +144,13 @@ class Lineup {
       passers: [...calls.passers].map(({ index }) => index),
       effects: this.byAuthor(lone),
     });
+  }
+
+  compareState() {
+    const walk = walkState(this.forms, this.sides, this.histories);
+    compareRegrouped(walk, this.columns);
+    this.stateSize = walk.seen.size;
+    return [...walk.mismatches, ...compareOutboxes(this.sides)];
   }
 
   /** @returns {number[]} Today. One that no longer runs is its caller's doing. */

@@ -11,13 +11,13 @@ import { withMethods } from './level.js';
  * @property {string[]} path From the nearest object that both sides have.
  * @property {unknown} value
  * @property {import('./walk.js').Spot} spot
- * @property {'variable' | 'global' | 'property'} sort
+ * @property {'variable' | 'global' | 'property' | 'entry'} sort An entry is a `Map`'s, whose keys are data.
  * @property {Stray} [whole] The stray that it is a part of.
  * @property {boolean} [isPaired]
  * @property {import('./columns.js').Column} [column] If it stands for one part of all the items of a list.
  */
 
-const DEEPEST = 3;
+const DEEPEST = 4;
 const MOST_PARTS = 200;
 
 /** @type {(strays: Stray[], look: Look) => Stray[]} With the properties of each, since state moves in and out of objects. */

@@ -3,6 +3,7 @@
 
 import { clip } from '../compare/findings.js';
 import { isObject } from '../value/builtins.js';
+import { mentionsOf } from './mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 
@@ -10,33 +11,23 @@ const DEEPEST = 5;
 /** What may follow the name of such a list, where it is made, tested for or added to. */
 const WITHOUT_READING = /^['"]|^\s*(?:\??\.push\b|=(?!=)|\|\||\?\?|&&|;)/;
 
-/** @type {WeakMap<object, Map<string, boolean>>} For each program, by name. */
-const known = new WeakMap();
-
 /** @type {(program: import('../offline/program.js').Program, name: string) => boolean} */
 function isOutbox(program, name) {
-  const word = name.replaceAll('$', '\\$');
-  const text = program.files.map((file) => file.source()).join('\n');
+  const mentions = mentionsOf(program, name);
   // One that the app declares for itself, and does not expect to be there already, is its own.
-  const isExpected = new RegExp(`${word}\\s*(?:\\|\\||\\?\\?)=?\\s*\\[\\]`).test(text);
+  const isExpected = mentions.some(({ after }) => /^\s*(?:\|\||\?\?)=?\s*\[\]/.test(after));
   if (program.globalIds.has(name) && !isExpected) return false;
-  const mentions = [
-    ...text.matchAll(new RegExp(`(if \\(!?(?:window\\.)?)?(?<![\\w$])${word}(?![\\w$])(?=([^]{0,12}))`, 'g')),
-  ];
-  const isUnread = mentions.every(([, test, after]) => (test && after.startsWith(')')) || WITHOUT_READING.test(after));
-  return isUnread && mentions.some(([, , after]) => after.includes('.push'));
+  const isTested = (/** @type {string} */ before) => /if \(!?(?:window\.)?$/.test(before);
+  const isUnread = mentions.every(
+    ({ before, after }) => WITHOUT_READING.test(after) || (isTested(before) && after[0] === ')'),
+  );
+  return isUnread && mentions.some(({ after }) => /^\??\.push\b/.test(after));
 }
 
 /** @type {(side: Side) => string[]} */
 function outboxesOf({ session }) {
-  const { program, realm } = session;
-  const answers = known.get(program) ?? new Map();
-  known.set(program, answers);
-  const lists = Object.keys(realm.global).filter(
-    (name) => /^[\w$]+$/.test(name) && Array.isArray(session.global(name).get()),
-  );
-  for (const name of lists) if (!answers.has(name)) answers.set(name, isOutbox(program, name));
-  return lists.filter((name) => answers.get(name));
+  const lists = Object.keys(session.realm.global).filter((name) => Array.isArray(session.global(name).get()));
+  return lists.filter((name) => isOutbox(session.program, name));
 }
 
 /** @type {(value: unknown, side: Side, depth: number) => string} */

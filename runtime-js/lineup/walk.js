@@ -133,7 +133,8 @@ export class Walk {
     if (typeof a === 'symbol' && typeof b === 'symbol' && a.description === b.description) return;
     if (sameButForHooks(a, b) || sameButForStack(a, b)) return;
     const isMarkup = typeof a === 'string' && typeof b === 'string' && MARKUP.test(a) && MARKUP.test(b);
-    if ((isNothing(a) && isNothing(b)) || (isMarkup && spot.isTouched)) this.forms.reshape(spot.names);
+    const isUnused = (isNothing(a) && isNothing(b)) || this.forms.isForgottenHandle([a, b], spot.names);
+    if (isUnused || (isMarkup && spot.isTouched)) this.forms.reshape(spot.names);
     else this.differ(spot, a, b);
   }
 
@@ -235,7 +236,7 @@ export class Walk {
     if (old.size > 0 && old.size === now.size && [...old.keys()].every((key) => !now.has(key)) && spot.isTouched) {
       this.forms.reshape(spot.names);
       this.lists([...old.values()], [...now.values()], spot);
-    } else this.properties(old, now, spot);
+    } else this.properties(old, now, spot, 'entry');
   }
 
   /** @type {(recorded: Level, today: Level, spot: Spot) => void} Libraries hang their own books on host objects. */
@@ -245,13 +246,13 @@ export class Walk {
         this.values(value, today.entries.get(key), spot.at(key));
   }
 
-  /** @type {(recorded: Map<string, unknown>, today: Map<string, unknown>, spot: Spot) => void} */
-  properties(recorded, today, spot) {
+  /** @type {(recorded: Map<string, unknown>, today: Map<string, unknown>, spot: Spot, sort?: Stray['sort']) => void} */
+  properties(recorded, today, spot, sort = 'property') {
     /** @type {Stray[][]} */
     const strays = [[], []];
     /** @type {(side: number, key: string, value: unknown) => void} */
     const stray = (side, key, value) => {
-      if (!PLUMBING.test(key)) strays[side].push({ path: [key], value, spot: spot.at(key), sort: 'property' });
+      if (!PLUMBING.test(key)) strays[side].push({ path: [key], value, spot: spot.at(key), sort });
     };
     let common = 0;
     for (const [key, value] of recorded) {
@@ -285,7 +286,8 @@ export class Walk {
   /** @type {(stray: Stray, side: number) => void} Data comes or goes only where edited code uses it. Code is free to. */
   judgeStray({ path: [key], value, spot, sort }, side) {
     if (typeof value === 'function' || Accessor.is(value)) return;
-    if (sort !== 'property' || value === undefined || this.versions.touched.has(key)) return this.forms.reshape([key]);
+    const isName = sort === 'property' ? this.versions.touched.has(key) : sort !== 'entry';
+    if (isName || value === undefined) return this.forms.reshape([key]);
     const shown = this.show(side, value);
     this.mismatch(spot, side === 0 ? shown : '(absent)', side === 0 ? '(absent)' : shown);
   }

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { LARGE, hashBytes } from '../../runtime-js/value/bytes.js';
+import { CaseBuffers } from '../../runtime-js/offline/buffers.js';
+import { BufferWatch } from '../../runtime-js/record/buffers.js';
+import { BLOCK, LARGE, hashBytes } from '../../runtime-js/value/bytes.js';
 import { seeded } from '../../runtime-js/value/pattern.js';
 import { asSpans, isBlank, spansBetween, wholeBytes, writeBytes } from '../../runtime-js/value/spans.js';
 
@@ -27,4 +29,33 @@ test('two signs that flip do not cancel in a hash', () => {
   const hash = hashBytes(samples, {});
   samples[3] = samples[9] = -0.5;
   assert.notEqual(hashBytes(samples, {}), hash);
+});
+
+test('all that the host writes is noted, as blocks fill and are blank again', () => {
+  const below = seeded(3);
+  const bytes = new Uint8Array(3 * BLOCK + 5);
+  const places = [0, 63, BLOCK - 1, BLOCK, 2 * BLOCK + 8, 3 * BLOCK + 4];
+  const scribble = () => (bytes[places[below(places.length)]] = below(2) * below(256));
+  for (let round = 0; round < 100; round++) {
+    scribble();
+    const replayed = bytes.slice();
+    const event = (text) => writeBytes(replayed, ...JSON.parse(`[${text}]`).slice(3));
+    const watch = new BufferWatch({ event }, [bytes.buffer]);
+    scribble();
+    scribble();
+    watch.note(0);
+    assert.ok(Buffer.from(replayed).equals(bytes), `round ${round}`);
+  }
+});
+
+test('a buffer is blank for the next case, and is not used again if a case has marked it', () => {
+  const buffers = new CaseBuffers({ own: globalThis });
+  const [first, second] = [buffers.take(LARGE + 1), buffers.take(LARGE + 1)];
+  assert.notEqual(first, second);
+  new Uint8Array(first).fill(7);
+  second.owner = 'app';
+  buffers.takeBack();
+  assert.equal(buffers.take(LARGE + 1), first);
+  assert.equal(asSpans(new Uint8Array(first)), `${LARGE + 1}:`);
+  assert.notEqual(buffers.take(LARGE + 1), second);
 });

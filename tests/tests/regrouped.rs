@@ -1,8 +1,10 @@
-//! Bugs in hidden state that a rewrite has regrouped, and in lists that only another script reads.
+//! Bugs in hidden state that a rewrite has renamed or regrouped, and in lists that only another script reads.
 
 use serde_json::{Value, json};
+use tracepin_tests::Workspace;
 use tracepin_tests::rewrite::check;
 
+const BUNDLE: &str = "public/bundle.js";
 const BUTTONS: &str = "<button id=a>A</button><button id=b>B</button>";
 
 fn clicks(ids: &str) -> Value {
@@ -62,32 +64,55 @@ fn a_count_may_become_a_constant_but_not_a_wrong_count() {
 }
 
 #[test]
-fn one_of_two_counters_with_the_same_past_goes_wrong() {
-    let original = "var clicks = 0, unsaved = 0;
-        function count() { clicks++; unsaved++; out.append('.'); }
-        onclick = function () { count(); };";
-    let rewrite = "const tally = { all: 0, fresh: 0 };
-        const NEXT = { all: (n) => n + 1, fresh: (n) => n + 1 };
-        function count() { for (const key in NEXT) tally[key] = NEXT[key](tally[key]); out.append('.'); }
-        onclick = function () { count(); };";
-    check(BUTTONS, clicks("aaa"), [original, rewrite], &[["fresh: (n) => n + 1", "fresh: () => 1", "tally.fresh"]]);
+fn one_of_two_numbers_with_the_same_past_goes_wrong() {
+    let original = "var speed = 3, lives = 3, x = 0;
+        a.onclick = function () { x += speed; out.textContent = x; };
+        b.onclick = function () { out.textContent = 'ouch'; lives--; };";
+    let rewrite = "class Ball { velocity = { dx: Math.sqrt(9) }; at = 0; move() { return (this.at += this.velocity.dx); } }
+        const game = { ball: new Ball(), tries: 'ooo'.length, hit() { this.tries -= 1; return 'ouch'; } };
+        addEventListener('click', ({ target }) => { out.replaceChildren(target === a ? game.ball.move() : game.hit()); });";
+    check(BUTTONS, clicks("aab"), [original, rewrite], &[["this.tries -= 1;", "", "game.tries"]]);
 }
 
 #[test]
 fn a_table_in_an_instance_without_a_name_loses_its_delete() {
-    let original = "(function () {
-          var pending = {};
-          a.onclick = function () { pending['job' + out.textContent.length] = 'open'; out.append('.'); };
-          b.onclick = function () { delete pending['job' + 0]; out.append('!'); };
-        })();";
-    let rewrite = "class Jobs {
-          running = new Map();
-          constructor() { a.onclick = () => this.start(); b.onclick = () => this.end(0); }
-          start() { this.running.set(`job${out.textContent.length}`, 'open'); out.append('.'); }
-          end(number) { this.running.delete(`job${number}`); out.append('!'); }
+    let original = "var errors = {};
+        function check(id, message) { if (message) errors[id] = message; else delete errors[id]; out.append('.'); }
+        a.onclick = function () { check('name', 'Required'); check('mail', 'Bad'); };
+        b.onclick = function () { check('name', ''); };";
+    let rewrite = "class Form {
+          problems = new Map();
+          constructor() { addEventListener('click', ({ target }) => (target === a ? this.fail() : this.pass('name'))); }
+          fail() { this.problems.set('name', 'Required').set('mail', 'Bad'); out.append('..'); }
+          pass(field) { this.problems.delete(field); out.append('.'); }
         }
-        new Jobs();";
-    check(BUTTONS, clicks("aab"), [original, rewrite], &[["running.delete", "running.has", "running"]]);
+        new Form();";
+    check(BUTTONS, clicks("aab"), [original, rewrite], &[["problems.delete", "problems.has", "problems"]]);
+}
+
+#[test]
+fn a_count_in_an_instance_that_is_first_seen_later_goes_wrong() {
+    let original = "var attempts = 10;
+        onclick = function () { out.append('.'); attempts += 5; };";
+    let rewrite = "class Form {
+          tally = Number('10');
+          constructor() { addEventListener('click', () => this.send()); }
+          send() { out.appendChild(new Text('.')); this.tally = [this.tally, 5].reduce((sum, n) => sum + n); }
+        }
+        new Form();";
+    check(BUTTONS, clicks("aaa"), [original, rewrite], &[["[this.tally, 5]", "[10, 5]", "tally"]]);
+}
+
+#[test]
+fn the_id_of_a_timer_that_is_over_counts_only_where_code_asks_for_it() {
+    let original = "var timer = null;
+        function hide() { out.textContent = ''; timer = null; }
+        a.onclick = function () { clearTimeout(timer); out.textContent = 'Saved'; timer = setTimeout(hide, 500); };";
+    let rewrite = "let timer;
+        const hide = () => out.replaceChildren();
+        a.onclick = () => { clearTimeout(timer); out.textContent = 'Saved'; timer = setTimeout(hide, 500); };";
+    let bugs = [["timer = setTimeout", "setTimeout", "timer"], ["clearTimeout(timer);", "if (timer) return;", "timer"]];
+    check(BUTTONS, json!([{ "click": "#a" }, { "wait": 600 }]), [original, rewrite], &bugs);
 }
 
 #[test]
@@ -106,4 +131,19 @@ fn a_list_for_another_script_keeps_its_form() {
         ["tag() { window.dataLayer.push(arguments", "tag(...all) { window.dataLayer.push(all", "dataLayer[1]"],
     ];
     check(BUTTONS, clicks("a"), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_history_starts_before_the_steps_of_a_later_state() {
+    let original = "var attempts = 10;
+        onclick = function () { out.append('.'); attempts += 5; };";
+    let states = json!([{ "id": "one", "steps": clicks("a") }, { "id": "two", "after": "one", "steps": clicks("a") }]);
+    let workspace = Workspace::app(&format!("{BUTTONS}<p id=out></p>"), original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let rewrite = "const form = { tally: Number('10') };
+        addEventListener('click', () => { out.appendChild(new Text('.')); form.tally = Math.round(form.tally + 5); });";
+    workspace.write(BUNDLE, rewrite);
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "form.tally + 5", "15");
+    workspace.run(&["verify"]).exits(1).says("form.tally");
 }

@@ -92,3 +92,20 @@ fn version_2_runs_sealed_and_lines_up() {
     workspace.edit(BUNDLE, "shop + data.currency", "data.currency");
     workspace.run(&["verify"]).exits(1).says("CHANGE");
 }
+
+#[test]
+fn what_tapes_have_in_common_outlives_a_new_recording_of_one() {
+    let workspace = Workspace::copy_of("fixtures/stored/2-bases");
+    let bug = (BUNDLE, "i < 40", "i < 39");
+    green_then_red(&workspace, &["replay"], bug, "DRIFT blink");
+    green_then_red(&workspace, &["replay"], (BUNDLE, "price: 20", "price: 21"), "seats[0].price");
+    green_then_red(&workspace, &["replay"], (BUNDLE, "legend.length", "legend.search('seat')"), "DRIFT book");
+
+    workspace.run(&["pin", "--states=book"]).exits(0).says("Kept the earlier recording of blink");
+    green_then_red(&workspace, &["replay"], bug, "DRIFT blink");
+
+    std::fs::remove_dir_all(workspace.path(".lab/characterize/fixtures/bases")).unwrap();
+    workspace.run(&["replay"]).exits(2).says("bases/");
+    workspace.run(&["pin", "--force"]).exits(0);
+    assert_eq!(workspace.files(".lab/characterize/fixtures/bases").len(), 2);
+}

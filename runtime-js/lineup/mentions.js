@@ -1,0 +1,31 @@
+// The places where a program's text has a name, for what no run can tell: that nothing ever reads it.
+
+/** @typedef {{before: string, after: string}} Mention The text on each side of it. */
+
+const CONTEXT = 60;
+
+/** @type {WeakMap<object, Map<string, Mention[]>>} For each program, by name. */
+const known = new WeakMap();
+
+/** @type {(program: import('../offline/program.js').Program, name: string) => Mention[]} Comments and texts count too. */
+export function mentionsOf(program, name) {
+  const byName = known.get(program) ?? new Map();
+  known.set(program, byName);
+  if (!byName.has(name))
+    byName.set(
+      name,
+      program.files.flatMap((file) => mentionsIn(file.source(), name)),
+    );
+  return byName.get(name);
+}
+
+/** @type {(text: string, name: string) => Mention[]} */
+function mentionsIn(text, name) {
+  const mentions = [];
+  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
+    const before = text.slice(Math.max(0, at - CONTEXT), at);
+    const after = text.slice(at + name.length, at + name.length + CONTEXT);
+    if (!/[\w$]$/.test(before) && !/^[\w$]/.test(after)) mentions.push({ before, after });
+  }
+  return mentions;
+}
