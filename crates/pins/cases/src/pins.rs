@@ -58,9 +58,8 @@ impl Pins for Cases<'_> {
             on_first: *watcher,
             ..Options::default()
         };
-        let run = tracepin_replay::replay(workspace, &fixtures, &options, progress)?;
         let settling = Settling { workspace, fixtures: &fixtures, browser, shard, progress };
-        let mut settled = settling.settle(&run)?;
+        let (run, mut settled) = settling.replay_and_settle(&options)?;
         if purpose == Purpose::Verify && share.is_none() {
             settling.add_untested(&run, &mut settled)?;
         }

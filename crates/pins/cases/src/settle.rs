@@ -18,7 +18,9 @@ use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
 use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
-use tracepin_replay::Run;
+use tracepin_replay::{Options, Run};
+
+const COMPARING: &str = "compare scenes";
 
 /// How to open the app.
 #[derive(Debug, Clone, Default)]
@@ -63,7 +65,27 @@ pub struct Settled {
 }
 
 impl Settling<'_> {
+    /// Chrome often waits, so where it is to run in any case, it starts beside the replay.
+    pub fn replay_and_settle(&self, options: &Options) -> Result<(Run, Settled)> {
+        let Self { workspace, fixtures, browser, progress, .. } = *self;
+        let states = if browser.always { self.with_seals(self.own_states()?.iter())? } else { Vec::new() };
+        let (run, checks) = std::thread::scope(|scope| {
+            let replay = scope.spawn(|| tracepin_replay::replay(workspace, fixtures, options, progress));
+            let report = |done, all| replay.is_finished().then(|| progress(COMPARING, done, all)).unwrap_or_default();
+            let checks = self.check(states, &report);
+            (replay.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checks)
+        });
+        let run = run?;
+        let settled = self.settle_after(&run, checks?)?;
+        Ok((run, settled))
+    }
+
     pub fn settle(&self, run: &Run) -> Result<Settled> {
+        self.settle_after(run, Vec::new())
+    }
+
+    /// `checks` are those of the states that have run sealed already.
+    fn settle_after(&self, run: &Run, mut checks: Vec<Check>) -> Result<Settled> {
         let Self { workspace, fixtures, browser, progress, .. } = *self;
         let open = states_to_settle(fixtures, run);
         let unseen = self.states_with_unseen_edits(run)?;
@@ -81,16 +103,17 @@ impl Settling<'_> {
             });
         }
 
-        let written = States::load(workspace)?.states;
-        let seals = Seals::pinned(workspace);
-        let sealed = wanted.iter().filter(|state| seals.has(state) && written.iter().any(|it| it.id == **state));
-        let sealed: Vec<String> = sealed.cloned().collect();
+        let mut sealed = self.with_seals(wanted.iter())?;
         // Whoever asks for the browser gets an error if there is none.
         let obstacle = self.obstacle(run)?.filter(|_| !sealed.is_empty() && !browser.always);
         let has_browser = obstacle.is_none();
         let versions = Versions::new(workspace, fixtures)?;
         let found = match obstacle {
-            None if !sealed.is_empty() => self.evidence(sealed, &open, run, &versions)?,
+            None if !sealed.is_empty() => {
+                sealed.retain(|state| checks.iter().all(|check| check.state != *state));
+                checks.extend(self.check(sealed, &|done, all| progress(COMPARING, done, all))?);
+                self.evidence(checks, &open, run, &versions)?
+            }
             _ => Evidence::default(),
         };
         let evidence = Evidence { wanted, unseen, obstacle, ..found };
@@ -106,6 +129,20 @@ impl Settling<'_> {
             has_browser,
             ran_in_browser,
         })
+    }
+
+    /// Those that can run sealed, by name.
+    fn with_seals<'s>(&self, states: impl Iterator<Item = &'s String>) -> Result<Vec<String>> {
+        let (written, seals) = (States::load(self.workspace)?.states, Seals::pinned(self.workspace));
+        let sealed = states.filter(|state| seals.has(state) && written.iter().any(|it| it.id == **state));
+        Ok(Vec::from_iter(BTreeSet::from_iter(sealed.cloned())))
+    }
+
+    fn check(&self, states: Vec<String>, report: &dyn Fn(usize, usize)) -> Result<Vec<Check>> {
+        if states.is_empty() {
+            return Ok(Vec::new());
+        }
+        sealed::check(self.workspace, &self.browser.options(states), report)
     }
 
     /// Why a browser cannot tell anything. An edited page may have come to load other files.
@@ -155,13 +192,11 @@ impl Settling<'_> {
 
     fn evidence(
         &self,
-        states: Vec<String>,
+        checks: Vec<Check>,
         open: &BTreeSet<String>,
         run: &Run,
         versions: &Versions,
     ) -> Result<Evidence> {
-        let report = |done, all| (self.progress)("compare scenes", done, all);
-        let checks = sealed::check(self.workspace, &self.browser.options(states), &report)?;
         // A state that a search has added has no test that could be open.
         let is_open = |check: &Check| {
             open.contains(&check.state) || check.outcome != Outcome::Same && !self.fixtures.has_tape(&check.state)
