@@ -14,6 +14,7 @@ import { Histories } from './histories.js';
  * @typedef {object} Column
  * @property {unknown[]} values In the order of their texts. Blanks are left out, since one form may have no row for them.
  * @property {number} rows
+ * @property {boolean} [isConstant] By its name, and so far. What was counted down may be computed today, from what it started with.
  */
 
 /** @typedef {Stray & {column: Column}} ColumnStray Its `value` is the column's one value, or else all as a text. */
@@ -22,51 +23,70 @@ const DEEPEST = 3;
 const MOST_ROWS = 2000;
 export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 
+/** @typedef {Pick<Stray, 'path' | 'spot'>} Home */
+/** @typedef {Home & {object: object, level: Level}} Table A list, a set, a map, or an object that is used as one. */
+
 export class Columns {
   #histories = new Histories();
-  /** @type {Map<string, ColumnStray>[]} For each side, each column as it was first seen, by its place. */
+  /** @type {WeakMap<object, Home>} Where each table was last seen without a partner. */
+  #homes = new WeakMap();
+  /** @type {Map<string, Map<string, ColumnStray>>[]} For each side, each column as it was first seen, by its table's place and its own. */
   #first = [new Map(), new Map()];
 
   /**
    * Called once for each step.
    * @param {Stray[][]} strays For each side, what nothing else has compared.
    * @param {Look[]} looks They see no object that has been compared.
+   * @param {Set<unknown>} paired The strays that have a partner, and so stand at its place.
    * @returns {[ColumnStray, ColumnStray][]}
    */
-  pairs(strays, looks) {
-    const columns = strays.map((all, side) => this.#withEmptied(columnsUnder(all, looks[side]), side));
+  pairs(strays, looks, paired) {
+    const columns = looks.map((look, side) =>
+      tablesUnder(strays[side], look).flatMap((table) => this.#columnsOf(this.#atHome(table, paired), side, look)),
+    );
     const pairs = /** @type {[ColumnStray, ColumnStray][]} */ (this.#histories.pairs(columns, looks));
-    return pairs.filter(([, today]) => !this.#isStillConstant(today));
+    return pairs.filter(([, today]) => !today.column.isConstant);
   }
 
-  /** @type {(found: ColumnStray[], side: number) => ColumnStray[]} A list of records that is empty again shows no keys. */
-  #withEmptied(found, side) {
-    const now = new Map(found.map((stray) => [stray.spot.place.describe(), stray]));
-    for (const [place, stray] of now) if (!this.#first[side].has(place)) this.#first[side].set(place, stray);
-    return [...this.#first[side]].map(([place, { path, spot }]) => now.get(place) ?? columnOf(path, spot, []));
+  /** @type {(table: Table, paired: Set<unknown>) => Table} So that its history goes on when it gets a partner. */
+  #atHome(table, paired) {
+    if (!paired.has(table.object)) this.#homes.set(table.object, { path: table.path, spot: table.spot });
+    return { ...table, ...this.#homes.get(table.object) };
   }
 
-  /** @type {(today: ColumnStray) => boolean} What was counted down may be computed today, from the constants that it started with. */
-  #isStillConstant({ path, spot, value }) {
-    return CONSTANT.test(path[0] ?? '') && Object.is(this.#first[1].get(spot.place.describe())?.value, value);
+  /** @type {(table: Table, side: number, look: Look) => ColumnStray[]} With those that it had before, since an empty list of records shows no keys. */
+  #columnsOf({ level, ...home }, side, look) {
+    const now = new Map(columnsIn(level, home.path, home.spot, look).map((stray) => [placeOf(stray), stray]));
+    const first = this.#first[side].get(placeOf(home)) ?? new Map();
+    this.#first[side].set(placeOf(home), first);
+    for (const [place, stray] of now) {
+      if (!first.has(place)) first.set(place, stray);
+      stray.column.isConstant = CONSTANT.test(home.path[0] ?? '') && Object.is(first.get(place).value, stray.value);
+    }
+    if (level.items.length + level.entries.size > 0) return [...now.values()];
+    return [...first].map(([place, { path, spot }]) => now.get(place) ?? columnOf(path, spot, []));
   }
 }
 
-/** @type {(strays: Stray[], look: Look) => ColumnStray[]} */
-function columnsUnder(strays, look) {
-  /** @type {ColumnStray[]} */
-  const columns = [];
+/** @type {(home: Home) => string} */
+const placeOf = ({ spot }) => spot.place.describe();
+
+/** @type {(strays: Stray[], look: Look) => Table[]} */
+function tablesUnder(strays, look) {
+  /** @type {Table[]} */
+  const tables = [];
   const opened = new Set();
   const queue = strays.map(({ path, value, spot }) => ({ path, value, spot }));
   for (const { path, value, spot } of queue) {
-    const level = isObject(value) && !opened.has(value) ? look(value) : undefined;
-    if (!level || level.items.length + level.entries.size > MOST_ROWS) continue;
+    if (!isObject(value) || opened.has(value)) continue;
     opened.add(value);
-    if (hasRows(level, look, spot.versions)) columns.push(...columnsIn(level, path, spot, look));
+    const level = look(value);
+    if (!level || level.items.length + level.entries.size > MOST_ROWS) continue;
+    if (hasRows(level, look, spot.versions)) tables.push({ path, spot, object: value, level });
     else if (level.kind === 'object' && path.length < DEEPEST)
       for (const [key, part] of level.entries) queue.push({ path: [...path, key], value: part, spot: spot.at(key) });
   }
-  return columns;
+  return tables;
 }
 
 /** @type {(level: Level, look: Look, versions: import('./versions.js').Versions) => boolean} An object is a table if its keys are data, or its values alike. */
@@ -103,10 +123,12 @@ function columnsIn(level, path, spot, look) {
 
 /** @type {(path: string[], spot: Stray['spot'], cells: unknown[]) => ColumnStray} */
 function columnOf(path, spot, cells) {
-  // An object's keys are texts, whatever they were given as.
-  const plain = cells.map((cell) => (typeof cell === 'string' && `${Number(cell)}` === cell ? Number(cell) : cell));
-  const filled = plain.filter((cell) => (cell && cell !== HOLE) || Number.isNaN(cell));
+  const filled = cells.map(asNumberIfAny).filter((cell) => (cell && cell !== HOLE) || Number.isNaN(cell));
   const values = filled.sort((a, b) => (String(a) < String(b) ? -1 : 1));
   const value = values.length === 1 ? values[0] : values.map(String).join(', ');
   return { path, spot, sort: 'property', value, column: { values, rows: cells.length } };
 }
+
+/** @type {(cell: unknown) => unknown} An object's keys are texts, whatever they were given as, and a flag may have been 1. */
+const asNumberIfAny = (cell) =>
+  cell === true || (typeof cell === 'string' && `${Number(cell)}` === cell) ? Number(cell) : cell;

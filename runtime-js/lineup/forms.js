@@ -40,11 +40,12 @@ export class Forms {
     return this.timers[0].has(a) && this.timers[1].has(b);
   }
 
-  /** @type {(values: unknown[], names: string[]) => boolean} Whether one side has forgotten a timer's id, of which the other makes no use. */
-  isForgottenHandle(values, names) {
+  /** @type {(values: unknown[], spot: import('./walk.js').Spot) => boolean} Whether one side has forgotten a timer's id, of which the other makes no use. */
+  isForgottenHandle(values, { names, place }) {
     const side = values.findIndex((value, index) => this.timers[index].has(value));
     if (side < 0 || values[1 - side] || names.length === 0) return false;
-    return names.every((name) => isSpentHandle(this.sides[side], values[side], name));
+    // A variable goes by its recorded name, and only its place has today's.
+    return isSpentHandle(this.sides[side], values[side], [...names, place.key ?? place.describe()]);
   }
 
   /** @type {(names: string[]) => void} */

@@ -41,13 +41,11 @@ function havePartedSinceSeen(recorded, { past, now }) {
   return hasAgreed && isTelling(past) && recorded.now !== now;
 }
 
-/** @type {(stray: Stray) => string} `visit` for `visits` and for `tabVisits`. */
-const lastWord = ({ path }) => `${path.at(-1)?.match(/[A-Z]?[a-z]+(?=[^a-z]*$)/)}`.toLowerCase().replace(/s$/, '');
-
-/** @type {(recorded: Life, today: Life) => boolean} Of two columns. An empty one is of any type. */
-function areOfOneType(recorded, today) {
-  const [a, b] = [recorded, today].map(({ stray }) => stray.column?.values[0]);
-  return a === undefined || b === undefined || typeof a === typeof b;
+/** @type {(life: Life) => unknown[] | false} Only for a column of numbers, since texts are often cut up anew. */
+function nameAndRows({ stray: { path, column } }) {
+  const name = `${path.at(-1)}`.replace(/s$/, '');
+  const isOfNumbers = !!column?.rows && column.values.every((value) => typeof value === 'number');
+  return isOfNumbers && name !== 'key' && [name, column.rows];
 }
 
 /** @type {Rule} */
@@ -60,7 +58,7 @@ const SAME_LIFE = {
 const OTHER_RULES = [
   { keyOf: ({ past }) => past.length > 0 && past, test: haveParted },
   { keyOf: ({ past, now }) => past.length > 0 && past.at(-1) !== now && past, test: haveParted },
-  { keyOf: ({ stray }) => !!stray.column?.rows && [lastWord(stray), stray.column.rows], test: areOfOneType },
+  { keyOf: nameAndRows, test: () => true },
   // What a closure holds is first seen when it runs, which may be in another step on each side.
   { keyOf: ({ now, isRich }) => isRich && [now], test: (a, b) => a.past.length !== b.past.length },
   { keyOf: ({ past, isEarly }) => !isEarly && past.length > 0 && past.slice(-1), test: havePartedSinceSeen },

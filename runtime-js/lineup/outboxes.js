@@ -8,8 +8,7 @@ import { mentionsOf } from './mentions.js';
 /** @typedef {import('./side.js').Side} Side */
 
 const DEEPEST = 5;
-/** What may follow the name of such a list, where it is made, tested for or added to. */
-const WITHOUT_READING = /^['"]|^\s*(?:\??\.push\b|=(?!=)|\|\||\?\?|&&|;)/;
+const ADDS = /^\??\.push\b/;
 
 /** @type {(program: import('../offline/program.js').Program, name: string) => boolean} */
 function isOutbox(program, name) {
@@ -17,11 +16,18 @@ function isOutbox(program, name) {
   // One that the app declares for itself, and does not expect to be there already, is its own.
   const isExpected = mentions.some(({ after }) => /^\s*(?:\|\||\?\?)=?\s*\[\]/.test(after));
   if (program.globalIds.has(name) && !isExpected) return false;
-  const isTested = (/** @type {string} */ before) => /if \(!?(?:window\.)?$/.test(before);
-  const isUnread = mentions.every(
-    ({ before, after }) => WITHOUT_READING.test(after) || (isTested(before) && after[0] === ')'),
-  );
-  return isUnread && mentions.some(({ after }) => /^\??\.push\b/.test(after));
+  const isAddedTo = mentions.some(({ after }) => ADDS.test(after));
+  return isAddedTo && mentions.every((mention) => leavesUnread(mention, name));
+}
+
+/** @type {(mention: import('./mentions.js').Mention, name: string) => boolean} Whether the list is made, tested for or added to there. */
+function leavesUnread({ before, after }, name) {
+  const lead = before.replace(/window\.$/, '').trimEnd();
+  const isOwnValue = lead.endsWith('=') && lead.slice(0, -1).trimEnd().endsWith(name);
+  const isMade = /^\s*(?:\|\||\?\?)?=(?!=)/.test(after) && !/[=(]$/.test(lead);
+  const isTested = (/if \(!?$/.test(lead) && after[0] === ')') || /^\s*&&/.test(after);
+  const isNamed = /(?<!\[)['"]$/.test(before);
+  return ADDS.test(after) || isOwnValue || isMade || isTested || isNamed;
 }
 
 /** @type {(side: Side) => string[]} */

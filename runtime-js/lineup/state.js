@@ -58,7 +58,7 @@ export function compareRegrouped(walk, columns) {
     const level = paired.has(object) && !reformed.has(object) ? undefined : look(object);
     return versions.isLoose(level?.code) ? undefined : level;
   });
-  for (const [from, to] of columns.pairs(uncompared, looks)) {
+  for (const [from, to] of columns.pairs(uncompared, looks, reformed)) {
     forms.move(from, to, false);
     const trial = new Walk(forms, looks);
     trial.lists(from.column.values, to.column.values, to.spot);

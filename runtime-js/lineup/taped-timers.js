@@ -61,16 +61,20 @@ function namedIn(session, text) {
   return names.map((name) => codeOf(session, session.global(name).get())).find(Boolean);
 }
 
-/** @type {(side: Side, value: unknown, name: string) => boolean} Whether it is the id of a timer that is over, where code only ever sets or clears it. */
-export function isSpentHandle(side, value, name) {
+/** @type {(side: Side, value: unknown, names: string[]) => boolean} Whether it is the id of a timer that is over, where code only ever sets or clears it. */
+export function isSpentHandle(side, value, names) {
   const { tape, port, program } = side.session;
   const timer = timersOf(side, port.cursor.epoch).find(({ at }) => tape.steps[at].got === value);
   if (!timer || !(timer.isCleared || (timer.hasFired && !timer.repeats))) return false;
-  return mentionsOf(program, name).every(({ before, after }) => {
-    const isWritten = /^\s*=(?!=)/.test(after) || (/[{,]\s*$/.test(before) && /^:/.test(after));
-    const isDeclared = /(?:\bvar|\blet|[;{])\s*$/.test(before) && /^[;,]/.test(after);
-    const isCleared = /clear(?:Timeout|Interval)\([\w$.]*$/.test(before);
-    const isTestedToClear = /if \([\w$.]*$/.test(before) && /^\) clear(?:Timeout|Interval)\(/.test(after);
-    return isWritten || isDeclared || isCleared || isTestedToClear;
-  });
+  const mentions = names.flatMap((name) => mentionsOf(program, name));
+  return mentions.length > 0 && mentions.every(isSetOrCleared);
+}
+
+/** @type {(mention: import('./mentions.js').Mention) => boolean} */
+function isSetOrCleared({ before, after }) {
+  const isWritten = /^\s*=(?!=)/.test(after) || (/[{,]\s*$/.test(before) && after[0] === ':');
+  const isDeclared = /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');
+  const isCleared = /clear(?:Timeout|Interval)\([\w$.]*$/.test(before);
+  const onlyClears = /^\) clear(?:Timeout|Interval)\([\w$.#]*\);\s*(?!else)[\w$}]/;
+  return isWritten || isDeclared || isCleared || (/if \([\w$.]*$/.test(before) && onlyClears.test(after));
 }

@@ -133,7 +133,7 @@ export class Walk {
     if (typeof a === 'symbol' && typeof b === 'symbol' && a.description === b.description) return;
     if (sameButForHooks(a, b) || sameButForStack(a, b)) return;
     const isMarkup = typeof a === 'string' && typeof b === 'string' && MARKUP.test(a) && MARKUP.test(b);
-    const isUnused = (isNothing(a) && isNothing(b)) || this.forms.isForgottenHandle([a, b], spot.names);
+    const isUnused = (isNothing(a) && isNothing(b)) || this.forms.isForgottenHandle([a, b], spot);
     if (isUnused || (isMarkup && spot.isTouched)) this.forms.reshape(spot.names);
     else this.differ(spot, a, b);
   }
@@ -286,8 +286,11 @@ export class Walk {
   /** @type {(stray: Stray, side: number) => void} Data comes or goes only where edited code uses it. Code is free to. */
   judgeStray({ path: [key], value, spot, sort }, side) {
     if (typeof value === 'function' || Accessor.is(value)) return;
-    const isName = sort === 'property' ? this.versions.touched.has(key) : sort !== 'entry';
-    if (isName || value === undefined) return this.forms.reshape([key]);
+    const { touched, mentioned } = this.versions;
+    // In a table, a key that both versions spell out is data all the same.
+    const isData = sort === 'entry' && !!value && key !== 'length' && mentioned.every((names) => names.has(key));
+    const isVariable = sort === 'variable' || sort === 'global';
+    if (isVariable || value === undefined || (touched.has(key) && !isData)) return this.forms.reshape([key]);
     const shown = this.show(side, value);
     this.mismatch(spot, side === 0 ? shown : '(absent)', side === 0 ? '(absent)' : shown);
   }

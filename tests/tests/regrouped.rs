@@ -108,10 +108,14 @@ fn the_id_of_a_timer_that_is_over_counts_only_where_code_asks_for_it() {
     let original = "var timer = null;
         function hide() { out.textContent = ''; timer = null; }
         a.onclick = function () { clearTimeout(timer); out.textContent = 'Saved'; timer = setTimeout(hide, 500); };";
-    let rewrite = "let timer;
+    let rewrite = "let hiding = null;
         const hide = () => out.replaceChildren();
-        a.onclick = () => { clearTimeout(timer); out.textContent = 'Saved'; timer = setTimeout(hide, 500); };";
-    let bugs = [["timer = setTimeout", "setTimeout", "timer"], ["clearTimeout(timer);", "if (timer) return;", "timer"]];
+        a.onclick = () => { clearTimeout(hiding); out.textContent = 'Saved'; hiding = setTimeout(hide, 500); };";
+    let bugs = [
+        ["hiding = setTimeout", "setTimeout", "hiding"],
+        ["clearTimeout(hiding);", "if (hiding) return;", "hiding"],
+        ["clearTimeout(hiding);", "if (hiding) clearTimeout(hiding); else", "hiding"],
+    ];
     check(BUTTONS, json!([{ "click": "#a" }, { "wait": 600 }]), [original, rewrite], &bugs);
 }
 
@@ -146,4 +150,27 @@ fn a_history_starts_before_the_steps_of_a_later_state() {
     workspace.run(&["verify"]).exits(0);
     workspace.edit(BUNDLE, "form.tally + 5", "15");
     workspace.run(&["verify"]).exits(1).says("form.tally");
+}
+
+#[test]
+fn tables_that_only_look_alike_are_not_compared() {
+    let original = "var titles = ['Home', 'Help'], classNames = ['first', 'last'], names = ['zed'];
+        var plurals = new Map([['man', 'men'], ['mouse', 'mice']]), counts = { a: 0 };
+        window.cart = window.cart || [];
+        function getCart() { return window.cart; }
+        function show(i, id) {
+          names.push(id); counts[id]++; window.cart.push({ id: id });
+          out.textContent = titles[i] + classNames[i] + getCart().length;
+        }
+        a.onclick = function () { show(0, 'a'); };";
+    let rewrite = "const tabs = [{ name: 'Home', css: 'first' }, { name: 'Help', css: 'last' }];
+        const people = [{ name: 'zed' }], counts = new Map(), elements = new Map([['out', out], ['go', a]]);
+        window.cart = window.cart || [];
+        function getCart() { return window.cart; }
+        function show({ tab, id }) {
+          people.push({ name: id }); counts.set(id, (counts.get(id) ?? 0) + 1); window.cart.push({ sku: id });
+          elements.get('out').textContent = tab.name + tab.css + getCart().length;
+        }
+        a.onclick = () => { show({ tab: tabs[0], id: 'a' }); };";
+    check(BUTTONS, clicks("aa"), [original, rewrite], &[]);
 }

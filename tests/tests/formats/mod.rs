@@ -1,5 +1,7 @@
 //! Reads what the runtime has stored into the Rust types, which refuse unknown fields, and writes it back.
 
+use std::collections::HashMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -7,7 +9,7 @@ use serde_json::value::RawValue;
 use tracepin_format::boot::{BootChanges, StoredBoot};
 use tracepin_format::case::{Expect, Given, ProbeResult};
 use tracepin_format::files;
-use tracepin_format::fixture::{Accepted, CaseLine, Fixture};
+use tracepin_format::fixture::{Accepted, Fixture};
 use tracepin_format::probe::Recording;
 use tracepin_format::tape::{Deviation, Exchange, Tape, TapeEvent};
 use tracepin_tests::Workspace;
@@ -54,8 +56,8 @@ impl Checker {
         if path.ends_with(".boot.json.gz") {
             self.read::<StoredBoot>(text);
         } else if path.ends_with(".cases.jsonl.gz") {
-            for line in text.lines().map(|line| serde_json::from_str::<CaseLine>(line).unwrap()) {
-                self.case(line.given, line.expect);
+            for line in text.lines().map(|line| serde_json::from_str::<HashMap<&str, &RawValue>>(line).unwrap()) {
+                self.case(line["given"], line["expect"]);
             }
         } else if path.contains("/tapes/") && !path.ends_with(".reaches.json.gz") {
             self.tape(text);
