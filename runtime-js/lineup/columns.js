@@ -114,8 +114,8 @@ function columnsIn(level, path, spot, look) {
   const each = spot.each();
   /** @type {[string[], Stray['spot'], unknown[]][]} */
   const columns = [...keys].map((key) => [[...path, key], each.at(key), cellsOf(key)]);
-  columns.push([path, spot, rows]);
-  // A flag that is off is as good as no entry.
+  // The keys say all of a table of flags, in which one that is off is as good as no entry.
+  if (!entries || !rows.some((row) => typeof row === 'boolean')) columns.push([path, spot, rows]);
   const keysInUse = entries?.filter(([, value]) => (value ?? false) !== false).map(([key]) => key);
   if (keysInUse) columns.push([[...path, 'keys'], spot.part('the keys'), keysInUse]);
   return columns.filter(([, , cells]) => !cells.some(isObject)).map((column) => columnOf(...column));

@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Script } from 'node:vm';
 import { inspect } from 'node:util';
+import { CaseBuffers } from '../../runtime-js/offline/buffers.js';
 import { createRealm } from '../../runtime-js/offline/realm.js';
 import { Decoder } from '../../runtime-js/replay/decode.js';
 import { Encoder, Keys } from '../../runtime-js/value/encode.js';
@@ -27,7 +28,7 @@ function setUp(seed) {
   for (const object of objects) nodes.push(encoder.node(object, takeSnapshot(context, object)));
   const port = { values: { decode: ([, name]) => realm.builtins.get(name) } };
   const state = new Decoder(
-    { stubs: new WeakSet(), session: { context, port } },
+    { stubs: new WeakSet(), session: { context, port, buffers: new CaseBuffers(realm) } },
     JSON.parse(JSON.stringify({ nodes })),
   );
   const copy = state.decode(root);

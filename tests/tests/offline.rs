@@ -452,7 +452,9 @@ fn asynchronous_work_and_errors_are_followed_to_their_end() {
     assert!(["ping", "state:boot"].iter().all(|id| message(&report, id, "failed").contains("unhandled rejections")));
     assert!(message(&workspace.replay_with(BUNDLE, "'bad'", "'bed'"), "check", "failed").contains("bed"));
     let manifest: Value = serde_json::from_str(&workspace.read(".lab/characterize/fixtures/manifest.json")).unwrap();
-    assert!(manifest["unpinned"]["nextId"].as_str().unwrap().contains("a running generator or iterator"));
+    let mut reasons = manifest["unpinned"].as_object().unwrap().iter();
+    let (_, functions) = reasons.find(|(reason, _)| reason.contains("a running generator or iterator")).unwrap();
+    assert_eq!(*functions, json!(["nextId"]));
 }
 
 #[test]
