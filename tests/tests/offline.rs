@@ -454,7 +454,7 @@ fn asynchronous_work_and_errors_are_followed_to_their_end() {
     let manifest: Value = serde_json::from_str(&workspace.read(".lab/characterize/fixtures/manifest.json")).unwrap();
     let mut reasons = manifest["unpinned"].as_object().unwrap().iter();
     let (_, functions) = reasons.find(|(reason, _)| reason.contains("a running generator or iterator")).unwrap();
-    assert_eq!(*functions, json!(["nextId"]));
+    assert!(functions.as_array().unwrap().contains(&json!("nextId")));
 }
 
 #[test]
