@@ -71,7 +71,12 @@ impl Settling<'_> {
         let states = if browser.always { self.with_seals(self.own_states()?.iter())? } else { Vec::new() };
         let (run, checks) = std::thread::scope(|scope| {
             let replay = scope.spawn(|| tracepin_replay::replay(workspace, fixtures, options, progress));
-            let report = |done, all| replay.is_finished().then(|| progress(COMPARING, done, all)).unwrap_or_default();
+            // There is one progress bar, and the replay has it first.
+            let report = |done, all| {
+                if replay.is_finished() {
+                    progress(COMPARING, done, all);
+                }
+            };
             let checks = self.check(states, &report);
             (replay.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), checks)
         });
