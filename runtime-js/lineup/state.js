@@ -51,13 +51,11 @@ export function walkState(forms, sides, histories) {
 
 /** @type {(walk: Walk, columns: import('./columns.js').Columns) => void} Adds to a finished walk what differs in regrouped state. */
 export function compareRegrouped(walk, columns) {
-  const { forms, versions, uncompared, reformed, seen } = walk;
+  const { forms, uncompared, reformed, seen } = walk;
   const paired = new Set([...seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
+  const isCompared = (/** @type {object} */ object) => paired.has(object) && !reformed.has(object);
   /** @type {import('./level.js').Look[]} */
-  const looks = walk.looks.map((look) => (object) => {
-    const level = paired.has(object) && !reformed.has(object) ? undefined : look(object);
-    return versions.isLoose(level?.code) ? undefined : level;
-  });
+  const looks = walk.appLooks.map((look) => (object) => (isCompared(object) ? undefined : look(object)));
   for (const [from, to] of columns.pairs(uncompared, looks, reformed)) {
     forms.move(from, to, false);
     const trial = new Walk(forms, looks);

@@ -88,6 +88,11 @@ export class Walk {
     this.forms = forms;
     this.versions = forms.versions;
     this.looks = looks;
+    /** @type {Look[]} What a library keeps for itself has not moved, so these do not see it. */
+    this.appLooks = looks.map((look) => (object) => {
+      const level = look(object);
+      return this.versions.isLoose(level?.code) ? undefined : level;
+    });
   }
 
   /** @type {(words: string, names?: string[]) => Spot} */
@@ -270,12 +275,7 @@ export class Walk {
 
   /** @type {(strays: Stray[][], isOneObject: boolean, histories?: import('./histories.js').Histories) => void} */
   followMoves(strays, isOneObject, histories) {
-    /** @type {(look: import('./level.js').Look) => import('./level.js').Look} What a library keeps for itself has not moved. */
-    const ofTheApp = (look) => (object) => {
-      const level = look(object);
-      return this.versions.isLoose(level?.code) ? undefined : level;
-    };
-    for (const [from, to] of findMoves(strays, this.looks.map(ofTheApp), this.versions.guesses, histories)) {
+    for (const [from, to] of findMoves(strays, this.appLooks, this.versions.guesses, histories)) {
       const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
       this.forms.move(from, to, isRename);
       const names = [...from.spot.names, ...to.spot.names];

@@ -24,7 +24,6 @@ class TapeTests {
   constructor(files) {
     this.files = files;
     this.program = loadSwitched(files.program);
-    /** @type {Format.Tape} */
     this.tape = readTape(files.tape);
     this.lines = readLines(files.cases);
   }

@@ -24,8 +24,9 @@ function withoutRepeats(all) {
   const latest = new Map();
   const hashAt = (/** @type {number} */ at) =>
     kinds.slice(at, at + SHORTEST_REPEAT).reduce((hash, kind) => Math.imul(hash ^ kind, 0x9e3779b1) >> 1, 1);
-  /** @type {ReturnType<typeof withoutRepeats>} */
-  const { steps, repeats } = { steps: [], repeats: [] };
+  const steps = [];
+  /** @type {[number, number, number][]} */
+  const repeats = [];
   for (let at = 0; at < all.length; ) {
     const from = latest.get(hashAt(at)) ?? all.length;
     let length = 0;
