@@ -8,6 +8,8 @@
 //!
 //! The variables stay where they are, so dead zones and per-iteration bindings keep their meaning.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 use tracepin_format::catalog::FunctionKind;
 
@@ -15,6 +17,9 @@ use super::Rewrite;
 use super::host::PEEK;
 use crate::analysis::{BindingKind, Form, Role, Scope, Site};
 use crate::text::{Range, quote};
+
+/// V8 tries the cases of a switch in turn, and takes long to optimise one with thousands.
+const MOST_CASES: usize = 64;
 
 pub fn scopes(rewrite: &mut Rewrite) {
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
@@ -58,7 +63,16 @@ fn accessor(rewrite: &Rewrite, scope: &Scope) -> String {
             (_, name) => format!("case {number}:return $$w?{name}=$$v:{name};"),
         }
     };
-    format!("($$i,$$w,$$v)=>{{switch($$i){{{}}}}}", scope.variables.iter().map(case).collect::<String>())
+    let switch = |numbers: &[u32]| {
+        format!("($$i,$$w,$$v)=>{{switch($$i){{{}}}}}", numbers.iter().map(case).collect::<String>())
+    };
+    if scope.variables.len() <= MOST_CASES {
+        return switch(&scope.variables);
+    }
+    let mut groups = BTreeMap::<usize, Vec<u32>>::new();
+    scope.variables.iter().for_each(|&number| groups.entry(number as usize / MOST_CASES).or_default().push(number));
+    let switches: Vec<_> = groups.iter().map(|(group, numbers)| format!("{group}:{}", switch(numbers))).collect();
+    format!("($$g=>($$i,$$w,$$v)=>$$g[$$i/{MOST_CASES}|0]($$i,$$w,$$v))({{{}}})", switches.join(","))
 }
 
 /// A case may have to set a constant. One that the code assigns to stays, so that it still throws.
