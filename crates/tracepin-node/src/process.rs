@@ -15,13 +15,14 @@ const TICK: Duration = Duration::from_millis(250);
 /// A worker that uses no CPU is given up after this many times its limit.
 const WALL_FACTOR: u32 = 10;
 /// Each core has a worker already, so helper threads gain nothing; and cases make much short-lived garbage.
-const NODE_FLAGS: [&str; 7] = [
+const NODE_FLAGS: [&str; 8] = [
     "--stack-size=7000",
     "--max-old-space-size=4096",
     "--initial-old-space-size=256",
     "--min-semi-space-size=16",
     "--max-semi-space-size=16",
     "--single-threaded-gc",
+    "--v8-pool-size=1",
     // The boot's snapshots last, and V8 would conclude that those of every case do.
     "--no-allocation-site-pretenuring",
 ];
