@@ -77,12 +77,21 @@ export function readBoot(path) {
 /** @type {Map<string, unknown[]>} The latest bases, by their names, which follow from their content. */
 const bases = new Map();
 
+/** @type {(path: string) => unknown[]} The caller would only name the tape. */
+function readBase(path) {
+  try {
+    return readJson(path);
+  } catch (cause) {
+    throw new Error(`${path} is damaged`, { cause });
+  }
+}
+
 /** @type {<T>(own: T[], base: Format.StoredBase | undefined, path: string) => T[]} The caller must not change its items. */
 function withBase(own, base, path) {
   if (!base) return own;
   const name = basename(base.file);
   if (!bases.has(name) && bases.size >= MOST_BASES) bases.clear();
-  if (!bases.has(name)) bases.set(name, readJson(join(dirname(path), base.file)));
+  if (!bases.has(name)) bases.set(name, readBase(join(dirname(path), base.file)));
   const all = /** @type {typeof own} */ (bases.get(name)).slice(0, base.length);
   base.own.forEach((index, at) => (all[index] = own[at]));
   return all;

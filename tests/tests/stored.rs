@@ -104,6 +104,10 @@ fn what_tapes_have_in_common_outlives_a_new_recording_of_one() {
     workspace.run(&["pin", "--states=book"]).exits(0).says("Kept the earlier recording of blink");
     green_then_red(&workspace, &["replay"], bug, "DRIFT blink");
 
+    for base in std::fs::read_dir(workspace.path(".lab/characterize/fixtures/bases")).unwrap() {
+        std::fs::write(base.unwrap().path(), "cut short").unwrap();
+    }
+    workspace.run(&["replay"]).exits(2).says("bases/").says("is damaged");
     std::fs::remove_dir_all(workspace.path(".lab/characterize/fixtures/bases")).unwrap();
     workspace.run(&["replay"]).exits(2).says("bases/");
     workspace.run(&["pin", "--force"]).exits(0);
