@@ -5,6 +5,7 @@ import { keyedEntries } from './containers.js';
 
 /** @typedef {import('./level.js').Look} Look */
 /** @typedef {import('./moves.js').Stray} Stray */
+/** @typedef {import('./signs.js').Signs} Signs */
 
 /**
  * @typedef {object} Life
@@ -18,11 +19,12 @@ import { keyedEntries } from './containers.js';
 
 /**
  * Two places are one if each alone on its side has a key, and they pass the test.
- * @typedef {{keyOf: (life: Life) => unknown[] | false, test: (recorded: Life, today: Life) => boolean}} Rule
+ * @typedef {{keyOf: (life: Life) => unknown[] | false, test: (recorded: Life, today: Life, signs?: Signs) => boolean}} Rule
  */
 
 const EMPTY = 'items 0';
 const NOT_A_NUMBER = 'number NaN';
+export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 /** Many places start so, with nothing else in common. */
 const COMMON = /^(?:number -?[01]|string |boolean .*|object null|undefined .*|items 0)$/;
 
@@ -40,6 +42,25 @@ function havePartedSinceSeen(recorded, { past, now }) {
   const hasAgreed = `${recorded.past.slice(-past.length)}` === `${past}`;
   return hasAgreed && isTelling(past) && recorded.now !== now;
 }
+
+/** @type {(words: string | undefined) => number} NaN for any other value. */
+const numberIn = (words) => Number(words?.match(/^number (.*)/)?.[1]);
+
+/** @type {(life: Life) => number} By how much a number has changed in this step. */
+const riseOf = ({ past, now }) => numberIn(now) - numberIn(past.at(-1));
+
+/** @type {Rule['test']} Where both have started alike, only the page can vouch that today's number has another meaning. */
+function havePartedUnseen(recorded, today, signs) {
+  const name = `${today.stray.path.at(-1)}`;
+  if (!signs || !riseOf(recorded) || recorded.now === today.now) return false;
+  if (riseOf(today) !== 0) return !signs.isShown(1, numberIn(today.now));
+  if (today.stray.path.some((part) => CONSTANT.test(part))) return false;
+  return signs.isAssigned(name) || !signs.isShown(0, numberIn(recorded.now));
+}
+
+/** @type {Rule['test']} */
+const areUnseen = (recorded, today, signs) =>
+  !!signs && [recorded, today].every(({ now }, side) => !signs.isShown(side, numberIn(now)));
 
 /** @type {(life: Life) => unknown[] | false} Only for a column of numbers, since texts are often cut up anew. */
 function nameAndRows({ stray: { path, column } }) {
@@ -66,6 +87,9 @@ const OTHER_RULES = [
     keyOf: ({ now }) => now.startsWith('number ') && [],
     test: (a, b) => b.now === NOT_A_NUMBER && b.past.length === 0,
   },
+  { keyOf: (life) => !Number.isNaN(riseOf(life)) && life.past, test: havePartedUnseen },
+  // They count alike, from another start.
+  { keyOf: (life) => !!riseOf(life) && [riseOf(life), new Set(life.past).size], test: areUnseen },
 ];
 
 export class Histories {
@@ -74,6 +98,11 @@ export class Histories {
   /** @type {Map<string, string>} Today's path for a recorded one. A pair stays one after the two have come to differ. */
   #found = new Map();
   #steps = 0;
+
+  /** @param {Signs} [signs] */
+  constructor(signs) {
+    this.signs = signs;
+  }
 
   /** @type {(strays: Stray[][], looks: Look[]) => [Stray, Stray][]} Called once for each step, with what nothing else has paired. */
   pairs(strays, looks) {
@@ -119,7 +148,7 @@ export class Histories {
     );
     for (const [key, life] of recorded) {
       const other = today.get(key);
-      if (life && other && rule.test(life, other)) this.#found.set(life.path, other.path);
+      if (life && other && rule.test(life, other, this.signs)) this.#found.set(life.path, other.path);
     }
   }
 }

@@ -17,6 +17,7 @@ import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
 import { compareSettings } from './settings.js';
 import { Side } from './side.js';
+import { Signs } from './signs.js';
 import { compareRegrouped, walkState } from './state.js';
 import { compareTexts } from './texts.js';
 import { compareTimers } from './timers.js';
@@ -48,7 +49,6 @@ class Lineup {
   steps = [];
   /** @type {Set<number>} Where today's tape uses a recorded member with other arguments. */
   odd = new Set();
-  histories = new Histories();
   columns = new Columns();
   stateSize = 0;
   bootDiffers = false;
@@ -61,6 +61,7 @@ class Lineup {
     this.sides = [new Side(recorded, job.recorded, this.versions), new Side(today, job.today, this.versions)];
     this.listeners = new ListenerLineup(this.versions, this.sides);
     this.forms = new Forms(this.versions, this.sides);
+    this.histories = new Histories(new Signs(this.sides));
   }
 
   /** @returns {string | undefined} Why a side could not be run to its end. */
@@ -140,7 +141,8 @@ class Lineup {
     ];
     if (isOwn) for (const finding of unseen().flat()) this.add(finding);
     this.steps.push({
-      ran: this.changedThatRan(),
+      // One that no longer runs is its caller's doing.
+      ran: sides[1].changedThatRan().map(({ index }) => index),
       passers: [...calls.passers].map(({ index }) => index),
       effects: this.byAuthor(lone),
     });
@@ -151,13 +153,6 @@ class Lineup {
     compareRegrouped(walk, this.columns);
     this.stateSize = walk.seen.size;
     return [...walk.mismatches, ...compareOutboxes(this.sides)];
-  }
-
-  /** @returns {number[]} Today. One that no longer runs is its caller's doing. */
-  changedThatRan() {
-    const today = this.sides[1];
-    const ran = today.session.program.functions.filter((fn) => today.isChanged[fn.index] && today.countOf(fn) > 0);
-    return ran.map(({ index }) => index);
   }
 
   /** @type {(lone: import('./effects.js').LoneEffect[]) => Format.Activity['effects']} Those whose member both sides use come first. */

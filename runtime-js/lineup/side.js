@@ -141,6 +141,11 @@ export class Side {
     return this.session.callCounts[index] - this.countsBefore[index];
   }
 
+  /** @returns {Fn[]} In this step. */
+  changedThatRan() {
+    return this.session.program.functions.filter((fn) => this.isChanged[fn.index] && this.countOf(fn) > 0);
+  }
+
   /** @type {(at: number) => Set<Fn>} The changed functions that were running when an effect was made. */
   runningAt(at) {
     const running = new Set();

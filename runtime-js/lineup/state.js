@@ -3,7 +3,7 @@
 import { clip } from '../compare/findings.js';
 import { codeOf } from '../offline/details.js';
 import { isObject } from '../value/builtins.js';
-import { CONSTANT } from './columns.js';
+import { CONSTANT } from './histories.js';
 import { Walk } from './walk.js';
 
 /** @typedef {import('./side.js').Variable} Variable */
@@ -52,8 +52,10 @@ export function walkState(forms, sides, histories) {
 /** @type {(walk: Walk, columns: import('./columns.js').Columns) => void} Adds to a finished walk what differs in regrouped state. */
 export function compareRegrouped(walk, columns) {
   const { forms, uncompared, reformed, seen } = walk;
-  const paired = new Set([...seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
-  const isCompared = (/** @type {object} */ object) => paired.has(object) && !reformed.has(object);
+  /** @type {Set<object> | undefined} Most steps leave nothing to look at. */
+  let paired;
+  const listPaired = () => new Set([...seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
+  const isCompared = (/** @type {object} */ object) => (paired ??= listPaired()).has(object) && !reformed.has(object);
   /** @type {import('./level.js').Look[]} */
   const looks = walk.appLooks.map((look) => (object) => (isCompared(object) ? undefined : look(object)));
   for (const [from, to] of columns.pairs(uncompared, looks, reformed)) {

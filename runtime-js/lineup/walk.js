@@ -22,8 +22,8 @@ import { findMoves } from './moves.js';
 /** @typedef {import('./moves.js').Stray} Stray */
 /** @typedef {{where: string, names: string[], recorded: string, replayed: string}} Mismatch */
 
-/** What comes and goes with the way in which a function, a class or a module is written. */
-const PLUMBING = /^(?:prototype|constructor|__esModule|@@.*)$/;
+/** What comes and goes with the way in which a function, a class, a module or a script is written. */
+const PLUMBING = /^(?:prototype|constructor|__esModule|globalThis|@@.*)$/;
 const MARKUP = /<\/?[a-z][^<>]*>/i;
 const MOST_MISMATCHES = 50;
 

@@ -174,3 +174,29 @@ fn tables_that_only_look_alike_are_not_compared() {
         a.onclick = () => { show({ tab: tabs[0], id: 'a' }); };";
     check(BUTTONS, clicks("aa"), [original, rewrite], &[]);
 }
+
+#[test]
+fn a_hidden_number_goes_wrong_from_its_first_change() {
+    let original = "var score = 0, best = 0, lives = 3;
+        a.onclick = function () { score += 5; if (score > best) best = score; out.textContent = score; };
+        b.onclick = function () { lives--; out.textContent = 'ouch'; };";
+    let rewrite = "class Game {
+          points = Number(); record = Number(); tries = 'ooo'.length;
+          hit() { this.record = Math.max(this.record, (this.points += 5)); return this.points; }
+          miss() { this.tries -= 1; return 'ouch'; }
+        }
+        const game = new Game();
+        addEventListener('click', ({ target }) => { out.replaceChildren(target === a ? game.hit() : game.miss()); });";
+    let bugs = [["Math.max", "Math.min", "record"], ["5))", "5) + 1)", "record"], ["'ooo'", "'oooo'", "tries"]];
+    check(BUTTONS, clicks("aab"), [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_index_may_become_an_offset_that_the_page_shows() {
+    let original = "var index = 0;
+        onclick = function () { index++; out.style.left = index * -300 + 'px'; };";
+    let rewrite = "const track = { offset: Number() };
+        const move = (by) => `${(track.offset -= by)}px`;
+        addEventListener('click', () => out.style.setProperty('left', move(300)));";
+    check(BUTTONS, clicks("aa"), [original, rewrite], &[]);
+}

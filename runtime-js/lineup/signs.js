@@ -1,0 +1,29 @@
+// What the step that has just ended tells of a number: whether the page has seen it, and whether code meant to change it.
+
+/** @typedef {import('./side.js').Side} Side */
+
+/** The head of an effect, and the ids of host objects among its arguments. */
+const NO_DATA = /^"\w+",\d+,|\["h",\d+/g;
+const NUMBER = /\d+(?:\.\d+)?/g;
+const ASSIGNED = /([\w$]+)\s*(?:[-+*/%]?=(?![=>])|\+\+|--)|(?:\+\+|--)[\w$.#]*?([\w$]+)(?![\w$.])/g;
+
+export class Signs {
+  /** @param {Side[]} sides The recorded one, and today's. */
+  constructor(sides) {
+    this.sides = sides;
+  }
+
+  /** @type {(side: number, value: number) => boolean} Whether an effect has spelt it out, or the host has given it, as a timer's id. */
+  isShown(side, value) {
+    const own = this.sides[side];
+    const steps = own.session.tape.steps.slice(...own.rangeOf(own.step));
+    const digits = `${Math.abs(value)}`;
+    return steps.some((step) => step.got === value || step.do?.replace(NO_DATA, '').match(NUMBER)?.includes(digits));
+  }
+
+  /** @type {(name: string) => boolean} Whether an edited function of today's that has run assigns to it. */
+  isAssigned(name) {
+    const assignments = this.sides[1].changedThatRan().flatMap((fn) => [...fn.file.source(fn).matchAll(ASSIGNED)]);
+    return assignments.some(([, before, after]) => (before ?? after) === name);
+  }
+}
