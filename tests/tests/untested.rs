@@ -51,3 +51,19 @@ fn a_deleted_guard_that_nothing_has_needed_is_listed() {
     let found = workspace.run(&["verify", "--json"]).exits(0).json();
     assert_eq!(found["untested"].as_array().unwrap().len(), 1, "only the new branch: {found}");
 }
+
+#[test]
+fn a_reader_that_a_rename_has_missed_is_listed() {
+    let original = "var cart = { count: 0 };
+        onclick = function add() { out.textContent = ++cart.count; };
+        ondblclick = function warn() { alert(cart.count); };";
+    let states = json!([{ "id": "buy", "steps": [{ "click": "p" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, original.replacen("count", "size", 2));
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 3, "function": "ondblclick" }]));
+
+    workspace.write(BUNDLE, original.replace("count", "size"));
+    workspace.run(&["verify", "--fail-untested"]).exits(0);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::text::{Place, Statement, Text};
@@ -24,9 +24,24 @@ impl Edits<'_> {
         let mut places: Vec<Place> =
             edited.flat_map(|(recorded, today)| differing(recorded, today, &renames)).collect();
         places.extend(self.new_texts().flat_map(|text| &text.places));
+        places.extend(properties.iter().flat_map(|(old, new)| self.left_behind(old, new)));
         places.sort_unstable();
         places.dedup();
         places
+    }
+
+    /// Where a rename may have missed the old name. One that is still the more common has another meaning too.
+    fn left_behind(&self, old: &str, new: &str) -> Vec<Place> {
+        let of_libraries = self.libraries.iter().flat_map(|library| &library.functions);
+        let of_libraries: FxHashSet<u32> = of_libraries.filter_map(|&index| self.today_index(index)).collect();
+        let own = self.texts[1].functions.iter().zip(0..).filter(|(_, index)| !of_libraries.contains(index));
+        let texts = own.map(|(text, _)| text).chain([&self.texts[1].top]);
+        let words = texts.flat_map(|text| text.statements.iter().flatten().zip(&text.places));
+        let places_of = |name: &str| -> Vec<Place> {
+            let mentions = words.clone().filter(|(word, _)| word.names().iter().any(|it| it == name));
+            mentions.map(|(_, place)| *place).collect()
+        };
+        Some(places_of(old)).filter(|places| places.len() <= places_of(new).len()).unwrap_or_default()
     }
 
     /// Each of today's functions that has lost an `if` and got nothing in its place, with a word near the loss.
