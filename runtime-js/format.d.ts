@@ -320,6 +320,8 @@ declare namespace Format {
     | "attributes"
     /** Another object, or one object where there were two, or the reverse. */
     | "aliasing"
+    /** A name is gone that code which no state runs still needs, in the app or outside it. */
+    | "lost-name"
     /** The recorded call changed this, and today's leaves it alone. */
     | "write-missing"
     /** The reverse. */
@@ -465,6 +467,10 @@ declare namespace Format {
   };
 
   type FileGoal = "script" | "module" | "commonjs" | "json";
+
+  type FreeName = {
+    name: string;
+  };
 
   /** A function's id in the recording; null for one that the recording does not have. */
   type FunctionId = string | null;
@@ -791,6 +797,14 @@ declare namespace Format {
     hasCounterpart: boolean;
   };
 
+  /** What the boot test needs to know to tell whether a name is missed. */
+  type LostNames = {
+    /** Each variable that a function still uses and no file declares any more, with that function's id. */
+    variables: [string, string][];
+    /** Code in a page's attributes has been edited, and a global may have been there only for that. */
+    hasEditedHandlers: boolean;
+  };
+
   type Mask =
     /** Hides the value of every property with this name. */
     | {
@@ -975,6 +989,7 @@ declare namespace Format {
     properties: Record<string, string>;
     /** For the catalog index of a class, its renamed private names, as `{today: recorded}`. */
     privates: Record<string, Record<string, string>>;
+    lost: LostNames;
   };
 
   /** The switches that one test passes with no mutant. */
@@ -1137,6 +1152,8 @@ declare namespace Format {
     builtins?: Record<string, Change>;
     /** The places that differ between two boots of the original, as `<node> <key>`. */
     unsteady?: string[];
+    /** The globals that the app sets and never reads, which are there for other code. */
+    exports?: string[];
     /** In a file only: where its nodes are, if it has most of them in common with other boots. */
     base?: StoredBase;
   };
@@ -1191,6 +1208,8 @@ declare namespace Format {
     branches: number[];
     /** The requests of `export *`. */
     stars: number[];
+    /** The names that it uses and does not declare. */
+    freeNames: FreeName[];
   };
 
   /** An epoch is the number of steps that came before a read. A question or an effect goes by its text: the JSON of an `Exchange` without the outer brackets. */

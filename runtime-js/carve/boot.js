@@ -4,6 +4,7 @@ import { Heap, behindBuiltin, nodeOf } from '../offline/heap.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { Encoder, indexIn, joinReference } from '../value/encode.js';
 import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
+import { exportsAmong } from './exports.js';
 
 /** @type {(fn: object) => boolean} The functions that settle a promise are the only built-in ones with no name. */
 export const isSettler = (fn) => Function.prototype.toString.call(fn) === 'function () { [native code] }';
@@ -59,6 +60,8 @@ export class BootHeap extends Heap {
     for (const cell of this.globals.map((name) => session.global(name))) {
       if (this.cells.get(cell) !== UNSET) globals[`${cell.id}`] = encoder.value(this.cells.get(cell));
     }
+    const exports = context.version > 1 ? exportsAmong(session.program, this.globals) : [];
+    if (exports.length > 0) this.stored.exports = exports;
     for (const [name, callback] of this.callbacks) callbacks[name] = encoder.value(callback);
     for (const [name, { before, after }] of this.builtins)
       (this.stored.builtins ??= {})[name] = encoder.change(before, after) ?? {};

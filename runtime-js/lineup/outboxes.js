@@ -3,7 +3,7 @@
 
 import { clip } from '../compare/findings.js';
 import { isObject } from '../value/builtins.js';
-import { mentionsOf } from './mentions.js';
+import { mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 
@@ -20,7 +20,7 @@ function isOutbox(program, name) {
   return isAddedTo && mentions.every((mention) => leavesUnread(mention, name));
 }
 
-/** @type {(mention: import('./mentions.js').Mention, name: string) => boolean} Whether the list is made, tested for or added to there. */
+/** @type {(mention: import('../offline/mentions.js').Mention, name: string) => boolean} Whether the list is made, tested for or added to there. */
 function leavesUnread({ before, after }, name) {
   const lead = before.replace(/window\.$/, '').trimEnd();
   const isOwnValue = lead.endsWith('=') && lead.slice(0, -1).trimEnd().endsWith(name);

@@ -2,7 +2,7 @@
 
 import { parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
-import { mentionsOf } from './mentions.js';
+import { mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Call} Call */
@@ -70,7 +70,7 @@ export function isSpentHandle(side, value, names) {
   return mentions.length > 0 && mentions.every(isSetOrCleared);
 }
 
-/** @type {(mention: import('./mentions.js').Mention) => boolean} */
+/** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
 function isSetOrCleared({ before, after }) {
   const isWritten = /^\s*=(?!=)/.test(after) || (/[{,]\s*$/.test(before) && after[0] === ':');
   const isDeclared = /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');

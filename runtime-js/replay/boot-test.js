@@ -1,6 +1,7 @@
 // The boot as one test: its effects, and all that it leaves behind.
 
 import { digestOf } from '../offline/details.js';
+import { lostNames } from './boot-names.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
 /** @typedef {import('./booted.js').BootedProgram} BootedProgram */
@@ -38,7 +39,7 @@ export function checkBoot(booted) {
   const { findings, deviations, isWhole } = booted.bootRun;
   if (!isWhole) return { findings, changes: null };
   const left = [...(booted.accepted?.data ?? [])];
-  const data = booted.pairing.differences.map((difference) => {
+  const data = [...lostNames(booted), ...booted.pairing.differences].map((difference) => {
     const change = changeOf(booted, difference);
     const index = left.findIndex((accepted) => covers(accepted, change, booted.version));
     const { where, recorded, replayed } = change;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
+use tracepin_format::program::LostNames;
 use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
 
@@ -13,8 +14,8 @@ use crate::hashes::Build;
 use crate::page::{handlers_digest, markup_digest};
 use crate::program::{Binding, Program};
 use crate::reads::Reads;
-use crate::served;
 use crate::subject::{self, Places};
+use crate::{served, undeclared};
 
 pub struct Candidate {
     pub recording: Recording,
@@ -76,7 +77,10 @@ impl Candidate {
             Err(error) => return Ok(Err(error.to_string())),
         };
         tracing::debug!("instrumented today's code");
-        Ok(Ok(Self::matched(recording.clone(), site, recorded, program, places)))
+        let mut candidate = Self::matched(recording.clone(), site, recorded, program, places);
+        let has_edited_handlers = !candidate.pages_with_edited_handlers(workspace).is_empty();
+        candidate.program.lost = LostNames { variables: undeclared::variables(&candidate), has_edited_handlers };
+        Ok(Ok(candidate))
     }
 
     /// Finds the recorded functions and variables in a program.

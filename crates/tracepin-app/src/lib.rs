@@ -24,3 +24,4 @@ pub mod text;
 
 pub use error::{LoadError, Unresolved};
 pub use keys::unhashed;
+mod undeclared;

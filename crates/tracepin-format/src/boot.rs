@@ -31,6 +31,8 @@ sparse! {
         pub builtins: Entries<Change>,
         /// The places that differ between two boots of the original, as `<node> <key>`.
         pub unsteady: Vec<JsString>,
+        /// The globals that the app sets and never reads, which are there for other code.
+        pub exports: Vec<JsString>,
         /// In a file only: where its nodes are, if it has most of them in common with other boots.
         pub base: StoredBase,
     }

@@ -40,6 +40,8 @@ pub enum DifferenceKind {
     /// Another object, or one object where there were two, or the reverse.
     Aliasing,
     OtherFunction,
+    /// A name is gone that code which no state runs still needs, in the app or outside it.
+    LostName,
     /// The recorded call changed this, and today's leaves it alone.
     WriteMissing,
     /// The reverse.

@@ -26,6 +26,17 @@ pub struct ProgramDescription<'a> {
     pub properties: &'a BTreeMap<String, String>,
     /// For the catalog index of a class, its renamed private names, as `{today: recorded}`.
     pub privates: &'a BTreeMap<u32, BTreeMap<String, String>>,
+    pub lost: &'a LostNames,
+}
+
+/// What the boot test needs to know to tell whether a name is missed.
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LostNames {
+    /// Each variable that a function still uses and no file declares any more, with that function's id.
+    pub variables: Vec<(String, String)>,
+    /// Code in a page's attributes has been edited, and a global may have been there only for that.
+    pub has_edited_handlers: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -100,6 +111,19 @@ pub struct Tables {
     pub branches: Vec<i64>,
     /// The requests of `export *`.
     pub stars: Vec<usize>,
+    /// The names that it uses and does not declare.
+    pub free_names: Vec<FreeName>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct FreeName {
+    pub name: String,
+    /// The functions that use it.
+    #[serde(skip)]
+    pub users: Vec<u32>,
+    /// The file asks whether it exists, or makes it by assigning to it.
+    #[serde(skip)]
+    pub is_optional: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]

@@ -26,7 +26,10 @@ pub struct Contact {
 }
 
 pub fn fit(answer: &Answer, contact: Contact) -> Fit {
-    let is_excusable = if contact.is_stale {
+    // No state runs the code that misses a name, so no scene can vouch for it.
+    let is_excusable = if answer.differences.iter().any(|difference| difference.kind == DifferenceKind::LostName) {
+        false
+    } else if contact.is_stale {
         true
     } else if contact.runs_new_form {
         !differs_like_for_like(answer)
@@ -60,7 +63,7 @@ fn is_like_for_like(Difference { kind, recorded, replayed, .. }: &Difference) ->
     match kind {
         // Markup has many spellings, and scenes tell which are the same.
         Primitive => !(recorded.0.contains('<') && replayed.0.contains('<')),
-        Length | Aliasing | OtherFunction | WriteMissing | WriteExtra | Outcome | Callbacks => true,
+        Length | Aliasing | OtherFunction | LostName | WriteMissing | WriteExtra | Outcome | Callbacks => true,
         OtherKind | KeyAdded | KeyRemoved | KeyOrder | Attributes | Timing => false,
         EffectArguments | OtherEffect | EffectMissing | EffectExtra => false,
     }

@@ -177,5 +177,6 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     let functions: Vec<_> = catalog.functions.iter().map(|f| (f.parent, f.params, &f.name)).collect();
     let variables: Vec<_> = catalog.variables.iter().map(|variable| (variable.owner, &variable.name)).collect();
     frame.update(format!("{:?}", (functions, variables, candidate.recorded_ids(), &program.scripts, &program.extra)));
+    frame.update(format!("{:?}", program.lost));
     bodies.into_iter().map(|body| format!("{:.16x}", body.finalize())).collect()
 }

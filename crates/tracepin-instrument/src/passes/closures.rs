@@ -63,9 +63,8 @@ fn accessor(rewrite: &Rewrite, scope: &Scope) -> String {
             (_, name) => format!("case {number}:return $$w?{name}=$$v:{name};"),
         }
     };
-    let switch = |numbers: &[u32]| {
-        format!("($$i,$$w,$$v)=>{{switch($$i){{{}}}}}", numbers.iter().map(case).collect::<String>())
-    };
+    let switch =
+        |numbers: &[u32]| format!("($$i,$$w,$$v)=>{{switch($$i){{{}}}}}", numbers.iter().map(case).collect::<String>());
     if scope.variables.len() <= MOST_CASES {
         return switch(&scope.variables);
     }

@@ -7,7 +7,7 @@ const CONTEXT = 60;
 /** @type {WeakMap<object, Map<string, Mention[]>>} For each program, by name. */
 const known = new WeakMap();
 
-/** @type {(program: import('../offline/program.js').Program, name: string) => Mention[]} Comments and texts count too. */
+/** @type {(program: import('./program.js').Program, name: string) => Mention[]} Comments and texts count too. */
 export function mentionsOf(program, name) {
   const byName = known.get(program) ?? new Map();
   known.set(program, byName);

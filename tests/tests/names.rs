@@ -1,0 +1,121 @@
+//! Names that a refactor has taken away from code which no state runs.
+
+use serde_json::json;
+use tracepin_tests::Workspace;
+
+const BUNDLE: &str = "public/bundle.js";
+const PAGE: &str = "public/index.html";
+
+fn pinned(body: &str, bundle: &str) -> Workspace {
+    let states = json!([{ "id": "all", "steps": [{ "click": "p" }] }]);
+    let workspace = Workspace::app(&format!("<p id=out>Shop</p>{body}"), bundle).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace
+}
+
+#[test]
+fn a_variable_that_a_function_has_lost_is_a_change() {
+    let workspace = pinned(
+        "",
+        "(function () {
+          var limit = 9;
+          onclick = function show() { out.textContent = limit; };
+          ondblclick = function warn() { alert(limit); };
+        })();",
+    );
+    workspace.edit(BUNDLE, "var limit", "var most");
+    workspace.edit(BUNDLE, "= limit", "= most");
+    workspace.run(&["replay"]).exits(1).says("limit, which ondblclick uses").says("(not declared)");
+    workspace.edit(BUNDLE, "out.textContent = most", "out.replaceChildren(most)");
+    workspace.run(&["verify"]).exits(1).says("limit, which ondblclick uses");
+
+    workspace.edit(BUNDLE, "alert(limit)", "alert(most)");
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "out.replaceChildren(most)", "out.textContent = most");
+    workspace.run(&["replay", "--changed"]).exits(0);
+    workspace.edit(BUNDLE, "alert(most)", "alert(limit)");
+    workspace.run(&["replay", "--changed"]).exits(1);
+
+    workspace.run(&["accept", "--all", "--reason", "Another script declares it"]).exits(0);
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_split_into_modules_may_not_forget_an_import() {
+    let workspace = pinned(
+        "",
+        "(function () {
+          function label(count) { return count + ' items'; }
+          function warn() { alert(label(0)); }
+          onclick = function show() { out.textContent = label(2); };
+          ondblclick = warn;
+        })();",
+    );
+    workspace.write("public/label.js", "export function label(count) { return count + ' items'; }");
+    workspace.write("public/warn.js", "export function warn() { alert(label(0)); }");
+    let import = "import { label } from './label.js';";
+    let main = "import { warn } from './warn.js';
+        onclick = function show() { out.textContent = label(2); };
+        ondblclick = warn;";
+    workspace.write(BUNDLE, format!("{import}\n{main}"));
+    workspace.edit(PAGE, "<script src", "<script type=module src");
+    workspace.run(&["verify"]).exits(1).says("label, which warn uses");
+
+    workspace.edit("public/warn.js", "export", &format!("{import} export"));
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_variable_may_become_a_global_that_something_else_supplies() {
+    let workspace = pinned(
+        "<script>window['$'] = String;</script>",
+        "(function ($, document, out) {
+          var late, made;
+          onclick = function show() { late = made = 1; out.textContent = 'Hi'; };
+          ondblclick = function warn() { out.textContent = $(document.title) + late + made; };
+        })($, document, out);",
+    );
+    workspace.write(
+        BUNDLE,
+        "onclick = function show() { window.late = made = 1; out.textContent = 'Hi'; };
+        ondblclick = function warn() { out.textContent = $(document.title) + late + made; };",
+    );
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_global_that_only_other_code_reads_must_stay() {
+    let original = "(function () {
+          var Shop = { add: function () { out.textContent = window.count += 1; } };
+          window.count = 0;
+          window.Shop = Shop;
+          window.initMap = function initMap() { out.hidden = true; };
+          onclick = function () { Shop.add(); };
+        })();";
+    let workspace = pinned("", original);
+    let edits = [
+        ("window.Shop = Shop;", "", "window.Shop"),
+        ("window.Shop =", "window.Store =", "window.Shop"),
+        ("window.initMap =", "const start =", "window.initMap"),
+    ];
+    for (from, to, name) in edits {
+        workspace.write(BUNDLE, original.replace(from, to));
+        workspace.run(&["verify"]).exits(1).says(&format!("{name}, which only other code reads"));
+    }
+
+    let own_count = original.replace("window.count = 0", "let count = 0").replace("window.count", "count");
+    workspace.write(BUNDLE, own_count);
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_global_may_go_with_the_markup_that_used_it() {
+    let workspace = pinned(
+        "<button id=b onclick='warn()'>Warn</button>",
+        "window.warn = function warn() { alert('No'); };
+        out.onclick = function () { out.textContent = 'Hi'; };",
+    );
+    workspace.edit(BUNDLE, "window.warn =", "b.onclick =");
+    workspace.edit(PAGE, " onclick='warn()'", "");
+    workspace.run(&["verify"]).exits(0);
+}
