@@ -1,6 +1,6 @@
 // One level of an object, read without running any of the app's code.
 
-import { isDeepStrictEqual, types } from 'node:util';
+import { inspect, types } from 'node:util';
 import { bytesOf, isObject, ownList, propertyOf, typedName } from './builtins.js';
 import { LARGE } from './bytes.js';
 import { classNamed } from './language.js';
@@ -174,9 +174,9 @@ export const holderOf = ({ membrane }, object) => membrane.hosts.get(object)?.sh
 /** @type {(context: SnapshotContext, view: object) => boolean} Whether a typed array differs from a bare one on its bytes. */
 function hasProperties({ realm, version }, view) {
   if (version < 2) return false;
-  const { type, buffer, offset, count } = viewParts(view);
-  const bare = new (classNamed(realm, type))(buffer, offset, count);
-  return Reflect.getPrototypeOf(bare) !== Reflect.getPrototypeOf(view) || !isDeepStrictEqual(view, bare);
+  if (Reflect.getPrototypeOf(view) !== classNamed(realm, viewParts(view).type).prototype) return true;
+  // Only Node can list its other keys with no look at the elements.
+  return !/more items\s*\]$/.test(inspect(view, { maxArrayLength: 0, depth: 0, customInspect: false }));
 }
 
 /** @type {(snapshot: Snapshot, array: unknown[], keys: (string | symbol)[]) => (string | symbol)[]} */
