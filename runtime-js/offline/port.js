@@ -36,6 +36,8 @@ export class TapePort {
   listeners = new Listeners();
   /** @type {Map<PropertyKey, Format.Incoming>[]} For each host object, the answers that never change, such as its methods. */
   constants = [];
+  /** @type {Set<PropertyKey>} Globals such as `name` that a `var` leaves to the host. This realm has a property for each all the same. */
+  keptByVar = new Set();
   /** @type {number[]} The effects that the host is busy with. */
   busy = [];
   /** While a case's own call runs, its place on the tape. Effects before that may be under way too. */
@@ -135,7 +137,7 @@ export class TapePort {
   /** @type {(key: PropertyKey) => boolean} */
   isAppGlobal(key) {
     if (this.monitor.on && typeof key === 'string') this.useGlobal(key);
-    return Object.hasOwn(this.realm.global, key) && key !== 'globalThis';
+    return Object.hasOwn(this.realm.global, key) && key !== 'globalThis' && !this.keptByVar.has(key);
   }
 
   /** @type {(event: Host) => boolean} For a dispatch that the app began. It ends with its effect, before any microtask. */
@@ -193,7 +195,9 @@ export class TapePort {
   /** @type {(host: Host, key: PropertyKey, value: unknown) => boolean} */
   set(host, key, value) {
     const isNext = this.cursor.peek()?.do?.startsWith(`${headOf('set', host.id, key)},`);
-    if (!isNext && (host.id === WINDOW ? !this.isWindowSetter(key) : this.isExpando(host, key))) return false;
+    if (!isNext && host.id === WINDOW && !this.isWindowSetter(key))
+      return this.keptByVar.delete(key) && Reflect.set(this.realm.global, key, value);
+    if (!isNext && host.id !== WINDOW && this.isExpando(host, key)) return false;
     this.effect({ operation: 'set', host, key, args: [value] });
     return true;
   }

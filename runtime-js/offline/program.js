@@ -142,6 +142,8 @@ export class Program {
   variableById = new Map();
   /** @type {Map<string, string>} The recorded id of each global that a script declares. */
   globalIds = new Map();
+  /** @type {Set<string>} The names of all such globals, matched or not. */
+  declaredGlobals = new Set();
   /** @type {Map<Fn, Variable[]>} */
   mentions = new Map();
   /** @type {(realm: import('./realm.js').OfflineRealm) => void} Gives a realm what the code needs beside its hooks. */
@@ -163,12 +165,15 @@ export class Program {
       this.branchCount += file.branchCount;
       for (const fn of file.functions) if (fn.id !== null) this.functionById.set(fn.id, fn);
       for (const variable of file.variables) {
+        if (variable.scope === -1) this.declaredGlobals.add(variable.name);
         if (variable.id === null || variable.scope === -2) continue;
         this.variableById.set(variable.id, variable);
         if (variable.scope === -1) this.globalIds.set(variable.name, variable.id);
       }
     }
     this.functions = this.files.flatMap((file) => file.functions);
+    /** The names that some file uses and does not declare. */
+    this.freeNames = new Set(json.files.flatMap(({ tables }) => tables.freeNames.map(({ name }) => name)));
   }
 
   /** @type {(value: object) => Fn | undefined} */

@@ -101,6 +101,8 @@ export class Session {
     this.port = new TapePort(realm, tape, this.monitor, tolerance);
     this.port.onEffect = (at, out, args) => this.noteEffect(at, out, args);
     this.port.useGlobal = (name) => this.monitor.use(this.global(name));
+    // Each script takes over those of its names that it can, as it starts.
+    this.port.keptByVar = new Set([...program.declaredGlobals].filter((name) => this.port.hostGlobals.has(name)));
     this.membrane = this.port.membrane;
     this.membrane.undoable = code !== 'host';
     /** @type {import('../value/encode.js').EncodingContext & {realm: typeof realm}} */
@@ -275,6 +277,7 @@ export class Session {
 
   /** @type {(name: string, isFunction: boolean) => unknown} */
   takeOver(name, isFunction) {
+    this.port.keptByVar.delete(name);
     if (isFunction || !this.port.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
     const answer = this.port.about('get', this.membrane.window, name);
     return answer === undefined ? ABSENT : this.port.values.decode(answer);

@@ -367,6 +367,18 @@ fn a_script_is_inside_the_membrane_however_it_is_built_or_written() {
 }
 
 #[test]
+fn a_script_may_declare_a_name_that_the_host_keeps() {
+    let bundle = "var status = 'idle', name = 7, self = window, top = 5, online = true;
+        var console = { log(text) { out.append(text); } };
+        function busy() { status = 'busy'; return [status, typeof name, self === window, top === window, online]; }
+        var onclick = function () { console.log(busy()); };";
+    let (workspace, shown, _) = pin_click("", bundle);
+    assert_eq!(shown, "busy,string,true,true,true");
+    workspace.edit(BUNDLE, "'busy'", "'late'");
+    workspace.run(&["replay"]).exits(1).says("DRIFT busy");
+}
+
+#[test]
 fn code_from_text_may_declare_a_name_that_the_host_has() {
     let bundle = r#"
         function own() { eval('var name = "own"; function status() { return 1; }'); return name + status(); }

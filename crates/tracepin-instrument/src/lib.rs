@@ -90,6 +90,7 @@ pub fn for_page(source: &str, options: &PageOptions) -> Result<PageScript, Error
         let analysis = Analysis::new(&program, source, goal);
         let mut rewrite = Rewrite::new(source, goal, &analysis, HOOKS);
         rewrite.first(&format!("{HOOKS}.script({})", text::quote(options.key)));
+        passes::host::kept_by_var(&mut rewrite);
         passes::host::page_catches(&mut rewrite);
         if let Some(first) = options.first_function {
             passes::calls::light(&mut rewrite, first, false);

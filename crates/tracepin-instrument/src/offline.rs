@@ -89,6 +89,7 @@ struct Hooked {
 fn hooked(mut rewrite: Rewrite, program: &Program, watch: Watch, insertions: &[Insertion]) -> Hooked {
     let (source, is_tracked) = (rewrite.source, watch != Watch::Host);
     passes::modules::open(&mut rewrite);
+    passes::host::kept_by_var(&mut rewrite);
     let branches = is_tracked.then(|| passes::track(&mut rewrite, program, watch != Watch::Cases, insertions));
     if !is_tracked {
         passes::calls::entries(&mut rewrite);

@@ -35,6 +35,16 @@ pub fn brackets(rewrite: &mut Rewrite) {
     }
 }
 
+/// `var name = …` assigns to the host's property. This hook does not return its operand, so it must be the outermost.
+pub fn kept_by_var(rewrite: &mut Rewrite) {
+    let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
+    for binding in analysis.bindings.iter().filter(|binding| is_kept_by_var(binding)) {
+        if let Some(init) = binding.init {
+            rewrite.edits.wrap(init, format!("{hooks}.keep({},", quote(&binding.name)), ")");
+        }
+    }
+}
+
 pub fn apply(rewrite: &mut Rewrite) {
     let (analysis, hooks) = (rewrite.analysis, rewrite.hooks);
     let language: rustc_hash::FxHashSet<&str> = LANGUAGE.split(' ').collect();
@@ -60,11 +70,6 @@ pub fn apply(rewrite: &mut Rewrite) {
         rewrite.edits.wrap(reference.range, holder, "");
     }
     keep_names(rewrite, &globals);
-    for binding in analysis.bindings.iter().filter(|binding| is_kept_by_var(binding)) {
-        if let Some(init) = binding.init {
-            rewrite.edits.wrap(init, format!("{hooks}.keep({},", quote(&binding.name)), ")");
-        }
-    }
     // Only the run can tell what a name inside `with` means, so the membrane becomes the outermost object.
     for &(statement, scope) in &analysis.withs {
         let is_inside = |range: Range| (statement.start..statement.end).contains(&range.start);
