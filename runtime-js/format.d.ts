@@ -522,6 +522,15 @@ declare namespace Format {
     mentioned: string[][];
   };
 
+  type Home =
+    | {
+      file: number;
+    }
+    /** By its key. */
+    | {
+      page: string;
+    };
+
   type HostKind = "object" | "function" | "array";
 
   /** What the runs in step found. */
@@ -797,14 +806,6 @@ declare namespace Format {
     hasCounterpart: boolean;
   };
 
-  /** What the boot test needs to know to tell whether a name is missed. */
-  type LostNames = {
-    /** Each variable that a function still uses and no file declares any more, with that function's id. */
-    variables: [string, string][];
-    /** Code in a page's attributes has been edited, and a global may have been there only for that. */
-    hasEditedHandlers: boolean;
-  };
-
   type Mask =
     /** Hides the value of every property with this name. */
     | {
@@ -989,7 +990,7 @@ declare namespace Format {
     properties: Record<string, string>;
     /** For the catalog index of a class, its renamed private names, as `{today: recorded}`. */
     privates: Record<string, Record<string, string>>;
-    lost: LostNames;
+    undeclared: Undeclared;
   };
 
   /** The switches that one test passes with no mutant. */
@@ -1374,6 +1375,22 @@ declare namespace Format {
     /** Another frame's script does something with one of the app's objects. */
     | "reflect";
 
+  /** What the boot test needs to know to tell whether today's code misses a name. */
+  type Undeclared = {
+    names: UndeclaredName[];
+    /** Code in a page's attributes has been edited, and a global may have been there only for that. */
+    hasEditedHandlers: boolean;
+  };
+
+  /** A name that a file or a page's markup uses, and that no script declares. */
+  type UndeclaredName = {
+    name: string;
+    home: Home;
+    /** In words. */
+    users: string;
+    was: Was;
+  };
+
   /** What an app may use and no tape can hold. The recorder writes a line for each kind that it meets. */
   type Unrecorded =
     | "service-worker" | "worklet" | "wasm"
@@ -1422,6 +1439,14 @@ declare namespace Format {
     | "passed" | "failed" | "inconclusive" | "retired"
     /** It no longer fits the form of the code, in a state whose scenes are equal. */
     | "reshaped";
+
+  /** What a name was in the recorded code. */
+  type Was =
+    | "undeclared" | "variable"
+    /** Often a wrapper's name for a global. */
+    | "parameter"
+    /** A variable that has another name today. */
+    | "renamed";
 
   /** How closely a run is watched. */
   type Watch =

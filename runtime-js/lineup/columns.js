@@ -4,7 +4,7 @@
 import { isObject } from '../value/builtins.js';
 import { HOLE } from '../value/snapshot.js';
 import { keyedEntries } from './containers.js';
-import { CONSTANT, Histories } from './histories.js';
+import { Histories } from './histories.js';
 
 /** @typedef {import('./level.js').Level} Level */
 /** @typedef {import('./level.js').Look} Look */
@@ -21,6 +21,7 @@ import { CONSTANT, Histories } from './histories.js';
 
 const DEEPEST = 3;
 const MOST_ROWS = 2000;
+export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 
 /** @typedef {Pick<Stray, 'path' | 'spot'>} Home */
 /** @typedef {Home & {object: object, level: Level}} Table A list, a set, a map, or an object that is used as one. */

@@ -24,7 +24,6 @@ import { keyedEntries } from './containers.js';
 
 const EMPTY = 'items 0';
 const NOT_A_NUMBER = 'number NaN';
-export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 /** Many places start so, with nothing else in common. */
 const COMMON = /^(?:number -?[01]|string |boolean .*|object null|undefined .*|items 0)$/;
 
@@ -49,13 +48,18 @@ const numberIn = (words) => Number(words?.match(/^number (.*)/)?.[1]);
 /** @type {(life: Life) => number} By how much a number has changed in this step. */
 const riseOf = ({ past, now }) => numberIn(now) - numberIn(past.at(-1));
 
+/** @type {(recorded: Life, today: Life) => boolean} As from pages to rows. A slip seldom does more than double a step. */
+function isOtherUnit(recorded, today) {
+  const [less, more] = [recorded, today].map((life) => Math.abs(riseOf(life))).sort((a, b) => a - b);
+  return more > 2 * less && Number.isInteger(more / less);
+}
+
 /** @type {Rule['test']} Where both have started alike, only the page can vouch that today's number has another meaning. */
 function havePartedUnseen(recorded, today, signs) {
   const name = `${today.stray.path.at(-1)}`;
   if (!signs || !riseOf(recorded) || recorded.now === today.now) return false;
-  if (riseOf(today) !== 0) return !signs.isShown(1, numberIn(today.now));
-  if (today.stray.path.some((part) => CONSTANT.test(part))) return false;
-  return signs.isAssigned(name) || !signs.isShown(0, numberIn(recorded.now));
+  if (riseOf(today) !== 0) return !signs.isShown(1, numberIn(today.now)) && !isOtherUnit(recorded, today);
+  return signs.isAssigned(name) || (signs.isVariable(name) && !signs.isShown(0, numberIn(recorded.now)));
 }
 
 /** @type {Rule['test']} */

@@ -1,5 +1,8 @@
 // What the step that has just ended tells of a number: whether the page has seen it, and whether code meant to change it.
 
+import { mentionsOf } from '../offline/mentions.js';
+import { CONSTANT } from './columns.js';
+
 /** @typedef {import('./side.js').Side} Side */
 
 /** The head of an effect, and the ids of host objects among its arguments. */
@@ -19,6 +22,13 @@ export class Signs {
     const steps = own.session.tape.steps.slice(...own.rangeOf(own.step));
     const digits = `${Math.abs(value)}`;
     return steps.some((step) => step.got === value || step.do?.replace(NO_DATA, '').match(NUMBER)?.includes(digits));
+  }
+
+  /** @type {(name: string) => boolean} Whether today's code makes it as `let`, a field or by assigning, and so not as a constant. */
+  isVariable(name) {
+    const mentions = mentionsOf(this.sides[1].session.program, name);
+    const isMade = mentions.some(({ before, after }) => /^\s*=(?![=>])/.test(after) && !/\bconst [^;]*$/.test(before));
+    return isMade && !CONSTANT.test(name);
   }
 
   /** @type {(name: string) => boolean} Whether an edited function of today's that has run assigns to it. */

@@ -3,7 +3,7 @@
 import { clip } from '../compare/findings.js';
 import { codeOf } from '../offline/details.js';
 import { isObject } from '../value/builtins.js';
-import { CONSTANT } from './histories.js';
+import { CONSTANT } from './columns.js';
 import { Walk } from './walk.js';
 
 /** @typedef {import('./side.js').Variable} Variable */

@@ -312,9 +312,10 @@ export class Walk {
     if (typeof value === 'string') return JSON.stringify(clip(value, 200));
     if (!isObject(value)) return value === HOLE ? '(absent)' : Object.is(value, -0) ? '-0' : String(value);
     const level = this.looks[side](value);
-    if (level?.kind === 'function') return `function ${level.code?.label ?? ''}`;
-    if (level?.content !== undefined) return clip(level.content, 200);
-    return level?.kind === 'array' ? countOf(level.items) : `an object (${level?.code?.label ?? level?.kind})`;
+    if (!level) return 'an object';
+    if (level.kind === 'function') return `function ${level.code?.label ?? ''}`;
+    if (level.content !== undefined) return clip(level.content, 200);
+    return level.kind === 'array' ? countOf(level.items) : `an object (${level.code?.label ?? level.kind})`;
   }
 }
 

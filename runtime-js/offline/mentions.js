@@ -1,6 +1,6 @@
 // The places where a program's text has a name, for what no run can tell: that nothing ever reads it.
 
-/** @typedef {{before: string, after: string}} Mention The text on each side of it. */
+/** @typedef {{file: number, before: string, after: string}} Mention With the text on each side of it. */
 
 const CONTEXT = 60;
 
@@ -14,18 +14,19 @@ export function mentionsOf(program, name) {
   if (!byName.has(name))
     byName.set(
       name,
-      program.files.flatMap((file) => mentionsIn(file.source(), name)),
+      program.files.flatMap((file) => mentionsIn(file, name)),
     );
   return byName.get(name);
 }
 
-/** @type {(text: string, name: string) => Mention[]} */
-function mentionsIn(text, name) {
+/** @type {(file: import('./program.js').File, name: string) => Mention[]} */
+function mentionsIn(file, name) {
+  const text = file.source();
   const mentions = [];
   for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
     const before = text.slice(Math.max(0, at - CONTEXT), at);
     const after = text.slice(at + name.length, at + name.length + CONTEXT);
-    if (!/[\w$]$/.test(before) && !/^[\w$]/.test(after)) mentions.push({ before, after });
+    if (!/[\w$]$/.test(before) && !/^[\w$]/.test(after)) mentions.push({ file: file.index, before, after });
   }
   return mentions;
 }

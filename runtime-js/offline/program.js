@@ -158,7 +158,7 @@ export class Program {
     this.extra = json.extra;
     this.properties = new Map(Object.entries(json.properties));
     this.privates = json.privates;
-    this.lost = json.lost;
+    this.undeclared = json.undeclared;
     for (const entry of json.files) {
       const file = new File(entry, this.files.length, json, this.branchCount);
       this.files.push(file);

@@ -1,23 +1,75 @@
 // Names that are gone after today's boot, and that code which no state runs still needs.
 
 import { Place } from '../compare/place.js';
-import { indexIn } from '../value/encode.js';
+import { mentionsOf } from '../offline/mentions.js';
+import { indexIn, tagOf } from '../value/encode.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
 /** @typedef {import('./booted.js').BootedProgram} BootedProgram */
 
+/** The id of a global is this and its name. */
+const GLOBAL = 'window.';
+const FEWEST_IN_A_LIBRARY = 3;
+const OF_WINDOW = /\b(?:window|globalThis|self)\.$/;
+/** What follows a value that must be there. */
+const USED = /^[.([]/;
+/** Captures the name for this window or for another frame's, outside a comment. */
+const OF_FRAME = /^(?!.*\/\/|\s*\/?\*).*(?<![\w$.])(window|globalThis|parent|top|opener)\.$/;
+
 /** @type {(booted: BootedProgram, name: string) => boolean} */
-function isMissing({ session: { realm, shared, membrane, port } }, name) {
-  const isOfApp = Object.hasOwn(realm.global, name) || shared.isLexical(name);
-  return !isOfApp && !membrane.local.has(name) && port.lacks(membrane.window, name);
+const isOfApp = ({ session: { realm, shared } }, name) => Object.hasOwn(realm.global, name) || shared.isLexical(name);
+
+/** @type {(booted: BootedProgram, name: string) => boolean} */
+const isOfHost = ({ session: { membrane, port } }, name) =>
+  membrane.local.has(name) || !port.lacks(membrane.window, name);
+
+/** @type {(booted: BootedProgram, name: string) => boolean} */
+const wasGlobal = ({ stored: { globals } }, name) =>
+  Object.hasOwn(globals, GLOBAL + name) && tagOf(globals[GLOBAL + name]) !== 'u';
+
+/** @type {(booted: BootedProgram, file: number) => boolean} */
+const hasLoaded = ({ session }, file) => session.loadedScopes[file].size > 0;
+
+/**
+ * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`.
+ * @type {(booted: BootedProgram, name: string, mayBeOfLibrary: boolean) => boolean}
+ */
+function mayComeLater(booted, name, mayBeOfLibrary) {
+  return mentionsOf(booted.program, name).some(({ file, before, after }) => {
+    if (OF_WINDOW.test(before)) return !USED.test(after);
+    return before.endsWith('.') && /^\s*=(?!=)/.test(after) && (mayBeOfLibrary || !hasLoaded(booted, file));
+  });
 }
 
-/** @type {(booted: BootedProgram, value: Format.Value) => boolean} Whether it is a helper or a library, and today's code has none of it. */
-function hasGoneWithItsCode({ stored: { nodes }, program }, value) {
+/** @type {(booted: BootedProgram, name: Format.UndeclaredName) => boolean} */
+function isLost(booted, { name, home, was }) {
+  if (isOfApp(booted, name)) return false;
+  if (was === 'renamed') return true;
+  const isHere = 'page' in home ? home.page === booted.tape.page : hasLoaded(booted, home.file);
+  if (was === 'undeclared' && !(isHere && wasGlobal(booted, name))) return false;
+  return !isOfHost(booted, name) && !mayComeLater(booted, name, was === 'parameter' || !isHere);
+}
+
+/** @type {(booted: BootedProgram, name: string) => boolean} Whether code counts on it, as `window.name.part` and `parent.name()` do. */
+function isReadFromWindow(booted, name) {
+  const { program } = booted;
+  const mentions = mentionsOf(program, name).filter(({ before }) => {
+    const frame = OF_FRAME.exec(`${before.split('\n').at(-1)}`)?.[1];
+    return frame && program.freeNames.has(frame);
+  });
+  const isUsed = mentions.length > 0 && mentions.every(({ after }) => USED.test(after));
+  return isUsed && !isOfHost(booted, name) && !mayComeLater(booted, name, false);
+}
+
+/** @type {(booted: BootedProgram, name: string) => boolean} Whether only other code could have read it, and still might. */
+function isExport({ stored: { exports = [], globals, nodes }, program }, name) {
+  if (!exports.includes(name) || program.undeclared.hasEditedHandlers) return false;
+  const value = globals[GLOBAL + name];
   const members = Object.values(nodes[indexIn(value, 'b')]?.props ?? {});
   const ids = [value, ...members].flatMap((each) => nodes[indexIn(each, 'b')]?.id ?? []);
-  // A few functions of a library may look like new ones of the app's.
-  return ids.length > 0 && ids.filter((id) => program.functionById.has(id)).length * 2 < ids.length;
+  // A few functions of a library that is gone may look like new ones of the app's.
+  const left = ids.filter((id) => program.functionById.has(id));
+  return ids.length < FEWEST_IN_A_LIBRARY || left.length * 2 >= ids.length;
 }
 
 /** @type {(where: string, recorded: string, replayed: string) => BootDifference} */
@@ -32,13 +84,15 @@ const lostName = (where, recorded, replayed) => ({
 /** @type {(booted: BootedProgram) => BootDifference[]} */
 export function lostNames(booted) {
   const { stored, program, session } = booted;
-  const variables = program.lost.variables.filter(([name]) => isMissing(booted, name));
-  const exports = (program.lost.hasEditedHandlers ? [] : (stored.exports ?? [])).filter(
-    (name) =>
-      !Object.hasOwn(session.realm.global, name) && !hasGoneWithItsCode(booted, stored.globals[`window.${name}`]),
-  );
+  const variables = program.undeclared.names.filter((name) => isLost(booted, name));
+  const globals = Object.keys(stored.globals).flatMap((id) => (id.startsWith(GLOBAL) ? id.slice(GLOBAL.length) : []));
+  const gone = globals.filter((name) => wasGlobal(booted, name) && !Object.hasOwn(session.realm.global, name));
+  const lostGlobal = (/** @type {string} */ name) => {
+    const use = isReadFromWindow(booted, name) ? 'the app' : isExport(booted, name) && 'only other code';
+    return use ? lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)') : [];
+  };
   return [
-    ...variables.map(([name, user]) => lostName(`${name}, which ${user} uses,`, 'a variable', '(not declared)')),
-    ...exports.map((name) => lostName(`window.${name}, which only other code reads,`, 'a global', '(absent)')),
+    ...variables.map(({ name, users }) => lostName(`${name}, as used by ${users},`, 'a variable', '(not declared)')),
+    ...gone.flatMap(lostGlobal),
   ];
 }

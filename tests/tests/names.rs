@@ -25,9 +25,9 @@ fn a_variable_that_a_function_has_lost_is_a_change() {
     );
     workspace.edit(BUNDLE, "var limit", "var most");
     workspace.edit(BUNDLE, "= limit", "= most");
-    workspace.run(&["replay"]).exits(1).says("limit, which ondblclick uses").says("(not declared)");
+    workspace.run(&["replay"]).exits(1).says("limit, as used by ondblclick in public/bundle.js").says("(not declared)");
     workspace.edit(BUNDLE, "out.textContent = most", "out.replaceChildren(most)");
-    workspace.run(&["verify"]).exits(1).says("limit, which ondblclick uses");
+    workspace.run(&["verify"]).exits(1).says("limit, as used by ondblclick in public/bundle.js");
 
     workspace.edit(BUNDLE, "alert(limit)", "alert(most)");
     workspace.run(&["verify"]).exits(0);
@@ -59,7 +59,7 @@ fn a_split_into_modules_may_not_forget_an_import() {
         ondblclick = warn;";
     workspace.write(BUNDLE, format!("{import}\n{main}"));
     workspace.edit(PAGE, "<script src", "<script type=module src");
-    workspace.run(&["verify"]).exits(1).says("label, which warn uses");
+    workspace.run(&["verify"]).exits(1).says("label, as used by warn in public/warn.js");
 
     workspace.edit("public/warn.js", "export", &format!("{import} export"));
     workspace.run(&["verify"]).exits(0);
@@ -69,15 +69,17 @@ fn a_split_into_modules_may_not_forget_an_import() {
 fn a_variable_may_become_a_global_that_something_else_supplies() {
     let workspace = pinned(
         "<script>window['$'] = String;</script>",
-        "(function ($, document, out) {
+        "(function ($, document, out, ga) {
           var late, made;
+          onblur = function track() { if (ga) ga('send'); };
           onclick = function show() { late = made = 1; out.textContent = 'Hi'; };
           ondblclick = function warn() { out.textContent = $(document.title) + late + made; };
-        })($, document, out);",
+        })($, document, out, window.ga);",
     );
     workspace.write(
         BUNDLE,
-        "onclick = function show() { window.late = made = 1; out.textContent = 'Hi'; };
+        "onblur = function track() { if (window.ga) ga('send'); };
+        onclick = function show() { window.late = made = 1; out.textContent = 'Hi'; };
         ondblclick = function warn() { out.textContent = $(document.title) + late + made; };",
     );
     workspace.run(&["verify"]).exits(0);
@@ -96,6 +98,7 @@ fn a_global_that_only_other_code_reads_must_stay() {
     let edits = [
         ("window.Shop = Shop;", "", "window.Shop"),
         ("window.Shop =", "window.Store =", "window.Shop"),
+        ("window.initMap = function initMap() { out.hidden = true; };", "", "window.initMap"),
         ("window.initMap =", "const start =", "window.initMap"),
     ];
     for (from, to, name) in edits {
@@ -118,4 +121,45 @@ fn a_global_may_go_with_the_markup_that_used_it() {
     workspace.edit(BUNDLE, "window.warn =", "b.onclick =");
     workspace.edit(PAGE, " onclick='warn()'", "");
     workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_name_may_not_be_lost_to_another_script_or_to_the_markup() {
+    let original = "const limit = 9;
+        function label(count) { return count + ' of ' + limit; }
+        function warn() { alert(label(0)); }
+        function initMap() { out.hidden = true; }
+        window.Util = { label: label };
+        out.onclick = function () { out.textContent = Util.label(2); };";
+    let body = "<button onclick=\"warn('limit')\">Warn</button><a href='/map?key=1&callback=initMap'>Map</a>
+        <script>function idle() { return label(limit) + window.Util.label(1); }</script>";
+    let workspace = pinned(body, original);
+    for (name, finding) in [
+        ("limit", "limit, as used by idle"),
+        ("warn", "warn, as used by the markup of public/index.html"),
+        ("initMap", "initMap, as used by the markup"),
+        ("Util", "window.Util, which the app reads"),
+    ] {
+        workspace.write(BUNDLE, original.replace(name, "other"));
+        workspace.run(&["replay"]).exits(1).says(finding);
+    }
+    workspace.write(
+        BUNDLE,
+        original.replace("label(", "other(").replace(": label", ": other").replace("Util.other", "Util.label"),
+    );
+    workspace.run(&["replay"]).exits(1).says("label, as used by idle");
+}
+
+#[test]
+fn a_missed_rename_counts_where_the_old_name_would_not_throw() {
+    let original = "(function () {
+          var status = 'idle', dirty = true, timer = 7;
+          onclick = function () { out.textContent = status + dirty + timer; };
+          ondblclick = function () { dirty = false; alert(status + typeof timer); };
+        })();";
+    let workspace = pinned("", original);
+    for name in ["status", "dirty", "timer"] {
+        workspace.write(BUNDLE, original.replacen(name, "other", 2));
+        workspace.run(&["replay"]).exits(1).says(&format!("{name}, as used by ondblclick"));
+    }
 }

@@ -200,3 +200,17 @@ fn an_index_may_become_an_offset_that_the_page_shows() {
         addEventListener('click', () => out.style.setProperty('left', move(300)));";
     check(BUTTONS, clicks("aa"), [original, rewrite], &[]);
 }
+
+#[test]
+fn a_count_that_is_gone_is_not_a_new_constant_or_a_count_in_another_unit() {
+    let original = "var count = 0, items = [];
+        onclick = function () { items.push('x'); count++; out.textContent = count > 2 ? 'many' : 'few'; };";
+    let constants = "const items = [], limits = { empty: 0, few: 2 };
+        onclick = function () { items.push('x'); out.textContent = items.length > limits.few ? 'many' : 'few'; };";
+    let rows = "class List { offset = Number(); add() { return (this.offset += 4) > 8 ? 'many' : 'few'; } }
+        const items = [], list = new List();
+        addEventListener('click', () => { items.push('x'); out.replaceChildren(list.add()); });";
+    for rewrite in [constants, rows] {
+        check(BUTTONS, clicks("aaa"), [original, rewrite], &[]);
+    }
+}

@@ -56,7 +56,7 @@ fn a_deleted_guard_that_nothing_has_needed_is_listed() {
 fn a_reader_that_a_rename_has_missed_is_listed() {
     let original = "var cart = { count: 0 };
         onclick = function add() { out.textContent = ++cart.count; };
-        ondblclick = function warn() { alert(cart.count); };";
+        ondblclick = function warn() { alert(cart.count + cart.count + cart.count); };";
     let states = json!([{ "id": "buy", "steps": [{ "click": "p" }] }]);
     let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);

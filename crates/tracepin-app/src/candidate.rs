@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::fixture::{Fixtures, Recording};
 use tracepin_format::layout::Workspace;
-use tracepin_format::program::LostNames;
 use tracepin_format::site::{RecordedPage, Site};
 use tracepin_instrument::Watch;
 
@@ -78,8 +77,7 @@ impl Candidate {
         };
         tracing::debug!("instrumented today's code");
         let mut candidate = Self::matched(recording.clone(), site, recorded, program, places);
-        let has_edited_handlers = !candidate.pages_with_edited_handlers(workspace).is_empty();
-        candidate.program.lost = LostNames { variables: undeclared::variables(&candidate), has_edited_handlers };
+        candidate.program.undeclared = undeclared::of(workspace, &candidate);
         Ok(Ok(candidate))
     }
 

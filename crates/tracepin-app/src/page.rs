@@ -47,14 +47,19 @@ pub fn markup_digest(text: &str) -> String {
     files::digest(html::markup(text))
 }
 
-/// Of its `on…` attributes and `javascript:` addresses. None if it has none.
-pub fn handlers_digest(text: &str) -> Option<String> {
+/// Its `on…` attributes and `javascript:` addresses, each as its name and its value.
+pub fn handlers(text: &str) -> Vec<(String, String)> {
     let code = |piece| {
         let Piece::Attribute { name, value } = piece else { return None };
         let is_code = name.starts_with("on") || value.trim_start().to_ascii_lowercase().starts_with("javascript:");
         // Line ends differ between checkouts.
-        is_code.then(|| format!("{name}={}\0", value.replace("\r\n", "\n")))
+        is_code.then(|| (name.to_string(), value.replace("\r\n", "\n")))
     };
-    let all: String = html::pieces(text).into_iter().filter_map(code).collect();
+    html::pieces(text).into_iter().filter_map(code).collect()
+}
+
+/// None if it has no handlers.
+pub fn handlers_digest(text: &str) -> Option<String> {
+    let all: String = handlers(text).iter().map(|(name, code)| format!("{name}={code}\0")).collect();
     (!all.is_empty()).then(|| files::digest(all))
 }

@@ -26,17 +26,46 @@ pub struct ProgramDescription<'a> {
     pub properties: &'a BTreeMap<String, String>,
     /// For the catalog index of a class, its renamed private names, as `{today: recorded}`.
     pub privates: &'a BTreeMap<u32, BTreeMap<String, String>>,
-    pub lost: &'a LostNames,
+    pub undeclared: &'a Undeclared,
 }
 
-/// What the boot test needs to know to tell whether a name is missed.
+/// What the boot test needs to know to tell whether today's code misses a name.
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct LostNames {
-    /// Each variable that a function still uses and no file declares any more, with that function's id.
-    pub variables: Vec<(String, String)>,
+pub struct Undeclared {
+    pub names: Vec<UndeclaredName>,
     /// Code in a page's attributes has been edited, and a global may have been there only for that.
     pub has_edited_handlers: bool,
+}
+
+/// A name that a file or a page's markup uses, and that no script declares.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct UndeclaredName {
+    pub name: String,
+    pub home: Home,
+    /// In words.
+    pub users: String,
+    pub was: Was,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Home {
+    File(usize),
+    /// By its key.
+    Page(String),
+}
+
+/// What a name was in the recorded code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Was {
+    Undeclared,
+    /// Often a wrapper's name for a global.
+    Parameter,
+    Variable,
+    /// A variable that has another name today.
+    Renamed,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

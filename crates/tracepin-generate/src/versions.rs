@@ -23,7 +23,8 @@ use tracepin_suite::names::Names;
 use crate::earlier::{self, Naming};
 use crate::loads;
 
-const WATCHES: &[Watch] = &[Watch::Calls, Watch::Cases];
+/// What a line-up and variations need of a version.
+pub const WATCHES: &[Watch] = &[Watch::Calls, Watch::Cases];
 
 /// Makes versions, and holds their files for as long as it lives.
 pub struct Versions<'a> {

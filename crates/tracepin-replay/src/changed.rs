@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use tracepin_app::candidate::Candidate;
 use tracepin_format::files;
 use tracepin_format::layout::{CACHE, Workspace};
+use tracepin_format::program::UndeclaredName;
 use tracepin_format::protocol::Answer;
 use tracepin_format::report::Verdict;
 
@@ -177,6 +178,9 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     let functions: Vec<_> = catalog.functions.iter().map(|f| (f.parent, f.params, &f.name)).collect();
     let variables: Vec<_> = catalog.variables.iter().map(|variable| (variable.owner, &variable.name)).collect();
     frame.update(format!("{:?}", (functions, variables, candidate.recorded_ids(), &program.scripts, &program.extra)));
-    frame.update(format!("{:?}", program.lost));
+    for UndeclaredName { name, home, was, .. } in &program.undeclared.names {
+        frame.update(format!("{:?}", (name, home, was)));
+    }
+    frame.update([u8::from(program.undeclared.has_edited_handlers)]);
     bodies.into_iter().map(|body| format!("{:.16x}", body.finalize())).collect()
 }

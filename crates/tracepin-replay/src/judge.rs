@@ -6,7 +6,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::candidate::Candidate;
 use tracepin_app::sources::Sources;
-use tracepin_format::finding::Difference;
+use tracepin_format::finding::{Difference, DifferenceKind};
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
@@ -61,7 +61,11 @@ pub fn report(
     let mut report = by_test(cases.collect(), judge.failures(workspace));
     let states = entries.iter().zip(&judge.verdicts).filter(|(entry, _)| matches!(entry.kind, Kind::State));
     let states: Vec<_> = states.map(|(_, verdict)| *verdict).collect();
-    let is_calm = states.len() == fixtures.manifest.tapes.len() && states.iter().all(|v| *v == Some(Verdict::Passed));
+    let mut differences = answers.iter().flatten().flat_map(|answer| &answer.differences);
+    let has_lost_name = differences.any(|difference| difference.kind == DifferenceKind::LostName);
+    let is_calm = !has_lost_name
+        && states.len() == fixtures.manifest.tapes.len()
+        && states.iter().all(|v| *v == Some(Verdict::Passed));
     report.shows_on_page = if states.contains(&Some(Verdict::Failed)) { Some(true) } else { is_calm.then_some(false) };
     report.load_error = answers.iter().flatten().find(|answer| answer.load).map(|answer| answer.message().into());
     report.extra_load = answers.iter().flatten().find_map(|answer| Some(answer.extra_load.clone()?.0));

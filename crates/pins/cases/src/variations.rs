@@ -12,8 +12,7 @@ use tracepin_format::protocol::Job;
 use tracepin_format::protocol::mutants::{TapeFiles, Told};
 use tracepin_format::shard::Shard;
 use tracepin_format::verification::TellingVariation;
-use tracepin_generate::versions::Versions;
-use tracepin_instrument::Watch;
+use tracepin_generate::versions::{Versions, WATCHES};
 use tracepin_node::{Pool, Progress, Worker};
 use tracepin_replay::execute::{tape_limit, write_cases};
 use tracepin_replay::suite::Entry;
@@ -42,9 +41,7 @@ pub fn vary(
     if tapes.is_empty() {
         return Ok(Varied::default());
     }
-    let Some(original) =
-        Versions::new(workspace, fixtures)?.original(&candidate.recording, &[Watch::Calls, Watch::Cases])?
-    else {
+    let Some(original) = Versions::new(workspace, fixtures)?.original(&candidate.recording, WATCHES)? else {
         return Ok(Varied::default());
     };
     let mut pool = Pool::start(tapes.len())?;

@@ -55,7 +55,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         scripts,
         extra,
         privates: Default::default(),
-        lost: Default::default(),
+        undeclared: Default::default(),
         inputs: Default::default(),
         left_out: Default::default(),
         unresolved: Vec::new(),

@@ -22,7 +22,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
 use tracepin_format::layout::is_in_package;
-use tracepin_format::program::LostNames;
+use tracepin_format::program::Undeclared;
 pub use tracepin_format::program::{FileGoal, Plan};
 use tracepin_instrument::{Tables, Transpiled, Watch};
 
@@ -60,7 +60,7 @@ pub struct Program {
     /// Set once it has been matched with a recording.
     pub privates: tracepin_match::PrivateNames,
     /// Set once it has been loaded as a candidate.
-    pub lost: LostNames,
+    pub undeclared: Undeclared,
     /// Every other path that loading read or looked for, such as a `tsconfig.json`. A folder stands for the names in it.
     pub inputs: BTreeSet<String>,
     /// By file, how many top-level statements do not run because a bundler would leave them out.

@@ -32,7 +32,7 @@ impl Program {
             extra: &self.extra,
             properties,
             privates: &self.privates,
-            lost: &self.lost,
+            undeclared: &self.undeclared,
         })?;
         let path = folder.join(format!("program-{}.json", &files::digest(&description)[..16]));
         files::write(&path, description)?;

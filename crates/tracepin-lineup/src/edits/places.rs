@@ -30,18 +30,25 @@ impl Edits<'_> {
         places
     }
 
-    /// Where a rename may have missed the old name. One that is still the more common has another meaning too.
+    /// Where a rename may have missed the old name. One that is still the more common has other meanings too, and
+    /// counts only on what has the new one.
     fn left_behind(&self, old: &str, new: &str) -> Vec<Place> {
         let of_libraries = self.libraries.iter().flat_map(|library| &library.functions);
         let of_libraries: FxHashSet<u32> = of_libraries.filter_map(|&index| self.today_index(index)).collect();
         let own = self.texts[1].functions.iter().zip(0..).filter(|(_, index)| !of_libraries.contains(index));
         let texts = own.map(|(text, _)| text).chain([&self.texts[1].top]);
         let words = texts.flat_map(|text| text.statements.iter().flatten().zip(&text.places));
-        let places_of = |name: &str| -> Vec<Place> {
-            let mentions = words.clone().filter(|(word, _)| word.names().iter().any(|it| it == name));
-            mentions.map(|(_, place)| *place).collect()
+        // Each mention, with the name of what it is read from.
+        let mentions_of = |name: &str| -> Vec<(Place, Option<&String>)> {
+            let find = |names: &[String]| names.iter().position(|it| it == name);
+            let found = words.clone().filter_map(|(word, place)| Some((word.names(), find(word.names())?, *place)));
+            found.map(|(names, at, place)| (place, names[..at].last())).collect()
         };
-        Some(places_of(old)).filter(|places| places.len() <= places_of(new).len()).unwrap_or_default()
+        let (left, renamed) = (mentions_of(old), mentions_of(new));
+        let holders: FxHashSet<&String> = renamed.iter().filter_map(|(_, holder)| *holder).collect();
+        let is_suspect =
+            |holder: Option<&String>| left.len() <= renamed.len() || holder.is_some_and(|it| holders.contains(it));
+        left.iter().filter(|(_, holder)| is_suspect(*holder)).map(|(place, _)| *place).collect()
     }
 
     /// Each of today's functions that has lost an `if` and got nothing in its place, with a word near the loss.
