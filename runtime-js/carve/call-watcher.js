@@ -105,7 +105,8 @@ export class CallWatcher {
       open: ({ self, args, ...start }) =>
         this.open({
           ...start,
-          self: start.target ? undefined : self,
+          // A function that text calls by its bare name gets the scope of that text.
+          self: start.target ? undefined : this.session.shared.t(self),
           args: Array.from({ length: args.length }, (_, i) => args[i]),
         }),
       close: (watched, result, threw) => this.close(watched, result, threw),

@@ -25,14 +25,17 @@ export function globalHooks(membrane, takeOver, power, setting) {
   const { window, realm } = membrane;
   /** @type {Map<PropertyKey, object>} */
   const lexicals = new SafeMap();
+  const { captureStackTrace } = realm.own.Error;
 
   /** @type {(key: PropertyKey) => boolean} */
   const isLexical = (key) => lexicals.has(key);
   /** @type {(key: PropertyKey) => boolean} */
   const exists = (key) => lexicals.has(key) || window.has(window.shadow, key);
-  /** @type {(key: PropertyKey) => never} */
-  const missing = (key) => {
-    throw new realm.own.ReferenceError(`${/** @type {string} */ (key)} is not defined`);
+  /** @type {(key: PropertyKey, trap: Function) => never} The error's place is the code that set the trap off. */
+  const missing = (key, trap) => {
+    const error = new realm.own.ReferenceError(`${/** @type {string} */ (key)} is not defined`);
+    captureStackTrace(error, trap);
+    throw error;
   };
 
   /** The scope in which `with` last found a name. A function that is found there gets it as `this`. */
@@ -56,11 +59,11 @@ export function globalHooks(membrane, takeOver, power, setting) {
         if (typeof key === 'symbol') return undefined;
         const value = window.find(key, window.proxy);
         if (value !== ABSENT) return value;
-        return quiet ? undefined : missing(key);
+        return quiet ? undefined : missing(key, handler.get);
       },
       /** @type {(target: unknown, key: PropertyKey, value: unknown) => boolean} */
       set(target, key, value) {
-        if (strict && !exists(key)) missing(key);
+        if (strict && !exists(key)) missing(key, handler.set);
         return setProperty(holderOf(key) ?? window.proxy, key, value);
       },
       /** @type {(target: unknown, key: PropertyKey) => boolean} */

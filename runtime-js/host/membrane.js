@@ -199,7 +199,9 @@ export class Host {
   has(shadow, key) {
     if (this.holderOf(key) || (this.root && hasProperty(this.root, key))) return true;
     if (this.id === WINDOW && this.membrane.local.has(key)) return true;
-    return mayBeHost(key) && this.membrane.port.has(this, key);
+    // Inside `with`, a hook's name is looked up here too, and Node's hooks are not the page's.
+    const isHook = typeof key === 'string' && startsWith(key, '$$');
+    return mayBeHost(key) && !isHook && this.membrane.port.has(this, key);
   }
 
   /** @type {(shadow: object, key: PropertyKey, value: unknown, receiver: object) => boolean} */

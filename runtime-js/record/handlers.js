@@ -6,6 +6,7 @@ import { disguise, originalOf } from '../host/disguise.js';
 import { compiles } from '../host/syntax.js';
 import { SafeSet, defineProperty, functionText, getterOf, ownKeys } from '../value/builtins.js';
 import { sliceText, startsWith, stringify, uncurry } from '../value/builtins.js';
+import { runCallback } from './uncaught.js';
 
 /** The body has attributes for these events of the window, beside those that every element has. */
 const OF_WINDOW = 'afterprint beforeprint hashchange message offline online pageshow popstate storage'.split(' ');
@@ -93,7 +94,7 @@ export class InlineHandlers {
       // The app may call it too, and then gets whatever it returns.
       const wanted = window.event === event && window.event?.type === type ? 'flag' : true;
       const text = `${stringify(source)},${port.incoming.text},${stringify(wanted)}`;
-      return port.turn('handler', text, [source, values, wanted], values[1]);
+      return runCallback(target, event, () => port.turn('handler', text, [source, values, wanted], values[1]));
     };
     defineProperty(standIn, 'name', { value: key });
     target[key] = disguise(standIn, handler);

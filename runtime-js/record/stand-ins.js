@@ -12,6 +12,7 @@ import {
   stringify,
 } from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
+import { runCallback } from './uncaught.js';
 
 export class StandIns {
   /** @type {WeakMap<object, Map<string, unknown>>} The host tells listeners apart by identity. */
@@ -58,7 +59,7 @@ export class StandIns {
       const selfText = incoming.text;
       const args = incoming.takeAll(reals);
       const text = `${name},${selfText},${incoming.text},${stringify(wanted)}`;
-      return port.turn('call', text, [fn, self, args, wanted], args[0]);
+      return runCallback(this, reals[0], () => port.turn('call', text, [fn, self, args, wanted], args[0]));
     };
   }
 

@@ -368,12 +368,12 @@ fn a_script_is_inside_the_membrane_however_it_is_built_or_written() {
 
 #[test]
 fn a_script_may_declare_a_name_that_the_host_keeps() {
-    let bundle = "var status = 'idle', name = 7, self = window, top = 5, online = true;
+    let bundle = "var status = 'idle', name = 7, self = window, top = 5, closed = 1, online = true;
         var console = { log(text) { out.append(text); } };
-        function busy() { status = 'busy'; return [status, typeof name, self === window, top === window, online]; }
+        function busy() { status = 'busy'; return [status, typeof name, self === window, top === window, closed, online]; }
         var onclick = function () { console.log(busy()); };";
     let (workspace, shown, _) = pin_click("", bundle);
-    assert_eq!(shown, "busy,string,true,true,true");
+    assert_eq!(shown, "busy,string,true,true,false,true");
     workspace.edit(BUNDLE, "'busy'", "'late'");
     workspace.run(&["replay"]).exits(1).says("DRIFT busy");
 }
@@ -411,6 +411,33 @@ fn an_uncaught_error_keeps_its_place() {
     let bundle = "onerror = (message, file, line) => out.append(file.split('/').pop(), line);
         go.onclick = () => setTimeout(() => { throw new Error('mine'); });";
     assert_eq!(pin_click("", bundle).1, "bundle.js2");
+
+    let bundle = "onerror = (message, file, line) => out.append(file.split('/').pop(), line);
+        go.onclick = () => null.part;
+        go.addEventListener('click', () => undeclared);
+        function fail() { throw new Error('mine'); }
+        document.body.setAttribute('onclick', 'fail()');";
+    assert_eq!(pin_click("", bundle).1, "bundle.js2bundle.js3bundle.js4");
+}
+
+#[test]
+fn with_may_take_an_object_of_the_host() {
+    let bundle = "var unit = 'kg';
+        go.onclick = function weigh() { with (document.order) { out.append(amount.value + unit); } };";
+    let (workspace, shown, _) = pin_click("<form name=order><input name=amount value=3></form>", bundle);
+    assert_eq!(shown, "3kg");
+    workspace.edit(BUNDLE, "value + unit", "value");
+    workspace.run(&["replay"]).exits(1).says("DRIFT go.onclick");
+}
+
+#[test]
+fn a_function_that_text_calls_may_use_its_this() {
+    let bundle = "function count() { this.total = 2; out.append(total); }
+        go.setAttribute('onclick', 'count()');";
+    let (workspace, shown, _) = pin_click("", bundle);
+    assert_eq!(shown, "2");
+    workspace.edit(BUNDLE, "= 2", "= 3");
+    workspace.run(&["replay"]).exits(1).says("DRIFT count");
 }
 
 #[test]

@@ -22,8 +22,9 @@ const LANGUAGE: &str = "AggregateError Array ArrayBuffer Atomics BigInt BigInt64
     parseInt undefined unescape";
 
 /// Properties of `window` that a top-level `var` of the same name does not replace.
-const KEPT_BY_VAR: &str = "caches console crypto document history indexedDB localStorage location name navigator \
-    performance screen self sessionStorage status top window";
+const KEPT_BY_VAR: &str = "caches closed console cookieStore crypto customElements document frameElement history \
+    indexedDB isSecureContext localStorage location name navigator performance screen self sessionStorage \
+    speechSynthesis status top trustedTypes window";
 
 /// Lets a hook read the variables that a direct `eval` can.
 pub const PEEK: &str = "$$code=>eval($$code)";
