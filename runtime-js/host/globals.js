@@ -151,7 +151,9 @@ export function globalHooks(membrane, takeOver, power, setting) {
     },
     /** @type {(name: string, value: unknown) => unknown} For `var onload = …`, where the host's property stays. */
     keep(name, value) {
-      window.set(window.shadow, name, value, window.proxy);
+      // `var self = this` changes nothing.
+      if (membrane.local.get(name) !== value || value === undefined)
+        window.set(window.shadow, name, value, window.proxy);
       // The declaration assigns the result to the real property, which must keep what it has.
       return getProperty(realm.global, name);
     },

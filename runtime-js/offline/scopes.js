@@ -74,10 +74,10 @@ export class Scope {
   }
 }
 
-/** @type {(global: object, name: string, id: string) => Cell} */
-export function globalCell(global, name, id) {
+/** @type {(global: object, name: string, id: string, ofHost: Set<PropertyKey>) => Cell} */
+export function globalCell(global, name, id, ofHost) {
   const get = () => {
-    const found = Reflect.getOwnPropertyDescriptor(global, name);
+    const found = ofHost.has(name) ? undefined : Reflect.getOwnPropertyDescriptor(global, name);
     return found && 'value' in found ? found.value : UNSET;
   };
   /** @type {(value: unknown) => void} */

@@ -142,7 +142,7 @@ export class Session {
     );
     // Constants of the global scope are quick to reach, and are no properties of `window`.
     realm.global.$$ = this.hooks;
-    realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}];`).join('')));
+    realm.run(new Script(this.hooks.map((_, index) => `const $$${index} = $$[${index}]; let $$${index}_0;`).join('')));
     delete realm.global.$$;
     program.prepare(realm);
     for (const [builtin, name] of this.code !== 'host' && this.context.version > 1 ? realm.names : [])
@@ -150,6 +150,11 @@ export class Session {
         this.pristine.set(Object(builtin), takeSnapshot(this.context, behindBuiltin(Object(builtin))));
     for (const file of program.files)
       if (file.entry.goal !== 'script' && file.entry.code[this.code]) realm.run(file.code(this.code).script);
+  }
+
+  /** @type {(file: number) => boolean} Only a text with hooks for its scopes tells. */
+  hasLoaded(file) {
+    return this.loadedScopes[file].size > 0;
   }
 
   /** Runs the boot, then the rest of the tape. */
@@ -285,12 +290,11 @@ export class Session {
 
   /** @type {(name: string) => import('./scopes.js').Cell} */
   global(name) {
-    let cell = this.globals.get(name);
-    if (!cell)
-      this.globals.set(
-        name,
-        (cell = globalCell(this.realm.global, name, this.program.globalIds.get(name) ?? `window.${name}`)),
-      );
+    const known = this.globals.get(name);
+    if (known) return known;
+    const id = this.program.globalIds.get(name) ?? `window.${name}`;
+    const cell = globalCell(this.realm.global, name, id, this.port.keptByVar);
+    this.globals.set(name, cell);
     return cell;
   }
 

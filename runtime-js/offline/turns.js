@@ -120,6 +120,8 @@ export class Turns {
     const before = this.learning ? new Set(Reflect.ownKeys(realm.global)) : null;
     for (const index of program.scripts[tape.page]?.[key] ?? program.scripts['*']?.[key] ?? []) {
       const file = program.files[index];
+      // The release of version 1 could not run a script twice, and its boots and cases lack what that does.
+      if (step.throws && this.port.isVersion1 && this.session.hasLoaded(index)) continue;
       try {
         this.runFile(file);
         if (file.entry.goal !== 'script') this.defineGlobals(file, tape.defines[key] ?? {});

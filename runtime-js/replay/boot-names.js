@@ -27,9 +27,6 @@ const isOfHost = ({ session: { membrane, port } }, name) =>
 const wasGlobal = ({ stored: { globals } }, name) =>
   Object.hasOwn(globals, GLOBAL + name) && tagOf(globals[GLOBAL + name]) !== 'u';
 
-/** @type {(booted: BootedProgram, file: number) => boolean} */
-const hasLoaded = ({ session }, file) => session.loadedScopes[file].size > 0;
-
 /**
  * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`.
  * @type {(booted: BootedProgram, name: string, mayBeOfLibrary: boolean) => boolean}
@@ -37,7 +34,7 @@ const hasLoaded = ({ session }, file) => session.loadedScopes[file].size > 0;
 function mayComeLater(booted, name, mayBeOfLibrary) {
   return mentionsOf(booted.program, name).some(({ file, before, after }) => {
     if (OF_WINDOW.test(before)) return !USED.test(after);
-    return before.endsWith('.') && /^\s*=(?!=)/.test(after) && (mayBeOfLibrary || !hasLoaded(booted, file));
+    return before.endsWith('.') && /^\s*=(?!=)/.test(after) && (mayBeOfLibrary || !booted.session.hasLoaded(file));
   });
 }
 
@@ -45,7 +42,7 @@ function mayComeLater(booted, name, mayBeOfLibrary) {
 function isLost(booted, { name, home, was }) {
   if (isOfApp(booted, name)) return false;
   if (was === 'renamed') return true;
-  const isHere = 'page' in home ? home.page === booted.tape.page : hasLoaded(booted, home.file);
+  const isHere = 'page' in home ? home.page === booted.tape.page : booted.session.hasLoaded(home.file);
   if (was === 'undeclared' && !(isHere && wasGlobal(booted, name))) return false;
   return !isOfHost(booted, name) && !mayComeLater(booted, name, was === 'parameter' || !isHere);
 }

@@ -421,6 +421,30 @@ fn an_uncaught_error_keeps_its_place() {
 }
 
 #[test]
+fn a_script_may_load_twice() {
+    let bundle = "var loads = (window.loads || 0) + 1;
+        function answer(price) { out.append(price * loads); }
+        function ask() { document.head.appendChild(document.createElement('script')).src = 'price.js'; }
+        go.onclick = function () { ask(); ask(); };";
+    let steps = json!([{ "click": "#go" }, { "wait": 200 }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p><script src=bundle.js></script>", bundle)
+        .states(json!([{ "id": "all", "steps": steps, "snapshot": "out.textContent" }]));
+    workspace.write("public/price.js", "answer(4);");
+    let capture = &workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json()["capture"];
+    assert_eq!(capture["snapshots"]["all"], "88");
+    workspace.edit(BUNDLE, "price * loads", "price");
+    workspace.run(&["replay"]).exits(1).says("DRIFT answer");
+}
+
+#[test]
+fn a_name_for_the_window_may_move_into_a_wrapper() {
+    let bundle = "var self = this; go.onclick = function () { out.append(self === window); };";
+    let (workspace, ..) = pin_click("", bundle);
+    workspace.write(BUNDLE, format!("(function () {{ {bundle} }}).call(this);"));
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
 fn with_may_take_an_object_of_the_host() {
     let bundle = "var unit = 'kg';
         go.onclick = function weigh() { with (document.order) { out.append(amount.value + unit); } };";

@@ -15,6 +15,7 @@ use tracepin_format::catalog::FunctionKind;
 
 use super::Rewrite;
 use super::host::PEEK;
+use crate::Goal;
 use crate::analysis::{BindingKind, Form, Role, Scope, Site};
 use crate::text::{Range, quote};
 
@@ -39,6 +40,8 @@ pub fn scopes(rewrite: &mut Rewrite) {
         let stamps: String = scope.hoisted.iter().map(|function| format!("{hooks}.f({function},{name}),")).collect();
         let statements = if tracked { format!("const {name}={make};{stamps}0;") } else { format!("{stamps}0;") };
         match scope.site {
+            // A page may load a script twice, so the runtime declares this one.
+            _ if number == 0 && rewrite.goal == Goal::Script => rewrite.first(&format!("{name}??={make};{stamps}0")),
             _ if number == 0 => rewrite.first(&statements),
             Site::Body(_) => rewrite.edits.wrap(range, format!("{{{statements}"), "}"),
             Site::Expression(_) => rewrite.edits.wrap(range, format!("({name}=>("), format!("))({make})")),
