@@ -101,8 +101,9 @@ export class Session {
     this.port = new TapePort(realm, tape, this.monitor, tolerance);
     this.port.onEffect = (at, out, args) => this.noteEffect(at, out, args);
     this.port.useGlobal = (name) => this.monitor.use(this.global(name));
-    // Each script takes over those of its names that it can, as it starts.
-    this.port.keptByVar = new Set([...program.declaredGlobals].filter((name) => this.port.hostGlobals.has(name)));
+    // Each script takes over those of its names that it can, as it starts. In version 1 it took them all.
+    for (const name of this.port.isVersion1 ? [] : program.declaredGlobals)
+      if (this.port.hostGlobals.has(name)) this.port.keptByVar.add(name);
     this.membrane = this.port.membrane;
     this.membrane.undoable = code !== 'host';
     /** @type {import('../value/encode.js').EncodingContext & {realm: typeof realm}} */
