@@ -23,7 +23,7 @@ const { max, min } = Math;
 /** @typedef {{ view: Window, callback: Function, entries: Map<Element, object> }} Observation */
 
 export class Drawing {
-  /** Whether the layout may have changed since the last real frame. */
+  /** Whether the layout may have changed since what real frames bring was last handed over. */
   needsFrame = true;
   /** Whether the document may have changed since the driver last asked. */
   isChanged = true;
@@ -94,7 +94,6 @@ export class Drawing {
   async realFrame() {
     // The frame finds out what the mouse is over only if the layout is new when it starts.
     this.documents.forEach((each) => rootElementOf(each) && boxOf(rootElementOf(each)));
-    this.needsFrame = false;
     await new NativePromise((resolve) => {
       realFrame(resolve);
       realTimeout(resolve, PATIENCE_MS);

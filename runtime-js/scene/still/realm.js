@@ -52,9 +52,9 @@ export class Realm {
     if (frames) await this.pass(frames);
     if (arrival) this.channels.receivers.get(arrival[0])?.(arrival[1]);
     if (mail) work.deliverMail();
+    if (handOver) drawing.needsFrame = false;
     if (draw && global.document) await drawing.realFrame();
     if (handOver) {
-      drawing.needsFrame &&= !!draw;
       await work.tasks();
       await drawing.handOver(this.between);
     }

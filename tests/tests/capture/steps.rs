@@ -42,6 +42,15 @@ fn the_keyboard_is_real() {
 }
 
 #[test]
+fn what_a_key_changes_is_drawn_before_the_next() {
+    let script = "var box = document.querySelector('p');
+        oninput = (event) => { box.style.width = event.data === 'a' ? '50px' : ''; };
+        new ResizeObserver(() => log.push('resized')).observe(box);";
+    let steps = Value::from(vec![json!({ "fill": "input", "text": "ab" }); 8]);
+    assert_eq!(logged("<input><p>Box</p>", script, steps), json!(vec!["resized"; 9]));
+}
+
+#[test]
 fn forms_scrolling_and_size() {
     let body = "<select><option>a<option value=2>Two</select><input type=file><p style='height: 3000px'>";
     let script = "on('change', (e) => e.target.files ? e.target.files[0].size : e.target.value); log.push(innerWidth);";

@@ -64,8 +64,10 @@ const FLAGS: [&str; 26] = [
     "--disable-back-forward-cache",
     // The omnibox features and the spare renderer start processes in each context. The local network
     // checks take a rewritten page for a public one, and would cut it off from its own dev server.
+    // Deferring tasks would have every key wait for a real frame.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess,\
-     IsolateSandboxedIframes,LocalNetworkAccessChecks,Translate,MediaRouter,OptimizationHints,PaintHolding",
+     IsolateSandboxedIframes,LocalNetworkAccessChecks,Translate,MediaRouter,OptimizationHints,PaintHolding,\
+     DeferRendererTasksAfterInput",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -31,7 +31,7 @@ const STALLED: Duration = Duration::from_secs(3);
 /// How far a rest goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    /// Tasks run, and code and styles load. That is enough between two keys.
+    /// Tasks run, code and styles load, and what has changed is drawn. That is enough between two keys.
     Tasks,
     /// What real frames bring is handed over too.
     Frames,
@@ -181,6 +181,7 @@ impl Pacer {
         let now = self.now();
         let mut deliveries = if order.frames > 0 { self.due(now) } else { VecDeque::new() };
         let mut must_look = order.frames == 0;
+        let mut has_changed = false;
         let mut receiver = None;
         let (mut rounds, mut talks, mut mails, mut draws) = (0, 0, 0, 0);
         let mut quiet = Duration::ZERO;
@@ -188,6 +189,7 @@ impl Pacer {
             let standing = self.realms.rest(&std::mem::take(&mut order), receiver.take().as_ref()).await?;
             locked(&self.progress).standing = standing;
             must_look |= standing.has_run;
+            has_changed |= standing.has_changed;
             let is_loading = self.is_loading(context, quiet);
             if let Some(id) = traffic.next_load() {
                 traffic.release(&id, now, is_loading).await;
@@ -212,6 +214,10 @@ impl Pacer {
             } else if depth >= Depth::Frames && standing.needs_frame && draws < MOST_DRAWS {
                 draws += 1;
                 order = Order { draw: true, hand_over: true, ..Order::default() };
+            } else if depth == Depth::Tasks && has_changed && draws == 0 {
+                // Else chance would decide what an observer, or a mouse at rest, gets to see of it.
+                draws += 1;
+                order.draw = true;
             } else if depth < Depth::All {
                 return Ok(());
             } else {

@@ -44,6 +44,7 @@ struct Report {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Standing {
     pub has_run: bool,
+    pub has_changed: bool,
     pub needs_frame: bool,
     /// Work that may need a request has yet to end.
     pub is_working: bool,
@@ -117,6 +118,7 @@ impl Realms {
         let has_posted = std::mem::replace(&mut held.posts, report.posts) != report.posts;
         standing.is_talking |= has_company && (has_posted || report.has_run);
         standing.has_run |= report.has_run || report.stirred.is_changed;
+        standing.has_changed |= report.stirred.is_changed;
         standing.needs_frame |= report.needs_frame;
         standing.has_mail |= report.has_mail;
         standing.is_working |= report.is_working;
