@@ -1,11 +1,27 @@
 // What the host does to the app's buffers during an effect: it may write into them, or take them away.
 
-import { NativeBytes, SafeWeakMap, bytesOf, uncurry } from '../value/builtins.js';
+import { NativeBytes, SafeMap, SafeWeakMap, bytesOf, uncurry } from '../value/builtins.js';
 import { BLOCK, blockAt, eachChangedSpan, isBlankBlock } from '../value/bytes.js';
 import { base64 } from './incoming.js';
 
 const partOf = uncurry(Uint8Array.prototype.subarray);
 const overwrite = uncurry(Uint8Array.prototype.set);
+
+/** @typedef {(block: Uint8Array) => boolean} BlankTest */
+
+/** @returns {BlankTest} For a moment in which no code runs. A memory is both hashed and copied then, and is read once. */
+export function blankTestOfMoment() {
+  /** @type {Map<object, Map<number, boolean>> | undefined} By buffer and by offset. */
+  let known;
+  return (block) => {
+    if (block.length !== BLOCK) return false;
+    known ??= new SafeMap();
+    const blanks = known.get(block.buffer) ?? new SafeMap();
+    known.set(block.buffer, blanks);
+    if (!blanks.has(block.byteOffset)) blanks.set(block.byteOffset, isBlankBlock(block));
+    return !!blanks.get(block.byteOffset);
+  };
+}
 
 /** A buffer as it was. Most of a large one is zeros, and those blocks are only noted. */
 class Copy {
@@ -18,11 +34,11 @@ class Copy {
     for (let start = 0; start < size; start += BLOCK) this.blanks[start / BLOCK] = 1;
   }
 
-  /** @type {(bytes: Uint8Array) => void} */
-  take(bytes) {
+  /** @type {(bytes: Uint8Array, test: BlankTest) => void} */
+  take(bytes, test) {
     for (let start = 0; start < this.size; start += BLOCK) {
       const block = blockAt(bytes, start);
-      const isBlank = isBlankBlock(block);
+      const isBlank = test(block);
       if (!isBlank || !this.blanks[start / BLOCK]) overwrite(this.bytes, block, start);
       this.blanks[start / BLOCK] = isBlank ? 1 : 0;
     }
@@ -53,20 +69,21 @@ export class BufferWatch {
   /**
    * @param {import('./log.js').Log} log
    * @param {(object | undefined)[]} buffers
+   * @param {BlankTest} isBlank
    */
-  constructor(log, buffers) {
+  constructor(log, buffers, isBlank) {
     this.log = log;
     this.buffers = buffers;
-    this.start();
+    this.start(isBlank);
   }
 
-  start() {
+  start(isBlank = isBlankBlock) {
     for (let which = 0; which < this.buffers.length; which++) {
       const buffer = this.buffers[which] ?? [];
       const bytes = bytesOf(buffer);
       const earlier = copies.get(buffer);
       const copy = earlier?.size === bytes.length ? earlier : new Copy(bytes.length);
-      copy.take(bytes);
+      copy.take(bytes, isBlank);
       copies.set(buffer, (this.before[which] = copy));
     }
   }

@@ -34,7 +34,7 @@ import {
 import { LANGUAGE } from '../value/language.js';
 import { keyName } from '../value/primitive.js';
 import { CodeBlobs } from './blobs.js';
-import { BufferWatch } from './buffers.js';
+import { BufferWatch, blankTestOfMoment } from './buffers.js';
 import { BuiltScripts } from './built-scripts.js';
 import { Dispatches } from './dispatches.js';
 import { Frames } from './frames.js';
@@ -344,7 +344,9 @@ export class PagePort {
     const effect = this.log.steps;
     const heard = Listeners.of(action);
     const first = heard && this.listeners.find(heard);
-    const crossing = action.callee?.roles.has('logs') ? this.inert : this.standIns.crossing(effect, wanted, heard);
+    const isBlank = blankTestOfMoment();
+    const isLog = action.callee?.roles.has('logs');
+    const crossing = isLog ? this.inert : this.standIns.crossing(effect, wanted, heard, isBlank);
     const { out, reals } = writeExchange(crossing, action);
     if (heard && first === undefined) this.listeners.add(heard, effect);
     for (let i = 0; i < out.slots.length; i++)
@@ -360,7 +362,7 @@ export class PagePort {
     const outer = this.busy;
     const outerWatch = this.watch;
     this.busy = effect;
-    this.watch = buffers.length > 0 ? new BufferWatch(this.log, buffers) : undefined;
+    this.watch = buffers.length > 0 ? new BufferWatch(this.log, buffers, isBlank) : undefined;
     let result;
     try {
       result = run(reals, effect);

@@ -29,9 +29,10 @@ export class StandIns {
    * @param {number} effect
    * @param {boolean | 'flag'} wanted
    * @param {import('../host/exchange.js').Listening | undefined} heard
+   * @param {import('./buffers.js').BlankTest} isBlank
    * @returns {import('../value/outgoing.js').Crossing}
    */
-  crossing(effect, wanted, heard) {
+  crossing(effect, wanted, heard, isBlank) {
     const { realm, membrane } = this.port;
     /** @type {(value: object, kind: import('../value/outgoing.js').Opaque, slot: number) => unknown} */
     const stand = (value, kind, slot) => {
@@ -46,7 +47,7 @@ export class StandIns {
       if (!places.has(heard.place)) places.set(heard.place, make());
       return places.get(heard.place);
     };
-    return { realm, hostOf: membrane.hostOf, stand };
+    return { realm, hostOf: membrane.hostOf, stand, isBlank };
   }
 
   /** @type {(fn: object, name: string, wanted: boolean | 'flag') => Function} */
