@@ -24,7 +24,9 @@ impl Edits<'_> {
         let mut places: Vec<Place> =
             edited.flat_map(|(recorded, today)| differing(recorded, today, &renames)).collect();
         places.extend(self.new_texts().flat_map(|text| &text.places));
-        places.extend(properties.iter().flat_map(|(old, new)| self.left_behind(old, new)));
+        let of_libraries = self.libraries.iter().flat_map(|library| &library.functions);
+        let of_libraries = of_libraries.filter_map(|&index| self.today_index(index)).collect();
+        places.extend(properties.iter().flat_map(|(old, new)| self.left_behind(old, new, &of_libraries)));
         places.sort_unstable();
         places.dedup();
         places
@@ -32,9 +34,7 @@ impl Edits<'_> {
 
     /// Where a rename may have missed the old name. One that is still the more common has other meanings too, and
     /// counts only on what has the new one.
-    fn left_behind(&self, old: &str, new: &str) -> Vec<Place> {
-        let of_libraries = self.libraries.iter().flat_map(|library| &library.functions);
-        let of_libraries: FxHashSet<u32> = of_libraries.filter_map(|&index| self.today_index(index)).collect();
+    fn left_behind(&self, old: &str, new: &str, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
         let own = self.texts[1].functions.iter().zip(0..).filter(|(_, index)| !of_libraries.contains(index));
         let texts = own.map(|(text, _)| text).chain([&self.texts[1].top]);
         let words = texts.flat_map(|text| text.statements.iter().flatten().zip(&text.places));
