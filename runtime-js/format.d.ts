@@ -1389,6 +1389,8 @@ declare namespace Format {
     /** In words. */
     users: string;
     was: Was;
+    /** The id of the recorded variable that it meant. */
+    variable: string | null;
   };
 
   /** What an app may use and no tape can hold. The recorder writes a line for each kind that it meets. */

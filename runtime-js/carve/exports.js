@@ -1,11 +1,11 @@
 // The globals that the app sets and never reads, such as a callback for another script. No state can show them at work.
 
-import { mentionsOf } from '../offline/mentions.js';
+import { isAssigned, mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('../offline/mentions.js').Mention} Mention */
 
 /** @type {(mention: Mention) => boolean} As `window.name =` or `root['name'] =`. */
-const isAssigned = ({ before, after }) => /(?:\.|\[['"])$/.test(before) && /^(?:['"]\])?\s*=(?!=)/.test(after);
+const isExported = (mention) => /(?:\.|\[['"])$/.test(mention.before) && isAssigned(mention);
 
 /** @type {(mention: Mention) => boolean} As a property, as a text, in a pattern, or in a handler of markup that the app makes. */
 const mayBeRead = ({ before, after }) =>
@@ -16,6 +16,6 @@ export function exportsAmong(program, globals) {
   return globals.filter((name) => {
     if (program.freeNames.has(name) || program.declaredGlobals.has(name)) return false;
     const mentions = mentionsOf(program, name);
-    return mentions.some(isAssigned) && mentions.every((mention) => isAssigned(mention) || !mayBeRead(mention));
+    return mentions.some(isExported) && mentions.every((mention) => isExported(mention) || !mayBeRead(mention));
   });
 }

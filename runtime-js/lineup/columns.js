@@ -1,6 +1,7 @@
 // Compares state that has been regrouped, such as parallel lists into records. What stays is the columns: all the
 // values of a list, of a table's keys, or of one key in a list of records.
 
+import { CONSTANT } from '../offline/mentions.js';
 import { isObject } from '../value/builtins.js';
 import { HOLE } from '../value/snapshot.js';
 import { keyedEntries } from './containers.js';
@@ -21,7 +22,6 @@ import { Histories } from './histories.js';
 
 const DEEPEST = 3;
 const MOST_ROWS = 2000;
-export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
 
 /** @typedef {Pick<Stray, 'path' | 'spot'>} Home */
 /** @typedef {Home & {object: object, level: Level}} Table A list, a set, a map, or an object that is used as one. */

@@ -1,7 +1,6 @@
 // What the step that has just ended tells of a number: whether the page has seen it, and whether code meant to change it.
 
-import { mentionsOf } from '../offline/mentions.js';
-import { CONSTANT } from './columns.js';
+import { CONSTANT, isAssigned, mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 
@@ -27,7 +26,7 @@ export class Signs {
   /** @type {(name: string) => boolean} Whether today's code makes it as `let`, a field or by assigning, and so not as a constant. */
   isVariable(name) {
     const mentions = mentionsOf(this.sides[1].session.program, name);
-    const isMade = mentions.some(({ before, after }) => /^\s*=(?![=>])/.test(after) && !/\bconst [^;]*$/.test(before));
+    const isMade = mentions.some((mention) => isAssigned(mention) && !/\bconst [^;]*$/.test(mention.before));
     return isMade && !CONSTANT.test(name);
   }
 

@@ -2,8 +2,8 @@
 
 import { clip } from '../compare/findings.js';
 import { codeOf } from '../offline/details.js';
+import { CONSTANT } from '../offline/mentions.js';
 import { isObject } from '../value/builtins.js';
-import { CONSTANT } from './columns.js';
 import { Walk } from './walk.js';
 
 /** @typedef {import('./side.js').Variable} Variable */

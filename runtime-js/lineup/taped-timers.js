@@ -2,7 +2,7 @@
 
 import { parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
-import { mentionsOf } from '../offline/mentions.js';
+import { isAssigned, mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Call} Call */
@@ -71,8 +71,9 @@ export function isSpentHandle(side, value, names) {
 }
 
 /** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
-function isSetOrCleared({ before, after }) {
-  const isWritten = /^\s*=(?!=)/.test(after) || (/[{,]\s*$/.test(before) && after[0] === ':');
+function isSetOrCleared(mention) {
+  const { before, after } = mention;
+  const isWritten = isAssigned(mention) || (/[{,]\s*$/.test(before) && after[0] === ':');
   const isDeclared = /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');
   const isCleared = /clear(?:Timeout|Interval)\([\w$.]*$/.test(before);
   const onlyClears = /^\) clear(?:Timeout|Interval)\([\w$.#]*\);\s*(?!else)[\w$}]/;

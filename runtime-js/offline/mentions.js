@@ -3,6 +3,15 @@
 /** @typedef {{file: number, before: string, after: string}} Mention With the text on each side of it. */
 
 const CONTEXT = 60;
+/** A name such as `MOST_ROWS`. */
+export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
+/** What opens code in a text: a handler in markup, the same through `setAttribute`, a timer, and a script's address. */
+const OPENS_CODE = [
+  /(?:\bon[a-z]+=\\?['"]|javascript:)(?:[^<>'"`{}]*[^<>'"`{}.])?$/,
+  /['"]on[a-z]+['"],\s*['"`](?:return )?$/,
+  /\bset(?:Timeout|Interval)\(\s*['"`]$/,
+  /[?&](?:callback|onload)=$/,
+];
 
 /** @type {WeakMap<object, Map<string, Mention[]>>} For each program, by name. */
 const known = new WeakMap();
@@ -29,4 +38,13 @@ function mentionsIn(file, name) {
     if (!/[\w$]$/.test(before) && !/^[\w$]/.test(after)) mentions.push({ file: file.index, before, after });
   }
   return mentions;
+}
+
+/** @type {(mention: Mention) => boolean} As in `name =` and `root['name'] =`. */
+export const isAssigned = ({ after }) => /^(?:['"]\])?\s*=(?![=>])/.test(after);
+
+/** @type {(mention: Mention) => boolean} Whether it stands in a text that the browser runs, where it means a global. */
+export function isInCodeText({ before }) {
+  const isInComment = /(?:^|\n)\s*(?:\/\/|\/?\*)[^\n]*$/.test(before);
+  return !isInComment && OPENS_CODE.some((pattern) => pattern.test(before));
 }

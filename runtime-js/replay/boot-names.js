@@ -1,8 +1,8 @@
 // Names that are gone after today's boot, and that code which no state runs still needs.
 
 import { Place } from '../compare/place.js';
-import { mentionsOf } from '../offline/mentions.js';
-import { indexIn, tagOf } from '../value/encode.js';
+import { isAssigned, isInCodeText, mentionsOf } from '../offline/mentions.js';
+import { entryOf, indexIn, tagOf } from '../value/encode.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
 /** @typedef {import('./booted.js').BootedProgram} BootedProgram */
@@ -32,30 +32,46 @@ const wasGlobal = ({ stored: { globals } }, name) =>
  * @type {(booted: BootedProgram, name: string, mayBeOfLibrary: boolean) => boolean}
  */
 function mayComeLater(booted, name, mayBeOfLibrary) {
-  return mentionsOf(booted.program, name).some(({ file, before, after }) => {
+  return mentionsOf(booted.program, name).some((mention) => {
+    const { file, before, after } = mention;
     if (OF_WINDOW.test(before)) return !USED.test(after);
-    return before.endsWith('.') && /^\s*=(?!=)/.test(after) && (mayBeOfLibrary || !booted.session.hasLoaded(file));
+    return before.endsWith('.') && isAssigned(mention) && (mayBeOfLibrary || !booted.session.hasLoaded(file));
   });
 }
 
+/** @type {(booted: BootedProgram, id: string | null) => boolean} Whether a variable held data, and so was no alias or polyfill of the host's global. */
+function heldData({ stored: { globals, nodes } }, id) {
+  if (!id || id.startsWith(GLOBAL)) return false;
+  const held = [globals, ...nodes.map(({ vars }) => vars)]
+    .map((vars) => entryOf(vars, id))
+    .find((it) => it !== undefined);
+  if (held === undefined) return false;
+  const isPrimitive = (/** @type {Format.Value} */ value) => !['b', 'h', 'l'].includes(`${tagOf(value)}`);
+  const node = nodes[indexIn(held, 'b')];
+  if (!node) return isPrimitive(held);
+  return node.kind ? node.kind === 'array' : Object.values(node.props ?? {}).every(isPrimitive);
+}
+
 /** @type {(booted: BootedProgram, name: Format.UndeclaredName) => boolean} */
-function isLost(booted, { name, home, was }) {
+function isLost(booted, { name, home, was, variable }) {
   if (isOfApp(booted, name)) return false;
   if (was === 'renamed') return true;
   const isHere = 'page' in home ? home.page === booted.tape.page : booted.session.hasLoaded(home.file);
   if (was === 'undeclared' && !(isHere && wasGlobal(booted, name))) return false;
-  return !isOfHost(booted, name) && !mayComeLater(booted, name, was === 'parameter' || !isHere);
+  if (isOfHost(booted, name)) return was === 'variable' && isHere && heldData(booted, variable);
+  return !mayComeLater(booted, name, was === 'parameter' || !isHere);
 }
 
-/** @type {(booted: BootedProgram, name: string) => boolean} Whether code counts on it, as `window.name.part` and `parent.name()` do. */
-function isReadFromWindow(booted, name) {
+/** @type {(booted: BootedProgram, name: string) => boolean} Whether code counts on it, as `window.name.part`, `parent.name()` and `'<a onclick="name()">'` do. */
+function isCountedOn(booted, name) {
   const { program } = booted;
   const mentions = mentionsOf(program, name).filter(({ before }) => {
     const frame = OF_FRAME.exec(`${before.split('\n').at(-1)}`)?.[1];
     return frame && program.freeNames.has(frame);
   });
   const isUsed = mentions.length > 0 && mentions.every(({ after }) => USED.test(after));
-  return isUsed && !isOfHost(booted, name) && !mayComeLater(booted, name, false);
+  const isNeeded = isUsed || mentionsOf(program, name).some(isInCodeText);
+  return isNeeded && !isOfHost(booted, name) && !mayComeLater(booted, name, false);
 }
 
 /** @type {(booted: BootedProgram, name: string) => boolean} Whether only other code could have read it, and still might. */
@@ -85,7 +101,7 @@ export function lostNames(booted) {
   const globals = Object.keys(stored.globals).flatMap((id) => (id.startsWith(GLOBAL) ? id.slice(GLOBAL.length) : []));
   const gone = globals.filter((name) => wasGlobal(booted, name) && !Object.hasOwn(session.realm.global, name));
   const lostGlobal = (/** @type {string} */ name) => {
-    const use = isReadFromWindow(booted, name) ? 'the app' : isExport(booted, name) && 'only other code';
+    const use = isCountedOn(booted, name) ? 'the app' : isExport(booted, name) && 'only other code';
     return use ? lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)') : [];
   };
   return [

@@ -163,3 +163,74 @@ fn a_missed_rename_counts_where_the_old_name_would_not_throw() {
         workspace.run(&["replay"]).exits(1).says(&format!("{name}, as used by ondblclick"));
     }
 }
+
+#[test]
+fn a_variable_that_moves_into_an_object_may_leave_no_use_behind() {
+    let workspace = pinned(
+        "",
+        "(function () {
+          var open = false, dirty = true, setTimeout = window.setTimeout;
+          onclick = function () { out.textContent = open + ' ' + dirty; };
+          ondblclick = function () { if (!open) setTimeout(print); dirty = false; };
+        })();",
+    );
+    let moved = "(function () {
+          var state = { open: false, dirty: true };
+          onclick = function () { out.textContent = state.open + ' ' + state.dirty; };
+          ondblclick = function () { if (!state.open) setTimeout(print); state.dirty = false; };
+        })();";
+    for (from, to, name) in [("!state.open", "!open", "open"), ("state.dirty =", "dirty =", "dirty")] {
+        workspace.write(BUNDLE, moved.replace(from, to));
+        workspace.run(&["verify"]).exits(1).says(&format!("{name}, as used by ondblclick"));
+    }
+    workspace.write(BUNDLE, moved);
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_name_may_not_be_lost_to_a_branch_at_the_top_level() {
+    let workspace = pinned(
+        "",
+        "(function () {
+          function label(count) { return count + ' items'; }
+          function warn() { alert('No'); }
+          onclick = function show() { out.textContent = label(2); };
+          if (location.hash) warn();
+        })();",
+    );
+    let parts = "export function label(count) { return count + ' items'; }\nexport function warn() { alert('No'); }";
+    workspace.write("public/parts.js", parts);
+    workspace.write(
+        BUNDLE,
+        "import { label } from './parts.js';
+        onclick = function show() { out.textContent = label(2); };
+        if (location.hash) warn();",
+    );
+    workspace.edit(PAGE, "<script src", "<script type=module src");
+    workspace.run(&["verify"]).exits(1).says("warn, as used by the top level in public/bundle.js");
+
+    workspace.edit(BUNDLE, "{ label }", "{ label, warn }");
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_global_that_a_text_calls_must_stay() {
+    let original = r#"function drop(row) { row.remove(); }
+        function poll() { out.hidden = true; }
+        function initMap() { out.hidden = false; }
+        function quote(text) { return JSON.stringify(text); }
+        // Once: <a onclick="quote(1)">
+        ondblclick = function () {
+          out.innerHTML = '<a onclick="return drop(this, ' + quote(1) + ')">x</a>';
+          setTimeout('poll()', 9);
+          document.head.appendChild(document.createElement('script')).src = '/map?key=1&callback=initMap';
+        };
+        onclick = function () { out.textContent = 'Hi'; };"#;
+    let workspace = pinned("", original);
+    for name in ["drop", "poll", "initMap"] {
+        workspace.write(BUNDLE, original.replacen(name, "other", 1));
+        workspace.run(&["verify"]).exits(1).says(&format!("window.{name}, which the app reads"));
+    }
+    workspace.write(BUNDLE, original.replace(" quote(", " other("));
+    workspace.run(&["verify"]).exits(0);
+}

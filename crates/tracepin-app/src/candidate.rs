@@ -23,6 +23,8 @@ pub struct Candidate {
     pub program: Program,
     pub map: tracepin_match::Map,
     indexes: FxHashMap<String, u32>,
+    /// Today's text of each of the site's pages, with the names that the recorded build gave its files.
+    markup: Vec<Option<String>>,
 }
 
 /// The inner error says why today's code does not load, which is a finding.
@@ -77,7 +79,8 @@ impl Candidate {
         };
         tracing::debug!("instrumented today's code");
         let mut candidate = Self::matched(recording.clone(), site, recorded, program, places);
-        candidate.program.undeclared = undeclared::of(workspace, &candidate);
+        candidate.markup = markup_of(workspace, &candidate.site);
+        candidate.program.undeclared = undeclared::of(&candidate);
         Ok(Ok(candidate))
     }
 
@@ -89,7 +92,7 @@ impl Candidate {
         program.privates = tracepin_match::private_names(&recorded, &program.catalog, &map);
         tracing::debug!("matched");
         let indexes = recorded.functions.iter().map(|function| function.id.clone()).zip(0..).collect();
-        Self { recording, site, recorded, program, map, indexes }
+        Self { recording, site, recorded, program, map, indexes, markup: Vec::new() }
     }
 
     /// All that its loading depends on, as paths in the workspace: its scripts and pages, and [`Program::inputs`].
@@ -98,26 +101,24 @@ impl Candidate {
         self.program.paths().chain(pages)
     }
 
+    /// Each recorded page that has a file, with its text of today.
+    pub(crate) fn pages(&self) -> impl Iterator<Item = (&RecordedPage, &str)> {
+        self.site.pages.iter().zip(&self.markup).filter_map(|(page, html)| Some((page, html.as_deref()?)))
+    }
+
     /// The files of the pages that have other markup today. Replay answers from the recorded DOM, and cannot see it.
-    pub fn edited_pages(&self, workspace: &Workspace) -> Vec<String> {
-        let edited = self.pages_where(workspace, |page, html| markup_digest(html) != page.markup);
-        edited.into_iter().filter_map(|page| page.file.clone()).collect()
+    pub fn edited_pages(&self) -> Vec<String> {
+        let edited = self.pages().filter(|(page, html)| markup_digest(html) != page.markup);
+        edited.filter_map(|(page, _)| page.file.clone()).collect()
     }
 
     /// The keys of the pages that have other code in their attributes today. Replay runs the recorded code.
-    pub fn pages_with_edited_handlers(&self, workspace: &Workspace) -> Vec<&str> {
-        let is_edited = |page: &RecordedPage, html: &str| {
+    pub fn pages_with_edited_handlers(&self) -> Vec<&str> {
+        let is_edited = |(page, html): &(&RecordedPage, &str)| {
             // Version 1 has no digest of that code, so there any edit to a page with some may be one to it.
             handlers_digest(html) != page.handlers && (page.handlers.is_some() || markup_digest(html) != page.markup)
         };
-        self.pages_where(workspace, is_edited).into_iter().map(|page| page.key.as_str()).collect()
-    }
-
-    /// `holds` gets each recorded page with its text of today.
-    fn pages_where(&self, workspace: &Workspace, holds: impl Fn(&RecordedPage, &str) -> bool) -> Vec<&RecordedPage> {
-        let build = Build::on_disk(workspace, &self.site, &Reads::default()).unwrap_or_default();
-        let today = |page: &RecordedPage| Some(build.as_recorded(self.site.read(workspace, page.file.as_ref()?).ok()?));
-        self.site.pages.iter().filter(|page| today(page).is_some_and(|html| holds(page, &html))).collect()
+        self.pages().filter(is_edited).map(|(page, _)| page.key.as_str()).collect()
     }
 
     /// The place of a recorded id in the recorded catalog.
@@ -151,4 +152,10 @@ impl Candidate {
         let (functions, variables) = self.recorded_ids();
         self.program.write(&folder, &functions, &variables, &self.recording.properties)
     }
+}
+
+fn markup_of(workspace: &Workspace, site: &Site) -> Vec<Option<String>> {
+    let build = Build::on_disk(workspace, site, &Reads::default()).unwrap_or_default();
+    let today = |page: &RecordedPage| Some(build.as_recorded(site.read(workspace, page.file.as_ref()?).ok()?));
+    site.pages.iter().map(today).collect()
 }

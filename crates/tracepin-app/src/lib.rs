@@ -21,7 +21,7 @@ pub mod site;
 pub mod sources;
 pub mod subject;
 pub mod text;
+mod undeclared;
 
 pub use error::{LoadError, Unresolved};
 pub use keys::unhashed;
-mod undeclared;

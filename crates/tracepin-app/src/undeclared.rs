@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_format::catalog::Function;
-use tracepin_format::layout::Workspace;
+use tracepin_format::catalog::{Function, Variable};
 use tracepin_format::program::{FreeName, Home, Undeclared, UndeclaredName, Was};
 use tracepin_format::site::ScriptGoal;
 use tracepin_format::text::list;
@@ -21,57 +20,72 @@ const COMMONJS_NAMES: [&str; 3] = ["exports", "module", "require"];
 /// Captures each name that is no property and stands in no text.
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\.[\w$]+|([\w$]+)"#).unwrap());
 /// As in the address of a script that calls the page back.
-static CALLBACK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[?&;](?:callback|onload)=([\w$]+)").unwrap());
+static CALLBACK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[?&;](?:callback|onload)=([[:word:]$]+)").unwrap());
 
-pub fn of(workspace: &Workspace, candidate: &Candidate) -> Undeclared {
+pub fn of(candidate: &Candidate) -> Undeclared {
     let scripts = candidate.program.files.iter().filter(|file| file.goal == FileGoal::Script);
     let top_level = scripts.flat_map(|file| &file.tables.variables).filter(|(_, scope)| *scope <= 0);
     let declared: FxHashSet<&str> = top_level.map(|(name, _)| name.as_str()).collect();
     let mut names = in_files(candidate);
-    names.extend(in_markup(workspace, candidate));
+    names.extend(in_markup(candidate));
     names.retain(|it| !declared.contains(it.name.as_str()));
-    Undeclared { names, has_edited_handlers: !candidate.pages_with_edited_handlers(workspace).is_empty() }
+    Undeclared { names, has_edited_handlers: !candidate.pages_with_edited_handlers().is_empty() }
 }
 
 fn in_files(candidate: &Candidate) -> Vec<UndeclaredName> {
     let (program, past) = (&candidate.program, Past::of(candidate));
-    let all = program.files.iter().flat_map(|file| &file.tables.free_names);
-    let optional: FxHashSet<&String> = all.filter(|free| free.is_optional).map(|free| &free.name).collect();
+    let names_where = |holds: fn(&FreeName) -> bool| -> FxHashSet<&String> {
+        let all = program.files.iter().flat_map(|file| &file.tables.free_names);
+        all.filter(|free| holds(free)).map(|free| &free.name).collect()
+    };
+    let (optional, read) = (names_where(|free| free.is_optional), names_where(|free| free.is_read));
+    let top_level = "the top level".to_owned();
     let mut names = Vec::new();
     for (index, file) in program.files.iter().enumerate() {
         for FreeName { name, users, .. } in &file.tables.free_names {
-            let users: BTreeSet<u32> = users.iter().map(|number| file.first_function + number).collect();
-            let pasts: Vec<_> = users.into_iter().map(|user| (past.within(user, name), user)).collect();
-            let Some(&(was, _)) = pasts.iter().max() else { continue };
+            let meaning_for = |user: &Option<u32>| match user.map(|number| file.first_function + number) {
+                Some(function) => (past.within(function, name), &program.catalog.functions[function as usize].id),
+                None => (past.at_top(&file.name, name), &top_level),
+            };
+            let meanings: Vec<_> = BTreeSet::from_iter(users).into_iter().map(meaning_for).collect();
+            let Some(Meant { was, variable }) = meanings.iter().map(|(meant, _)| *meant).max() else { continue };
             let is_given = file.goal == FileGoal::CommonJs && COMMONJS_NAMES.contains(&name.as_str());
-            if is_given || (optional.contains(name) && was != Was::Renamed) {
+            // What is assigned to a new global that nothing reads is lost too.
+            let is_missed = was == Was::Renamed || (was == Was::Variable && !read.contains(name));
+            if is_given || (optional.contains(name) && !is_missed) {
                 continue;
             }
-            let users = pasts.iter().filter(|(each, _)| *each == was);
-            let users = list(users.map(|&(_, user)| &program.catalog.functions[user as usize].id));
-            let users = format!("{users} in {}", file.name);
-            names.push(UndeclaredName { name: name.clone(), home: Home::File(index), users, was });
+            let users = meanings.iter().filter(|(meant, _)| meant.was == was).map(|(_, user)| *user);
+            let users = format!("{} in {}", list(users), file.name);
+            let variable = variable.map(|index| candidate.recorded.variables[index].id.clone());
+            names.push(UndeclaredName { name: name.clone(), home: Home::File(index), users, was, variable });
         }
     }
     names
 }
 
-fn in_markup(workspace: &Workspace, Candidate { site, .. }: &Candidate) -> Vec<UndeclaredName> {
+fn in_markup(candidate: &Candidate) -> Vec<UndeclaredName> {
     let captured = |pattern: &Regex, text: &str| -> Vec<String> {
         pattern.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str().to_owned())).collect()
     };
     let mut names = Vec::new();
-    for page in &site.pages {
-        let Some((file, Ok(html))) = page.file.as_ref().map(|file| (file, site.read(workspace, file))) else {
-            continue;
-        };
-        let in_handlers = handlers(&html).into_iter().flat_map(|(_, code)| captured(&NAME, &code));
-        for name in in_handlers.chain(captured(&CALLBACK, &html)).collect::<BTreeSet<_>>() {
+    for (page, html) in candidate.pages() {
+        let in_handlers = handlers(html).into_iter().flat_map(|(_, code)| captured(&NAME, &code));
+        for name in in_handlers.chain(captured(&CALLBACK, html)).collect::<BTreeSet<_>>() {
+            let file = page.file.as_ref().unwrap_or(&page.key);
             let (home, users) = (Home::Page(page.key.clone()), format!("the markup of {file}"));
-            names.push(UndeclaredName { name, home, users, was: Was::Undeclared });
+            names.push(UndeclaredName { name, home, users, was: Was::Undeclared, variable: None });
         }
     }
     names
+}
+
+/// What a name meant at one place.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Meant {
+    was: Was,
+    /// Its index in the recorded catalog.
+    variable: Option<usize>,
 }
 
 /// What names meant in the recorded code.
@@ -79,8 +93,12 @@ struct Past<'a> {
     candidate: &'a Candidate,
     /// By the index of today's function.
     origins: FxHashMap<u32, &'a Function>,
-    /// Those that a script declared for all others.
-    shared: FxHashSet<&'a str>,
+    /// The variables that no function but a wrapper encloses, by name.
+    outermost: FxHashMap<&'a str, Vec<usize>>,
+    /// The functions of each wrapper that is gone. One that no other function used is no variable of the catalog.
+    unwrapped: FxHashSet<&'a str>,
+    /// The recorded files that declare their variables for all others.
+    scripts: FxHashSet<&'a String>,
 }
 
 impl<'a> Past<'a> {
@@ -88,25 +106,64 @@ impl<'a> Past<'a> {
         let Candidate { recorded, map, site, .. } = candidate;
         let matches = map.functions.iter().zip(&recorded.functions);
         let origins = matches.filter_map(|(found, origin)| Some((found.as_ref()?.today, origin))).collect();
+        let mut outermost = FxHashMap::<_, Vec<_>>::default();
+        for (index, variable) in recorded.variables.iter().enumerate() {
+            if recorded.is_module_scope(variable.owner) {
+                outermost.entry(variable.name.as_str()).or_default().push(index);
+            }
+        }
+        let is_gone = |parent: u32| recorded.is_module_scope(Some(parent)) && map.functions[parent as usize].is_none();
+        let unwrapped = recorded.functions.iter().filter(|function| function.parent.is_some_and(is_gone));
+        let unwrapped = unwrapped.map(|function| function.id.as_str()).collect();
         let scripts = site.scripts.iter().filter(|script| script.goal == ScriptGoal::Script);
-        let scripts: FxHashSet<&String> = scripts.flat_map(|script| &script.file).collect();
-        let shared = recorded.variables.iter().filter(|it| it.owner.is_none() && scripts.contains(&it.file));
-        Self { candidate, origins, shared: shared.map(|variable| variable.name.as_str()).collect() }
+        Self { candidate, origins, outermost, unwrapped, scripts: scripts.flat_map(|script| &script.file).collect() }
     }
 
     /// For one of today's functions.
-    fn within(&self, function: u32, name: &str) -> Was {
+    fn within(&self, function: u32, name: &str) -> Meant {
         let Candidate { recorded, program, map, .. } = self.candidate;
         let used = self.origins.get(&function).into_iter().flat_map(|origin| &origin.refs);
         let Some(index) = used.map(|&index| index as usize).find(|&index| recorded.variables[index].name == name)
         else {
-            return if self.shared.contains(name) { Was::Variable } else { Was::Undeclared };
+            return self.outermost_where(name, |variable| self.is_shared(variable));
         };
         let today = map.variables[index].map(|found| &program.catalog.variables[found.today as usize]);
-        match recorded.variables[index].param {
-            Some(_) => Was::Parameter,
-            None if today.is_some_and(|today| today.name != name) => Was::Renamed,
-            None => Was::Variable,
+        match self.meaning(Some(index)) {
+            Meant { was: Was::Variable, variable } if today.is_some_and(|today| today.name != name) => {
+                Meant { was: Was::Renamed, variable }
+            }
+            meant => meant,
         }
+    }
+
+    /// For the top level of one of today's files, whose code may have come from a wrapper or from another file.
+    fn at_top(&self, file: &str, name: &str) -> Meant {
+        let Candidate { site, map, .. } = self.candidate;
+        if self.unwrapped.contains(name) {
+            return Meant { was: Was::Variable, variable: None };
+        }
+        let is_new = || site.scripts.iter().all(|script| script.file.as_ref().unwrap_or(&script.key) != file);
+        self.outermost_where(name, |variable| match variable.owner {
+            Some(wrapper) => map.functions[wrapper as usize].is_none(),
+            None => self.is_shared(variable) || variable.file == file || is_new(),
+        })
+    }
+
+    fn outermost_where(&self, name: &str, fits: impl Fn(&Variable) -> bool) -> Meant {
+        let mut indexes = self.outermost.get(name).into_iter().flatten().copied();
+        self.meaning(indexes.find(|&index| fits(&self.candidate.recorded.variables[index])))
+    }
+
+    fn is_shared(&self, variable: &Variable) -> bool {
+        variable.owner.is_none() && self.scripts.contains(&variable.file)
+    }
+
+    fn meaning(&self, variable: Option<usize>) -> Meant {
+        let was = match variable.map(|index| self.candidate.recorded.variables[index].param) {
+            None => Was::Undeclared,
+            Some(Some(_)) => Was::Parameter,
+            Some(None) => Was::Variable,
+        };
+        Meant { was, variable }
     }
 }

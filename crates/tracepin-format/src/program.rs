@@ -46,6 +46,8 @@ pub struct UndeclaredName {
     /// In words.
     pub users: String,
     pub was: Was,
+    /// The id of the recorded variable that it meant.
+    pub variable: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -147,9 +149,12 @@ pub struct Tables {
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct FreeName {
     pub name: String,
-    /// The functions that use it.
+    /// The functions that use it. None stands for the top level.
     #[serde(skip)]
-    pub users: Vec<u32>,
+    pub users: Vec<Option<u32>>,
+    /// The file does more than assign to it.
+    #[serde(skip)]
+    pub is_read: bool,
     /// The file asks whether it exists, or makes it by assigning to it.
     #[serde(skip)]
     pub is_optional: bool,

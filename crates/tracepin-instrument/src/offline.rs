@@ -165,9 +165,12 @@ fn free_names(analysis: &Analysis) -> Vec<FreeName> {
     for reference in analysis.references.iter().filter(|reference| reference.binding.is_none()) {
         let name = reference.name.as_str();
         let free = by_name.entry(name).or_insert_with(|| FreeName { name: name.into(), ..FreeName::default() });
-        let is_made = matches!(reference.role, Role::Write(_)) && !reference.strict;
-        free.is_optional |= is_made || reference.role == Role::Typeof;
-        free.users.extend(analysis.function_of(reference).filter(|_| !reference.in_with).map(|index| index as u32));
+        let is_written = matches!(reference.role, Role::Write(_));
+        free.is_read |= !is_written;
+        free.is_optional |= (is_written && !reference.strict) || reference.role == Role::Typeof;
+        if !reference.in_with {
+            free.users.push(analysis.function_of(reference).map(|index| index as u32));
+        }
     }
     by_name.into_values().collect()
 }

@@ -178,8 +178,8 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     let functions: Vec<_> = catalog.functions.iter().map(|f| (f.parent, f.params, &f.name)).collect();
     let variables: Vec<_> = catalog.variables.iter().map(|variable| (variable.owner, &variable.name)).collect();
     frame.update(format!("{:?}", (functions, variables, candidate.recorded_ids(), &program.scripts, &program.extra)));
-    for UndeclaredName { name, home, was, .. } in &program.undeclared.names {
-        frame.update(format!("{:?}", (name, home, was)));
+    for UndeclaredName { name, home, was, variable, .. } in &program.undeclared.names {
+        frame.update(format!("{:?}", (name, home, was, variable)));
     }
     frame.update([u8::from(program.undeclared.has_edited_handlers)]);
     bodies.into_iter().map(|body| format!("{:.16x}", body.finalize())).collect()

@@ -99,9 +99,8 @@ fn digest(workspace: &Workspace, fixtures: &Fixtures, candidates: &[Candidate]) 
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "json" || extension == "gz"));
     let stored: Vec<_> =
         paths.par_iter().map(|path| std::fs::read(path).map(files::digest)).collect::<Result<_, _>>()?;
-    let describe = |today: &Candidate| {
-        json!([today.program.digest(), today.recorded_ids(), today.pages_with_edited_handlers(workspace)])
-    };
+    let describe =
+        |today: &Candidate| json!([today.program.digest(), today.recorded_ids(), today.pages_with_edited_handlers()]);
     let code: Vec<_> = candidates.iter().map(describe).collect();
     let all = (env!("CARGO_PKG_VERSION"), stored, code, Config::load(workspace)?.tolerance);
     Ok(files::digest(serde_json::to_vec(&all)?))

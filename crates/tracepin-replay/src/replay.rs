@@ -131,7 +131,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
-    doubt_edited_handlers(workspace, &entries, &candidates, &mut answers);
+    doubt_edited_handlers(&entries, &candidates, &mut answers);
     let save = || {
         // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
         if !options.is_trial && (options.only_changed || answers.iter().all(Option::is_some)) {
@@ -140,7 +140,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         judge::report(workspace, fixtures, &entries, &candidates, &answers)
     };
     let (report, ()) = rayon::join(save, || drop(pool));
-    let edited_pages = candidates.iter().flat_map(|candidate| candidate.edited_pages(workspace)).collect();
+    let edited_pages = candidates.iter().flat_map(Candidate::edited_pages).collect();
     let left_out = candidates.iter().flat_map(|candidate| candidate.program.left_out.clone()).collect();
     let report = Report { reused, edited_pages, left_out, ..narrow(report?) };
     Ok(Run { report, answers, candidates, places })
@@ -159,8 +159,8 @@ fn first_to_run<'a>(
 }
 
 /// The tape has the code of a page's attributes as it was, so a boot that passes says nothing of an edit to that.
-fn doubt_edited_handlers(workspace: &Workspace, entries: &[Entry], candidates: &[Candidate], answers: &mut Answers) {
-    let edited: Vec<_> = candidates.iter().map(|candidate| candidate.pages_with_edited_handlers(workspace)).collect();
+fn doubt_edited_handlers(entries: &[Entry], candidates: &[Candidate], answers: &mut Answers) {
+    let edited: Vec<_> = candidates.iter().map(Candidate::pages_with_edited_handlers).collect();
     for (Entry { kind, tape, recording, .. }, answer) in entries.iter().zip(answers) {
         let has_passed = answer.as_ref().is_some_and(|answer| answer.verdict() == Verdict::Passed);
         if has_passed && matches!(kind, Kind::Boot) && edited[*recording].contains(&&*tape.page) {
