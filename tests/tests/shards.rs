@@ -102,3 +102,17 @@ fn a_merge_refuses_anything_but_one_whole_run_of_this_code() {
     remove(&workspace, SHARDS);
     merge(2).says("has no result");
 }
+
+#[test]
+fn shards_of_verify_run_every_case_and_must_agree_on_the_browser() {
+    let cases = |verification: &Value| verification["cases"].as_array().unwrap().clone();
+    let all = cases(&shop::cloned().run(&["verify", "--json"]).exits(0).json());
+    let (workspace, results) = spread(shop::cloned, &["verify", "--browser"], 3);
+    assert!(results.iter().all(|result| cases(result).len() < all.len()));
+    assert!(all.iter().all(|case| results.iter().any(|result| cases(result).contains(case))));
+    workspace.run(&["report", "--merge", "--format=junit"]).exits(0);
+
+    remove(&workspace, &format!("{SHARDS}/2"));
+    workspace.run(&["verify", "--shard=2/3"]).exits(0);
+    workspace.run(&["report", "--merge", "--format=junit"]).exits(2).says("different code, tests or flags");
+}

@@ -12,11 +12,12 @@ use rustc_hash::FxHashMap;
 use crate::{files, guard};
 
 /// A run starts a text or a span.
-const RUN: &str = r#"[:"](?<run>[A-Za-z0-9+/=]{200,})"#;
+const RUN: &str = r#"[:"][A-Za-z0-9+/=]{200,}"#;
 /// It is valid in a JSON text, but no writer of JSON escapes a slash, so it cannot be taken for recorded text.
-const NUMBER: &str = r#"[:"]\\/(?<number>[0-9]+)\\/"#;
+const NUMBER: &str = r#"[:"]\\/[0-9]+\\/"#;
 
 static RUNS: LazyLock<Regex> = LazyLock::new(|| Regex::new(RUN).expect("a valid pattern"));
+static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(NUMBER).expect("a valid pattern"));
 static BOTH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("{RUN}|{NUMBER}")).expect("a valid pattern"));
 
 /// Lines that are added leave the start of the unzipped file as it was.
@@ -43,17 +44,20 @@ fn fold(lines: &str) -> Cow<'_, str> {
 }
 
 fn unfold(stored: String) -> Result<String> {
-    if !stored.contains(r"\/") {
+    if !NUMBERS.is_match(&stored) {
         return Ok(stored);
     }
     let (mut lines, mut runs, mut copied) = (String::new(), Vec::new(), 0);
-    for found in BOTH.captures_iter(&stored) {
-        runs.extend(found.name("run").map(|run| run.as_str()));
-        let Some(number) = found.name("number") else { continue };
-        let whole = found.get_match();
-        lines += &stored[copied..=whole.start()];
-        lines += runs.get(number.as_str().parse::<usize>()?).context("it names bytes that it does not hold")?;
-        copied = whole.end();
+    for found in BOTH.find_iter(&stored) {
+        let text = &found.as_str()[1..];
+        if !text.starts_with('\\') {
+            runs.push(text);
+            continue;
+        }
+        let number: usize = text.trim_matches(['\\', '/']).parse()?;
+        lines += &stored[copied..=found.start()];
+        lines += runs.get(number).context("it names bytes that it does not hold")?;
+        copied = found.end();
     }
     Ok(lines + &stored[copied..])
 }

@@ -1,7 +1,7 @@
 //! Sharing one run between machines: `--shard=i/n`.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -57,17 +57,31 @@ impl Shard {
     /// Every machine must pass the same items in the same order with the same costs, so a cost comes from
     /// committed files and never from a clock.
     pub fn select<T>(self, items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> u64) -> Vec<T> {
+        self.select_beside(&[], items, cost)
+    }
+
+    /// The same, where each shard has `other_work` already. None goes empty while there are enough items.
+    pub fn select_beside<T>(
+        self,
+        other_work: &[u64],
+        items: impl IntoIterator<Item = T>,
+        cost: impl Fn(&T) -> u64,
+    ) -> Vec<T> {
         let items: Vec<T> = items.into_iter().collect();
         // Items that cost nothing would all go to one shard.
         let mut order: Vec<_> = items.iter().map(|item| Reverse(cost(item).max(1))).zip(0..).collect();
         order.sort_unstable();
-        let mut loads: BinaryHeap<_> = (1..=self.count).map(|index| Reverse((0u64, index))).collect();
+        let mut loads = other_work.to_vec();
+        loads.resize(self.count, 0);
+        let mut empty: BTreeSet<usize> = (0..self.count).collect();
         let mut mine = vec![false; items.len()];
-        for (Reverse(cost), position) in order {
-            let mut lightest = loads.peek_mut().expect("there is at least one shard");
-            let (load, index) = &mut lightest.0;
-            *load = load.saturating_add(cost);
-            mine[position] = *index == self.index;
+        for (placed, (Reverse(cost), position)) in order.into_iter().enumerate() {
+            let is_scarce = items.len() - placed <= empty.len();
+            let takers = (0..self.count).filter(|taker| !is_scarce || empty.contains(taker));
+            let lightest = takers.min_by_key(|&taker| loads[taker]).expect("there is at least one shard");
+            loads[lightest] = loads[lightest].saturating_add(cost);
+            empty.remove(&lightest);
+            mine[position] = lightest + 1 == self.index;
         }
         items.into_iter().zip(mine).filter_map(|(item, mine)| mine.then_some(item)).collect()
     }
@@ -191,6 +205,13 @@ mod tests {
         assert_eq!(split(2, &[1, 9, 2, 3, 4]), [vec![1, 9], vec![2, 3, 4]]);
         assert_eq!(split(2, &[0, 0, 0, 0]), [[0, 0], [0, 0]]);
         assert_eq!(split(3, &[5]), [vec![5], vec![], vec![]]);
+    }
+
+    #[test]
+    fn a_shard_with_other_work_gets_less_but_never_nothing() {
+        let first = |other_work: u64| Shard { index: 1, count: 2 }.select_beside(&[other_work], [4, 3, 2, 1], |it| *it);
+        assert_eq!(first(4), [3]);
+        assert_eq!(first(100), [1]);
     }
 
     #[test]

@@ -21,3 +21,4 @@ mod share;
 pub mod suite;
 
 pub use replay::{Options, Run, replay};
+pub use share::sealed_cost;

@@ -32,6 +32,8 @@ pub struct Options {
     pub observe: bool,
     /// Reports on this share of the entries only.
     pub shard: Option<Shard>,
+    /// What each shard has to do beside its share, in the units of [`crate::sealed_cost`].
+    pub other_work: Vec<u64>,
     pub known: Known,
     /// The fixtures are not quite the stored ones, so no later run may reuse its verdicts.
     pub is_trial: bool,
@@ -64,7 +66,7 @@ impl Run {
 pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, progress: Progress) -> Result<Run> {
     let (entries, selection) = (Entry::all(fixtures), &options.selection);
     selection.check(entries.iter().map(|entry| (entry.function(), entry.test.as_str())))?;
-    let share = options.shard.map(|shard| share::of(fixtures, &entries, shard)).transpose()?;
+    let share = options.shard.map(|shard| share::of(fixtures, &entries, shard, &options.other_work)).transpose()?;
     let is_selected = |entry: &Entry| {
         selection.includes(entry.function(), &entry.test) && share.as_ref().is_none_or(|ids| ids.contains(&*entry.id))
     };

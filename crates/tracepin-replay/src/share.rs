@@ -15,9 +15,24 @@ const CALLS_A_UNIT: u64 = 100;
 const STATE_COST: u64 = 500;
 /// Each piece of a tape costs another boot, so there are only enough of them to even the shards out.
 const PIECES_A_SHARD: u64 = 3;
+/// A sealed run in Chrome costs this much to start, this much for each step, and one unit for this many calls.
+const SEALED_COST: u64 = 11_000;
+const SEALED_STEP_COST: u64 = 500;
+const SEALED_CALLS_A_UNIT: u64 = 25;
+
+/// What a sealed run of a state with this many steps costs, in the units of a replay's shares.
+pub fn sealed_cost(fixtures: &Fixtures, state: &str, steps: usize) -> u64 {
+    let calls: u64 = fixtures.manifest.tapes.iter().filter(|tape| tape.state == state).map(|tape| tape.calls).sum();
+    SEALED_COST + SEALED_STEP_COST * steps as u64 + calls / SEALED_CALLS_A_UNIT
+}
 
 /// The ids of a shard's entries. There is at least one.
-pub fn of<'a>(fixtures: &Fixtures, entries: &'a [Entry], shard: Shard) -> Result<FxHashSet<&'a str>> {
+pub fn of<'a>(
+    fixtures: &Fixtures,
+    entries: &'a [Entry],
+    shard: Shard,
+    other_work: &[u64],
+) -> Result<FxHashSet<&'a str>> {
     if shard.count() > entries.len() {
         bail!("there are not enough tests for {} shards\nhelp: use at most {}", shard.count(), entries.len());
     }
@@ -46,7 +61,7 @@ pub fn of<'a>(fixtures: &Fixtures, entries: &'a [Entry], shard: Shard) -> Result
         }
         pieces.extend((!piece.0.is_empty()).then_some(piece));
     }
-    Ok(shard.select(pieces, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
+    Ok(shard.select_beside(other_work, pieces, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
 }
 
 /// The functions whose cases can vouch for those that `answers` miss: their callers, and their owners.

@@ -11,8 +11,9 @@ use tracepin_suite::inputs::files_under;
 
 const COMMAND: &str = "verify";
 
-pub fn part(workspace: &Workspace, shard: Shard) -> Part {
-    Part { shard, run: digest(workspace) }
+/// With `--browser` the work is shared out in another way, so the shards must agree on it.
+pub fn part(workspace: &Workspace, shard: Shard, has_browser: bool) -> Part {
+    Part { shard, run: digest(workspace) + if has_browser { " --browser" } else { "" } }
 }
 
 pub fn save(workspace: &Workspace, part: Part, verification: Verification) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn merge(workspace: &Workspace) -> Result<Option<Verification>> {
     let shards: Vec<Verification> = shard::read_all(workspace, COMMAND, REPORT)?;
     let Some(part) = shards.first().and_then(|first| first.part.clone()) else { return Ok(None) };
     ensure!(
-        part.run == digest(workspace),
+        part.run.starts_with(&digest(workspace)),
         "the shards of `verify` ran other code or other tests than this workspace has\n\
          help: merge in a checkout of the same commit, with the same tracepin"
     );

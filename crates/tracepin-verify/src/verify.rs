@@ -17,7 +17,7 @@ use crate::shards;
 pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> Result<Verification> {
     let verify_all = |options: &Options| joined(workspace, verify_kinds(workspace, options, |_| true, progress)?);
     // Before exploring adds anything.
-    let part = options.shard.map(|shard| shards::part(workspace, shard));
+    let part = options.shard.map(|shard| shards::part(workspace, shard, options.browser));
     let mut verification = verify_all(options)?;
     let is_calm = verification.verdict == Behavior::Same || part.is_some() && verification.has_no_finding();
     if let Some(budget) = options.explore.filter(|_| is_calm) {

@@ -69,6 +69,7 @@ impl Settling<'_> {
     pub fn replay_and_settle(&self, options: &Options) -> Result<(Run, Settled)> {
         let Self { workspace, fixtures, browser, progress, .. } = *self;
         let states = if browser.always { self.with_seals(self.own_states()?.iter())? } else { Vec::new() };
+        let options = &Options { other_work: self.sealed_work()?, ..options.clone() };
         let (run, checks) = std::thread::scope(|scope| {
             let replay = scope.spawn(|| tracepin_replay::replay(workspace, fixtures, options, progress));
             // There is one progress bar, and the replay has it first.
@@ -156,8 +157,20 @@ impl Settling<'_> {
         Ok(self.browser.obstacle().or(unloaded.filter(|_| run.report.edited_pages.is_empty())))
     }
 
-    /// The pinned states of this shard. One run passes through a state and its ancestors, so they stay together.
+    /// The pinned states of this shard.
     fn own_states(&self) -> Result<Vec<String>> {
+        Ok(self.shard.select(self.walks()?, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
+    }
+
+    /// What each shard must run in Chrome. States are few and large, so the cases even the shards out.
+    fn sealed_work(&self) -> Result<Vec<u64>> {
+        let walks = if self.browser.always { self.walks()? } else { Vec::new() };
+        let work_of = |shard: Shard| shard.select(walks.iter().map(|(_, cost)| *cost), |cost| *cost).into_iter().sum();
+        Ok(self.shard.siblings().map(work_of).collect())
+    }
+
+    /// One run passes through a state and its ancestors, so they stay together, with the cost of that run.
+    fn walks(&self) -> Result<Vec<(Vec<String>, u64)>> {
         let written = States::load(self.workspace)?;
         let is_pinned = |id: &str| self.fixtures.has_tape(id) || Seals::pinned(self.workspace).has(id);
         let mut chains = written.chains(&[])?;
@@ -168,10 +181,11 @@ impl Settling<'_> {
         for chain in chains {
             let ids = chain.iter().map(|state| &state.id).filter(|id| is_pinned(id) && placed.insert(*id));
             let steps: usize = chain.iter().map(|state| state.steps.len()).sum();
-            walks.push((ids.cloned().collect::<Vec<_>>(), steps as u64 + 1));
+            let cost = tracepin_replay::sealed_cost(self.fixtures, &chain[chain.len() - 1].id, steps);
+            walks.push((ids.cloned().collect::<Vec<_>>(), cost));
         }
         walks.retain(|(ids, _)| !ids.is_empty());
-        Ok(self.shard.select(walks, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
+        Ok(walks)
     }
 
     /// Those that edited markup, styles, assets or expressions can reach.
