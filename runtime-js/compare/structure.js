@@ -128,6 +128,9 @@ const extensibilityText = ({ closed, itemFlags }) =>
   !closed ? 'extensible' : itemFlags ? `not extensible, with items that are ${flagsText(itemFlags)}` : 'not extensible';
 
 export class Comparison {
+  /** @type {Map<string, string> | undefined} Today's name for each recorded key that has another. */
+  renames = undefined;
+
   /**
    * @param {import('./findings.js').Findings} findings
    * @param {import('./tolerance.js').Tolerance} tolerance
@@ -277,7 +280,7 @@ export class Comparison {
   order(a, b, place) {
     /** @type {(one: Entries, other: Entries) => string[]} */
     const common = (one, other) =>
-      Object.keys(one).filter((key) => Object.hasOwn(other, key) && !key.startsWith('@@#'));
+      Object.keys(one).filter((key) => Object.hasOwn(other, key) && !(this.renames?.get(key) ?? key).startsWith('@@#'));
     const all = [common(a.props ?? {}, b.props ?? {}), common(b.props ?? {}, a.props ?? {})];
     if (isEqual(all[0], all[1])) return;
     const [recorded, replayed] = all.map((keys) => keys.filter((key) => !this.excuseForLayout(key, a, b)));

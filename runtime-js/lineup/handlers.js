@@ -82,14 +82,23 @@ function takesHostForThis({ session }, { at, fn }) {
   return /\bthis\./.test(source) && !/^[^{]*=>/.test(source);
 }
 
-/** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A method that the code calls on its object, and hands over without it. */
+/** @type {(side: Side, fn: import('../offline/program.js').Fn) => boolean} By its syntax, by a call on its object, or by its call of another method. */
+function isMethod({ session: { program, callCounts } }, fn) {
+  const source = fn.file.source(fn);
+  const called = [...source.matchAll(/\bthis\.([\w$]+)\(/g)].map(([, name]) => `.${name}`);
+  const owner = fn.label.replace(/\.[\w$]+$/, '');
+  const callsSibling = program.functions.some(({ label }) => called.some((name) => label === owner + name));
+  return callCounts[fn.index] > 0 || callsSibling || !/^(?:async\s+)?function\b/.test(source);
+}
+
+/** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A method that is handed over without its object. */
 function lostReceivers(versions, sides, [recorded, today]) {
   const hasFired = firedAmong(sides[1], today);
   return today.flatMap((listener) => {
     const { at, fn, event } = listener;
-    if (!fn || hasFired(listener) || sides[1].session.callCounts[fn.index] === 0 || versions.libraryOf(fn)) return [];
+    if (!fn || hasFired(listener) || versions.libraryOf(fn)) return [];
     const before = recorded.filter((other) => other.event === event);
-    if (before.length === 0 || !takesHostForThis(sides[1], listener)) return [];
+    if (before.length === 0 || !takesHostForThis(sides[1], listener) || !isMethod(sides[1], fn)) return [];
     if (before.some((other) => takesHostForThis(sides[0], other))) return [];
     const where = `the handler for ${event}, which no state fires`;
     const replayed = `${fn.label} is handed over without its this`;

@@ -2,7 +2,7 @@
 
 import { clip } from '../compare/findings.js';
 import { codeOf } from '../offline/details.js';
-import { CONSTANT } from '../offline/mentions.js';
+import { CONSTANT, isAssigned, mentionsOf } from '../offline/mentions.js';
 import { isObject } from '../value/builtins.js';
 import { Walk } from './walk.js';
 
@@ -13,6 +13,17 @@ function hasOtherRole(recorded, { name, value }, { session, step }) {
   if (!isObject(value)) return step > 0 && CONSTANT.test(name) && !CONSTANT.test(recorded.name);
   const code = isObject(recorded.value) && typeof recorded.value === 'object' && codeOf(session, value);
   return !!code && code.file.source(code).startsWith('class');
+}
+
+/** @type {(recorded: Variable, today: Variable, sides: import('./side.js').Side[]) => boolean} A variable has become the constant that other state starts from, as in `{ items: ITEMS }`. */
+function isSeed(recorded, today, sides) {
+  if (!CONSTANT.test(today.name)) return false;
+  const [before, now] = [recorded, today].map(({ name }, side) => mentionsOf(sides[side].session.program, name));
+  /** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
+  const seeds = ({ before, after }) =>
+    /[\w$]\s*[:=]\s*(?:\[\.\.\.)?$/.test(before) && /^(?:\.slice\(\))?\s*[,;}\]]/.test(after);
+  const uses = now.filter((mention) => !/\bconst $/.test(mention.before));
+  return before.filter(isAssigned).length > 1 && uses.length > 0 && uses.every(seeds);
 }
 
 /** @type {(forms: import('./forms.js').Forms, sides: import('./side.js').Side[], histories?: import('./histories.js').Histories) => Walk} */
@@ -28,6 +39,10 @@ export function walkState(forms, sides, histories) {
   for (const variable of recorded) {
     const counterpart = byId.get(variable.id);
     if (!counterpart) continue;
+    if (isSeed(variable, counterpart, sides)) {
+      parted.add(variable);
+      continue;
+    }
     if (hasOtherRole(variable, counterpart, sides[1])) {
       parted.add(variable).add(counterpart);
       continue;

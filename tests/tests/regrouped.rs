@@ -214,3 +214,34 @@ fn a_count_that_is_gone_is_not_a_new_constant_or_a_count_in_another_unit() {
         check(BUTTONS, clicks("aaa"), [original, rewrite], &[]);
     }
 }
+
+#[test]
+fn a_list_may_become_the_constant_that_state_starts_from() {
+    let original = "var ITEMS = ['a', 'b', 'c'];
+        function drop(name) { ITEMS = ITEMS.filter(function (it) { return it !== name; }); out.textContent = name; }
+        onclick = function (event) { drop(event.target.id); };";
+    let rewrite = "const ITEMS = ['a', 'b', 'c'];
+        const state = { items: ITEMS };
+        function drop(name) { state.items = state.items.filter((it) => it !== name); out.textContent = name; }
+        onclick = function (event) { drop(event.target.id); };";
+    check(BUTTONS, clicks("ab"), [original, rewrite], &[["it !== name", "it === name", "items"]]);
+}
+
+#[test]
+fn a_constructor_becomes_a_class_with_a_private_field_and_a_bound_handler() {
+    let original = "function Counter() { this.last = null; this.count = 0; }
+        Counter.prototype.add = function (id) { this.last = id; out.textContent = this.last + ++this.count; };
+        var counter = new Counter();
+        onclick = function (event) { counter.add(event.target.id); };
+        ondblclick = function () { counter.count = 0; };";
+    let rewrite = "class Counter {
+          #last = null;
+          count = 0;
+          add(id) { this.#last = id; out.textContent = this.#last + ++this.count; }
+          reset() { this.count = 0; }
+        }
+        const counter = new Counter();
+        onclick = (event) => counter.add(event.target.id);
+        addEventListener('dblclick', counter.reset.bind(counter));";
+    check(BUTTONS, clicks("ab"), [original, rewrite], &[[".bind(counter)", "", "without its this"]]);
+}
