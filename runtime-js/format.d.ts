@@ -504,6 +504,15 @@ declare namespace Format {
     variation?: boolean;
   };
 
+  /** Why the use of a name throws. */
+  type Hazard =
+    /** Its file does not declare it, and no code makes it or asks whether it exists. The host may still have it. */
+    | "undeclared"
+    /** A constant or an import is assigned to. */
+    | "constant"
+    /** A `let`, a `const` or a class is used before its declaration. */
+    | "early";
+
   /** What the syntax says about the edits. Functions go by their recorded ids. */
   type Hints = {
     edited: string[];
@@ -523,8 +532,9 @@ declare namespace Format {
   };
 
   type Home =
+    /** By its name. */
     | {
-      file: number;
+      file: string;
     }
     /** By its key. */
     | {
@@ -641,6 +651,7 @@ declare namespace Format {
       hints: string;
       /** The steps before it are those of a state that is lined up too. */
       firstStep: number;
+      unfinishedBoot: UnfinishedBoot | null;
     }
     /** Runs two programs in step. Sends an empty line once a second, and gives an `InStep`. */
     | {
@@ -796,6 +807,8 @@ declare namespace Format {
     pairs: [number, number][];
     /** Which of the hints' libraries are gone, or are called in another way. */
     looseLibraries: number[];
+    /** The program-wide numbers of the branches that today's code took. */
+    branches: number[];
   };
 
   /** An effect that only one side has. */
@@ -826,6 +839,13 @@ declare namespace Format {
     function?: number;
     recorded: string;
     replayed: string;
+  };
+
+  type MisusedName = {
+    name: string;
+    /** In words. */
+    users: string;
+    hazard: Hazard;
   };
 
   /** State that was found in another place. */
@@ -1378,6 +1398,8 @@ declare namespace Format {
   /** What the boot test needs to know to tell whether today's code misses a name. */
   type Undeclared = {
     names: UndeclaredName[];
+    /** Those that are declared, but not as their use needs it. */
+    misused: MisusedName[];
     /** Code in a page's attributes has been edited, and a global may have been there only for that. */
     hasEditedHandlers: boolean;
   };
@@ -1391,6 +1413,13 @@ declare namespace Format {
     was: Was;
     /** The id of the recorded variable that it meant. */
     variable: string | null;
+  };
+
+  /** What a line-up needs to look for lost names, in the place of a boot test that did not come to its end. */
+  type UnfinishedBoot = {
+    /** The file of the stored boot. */
+    stored: string;
+    undeclared: Undeclared;
   };
 
   /** What an app may use and no tape can hold. The recorder writes a line for each kind that it meets. */
@@ -1445,6 +1474,8 @@ declare namespace Format {
   /** What a name was in the recorded code. */
   type Was =
     | "undeclared" | "variable"
+    /** Not needed from outside: a local variable, a global that the code made or asked for, or no name at all. */
+    | "unneeded"
     /** Often a wrapper's name for a global. */
     | "parameter"
     /** A variable that has another name today. */

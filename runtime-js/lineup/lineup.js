@@ -3,6 +3,8 @@
 import { clip } from '../compare/findings.js';
 import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
+import { readBoot } from '../offline/stored.js';
+import { lostNames } from '../replay/boot-names.js';
 import { CallLineup, pairByCalls } from './calls.js';
 import { compareCancels } from './cancels.js';
 import { Columns } from './columns.js';
@@ -76,6 +78,7 @@ class Lineup {
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
+      if (step === 0) this.findLostNames();
       this.loosenLibraries();
       const isAtAnEnd = step === job.firstStep || step === count - 1;
       this.compareStep(step, isOwn, isAtAnEnd);
@@ -89,6 +92,14 @@ class Lineup {
   boot() {
     for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
     this.bootDiffers = this.glance().length > 0;
+  }
+
+  findLostNames() {
+    const { unfinishedBoot } = this.job;
+    if (!unfinishedBoot) return;
+    const boot = { ...unfinishedBoot, session: this.sides[1].session, stored: readBoot(unfinishedBoot.stored) };
+    for (const { place, recorded, replayed } of lostNames(boot))
+      this.note({ step: 0, where: `${place.describe()} after boot`, names: [], recorded, replayed });
   }
 
   /** @type {(step: number) => void} A flag such as `busy` counts while a request is under way, and is gone at the step's end. */
@@ -219,6 +230,7 @@ export function lineup(job) {
     otherKinds: [...forms.otherKinds],
     compared: [...forms.compared],
     pairs: [...forms.pairs].flatMap(([gone, made]) => (made ? [[gone.index, made.index]] : [])),
+    branches: [...found.sides[1].session.branches].flatMap((stamp, branch) => (stamp > 0 ? branch : [])),
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
   };
 }

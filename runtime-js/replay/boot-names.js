@@ -5,10 +5,16 @@ import { isAssigned, isInCodeText, mentionsOf } from '../offline/mentions.js';
 import { entryOf, indexIn, tagOf } from '../value/encode.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
-/** @typedef {import('./booted.js').BootedProgram} BootedProgram */
+/** @typedef {{session: import('../offline/session.js').Session, stored: Format.StoredBoot, undeclared: Format.Undeclared}} Boot Today's, with the recorded one. */
 
 /** The id of a global is this and its name. */
 const GLOBAL = 'window.';
+/** @type {Record<Format.Hazard, string>} */
+const HAZARDS = {
+  undeclared: '(not declared)',
+  constant: '(a constant, which is assigned to)',
+  early: '(used before its declaration)',
+};
 const FEWEST_IN_A_LIBRARY = 3;
 const OF_WINDOW = /\b(?:window|globalThis|self)\.$/;
 /** What follows a value that must be there. */
@@ -16,30 +22,30 @@ const USED = /^[.([]/;
 /** Captures the name for this window or for another frame's, outside a comment. */
 const OF_FRAME = /^(?!.*\/\/|\s*\/?\*).*(?<![\w$.])(window|globalThis|parent|top|opener)\.$/;
 
-/** @type {(booted: BootedProgram, name: string) => boolean} */
+/** @type {(boot: Boot, name: string) => boolean} */
 const isOfApp = ({ session: { realm, shared } }, name) => Object.hasOwn(realm.global, name) || shared.isLexical(name);
 
-/** @type {(booted: BootedProgram, name: string) => boolean} */
+/** @type {(boot: Boot, name: string) => boolean} */
 const isOfHost = ({ session: { membrane, port } }, name) =>
   membrane.local.has(name) || !port.lacks(membrane.window, name);
 
-/** @type {(booted: BootedProgram, name: string) => boolean} */
+/** @type {(boot: Boot, name: string) => boolean} */
 const wasGlobal = ({ stored: { globals } }, name) =>
   Object.hasOwn(globals, GLOBAL + name) && tagOf(globals[GLOBAL + name]) !== 'u';
 
 /**
  * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`.
- * @type {(booted: BootedProgram, name: string, mayBeOfLibrary: boolean) => boolean}
+ * @type {(boot: Boot, name: string, mayBeOfLibrary: boolean) => boolean}
  */
-function mayComeLater(booted, name, mayBeOfLibrary) {
-  return mentionsOf(booted.program, name).some((mention) => {
+function mayComeLater(boot, name, mayBeOfLibrary) {
+  return mentionsOf(boot.session.program, name).some((mention) => {
     const { file, before, after } = mention;
     if (OF_WINDOW.test(before)) return !USED.test(after);
-    return before.endsWith('.') && isAssigned(mention) && (mayBeOfLibrary || !booted.session.hasLoaded(file));
+    return before.endsWith('.') && isAssigned(mention) && (mayBeOfLibrary || !boot.session.hasLoaded(file));
   });
 }
 
-/** @type {(booted: BootedProgram, id: string | null) => boolean} Whether a variable held data, and so was no alias or polyfill of the host's global. */
+/** @type {(boot: Boot, id: string | null) => boolean} Whether a variable held data, and so was no alias or polyfill of the host's global. */
 function heldData({ stored: { globals, nodes } }, id) {
   if (!id || id.startsWith(GLOBAL)) return false;
   const held = [globals, ...nodes.map(({ vars }) => vars)]
@@ -52,31 +58,39 @@ function heldData({ stored: { globals, nodes } }, id) {
   return node.kind ? node.kind === 'array' : Object.values(node.props ?? {}).every(isPrimitive);
 }
 
-/** @type {(booted: BootedProgram, name: Format.UndeclaredName) => boolean} */
-function isLost(booted, { name, home, was, variable }) {
-  if (isOfApp(booted, name)) return false;
-  if (was === 'renamed') return true;
-  const isHere = 'page' in home ? home.page === booted.tape.page : booted.session.hasLoaded(home.file);
-  if (was === 'undeclared' && !(isHere && wasGlobal(booted, name))) return false;
-  if (isOfHost(booted, name)) return was === 'variable' && isHere && heldData(booted, variable);
-  return !mayComeLater(booted, name, was === 'parameter' || !isHere);
+/** @type {(boot: Boot, home: Format.Home) => boolean} A source that the browser got as part of a bundle counts as loaded. */
+function isAtHome({ session }, home) {
+  if ('page' in home) return home.page === session.tape.page;
+  const file = session.program.files.find(({ entry }) => entry.name === home.file);
+  return !file || session.hasLoaded(file.index);
 }
 
-/** @type {(booted: BootedProgram, name: string) => boolean} Whether code counts on it, as `window.name.part`, `parent.name()` and `'<a onclick="name()">'` do. */
-function isCountedOn(booted, name) {
-  const { program } = booted;
+/** @type {(boot: Boot, name: Format.UndeclaredName) => boolean} */
+function isLost(boot, { name, home, was, variable }) {
+  if (isOfApp(boot, name)) return false;
+  if (was === 'renamed') return true;
+  const isHere = isAtHome(boot, home);
+  if (was === 'undeclared' && !(isHere && wasGlobal(boot, name))) return false;
+  if (was === 'unneeded' && !isHere) return false;
+  if (isOfHost(boot, name)) return was === 'variable' && isHere && heldData(boot, variable);
+  return !mayComeLater(boot, name, was === 'parameter' || was === 'unneeded' || !isHere);
+}
+
+/** @type {(boot: Boot, name: string) => boolean} Whether code counts on it, as `window.name.part`, `parent.name()` and `'<a onclick="name()">'` do. */
+function isCountedOn(boot, name) {
+  const { program } = boot.session;
   const mentions = mentionsOf(program, name).filter(({ before }) => {
     const frame = OF_FRAME.exec(`${before.split('\n').at(-1)}`)?.[1];
     return frame && program.freeNames.has(frame);
   });
   const isUsed = mentions.length > 0 && mentions.every(({ after }) => USED.test(after));
   const isNeeded = isUsed || mentionsOf(program, name).some(isInCodeText);
-  return isNeeded && !isOfHost(booted, name) && !mayComeLater(booted, name, false);
+  return isNeeded && !isOfHost(boot, name) && !mayComeLater(boot, name, false);
 }
 
-/** @type {(booted: BootedProgram, name: string) => boolean} Whether only other code could have read it, and still might. */
-function isExport({ stored: { exports = [], globals, nodes }, program }, name) {
-  if (!exports.includes(name) || program.undeclared.hasEditedHandlers) return false;
+/** @type {(boot: Boot, name: string) => boolean} Whether only other code could have read it, and still might. */
+function isExport({ stored: { exports = [], globals, nodes }, session: { program }, undeclared }, name) {
+  if (!exports.includes(name) || undeclared.hasEditedHandlers) return false;
   const value = globals[GLOBAL + name];
   const members = Object.values(nodes[indexIn(value, 'b')]?.props ?? {});
   const ids = [value, ...members].flatMap((each) => nodes[indexIn(each, 'b')]?.id ?? []);
@@ -94,18 +108,23 @@ const lostName = (where, recorded, replayed) => ({
   spot: '',
 });
 
-/** @type {(booted: BootedProgram) => BootDifference[]} */
-export function lostNames(booted) {
-  const { stored, program, session } = booted;
-  const variables = program.undeclared.names.filter((name) => isLost(booted, name));
+/** @type {(use: {name: string, users: string}, recorded: string, hazard: Format.Hazard) => BootDifference} */
+const ofUse = ({ name, users }, recorded, hazard) =>
+  lostName(`${name}, as used by ${users},`, recorded, HAZARDS[hazard]);
+
+/** @type {(boot: Boot) => BootDifference[]} */
+export function lostNames(boot) {
+  const { stored, session, undeclared } = boot;
+  const variables = undeclared.names.filter((name) => isLost(boot, name));
   const globals = Object.keys(stored.globals).flatMap((id) => (id.startsWith(GLOBAL) ? id.slice(GLOBAL.length) : []));
-  const gone = globals.filter((name) => wasGlobal(booted, name) && !Object.hasOwn(session.realm.global, name));
+  const gone = globals.filter((name) => wasGlobal(boot, name) && !Object.hasOwn(session.realm.global, name));
   const lostGlobal = (/** @type {string} */ name) => {
-    const use = isCountedOn(booted, name) ? 'the app' : isExport(booted, name) && 'only other code';
+    const use = isCountedOn(boot, name) ? 'the app' : isExport(boot, name) && 'only other code';
     return use ? lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)') : [];
   };
   return [
-    ...variables.map(({ name, users }) => lostName(`${name}, as used by ${users},`, 'a variable', '(not declared)')),
+    ...variables.map((it) => ofUse(it, it.was === 'unneeded' ? 'no such use' : 'a variable', 'undeclared')),
+    ...undeclared.misused.map((it) => ofUse(it, 'no such use', it.hazard)),
     ...gone.flatMap(lostGlobal),
   ];
 }

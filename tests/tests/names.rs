@@ -234,3 +234,46 @@ fn a_global_that_a_text_calls_must_stay() {
     workspace.write(BUNDLE, original.replace(" quote(", " other("));
     workspace.run(&["verify"]).exits(0);
 }
+
+const CART: &str = "var count = 0;
+    function warn() { return 'Full'; }
+    function add() {
+      var text = ++count + ' items';
+      if (count > 2) {
+        var note = warn();
+        text = note + count;
+      }
+      if (count > 3) alert(note);
+      out.textContent = text;
+    }
+    out.onclick = add;";
+
+#[test]
+fn a_declaration_must_suit_the_uses_that_no_state_runs() {
+    let workspace = pinned("", &format!("{CART} function odd() {{ const old = 1; old++; unknown(); }}"));
+    let original = workspace.read(BUNDLE);
+    for (from, to, name, why) in [
+        ("var text", "const text", "text", "a constant, which is assigned to"),
+        ("var note", "let note", "note", "not declared"),
+        ("var note = warn()", "let note = note || warn()", "note", "used before its declaration"),
+        ("alert(note)", "aler(note)", "aler", "not declared"),
+    ] {
+        workspace.write(BUNDLE, original.replace(from, to));
+        workspace.run(&["replay"]).exits(1).says(&format!("{name}, as used by add in public/bundle.js")).says(why);
+    }
+    workspace.write(BUNDLE, original.replace("var text", "let text").replace("old", "older"));
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_boot_of_a_new_form_hides_no_lost_name_and_no_untested_branch() {
+    let workspace = pinned("", CART);
+    let listening = CART.replace("out.onclick = add", "out.addEventListener('click', add)");
+    for (from, to, name) in [("var text", "const text", "text"), ("function warn", "function full", "warn")] {
+        workspace.write(BUNDLE, listening.replace(from, to));
+        workspace.run(&["verify"]).exits(1).says(&format!("{name}, as used by add in public/bundle.js"));
+    }
+    workspace.write(BUNDLE, listening.replace("note + count", "note - count").replace("++count", "(count += 1)"));
+    let untested = workspace.run(&["verify", "--json"]).exits(0).json()["untested"].take();
+    assert_eq!(untested, json!([{ "file": BUNDLE, "line": 7, "function": "add" }]));
+}

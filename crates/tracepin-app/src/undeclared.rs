@@ -1,22 +1,24 @@
 //! The names that today's code uses and no script declares. After a rename that missed a use, or a move with no import,
 //! one of them is lost. Only a boot can tell which, since the host or a library may have it.
+//! Beside them, the names that today's code declares in a way that one of their uses cannot live with.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use tracepin_format::catalog::{Function, Variable};
-use tracepin_format::program::{FreeName, Home, Undeclared, UndeclaredName, Was};
+use tracepin_format::catalog::{Catalog, Function, Hazard, Variable};
+use tracepin_format::program::{FreeName, Home, Misuse, MisusedName, Undeclared, UndeclaredName, Was};
 use tracepin_format::site::ScriptGoal;
 use tracepin_format::text::list;
 
 use crate::candidate::Candidate;
 use crate::page::handlers;
-use crate::program::FileGoal;
+use crate::program::{FileGoal, ProgramFile};
 
 /// The function around a CommonJS file has these.
 const COMMONJS_NAMES: [&str; 3] = ["exports", "module", "require"];
+const TOP_LEVEL: &str = "the top level";
 /// Captures each name that is no property and stands in no text.
 static NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"'[^']*'|"[^"]*"|\.[\w$]+|([\w$]+)"#).unwrap());
 /// As in the address of a script that calls the page back.
@@ -29,19 +31,58 @@ pub fn of(candidate: &Candidate) -> Undeclared {
     let mut names = in_files(candidate);
     names.extend(in_markup(candidate));
     names.retain(|it| !declared.contains(it.name.as_str()));
-    Undeclared { names, has_edited_handlers: !candidate.pages_with_edited_handlers().is_empty() }
+    let has_edited_handlers = !candidate.pages_with_edited_handlers().is_empty();
+    Undeclared { names, misused: misused(candidate), has_edited_handlers }
+}
+
+/// For the catalog, so that what the original had already is never taken for a change.
+pub fn hazards(files: &[ProgramFile]) -> BTreeMap<Hazard, BTreeSet<String>> {
+    let needed = &names_where(files, |_| true) - &names_where(files, |free| free.is_optional);
+    let mut hazards = BTreeMap::from([(Hazard::Undeclared, needed.into_iter().cloned().collect::<BTreeSet<_>>())]);
+    for misuse in files.iter().flat_map(|file| &file.tables.misuses) {
+        hazards.entry(misuse.hazard).or_default().insert(misuse.name.clone());
+    }
+    hazards
+}
+
+fn names_where(files: &[ProgramFile], holds: fn(&FreeName) -> bool) -> FxHashSet<&String> {
+    files.iter().flat_map(|file| &file.tables.free_names).filter(|free| holds(free)).map(|free| &free.name).collect()
+}
+
+/// Whether the recorded code is known to have been without it.
+fn is_new(candidate: &Candidate, hazard: Hazard, name: &str) -> bool {
+    candidate.recorded.hazards.as_ref().is_some_and(|all| all.get(&hazard).is_none_or(|names| !names.contains(name)))
+}
+
+fn misused(candidate: &Candidate) -> Vec<MisusedName> {
+    let Candidate { program, recorded, recording, .. } = candidate;
+    // One that the original had may have been renamed.
+    let has_grown = |hazard: Hazard| {
+        let count = |catalog: &Catalog| catalog.hazards.as_ref()?.get(&hazard).map(BTreeSet::len);
+        count(&program.catalog) > count(recorded)
+    };
+    let is_change = |file: &ProgramFile, misuse: &Misuse| match recorded.hazards {
+        Some(_) => has_grown(misuse.hazard) && is_new(candidate, misuse.hazard, &misuse.name),
+        None => !file.is_of(recording),
+    };
+    let mut found = BTreeSet::new();
+    for file in program.files.iter().filter(|file| !file.is_in_package()) {
+        for Misuse { name, user, hazard } in file.tables.misuses.iter().filter(|misuse| is_change(file, misuse)) {
+            let function = user.map(|number| &program.catalog.functions[(file.first_function + number) as usize]);
+            let users = format!("{} in {}", function.map_or(TOP_LEVEL, |function| &function.id), file.name);
+            found.insert((name.clone(), users, *hazard));
+        }
+    }
+    found.into_iter().map(|(name, users, hazard)| MisusedName { name, users, hazard }).collect()
 }
 
 fn in_files(candidate: &Candidate) -> Vec<UndeclaredName> {
     let (program, past) = (&candidate.program, Past::of(candidate));
-    let names_where = |holds: fn(&FreeName) -> bool| -> FxHashSet<&String> {
-        let all = program.files.iter().flat_map(|file| &file.tables.free_names);
-        all.filter(|free| holds(free)).map(|free| &free.name).collect()
-    };
-    let (optional, read) = (names_where(|free| free.is_optional), names_where(|free| free.is_read));
-    let top_level = "the top level".to_owned();
+    let optional = names_where(&program.files, |free| free.is_optional);
+    let read = names_where(&program.files, |free| free.is_read);
+    let top_level = TOP_LEVEL.to_owned();
     let mut names = Vec::new();
-    for (index, file) in program.files.iter().enumerate() {
+    for file in &program.files {
         for FreeName { name, users, .. } in &file.tables.free_names {
             let meaning_for = |user: &Option<u32>| match user.map(|number| file.first_function + number) {
                 Some(function) => (past.within(function, name), &program.catalog.functions[function as usize].id),
@@ -57,8 +98,17 @@ fn in_files(candidate: &Candidate) -> Vec<UndeclaredName> {
             }
             let users = meanings.iter().filter(|(meant, _)| meant.was == was).map(|(_, user)| *user);
             let users = format!("{} in {}", list(users), file.name);
+            let is_unneeded =
+                name != "arguments" && !file.is_in_package() && is_new(candidate, Hazard::Undeclared, name);
+            let was = if is_unneeded { was.max(Was::Unneeded) } else { was };
             let variable = variable.map(|index| candidate.recorded.variables[index].id.clone());
-            names.push(UndeclaredName { name: name.clone(), home: Home::File(index), users, was, variable });
+            names.push(UndeclaredName {
+                name: name.clone(),
+                home: Home::File(file.name.clone()),
+                users,
+                was,
+                variable,
+            });
         }
     }
     names

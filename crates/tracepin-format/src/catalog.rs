@@ -1,5 +1,7 @@
 //! The functions and variables of a program, with what is needed to find each one again.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 /// Indexes in `parent`, `owner`, `binding` and `refs` point into these two lists.
@@ -8,6 +10,21 @@ pub struct Catalog {
     /// In source order, file by file, so a function comes before those inside it.
     pub functions: Vec<Function>,
     pub variables: Vec<Variable>,
+    /// For a whole program, the names that throw wherever code gets to them. Version 1 has none stored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hazards: Option<BTreeMap<Hazard, BTreeSet<String>>>,
+}
+
+/// Why the use of a name throws.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Hazard {
+    /// Its file does not declare it, and no code makes it or asks whether it exists. The host may still have it.
+    Undeclared,
+    /// A constant or an import is assigned to.
+    Constant,
+    /// A `let`, a `const` or a class is used before its declaration.
+    Early,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,8 @@ use camino::Utf8PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::catalog::Hazard;
+
 /// For each page key, then each recorded script key: the files that run in its place. The page `*` is every page.
 pub type Plan = BTreeMap<String, BTreeMap<String, Vec<usize>>>;
 
@@ -34,6 +36,8 @@ pub struct ProgramDescription<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Undeclared {
     pub names: Vec<UndeclaredName>,
+    /// Those that are declared, but not as their use needs it.
+    pub misused: Vec<MisusedName>,
     /// Code in a page's attributes has been edited, and a global may have been there only for that.
     pub has_edited_handlers: bool,
 }
@@ -51,9 +55,18 @@ pub struct UndeclaredName {
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct MisusedName {
+    pub name: String,
+    /// In words.
+    pub users: String,
+    pub hazard: Hazard,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Home {
-    File(usize),
+    /// By its name.
+    File(String),
     /// By its key.
     Page(String),
 }
@@ -63,6 +76,8 @@ pub enum Home {
 #[serde(rename_all = "lowercase")]
 pub enum Was {
     Undeclared,
+    /// Not needed from outside: a local variable, a global that the code made or asked for, or no name at all.
+    Unneeded,
     /// Often a wrapper's name for a global.
     Parameter,
     Variable,
@@ -144,6 +159,17 @@ pub struct Tables {
     pub stars: Vec<usize>,
     /// The names that it uses and does not declare.
     pub free_names: Vec<FreeName>,
+    /// The uses of its own names that throw.
+    #[serde(skip)]
+    pub misuses: Vec<Misuse>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Misuse {
+    pub name: String,
+    /// None stands for the top level.
+    pub user: Option<u32>,
+    pub hazard: Hazard,
 }
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]

@@ -17,6 +17,7 @@ pub mod bundling;
 mod catalog;
 mod error;
 mod evals;
+mod hazards;
 pub mod html;
 mod insertions;
 mod offline;

@@ -1,13 +1,12 @@
 //! Files prepared to run in Node, and the tables that the runtime needs beside their code.
 
-use std::collections::BTreeMap;
-
 use swc_core::ecma::ast::Program;
 use tracepin_format::catalog::Catalog;
-use tracepin_format::program::{FileGoal, FreeName, Resumable};
+use tracepin_format::program::{FileGoal, Resumable};
 pub use tracepin_format::program::{Tables, Watch};
 
-use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import, Role};
+use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
+use crate::hazards;
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
 use crate::{Error, Goal, catalog, on_large_stack, parse, side_by_side};
@@ -156,23 +155,9 @@ fn tables(analysis: &Analysis, catalog: &Catalog, branches: &[u32]) -> Tables {
             .collect(),
         branches: branches.iter().map(holder).collect(),
         stars: analysis.links.stars.clone(),
-        free_names: free_names(analysis),
+        free_names: hazards::free_names(analysis),
+        misuses: hazards::misuses(analysis),
     }
-}
-
-fn free_names(analysis: &Analysis) -> Vec<FreeName> {
-    let mut by_name = BTreeMap::new();
-    for reference in analysis.references.iter().filter(|reference| reference.binding.is_none()) {
-        let name = reference.name.as_str();
-        let free = by_name.entry(name).or_insert_with(|| FreeName { name: name.into(), ..FreeName::default() });
-        let is_written = matches!(reference.role, Role::Write(_));
-        free.is_read |= !is_written;
-        free.is_optional |= (is_written && !reference.strict) || reference.role == Role::Typeof;
-        if !reference.in_with {
-            free.users.push(analysis.function_of(reference).map(|index| index as u32));
-        }
-    }
-    by_name.into_values().collect()
 }
 
 type Imports = Vec<(u32, usize, Option<String>)>;

@@ -7,13 +7,14 @@ use rustc_hash::FxHashSet;
 use tracepin_app::sources::Sources;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
+use tracepin_format::protocol::lineup::UnfinishedBoot;
 use tracepin_format::report::{Verdict, add_hits};
 use tracepin_format::seal::{Check, Outcome};
 use tracepin_format::states::States;
 use tracepin_format::verification::{Change, Named, Page, Verification};
 use tracepin_node::{Pool, Progress};
 use tracepin_replay::Run;
-use tracepin_replay::suite::Entry;
+use tracepin_replay::suite::{Entry, Kind};
 
 use crate::changes::{self, Namer};
 use crate::comparison::{Comparison, Known};
@@ -45,6 +46,8 @@ pub struct Judgement {
     pub lined_up: BTreeSet<String>,
     /// The cases whose inputs or state have a shape that today's code no longer has.
     pub stale: BTreeSet<String>,
+    /// The branches that today's code took in the line-ups: by the digest of each file, in its own numbers.
+    pub branches: BTreeMap<String, BTreeSet<usize>>,
 }
 
 /// The states of the tests that replay leaves open. A function that is gone may be one that was rewritten.
@@ -71,6 +74,8 @@ struct Judge<'a> {
     found: Verification,
     lined_up: BTreeSet<String>,
     stale: BTreeSet<String>,
+    /// In program-wide numbers.
+    branches: BTreeSet<usize>,
     progress: Progress<'a>,
 }
 
@@ -92,6 +97,7 @@ pub fn judge(
         found: Verification::default(),
         lined_up: BTreeSet::new(),
         stale: BTreeSet::new(),
+        branches: BTreeSet::new(),
         progress,
     };
     judge.found.differences = judge.unaccepted(checks.iter().flat_map(changes::of_scenes));
@@ -139,8 +145,8 @@ impl Judge<'_> {
             watched: watched.iter().map(String::as_str).collect(),
         };
         let codes = [code_of(&recorded.program), code_of(&today.program)];
-        let comparison =
-            Comparison::run(&Pair { recorded, today, states: &self.states }, &codes, &known, pool, self.progress)?;
+        let pair = Pair { recorded, today, states: &self.states, unfinished_boots: self.unfinished_boots(&open) };
+        let comparison = Comparison::run(&pair, &codes, &known, pool, self.progress)?;
         self.tests.run_again(&open, &comparison.learnt.renames, comparison.places(), self.progress)?;
 
         let open = self.tests.open(is_own);
@@ -175,6 +181,18 @@ impl Judge<'_> {
         Ok(())
     }
 
+    fn unfinished_boots(&self, open: &[usize]) -> BTreeMap<(&str, usize), UnfinishedBoot<'_>> {
+        let unfinished = |&index: &usize| {
+            let (Entry { kind, tape, recording, .. }, answer) =
+                (&self.tests.entries[index], &self.tests.answers[index]);
+            answer.as_ref().filter(|answer| answer.partial && matches!(kind, Kind::Boot))?;
+            let undeclared = &self.run.candidates.get(*recording)?.program.undeclared;
+            let stored = self.fixtures.folder.join(tape.boot_file());
+            Some(((tape.state.as_str(), tape.load), UnfinishedBoot { stored, undeclared }))
+        };
+        open.iter().filter_map(unfinished).collect()
+    }
+
     fn take_changes(&mut self, recorded: &Version, namer: &mut Namer) {
         let is_own = |state: &str| recorded.loads.iter().any(|load| load.state == state);
         for change in self.found.differences.iter_mut().filter(|change| is_own(&change.state)) {
@@ -186,6 +204,7 @@ impl Judge<'_> {
                 self.lined_up.insert(state.clone());
             }
             for lineup in lineups {
+                self.branches.extend(&lineup.branches);
                 for mismatch in &lineup.mismatches {
                     let mut change = changes::of_mismatch(state, mismatch);
                     namer.attribute(&mut change, Some(mismatch));
@@ -226,7 +245,7 @@ impl Judge<'_> {
     }
 
     fn verdict(self) -> Result<Judgement> {
-        let Self { workspace, fixtures, evidence, states, tests, mut found, lined_up, stale, .. } = self;
+        let Self { workspace, fixtures, evidence, states, tests, mut found, lined_up, stale, branches, .. } = self;
         let checks = &evidence.checks;
         let mut report = tests.report()?;
         for check in checks {
@@ -244,6 +263,8 @@ impl Judge<'_> {
         report.failures.sort_by_key(|failure| (Some(&failure.function) != first.as_ref(), failure.unsettled));
         let mut verification = Verification::new("cases", report).joined(found);
         changes::explain(&mut verification, workspace, fixtures, &states);
-        Ok(Judgement { verification, lined_up, stale })
+        let today = evidence.today.as_ref().filter(|_| !lined_up.is_empty());
+        let branches = today.map(|today| today.branches_by_file(&branches)).unwrap_or_default();
+        Ok(Judgement { verification, lined_up, stale, branches })
     }
 }

@@ -1,12 +1,13 @@
 //! One version of the code, with a recording of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::catalog::Position;
+use tracepin_format::files;
 use tracepin_format::series::Mark;
 use tracepin_instrument::{Goal, Lines};
 
@@ -29,6 +30,22 @@ pub struct Load {
     pub step_ends: Vec<usize>,
     /// In a new recording, the functions that the browser ran, by their index in the catalog.
     pub ran: Vec<usize>,
+}
+
+impl Version {
+    /// From program-wide numbers to each file's own, by the digest of that file.
+    pub(crate) fn branches_by_file(&self, branches: &BTreeSet<usize>) -> BTreeMap<String, BTreeSet<usize>> {
+        let (mut by_file, mut first) = (BTreeMap::<_, BTreeSet<_>>::new(), 0);
+        for file in &self.program.files {
+            let end = first + file.tables.branches.len();
+            by_file
+                .entry(files::digest(&file.source))
+                .or_default()
+                .extend(branches.range(first..end).map(|it| it - first));
+            first = end;
+        }
+        by_file
+    }
 }
 
 impl Load {

@@ -181,6 +181,7 @@ fn hash_bodies(candidate: &Candidate, frame: &mut Sha256) -> Vec<String> {
     for UndeclaredName { name, home, was, variable, .. } in &program.undeclared.names {
         frame.update(format!("{:?}", (name, home, was, variable)));
     }
+    frame.update(format!("{:?}", program.undeclared.misused));
     frame.update([u8::from(program.undeclared.has_edited_handlers)]);
     bodies.into_iter().map(|body| format!("{:.16x}", body.finalize())).collect()
 }

@@ -46,7 +46,7 @@ impl Settling<'_> {
                 idle.extend((!has_run).then_some((function.loc, Some(index))));
             }
         }
-        self.add_idle_branches(run, &mut edited)?;
+        self.add_idle_branches(run, settled, &mut edited)?;
 
         let is_same = settled.judgement.verification.verdict == Behavior::Same;
         let untested = &mut settled.judgement.verification.untested;
@@ -74,10 +74,7 @@ impl Settling<'_> {
 
     fn edited_files<'a>(&self, candidate: &'a Candidate, found: &Verification) -> Result<Vec<Edited<'a>>> {
         let Candidate { program, recording, .. } = candidate;
-        let is_as_recorded = |file: &ProgramFile| {
-            let sha256 = files::digest(&file.source);
-            file.is_in_package() || recording.site.scripts.iter().any(|script| script.sha256 == sha256)
-        };
+        let is_as_recorded = |file: &ProgramFile| file.is_in_package() || file.is_of(recording);
         if program.files.iter().all(is_as_recorded) {
             return Ok(Vec::new());
         }
@@ -106,8 +103,8 @@ impl Settling<'_> {
         Ok(edited)
     }
 
-    /// Only boots and cases tell their branches, so those that enter an edited function run once more.
-    fn add_idle_branches(&self, run: &Run, edited: &mut [Edited]) -> Result<()> {
+    /// Line-ups have told their branches. The boots, and the cases that enter an edited function, run once more to do so.
+    fn add_idle_branches(&self, run: &Run, settled: &Settled, edited: &mut [Edited]) -> Result<()> {
         let entries = Entry::all(self.fixtures);
         let is_whole_run = |index: usize| {
             let verdict = run.answers[index].as_ref().map(|answer| answer.verdict());
@@ -128,11 +125,19 @@ impl Settling<'_> {
                 FileGoal::Script | FileGoal::Json => Goal::Script,
             };
             let branches = outline(&file.source, &file.name, goal)?.branches;
-            for (branch, (found, &holder)) in (*first_branch..).zip(branches.iter().zip(&file.tables.branches)) {
+            let lined_up = settled.judgement.branches.get(&files::digest(&file.source));
+            let is_measured = |function: Option<u32>| {
+                let Some(index) = function else { return is_top_measured || lined_up.is_some() };
+                let start = run.candidates[0].program.catalog.functions[index as usize].loc.start;
+                let was_lined_up =
+                    || lined_up.is_some() && settled.ran_in_browser.contains(&(file.name.clone(), start));
+                measured.contains(&index) || was_lined_up()
+            };
+            for (own, (found, &holder)) in branches.iter().zip(&file.tables.branches).enumerate() {
                 let function = u32::try_from(holder).ok().map(|holder| file.first_function + holder);
                 let body = found.body.filter(|body| first_in(places, *body).is_some());
-                let body = body.filter(|_| function.map_or(is_top_measured, |function| measured.contains(&function)));
-                doubted.extend(body.map(|body| (number, branch as u32, body, function)));
+                let body = body.filter(|_| is_measured(function) && lined_up.is_none_or(|taken| !taken.contains(&own)));
+                doubted.extend(body.map(|body| (number, (first_branch + own) as u32, body, function)));
             }
         }
         let holders: FxHashSet<Option<u32>> = doubted.iter().map(|(.., function)| *function).collect();

@@ -9,6 +9,7 @@ use super::exports::{Interface, link_error};
 use super::graph::Node;
 use super::{FileGoal, Plan, Program, ProgramFile};
 use crate::LoadError;
+use crate::undeclared;
 
 pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch]) -> Result<Program, LoadError> {
     let mut catalog = Catalog::default();
@@ -47,6 +48,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         }
     }
     assign_ids(&mut catalog);
+    catalog.hazards = Some(undeclared::hazards(&files));
     find_exports(&mut files, &interfaces);
     follow_imports(&mut catalog, &files, &interfaces);
     Ok(Program {

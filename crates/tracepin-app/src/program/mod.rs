@@ -21,6 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tracepin_format::catalog::Catalog;
 use tracepin_format::files;
+use tracepin_format::fixture::Recording;
 use tracepin_format::layout::is_in_package;
 use tracepin_format::program::Undeclared;
 pub use tracepin_format::program::{FileGoal, Plan};
@@ -97,6 +98,12 @@ pub struct ProgramFile {
 }
 
 impl ProgramFile {
+    /// Whether the recording ran this very text.
+    pub fn is_of(&self, recording: &Recording) -> bool {
+        let sha256 = files::digest(&self.source);
+        recording.site.scripts.iter().any(|script| script.sha256 == sha256)
+    }
+
     pub fn is_in_package(&self) -> bool {
         is_in_package(&self.name)
     }

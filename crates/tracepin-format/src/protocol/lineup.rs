@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::json::Text;
+use crate::program::Undeclared;
 
 /// One version of the code, and its recording of one page load.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -19,6 +20,15 @@ pub struct Recorded<'a> {
     pub tape: &'a Utf8Path,
     /// How far the tape had come at the end of each step.
     pub step_ends: &'a [usize],
+}
+
+/// What a line-up needs to look for lost names, in the place of a boot test that did not come to its end.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct UnfinishedBoot<'a> {
+    /// The file of the stored boot.
+    #[schemars(with = "String")]
+    pub stored: Utf8PathBuf,
+    pub undeclared: &'a Undeclared,
 }
 
 /// What the syntax says about the edits. Functions go by their recorded ids.
@@ -78,6 +88,8 @@ pub struct Lineup {
     pub pairs: Vec<(u32, u32)>,
     /// Which of the hints' libraries are gone, or are called in another way.
     pub loose_libraries: Vec<usize>,
+    /// The program-wide numbers of the branches that today's code took.
+    pub branches: Vec<usize>,
 }
 
 /// What differs like for like.
