@@ -511,7 +511,9 @@ declare namespace Format {
     /** A constant or an import is assigned to. */
     | "constant"
     /** A `let`, a `const` or a class is used before its declaration. */
-    | "early";
+    | "early"
+    /** An arrow function uses the `this` of the top level, which is the window or nothing. */
+    | "receiver";
 
   /** What the syntax says about the edits. Functions go by their recorded ids. */
   type Hints = {
@@ -807,8 +809,8 @@ declare namespace Format {
     pairs: [number, number][];
     /** Which of the hints' libraries are gone, or are called in another way. */
     looseLibraries: number[];
-    /** The program-wide numbers of the branches that today's code took. */
-    branches: number[];
+    /** The program-wide numbers of the branches that the recorded code took, and of those that today's did. */
+    branches: number[][];
   };
 
   /** An effect that only one side has. */

@@ -21,9 +21,10 @@ const BUBBLING = {
 
 /** What old browsers had in the place of a standard event. */
 const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
-/** These never reach the document. */
+const ARROW = /^(?:async\s*)?(?:\(|[\w$]+\s*=>)/;
+/** The window's own never reach the document. */
 const OF_WINDOW =
-  /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|message|storage|o(?:n|ff)line|unhandledrejection)$/;
+  /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|blur|focus|message|storage|o(?:n|ff)line|unhandledrejection)$/;
 
 /** @type {(event: string) => string} */
 export const bubbling = (event) => (Object.hasOwn(BUBBLING, event) ? BUBBLING[event] : event);
@@ -79,7 +80,7 @@ function firedAmong({ session }, handovers) {
 function takesHostForThis({ session }, { at, fn }) {
   const value = /** @type {Function} */ (session.port.values.links.get(`app ${at} 0`));
   const source = fn && !session.realm.bound.has(value) ? fn.file.source(fn) : '';
-  return /\bthis\./.test(source) && !/^[^{]*=>/.test(source);
+  return /\bthis\./.test(source) && !ARROW.test(source);
 }
 
 /** @type {(side: Side, fn: import('../offline/program.js').Fn) => boolean} By its syntax, by a call on its object, or by its call of another method. */
@@ -103,6 +104,31 @@ function lostReceivers(versions, sides, [recorded, today]) {
     const where = `the handler for ${event}, which no state fires`;
     const replayed = `${fn.label} is handed over without its this`;
     return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${before[0].fn?.label}`, replayed };
+  });
+}
+
+/** @type {(handler: import('../offline/program.js').Fn, name: string) => boolean} Whether it calls a function with something that is not its event. */
+function givesOwnArguments(handler, name) {
+  const source = handler.file.source(handler);
+  const event = /^[^(]*\(\s*([\w$]*)/.exec(source)?.[1];
+  const calls = [...source.matchAll(/(?<![\w$.]|function )([\w$]+)\(\s*([^)]*)/g)];
+  return calls.some(([, callee, args]) => callee === name && args !== '' && args !== event);
+}
+
+/** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A function that stands in the place of the handler which gave it its arguments. */
+function lostArguments(versions, sides, [recorded, today]) {
+  const hasFired = firedAmong(sides[1], today);
+  return today.flatMap((listener) => {
+    const { at, fn, event } = listener;
+    if (!fn || hasFired(listener) || versions.hints.signatures.includes(`${fn.id}`)) return [];
+    const before = recorded.flatMap((other) => (other.event === event && other.fn) || []);
+    const origin = sides[0].session.program.functionById.get(`${fn.id}`);
+    if (!origin || before.includes(origin)) return [];
+    const wrapper = before.find((other) => !versions.todayOf(other) && givesOwnArguments(other, origin.label));
+    if (!wrapper) return [];
+    const where = `the handler for ${event}, which no state fires`;
+    const replayed = `${fn.label} is handed over, and gets the event for its arguments`;
+    return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: wrapper.label, replayed };
   });
 }
 
@@ -139,5 +165,5 @@ export function compareHandlers(versions, sides) {
     const author = versions.todayOf(old.makers.get(at)?.author);
     findings.push({ side: 0, at, fn: author, where, recorded: fn.label, replayed: 'it is not handed over' });
   }
-  return [...findings, ...lostReceivers(versions, sides, listeners)];
+  return [...findings, ...lostReceivers(versions, sides, listeners), ...lostArguments(versions, sides, listeners)];
 }

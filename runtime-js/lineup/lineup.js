@@ -230,7 +230,7 @@ export function lineup(job) {
     otherKinds: [...forms.otherKinds],
     compared: [...forms.compared],
     pairs: [...forms.pairs].flatMap(([gone, made]) => (made ? [[gone.index, made.index]] : [])),
-    branches: [...found.sides[1].session.branches].flatMap((stamp, branch) => (stamp > 0 ? branch : [])),
+    branches: [found.sides[0].takenBranches(), found.sides[1].takenBranches()],
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
   };
 }

@@ -22,7 +22,7 @@ function isSeed(recorded, today, sides) {
   /** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
   const seeds = ({ before, after }) =>
     /[\w$]\s*[:=]\s*(?:\[\.\.\.)?$/.test(before) && /^(?:\.slice\(\))?\s*[,;}\]]/.test(after);
-  const uses = now.filter((mention) => !/\bconst $/.test(mention.before));
+  const uses = now.filter((mention) => !/\bconst $|\b(?:import|export) \{[^}]*$/.test(mention.before));
   return before.filter(isAssigned).length > 1 && uses.length > 0 && uses.every(seeds);
 }
 

@@ -20,7 +20,15 @@ import { Alignment, PATIENCE } from './alignment.js';
 import { Cursor } from './cursor.js';
 import { STOP, tripwire } from './monitor.js';
 import { Series } from './series.js';
-import { AFTER_DISPATCH, elementNames, eventTurns, fixedLists, layoutReads, listMethod } from './standards.js';
+import {
+  AFTER_DISPATCH,
+  elementNames,
+  eventTurns,
+  fixedLists,
+  isInheritedGlobal,
+  layoutReads,
+  listMethod,
+} from './standards.js';
 import { TapeValues } from './tape-values.js';
 import { limitsByName } from './version1.js';
 
@@ -122,7 +130,7 @@ export class TapePort {
   lacks(host, key) {
     if (host.id === WINDOW && typeof key === 'string' && !this.tape.reads[headOf('get', WINDOW, key)])
       return (
-        !this.hostGlobals.has(key) && !/EventListener$|^dispatchEvent$/.test(key) && !elementNames(this.tape).has(key)
+        !this.hostGlobals.has(key) && !isInheritedGlobal(key, this.hostGlobals) && !elementNames(this.tape).has(key)
       );
     return (
       (!!host.root && key in host.root && !OVERRIDDEN.has(/** @type {string} */ (key))) || this.isExpando(host, key)

@@ -7,6 +7,15 @@ const ITERABLE = words('DOMTokenList NodeList RadioNodeList');
 const INDEXED = words(`CSSRuleList DOMRectList DataTransferItemList FileList HTMLCollection HTMLFormControlsCollection
   HTMLOptionsCollection NamedNodeMap StyleSheetList TouchList`);
 const METHODS = words('entries forEach keys values');
+const OF_EVENT_TARGET = words('addEventListener dispatchEvent removeEventListener');
+const OF_WORKER = words(`atob btoa caches clearInterval clearTimeout createImageBitmap crossOriginIsolated crypto fetch
+  fonts importScripts indexedDB isSecureContext location navigator onerror onlanguagechange onrejectionhandled
+  onunhandledrejection origin performance queueMicrotask reportError scheduler self setInterval setTimeout
+  structuredClone trustedTypes`);
+
+/** @type {(name: string, own: Set<unknown>) => boolean} A tape lists only the global object's own names. */
+export const isInheritedGlobal = (name, own) =>
+  OF_EVENT_TARGET.has(name) || (OF_WORKER.has(name) && !own.has('document'));
 
 /** @type {(name: string, key: PropertyKey) => string | undefined} The built-in that a list of this class has at this key. */
 export function listMethod(name, key) {

@@ -14,9 +14,11 @@ const HAZARDS = {
   undeclared: '(not declared)',
   constant: '(a constant, which is assigned to)',
   early: '(used before its declaration)',
+  receiver: '(that of the top level, in an arrow function)',
 };
 const FEWEST_IN_A_LIBRARY = 3;
 const OF_WINDOW = /\b(?:window|globalThis|self)\.$/;
+const NAMES_ELEMENT = /\b(?:id|name)(?:=\\?['"]?| = ['"])$/;
 /** What follows a value that must be there. */
 const USED = /^[.([]/;
 /** Captures the name for this window or for another frame's, outside a comment. */
@@ -34,26 +36,31 @@ const wasGlobal = ({ stored: { globals } }, name) =>
   Object.hasOwn(globals, GLOBAL + name) && tagOf(globals[GLOBAL + name]) !== 'u';
 
 /**
- * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`.
- * @type {(boot: Boot, name: string, mayBeOfLibrary: boolean) => boolean}
+ * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`,
+ * and an element is there by its id.
+ * @type {(boot: Boot, name: string, mayBeForeign: boolean) => boolean}
  */
-function mayComeLater(boot, name, mayBeOfLibrary) {
+function mayComeLater(boot, name, mayBeForeign) {
   return mentionsOf(boot.session.program, name).some((mention) => {
     const { file, before, after } = mention;
     if (OF_WINDOW.test(before)) return !USED.test(after);
-    return before.endsWith('.') && isAssigned(mention) && (mayBeOfLibrary || !boot.session.hasLoaded(file));
+    if (mayBeForeign && NAMES_ELEMENT.test(before)) return true;
+    return before.endsWith('.') && isAssigned(mention) && (mayBeForeign || !boot.session.hasLoaded(file));
   });
 }
 
-/** @type {(boot: Boot, id: string | null) => boolean} Whether a variable held data, and so was no alias or polyfill of the host's global. */
-function heldData({ stored: { globals, nodes } }, id) {
-  if (!id || id.startsWith(GLOBAL)) return false;
+/** @type {(boot: Boot, id: string | null) => boolean} Whether a variable held data, or a function that is still there. It was then no alias or polyfill of the host's global. */
+function wasOwn({ stored: { globals, nodes }, session }, id) {
+  if (!id) return false;
   const held = [globals, ...nodes.map(({ vars }) => vars)]
     .map((vars) => entryOf(vars, id))
     .find((it) => it !== undefined);
   if (held === undefined) return false;
   const isPrimitive = (/** @type {Format.Value} */ value) => !['b', 'h', 'l'].includes(`${tagOf(value)}`);
   const node = nodes[indexIn(held, 'b')];
+  if (node?.id) return session.program.functionById.has(node.id);
+  // Data under a global's name was in the host's global then too.
+  if (id.startsWith(GLOBAL)) return false;
   if (!node) return isPrimitive(held);
   return node.kind ? node.kind === 'array' : Object.values(node.props ?? {}).every(isPrimitive);
 }
@@ -72,7 +79,7 @@ function isLost(boot, { name, home, was, variable }) {
   const isHere = isAtHome(boot, home);
   if (was === 'undeclared' && !(isHere && wasGlobal(boot, name))) return false;
   if (was === 'unneeded' && !isHere) return false;
-  if (isOfHost(boot, name)) return was === 'variable' && isHere && heldData(boot, variable);
+  if (isOfHost(boot, name)) return was === 'variable' && isHere && wasOwn(boot, variable);
   return !mayComeLater(boot, name, was === 'parameter' || was === 'unneeded' || !isHere);
 }
 

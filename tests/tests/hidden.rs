@@ -320,6 +320,21 @@ fn a_method_that_moves_into_a_class_is_named_and_keeps_its_this() {
 }
 
 #[test]
+fn a_handler_that_never_fires_keeps_its_target_and_its_arguments() {
+    let original = "function sortBy(key) { out.textContent = key; }
+        go.onclick = function () { sortBy('price'); };
+        go.ondblclick = function () { sortBy('name'); };
+        window.onblur = function () { out.hidden = true; };";
+    let rewrite = "const sortBy = (key) => { out.textContent = key; };
+        go.addEventListener('click', () => sortBy('price'));
+        go.addEventListener('dblclick', () => sortBy('name'));
+        window.addEventListener('blur', ({ type }) => { out.hidden = true; });";
+    let bugs =
+        [["() => sortBy('name')", "sortBy", "gets the event"], ["window.add", "document.add", "not handed over"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
 fn a_drag_stops_listening_when_it_ends() {
     let original = "function onMove() { go.style.opacity = 0.5; }
         function onUp() { document.removeEventListener('mousemove', onMove); go.style.opacity = 1; }

@@ -277,3 +277,35 @@ fn a_boot_of_a_new_form_hides_no_lost_name_and_no_untested_branch() {
     let untested = workspace.run(&["verify", "--json"]).exits(0).json()["untested"].take();
     assert_eq!(untested, json!([{ "file": BUNDLE, "line": 7, "function": "add" }]));
 }
+
+#[test]
+fn a_function_that_becomes_a_method_is_not_the_browsers_of_that_name() {
+    let workspace = pinned(
+        "",
+        "function close() { out.hidden = true; }
+        onclick = function () { close(); };
+        ondblclick = function () { close(); };",
+    );
+    let moved = "const dialog = { close() { out.hidden = true; } };
+        onclick = function () { dialog.close(); };
+        ondblclick = function () { close(); };";
+    workspace.write(BUNDLE, moved);
+    workspace.run(&["verify"]).exits(1).says("close, as used by ondblclick");
+    workspace.edit(BUNDLE, "{ close(); }", "{ dialog.close(); }");
+    workspace.run(&["verify"]).exits(0);
+}
+
+#[test]
+fn new_code_may_use_an_element_by_its_id_and_what_a_worker_inherits() {
+    let bundle = "new Worker('worker.js').onmessage = function (event) { out.textContent = event.data; };
+        ondblclick = function () { out.innerHTML = '<b id=row>1</b>'; out.firstChild.title = 'Row'; };";
+    let workspace = Workspace::app("<p id=out>Shop</p>", bundle);
+    let worker = "function double(n) { return 2 * n; } postMessage(double(2)); function later() { return 1; }";
+    workspace.write("public/worker.js", worker);
+    workspace.run(&["pin", "--bundle", "public/*.js"]).exits(0);
+    workspace.edit(BUNDLE, "out.firstChild", "row");
+    workspace.edit("public/worker.js", "return 1", "return fetch('/')");
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit("public/worker.js", "fetch", "alert");
+    workspace.run(&["verify"]).exits(1).says("alert, as used by later");
+}

@@ -67,3 +67,42 @@ fn a_reader_that_a_rename_has_missed_is_listed() {
     workspace.write(BUNDLE, original.replace("count", "size"));
     workspace.run(&["verify", "--fail-untested"]).exits(0);
 }
+
+#[test]
+fn a_guard_that_a_rewrite_has_dropped_is_listed() {
+    let original = "var timer = null, ticks = 0;
+        function start() {
+          if (timer) return;
+          timer = setInterval(function () { out.innerText = ++ticks; }, 20);
+        }
+        out.onclick = start;";
+    let rewrite = "const clock = { timer: null, ticks: 0 };
+        function start() {
+          if (clock.timer) return;
+          clock.timer = setInterval(() => { out.textContent = ++clock.ticks; }, 20);
+        }
+        out.addEventListener('click', start);";
+    let states = json!([{ "id": "run", "steps": [{ "click": "p" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, rewrite);
+    workspace.run(&["verify", "--fail-untested"]).exits(0);
+    workspace.edit(BUNDLE, "if (clock.timer) return;", "");
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 2, "function": "start" }]));
+}
+
+#[test]
+fn a_function_that_becomes_an_arrow_has_another_this() {
+    let original = "function init() {
+          out.ondblclick = function () { this.hidden = true; };
+        }
+        init();
+        out.onblur = function () { this.title = 'Left'; };";
+    let workspace = Workspace::app("<p id=out>Shop</p>", original);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "ondblclick = function ()", "ondblclick = () =>");
+    assert_eq!(workspace.run(&["verify", "--json"]).exits(0).json()["untested"][0]["line"], 2);
+    workspace.edit(BUNDLE, "onblur = function ()", "onblur = () =>");
+    workspace.run(&["verify"]).exits(1).says("this, as used by out.onblur in public/bundle.js");
+}

@@ -85,14 +85,16 @@ fn in_files(candidate: &Candidate) -> Vec<UndeclaredName> {
     for file in &program.files {
         for FreeName { name, users, .. } in &file.tables.free_names {
             let meaning_for = |user: &Option<u32>| match user.map(|number| file.first_function + number) {
-                Some(function) => (past.within(function, name), &program.catalog.functions[function as usize].id),
+                Some(function) => {
+                    (past.within(function, &file.name, name), &program.catalog.functions[function as usize].id)
+                }
                 None => (past.at_top(&file.name, name), &top_level),
             };
             let meanings: Vec<_> = BTreeSet::from_iter(users).into_iter().map(meaning_for).collect();
             let Some(Meant { was, variable }) = meanings.iter().map(|(meant, _)| *meant).max() else { continue };
             let is_given = file.goal == FileGoal::CommonJs && COMMONJS_NAMES.contains(&name.as_str());
             // What is assigned to a new global that nothing reads is lost too.
-            let is_missed = was == Was::Renamed || (was == Was::Variable && !read.contains(name));
+            let is_missed = was == Was::Renamed || (was == Was::Variable && variable.is_some() && !read.contains(name));
             if is_given || (optional.contains(name) && !is_missed) {
                 continue;
             }
@@ -170,11 +172,14 @@ impl<'a> Past<'a> {
     }
 
     /// For one of today's functions.
-    fn within(&self, function: u32, name: &str) -> Meant {
+    fn within(&self, function: u32, file: &str, name: &str) -> Meant {
         let Candidate { recorded, program, map, .. } = self.candidate;
         let used = self.origins.get(&function).into_iter().flat_map(|origin| &origin.refs);
         let Some(index) = used.map(|&index| index as usize).find(|&index| recorded.variables[index].name == name)
         else {
+            if is_new(self.candidate, Hazard::Undeclared, name) {
+                return self.at_top(file, name);
+            }
             return self.outermost_where(name, |variable| self.is_shared(variable));
         };
         let today = map.variables[index].map(|found| &program.catalog.variables[found.today as usize]);
@@ -186,17 +191,15 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// For the top level of one of today's files, whose code may have come from a wrapper or from another file.
+    /// For code with no past of its own, which may have come from a wrapper or from another file.
     fn at_top(&self, file: &str, name: &str) -> Meant {
         let Candidate { site, map, .. } = self.candidate;
-        if self.unwrapped.contains(name) {
-            return Meant { was: Was::Variable, variable: None };
-        }
-        let is_new = || site.scripts.iter().all(|script| script.file.as_ref().unwrap_or(&script.key) != file);
-        self.outermost_where(name, |variable| match variable.owner {
+        let is_new_file = || site.scripts.iter().all(|script| script.file.as_ref().unwrap_or(&script.key) != file);
+        let meant = self.outermost_where(name, |variable| match variable.owner {
             Some(wrapper) => map.functions[wrapper as usize].is_none(),
-            None => self.is_shared(variable) || variable.file == file || is_new(),
-        })
+            None => self.is_shared(variable) || variable.file == file || is_new_file(),
+        });
+        if self.unwrapped.contains(name) { Meant { was: Was::Variable, ..meant } } else { meant }
     }
 
     fn outermost_where(&self, name: &str, fits: impl Fn(&Variable) -> bool) -> Meant {

@@ -25,6 +25,8 @@ pub enum Hazard {
     Constant,
     /// A `let`, a `const` or a class is used before its declaration.
     Early,
+    /// An arrow function uses the `this` of the top level, which is the window or nothing.
+    Receiver,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -44,6 +44,9 @@ fn hazard_of(analysis: &Analysis, reference: &Reference, binding: usize, declare
             let is_early = at < binding.init.map_or(declared_at, |init| init.end);
             (is_direct && is_early).then_some(Hazard::Early)
         }
+        (BindingKind::This, _) => {
+            (binding.scope == 0 && analysis.function_of(reference).is_some()).then_some(Hazard::Receiver)
+        }
         _ => None,
     }
 }
@@ -66,6 +69,12 @@ mod tests {
         for source in ["const a = a || {}", "if (b) a = 1; let a", "new a(); class a {}", "typeof a; let [a] = b"] {
             assert_eq!(found(source), [("a".into(), Hazard::Early)], "{source}");
         }
+    }
+
+    #[test]
+    fn only_an_arrow_outside_all_functions_lacks_a_receiver() {
+        assert_eq!(found("a.onclick = () => this.value"), [("this".into(), Hazard::Receiver)]);
+        assert_eq!(found("f(this); function f() { return () => this; } class a { b = () => this }"), []);
     }
 
     #[test]

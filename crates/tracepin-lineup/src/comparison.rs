@@ -1,5 +1,7 @@
 //! One recorded version of the code beside today's: the edits, the line-ups, and the ruling on each of its tests.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use tracepin_app::subject::{self, Places};
@@ -31,7 +33,7 @@ pub struct Comparison<'a> {
 /// What the user and the replay have said.
 pub struct Known<'a> {
     pub places: &'a Places,
-    pub renames: &'a std::collections::BTreeMap<String, String>,
+    pub renames: &'a BTreeMap<String, String>,
     /// The functions with a case that did not pass.
     pub watched: Vec<&'a str>,
 }
@@ -68,6 +70,11 @@ impl<'a> Comparison<'a> {
     /// None for a state of another version.
     pub fn lineups(&self, state: &str) -> Option<&[Lineup]> {
         self.lineups.get(state).map(Vec::as_slice)
+    }
+
+    /// The program-wide numbers of the branches that the recorded code took, and of those that today's did.
+    pub fn branches(&self) -> [BTreeSet<usize>; 2] {
+        [0, 1].map(|side| self.lineups.values().flatten().flat_map(|lineup| &lineup.branches[side]).copied().collect())
     }
 
     /// What a recorded id is in today's catalog.

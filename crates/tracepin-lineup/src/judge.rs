@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use tracepin_app::sources::Sources;
+use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::lineup::UnfinishedBoot;
@@ -48,6 +49,8 @@ pub struct Judgement {
     pub stale: BTreeSet<String>,
     /// The branches that today's code took in the line-ups: by the digest of each file, in its own numbers.
     pub branches: BTreeMap<String, BTreeSet<usize>>,
+    /// The rewritten functions that have lost a condition which no state needed, each by its file and its start.
+    pub lost_guards: BTreeSet<(String, Position)>,
 }
 
 /// The states of the tests that replay leaves open. A function that is gone may be one that was rewritten.
@@ -76,6 +79,7 @@ struct Judge<'a> {
     stale: BTreeSet<String>,
     /// In program-wide numbers.
     branches: BTreeSet<usize>,
+    lost_guards: BTreeSet<(String, Position)>,
     progress: Progress<'a>,
 }
 
@@ -98,6 +102,7 @@ pub fn judge(
         lined_up: BTreeSet::new(),
         stale: BTreeSet::new(),
         branches: BTreeSet::new(),
+        lost_guards: BTreeSet::new(),
         progress,
     };
     judge.found.differences = judge.unaccepted(checks.iter().flat_map(changes::of_scenes));
@@ -178,6 +183,11 @@ impl Judge<'_> {
         let vouched = self.vouched_by_page(&open, &mut namer);
         self.found.vouched_by_page.extend(vouched);
         self.found.moves.extend(comparison.learnt.moves.iter().cloned());
+        let [taken_before, taken] = comparison.branches();
+        let lost = comparison.edits.lost_guards(&[recorded.ways(&taken_before), today.ways(&taken)]);
+        let lost = lost.into_iter().map(|index| &today.program.catalog.functions[index as usize]);
+        self.lost_guards.extend(lost.map(|function| (function.file.clone(), function.loc.start)));
+        self.branches.extend(taken);
         Ok(())
     }
 
@@ -204,7 +214,6 @@ impl Judge<'_> {
                 self.lined_up.insert(state.clone());
             }
             for lineup in lineups {
-                self.branches.extend(&lineup.branches);
                 for mismatch in &lineup.mismatches {
                     let mut change = changes::of_mismatch(state, mismatch);
                     namer.attribute(&mut change, Some(mismatch));
@@ -245,7 +254,19 @@ impl Judge<'_> {
     }
 
     fn verdict(self) -> Result<Judgement> {
-        let Self { workspace, fixtures, evidence, states, tests, mut found, lined_up, stale, branches, .. } = self;
+        let Self {
+            workspace,
+            fixtures,
+            evidence,
+            states,
+            tests,
+            mut found,
+            lined_up,
+            stale,
+            branches,
+            lost_guards,
+            ..
+        } = self;
         let checks = &evidence.checks;
         let mut report = tests.report()?;
         for check in checks {
@@ -265,6 +286,6 @@ impl Judge<'_> {
         changes::explain(&mut verification, workspace, fixtures, &states);
         let today = evidence.today.as_ref().filter(|_| !lined_up.is_empty());
         let branches = today.map(|today| today.branches_by_file(&branches)).unwrap_or_default();
-        Ok(Judgement { verification, lined_up, stale, branches })
+        Ok(Judgement { verification, lined_up, stale, branches, lost_guards })
     }
 }

@@ -6,12 +6,12 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
-use tracepin_format::catalog::Position;
+use tracepin_format::catalog::{Function, FunctionKind, Position};
 use tracepin_format::files;
 use tracepin_format::series::Mark;
 use tracepin_instrument::{Goal, Lines};
 
-use crate::edits::{Code, Edits, File};
+use crate::edits::{Code, Edits, File, Ways};
 
 pub struct Version {
     /// Hooked for calls and for cases. A recorded one has the ids that the fixtures use.
@@ -33,6 +33,19 @@ pub struct Load {
 }
 
 impl Version {
+    /// For each function. `taken` is in program-wide numbers.
+    pub(crate) fn ways(&self, taken: &BTreeSet<usize>) -> Vec<Ways> {
+        let mut ways = vec![Ways::default(); self.program.catalog.functions.len()];
+        let files = self.program.files.iter();
+        let holders = files.flat_map(|file| file.tables.branches.iter().map(move |&holder| (file, holder)));
+        for (branch, (file, holder)) in holders.enumerate() {
+            let Ok(holder) = u32::try_from(holder) else { continue };
+            let Ways { taken: used, idle } = &mut ways[(file.first_function + holder) as usize];
+            *(if taken.contains(&branch) { used } else { idle }) += 1;
+        }
+        ways
+    }
+
     /// From program-wide numbers to each file's own, by the digest of that file.
     pub(crate) fn branches_by_file(&self, branches: &BTreeSet<usize>) -> BTreeMap<String, BTreeSet<usize>> {
         let (mut by_file, mut first) = (BTreeMap::<_, BTreeSet<_>>::new(), 0);
@@ -82,6 +95,11 @@ pub fn edited_places<'a>(
     {
         places.entry(function.file.as_str()).or_default().push(function.loc.start);
     }
+    for function in
+        candidate.recorded.functions.iter().zip(0..).filter_map(|(it, index)| as_new_arrow(candidate, it, index))
+    {
+        places.entry(function.file.as_str()).or_default().push(function.loc.start);
+    }
     let mut lost_conditions = Vec::new();
     if let Some(original) = original.map(code_of) {
         let edits = Edits::of(&original, &today, candidate.map.clone())?;
@@ -98,6 +116,13 @@ pub fn edited_places<'a>(
     }
     places.values_mut().for_each(|places| places.sort_unstable());
     Ok(EditedPlaces { places, lost_conditions })
+}
+
+/// Today's function, if it has become an arrow, and so has another `this` in the same words.
+fn as_new_arrow<'a>(candidate: &'a Candidate, recorded: &Function, index: u32) -> Option<&'a Function> {
+    let is_this = |&variable: &u32| candidate.program.catalog.variables[variable as usize].name == "this";
+    let today = candidate.today(index).filter(|today| today.kind == FunctionKind::Arrow && today.kind != recorded.kind);
+    today.filter(|today| today.refs.iter().any(is_this))
 }
 
 pub(crate) fn code_of(program: &Program) -> Code<'_> {

@@ -12,7 +12,7 @@ use tracepin_format::report::Verdict;
 use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
 use tracepin_instrument::{Goal, outline};
-use tracepin_lineup::{EditedPlaces, edited_places};
+use tracepin_lineup::{EditedPlaces, Judgement, edited_places};
 use tracepin_replay::suite::{Entry, Selection};
 use tracepin_replay::{Options, Run};
 
@@ -49,7 +49,13 @@ impl Settling<'_> {
         self.add_idle_branches(run, settled, &mut edited)?;
 
         let is_same = settled.judgement.verification.verdict == Behavior::Same;
-        let untested = &mut settled.judgement.verification.untested;
+        let Judgement { verification: Verification { untested, .. }, lost_guards, .. } = &mut settled.judgement;
+        let unguarded = functions.iter().filter(|it| is_same && lost_guards.contains(&(it.file.clone(), it.loc.start)));
+        untested.extend(unguarded.map(|function| Untested {
+            file: function.file.clone(),
+            line: function.loc.start.line,
+            function: Some(function.id.clone()),
+        }));
         for Edited { file, places, mut idle, lost_conditions, .. } in edited {
             let untested_at = |position: Position, function: Option<u32>| Untested {
                 file: file.name.clone(),

@@ -88,8 +88,8 @@ pub struct Lineup {
     pub pairs: Vec<(u32, u32)>,
     /// Which of the hints' libraries are gone, or are called in another way.
     pub loose_libraries: Vec<usize>,
-    /// The program-wide numbers of the branches that today's code took.
-    pub branches: Vec<usize>,
+    /// The program-wide numbers of the branches that the recorded code took, and of those that today's did.
+    pub branches: [Vec<usize>; 2],
 }
 
 /// What differs like for like.

@@ -3,6 +3,7 @@
 //! Equal scenes excuse only a new form, and a new form comes from edited code. Another operator, another number and
 //! a deleted statement are no new form.
 
+mod guards;
 mod libraries;
 mod places;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+pub use guards::Ways;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use text::{Code, File};
 use text::{Statement, Text, Texts};
