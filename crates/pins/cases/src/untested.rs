@@ -71,10 +71,11 @@ impl Settling<'_> {
             for (loc, function) in idle {
                 let Some(first) = first_in(&places, loc).filter(|_| loc.start >= listed_until) else { continue };
                 listed_until = loc.end;
-                let found = untested_at(first, function);
-                untested.extend((untested.last() != Some(&found)).then_some(found));
+                untested.push(untested_at(first, function));
             }
         }
+        untested.sort_by(|one, other| (&one.file, one.line).cmp(&(&other.file, other.line)));
+        untested.dedup();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The conditions that a rewrite has dropped, where no state went the way that they were there for.
 
-use super::text::Text;
+use rustc_hash::FxHashSet;
+
 use super::words::Word;
 use super::{Edit, Edits};
 
@@ -12,41 +13,44 @@ pub struct Ways {
 }
 
 impl Edits<'_> {
-    /// Today's functions that have fewer conditions than they had, and fewer idle branches, new helpers included.
+    /// Today's functions that have fewer conditions than they had, and fewer idle branches.
     /// `ways` has an entry for each recorded function, and one for each of today's.
-    pub fn lost_guards(&self, [recorded, today]: &[Vec<Ways>; 2]) -> Vec<u32> {
+    pub fn lost_guards(&self, ways: &[Vec<Ways>; 2]) -> Vec<u32> {
         let lost = |index: u32| {
-            let (before, function) = (recorded[index as usize], self.today_index(index)?);
-            if self.of_recorded(index) < Edit::Form || before.taken == 0 || before.idle == 0 {
-                return None;
-            }
-            let parts = self.with_new_helpers(function);
-            let idle: usize = parts.iter().map(|&part| today[part].idle).sum();
-            let is_choice = |mark: &str| mark == "if" || mark.starts_with('?');
-            let choices: usize = parts.iter().map(|&part| count(&self.texts[1].functions[part], is_choice)).sum();
-            let choices_before = count(&self.texts[0].functions[index as usize], is_choice);
-            (idle < before.idle && choices < choices_before).then_some(function)
+            let function = self.today_index(index).filter(|_| self.of_recorded(index) >= Edit::Form)?;
+            let (before, today) = (self.with_own_helpers(0, index), self.with_own_helpers(1, function));
+            // What never ran is listed as a whole.
+            let before: Vec<usize> = before.into_iter().filter(|&part| ways[0][part].taken > 0).collect();
+            let idle = |side: usize, parts: &[usize]| parts.iter().map(|&part| ways[side][part].idle).sum::<usize>();
+            let has_fewer = idle(1, &today) < idle(0, &before) && self.choices(1, &today) < self.choices(0, &before);
+            has_fewer.then_some(function)
         };
         (0..self.top()).filter_map(lost).collect()
     }
 
-    /// With the new functions that it holds or names, and theirs in turn.
-    fn with_new_helpers(&self, function: u32) -> Vec<usize> {
-        let functions = &self.today.catalog.functions;
-        let mut new: Vec<usize> = (0..functions.len()).filter(|&index| self.origins[index].is_none()).collect();
+    /// A function of one side, with those that only this side has and that it holds or names, and theirs in turn.
+    fn with_own_helpers(&self, side: usize, function: u32) -> Vec<usize> {
+        let functions = &[self.recorded, self.today][side].catalog.functions;
+        let is_own = |&index: &usize| match side {
+            0 => self.map.functions[index].is_none(),
+            _ => self.origins[index].is_none(),
+        };
+        let mut own: Vec<usize> = (0..functions.len()).filter(is_own).collect();
         let (mut parts, mut next) = (vec![function as usize], 0);
         while let Some(&part) = parts.get(next) {
+            let names: FxHashSet<&str> = self.texts[side].functions[part].names().collect();
             let is_helper = |index: &mut usize| {
-                let helper = &functions[*index];
-                helper.parent == Some(part as u32) || self.names_today(part as u32).any(|name| name == helper.name)
+                functions[*index].parent == Some(part as u32) || names.contains(functions[*index].name.as_str())
             };
-            parts.extend(new.extract_if(.., is_helper));
+            parts.extend(own.extract_if(.., is_helper));
             next += 1;
         }
         parts
     }
-}
 
-fn count(text: &Text, fits: impl Fn(&str) -> bool) -> usize {
-    text.statements.iter().flatten().filter(|word| matches!(word, Word::Mark(mark) if fits(mark))).count()
+    /// How many `if`, `?` and `??` these functions have.
+    fn choices(&self, side: usize, functions: &[usize]) -> usize {
+        let words = functions.iter().flat_map(|&index| self.texts[side].functions[index].statements.iter().flatten());
+        words.filter(|word| matches!(word, Word::Mark(mark) if mark == "if" || mark.starts_with('?'))).count()
+    }
 }
