@@ -160,7 +160,9 @@ fn with_page(workspace: &Workspace, page: &str, has_build: bool) -> Option<Proje
     }
     let is_built =
         has_build && scripts.iter().map(String::as_str).chain([page]).any(|file| output_rank(file).is_some());
-    let mut own: Vec<_> = scripts.iter().filter(|script| !is_under(script, &VENDOR_FOLDERS)).cloned().collect();
+    let is_aside =
+        |file: &str| is_under(file, &ASIDES) && !is_under(page, &ASIDES) && !scripts.iter().any(|it| it == file);
+    let mut own = site::site_scripts(workspace, root, page, |file| !is_under(file, &VENDOR_FOLDERS) && !is_aside(file));
     own.retain(|script| !module_folders.iter().any(|folder| Utf8Path::new(script).starts_with(folder)));
     own.extend(module_folders.iter().map(|folder| all_scripts_in(folder)));
     let bundles = if is_built && output_rank(page).is_some() {

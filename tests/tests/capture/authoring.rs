@@ -22,6 +22,25 @@ fn init_is_enough_for_a_capture_and_overwrites_nothing() {
 }
 
 #[test]
+fn init_finds_the_scripts_of_later_pages_and_those_that_load_later() {
+    let workspace = Workspace::with(&[
+        (
+            "index.html",
+            "<a href=shop/pay.html?step=1>Pay</a><a href='docs/api.html'>API</a><script src=js/app.js></script>",
+        ),
+        ("js/app.js", "new Worker('js/sum.js'); script.src = 'js/chart.js?v=2'; // Was in 'js/old.js'"),
+        ("js/sum.js", "importScripts('add.js');"),
+        ("shop/pay.html", "<a href=../index.html>Back</a><script src=pay.js></script>"),
+        ("docs/api.html", "<script src=search.js></script>"),
+    ]);
+    for file in ["js/add.js", "js/chart.js", "js/old.js", "shop/pay.js", "docs/search.js"] {
+        workspace.write(file, "");
+    }
+    let bundles = workspace.run(&["init", "--json"]).exits(0).json()["bundles"].take();
+    assert_eq!(bundles, json!(["js/app.js", "js/sum.js", "js/chart.js", "shop/pay.js", "js/add.js"]));
+}
+
+#[test]
 fn a_recorder_export_becomes_a_state() {
     let body = "<input id=passengers><input id=q type=password><select><option>a<option>b</select><button>Go</button>";
     let bundle = "onclick = (event) => setTimeout(() => {

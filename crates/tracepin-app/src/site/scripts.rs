@@ -1,6 +1,9 @@
 //! The scripts that a browser would load for a page on disk, as far as reading them tells.
 
+use std::sync::LazyLock;
+
 use camino::Utf8Path;
+use regex::Regex;
 use tracepin_format::files;
 use tracepin_format::layout::{Workspace, relative_to};
 use tracepin_instrument::{Goal, for_node, html};
@@ -9,6 +12,14 @@ use url::Url;
 use crate::import_map::ImportMap;
 use crate::keys::url_of;
 use crate::page;
+
+/// Captures the address of a page, or of a script where code or markup loads one.
+static LEADS_TO: LazyLock<Regex> = LazyLock::new(|| {
+    let page = r#"['"`=]([[:word:]./%-]+\.html?)\b"#;
+    let script =
+        r#"(?:src|Worker|import|[sS]cripts?|load[[:word:]]*) *[(=:] *(?:new URL\()?['"`]([[:word:]./%-]+\.m?js)\b"#;
+    Regex::new(&format!("{page}|{script}")).expect("a valid pattern")
+});
 
 pub struct PageScripts<'a> {
     /// The files that its tags load, and that its inline modules import.
@@ -55,6 +66,30 @@ pub fn page_scripts<'a>(workspace: &'a Workspace, root: &'a Utf8Path, page: &str
         scripts.module_folders.extend(main.and_then(|main| Some(Utf8Path::new(&main).parent()?.to_string())));
     }
     scripts
+}
+
+/// Those of a page, those that they load later, such as a worker's, and the same for each page that one of them leads to.
+pub fn site_scripts(workspace: &Workspace, root: &Utf8Path, page: &str, is_own: impl Fn(&str) -> bool) -> Vec<String> {
+    let url = |file: &str| url_of(&format!("/{}", relative_to(root, file.into())));
+    let served = Served { workspace, root, page: url(page) };
+    let is_page = |file: &str| file.ends_with(".html") || file.ends_with(".htm");
+    // Each with the page that it belongs to.
+    let (mut found, mut next) = (vec![(page.to_owned(), page.to_owned())], 0);
+    while let Some((file, page)) = found.get(next).cloned() {
+        next += 1;
+        let mut more = if file == page { page_scripts(workspace, root, &page).with_imports() } else { Vec::new() };
+        let text = files::read_text(&workspace.path(&file)).unwrap_or_default();
+        let addresses = LEADS_TO.captures_iter(&text).filter_map(|found| found.get(1).or(found.get(2)));
+        let bases = [url(&page), url(&file)];
+        let resolve = |address: &str| bases.iter().flatten().find_map(|base| served.file(&base.join(address).ok()?));
+        more.extend(addresses.filter_map(|address| resolve(address.as_str())));
+        for file in more {
+            if is_own(&file) && found.iter().all(|(known, _)| *known != file) {
+                found.push((file.clone(), if is_page(&file) { file } else { page.clone() }));
+            }
+        }
+    }
+    found.into_iter().filter(|(file, page)| file != page).map(|(file, _)| file).collect()
 }
 
 impl PageScripts<'_> {
