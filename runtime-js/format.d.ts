@@ -104,6 +104,13 @@ declare namespace Format {
     data: BootChange[];
   };
 
+  /** What a line-up needs to look for lost names. */
+  type BootNames = {
+    undeclared: Undeclared;
+    /** The file of the stored boot, if its test did not come to its end. */
+    unfinished: string | null;
+  };
+
   /** A call as a trace previews it. `returned` and `threw` are lists of one. */
   type Call = {
     args: Outgoing[];
@@ -653,7 +660,7 @@ declare namespace Format {
       hints: string;
       /** The steps before it are those of a state that is lined up too. */
       firstStep: number;
-      unfinishedBoot: UnfinishedBoot | null;
+      boot: BootNames | null;
     }
     /** Runs two programs in step. Sends an empty line once a second, and gives an `InStep`. */
     | {
@@ -811,6 +818,8 @@ declare namespace Format {
     looseLibraries: number[];
     /** The program-wide numbers of the branches that the recorded code took, and of those that today's did. */
     branches: number[][];
+    /** Today's functions that ran. */
+    ran: number[];
   };
 
   /** An effect that only one side has. */
@@ -1415,13 +1424,6 @@ declare namespace Format {
     was: Was;
     /** The id of the recorded variable that it meant. */
     variable: string | null;
-  };
-
-  /** What a line-up needs to look for lost names, in the place of a boot test that did not come to its end. */
-  type UnfinishedBoot = {
-    /** The file of the stored boot. */
-    stored: string;
-    undeclared: Undeclared;
   };
 
   /** What an app may use and no tape can hold. The recorder writes a line for each kind that it meets. */

@@ -11,6 +11,7 @@ import { effectOf } from '../offline/deviations.js';
 /** These have rules of their own, or are for the host to act on. */
 const JUDGED_ELSEWHERE =
   /^(?:(?:add|remove)EventListener|(?:set|clear)(?:Timeout|Interval)|(?:request|cancel)(?:AnimationFrame|IdleCallback)|queueMicrotask|return)$/;
+const SETS_HANDLER = /^"set",\d+,"on[a-z]+",/;
 
 /** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
 function wordsOf({ session: { tape } }, text) {
@@ -40,11 +41,12 @@ export function loneEffects(sides, step) {
 export function unobserved(versions, sides, lone) {
   return lone.flatMap(({ side, at, words }) => {
     const { session, makers } = sides[side];
-    const { observed, member } = effectOf(session.tape, at, `${session.tape.steps[at].do}`);
+    const text = `${session.tape.steps[at].do}`;
+    const { observed, member } = effectOf(session.tape, at, text);
     const maker = makers.get(at);
     // A library tries the browser out while it loads.
     const isTrial = at < session.tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
-    if (observed || isTrial || JUDGED_ELSEWHERE.test(member)) return [];
+    if (observed || isTrial || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text)) return [];
     const [recorded, replayed] = side === 0 ? [words, 'no such effect'] : ['no such effect', words];
     const where = 'an effect that scenes do not show';
     return [{ side, at, fn: versions.todayOf(maker?.author), where, recorded, replayed }];

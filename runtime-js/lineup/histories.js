@@ -10,6 +10,7 @@ import { keyedEntries } from './containers.js';
 /**
  * @typedef {object} Life
  * @property {Stray} stray
+ * @property {number} side
  * @property {string} path
  * @property {string[]} past Its value in words after each earlier step, since it was first seen.
  * @property {string} now
@@ -19,11 +20,13 @@ import { keyedEntries } from './containers.js';
 
 /**
  * Two places are one if each alone on its side has a key, and they pass the test.
- * @typedef {{keyOf: (life: Life) => unknown[] | false, test: (recorded: Life, today: Life, signs?: Signs) => boolean}} Rule
+ * @typedef {{keyOf: (life: Life, signs?: Signs) => unknown[] | false, test: (recorded: Life, today: Life, signs?: Signs) => boolean}} Rule
  */
 
 const EMPTY = 'items 0';
 const NOT_A_NUMBER = 'number NaN';
+/** As from minutes to seconds, or from euros to cents. */
+const UNITS = [60, 100, 1000, 1024, 3600, 60_000, 3_600_000, 86_400_000];
 /** Many places start so, with nothing else in common. */
 const COMMON = /^(?:number -?[01]|string |boolean .*|object null|undefined .*|items 0)$/;
 
@@ -66,6 +69,18 @@ function havePartedUnseen(recorded, today, signs) {
 const areUnseen = (recorded, today, signs) =>
   !!signs && [recorded, today].every(({ now }, side) => !signs.isShown(side, numberIn(now)));
 
+/** @type {Rule['keyOf']} A number that has never changed, and that only its own side's code has. */
+function ownConstant({ side, past, now }, signs) {
+  const isConstant = past.length > 0 && past.every((value) => value === now) && !COMMON.test(now);
+  return isConstant && !Number.isNaN(numberIn(now)) && !!signs?.isOwnNumber(side, numberIn(now)) && [];
+}
+
+/** @type {Rule['test']} */
+function haveOneUnit(recorded, today) {
+  const [less, more] = [recorded, today].map(({ now }) => Math.abs(numberIn(now))).sort((a, b) => a - b);
+  return !UNITS.includes(Math.round((more / less) * 1e6) / 1e6);
+}
+
 /** @type {(life: Life) => unknown[] | false} Only for a column of numbers, since texts are often cut up anew. */
 function nameAndRows({ stray: { path, column } }) {
   const name = `${path.at(-1)}`.replace(/s$/, '');
@@ -94,6 +109,7 @@ const OTHER_RULES = [
   { keyOf: (life) => !Number.isNaN(riseOf(life)) && life.past, test: havePartedUnseen },
   // They count alike, from another start.
   { keyOf: (life) => !!riseOf(life) && [riseOf(life), new Set(life.past).size], test: areUnseen },
+  { keyOf: ownConstant, test: haveOneUnit },
 ];
 
 export class Histories {
@@ -133,12 +149,12 @@ export class Histories {
     const past = this.#pasts[side].get(path) ?? [];
     const isEarly = side === 1 && past.length === this.#steps;
     if (!isObject(value))
-      return [{ stray, path, past, isEarly, now: `${typeof value} ${String(value)}`, isRich: false }];
+      return [{ stray, side, path, past, isEarly, now: `${typeof value} ${String(value)}`, isRich: false }];
     const level = look(value);
     const isTable = level?.kind === 'object' && !level.prototype && (level.entries.size === 0 || past[0] === EMPTY);
     if (!level || !(isTable || ['array', 'set', 'map'].includes(level.kind))) return [];
     const items = keyedEntries(level) ?? level.items;
-    return [{ stray, path, past, isEarly, now: `items ${items.length}`, isRich: isObject(items[0]) }];
+    return [{ stray, side, path, past, isEarly, now: `items ${items.length}`, isRich: isObject(items[0]) }];
   }
 
   /** @type {(rule: Rule, lives: Life[][]) => void} */
@@ -148,6 +164,7 @@ export class Histories {
       loneByKey(
         rule,
         all.filter(({ path }) => !taken[side].has(path)),
+        this.signs,
       ),
     );
     for (const [key, life] of recorded) {
@@ -166,7 +183,7 @@ function withoutEquals(lives, others) {
   const counts = new Map();
   /** @type {(life: Life, change: number) => number} */
   const count = (life, change) => {
-    const key = keyText(SAME_LIFE, life);
+    const key = JSON.stringify(SAME_LIFE.keyOf(life));
     return Number(counts.set(key, (counts.get(key) ?? 0) + change).get(key));
   };
   for (const other of others) count(other, 1);
@@ -174,15 +191,12 @@ function withoutEquals(lives, others) {
   return lives.toReversed().filter((life) => life.past.length === 0 || count(life, -1) < 0);
 }
 
-/** @type {(rule: Rule, life: Life) => string} */
-const keyText = ({ keyOf }, life) => JSON.stringify(keyOf(life));
-
-/** @type {(rule: Rule, lives: Life[]) => Map<string, Life | null>} Null where several have one key. */
-function loneByKey(rule, lives) {
+/** @type {(rule: Rule, lives: Life[], signs?: Signs) => Map<string, Life | null>} Null where several have one key. */
+function loneByKey({ keyOf }, lives, signs) {
   const found = new Map();
-  for (const life of lives.filter(rule.keyOf)) {
-    const key = keyText(rule, life);
-    found.set(key, found.has(key) ? null : life);
+  for (const life of lives) {
+    const key = keyOf(life, signs);
+    if (key) found.set(JSON.stringify(key), found.has(JSON.stringify(key)) ? null : life);
   }
   return found;
 }

@@ -3,8 +3,6 @@
 import { clip } from '../compare/findings.js';
 import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
-import { readBoot } from '../offline/stored.js';
-import { lostNames } from '../replay/boot-names.js';
 import { CallLineup, pairByCalls } from './calls.js';
 import { compareCancels } from './cancels.js';
 import { Columns } from './columns.js';
@@ -14,6 +12,7 @@ import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
+import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOutboxes } from './outboxes.js';
 import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
@@ -54,6 +53,8 @@ class Lineup {
   columns = new Columns();
   stateSize = 0;
   bootDiffers = false;
+  /** @type {string[]} The recorded ones. */
+  globalsAtBoot = [];
 
   /** @param {Extract<Format.Job, {job: 'lineup'}>} job */
   constructor(job) {
@@ -78,11 +79,12 @@ class Lineup {
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
-      if (step === 0) this.findLostNames();
+      if (step === 0) for (const loss of lostAtBoot(sides[1], job.boot)) this.note({ step, ...loss });
       this.loosenLibraries();
       const isAtAnEnd = step === job.firstStep || step === count - 1;
       this.compareStep(step, isOwn, isAtAnEnd);
     }
+    for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
     for (const compare of [compareTimers, compareHandlers, compareReleases])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
@@ -91,15 +93,8 @@ class Lineup {
   /** Work may move across the end of the boot, so what differs there is only a clue to who made a change. */
   boot() {
     for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
+    this.globalsAtBoot = globalsOf(this.sides[0]);
     this.bootDiffers = this.glance().length > 0;
-  }
-
-  findLostNames() {
-    const { unfinishedBoot } = this.job;
-    if (!unfinishedBoot) return;
-    const boot = { ...unfinishedBoot, session: this.sides[1].session, stored: readBoot(unfinishedBoot.stored) };
-    for (const { place, recorded, replayed } of lostNames(boot))
-      this.note({ step: 0, where: `${place.describe()} after boot`, names: [], recorded, replayed });
   }
 
   /** @type {(step: number) => void} A flag such as `busy` counts while a request is under way, and is gone at the step's end. */
@@ -230,6 +225,9 @@ export function lineup(job) {
     otherKinds: [...forms.otherKinds],
     compared: [...forms.compared],
     pairs: [...forms.pairs].flatMap(([gone, made]) => (made ? [[gone.index, made.index]] : [])),
+    ran: found.sides[1].session.program.functions.flatMap(({ index }) =>
+      found.sides[1].session.callCounts[index] > 0 ? index : [],
+    ),
     branches: [found.sides[0].takenBranches(), found.sides[1].takenBranches()],
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
   };

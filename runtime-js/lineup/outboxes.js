@@ -8,13 +8,15 @@ import { mentionsOf } from '../offline/mentions.js';
 /** @typedef {import('./side.js').Side} Side */
 
 const DEEPEST = 5;
+/** The queues of well-known trackers. */
+const OF_TRACKER = /^(?:dataLayer|uetq|_gaq|_hsq|_mtm|_paq)$/;
 const ADDS = /^\??\.push\b/;
 
 /** @type {(program: import('../offline/program.js').Program, name: string) => boolean} */
 function isOutbox(program, name) {
   const mentions = mentionsOf(program, name);
   // One that the app declares for itself, and does not expect to be there already, is its own.
-  const isExpected = mentions.some(({ after }) => /^\s*(?:\|\||\?\?)=?\s*\[\]/.test(after));
+  const isExpected = OF_TRACKER.test(name) || mentions.some(({ after }) => /^\s*(?:\|\||\?\?)=?\s*\[\]/.test(after));
   if (program.globalIds.has(name) && !isExpected) return false;
   const isAddedTo = mentions.some(({ after }) => ADDS.test(after));
   return isAddedTo && mentions.every((mention) => leavesUnread(mention, name));

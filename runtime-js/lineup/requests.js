@@ -46,6 +46,13 @@ function ofXhr(tape, at, xhr) {
   };
 }
 
+/** @type {(tape: Format.Tape, signal: number | undefined) => number} That of `AbortSignal.timeout`, or 0. */
+function limitOf({ steps }, signal) {
+  const made =
+    signal && steps.find(({ do: text, got }) => /^"call",\d+,"timeout",/.test(`${text}`) && hostId(got) === signal);
+  return made && made.do ? Number(parseExchange(made.do)[3]?.[0]) : 0;
+}
+
 /** @type {(tape: Format.Tape, at: number, args: Format.Outgoing[]) => Request} */
 function ofFetch(tape, at, [input, init]) {
   const made = tape.steps.find(
@@ -55,7 +62,8 @@ function ofFetch(tape, at, [input, init]) {
   const { method = 'GET', credentials, keepalive, signal } = { ...fieldsOf(own), ...fieldsOf(init) };
   const promise = Object(tape.steps[at].got)[1];
   return {
-    ...{ at, method: `${method}`, url: `${url}`, isXhr: false, limit: 0 },
+    ...{ at, method: `${method}`, url: `${url}`, isXhr: false },
+    limit: limitOf(tape, hostId(signal)),
     hasCookies: credentials === 'include',
     outlives: keepalive === true,
     hasSignal: hostId(signal) !== undefined,
@@ -87,7 +95,7 @@ function otherWay([{ session }, today], was, is) {
   if (isForeign && was.hasCookies !== is.hasCookies) return cookies;
   if (was.outlives && !is.outlives) return ['it outlives the page', 'it ends with the page'];
   if (was.hasSignal && !is.hasSignal && !is.isXhr) return ['a signal can end it', 'it has no signal'];
-  const hasLimit = is.limit === was.limit || is.hasSignal || setsTimer(today, was.limit);
+  const hasLimit = is.limit === was.limit || (is.limit === 0 && is.hasSignal) || setsTimer(today, was.limit);
   if (was.limit > 0 && !hasLimit) return [was, is].map(({ limit }) => (limit ? `a limit of ${limit} ms` : 'no limit'));
   return undefined;
 }

@@ -9,6 +9,9 @@ const NO_DATA = /^"\w+",\d+,|\["h",\d+/g;
 const NUMBER = /\d+(?:\.\d+)?/g;
 const ASSIGNED = /([\w$]+)\s*(?:[-+*/%]?=(?![=>])|\+\+|--)|(?:\+\+|--)[\w$.#]*?([\w$]+)(?![\w$.])/g;
 
+/** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
+const isWhole = ({ before, after }) => !before.endsWith('.') && !/^\.\d/.test(after);
+
 export class Signs {
   /** @param {Side[]} sides The recorded one, and today's. */
   constructor(sides) {
@@ -21,6 +24,14 @@ export class Signs {
     const steps = own.session.tape.steps.slice(...own.rangeOf(own.step));
     const digits = `${Math.abs(value)}`;
     return steps.some((step) => step.got === value || step.do?.replace(NO_DATA, '').match(NUMBER)?.includes(digits));
+  }
+
+  /** @type {(side: number, value: number) => boolean} Whether its code spells the number out more often than the other side's. */
+  isOwnNumber(side, value) {
+    const counts = this.sides.map(
+      ({ session }) => mentionsOf(session.program, `${Math.abs(value)}`).filter(isWhole).length,
+    );
+    return counts[side] > counts[1 - side];
   }
 
   /** @type {(name: string) => boolean} Whether today's code makes it as `let`, a field or by assigning, and so not as a constant. */

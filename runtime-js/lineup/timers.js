@@ -78,7 +78,6 @@ function otherwiseWaiting(versions, recorded, today) {
   }
   for (const timer of today.filter(isWaiting)) {
     const callback = callbackOf(versions, timer);
-    // An edited callback may itself have come to check that it is still wanted.
     if (!callback || versions.isChanged(callback)) continue;
     const alike = recorded.filter((other) => callbackOf(versions, other) === callback);
     if (alike.length === 0 || alike.some(({ isCleared }) => !isCleared)) continue;
@@ -86,6 +85,30 @@ function otherwiseWaiting(versions, recorded, today) {
     findings.push({ side: 1, at: timer.at, fn, where, recorded: 'it is cleared', replayed: describe(timer) });
   }
   return findings;
+}
+
+/** @type {(timer: Timer) => number} */
+const conditionsIn = ({ callback }) => callback?.file.source(callback).match(/\bif\b|&&|\|\||\?/g)?.length ?? 0;
+
+/** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} Whatever their callbacks have become, unless those now check that they are still wanted. */
+function piledUp(versions, recorded, today) {
+  const calledOff = recorded.filter(({ isCleared, hasFired, repeats }) => isCleared && !hasFired && !repeats);
+  const own = calledOff.filter(({ delay, maker }) => delay >= SHORTEST_WAIT && maker && !versions.libraryOf(maker.fn));
+  return [...new Map(own.map((timer) => [timer.delay, timer])).values()].flatMap((first) => {
+    const [a, b] = [recorded, today].map((all) => all.filter(({ delay }) => delay === first.delay));
+    const [was, is] = [a, b].map((all) => all.filter(isWaiting));
+    const checks = (/** @type {Timer} */ timer) => !timer.callback || conditionsIn(timer) > conditionsIn(first);
+    if (is.length <= was.length || b.some(({ isCleared }) => isCleared) || is.some(checks)) return [];
+    const where = `the timers of ${first.delay} ms that are not cleared`;
+    return {
+      side: 1,
+      at: is[0].at,
+      fn: is[0].maker?.author,
+      where,
+      recorded: `${was.length}`,
+      replayed: `${is.length}`,
+    };
+  });
 }
 
 /** @type {(side: Side, timer: Timer, pattern: RegExp) => boolean} Whether its callback has such code, or calls by name a function that has. */
@@ -146,9 +169,10 @@ function otherwiseFired(versions, recorded, today) {
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareTimers(versions, sides) {
   const [recorded, today] = sides.map((side) => timersOf(side));
+  const waiting = otherwiseWaiting(versions, recorded, today);
   return [
     ...otherDelays(versions, recorded, today),
-    ...otherwiseWaiting(versions, recorded, today),
+    ...(waiting.length > 0 ? waiting : piledUp(versions, recorded, today)),
     ...otherwiseFired(versions, recorded, today),
     ...otherwiseRepeating(versions, sides, recorded, today),
   ];

@@ -27,7 +27,7 @@ const OF_FRAME = /^(?!.*\/\/|\s*\/?\*).*(?<![\w$.])(window|globalThis|parent|top
 /** @type {(boot: Boot, name: string) => boolean} */
 const isOfApp = ({ session: { realm, shared } }, name) => Object.hasOwn(realm.global, name) || shared.isLexical(name);
 
-/** @type {(boot: Boot, name: string) => boolean} */
+/** @type {(boot: Pick<Boot, 'session'>, name: string) => boolean} */
 const isOfHost = ({ session: { membrane, port } }, name) =>
   membrane.local.has(name) || !port.lacks(membrane.window, name);
 
@@ -38,7 +38,7 @@ const wasGlobal = ({ stored: { globals } }, name) =>
 /**
  * Whether code asks `window` for it, or may put it there after the boot. A library has names of its own for `window`,
  * and an element is there by its id.
- * @type {(boot: Boot, name: string, mayBeForeign: boolean) => boolean}
+ * @type {(boot: Pick<Boot, 'session'>, name: string, mayBeForeign: boolean) => boolean}
  */
 function mayComeLater(boot, name, mayBeForeign) {
   return mentionsOf(boot.session.program, name).some((mention) => {
@@ -65,11 +65,15 @@ function wasOwn({ stored: { globals, nodes }, session }, id) {
   return node.kind ? node.kind === 'array' : Object.values(node.props ?? {}).every(isPrimitive);
 }
 
-/** @type {(boot: Boot, home: Format.Home) => boolean} A source that the browser got as part of a bundle counts as loaded. */
+/** @type {(boot: Boot, home: Format.Home) => boolean} Whether it runs on this page, now or later. A source that the browser got as part of a bundle does. */
 function isAtHome({ session }, home) {
   if ('page' in home) return home.page === session.tape.page;
   const file = session.program.files.find(({ entry }) => entry.name === home.file);
-  return !file || session.hasLoaded(file.index);
+  if (!file || session.hasLoaded(file.index)) return true;
+  const isImporter = (/** @type {typeof file} */ { index, entry }) =>
+    session.hasLoaded(index) && Object.values(entry.lazy).includes(file.index);
+  const runsLater = session.tape.steps.some((step) => step.turn === 'script' && step.with?.[0] === file.entry.key);
+  return runsLater || session.program.files.some(isImporter);
 }
 
 /** @type {(boot: Boot, name: Format.UndeclaredName) => boolean} */
@@ -83,7 +87,7 @@ function isLost(boot, { name, home, was, variable }) {
   return !mayComeLater(boot, name, was === 'parameter' || was === 'unneeded' || !isHere);
 }
 
-/** @type {(boot: Boot, name: string) => boolean} Whether code counts on it, as `window.name.part`, `parent.name()` and `'<a onclick="name()">'` do. */
+/** @type {(boot: Pick<Boot, 'session'>, name: string) => boolean} Whether code counts on it, as `window.name.part`, `parent.name()` and `'<a onclick="name()">'` do. */
 function isCountedOn(boot, name) {
   const { program } = boot.session;
   const mentions = mentionsOf(program, name).filter(({ before }) => {
@@ -119,19 +123,21 @@ const lostName = (where, recorded, replayed) => ({
 const ofUse = ({ name, users }, recorded, hazard) =>
   lostName(`${name}, as used by ${users},`, recorded, HAZARDS[hazard]);
 
+/** @type {(session: Boot['session'], name: string, isForOthers: boolean) => BootDifference[]} For a global that today's code does not make. None if nothing needs it. */
+export function lostGlobal(session, name, isForOthers) {
+  const use = isCountedOn({ session }, name) ? 'the app' : isForOthers && 'only other code';
+  return use ? [lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)')] : [];
+}
+
 /** @type {(boot: Boot) => BootDifference[]} */
 export function lostNames(boot) {
   const { stored, session, undeclared } = boot;
   const variables = undeclared.names.filter((name) => isLost(boot, name));
   const globals = Object.keys(stored.globals).flatMap((id) => (id.startsWith(GLOBAL) ? id.slice(GLOBAL.length) : []));
   const gone = globals.filter((name) => wasGlobal(boot, name) && !Object.hasOwn(session.realm.global, name));
-  const lostGlobal = (/** @type {string} */ name) => {
-    const use = isCountedOn(boot, name) ? 'the app' : isExport(boot, name) && 'only other code';
-    return use ? lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)') : [];
-  };
   return [
     ...variables.map((it) => ofUse(it, it.was === 'unneeded' ? 'no such use' : 'a variable', 'undeclared')),
     ...undeclared.misused.map((it) => ofUse(it, 'no such use', it.hazard)),
-    ...gone.flatMap(lostGlobal),
+    ...gone.flatMap((name) => lostGlobal(session, name, isExport(boot, name))),
   ];
 }

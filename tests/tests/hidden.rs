@@ -335,6 +335,45 @@ fn a_handler_that_never_fires_keeps_its_target_and_its_arguments() {
 }
 
 #[test]
+fn limits_and_queues_hold_through_a_whole_rewrite() {
+    let original = "var most = 4, seats = [], timer, dataLayer = [];
+        function pick() {
+          if (seats.length < most) seats.push(seats.length);
+          dataLayer.push({ event: 'picked', seats: seats.length });
+          out.textContent = seats.length;
+          clearTimeout(timer);
+          timer = setTimeout(function () { out.textContent = ''; }, 3000);
+          var request = new XMLHttpRequest();
+          request.open('GET', 'index.html');
+          request.timeout = 8000;
+          request.send();
+        }
+        go.onclick = pick;
+        new Worker('data:,').onmessage = function () { out.hidden = true; };";
+    let rewrite = "const MAX_SEATS = 4, chosen = new Set();
+        let hiding;
+        window.dataLayer = [];
+        function toggle() {
+          if (chosen.size < MAX_SEATS) chosen.add(chosen.size);
+          window.dataLayer.push({ event: 'picked', seats: chosen.size });
+          const line = out;
+          line.replaceChildren(chosen.size);
+          clearTimeout(hiding);
+          hiding = setTimeout(() => line.replaceChildren(), 3000);
+          fetch('index.html', { signal: AbortSignal.timeout(8000) });
+        }
+        go.addEventListener('click', toggle);
+        new Worker('data:,').addEventListener('message', () => { out.hidden = true; });";
+    let bugs = [
+        ["MAX_SEATS = 4", "MAX_SEATS = 5", "MAX_SEATS"],
+        ["clearTimeout(hiding);", "", "not cleared"],
+        ["seats: chosen", "count: chosen", "dataLayer[0]"],
+        ["timeout(8000)", "timeout(800)", "a limit of 800 ms"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }, { "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
 fn a_drag_stops_listening_when_it_ends() {
     let original = "function onMove() { go.style.opacity = 0.5; }
         function onUp() { document.removeEventListener('mousemove', onMove); go.style.opacity = 1; }

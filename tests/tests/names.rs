@@ -309,3 +309,37 @@ fn new_code_may_use_an_element_by_its_id_and_what_a_worker_inherits() {
     workspace.edit("public/worker.js", "fetch", "alert");
     workspace.run(&["verify"]).exits(1).says("alert, as used by later");
 }
+
+#[test]
+fn a_script_that_comes_to_be_imported_later_may_lose_no_name() {
+    let bundle =
+        "out.onclick = function () { document.head.appendChild(document.createElement('script')).src = 'lazy.js'; };";
+    let states = json!([{ "id": "all", "steps": [{ "click": "p" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", bundle).states(states);
+    let lazy = "var zoom = 1;
+        function draw() { out.textContent = zoom; }
+        ondblclick = function () { zoom += 1; draw(); };
+        draw();";
+    workspace.write("public/lazy.js", lazy);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, "out.onclick = () => { import('./lazy.js'); };");
+    workspace.write("public/lazy.js", lazy.replace("zoom", "scale").replace("var", "export let"));
+    workspace.run(&["verify"]).exits(0).says("public/lazy.js is edited, and has no tests of its own");
+    workspace.edit("public/lazy.js", "scale += 1", "zoom += 1");
+    workspace.run(&["verify"]).exits(1).says("zoom, as used by ondblclick in public/lazy.js");
+}
+
+#[test]
+fn a_global_for_other_code_may_be_set_after_the_boot() {
+    let workspace = pinned(
+        "",
+        "addEventListener('load', function () {
+          window.Shop = { version: 3 };
+          out.textContent = 'Open';
+        });",
+    );
+    workspace.write(BUNDLE, "window.Shop = { version: 3 }; out.textContent = 'Open';");
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "window.Shop", "const Shop");
+    workspace.run(&["verify"]).exits(1).says("window.Shop, which only other code reads");
+}

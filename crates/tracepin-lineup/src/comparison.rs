@@ -1,6 +1,6 @@
 //! One recorded version of the code beside today's: the edits, the line-ups, and the ruling on each of its tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -72,9 +72,8 @@ impl<'a> Comparison<'a> {
         self.lineups.get(state).map(Vec::as_slice)
     }
 
-    /// The program-wide numbers of the branches that the recorded code took, and of those that today's did.
-    pub fn branches(&self) -> [BTreeSet<usize>; 2] {
-        [0, 1].map(|side| self.lineups.values().flatten().flat_map(|lineup| &lineup.branches[side]).copied().collect())
+    pub fn all_lineups(&self) -> impl Iterator<Item = &Lineup> {
+        self.lineups.values().flatten()
     }
 
     /// What a recorded id is in today's catalog.

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use tracepin_app::sources::Sources;
-use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
-use tracepin_format::protocol::lineup::UnfinishedBoot;
+use tracepin_format::protocol::lineup::BootNames;
 use tracepin_format::report::{Verdict, add_hits};
 use tracepin_format::seal::{Check, Outcome};
 use tracepin_format::states::States;
@@ -19,6 +18,7 @@ use tracepin_replay::suite::{Entry, Kind};
 
 use crate::changes::{self, Namer};
 use crate::comparison::{Comparison, Known};
+use crate::coverage::Coverage;
 use crate::doubts;
 use crate::fit::{Contact, Fit, fit};
 use crate::lined::Pair;
@@ -47,10 +47,7 @@ pub struct Judgement {
     pub lined_up: BTreeSet<String>,
     /// The cases whose inputs or state have a shape that today's code no longer has.
     pub stale: BTreeSet<String>,
-    /// The branches that today's code took in the line-ups: by the digest of each file, in its own numbers.
-    pub branches: BTreeMap<String, BTreeSet<usize>>,
-    /// The rewritten functions that have lost a condition which no state needed, each by its file and its start.
-    pub lost_guards: BTreeSet<(String, Position)>,
+    pub coverage: Coverage,
 }
 
 /// The states of the tests that replay leaves open. A function that is gone may be one that was rewritten.
@@ -77,9 +74,7 @@ struct Judge<'a> {
     found: Verification,
     lined_up: BTreeSet<String>,
     stale: BTreeSet<String>,
-    /// In program-wide numbers.
-    branches: BTreeSet<usize>,
-    lost_guards: BTreeSet<(String, Position)>,
+    coverage: Coverage,
     progress: Progress<'a>,
 }
 
@@ -101,8 +96,7 @@ pub fn judge(
         found: Verification::default(),
         lined_up: BTreeSet::new(),
         stale: BTreeSet::new(),
-        branches: BTreeSet::new(),
-        lost_guards: BTreeSet::new(),
+        coverage: Coverage::default(),
         progress,
     };
     judge.found.differences = judge.unaccepted(checks.iter().flat_map(changes::of_scenes));
@@ -150,7 +144,7 @@ impl Judge<'_> {
             watched: watched.iter().map(String::as_str).collect(),
         };
         let codes = [code_of(&recorded.program), code_of(&today.program)];
-        let pair = Pair { recorded, today, states: &self.states, unfinished_boots: self.unfinished_boots(&open) };
+        let pair = Pair { recorded, today, states: &self.states, boots: self.boots() };
         let comparison = Comparison::run(&pair, &codes, &known, pool, self.progress)?;
         self.tests.run_again(&open, &comparison.learnt.renames, comparison.places(), self.progress)?;
 
@@ -183,24 +177,21 @@ impl Judge<'_> {
         let vouched = self.vouched_by_page(&open, &mut namer);
         self.found.vouched_by_page.extend(vouched);
         self.found.moves.extend(comparison.learnt.moves.iter().cloned());
-        let [taken_before, taken] = comparison.branches();
-        let lost = comparison.edits.lost_guards(&[recorded.ways(&taken_before), today.ways(&taken)]);
-        let lost = lost.into_iter().map(|index| &today.program.catalog.functions[index as usize]);
-        self.lost_guards.extend(lost.map(|function| (function.file.clone(), function.loc.start)));
-        self.branches.extend(taken);
+        self.coverage.add(&comparison, recorded, today);
         Ok(())
     }
 
-    fn unfinished_boots(&self, open: &[usize]) -> BTreeMap<(&str, usize), UnfinishedBoot<'_>> {
-        let unfinished = |&index: &usize| {
-            let (Entry { kind, tape, recording, .. }, answer) =
-                (&self.tests.entries[index], &self.tests.answers[index]);
-            answer.as_ref().filter(|answer| answer.partial && matches!(kind, Kind::Boot))?;
-            let undeclared = &self.run.candidates.get(*recording)?.program.undeclared;
-            let stored = self.fixtures.folder.join(tape.boot_file());
-            Some(((tape.state.as_str(), tape.load), UnfinishedBoot { stored, undeclared }))
-        };
-        open.iter().filter_map(unfinished).collect()
+    /// By state and page load.
+    fn boots(&self) -> BTreeMap<(&str, usize), BootNames<'_>> {
+        let mut boots = BTreeMap::new();
+        for (Entry { kind, tape, recording, .. }, answer) in self.tests.entries.iter().zip(&self.tests.answers) {
+            let (Kind::Boot, Some(candidate)) = (kind, self.run.candidates.get(*recording)) else { continue };
+            let is_unfinished = answer.as_ref().is_some_and(|answer| answer.partial);
+            let unfinished = is_unfinished.then(|| self.fixtures.folder.join(tape.boot_file()));
+            boots
+                .insert((&*tape.state, tape.load), BootNames { undeclared: &candidate.program.undeclared, unfinished });
+        }
+        boots
     }
 
     fn take_changes(&mut self, recorded: &Version, namer: &mut Namer) {
@@ -254,19 +245,7 @@ impl Judge<'_> {
     }
 
     fn verdict(self) -> Result<Judgement> {
-        let Self {
-            workspace,
-            fixtures,
-            evidence,
-            states,
-            tests,
-            mut found,
-            lined_up,
-            stale,
-            branches,
-            lost_guards,
-            ..
-        } = self;
+        let Self { workspace, fixtures, evidence, states, tests, mut found, lined_up, stale, coverage, .. } = self;
         let checks = &evidence.checks;
         let mut report = tests.report()?;
         for check in checks {
@@ -284,8 +263,6 @@ impl Judge<'_> {
         report.failures.sort_by_key(|failure| (Some(&failure.function) != first.as_ref(), failure.unsettled));
         let mut verification = Verification::new("cases", report).joined(found);
         changes::explain(&mut verification, workspace, fixtures, &states);
-        let today = evidence.today.as_ref().filter(|_| !lined_up.is_empty());
-        let branches = today.map(|today| today.branches_by_file(&branches)).unwrap_or_default();
-        Ok(Judgement { verification, lined_up, stale, branches, lost_guards })
+        Ok(Judgement { verification, lined_up, stale, coverage })
     }
 }

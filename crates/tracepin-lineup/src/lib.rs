@@ -6,6 +6,7 @@
 mod author;
 mod changes;
 mod comparison;
+mod coverage;
 mod doubts;
 mod edits;
 mod fit;
@@ -16,6 +17,7 @@ mod lined;
 mod rulings;
 mod version;
 
+pub use coverage::Coverage;
 pub use doubts::unloaded;
 pub use judge::{Evidence, Judgement, judge, states_to_settle};
 pub use version::{EditedPlaces, Load, Version, edited_places};

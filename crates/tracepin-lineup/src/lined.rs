@@ -8,7 +8,7 @@ use camino::Utf8PathBuf;
 use tracepin_format::files;
 use tracepin_format::json::Text;
 use tracepin_format::protocol::Job;
-use tracepin_format::protocol::lineup::{Hints, Lineup, Recorded, UnfinishedBoot};
+use tracepin_format::protocol::lineup::{BootNames, Hints, Lineup, Recorded};
 use tracepin_format::states::States;
 use tracepin_match::Map;
 use tracepin_node::{Pool, Progress, Worker};
@@ -26,7 +26,7 @@ pub struct Pair<'a> {
     pub today: &'a Version,
     pub states: &'a States,
     /// By state and page load.
-    pub unfinished_boots: BTreeMap<(&'a str, usize), UnfinishedBoot<'a>>,
+    pub boots: BTreeMap<(&'a str, usize), BootNames<'a>>,
 }
 
 impl Pair<'_> {
@@ -49,7 +49,7 @@ impl Pair<'_> {
                 today: Recorded { program: &today, tape: &other.file, step_ends: &other.step_ends },
                 hints: &hints_file,
                 first_step: self.first_own_step(&load.state),
-                unfinished_boot: self.unfinished_boots.get(&(&load.state, load.number)),
+                boot: self.boots.get(&(&load.state, load.number)),
             };
             worker.ask(&job, LIMIT).unwrap_or_else(|fault| stopped(fault.to_string()))
         };

@@ -1,17 +1,16 @@
 //! One version of the code, with a recording of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::catalog::{Function, FunctionKind, Position};
-use tracepin_format::files;
 use tracepin_format::series::Mark;
 use tracepin_instrument::{Goal, Lines};
 
-use crate::edits::{Code, Edits, File, Ways};
+use crate::edits::{Code, Edits, File};
 
 pub struct Version {
     /// Hooked for calls and for cases. A recorded one has the ids that the fixtures use.
@@ -30,35 +29,6 @@ pub struct Load {
     pub step_ends: Vec<usize>,
     /// In a new recording, the functions that the browser ran, by their index in the catalog.
     pub ran: Vec<usize>,
-}
-
-impl Version {
-    /// For each function. `taken` is in program-wide numbers.
-    pub(crate) fn ways(&self, taken: &BTreeSet<usize>) -> Vec<Ways> {
-        let mut ways = vec![Ways::default(); self.program.catalog.functions.len()];
-        let files = self.program.files.iter();
-        let holders = files.flat_map(|file| file.tables.branches.iter().map(move |&holder| (file, holder)));
-        for (branch, (file, holder)) in holders.enumerate() {
-            let Ok(holder) = u32::try_from(holder) else { continue };
-            let Ways { taken: used, idle } = &mut ways[(file.first_function + holder) as usize];
-            *(if taken.contains(&branch) { used } else { idle }) += 1;
-        }
-        ways
-    }
-
-    /// From program-wide numbers to each file's own, by the digest of that file.
-    pub(crate) fn branches_by_file(&self, branches: &BTreeSet<usize>) -> BTreeMap<String, BTreeSet<usize>> {
-        let (mut by_file, mut first) = (BTreeMap::<_, BTreeSet<_>>::new(), 0);
-        for file in &self.program.files {
-            let end = first + file.tables.branches.len();
-            by_file
-                .entry(files::digest(&file.source))
-                .or_default()
-                .extend(branches.range(first..end).map(|it| it - first));
-            first = end;
-        }
-        by_file
-    }
 }
 
 impl Load {

@@ -8,7 +8,7 @@ use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
 use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
-use tracepin_format::layout::{STATES, TRACES, Workspace};
+use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
 use tracepin_format::seal;
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
@@ -127,7 +127,9 @@ impl Settling<'_> {
         let ran = evidence.today.iter().flat_map(|Version { program, loads }| {
             loads.iter().flat_map(|load| &load.ran).map(|&index| &program.catalog.functions[index])
         });
-        let ran_in_browser = ran.map(|function| (function.file.clone(), function.loc.start)).collect();
+        // The browser tells only of the functions of bundles.
+        let ran = ran.map(|function| (function.file.clone(), function.loc.start));
+        let ran_in_browser = ran.chain(judgement.coverage.functions.iter().cloned()).collect();
         let unanswered = evidence.checks.into_iter().filter(|check| check.needs_new_answer()).map(|check| check.state);
         Ok(Settled {
             judgement,
@@ -193,15 +195,21 @@ impl Settling<'_> {
         let own = self.own_states()?;
         let seals = Seals::pinned(self.workspace);
         let written = States::load(self.workspace)?;
-        let mut states = BTreeSet::new();
+        let (mut states, mut scripts) = (BTreeSet::new(), BTreeSet::new());
         for edited in sealed::edited(self.workspace, &self.browser.launch)? {
             // A state with other actions is a new one, and its earlier tapes still hold.
             let actions = seal::actions(&written.chain(&edited.state)?);
             let has_other_actions = seals.load(&edited.state)?.is_some_and(|seal| seal.actions != actions);
             let is_new_state = has_other_actions && edited.files.iter().all(|file| file == STATES);
             if own.contains(&edited.state) && !is_new_state {
+                scripts.extend(edited.files.into_iter().filter(|file| file.ends_with(".js") || file.ends_with(".mjs")));
                 states.insert(edited.state);
             }
+        }
+        for script in scripts.iter().filter(|script| !is_in_package(script)) {
+            tracing::warn!(
+                "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
+            );
         }
         if !run.report.edited_pages.is_empty() {
             states.extend(own.into_iter().filter(|state| !seals.has(state)));

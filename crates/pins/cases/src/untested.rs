@@ -49,8 +49,9 @@ impl Settling<'_> {
         self.add_idle_branches(run, settled, &mut edited)?;
 
         let is_same = settled.judgement.verification.verdict == Behavior::Same;
-        let Judgement { verification: Verification { untested, .. }, lost_guards, .. } = &mut settled.judgement;
-        let unguarded = functions.iter().filter(|it| is_same && lost_guards.contains(&(it.file.clone(), it.loc.start)));
+        let Judgement { verification: Verification { untested, .. }, coverage, .. } = &mut settled.judgement;
+        let unguarded =
+            functions.iter().filter(|it| is_same && coverage.lost_guards.contains(&(it.file.clone(), it.loc.start)));
         untested.extend(unguarded.map(|function| Untested {
             file: function.file.clone(),
             line: function.loc.start.line,
@@ -132,12 +133,12 @@ impl Settling<'_> {
                 FileGoal::Script | FileGoal::Json => Goal::Script,
             };
             let branches = outline(&file.source, &file.name, goal)?.branches;
-            let lined_up = settled.judgement.branches.get(&files::digest(&file.source));
+            let lined_up = settled.judgement.coverage.branches.get(&files::digest(&file.source));
             let is_measured = |function: Option<u32>| {
                 let Some(index) = function else { return is_top_measured || lined_up.is_some() };
                 let start = run.candidates[0].program.catalog.functions[index as usize].loc.start;
                 let was_lined_up =
-                    || lined_up.is_some() && settled.ran_in_browser.contains(&(file.name.clone(), start));
+                    || lined_up.is_some() && settled.judgement.coverage.functions.contains(&(file.name.clone(), start));
                 measured.contains(&index) || was_lined_up()
             };
             for (own, (found, &holder)) in branches.iter().zip(&file.tables.branches).enumerate() {

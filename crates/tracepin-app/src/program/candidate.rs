@@ -55,6 +55,7 @@ impl Program {
             let reached = graph.reached(roots.iter().copied());
             let known = unused.len();
             unused.extend(guessed.iter().filter(|(_, index)| !reached[*index]).map(|(key, _)| *key));
+            unused.extend(now_imported(&graph, site, &plan));
             if unused.len() > known {
                 continue;
             }
@@ -151,6 +152,23 @@ fn add_roots<'a>(graph: &mut Graph<'a>, pages: &[Vec<Root>], unused: &BTreeSet<&
         plan.insert(page.key.clone(), align(&recorded, &today));
     }
     (plan, guessed)
+}
+
+/// The keys of the scripts that code used to add to the page, and that are now modules which it imports.
+fn now_imported<'a>(graph: &Graph, site: &'a Site, plan: &Plan) -> Vec<&'a str> {
+    let is_module = |&index: &usize| {
+        let node = &graph.nodes[index];
+        node.compiled().is_none() && graph.find(&node.place.name) != Some(index)
+    };
+    let added = site
+        .scripts
+        .iter()
+        .map(|script| &script.key)
+        .filter(|key| site.pages.iter().all(|page| !page.scripts.contains(key)));
+    added
+        .filter(|key| plan[ANY_PAGE].get(*key).is_some_and(|files| files.iter().any(is_module)))
+        .map(String::as_str)
+        .collect()
 }
 
 fn add_extra(graph: &mut Graph, names: &[String]) -> Result<Vec<usize>, LoadError> {

@@ -22,13 +22,13 @@ pub struct Recorded<'a> {
     pub step_ends: &'a [usize],
 }
 
-/// What a line-up needs to look for lost names, in the place of a boot test that did not come to its end.
+/// What a line-up needs to look for lost names.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct UnfinishedBoot<'a> {
-    /// The file of the stored boot.
-    #[schemars(with = "String")]
-    pub stored: Utf8PathBuf,
+pub struct BootNames<'a> {
     pub undeclared: &'a Undeclared,
+    /// The file of the stored boot, if its test did not come to its end.
+    #[schemars(with = "Option<String>")]
+    pub unfinished: Option<Utf8PathBuf>,
 }
 
 /// What the syntax says about the edits. Functions go by their recorded ids.
@@ -90,6 +90,8 @@ pub struct Lineup {
     pub loose_libraries: Vec<usize>,
     /// The program-wide numbers of the branches that the recorded code took, and of those that today's did.
     pub branches: [Vec<usize>; 2],
+    /// Today's functions that ran.
+    pub ran: Vec<u32>,
 }
 
 /// What differs like for like.

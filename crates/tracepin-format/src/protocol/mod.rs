@@ -90,7 +90,7 @@ pub enum Job<'a> {
         hints: &'a Utf8Path,
         /// The steps before it are those of a state that is lined up too.
         first_step: usize,
-        unfinished_boot: Option<&'a lineup::UnfinishedBoot<'a>>,
+        boot: Option<&'a lineup::BootNames<'a>>,
     },
     /// Runs two programs in step. Sends an empty line once a second, and gives an `InStep`.
     Shadow {

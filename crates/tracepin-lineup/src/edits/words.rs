@@ -114,6 +114,11 @@ fn member_name(property: &MemberProp) -> Option<String> {
 impl Visit for Reader {
     noop_visit_type!();
 
+    /// `import()` is a function like any other, for all that it is a keyword.
+    fn visit_import(&mut self, node: &Import) {
+        self.add(Range::of(node), Found::Word(Word::Names(vec!["import".into()])));
+    }
+
     fn visit_stmt(&mut self, node: &Stmt) {
         let range = Range::of(node);
         let keyword = match node {
