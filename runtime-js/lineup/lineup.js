@@ -71,15 +71,17 @@ class Lineup {
   run() {
     const { job, sides, versions } = this;
     const count = Math.min(job.recorded.stepEnds.length, job.today.stepEnds.length);
+    // A page that a step leads to boots in that step.
+    const bootStep = Math.max(...sides.map((side) => side.bootStep));
     for (let step = 0; step < count; step++) {
       const isOwn = step >= job.firstStep;
       for (const side of sides) side.beginStep(isOwn);
-      if (step === 0) this.boot();
+      if (step === bootStep) this.boot(step);
       if (isOwn && this.stateSize < SMALL_STATE) this.whileWaiting(step);
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
-      if (step === 0) for (const loss of lostAtBoot(sides[1], job.boot)) this.note({ step, ...loss });
+      if (step === bootStep) for (const loss of lostAtBoot(sides[1], job.boot)) this.note({ step, ...loss });
       this.loosenLibraries();
       const isAtAnEnd = step === job.firstStep || step === count - 1;
       this.compareStep(step, isOwn, isAtAnEnd);
@@ -90,9 +92,9 @@ class Lineup {
     return undefined;
   }
 
-  /** Work may move across the end of the boot, so what differs there is only a clue to who made a change. */
-  boot() {
-    for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(0)[1]));
+  /** @type {(step: number) => void} Work may move across the end of the boot, so what differs there is only a clue to who made a change. */
+  boot(step) {
+    for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(step)[1]));
     this.globalsAtBoot = globalsOf(this.sides[0]);
     this.bootDiffers = this.glance().length > 0;
   }

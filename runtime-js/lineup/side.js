@@ -95,6 +95,11 @@ export class Side {
     return !!monitor.stopped && !(tape.left && port.cursor.next < 0);
   }
 
+  /** The step of the state in which its boot ends. */
+  get bootStep() {
+    return this.stepEnds.findIndex((_, step) => this.rangeOf(step)[1] >= this.session.tape.boot);
+  }
+
   /** @type {(step: number) => [number, number]} Where a step of the state starts and ends on the tape. */
   rangeOf(step) {
     const { length } = this.session.tape.steps;

@@ -93,7 +93,9 @@ const conditionsIn = ({ callback }) => callback?.file.source(callback).match(/\b
 /** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} Whatever their callbacks have become, unless those now check that they are still wanted. */
 function piledUp(versions, recorded, today) {
   const calledOff = recorded.filter(({ isCleared, hasFired, repeats }) => isCleared && !hasFired && !repeats);
-  const own = calledOff.filter(({ delay, maker }) => delay >= SHORTEST_WAIT && maker && !versions.libraryOf(maker.fn));
+  const own = calledOff.filter(
+    ({ delay, maker }) => delay >= SHORTEST_WAIT && !(maker && versions.libraryOf(maker.fn)),
+  );
   return [...new Map(own.map((timer) => [timer.delay, timer])).values()].flatMap((first) => {
     const [a, b] = [recorded, today].map((all) => all.filter(({ delay }) => delay === first.delay));
     const [was, is] = [a, b].map((all) => all.filter(isWaiting));

@@ -343,3 +343,24 @@ fn a_global_for_other_code_may_be_set_after_the_boot() {
     workspace.edit(BUNDLE, "window.Shop", "const Shop");
     workspace.run(&["verify"]).exits(1).says("window.Shop, which only other code reads");
 }
+
+#[test]
+fn a_page_that_a_step_leads_to_is_judged_after_its_own_boot() {
+    let states = json!([{ "id": "all", "steps": [{ "click": "a" }] }]);
+    let workspace = Workspace::app("<a href=pay.html>Pay</a>", "document.title = 'Shop';").states(states);
+    workspace.write("public/pay.html", "<p id=out></p><script src=pay.js></script>");
+    let pay = "function show() { out.textContent = 'Pay'; }
+        window.onPaid = function () { show(); };
+        out.onclick = show;
+        show();";
+    workspace.write("public/pay.js", pay);
+    workspace.run(&["pin", "--bundle", "public/*.js"]).exits(0);
+    workspace.edit("public/pay.js", "out.onclick = show", "out.addEventListener('click', show)");
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit("public/pay.js", "window.onPaid", "const onPaid");
+    workspace
+        .run(&["verify"])
+        .exits(1)
+        .says("at step 1")
+        .says("window.onPaid, which only other code reads, after boot");
+}
