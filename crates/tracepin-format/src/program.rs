@@ -36,7 +36,7 @@ pub struct ProgramDescription<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Undeclared {
     pub names: Vec<UndeclaredName>,
-    /// Those that are declared, but not as their use needs it.
+    /// Beside them, those that are declared, but not as their use needs it.
     pub misused: Vec<MisusedName>,
     /// Code in a page's attributes has been edited, and a global may have been there only for that.
     pub has_edited_handlers: bool,

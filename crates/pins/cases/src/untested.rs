@@ -12,7 +12,7 @@ use tracepin_format::report::Verdict;
 use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
 use tracepin_instrument::{Goal, outline};
-use tracepin_lineup::{EditedPlaces, Judgement, edited_places};
+use tracepin_lineup::{EditedPlaces, edited_places};
 use tracepin_replay::suite::{Entry, Selection};
 use tracepin_replay::{Options, Run};
 
@@ -49,7 +49,7 @@ impl Settling<'_> {
         self.add_idle_branches(run, settled, &mut edited)?;
 
         let is_same = settled.judgement.verification.verdict == Behavior::Same;
-        let Judgement { verification: Verification { untested, .. }, coverage, .. } = &mut settled.judgement;
+        let (untested, coverage) = (&mut settled.judgement.verification.untested, &settled.judgement.coverage);
         let unguarded =
             functions.iter().filter(|it| is_same && coverage.lost_guards.contains(&(it.file.clone(), it.loc.start)));
         untested.extend(unguarded.map(|function| Untested {
