@@ -25,8 +25,6 @@ import { keyedEntries } from './containers.js';
 
 const EMPTY = 'items 0';
 const NOT_A_NUMBER = 'number NaN';
-/** As from minutes to seconds, or from euros to cents. */
-const UNITS = [60, 100, 1000, 1024, 3600, 60_000, 3_600_000, 86_400_000];
 /** Many places start so, with nothing else in common. */
 const COMMON = /^(?:number -?[01]|string |boolean .*|object null|undefined .*|items 0)$/;
 
@@ -75,10 +73,11 @@ function ownConstant({ side, past, now }, signs) {
   return isConstant && !Number.isNaN(numberIn(now)) && !!signs?.isOwnNumber(side, numberIn(now)) && [];
 }
 
-/** @type {Rule['test']} */
+/** @type {Rule['test']} Not as seconds and milliseconds, or slides and pixels. A lost or a doubled zero is a slip. */
 function haveOneUnit(recorded, today) {
   const [less, more] = [recorded, today].map(({ now }) => Math.abs(numberIn(now))).sort((a, b) => a - b);
-  return !UNITS.includes(Math.round((more / less) * 1e6) / 1e6);
+  const factor = Math.round((more / less) * 1e6) / 1e6;
+  return factor < 3 || factor === 10 || !Number.isInteger(factor);
 }
 
 /** @type {(life: Life) => unknown[] | false} Only for a column of numbers, since texts are often cut up anew. */
