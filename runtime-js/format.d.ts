@@ -1409,7 +1409,7 @@ declare namespace Format {
   /** What the boot test needs to know to tell whether today's code misses a name. */
   type Undeclared = {
     names: UndeclaredName[];
-    /** Those that are declared, but not as their use needs it. */
+    /** Beside them, those that are declared, but not as their use needs it. */
     misused: MisusedName[];
     /** Code in a page's attributes has been edited, and a global may have been there only for that. */
     hasEditedHandlers: boolean;

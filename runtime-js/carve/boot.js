@@ -1,10 +1,10 @@
 // The original's boot heap as it is stored. Cases refer into it, and replay walks it beside the candidate's.
 
+import { exportsAmong } from '../offline/exports.js';
 import { Heap, behindBuiltin, nodeOf } from '../offline/heap.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { Encoder, indexIn, joinReference } from '../value/encode.js';
 import { sameSnapshot, takeSnapshot } from '../value/snapshot.js';
-import { exportsAmong } from './exports.js';
 
 /** @type {(fn: object) => boolean} The functions that settle a promise are the only built-in ones with no name. */
 export const isSettler = (fn) => Function.prototype.toString.call(fn) === 'function () { [native code] }';

@@ -11,7 +11,7 @@ import { effectOf } from '../offline/deviations.js';
 /** These have rules of their own, or are for the host to act on. */
 const JUDGED_ELSEWHERE =
   /^(?:(?:add|remove)EventListener|(?:set|clear)(?:Timeout|Interval)|(?:request|cancel)(?:AnimationFrame|IdleCallback)|queueMicrotask|return)$/;
-const SETS_HANDLER = /^"set",\d+,"on[a-z]+",/;
+const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
 
 /** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
 function wordsOf({ session: { tape } }, text) {

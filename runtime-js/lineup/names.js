@@ -1,13 +1,13 @@
 // The lost names that the boot test cannot see: behind a boot of a new form, and among the globals that come after it.
 
-import { exportsAmong } from '../carve/exports.js';
+import { exportsAmong } from '../offline/exports.js';
+import { lostGlobal, lostNames } from '../offline/lost-names.js';
 import { readBoot } from '../offline/stored.js';
-import { lostGlobal, lostNames } from '../replay/boot-names.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {Omit<Format.Mismatch, 'step'>} Loss */
 
-/** @type {(difference: import('../replay/boot-pairing.js').BootDifference, when: string) => Loss} */
+/** @type {(difference: import('../offline/lost-names.js').LostName, when: string) => Loss} */
 const lossOf = ({ place, recorded, replayed }, when) => ({
   where: `${place.describe()} ${when}`,
   names: [],

@@ -40,6 +40,8 @@ export function walkState(forms, sides, histories) {
     const counterpart = byId.get(variable.id);
     if (!counterpart) continue;
     if (isSeed(variable, counterpart, sides)) {
+      if (sides[1].step === 0)
+        walk.values(variable.value, counterpart.value, walk.root(counterpart.name, [variable.name]));
       parted.add(variable);
       continue;
     }

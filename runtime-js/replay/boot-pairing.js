@@ -84,7 +84,7 @@ export class BootPairing extends Comparison {
       tape,
     });
     super(new Findings(), tolerance, recorded, replayed);
-    this.renames = context.keys.today;
+    this.renames = session.program.properties;
     this.session = session;
     this.heap = heap;
     this.stored = stored;

@@ -1,7 +1,7 @@
 // The boot as one test: its effects, and all that it leaves behind.
 
 import { digestOf } from '../offline/details.js';
-import { lostNames } from './boot-names.js';
+import { lostNames } from '../offline/lost-names.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
 /** @typedef {import('./booted.js').BootedProgram} BootedProgram */

@@ -77,7 +77,7 @@ export class CaseComparison extends OutcomeComparison {
    */
   constructor(findings, booted, given, expected, actual) {
     super(findings, booted.tolerance, booted.printer(given, expected), booted.printer(given, actual));
-    this.renames = booted.session.context.keys.today;
+    this.renames = booted.program.properties;
     this.booted = booted;
     this.given = given;
     this.expected = expected;

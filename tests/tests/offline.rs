@@ -98,7 +98,9 @@ fn a_candidate_that_runs_wild_fails_its_case_and_the_run_goes_on() {
     ] {
         let report = workspace.replay_with(BUNDLE, "return n * 2;", wild);
         assert!(message(&report, "twice", "failed").contains(says), "{wild}: {report:#}");
-        assert_eq!(report["passed"], 3, "half, show and the boot still pass after {wild}: {report:#}");
+        // The boot fails too on a name that nothing declares.
+        let passed = if says.ends_with("is not defined") { 2 } else { 3 };
+        assert_eq!(report["passed"], passed, "half and show still pass after {wild}: {report:#}");
     }
 }
 

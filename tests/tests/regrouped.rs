@@ -224,7 +224,12 @@ fn a_list_may_become_the_constant_that_state_starts_from() {
         const state = { items: ITEMS };
         function drop(name) { state.items = state.items.filter((it) => it !== name); out.textContent = name; }
         onclick = function (event) { drop(event.target.id); };";
-    check(BUTTONS, clicks("ab"), [original, rewrite], &[["it !== name", "it === name", "items"]]);
+    check(
+        BUTTONS,
+        clicks("ab"),
+        [original, rewrite],
+        &[["it !== name", "it === name", "items"], ["'c'", "'d'", "ITEMS"]],
+    );
 }
 
 #[test]

@@ -1,11 +1,11 @@
 // Names that are gone after today's boot, and that code which no state runs still needs.
 
 import { Place } from '../compare/place.js';
-import { isAssigned, isInCodeText, mentionsOf } from '../offline/mentions.js';
 import { entryOf, indexIn, tagOf } from '../value/encode.js';
+import { isAssigned, isInCodeText, mentionsOf } from './mentions.js';
 
-/** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
-/** @typedef {{session: import('../offline/session.js').Session, stored: Format.StoredBoot, undeclared: Format.Undeclared}} Boot Today's, with the recorded one. */
+/** @typedef {{kind: 'lost-name', place: Place, recorded: string, replayed: string, spot: string, object?: undefined}} LostName */
+/** @typedef {{session: import('./session.js').Session, stored: Format.StoredBoot, undeclared: Format.Undeclared}} Boot Today's, with the recorded one. */
 
 /** The id of a global is this and its name. */
 const GLOBAL = 'window.';
@@ -110,7 +110,7 @@ function isExport({ stored: { exports = [], globals, nodes }, session: { program
   return ids.length < FEWEST_IN_A_LIBRARY || left.length * 2 >= ids.length;
 }
 
-/** @type {(where: string, recorded: string, replayed: string) => BootDifference} */
+/** @type {(where: string, recorded: string, replayed: string) => LostName} */
 const lostName = (where, recorded, replayed) => ({
   kind: 'lost-name',
   place: Place.root(where),
@@ -119,17 +119,17 @@ const lostName = (where, recorded, replayed) => ({
   spot: '',
 });
 
-/** @type {(use: {name: string, users: string}, recorded: string, hazard: Format.Hazard) => BootDifference} */
+/** @type {(use: {name: string, users: string}, recorded: string, hazard: Format.Hazard) => LostName} */
 const ofUse = ({ name, users }, recorded, hazard) =>
   lostName(`${name}, as used by ${users},`, recorded, HAZARDS[hazard]);
 
-/** @type {(session: Boot['session'], name: string, isForOthers: boolean) => BootDifference[]} For a global that today's code does not make. None if nothing needs it. */
+/** @type {(session: Boot['session'], name: string, isForOthers: boolean) => LostName[]} For a global that today's code does not make. None if nothing needs it. */
 export function lostGlobal(session, name, isForOthers) {
   const use = isCountedOn({ session }, name) ? 'the app' : isForOthers && 'only other code';
   return use ? [lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)')] : [];
 }
 
-/** @type {(boot: Boot) => BootDifference[]} */
+/** @type {(boot: Boot) => LostName[]} */
 export function lostNames(boot) {
   const { stored, session, undeclared } = boot;
   const variables = undeclared.names.filter((name) => isLost(boot, name));

@@ -1,8 +1,8 @@
 // The globals that the app sets and never reads, such as a callback for another script. No state can show them at work.
 
-import { isAssigned, mentionsOf } from '../offline/mentions.js';
+import { isAssigned, mentionsOf } from './mentions.js';
 
-/** @typedef {import('../offline/mentions.js').Mention} Mention */
+/** @typedef {import('./mentions.js').Mention} Mention */
 
 /** @type {(mention: Mention) => boolean} As `window.name =` or `root['name'] =`. */
 const isExported = (mention) => /(?:\.|\[['"])$/.test(mention.before) && isAssigned(mention);
@@ -11,7 +11,7 @@ const isExported = (mention) => /(?:\.|\[['"])$/.test(mention.before) && isAssig
 const mayBeRead = ({ before, after }) =>
   /[.'"`]$|(?:\bon\w+=\\?['"]|javascript:)[^<>]*$/.test(before) || /^[\w$\s,:]*\}\s*=(?!=)/.test(after);
 
-/** @type {(program: import('../offline/program.js').Program, globals: string[]) => string[]} */
+/** @type {(program: import('./program.js').Program, globals: string[]) => string[]} */
 export function exportsAmong(program, globals) {
   return globals.filter((name) => {
     if (program.freeNames.has(name) || program.declaredGlobals.has(name)) return false;
