@@ -96,13 +96,16 @@ fn a_guard_that_a_rewrite_has_dropped_is_listed() {
 fn a_function_that_becomes_an_arrow_has_another_this() {
     let original = "function init() {
           out.ondblclick = function () { this.hidden = true; };
+          out.onfocus = function () { alert(arguments.length); };
         }
         init();
         out.onblur = function () { this.title = 'Left'; };";
     let workspace = Workspace::app("<p id=out>Shop</p>", original);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.edit(BUNDLE, "ondblclick = function ()", "ondblclick = () =>");
-    assert_eq!(workspace.run(&["verify", "--json"]).exits(0).json()["untested"][0]["line"], 2);
+    workspace.edit(BUNDLE, "onfocus = function ()", "onfocus = () =>");
+    let untested = workspace.run(&["verify", "--json"]).exits(0).json()["untested"].take();
+    assert_eq!([&untested[0]["line"], &untested[1]["line"]], [2, 3]);
     workspace.edit(BUNDLE, "onblur = function ()", "onblur = () =>");
     workspace.run(&["verify"]).exits(1).says("this, as used by out.onblur in public/bundle.js");
 }

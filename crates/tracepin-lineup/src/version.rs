@@ -6,7 +6,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
-use tracepin_format::catalog::{Function, FunctionKind, Position};
+use tracepin_format::catalog::{Function, FunctionKind, Position, token};
 use tracepin_format::series::Mark;
 use tracepin_instrument::{Goal, Lines};
 
@@ -88,11 +88,11 @@ pub fn edited_places<'a>(
     Ok(EditedPlaces { places, lost_conditions })
 }
 
-/// Today's function, if it has become an arrow, and so has another `this` in the same words.
+/// Today's function, if it has become an arrow, and so has another `this` or other `arguments` in the same words.
 fn as_new_arrow<'a>(candidate: &'a Candidate, recorded: &Function, index: u32) -> Option<&'a Function> {
     let is_this = |&variable: &u32| candidate.program.catalog.variables[variable as usize].name == "this";
     let today = candidate.today(index).filter(|today| today.kind == FunctionKind::Arrow && today.kind != recorded.kind);
-    today.filter(|today| today.refs.iter().any(is_this))
+    today.filter(|today| today.refs.iter().any(is_this) || today.tokens.contains(&token(b"arguments")))
 }
 
 pub(crate) fn code_of(program: &Program) -> Code<'_> {
