@@ -7,10 +7,21 @@ import { CONSTANT, isAssigned, mentionsOf } from '../offline/mentions.js';
 /** The head of an effect, and the ids of host objects among its arguments. */
 const NO_DATA = /^"\w+",\d+,|\["h",\d+/g;
 const NUMBER = /\d+(?:\.\d+)?/g;
+const LITERAL = /(?<![\w$.])\d*\.?\d+(?![\w$])/g;
 const ASSIGNED = /([\w$]+)\s*(?:[-+*/%]?=(?![=>])|\+\+|--)|(?:\+\+|--)[\w$.#]*?([\w$]+)(?![\w$.])/g;
 
-/** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
-const isWhole = ({ before, after }) => !before.endsWith('.') && !/^\.\d/.test(after);
+/** @type {WeakMap<object, Map<number, number>>} */
+const spelt = new WeakMap();
+
+/** @type {(program: import('../offline/program.js').Program) => Map<number, number>} How often its text has each number. */
+function numbersIn(program) {
+  const counts = spelt.get(program) ?? new Map();
+  const files = spelt.has(program) ? [] : program.files;
+  for (const digits of files.flatMap((file) => file.source().match(LITERAL) ?? []))
+    counts.set(Number(digits), (counts.get(Number(digits)) ?? 0) + 1);
+  spelt.set(program, counts);
+  return counts;
+}
 
 export class Signs {
   /** @param {Side[]} sides The recorded one, and today's. */
@@ -28,9 +39,7 @@ export class Signs {
 
   /** @type {(side: number, value: number) => boolean} Whether its code spells the number out more often than the other side's. */
   isOwnNumber(side, value) {
-    const counts = this.sides.map(
-      ({ session }) => mentionsOf(session.program, `${Math.abs(value)}`).filter(isWhole).length,
-    );
+    const counts = this.sides.map(({ session }) => numbersIn(session.program).get(Math.abs(value)) ?? 0);
     return counts[side] > counts[1 - side];
   }
 

@@ -17,7 +17,7 @@ function hasOtherRole(recorded, { name, value }, { session, step }) {
 
 /** @type {(recorded: Variable, today: Variable, sides: import('./side.js').Side[]) => boolean} A variable has become the constant that other state starts from, as in `{ items: ITEMS }`. */
 function isSeed(recorded, today, sides) {
-  if (!CONSTANT.test(today.name)) return false;
+  if (!CONSTANT.test(today.name) || !sides[1].versions.touched.has(recorded.name)) return false;
   const [before, now] = [recorded, today].map(({ name }, side) => mentionsOf(sides[side].session.program, name));
   /** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
   const seeds = ({ before, after }) =>
