@@ -46,19 +46,21 @@ function ofXhr(tape, at, xhr) {
   };
 }
 
+/** @type {(tape: Format.Tape, head: RegExp, host: number | undefined) => Format.Outgoing[] | undefined} The arguments of the effect that made a host object. */
+function madeWith({ steps }, head, host) {
+  const text = steps.find((step) => head.test(`${step.do}`) && hostId(step.got) === host)?.do;
+  return text ? (parseExchange(text)[3] ?? []) : undefined;
+}
+
 /** @type {(tape: Format.Tape, signal: number | undefined) => number} That of `AbortSignal.timeout`, or 0. */
-function limitOf({ steps }, signal) {
-  const made =
-    signal && steps.find(({ do: text, got }) => /^"call",\d+,"timeout",/.test(`${text}`) && hostId(got) === signal);
-  return made && made.do ? Number(parseExchange(made.do)[3]?.[0]) : 0;
+function limitOf(tape, signal) {
+  const args = signal && madeWith(tape, /^"call",\d+,"timeout",/, signal);
+  return args ? Number(args[0]) : 0;
 }
 
 /** @type {(tape: Format.Tape, at: number, args: Format.Outgoing[]) => Request} */
 function ofFetch(tape, at, [input, init]) {
-  const made = tape.steps.find(
-    ({ do: text, got }) => /^"new",\d+,"Request"/.test(`${text}`) && hostId(got) === hostId(input),
-  );
-  const [url, own] = made?.do ? (parseExchange(made.do)[3] ?? []) : [input];
+  const [url, own] = madeWith(tape, /^"new",\d+,"Request"/, hostId(input)) ?? [input];
   const { method = 'GET', credentials, keepalive, signal } = { ...fieldsOf(own), ...fieldsOf(init) };
   const promise = Object(tape.steps[at].got)[1];
   return {

@@ -1,6 +1,7 @@
 // What the step that has just ended tells of a number: whether the page has seen it, and whether code meant to change it.
 
 import { CONSTANT, isAssigned, mentionsOf } from '../offline/mentions.js';
+import { oncePer } from '../offline/once.js';
 
 /** @typedef {import('./side.js').Side} Side */
 
@@ -10,18 +11,13 @@ const NUMBER = /\d+(?:\.\d+)?/g;
 const LITERAL = /(?<![\w$.])\d*\.?\d+(?![\w$])/g;
 const ASSIGNED = /([\w$]+)\s*(?:[-+*/%]?=(?![=>])|\+\+|--)|(?:\+\+|--)[\w$.#]*?([\w$]+)(?![\w$.])/g;
 
-/** @type {WeakMap<object, Map<number, number>>} */
-const spelt = new WeakMap();
-
 /** @type {(program: import('../offline/program.js').Program) => Map<number, number>} How often its text has each number. */
-function numbersIn(program) {
-  const counts = spelt.get(program) ?? new Map();
-  const files = spelt.has(program) ? [] : program.files;
-  for (const digits of files.flatMap((file) => file.source().match(LITERAL) ?? []))
-    counts.set(Number(digits), (counts.get(Number(digits)) ?? 0) + 1);
-  spelt.set(program, counts);
+const numbersIn = oncePer(({ files }) => {
+  const numbers = files.flatMap((file) => file.source().match(LITERAL) ?? []).map(Number);
+  const counts = new Map();
+  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
   return counts;
-}
+});
 
 export class Signs {
   /** @param {Side[]} sides The recorded one, and today's. */

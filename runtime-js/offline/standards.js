@@ -1,6 +1,7 @@
 // What is known of the host beyond the tape: what a standard fixes, and what follows from the whole tape.
 
 import { words } from '../value/builtins.js';
+import { oncePer } from './once.js';
 
 /** Their iterator is the very one of arrays. Those of the first kind have `forEach` and its kin too. */
 const ITERABLE = words('DOMTokenList NodeList RadioNodeList');
@@ -24,10 +25,7 @@ export function listMethod(name, key) {
 }
 
 /** @type {<T>(compute: (tape: Format.Tape) => T) => (tape: Format.Tape) => T} */
-function oncePerTape(compute) {
-  const known = new WeakMap();
-  return (tape) => known.get(tape) ?? known.set(tape, compute(tape)).get(tape);
-}
+const oncePerTape = oncePer;
 
 /** @type {(value: Format.Incoming | Format.Outgoing | undefined) => number | undefined} */
 export const hostId = (value) => (Array.isArray(value) && value[0] === 'h' ? value[1] : undefined);

@@ -40,23 +40,22 @@ export function checkBoot(booted) {
   if (!isWhole) return { findings, changes: null };
   const left = [...(booted.accepted?.data ?? [])];
   const { session, stored, program } = booted;
-  const data = [...lostNames({ session, stored, undeclared: program.undeclared }), ...booted.pairing.differences].map(
-    (difference) => {
-      const change = changeOf(booted, difference);
-      const index = left.findIndex((accepted) => covers(accepted, change, booted.version));
-      const { where, recorded, replayed } = change;
-      if (index >= 0) left.splice(index, 1);
-      else
-        findings.differ({
-          kind: difference.kind,
-          where: `${where} after boot`,
-          key: difference.place.key,
-          recorded,
-          replayed,
-        });
-      return change;
-    },
-  );
+  const lost = lostNames({ session, stored, undeclared: program.undeclared });
+  const data = [...lost, ...booted.pairing.differences].map((difference) => {
+    const change = changeOf(booted, difference);
+    const index = left.findIndex((accepted) => covers(accepted, change, booted.version));
+    const { where, recorded, replayed } = change;
+    if (index >= 0) left.splice(index, 1);
+    else
+      findings.differ({
+        kind: difference.kind,
+        where: `${where} after boot`,
+        key: difference.place.key,
+        recorded,
+        replayed,
+      });
+    return change;
+  });
   for (const { where, recorded, replayed } of left.filter(
     (gone) => !data.some((change) => change.where === gone.where),
   ))
