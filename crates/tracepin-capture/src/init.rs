@@ -137,8 +137,7 @@ fn vite(workspace: &Workspace, config: &Config) -> Result<Project> {
 
 /// The likeliest page that loads scripts of the workspace.
 fn folder(workspace: &Workspace, has_build: bool) -> Option<Project> {
-    let is_page = |path: &String| [".html", ".htm"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-    let mut pages: Vec<_> = bundles::walk(workspace, "").filter(is_page).collect();
+    let mut pages: Vec<_> = bundles::walk(workspace, "").filter(|file| site::is_page(file)).collect();
     pages.sort_by_key(|page| {
         let is_aside = is_under(page, &ASIDES) || is_under(page, &VENDOR_FOLDERS);
         let is_index = Utf8Path::new(page).file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("index"));

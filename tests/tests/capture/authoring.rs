@@ -26,11 +26,11 @@ fn init_finds_the_scripts_of_later_pages_and_those_that_load_later() {
     let workspace = Workspace::with(&[
         (
             "index.html",
-            "<a href=shop/pay.html?step=1>Pay</a><a href='docs/api.html'>API</a><script src=js/app.js></script>",
+            "<a href=shop/PAY.HTML?step=1>Pay</a><a href='docs/api.html'>API</a><script src=js/app.js></script>",
         ),
         ("js/app.js", "new Worker('js/sum.js'); script.src = 'js/chart.js?v=2'; // Was in 'js/old.js'"),
         ("js/sum.js", "importScripts('add.js');"),
-        ("shop/pay.html", "<a href=../index.html>Back</a><script src=pay.js></script>"),
+        ("shop/PAY.HTML", "<a href=../index.html>Back</a><script src=pay.js></script>"),
         ("docs/api.html", "<script src=search.js></script>"),
     ]);
     for file in ["js/add.js", "js/chart.js", "js/old.js", "shop/pay.js", "docs/search.js"] {

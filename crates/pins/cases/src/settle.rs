@@ -166,7 +166,8 @@ impl Settling<'_> {
 
     /// What each shard must run in Chrome. States are few and large, so the cases even the shards out.
     fn sealed_work(&self) -> Result<Vec<u64>> {
-        let walks = if self.browser.always { self.walks()? } else { Vec::new() };
+        let is_shared = self.browser.always && self.shard.count() > 1;
+        let walks = if is_shared { self.walks()? } else { Vec::new() };
         let work_of = |shard: Shard| shard.select(walks.iter().map(|(_, cost)| *cost), |cost| *cost).into_iter().sum();
         Ok(self.shard.siblings().map(work_of).collect())
     }

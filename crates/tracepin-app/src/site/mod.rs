@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 pub use entry::find_entry;
-pub use scripts::{PageScripts, page_scripts, site_scripts};
+pub use scripts::{PageScripts, is_page, page_scripts, site_scripts};
 pub use sources::sources;
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::layout::{CONFIG, Workspace};

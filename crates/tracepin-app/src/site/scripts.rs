@@ -15,7 +15,7 @@ use crate::page;
 
 /// Captures the address of a page, or of a script where code or markup loads one.
 static LEADS_TO: LazyLock<Regex> = LazyLock::new(|| {
-    let page = r#"['"`=]([[:word:]./%-]+\.html?)\b"#;
+    let page = r#"['"`=]([[:word:]./%-]+\.(?i:html?))\b"#;
     let script =
         r#"(?:src|Worker|import|[sS]cripts?|load[[:word:]]*) *[(=:] *(?:new URL\()?['"`]([[:word:]./%-]+\.m?js)\b"#;
     Regex::new(&format!("{page}|{script}")).expect("a valid pattern")
@@ -68,11 +68,14 @@ pub fn page_scripts<'a>(workspace: &'a Workspace, root: &'a Utf8Path, page: &str
     scripts
 }
 
+pub fn is_page(file: &str) -> bool {
+    [".html", ".htm"].iter().any(|ending| file.to_lowercase().ends_with(ending))
+}
+
 /// Those of a page, those that they load later, such as a worker's, and the same for each page that one of them leads to.
 pub fn site_scripts(workspace: &Workspace, root: &Utf8Path, page: &str, is_own: impl Fn(&str) -> bool) -> Vec<String> {
     let url = |file: &str| url_of(&format!("/{}", relative_to(root, file.into())));
     let served = Served { workspace, root, page: url(page) };
-    let is_page = |file: &str| file.ends_with(".html") || file.ends_with(".htm");
     // Each with the page that it belongs to.
     let (mut found, mut next) = (vec![(page.to_owned(), page.to_owned())], 0);
     while let Some((file, page)) = found.get(next).cloned() {

@@ -37,13 +37,15 @@ pub(super) fn misused(candidate: &Candidate) -> Vec<MisusedName> {
         let count = |catalog: &Catalog| catalog.hazards.as_ref()?.get(&hazard).map(BTreeSet::len);
         count(&program.catalog) > count(recorded)
     };
-    let is_change = |file: &ProgramFile, misuse: &Misuse| match recorded.hazards {
-        Some(_) => has_grown(misuse.hazard) && is_new(candidate, misuse.hazard, &misuse.name),
-        None => !file.is_of(recording),
+    // Without the recorded hazards, any in an edited file counts.
+    let may_have_changed = |file: &&ProgramFile| recorded.hazards.is_some() || !file.is_of(recording);
+    let is_change = |misuse: &&Misuse| {
+        recorded.hazards.is_none() || has_grown(misuse.hazard) && is_new(candidate, misuse.hazard, &misuse.name)
     };
     let mut found = BTreeSet::new();
-    for file in program.files.iter().filter(|file| !file.is_in_package()) {
-        for Misuse { name, user, hazard } in file.tables.misuses.iter().filter(|misuse| is_change(file, misuse)) {
+    let own = program.files.iter().filter(|file| !file.tables.misuses.is_empty() && !file.is_in_package());
+    for file in own.filter(may_have_changed) {
+        for Misuse { name, user, hazard } in file.tables.misuses.iter().filter(is_change) {
             let function = user.map(|number| &program.catalog.functions[(file.first_function + number) as usize]);
             let users = format!("{} in {}", function.map_or(TOP_LEVEL, |function| &function.id), file.name);
             found.insert((name.clone(), users, *hazard));
