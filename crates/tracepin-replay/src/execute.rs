@@ -25,10 +25,12 @@ const BOOT_LIMIT: Duration = Duration::from_secs(15);
 /// A state replay gets one more second for this many recorded calls, and for this many bytes of gzipped tape.
 const CALLS_A_SECOND: u64 = 200_000;
 const BYTES_A_SECOND: u64 = 30_000;
-/// What a boot costs, in cases.
-const BOOT_COST: u64 = 120;
-/// A tape's cases are shared out among workers only if each gets enough to make up for its boot.
-const FEWEST_IN_A_SHARE: usize = 5 * BOOT_COST as usize;
+/// A boot costs as much as one case for this many functions of the program, within limits.
+const FUNCTIONS_A_CASE: usize = 16;
+const LEAST_BOOT_COST: usize = 20;
+const MOST_BOOT_COST: usize = 120;
+/// A tape's cases are shared out among workers only if each share costs as much as this many boots.
+const BOOTS_A_SHARE: usize = 5;
 
 /// What all the jobs of a run share.
 pub struct Execution<'a> {
@@ -81,13 +83,15 @@ impl Execution<'_> {
         if batches.is_empty() {
             return Ok(());
         }
-        let batches = evened_out(batches, pool.size());
+        let functions = self.candidates.iter().map(|candidate| candidate.program.catalog.functions.len()).max();
+        let boot_cost = (functions.unwrap_or(0) / FUNCTIONS_A_CASE).clamp(LEAST_BOOT_COST, MOST_BOOT_COST);
+        let batches = evened_out(batches, pool.size(), BOOTS_A_SHARE * boot_cost);
         let folder = pool.folder().to_owned();
         let cost = |batch: &Batch| match batch.is_state {
             true => {
                 tape_limit(self.fixtures, self.first(batch).tape).saturating_sub(BOOT_LIMIT).as_millis() as u64 / 20
             }
-            false => BOOT_COST + batch.entries.len() as u64,
+            false => (boot_cost + batch.entries.len()) as u64,
         };
         let work = |worker: &mut Worker, batch: &Batch| match batch.is_state {
             true => Ok(vec![(batch.entries[0], self.state(worker, self.first(batch))?)]),
@@ -186,13 +190,13 @@ impl Execution<'_> {
 }
 
 /// Splits a batch that has more than one worker's share of all entries.
-fn evened_out(batches: Vec<Batch>, workers: usize) -> Vec<Batch> {
+fn evened_out(batches: Vec<Batch>, workers: usize, fewest: usize) -> Vec<Batch> {
     let sizes: Vec<usize> = batches.iter().map(|batch| batch.entries.len()).collect();
     let split = |(Batch { entries, is_state }, pieces): (&Batch, usize)| {
         let piece = |entries: &[usize]| Batch { entries: entries.to_vec(), is_state: *is_state };
         entries.chunks(entries.len().div_ceil(pieces)).map(piece).collect::<Vec<_>>()
     };
-    batches.iter().zip(piece_counts(&sizes, workers, FEWEST_IN_A_SHARE)).flat_map(split).collect()
+    batches.iter().zip(piece_counts(&sizes, workers, fewest)).flat_map(split).collect()
 }
 
 /// The CPU time that a tape's boot or state replay may take.
@@ -241,7 +245,7 @@ mod tests {
     fn only_a_large_batch_that_would_keep_the_others_waiting_is_split() {
         let sizes = |sizes: &[usize], workers| {
             let batches = sizes.iter().map(|&size| Batch { entries: (0..size).collect(), is_state: false }).collect();
-            evened_out(batches, workers).iter().map(|batch| batch.entries.len()).collect::<Vec<_>>()
+            evened_out(batches, workers, 600).iter().map(|batch| batch.entries.len()).collect::<Vec<_>>()
         };
         assert_eq!(sizes(&[4001, 300, 1], 2), [2001, 2000, 300, 1]);
         assert_eq!(sizes(&[4000, 4000], 2), [4000, 4000]);
