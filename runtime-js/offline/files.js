@@ -4,7 +4,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 
 /** @type {(path: string) => string} */
-const readText = (path) => (path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path)).toString();
+export const readText = (path) =>
+  (path.endsWith('.gz') ? gunzipSync(readFileSync(path)) : readFileSync(path)).toString();
 
 /** @type {<T>(path: string) => T} The caller says which of the stored formats it is. */
 export const readJson = (path) => JSON.parse(readText(path));

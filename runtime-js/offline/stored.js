@@ -1,13 +1,15 @@
 // Tapes and boots as the fixtures hold them, without what they repeat.
 
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { constants } from 'node:zlib';
-import { readJson, writeText } from './files.js';
+import { constants, gunzipSync } from 'node:zlib';
+import { readText, writeText } from './files.js';
 
 /** Fewer steps than these are not worth a row of `repeats`. */
 const SHORTEST_REPEAT = 4;
 const MOST_BASES = 4;
+/** Stands for bytes that a body holds: its SHA-256, their start and their length. */
+const PLACE = /:\\\/([0-9a-f]{64})\+(\d+)\+(\d+)\\\//g;
 
 /** @type {(path: string, tape: Format.Tape) => void} An animation draws much the same in each frame, too far apart for gzip to notice. */
 export function writeTape(path, tape) {
@@ -62,15 +64,26 @@ function withRepeats(stored, repeats) {
   return steps.concat(stored.slice(next));
 }
 
+/** @type {<T>(path: string) => T} A tape, a boot or a base. */
+function readStored(path) {
+  /** @type {Record<string, Buffer>} */
+  const bodies = {};
+  const json = readText(path).replace(PLACE, (_, sha256, start, length) => {
+    bodies[sha256] ??= gunzipSync(readFileSync(join(dirname(path), `../seals/bodies/${sha256}.gz`)));
+    return `:${bodies[sha256].toString('base64', Number(start), Number(start) + Number(length))}`;
+  });
+  return JSON.parse(json);
+}
+
 /** @type {(path: string) => Format.Tape} */
 export function readTape(path) {
-  const { repeats = [], base, ...tape } = /** @type {Format.Tape} */ (readJson(path));
+  const { repeats = [], base, ...tape } = /** @type {Format.Tape} */ (readStored(path));
   return { ...tape, steps: withRepeats(tape.steps, repeats), values: withBase(tape.values, base, path) };
 }
 
 /** @type {(path: string) => Format.StoredBoot} */
 export function readBoot(path) {
-  const { base, ...boot } = /** @type {Format.StoredBoot} */ (readJson(path));
+  const { base, ...boot } = /** @type {Format.StoredBoot} */ (readStored(path));
   return { ...boot, nodes: withBase(boot.nodes, base, path) };
 }
 
@@ -80,7 +93,7 @@ const bases = new Map();
 /** @type {(path: string) => unknown[]} The caller would only name the tape. */
 function readBase(path) {
   try {
-    return readJson(path);
+    return readStored(path);
   } catch (cause) {
     throw new Error(`${path} is damaged`, { cause });
   }

@@ -2,9 +2,12 @@
 
 use std::process::Command;
 
+use serde_json::json;
+use sha2::{Digest, Sha256};
 use tracepin_tests::{Run, Workspace, binary};
 
 const BUNDLE: &str = "public/bundle.js";
+const FIXTURES: &str = ".lab/characterize/fixtures";
 
 fn stored() -> Workspace {
     Workspace::copy_of("fixtures/stored/1")
@@ -112,4 +115,27 @@ fn what_tapes_have_in_common_outlives_a_new_recording_of_one() {
     workspace.run(&["replay"]).exits(2).says("bases/");
     workspace.run(&["pin", "--force"]).exits(0);
     assert_eq!(workspace.files(".lab/characterize/fixtures/bases").len(), 2);
+}
+
+#[test]
+fn bytes_that_the_page_fetched_are_stored_once_and_outlive_their_seal() {
+    let app = "function sumOf(buffer) { return new Uint8Array(buffer).reduce((sum, byte) => sum + byte, 0); }
+        async function show() { out.textContent = sumOf(await (await fetch('table.bin')).arrayBuffer()); }
+        out.onclick = show;";
+    let click = json!([{ "click": "#out" }]);
+    let states = json!([{ "id": "once", "steps": click }, { "id": "other", "steps": click }]);
+    let workspace = Workspace::app("<p id=out>Sum</p>", app).states(states);
+    // Bytes that gzip cannot shrink.
+    let table: Vec<u8> = (0..10_000_u32).flat_map(|at| Sha256::digest(at.to_le_bytes())).collect();
+    workspace.write("public/table.bin", &table);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let fixtures = workspace.files(FIXTURES);
+    let stored: u64 = fixtures.iter().map(|file| workspace.path(FIXTURES).join(file).metadata().unwrap().len()).sum();
+    assert!(stored < table.len() as u64 * 5 / 4, "{stored} bytes");
+    let bug = (BUNDLE, "sum + byte", "sum + (byte & 127)");
+    green_then_red(&workspace, &["replay"], bug, "DRIFT sumOf");
+
+    workspace.write("public/table.bin", [200, 201]);
+    workspace.run(&["accept", "--all", "--reason", "a new table"]).exits(0);
+    green_then_red(&workspace, &["replay"], bug, "DRIFT sumOf");
 }

@@ -21,6 +21,7 @@ use crate::json::Raw;
 use crate::layout::{FIXTURES, Workspace};
 use crate::protocol::cases::Expectation;
 use crate::report::Difference;
+use crate::seals::body_file;
 use crate::site::Site;
 use crate::version::{FIXTURE, Version};
 
@@ -75,6 +76,9 @@ pub struct Tape {
     /// The files of what it and its boot have in common with others.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bases: Vec<String>,
+    /// The bodies among the seals that hold bytes of it and of its cases, by their SHA-256.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bodies: Vec<String>,
     /// Where the offline run left the tape. Such a tape has no state replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub divergence: Option<String>,
@@ -230,7 +234,8 @@ impl Tape {
 
     pub fn files(&self) -> Vec<String> {
         let own = [self.file(), self.boot_file(), self.large_file(), self.reaches_file()];
-        own.into_iter().chain(self.bases.clone()).collect()
+        let bodies = self.bodies.iter().map(|sha256| body_file(sha256));
+        own.into_iter().chain(self.bases.clone()).chain(bodies).collect()
     }
 
     /// What this tape's boot goes by among accepted changes and stored answers.
@@ -361,8 +366,7 @@ impl Fixtures {
 
     /// One [`CaseLine`] a line.
     pub fn large_cases(&self, tape: &Tape) -> Result<String> {
-        let path = self.folder.join(tape.large_file());
-        crate::large_cases::read(&path).with_context(|| damaged(&path))
+        crate::large_cases::read(&self.folder, tape).with_context(|| damaged(&self.folder.join(tape.large_file())))
     }
 
     fn read_gzipped<T: DeserializeOwned>(&self, file: &str) -> Result<T> {

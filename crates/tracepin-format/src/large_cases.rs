@@ -9,7 +9,9 @@ use camino::Utf8Path;
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
-use crate::{files, guard};
+use crate::fixture::Tape;
+use crate::seals::Seals;
+use crate::{files, guard, held_bytes};
 
 /// A run starts a text or a span.
 const RUN: &str = r#"[:"][A-Za-z0-9+/=]{200,}"#;
@@ -21,14 +23,17 @@ static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(NUMBER).expect("a 
 static BOTH: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("{RUN}|{NUMBER}")).expect("a valid pattern"));
 
 /// Lines that are added leave the start of the unzipped file as it was.
-pub fn write(path: &Utf8Path, lines: &str) -> Result<()> {
+pub fn write(folder: &Utf8Path, tape: &Tape, lines: &str) -> Result<()> {
+    let path = &folder.join(tape.large_file());
     // A number could stand for a part of a secret.
     guard::check(path, lines.as_bytes())?;
-    files::write(path, files::gzip(fold(lines).as_bytes())?)
+    let bodies = Seals::under(folder).bodies(tape.bodies.iter().map(String::as_str))?;
+    files::write(path, files::gzip(held_bytes::to_places(&fold(lines), &bodies).as_bytes())?)
 }
 
-pub fn read(path: &Utf8Path) -> Result<String> {
-    unfold(files::read_gzipped(path)?)
+pub fn read(folder: &Utf8Path, tape: &Tape) -> Result<String> {
+    let stored = files::read_gzipped(&folder.join(tape.large_file()))?;
+    unfold(if tape.bodies.is_empty() { stored } else { held_bytes::from_places(&stored, &Seals::under(folder))? })
 }
 
 fn fold(lines: &str) -> Cow<'_, str> {

@@ -15,6 +15,7 @@ pub mod finding;
 pub mod fingerprints;
 pub mod fixture;
 pub mod guard;
+pub mod held_bytes;
 pub mod inputs;
 pub mod json;
 pub mod large_cases;

@@ -1,7 +1,7 @@
 //! A folder of seals. `capture` writes one among the traces, and `generate-replay` copies from it to the fixtures.
 //!
 //! `<state>.json.gz` is a seal, `<state>.check.json` what the sealed run found that a capture began with, and
-//! `bodies/<sha256>.gz` a served file or the body of an answer.
+//! `bodies/<sha256>.gz` a served file, the body of an answer, or bytes of a tape.
 
 use std::collections::HashSet;
 use std::io::Read;
@@ -11,6 +11,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use flate2::read::GzDecoder;
 
 use crate::files;
+use crate::fixture::Tape;
+use crate::held_bytes::Bodies;
 use crate::layout::{FIXTURES, TRACES, Workspace};
 use crate::seal::{CHECK, Check, SEAL, Seal};
 use crate::states::{State, States};
@@ -95,6 +97,10 @@ impl Seals {
         read().with_context(|| format!("{path} is missing or damaged\n{RESTORE}"))
     }
 
+    pub fn bodies<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Bodies> {
+        names.map(|sha256| Ok((sha256.to_owned(), self.body(sha256)?))).collect()
+    }
+
     pub fn save_body(&self, sha256: &str, bytes: &[u8]) -> Result<()> {
         if self.has_body(sha256) { Ok(()) } else { files::write(&self.body_path(sha256), files::gzip(bytes)?) }
     }
@@ -140,11 +146,13 @@ impl Seals {
         for path in files_in(&self.folder).filter(|path| !kept.contains(path)) {
             let _ = std::fs::remove_file(path);
         }
-        self.remove_unused_bodies()
+        self.remove_unused_bodies(&[])
     }
 
-    pub fn remove_unused_bodies(&self) -> Result<()> {
-        let mut used = HashSet::new();
+    /// Those that neither a seal nor one of these tapes needs.
+    pub fn remove_unused_bodies(&self, tapes: &[Tape]) -> Result<()> {
+        let of_tapes = tapes.iter().flat_map(|tape| &tape.bodies);
+        let mut used: HashSet<_> = of_tapes.map(|sha256| self.body_path(sha256)).collect();
         for path in files_in(&self.folder).filter(|path| path.extension() == Some("gz")) {
             used.extend(read_seal(&path)?.bodies().map(|sha256| self.body_path(sha256)));
         }
@@ -163,8 +171,13 @@ impl Seals {
     }
 
     fn body_path(&self, sha256: &str) -> Utf8PathBuf {
-        self.folder.join(BODIES).join(format!("{}.gz", file_stem(sha256)))
+        self.folder.with_file_name(body_file(sha256))
     }
+}
+
+/// Its path in a folder of fixtures or traces.
+pub fn body_file(sha256: &str) -> String {
+    format!("{FOLDER}/{BODIES}/{}.gz", file_stem(sha256))
 }
 
 fn read_seal(path: &Utf8Path) -> Result<Seal> {

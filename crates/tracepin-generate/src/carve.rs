@@ -57,6 +57,7 @@ impl Carver<'_> {
                 load: load.number,
                 calls: 0,
                 bases: Vec::new(),
+                bodies: Vec::new(),
                 divergence: None,
                 accepted: Vec::new(),
             };

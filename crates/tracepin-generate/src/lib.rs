@@ -16,6 +16,7 @@
 pub mod accept;
 mod add;
 mod bases;
+mod bodies;
 mod carve;
 mod choose;
 mod earlier;

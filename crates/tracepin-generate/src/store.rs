@@ -19,10 +19,10 @@ use tracepin_format::version::FIXTURE;
 use tracepin_format::{files, large_cases};
 use tracepin_suite::names::Names;
 
-use crate::bases;
 use crate::carve::Surveyed;
 use crate::earlier::CaseIds;
 use crate::test_files::{BOOT_TESTS, STATE_TESTS};
+use crate::{bases, bodies};
 
 /// Inputs and expectations above this size are gzipped: nobody would read them in a diff.
 const INLINE_BYTES: usize = 200;
@@ -91,10 +91,13 @@ impl<'a> NewFixtures<'a> {
         let (folder, catalog_file) = (&self.folder, recording.catalog_file());
         self.recordings.push(recording);
         let mut tapes: Vec<Tape> = usable.iter().map(|&(tape, _)| tape.clone()).collect();
+        let captured = Seals::captured(self.workspace);
+        tapes.par_iter_mut().try_for_each(|tape| bodies::share(folder, &captured, tape))?;
+        let with_cases: Vec<_> = tapes.iter().cloned().zip(usable.iter().map(|(_, packed)| packed)).collect();
         let write_catalog = || files::write(&folder.join(catalog_file), files::gzip(&serde_json::to_vec(catalog)?)?);
         let (shared, cases) = rayon::join(
             || bases::share(folder, &mut tapes).and_then(|()| write_catalog()),
-            || usable.par_iter().try_for_each(|(tape, packed)| write_packed(folder, tape, packed)),
+            || with_cases.par_iter().try_for_each(|(tape, packed)| write_packed(folder, tape, packed)),
         );
         self.tapes.extend(tapes);
         shared.and(cases)
@@ -262,7 +265,7 @@ pub fn pack(
 
 /// Writes what [`pack`] has gathered for a tape.
 pub fn write_packed(folder: &Utf8Path, tape: &Tape, (large, reaches): &(String, Reaches)) -> Result<()> {
-    large_cases::write(&folder.join(tape.large_file()), large)?;
+    large_cases::write(folder, tape, large)?;
     files::write(&folder.join(tape.reaches_file()), files::gzip(&serde_json::to_vec(reaches)?)?)
 }
 

@@ -192,7 +192,7 @@ impl<'a> Chrome<'a> {
                 Err(refusal) => refused.push(refusal),
             }
         }
-        seals.remove_unused_bodies()?;
+        seals.remove_unused_bodies(&Manifest::load(&session.workspace)?.tapes)?;
         Ok(refused)
     }
 
