@@ -47,11 +47,13 @@ const OPERATIONS = {
 };
 const { call } = Function.prototype;
 
+/** @type {(key: PropertyKey) => true | 'flag'} An `on…` handler speaks only by returning true or false. This one asks before the page is left by returning anything. */
+export const wantedOf = (key) => key === 'onbeforeunload' || 'flag';
+
 /** @type {Record<CodeTurn, (port: TurnPort, operands: any[]) => unknown>} */
 const TURNS = {
   call(port, { 0: fn, 1: self, 2: args, 3: wanted }) {
     const result = apply(fn, self, args);
-    // An `on…` handler speaks only by returning true or false.
     const heard = wanted === 'flag' ? typeof result === 'boolean' : wanted && result !== undefined;
     return heard ? port.report('return', [result])?.[0] : undefined;
   },

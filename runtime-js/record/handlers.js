@@ -4,12 +4,14 @@
 
 import { disguise, originalOf } from '../host/disguise.js';
 import { compiles } from '../host/syntax.js';
+import { wantedOf } from '../host/turns.js';
 import { SafeSet, defineProperty, functionText, getterOf, ownKeys } from '../value/builtins.js';
 import { sliceText, startsWith, stringify, uncurry } from '../value/builtins.js';
 import { runCallback } from './uncaught.js';
 
 /** The body has attributes for these events of the window, beside those that every element has. */
-const OF_WINDOW = 'afterprint beforeprint hashchange message offline online pageshow popstate storage'.split(' ');
+const OF_WINDOW =
+  'afterprint beforeprint beforeunload hashchange message offline online pageshow popstate storage'.split(' ');
 /** To listen for it makes the browser send more. */
 const COSTLY = 'onpointerrawupdate';
 const FIRST = { __proto__: null, capture: true, passive: true };
@@ -92,7 +94,7 @@ export class InlineHandlers {
     const standIn = (event) => {
       const values = port.incoming.takeAll([target, event, target.form ?? null]);
       // The app may call it too, and then gets whatever it returns.
-      const wanted = window.event === event && window.event?.type === type ? 'flag' : true;
+      const wanted = window.event === event && window.event?.type === type ? wantedOf(key) : true;
       const text = `${stringify(source)},${port.incoming.text},${stringify(wanted)}`;
       return runCallback(target, event, () => port.turn('handler', text, [source, values, wanted], values[1]));
     };

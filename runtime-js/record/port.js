@@ -13,7 +13,7 @@ import {
 } from '../host/exchange.js';
 import { originalOf } from '../host/disguise.js';
 import { ABSENT, Membrane, NO_ROLES, WINDOW } from '../host/membrane.js';
-import { performTurn } from '../host/turns.js';
+import { performTurn, wantedOf } from '../host/turns.js';
 import {
   SafeMap,
   SafeSet,
@@ -248,7 +248,7 @@ export class PagePort {
     if (!standIn && !isHostWrite(host, key)) return false;
     /** @type {Action} */
     const action = { operation: 'set', host, key, args: [value] };
-    this.effect(action, 'flag', (reals) =>
+    this.effect(action, wantedOf(key), (reals) =>
       this.withCodeInside(action, reals, () => void setProperty(standIn ?? host.real, key, reals[0])),
     );
     return true;
