@@ -1186,6 +1186,8 @@ declare namespace Format {
     unsteady?: string[];
     /** The globals that the app sets and never reads, which are there for other code. */
     exports?: string[];
+    /** The functions that those hold for other code, each as the global and its key. */
+    offers?: string[][];
     /** In a file only: where its nodes are, if it has most of them in common with other boots. */
     base?: StoredBase;
   };

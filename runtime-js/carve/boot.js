@@ -1,6 +1,6 @@
 // The original's boot heap as it is stored. Cases refer into it, and replay walks it beside the candidate's.
 
-import { exportsAmong } from '../offline/exports.js';
+import { exportsAmong, offeredBy } from '../offline/exports.js';
 import { Heap, behindBuiltin, nodeOf } from '../offline/heap.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { Encoder, indexIn, joinReference } from '../value/encode.js';
@@ -62,6 +62,8 @@ export class BootHeap extends Heap {
     }
     const exports = context.version > 1 ? exportsAmong(session.program, this.globals) : [];
     if (exports.length > 0) this.stored.exports = exports;
+    const offers = exports.flatMap((name) => offeredBy(session, name).map((key) => [name, key]));
+    if (offers.length > 0) this.stored.offers = offers;
     for (const [name, callback] of this.callbacks) callbacks[name] = encoder.value(callback);
     for (const [name, { before, after }] of this.builtins)
       (this.stored.builtins ??= {})[name] = encoder.change(before, after) ?? {};

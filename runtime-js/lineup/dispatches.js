@@ -16,6 +16,12 @@ function eventInWords(tape, type, bubbles, detail = null) {
   return `${type}${bubbles === true ? ', which bubbles' : ''}${hasDetail ? `, with ${words}` : ''}`;
 }
 
+/** @type {(tape: Format.Tape, target: number) => string} Other code finds these two with no help. */
+function targetInWords(tape, target) {
+  if (target === 0) return ', on the window';
+  return tape.hosts[target][2] === 'HTMLDocument' ? ', on the document' : '';
+}
+
 /** @type {(side: Side, step: number) => Dispatch[]} Of the events that the app has made in this step. */
 function dispatchesOf(side, step) {
   const { tape } = side.session;
@@ -29,8 +35,9 @@ function dispatchesOf(side, step) {
     const { bubbles, detail } = fieldsOf(args[1]);
     if (operation === 'new') made.set(hostId(got), eventInWords(tape, args[0], bubbles, detail));
     else if (key !== 'dispatchEvent') made.set(target, eventInWords(tape, args[0], args[1], args[3]));
-    const words = key === 'dispatchEvent' && made.get(hostId(args[0]));
-    return words ? { at: start + index, words, isHeard: steps[start + index + 1]?.in === start + index } : [];
+    const event = key === 'dispatchEvent' && made.get(hostId(args[0]));
+    const words = `${event}${targetInWords(tape, target)}`;
+    return event ? { at: start + index, words, isHeard: steps[start + index + 1]?.in === start + index } : [];
   });
 }
 

@@ -2,6 +2,7 @@
 
 import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
+import { isMethod, takesHostForThis } from '../offline/receivers.js';
 import { calledBack } from '../offline/standards.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -21,7 +22,6 @@ const BUBBLING = {
 
 /** What old browsers had in the place of a standard event. */
 const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
-const ARROW = /^(?:async\s*)?(?:\(|[\w$]+\s*=>)/;
 /** The window's own never reach the document. */
 const OF_WINDOW =
   /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|blur|focus|message|storage|o(?:n|ff)line|unhandledrejection)$/;
@@ -76,22 +76,6 @@ function firedAmong({ session }, handovers) {
       : fired.some((other) => other.fn === fn && other.event === event);
 }
 
-/** @type {(side: Side, listener: Handover & {at: number}) => boolean} Whether the host will be the `this` that it uses. */
-function takesHostForThis({ session }, { at, fn }) {
-  const value = /** @type {Function} */ (session.port.values.links.get(`app ${at} 0`));
-  const source = fn && !session.realm.bound.has(value) ? fn.file.source(fn) : '';
-  return /\bthis\./.test(source) && !ARROW.test(source);
-}
-
-/** @type {(side: Side, fn: import('../offline/program.js').Fn) => boolean} By its syntax, by a call on its object, or by its call of another method. */
-function isMethod({ session: { program, callCounts } }, fn) {
-  const source = fn.file.source(fn);
-  const called = [...source.matchAll(/\bthis\.([\w$]+)\(/g)].map(([, name]) => `.${name}`);
-  const owner = fn.label.replace(/\.[\w$]+$/, '');
-  const callsSibling = program.functions.some(({ label }) => called.some((name) => label === owner + name));
-  return callCounts[fn.index] > 0 || callsSibling || !/^(?:async\s+)?function\b/.test(source);
-}
-
 /** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A method that is handed over without its object. */
 function lostReceivers(versions, sides, [recorded, today]) {
   const hasFired = firedAmong(sides[1], today);
@@ -99,8 +83,8 @@ function lostReceivers(versions, sides, [recorded, today]) {
     const { at, fn, event } = listener;
     if (!fn || hasFired(listener) || versions.libraryOf(fn)) return [];
     const before = recorded.filter((other) => other.event === event);
-    if (before.length === 0 || !takesHostForThis(sides[1], listener) || !isMethod(sides[1], fn)) return [];
-    if (before.some((other) => takesHostForThis(sides[0], other))) return [];
+    if (before.length === 0 || !takesHostForThis(sides[1].session, at) || !isMethod(sides[1].session, fn)) return [];
+    if (before.some((other) => takesHostForThis(sides[0].session, other.at))) return [];
     const where = `the handler for ${event}, which no state fires`;
     const replayed = `${fn.label} is handed over without its this`;
     return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${before[0].fn?.label}`, replayed };

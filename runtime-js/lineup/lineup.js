@@ -14,7 +14,7 @@ import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOutboxes } from './outboxes.js';
-import { compareReleases } from './releases.js';
+import { compareAborts, compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
 import { compareSettings } from './settings.js';
 import { Side } from './side.js';
@@ -81,13 +81,13 @@ class Lineup {
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
-      if (step === bootStep) for (const loss of lostAtBoot(sides[1], job.boot)) this.note({ step, ...loss });
+      if (step === bootStep) this.noteLostAtBoot(step);
       this.loosenLibraries();
       const isAtAnEnd = step === job.firstStep || step === count - 1;
       this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
-    for (const compare of [compareTimers, compareHandlers, compareReleases])
+    for (const compare of [compareTimers, compareHandlers, compareReleases, compareAborts])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
@@ -97,6 +97,13 @@ class Lineup {
     for (const side of this.sides) side.runTo(Math.min(side.session.tape.boot, side.rangeOf(step)[1]));
     this.globalsAtBoot = globalsOf(this.sides[0]);
     this.bootDiffers = this.glance().length > 0;
+  }
+
+  /** @type {(step: number) => void} */
+  noteLostAtBoot(step) {
+    const losses = lostAtBoot(this.sides[1], this.job.boot);
+    this.bootDiffers ||= losses.length > 0;
+    for (const loss of losses) this.note({ step, ...loss });
   }
 
   /** @type {(step: number) => void} A flag such as `busy` counts while a request is under way, and is gone at the step's end. */

@@ -1,5 +1,7 @@
 // Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
 
+import { bubbling } from './handlers.js';
+import { madePassive, narrowedDrag, usedUp, widened } from './listening.js';
 import { LiveListeners } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -60,6 +62,20 @@ export class ListenerLineup {
       ...finding(0, lost, 'it is there when the step ends', 'nothing listens there'),
       ...finding(1, doubled, 'it is there once', 'it is added again'),
       ...finding(1, left, 'it is removed', 'it stays'),
+      ...this.slips(step, !!lost).flatMap(({ listener, was, is }) => finding(1, listener, was, is)),
+    ];
+  }
+
+  /** @type {(step: number, isOneLost: boolean) => import('./listening.js').Slip[]} */
+  slips(step, isOneLost) {
+    const { sides, now, live } = this;
+    const added = live.map((each, side) => each.addedIn(sides[side].rangeOf(step)));
+    const spent = isOneLost ? [] : live[1].placed(live[1].spent, sides[1].rangeOf(step)[1]);
+    return [
+      ...madePassive(sides, now),
+      ...widened(sides, now),
+      ...usedUp(sides, now, spent),
+      ...(step > 0 ? narrowedDrag(sides, added) : []),
     ];
   }
 
@@ -76,7 +92,7 @@ export class ListenerLineup {
     // Where an event has no listener at all, `handlers.js` tells whether another may stand for it.
     if (!fn || this.versions.libraryOf(fn) || !this.live[1].events.has(event)) return false;
     if (!hasFired && place !== '') return true;
-    return this.isUnedited(fn) && this.live[1].spent.has(event);
+    return this.isUnedited(fn) && this.live[1].spent.some(({ type }) => bubbling(type) === event);
   }
 
   /** @type {(listener: Listener) => boolean} */
@@ -108,7 +124,7 @@ export class ListenerLineup {
     const isAlike = (/** @type {Listener} */ other) => other.place === '' && other.event === event;
     if (place !== '' || !fn || this.versions.libraryOf(fn) || this.now[0].some(isAlike)) return false;
     const step = this.sides[1].stepsBefore(at);
-    return step > 0 && this.live[0].addedToTop(event, this.sides[0].rangeOf(step));
+    return step > 0 && this.live[0].addedIn(this.sides[0].rangeOf(step)).some(isAlike);
   }
 
   /** @type {(listener: Listener) => boolean} */

@@ -11,6 +11,7 @@ import { bubbling } from './handlers.js';
  * @property {string} event
  * @property {string} place Empty for the document and the window.
  * @property {boolean} isShown
+ * @property {boolean} [isPassive]
  * @property {boolean} hasFired At any time on the tape.
  * @property {import('../offline/program.js').Fn} [fn]
  * @property {number} [at] The effect that added it. An `on…` attribute has none.
@@ -29,6 +30,9 @@ import { bubbling } from './handlers.js';
 
 const CONCERNS = /^"(?:call",\d+,"(?:(?:add|remove)EventListener|abort)|set",\d+,"on[a-z]+)"/;
 
+/** On the document and the window, a listener for these is passive unless it says otherwise. */
+const SCROLLS = /^(?:touchstart|touchmove|wheel|mousewheel)$/;
+
 export class LiveListeners {
   /** @type {Map<string, Set<Entry>>} By target, event and phase. */
   lists = new Map();
@@ -36,8 +40,8 @@ export class LiveListeners {
   passing = new Map();
   /** @type {Set<string>} Each event that was ever listened for. */
   events = new Set();
-  /** @type {Set<string>} Those whose listener has ended by `once`. */
-  spent = new Set();
+  /** @type {Entry[]} Those that have ended by `once`. */
+  spent = [];
   /** @type {Set<number>} The listeners that the code has tried to remove, with a copy of their function. */
   misnamed = new Set();
   /** @type {Entry[]} Each that was ever added. */
@@ -51,28 +55,32 @@ export class LiveListeners {
 
   /** @type {(end: number) => Listener[]} Only after the session has come that far. */
   upTo(end) {
-    const { session } = this;
     for (; this.next < end; this.next++) this.take(this.next);
     const entries = [...this.lists.values()].flatMap((list) => [...list]);
-    const added = entries.flatMap(({ at, first, target, type, value }) => {
+    return [...this.placed(entries, end), ...this.attributesAt(end)];
+  }
+
+  /** @type {(entries: Entry[], end: number) => Listener[]} Those whose target is on the page by then. */
+  placed(entries, end) {
+    const { session } = this;
+    return entries.flatMap(({ at, first, target, type, value, options }) => {
       const [place, isShown] = this.isTop(target) ? ['', true] : this.listAt(`"place",${target},""`, end);
       if (typeof place !== 'string') return [];
       const hasFired = calledBack(session.tape).has(`${first} 0`);
-      return { at, event: bubbling(type), place, isShown: !!isShown, hasFired, fn: codeOf(session, value) };
+      const isPassive = typeof options.passive === 'boolean' ? options.passive : place === '' && SCROLLS.test(type);
+      return { at, event: bubbling(type), place, isShown: !!isShown, isPassive, hasFired, fn: codeOf(session, value) };
     });
-    return [...added, ...this.attributesAt(end)];
+  }
+
+  /** @type {(range: [number, number]) => Listener[]} Whether they are still there or not. */
+  addedIn([start, end]) {
+    const added = this.added.filter(({ at }) => at >= start && at < end);
+    return this.placed(added, end);
   }
 
   /** @type {(target: number) => boolean} */
   isTop(target) {
     return target === 0 || this.session.tape.hosts[target][2] === 'HTMLDocument';
-  }
-
-  /** @type {(event: string, range: [number, number]) => boolean} Whether the document or the window got a listener then. */
-  addedToTop(event, [start, end]) {
-    return this.added.some(
-      ({ at, type, target }) => at >= start && at < end && bubbling(type) === event && this.isTop(target),
-    );
   }
 
   /** @type {(end: number) => Listener[]} */
@@ -131,7 +139,7 @@ export class LiveListeners {
     const entry = this.passing.get(callback);
     if (!entry?.options.once) return;
     entry.list.delete(entry);
-    this.spent.add(bubbling(entry.type));
+    this.spent.push(entry);
   }
 
   /** @type {(controller: number) => void} */

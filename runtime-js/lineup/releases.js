@@ -25,7 +25,8 @@ const RESOURCES = [
   { where: 'databases that are closed', take: /^IDBFactory\.open$/, release: /^IDBDatabase\.close$/, isCounted: true },
 ];
 
-const MAY_CONCERN = /^"call",\d+,"(?:(?:create|revoke)ObjectURL|observe|unobserve|disconnect|open|close)",/;
+const ABORTS = /^(?:XMLHttpRequest|AbortController)\.abort$/;
+const MAY_CONCERN = /^"call",\d+,"(?:(?:create|revoke)ObjectURL|observe|unobserve|disconnect|open|close|abort)",/;
 
 /** @type {(side: Side) => {at: number, name: string}[]} */
 function callsOf({ session: { tape } }) {
@@ -50,4 +51,18 @@ export function compareReleases(versions, sides) {
     if (versions.isLoose(maker?.fn)) return [];
     return { side: 0, at, fn: versions.todayOf(maker?.author), where, recorded: `${was}`, replayed: `${is}` };
   });
+}
+
+/** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} A request that is over needs no `abort`, so today's code only has to be able to. */
+export function compareAborts(versions, [recorded, today]) {
+  const [was, is] = [recorded, today].map((side) => callsOf(side).find(({ name }) => ABORTS.test(name)));
+  const sends = recorded.session.tape.steps.some((step) => /^"call",\d+,"(?:send|fetch)",/.test(`${step.do}`));
+  const author = sends && was && recorded.makers.get(was.at)?.author;
+  const { functions } = today.session.program;
+  if (!author || is || functions.some((fn) => !versions.libraryOf(fn) && /\.abort\b/.test(fn.file.source(fn))))
+    return [];
+  const where = 'a request that is no longer wanted';
+  return [
+    { side: 0, at: was.at, fn: versions.todayOf(author), where, recorded: 'it is aborted', replayed: 'it goes on' },
+  ];
 }

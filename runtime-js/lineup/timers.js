@@ -1,5 +1,7 @@
 // Timers may move, but a function must wait as long as it did, and what was to run later must still run then.
 
+import { isMethod, takesHostForThis } from '../offline/receivers.js';
+import { mayRun } from './reach.js';
 import { timersOf } from './taped-timers.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -11,6 +13,7 @@ import { timersOf } from './taped-timers.js';
 
 /** A shorter timer only yields or animates, and may become a microtask or a frame. */
 const SHORTEST_WAIT = 50;
+const UNAWAITED = 'a timer that no state waits for';
 
 /** @type {(timer: Timer) => boolean} */
 const isWaiting = ({ hasFired, isCleared }) => !hasFired && !isCleared;
@@ -67,7 +70,7 @@ const describe = (timer) => (timer ? `${timer.callback?.label ?? 'code'} after $
 
 /** @type {(versions: Versions, recorded: Timer[], today: Timer[]) => Finding[]} */
 function otherwiseWaiting(versions, recorded, today) {
-  const where = 'a timer that no state waits for';
+  const where = UNAWAITED;
   /** @type {Finding[]} */
   const findings = [];
   for (const timer of recorded.filter(isWaiting)) {
@@ -113,22 +116,9 @@ function piledUp(versions, recorded, today) {
   });
 }
 
-/** @type {(side: Side, timer: Timer, pattern: RegExp) => boolean} Whether its callback has such code, or calls by name a function that has. */
-function mayRun({ session: { program } }, { callback }, pattern) {
-  if (!callback) return true;
-  const byName = new Map(program.functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn]));
-  const reached = new Set([callback]);
-  for (const fn of reached) {
-    const source = fn.file.source(fn);
-    if (pattern.test(source)) return true;
-    for (const name of source.match(/[#\w$]+/g) ?? []) reached.add(byName.get(name) ?? fn);
-  }
-  return false;
-}
-
 /** @type {(side: Side, timer: Timer) => boolean} Whether it will still run after the next time. */
 const goesOn = (side, timer) =>
-  timer.repeats ? !timer.isCleared : isWaiting(timer) && mayRun(side, timer, /setTimeout|resolve|await/);
+  timer.repeats ? !timer.isCleared : isWaiting(timer) && mayRun(side, timer.callback, /setTimeout|resolve|await/);
 
 /** @type {(versions: Versions, sides: Side[], recorded: Timer[], today: Timer[]) => Finding[]} A chain of timeouts may stand for an interval. */
 function otherwiseRepeating(versions, sides, recorded, today) {
@@ -140,7 +130,7 @@ function otherwiseRepeating(versions, sides, recorded, today) {
     if (a.length === 0 || !last) return [];
     const [was, is] = [a, b].map((all, side) => all.filter((timer) => goesOn(sides[side], timer)).length);
     // An interval that stands for a timeout may clear itself when it is due.
-    const isLeftRunning = is > was && !(a.some(isWaiting) && mayRun(sides[1], last, /clearInterval/));
+    const isLeftRunning = is > was && !(a.some(isWaiting) && mayRun(sides[1], last.callback, /clearInterval/));
     const hasStopped = was > 0 && is === 0;
     if (!isLeftRunning && !hasStopped) return [];
     const where = `the timers that go on every ${delay} ms`;
@@ -168,6 +158,18 @@ function otherwiseFired(versions, recorded, today) {
   });
 }
 
+/** @type {(sides: Side[], recorded: Timer[], today: Timer[]) => Finding[]} */
+function lostReceivers([old, now], recorded, today) {
+  return today.flatMap(({ at, delay, callback, maker, hasFired }) => {
+    if (hasFired || !callback || now.versions.libraryOf(callback)) return [];
+    if (!takesHostForThis(now.session, at) || !isMethod(now.session, callback)) return [];
+    const before = recorded.filter((timer) => timer.delay === delay);
+    if (before.length === 0 || before.some((timer) => takesHostForThis(old.session, timer.at))) return [];
+    const replayed = `${callback.label} is handed over without its this`;
+    return { side: 1, at, fn: maker?.author, where: UNAWAITED, recorded: describe(before[0]), replayed };
+  });
+}
+
 /** @type {(versions: Versions, sides: Side[]) => Finding[]} */
 export function compareTimers(versions, sides) {
   const [recorded, today] = sides.map((side) => timersOf(side));
@@ -175,6 +177,7 @@ export function compareTimers(versions, sides) {
   return [
     ...otherDelays(versions, recorded, today),
     ...(waiting.length > 0 ? waiting : piledUp(versions, recorded, today)),
+    ...lostReceivers(sides, recorded, today),
     ...otherwiseFired(versions, recorded, today),
     ...otherwiseRepeating(versions, sides, recorded, today),
   ];

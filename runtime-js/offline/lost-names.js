@@ -2,6 +2,7 @@
 
 import { Place } from '../compare/place.js';
 import { entryOf, indexIn, tagOf } from '../value/encode.js';
+import { faultOf } from './exports.js';
 import { isAssigned, isInCodeText, mentionsOf } from './mentions.js';
 
 /** @typedef {{kind: 'lost-name', place: Place, recorded: string, replayed: string, spot: string, object?: undefined}} LostName */
@@ -129,6 +130,16 @@ export function lostGlobal(session, name, isForOthers) {
   return use ? [lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)')] : [];
 }
 
+/** @type {(boot: Boot) => LostName[]} The functions that a global held for other code, where that global is still there. */
+function lostOffers(boot) {
+  const { stored, session } = boot;
+  return (stored.offers ?? []).flatMap(([name, key]) => {
+    const fault = Object.hasOwn(session.realm.global, name) && faultOf(session, name, key);
+    if (!fault || !isExport(boot, name)) return [];
+    return lostName(`${GLOBAL}${name}.${key}, which only other code calls,`, 'a function', fault);
+  });
+}
+
 /** @type {(boot: Boot) => LostName[]} */
 export function lostNames(boot) {
   const { stored, session, undeclared } = boot;
@@ -139,5 +150,6 @@ export function lostNames(boot) {
     ...variables.map((it) => ofUse(it, it.was === 'unneeded' ? 'no such use' : 'a variable', 'undeclared')),
     ...undeclared.misused.map((it) => ofUse(it, 'no such use', it.hazard)),
     ...gone.flatMap((name) => lostGlobal(session, name, isExport(boot, name))),
+    ...lostOffers(boot),
   ];
 }

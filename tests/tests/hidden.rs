@@ -497,3 +497,88 @@ fn an_object_may_become_its_class_and_a_counter_its_limit() {
     let bugs = [["this.clicks++;", "", "counter.clicks"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn a_listener_hears_and_cancels_as_much_as_it_did() {
+    let original = "function onUp() { document.removeEventListener('mouseup', onUp); out.innerText += 'up'; }
+        function init() {
+          go.onclick = function () { out.innerText = 'go'; };
+          go.onmousedown = function () { document.addEventListener('mouseup', onUp); };
+          go.oncontextmenu = go.onwheel = function () { return false; };
+          go.addEventListener('touchmove', function (event) { event.preventDefault(); });
+          document.onclick = function () { document.title = 'Clicked'; };
+        } init();";
+    let rewrite = "function onUp() { out.textContent += 'up'; }
+        function init() {
+          go.addEventListener('click', () => { out.textContent = 'go'; });
+          go.addEventListener('mousedown', () => document.addEventListener('mouseup', onUp, { once: true }));
+          go.addEventListener('contextmenu', (event) => event.preventDefault());
+          for (const type of ['wheel', 'touchmove']) go.addEventListener(type, (it) => it.preventDefault(), {});
+          document.addEventListener('click', () => { document.title = `Clicked`; });
+        } init();";
+    let bugs = [
+        ["'go'; }", "'go'; }, { once: true }", "nothing listens there"],
+        ["{})", "{ passive: true })", "it is passive"],
+        ["go.addEventListener('contextmenu'", "document.addEventListener('contextmenu'", "on the whole page"],
+        ["document.addEventListener('mouseup'", "go.addEventListener('mouseup'", "it hears one element"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn what_is_meant_for_later_or_for_other_code_outlives_a_class() {
+    let original = "(function () {
+          var name = 'Ada', request = null;
+          function ping() { navigator.sendBeacon('ping', name); }
+          function rename() {
+            if (request) request.abort();
+            request = new XMLHttpRequest();
+            request.open('GET', 'bundle.js');
+            request.send();
+            out.textContent = name = prompt('Name', name + '!');
+            document.dispatchEvent(new CustomEvent('renamed'));
+          }
+          setInterval(ping, 60000);
+          go.onclick = rename;
+          window.Shop = { ping: ping, clear: function () { name = ''; } };
+        })();";
+    let rewrite = "class Profile {
+          name = 'Ada'; request = null;
+          ping() { navigator.sendBeacon('ping', this.name.slice()); }
+          rename() {
+            this.request?.abort();
+            this.request = new XMLHttpRequest();
+            this.request.open('GET', 'bundle.js');
+            this.request.send();
+            out.textContent = this.name = prompt('Name', `${this.name}!`);
+            document.dispatchEvent(new CustomEvent('renamed'));
+          }
+        }
+        const profile = new Profile();
+        setInterval(() => profile.ping(), 60000);
+        go.addEventListener('click', () => profile.rename());
+        window.Shop = { ping: () => profile.ping(), clear() { profile.name = ''; } };";
+    let bugs = [
+        ["setInterval(() => profile.ping()", "setInterval(profile.ping", "without its this"],
+        ["ping: () => profile.ping()", "ping: profile.ping", "which needs this.name"],
+        [", clear() { profile.name = ''; }", "", "window.Shop.clear"],
+        [", `${this.name}!`", "", "prompt Name [Ada!]"],
+        ["document.dispatchEvent", "window.dispatchEvent", "renamed, on the window"],
+        ["this.request?.abort();", "", "it is aborted"],
+    ];
+    let steps = json!([{ "dialog": "accept", "text": "Bo" }, { "click": "#go" }, { "click": "#go" }]);
+    check("<button id=go>Go</button>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn the_question_before_leaving_is_asked_while_recording_too() {
+    let original = "function warn() { return 'Leave?'; } window.onbeforeunload = warn;";
+    let rewrite = "function warn(event) { event.preventDefault(); } addEventListener('beforeunload', warn);";
+    let bugs = [["event.preventDefault()", "return 'Leave?'", "beforeunload"]];
+    let steps = json!([{ "click": "#go" }, { "goto": "index.html?again" }]);
+    check("<button id=go>Go</button>", steps.clone(), [original, rewrite], &bugs);
+
+    let page = "<body onbeforeunload='return warn()'><button id=go>Go</button>";
+    let workspace = Workspace::app(page, "function warn() { return 'Leave?'; }");
+    workspace.states(json!([{ "id": "all", "steps": steps }])).run(&["pin", "--bundle", BUNDLE]).exits(0);
+}

@@ -109,3 +109,24 @@ fn a_function_that_becomes_an_arrow_has_another_this() {
     workspace.edit(BUNDLE, "onblur = function ()", "onblur = () =>");
     workspace.run(&["verify"]).exits(1).says("this, as used by out.onblur in public/bundle.js");
 }
+
+#[test]
+fn a_branch_that_is_dropped_on_the_way_into_a_class_is_listed() {
+    let original = "(function () {
+          var total = 0;
+          function onKey(e) { if (e.keyCode === 65) out.innerText = ++total; else if (e.keyCode === 27) total = 0; }
+          document.onkeydown = onKey;
+        })();";
+    let rewrite = "class Counter {
+          total = 0;
+          onKey({ key }) { if (key === 'a') out.textContent = `${this.total += 1}`; }
+        }
+        const counter = new Counter();
+        document.addEventListener('keydown', (event) => counter.onKey(event));";
+    let states = json!([{ "id": "run", "steps": [{ "press": "a" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, rewrite);
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 3, "function": "Counter.onKey" }]));
+}

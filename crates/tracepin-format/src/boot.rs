@@ -33,6 +33,8 @@ sparse! {
         pub unsteady: Vec<JsString>,
         /// The globals that the app sets and never reads, which are there for other code.
         pub exports: Vec<JsString>,
+        /// The functions that those hold for other code, each as the global and its key.
+        pub offers: Vec<Vec<JsString>>,
         /// In a file only: where its nodes are, if it has most of them in common with other boots.
         pub base: StoredBase,
     }

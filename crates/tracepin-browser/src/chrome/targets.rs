@@ -294,9 +294,13 @@ impl Targets {
     fn answer_dialog(&self, client: &Client, dialog: EventJavascriptDialogOpening) -> Happening {
         if let Some((answer, text)) = locked(&self.dialog).clone() {
             let accept = answer == Answer::Accept || dialog.r#type == DialogType::Beforeunload;
-            client.tell(HandleJavaScriptDialogParams { accept, prompt_text: text.or(dialog.default_prompt) });
+            client.tell(HandleJavaScriptDialogParams { accept, prompt_text: text.or(dialog.default_prompt.clone()) });
         }
-        Happening::Dialog { kind: dialog.r#type.as_ref().to_owned(), message: dialog.message }
+        let message = match dialog.default_prompt.filter(|text| !text.is_empty()) {
+            Some(text) => format!("{} [{text}]", dialog.message),
+            None => dialog.message,
+        };
+        Happening::Dialog { kind: dialog.r#type.as_ref().to_owned(), message }
     }
 
     fn window_of(&self, session: &str) -> Option<(usize, Arc<Window>)> {

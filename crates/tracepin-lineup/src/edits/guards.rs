@@ -17,7 +17,10 @@ impl Edits<'_> {
     /// `ways` has an entry for each recorded function, and one for each of today's.
     pub fn lost_guards(&self, ways: &[Vec<Ways>; 2]) -> Vec<u32> {
         let lost = |index: u32| {
-            let function = self.today_index(index).filter(|_| self.of_recorded(index) >= Edit::Form)?;
+            let function = match self.today_index(index) {
+                Some(function) => (self.of_recorded(index) >= Edit::Form).then_some(function)?,
+                None => self.namesake(index)?,
+            };
             let (before, today) = (self.with_own_helpers(0, index), self.with_own_helpers(1, function));
             // What never ran is listed as a whole.
             let before: Vec<usize> = before.into_iter().filter(|&part| ways[0][part].taken > 0).collect();
@@ -28,6 +31,14 @@ impl Edits<'_> {
         (0..self.top()).filter_map(lost).collect()
     }
 
+    /// For a function that is matched with none, the only new one of its name: it may have become a method.
+    fn namesake(&self, recorded: u32) -> Option<u32> {
+        let name = &self.recorded.catalog.functions[recorded as usize].name;
+        let today = self.today.catalog.functions.iter().zip(&self.origins).zip(0..);
+        let mut found = today.filter(|((function, origin), _)| origin.is_none() && function.name == *name);
+        found.next().filter(|_| found.next().is_none()).map(|(_, index)| index)
+    }
+
     /// A function of one side, with those that only this side has and that it holds or names, and theirs in turn.
     fn with_own_helpers(&self, side: usize, function: u32) -> Vec<usize> {
         let functions = &[self.recorded, self.today][side].catalog.functions;
@@ -35,7 +46,7 @@ impl Edits<'_> {
             0 => self.map.functions[index].is_none(),
             _ => self.origins[index].is_none(),
         };
-        let mut own: Vec<usize> = (0..functions.len()).filter(is_own).collect();
+        let mut own: Vec<usize> = (0..functions.len()).filter(is_own).filter(|&it| it != function as usize).collect();
         let (mut parts, mut next) = (vec![function as usize], 0);
         while let Some(&part) = parts.get(next) {
             let names: FxHashSet<&str> = self.texts[side].functions[part].names().collect();

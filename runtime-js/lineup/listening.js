@@ -1,0 +1,59 @@
+// How a listener is attached decides what it hears and may cancel, though each state's input reaches it all the same.
+
+import { mayRun } from './reach.js';
+
+/** @typedef {import('./side.js').Side} Side */
+/** @typedef {import('./live-listeners.js').Listener} Listener */
+/** @typedef {{listener: Listener, was: string, is: string}} Slip Of one of today's listeners. */
+
+const CANCELS = /\bpreventDefault\b/;
+const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
+/** What lets a function do its work only once. */
+const GUARD = /\bif \(!?[\w$.#]+\)\s*\{?\s*return\b|\bif \(![\w$.#]+\)|\.disabled = true/;
+const ENDS_DRAG = /^(?:mouse|pointer)up$/;
+const CAPTURES = /^"call",\d+,"setPointerCapture",/;
+
+/** @type {(side: Side, listener: Listener) => boolean} */
+const cancels = (side, { fn }) => !!fn && !side.versions.libraryOf(fn) && mayRun(side, fn, CANCELS);
+
+/** @type {(sides: Side[], now: Listener[][]) => Slip[]} */
+export function madePassive(sides, [recorded, today]) {
+  return today.flatMap((listener) => {
+    if (!listener.isPassive || !cancels(sides[1], listener)) return [];
+    const before = recorded.filter((other) => other.event === listener.event && cancels(sides[0], other));
+    if (before.length === 0 || before.some(({ isPassive }) => isPassive)) return [];
+    return { listener, was: 'it can cancel the event', is: 'it is passive' };
+  });
+}
+
+/** @type {(sides: Side[], now: Listener[][]) => Slip[]} A listener that cancels whatever it hears has moved up to the page. */
+export function widened(sides, [recorded, today]) {
+  return today.flatMap((listener) => {
+    const { place, event, fn } = listener;
+    if (place !== '' || !fn || !CANCELS.test(fn.file.source(fn)) || mayRun(sides[1], fn, LOOKS_AT_TARGET)) return [];
+    const [before, now] = [recorded, today].map((all) => all.filter((other) => other.event === event));
+    if (before.some((other) => other.place === '')) return [];
+    if (before.every((other) => now.some(({ place }) => place === other.place))) return [];
+    return { listener, was: 'it cancels the event on an element', is: 'it cancels it on the whole page' };
+  });
+}
+
+/** @type {(sides: Side[], now: Listener[][], spent: Listener[]) => Slip[]} `spent` has those of today's that `once` has ended. */
+export function usedUp(sides, [recorded, today], spent) {
+  return spent.flatMap((listener) => {
+    const isThere = (/** @type {Listener} */ { place, event }) => place === listener.place && event === listener.event;
+    const staying = recorded.filter(isThere);
+    if (listener.place === '' || !listener.isShown || staying.length <= today.filter(isThere).length) return [];
+    if (staying.some(({ fn }) => mayRun(sides[0], fn, GUARD))) return [];
+    return { listener, was: 'it is there when the step ends', is: 'nothing listens there' };
+  });
+}
+
+/** @type {(sides: Side[], added: Listener[][]) => Slip[]} `added` has the listeners of one step. A drag ends wherever the button is let go. */
+export function narrowedDrag(sides, [recorded, today]) {
+  const [before, now] = [recorded, today].map((all) => all.filter(({ event }) => ENDS_DRAG.test(event)));
+  const isOnPage = (/** @type {Listener} */ { place }) => place === '';
+  if (now.length === 0 || now.some(isOnPage) || before.length === 0 || !before.every(isOnPage)) return [];
+  if (sides[1].session.tape.steps.some((step) => CAPTURES.test(`${step.do}`))) return [];
+  return [{ listener: now[0], was: 'it hears the whole page', is: 'it hears one element' }];
+}

@@ -1,0 +1,16 @@
+// What a function that no state has called might do, as far as its text tells.
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+
+/** @type {(side: import('./side.js').Side, start: Fn | undefined, pattern: RegExp) => boolean} Whether it has such code, or calls by name a function that has. Unknown code may do anything. */
+export function mayRun({ session: { program } }, start, pattern) {
+  if (!start) return true;
+  const byName = new Map(program.functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn]));
+  const reached = new Set([start]);
+  for (const fn of reached) {
+    const source = fn.file.source(fn);
+    if (pattern.test(source)) return true;
+    for (const name of source.match(/[#\w$]+/g) ?? []) reached.add(byName.get(name) ?? fn);
+  }
+  return false;
+}
