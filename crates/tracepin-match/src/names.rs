@@ -54,7 +54,8 @@ impl Label {
 
     /// Whether nothing speaks against their being the same.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        self.name.is_none() || other.name.is_none() || self.name == other.name
+        let says_nothing = |name: Option<u64>| name.is_none_or(|name| name == hash("anonymous"));
+        says_nothing(self.name) || says_nothing(other.name) || self.name == other.name
     }
 }
 

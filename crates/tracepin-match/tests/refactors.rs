@@ -231,3 +231,12 @@ fn a_method_that_is_renamed_and_edited_is_found_by_its_callers() {
     let unrelated = "class List { add() { this.log() } log() { console.info('added') } }";
     assert_eq!(matched(before, unrelated).function("List._count"), None);
 }
+
+#[test]
+fn edited_and_moved_behind_a_comma() {
+    let matched = matched(
+        "function gate(wait) { open(); return function (then) { if (ready) then(); else wait(then); }; }",
+        "function gate(wait) { return open(), function (then) { ready ? then() : wait(then); }; }",
+    );
+    assert_eq!(matched.places(), [Some(0), Some(1)]);
+}
