@@ -65,14 +65,17 @@ const TURNS = {
   },
   reflect: (port, { 0: object, 1: operation, 2: args }) => port.report('share', OPERATIONS[operation](object, args)),
   text: (port, { 0: source }) => port.scope().runScript(source),
-  handler(port, { 0: source, 1: { 0: self, 1: event, 2: form }, 2: wanted = 'flag' }) {
+  handler(
+    port,
+    { 0: source, 1: { 0: self, 1: event, 2: form }, 2: wanted = 'flag', 3: params = 'event', 4: args = [event] },
+  ) {
     const { everything, window } = port.scope();
-    const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (event) {${source}\n}`;
+    const body = `with ($$scope) with ($$document) with ($$form) with ($$self) return function (${params}) {${source}\n}`;
     const handler = port.realm.own.Function('$$scope', '$$document', '$$form', '$$self', body);
     return TURNS.call(port, [
       handler(everything, getProperty(window, 'document'), form ?? { __proto__: null }, self),
       self,
-      [event],
+      args,
       wanted,
     ]);
   },

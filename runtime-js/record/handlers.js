@@ -6,7 +6,7 @@ import { disguise, originalOf } from '../host/disguise.js';
 import { compiles } from '../host/syntax.js';
 import { wantedOf } from '../host/turns.js';
 import { SafeSet, defineProperty, functionText, getterOf, ownKeys } from '../value/builtins.js';
-import { sliceText, startsWith, stringify, uncurry } from '../value/builtins.js';
+import { indexOfText, sliceText, startsWith, stringify, uncurry } from '../value/builtins.js';
 import { runCallback } from './uncaught.js';
 
 /** The body has attributes for these events of the window, beside those that every element has. */
@@ -17,6 +17,7 @@ const COSTLY = 'onpointerrawupdate';
 const FIRST = { __proto__: null, capture: true, passive: true };
 const NativeElement = globalThis.Element;
 const pathOf = uncurry(Event.prototype.composedPath);
+const trim = uncurry(String.prototype.trim);
 const listen = uncurry(EventTarget.prototype.addEventListener);
 
 // A worker has no document.
@@ -39,6 +40,12 @@ function eventTypes() {
   const keys = [...ownKeys(HTMLElement.prototype), ...ownKeys(Element.prototype)].map(String);
   const handlers = keys.filter((key) => key.startsWith('on') && key !== COSTLY);
   return [...handlers.map((key) => key.slice('on'.length)), ...OF_WINDOW];
+}
+
+/** @type {(handler: Function) => string} `event` for most. SVG has `evt`, and the body's `onerror` has five. */
+function paramsOf(handler) {
+  const text = functionText(handler);
+  return trim(sliceText(text, indexOfText(text, '(') + 1, indexOfText(text, ')')));
 }
 
 export class InlineHandlers {
@@ -90,13 +97,19 @@ export class InlineHandlers {
     // The page forbids making code from text, so the handler runs as it is.
     if (!compiles(port.realm.own, '')) return;
     const type = sliceText(key, 'on'.length);
-    /** @type {(event: unknown) => unknown} */
-    const standIn = (event) => {
+    const params = paramsOf(handler);
+    /** @type {(...reals: unknown[]) => unknown} */
+    const standIn = (...reals) => {
+      const event = reals[0];
       const values = port.incoming.takeAll([target, event, target.form ?? null]);
       // The app may call it too, and then gets whatever it returns.
       const wanted = window.event === event && window.event?.type === type ? wantedOf(key) : true;
-      const text = `${stringify(source)},${port.incoming.text},${stringify(wanted)}`;
-      return runCallback(target, event, () => port.turn('handler', text, [source, values, wanted], values[1]));
+      let text = `${stringify(source)},${port.incoming.text},${stringify(wanted)}`;
+      const args = params === 'event' ? undefined : port.incoming.takeAll(reals);
+      if (args) text += `,${stringify(params)},${port.incoming.text}`;
+      return runCallback(target, event, () =>
+        port.turn('handler', text, [source, values, wanted, params, args], values[1]),
+      );
     };
     defineProperty(standIn, 'name', { value: key });
     target[key] = disguise(standIn, handler);

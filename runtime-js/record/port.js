@@ -11,7 +11,7 @@ import {
   noteLending,
   writeExchange,
 } from '../host/exchange.js';
-import { originalOf } from '../host/disguise.js';
+import { originalOf, withoutHooks } from '../host/disguise.js';
 import { ABSENT, Membrane, NO_ROLES, WINDOW } from '../host/membrane.js';
 import { performTurn, wantedOf } from '../host/turns.js';
 import {
@@ -129,6 +129,8 @@ export class PagePort {
     let threw = false;
     try {
       value = this.integrity.restore(ask());
+      // An inline script has its hooks in the page's text.
+      if (typeof value === 'string') value = withoutHooks(value);
     } catch (error) {
       value = error;
       threw = true;
@@ -408,6 +410,9 @@ export class PagePort {
     let result;
     try {
       return (result = performTurn(this, kind, operands));
+    } catch (error) {
+      // The browser words its own exceptions only if it gets them as they are.
+      throw this.membrane.hostOf(error)?.real ?? error;
     } finally {
       watch?.start();
       this.links.afterTurn(this.membrane.hostOf(first)?.real, result);

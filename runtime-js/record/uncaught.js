@@ -1,8 +1,8 @@
 // The browser places an uncaught error where it was last thrown, and that would be in the recorder.
 
-import { apply, getterOf, inherits, isObject } from '../value/builtins.js';
+import { apply, getterOf, hasOwn, inherits, isObject } from '../value/builtins.js';
 
-const { Event, reportError } = globalThis;
+const { DOMException, Event, reportError } = globalThis;
 const currentTargetOf = getterOf(Event.prototype, 'currentTarget');
 
 /**
@@ -14,6 +14,8 @@ export function runCallback(self, first, run) {
   try {
     return run();
   } catch (error) {
+    // `reportError` would word these in another way.
+    if (isObject(error) && (!hasOwn(error, 'stack') || inherits(DOMException.prototype, error))) throw error;
     return apply(reportError, undefined, [error]);
   }
 }

@@ -5,12 +5,11 @@ import { SafeSet, apply, words } from '../value/builtins.js';
 
 const INSTANTIATES = words('Instance instantiate instantiateStreaming');
 const LAST_EVENTS = words('pagehide unload');
-const LAST_HANDLERS = words('onpagehide onunload');
 
 export class Unrecorded {
   /** @type {Set<Format.Unrecorded>} */
   told = new SafeSet();
-  /** Whether the app has code for a page that is being left. */
+  /** Whether the app has added a listener for a page that is being left. */
   hearsUnload = false;
 
   /** @param {import('./log.js').Log} log */
@@ -26,15 +25,15 @@ export class Unrecorded {
 
   /** @type {(action: import('../host/exchange.js').Action) => void} */
   onEffect({ operation, host, key, args }) {
-    if (operation === 'set') this.hearsUnload ||= LAST_HANDLERS.has(key) && !!args[0];
-    else if (key === 'addEventListener') this.hearsUnload ||= LAST_EVENTS.has(/** @type {string} */ (args[0]));
+    if (operation === 'set') return;
+    if (key === 'addEventListener') this.hearsUnload ||= LAST_EVENTS.has(/** @type {string} */ (args[0]));
     else if (INSTANTIATES.has(key)) this.tell('wasm');
     else if (key === 'addModule') this.tell('worklet');
     else if (key === 'register' && host.name === 'ServiceWorkerContainer') this.tell('service-worker');
   }
 
   onLeaving() {
-    if (this.hearsUnload) this.tell('unload');
+    if (this.hearsUnload || onunload || onpagehide) this.tell('unload');
   }
 
   /** @param {typeof globalThis} own */

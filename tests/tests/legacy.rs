@@ -481,3 +481,36 @@ fn a_module_has_no_this_and_its_eval_finds_its_imports() {
     workspace.edit(BUNDLE, "* 2", "* 3");
     workspace.run(&["replay"]).exits(1).says("DRIFT price");
 }
+
+#[test]
+fn the_browser_words_what_is_left_uncaught() {
+    let bundle = "onerror = (message) => !out.append(message.slice(0, 20), '|');
+        go.onclick = () => document.querySelector('##');
+        go.addEventListener('click', () => { throw { toString: () => 'mine' }; });";
+    assert_eq!(pin_click("", bundle).1, "Uncaught SyntaxError|Uncaught mine|");
+}
+
+#[test]
+fn an_attribute_has_the_parameters_of_its_kind() {
+    let bundle = "function show(text) { out.append(text); }
+        document.body.setAttribute('onerror', 'show(error.message); return true');
+        go.onclick = () => { shape.dispatchEvent(new Event('click')); throw new Error(' mine'); };";
+    assert_eq!(pin_click("<svg id=shape onclick='show(evt.type)'></svg>", bundle).1, "click mine");
+}
+
+#[test]
+fn an_inline_script_reads_as_it_was_written() {
+    let bundle = "go.onclick = () => out.append(box.textContent, box.firstChild.text.length);";
+    assert_eq!(pin_click("<div id=box><script>var top2 = top;</script></div>", bundle).1, "var top2 = top;15");
+}
+
+#[test]
+fn an_edit_to_code_that_runs_after_a_tape_has_ended_opens_the_browser() {
+    let bundle = "onpagehide = function keep() { localStorage.draft = 'kept'; };
+        go.onclick = function leave() { location.reload(); };";
+    let states = json!([{ "id": "all", "steps": [{ "click": "#go" }] }]);
+    let workspace = Workspace::app("<button id=go>Go</button>", bundle).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "'kept'", "'lost'");
+    workspace.run(&["verify"]).exits(1).says("draft");
+}

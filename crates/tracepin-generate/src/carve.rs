@@ -58,6 +58,7 @@ impl Carver<'_> {
                 calls: 0,
                 bases: Vec::new(),
                 bodies: Vec::new(),
+                ends_early: load.ends_early,
                 divergence: None,
                 accepted: Vec::new(),
             };

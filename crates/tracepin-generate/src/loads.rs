@@ -23,6 +23,8 @@ pub struct Load {
     pub lines: String,
     /// The functions that the browser ran, as indexes in the original's catalog.
     pub ran: Vec<usize>,
+    /// See [`Tape::ends_early`].
+    pub ends_early: bool,
 }
 
 /// The traces of the code that was captured last, and the states whose traces are of other code.
@@ -63,6 +65,8 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
         #[serde(borrow)]
         load: Option<&'a RawValue>,
         counts: Option<BTreeMap<u32, f64>>,
+        #[serde(borrow)]
+        kind: Option<&'a RawValue>,
     }
     let state = &trace.header.state;
     let (mut loads, mut places) = (Vec::new(), FxHashMap::default());
@@ -79,10 +83,12 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
                 name: String::new(),
                 lines: String::new(),
                 ran: Vec::new(),
+                ends_early: false,
             });
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);
+            load.ends_early |= line.kind.is_some_and(|kind| kind.get() == r#""unload""#);
             load.ran
                 .extend(line.counts.iter().flat_map(BTreeMap::keys).filter_map(|&n| function_index(trace, program, n)));
         }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
 use tracepin_format::catalog::Position;
-use tracepin_format::fixture::Fixtures;
+use tracepin_format::fixture::{Fixtures, Tape};
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
 use tracepin_format::seal;
 use tracepin_format::seals::Seals;
@@ -191,7 +191,7 @@ impl Settling<'_> {
         Ok(walks)
     }
 
-    /// Those that edited markup, styles, assets or expressions can reach.
+    /// Those that edited markup, styles, assets or expressions can reach, or edited code after the end of a tape.
     fn states_with_unseen_edits(&self, run: &Run) -> Result<BTreeSet<String>> {
         let own = self.own_states()?;
         let seals = Seals::pinned(self.workspace);
@@ -212,6 +212,12 @@ impl Settling<'_> {
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );
         }
+        let is_edited = |tape: &&Tape| {
+            let mut candidates = run.candidates.iter().filter(|candidate| candidate.recording.name == tape.recording);
+            candidates.any(|it| it.program.files.iter().any(|file| !file.is_of(&it.recording)))
+        };
+        let cut_short = self.fixtures.manifest.tapes.iter().filter(|tape| tape.ends_early).filter(is_edited);
+        states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
         if !run.report.edited_pages.is_empty() {
             states.extend(own.into_iter().filter(|state| !seals.has(state)));
         }
