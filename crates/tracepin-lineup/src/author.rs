@@ -17,6 +17,8 @@ const PASSES_OTHER_VALUES: i32 = 6;
 /// It uses the state that differs.
 const USES_THE_PLACE: i32 = 5;
 const WROTE_THE_TEXT: i32 = 4;
+/// It wrote a text that has only lost words, such as a request without one of its headers.
+const LEFT_A_PART_OUT: i32 = 8;
 const RAN_IN_THE_STEP: i32 = 6;
 /// It changed operators or values, which a new form has no need of.
 const EDITS_VALUES: i32 = 4;
@@ -121,6 +123,7 @@ impl Clues<'_> {
             (USES_THE_PLACE, self.uses_the_place(function, sought, first)),
             (MADE_THE_TEXT, own().any(|it| is_telling(&it.replayed.0))),
             (WROTE_THE_TEXT, is_fresh && effects().any(|it| is_telling(&it.words.0))),
+            (LEFT_A_PART_OUT, is_fresh && effects().any(|it| is_what_is_left(sought, &it.words.0))),
             (RAN_IN_THE_STEP, ran_in(first) || ran_in(sought.step)),
             (MOST_OFTEN_ODD, is_fresh && self.oddest == Some(function)),
             (OTHER_ARGUMENTS, is_fresh && effects().any(|effect| effect.has_counterpart)),
@@ -170,4 +173,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn telling_words<'a>(sought: &Sought<'a>) -> FxHashSet<&'a str> {
     let [recorded, replayed] = [sought.recorded, sought.replayed].map(|text| words(text).collect::<FxHashSet<_>>());
     recorded.symmetric_difference(&replayed).copied().collect()
+}
+
+/// Whether today's side has only lost words, and this effect has three in four of those that are left.
+fn is_what_is_left(sought: &Sought, effect: &str) -> bool {
+    let [recorded, left, written] = [sought.recorded, sought.replayed, effect]
+        .map(|text| words(text).map(str::to_lowercase).collect::<FxHashSet<_>>());
+    left.len() > 1 && left.is_subset(&recorded) && left.intersection(&written).count() * 4 >= left.len() * 3
 }
