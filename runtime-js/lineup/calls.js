@@ -60,7 +60,9 @@ export class CallLineup {
       if (a.end === undefined || b.end === undefined) continue;
       const { hasOtherArguments, hasOtherState } = this.inputs(a, b);
       if (hasOtherArguments) this.forms.otherArguments.add(id);
-      if (hasOtherArguments && (isSameSignature || lacksValues(a, b))) this.notePassed(b);
+      // A wrapper need not pass on what the host gave to a function with no use for it.
+      const isWrapped = !a.caller && b.args?.length === 0;
+      if (hasOtherArguments && !isWrapped && (isSameSignature || lacksValues(a, b))) this.notePassed(b);
       if (hasOtherArguments && isSameSignature) return;
       if (hasOtherState) return;
       this.forms.compared.add(id);

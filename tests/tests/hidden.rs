@@ -582,3 +582,22 @@ fn the_question_before_leaving_is_asked_while_recording_too() {
     let workspace = Workspace::app(page, "function warn() { return 'Leave?'; }");
     workspace.states(json!([{ "id": "all", "steps": steps }])).run(&["pin", "--bundle", BUNDLE]).exits(0);
 }
+
+#[test]
+fn a_header_that_a_rewrite_has_lost_is_put_down_to_the_function_that_sends() {
+    let original = "(function () {
+          function draw() { out.innerText = 'drawn'; }
+          function ajax(url) {
+            var xhr = new XMLHttpRequest();
+            xhr.open('GET', url);
+            xhr.setRequestHeader('X-Requested-With', 'XMLHttpRequest');
+            xhr.send();
+          }
+          go.onclick = function () { ajax('bundle.js'); requestAnimationFrame(draw); };
+        })();";
+    let rewrite = "const view = { draw() { out.textContent = 'drawn'; } };
+        go.addEventListener('click', () => { load({ path: 'bundle.js' }); requestAnimationFrame(() => view.draw()); });
+        function load({ path }) { fetch(path, { method: 'GET', headers: { 'X-Requested-With': 'XMLHttpRequest' } }); }";
+    let bugs = [["'X-Requested-With': 'XMLHttpRequest'", "", "CHANGE load"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
