@@ -11,6 +11,7 @@ import { effectOf } from '../offline/deviations.js';
 /** These have rules of their own, or are for the host to act on. */
 const JUDGED_ELSEWHERE =
   /^(?:(?:add|remove)EventListener|(?:set|clear)(?:Timeout|Interval)|(?:request|cancel)(?:AnimationFrame|IdleCallback)|queueMicrotask|return)$/;
+const FORMATTER = /^new (?:Collator|DateTimeFormat|NumberFormat)\(/;
 const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
 
 /** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
@@ -18,7 +19,8 @@ function wordsOf({ session: { tape } }, text) {
   const [operation, target, key, args] = parseExchange(text);
   const bare = JSON.stringify([operation, target, key, args]).slice(1, -1);
   const numbered = describeExchange(tape, bare.replaceAll(tape.origin, ''), Infinity);
-  return numbered.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
+  const unprefixed = numbered.replace(/^([\w#]+\.)webkit([A-Z])/, (_, holder, letter) => holder + letter.toLowerCase());
+  return unprefixed.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
 }
 
 /** @type {(sides: Side[], step: number) => LoneEffect[]} In any order. */
@@ -46,7 +48,9 @@ export function unobserved(versions, sides, lone) {
     const maker = makers.get(at);
     // A library tries the browser out while it loads.
     const isTrial = at < session.tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
-    if (observed || isTrial || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text)) return [];
+    // A formatter may stand for `toLocaleString`, which is no effect.
+    const isFormatter = FORMATTER.test(words) && !lone.some((it) => it.side !== side && FORMATTER.test(it.words));
+    if (observed || isTrial || isFormatter || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text)) return [];
     const [recorded, replayed] = side === 0 ? [words, 'no such effect'] : ['no such effect', words];
     const where = 'an effect that scenes do not show';
     return [{ side, at, fn: versions.todayOf(maker?.author), where, recorded, replayed }];

@@ -130,7 +130,7 @@ export function compareHandlers(versions, sides) {
   /** @type {(handover: Handover) => boolean} */
   const isKept = (handover) => {
     const { to, event } = handover;
-    if (typeof to === 'string' && to.startsWith('XMLHttpRequest')) return isFailureHandled(versions, handover, now);
+    if (typeof to === 'string' && to.startsWith('XMLHttpRequest#')) return isFailureHandled(versions, handover, now);
     if (PREFIXED.test(event) && today.some(({ fn }) => fn === versions.todayOf(handover.fn))) return true;
     const isOnWindow = (/** @type {Handover} */ other) =>
       other.event === event && /^window|^HTMLBody/.test(`${other.to}`);

@@ -16,7 +16,7 @@ import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOutboxes } from './outboxes.js';
 import { compareAborts, compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
-import { compareSettings } from './settings.js';
+import { compareBreakpoints, compareSettings } from './settings.js';
 import { Side } from './side.js';
 import { Signs } from './signs.js';
 import { compareRegrouped, walkState } from './state.js';
@@ -87,7 +87,7 @@ class Lineup {
       this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
-    for (const compare of [compareTimers, compareHandlers, compareReleases, compareAborts])
+    for (const compare of [compareTimers, compareHandlers, compareReleases, compareAborts, compareBreakpoints])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }

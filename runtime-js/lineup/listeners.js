@@ -1,7 +1,7 @@
 // Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
 
 import { bubbling } from './handlers.js';
-import { madePassive, narrowedDrag, usedUp, widened } from './listening.js';
+import { madePassive, narrowedDrag, uncaptured, usedUp, widened } from './listening.js';
 import { LiveListeners } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -74,6 +74,7 @@ export class ListenerLineup {
     return [
       ...madePassive(sides, now),
       ...widened(sides, now),
+      ...uncaptured(now),
       ...usedUp(sides, now, spent),
       ...(step > 0 ? narrowedDrag(sides, added) : []),
     ];

@@ -57,3 +57,13 @@ export function narrowedDrag(sides, [recorded, today]) {
   if (sides[1].session.tape.steps.some((step) => CAPTURES.test(`${step.do}`))) return [];
   return [{ listener: now[0], was: 'it hears the whole page', is: 'it hears one element' }];
 }
+
+/** @type {(now: Listener[][]) => Slip[]} */
+export function uncaptured([recorded, today]) {
+  return today.flatMap((listener) => {
+    const isThere = (/** @type {Listener} */ { place, event }) => place === listener.place && event === listener.event;
+    if (!recorded.some((it) => isThere(it) && it.captures) || !today.filter(isThere).every((it) => it.missesInner))
+      return [];
+    return { listener, was: 'it hears the elements inside', is: 'it does not' };
+  });
+}

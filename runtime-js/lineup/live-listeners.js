@@ -12,6 +12,8 @@ import { bubbling } from './handlers.js';
  * @property {string} place Empty for the document and the window.
  * @property {boolean} isShown
  * @property {boolean} [isPassive]
+ * @property {boolean} [missesInner] Its event does not bubble, and it does not capture.
+ * @property {boolean} [captures]
  * @property {boolean} hasFired At any time on the tape.
  * @property {import('../offline/program.js').Fn} [fn]
  * @property {number} [at] The effect that added it. An `on…` attribute has none.
@@ -25,6 +27,7 @@ import { bubbling } from './handlers.js';
  * @property {string} type
  * @property {unknown} value
  * @property {ReturnType<typeof fieldsOf>} options
+ * @property {boolean} captures
  * @property {Set<Entry>} list The one that it is in.
  */
 
@@ -63,12 +66,22 @@ export class LiveListeners {
   /** @type {(entries: Entry[], end: number) => Listener[]} Those whose target is on the page by then. */
   placed(entries, end) {
     const { session } = this;
-    return entries.flatMap(({ at, first, target, type, value, options }) => {
+    return entries.flatMap(({ at, first, target, type, value, options, captures }) => {
       const [place, isShown] = this.isTop(target) ? ['', true] : this.listAt(`"place",${target},""`, end);
       if (typeof place !== 'string') return [];
       const hasFired = calledBack(session.tape).has(`${first} 0`);
       const isPassive = typeof options.passive === 'boolean' ? options.passive : place === '' && SCROLLS.test(type);
-      return { at, event: bubbling(type), place, isShown: !!isShown, isPassive, hasFired, fn: codeOf(session, value) };
+      return {
+        at,
+        event: bubbling(type),
+        place,
+        isShown: !!isShown,
+        isPassive,
+        captures,
+        missesInner: !captures && bubbling(type) !== type,
+        hasFired,
+        fn: codeOf(session, value),
+      };
     });
   }
 
@@ -121,7 +134,7 @@ export class LiveListeners {
     if (way === 'property') list.clear();
     else if (same) return;
     if (value === undefined) return;
-    const entry = { at, first: Number(first), target, type, value, options, list };
+    const entry = { at, first: Number(first), target, type, value, options, captures: isCapturing, list };
     list.add(entry);
     this.added.push(entry);
     if (options.once || options.signal) this.passing.set(`app,${first},0`, entry);

@@ -15,10 +15,13 @@ import { hostId } from '../offline/standards.js';
  * @property {boolean} outlives
  * @property {boolean} hasSignal
  * @property {boolean} isXhr Its `abort` needs nothing beforehand.
+ * @property {string[]} options Those of `fetch` that no scene shows, where they are not the default.
  * @property {number} limit In milliseconds, or 0.
  * @property {number} answered Where on the tape, or Infinity.
  */
 
+/** @type {Record<string, string>} */
+const DEFAULTS = { cache: 'default', integrity: '', redirect: 'follow', referrer: 'about:client', referrerPolicy: '' };
 const SENDS = /^"call",\d+,"(?:fetch|send|sendBeacon)",/;
 
 /** @type {(tape: Format.Tape, at: number, test: (step: Format.Step) => boolean) => number} The next turn from the host's own queue. */
@@ -39,7 +42,7 @@ function ofXhr(tape, at, xhr) {
   const [method, url, isAsync = true] = lastArguments(tape, at, `"call",${xhr},"open",`);
   const setting = (/** @type {string} */ key) => lastArguments(tape, at, `"set",${xhr},"${key}",`)[0];
   return {
-    ...{ at, method: `${method}`, url: `${url}`, outlives: false, hasSignal: false, isXhr: true },
+    ...{ at, method: `${method}`, url: `${url}`, outlives: false, hasSignal: false, isXhr: true, options: [] },
     hasCookies: setting('withCredentials') === true,
     limit: Number(setting('timeout')) || 0,
     answered: isAsync ? nextTurn(tape, at, (step) => hostId(step.with?.[1]) === xhr) : at,
@@ -61,10 +64,13 @@ function limitOf(tape, signal) {
 /** @type {(tape: Format.Tape, at: number, args: Format.Outgoing[]) => Request} */
 function ofFetch(tape, at, [input, init]) {
   const [url, own] = madeWith(tape, /^"new",\d+,"Request"/, hostId(input)) ?? [input];
-  const { method = 'GET', credentials, keepalive, signal } = { ...fieldsOf(own), ...fieldsOf(init) };
+  const fields = { ...fieldsOf(own), ...fieldsOf(init) };
+  const { method = 'GET', credentials, keepalive, signal } = fields;
+  const set = Object.keys(DEFAULTS).filter((key) => typeof fields[key] === 'string' && fields[key] !== DEFAULTS[key]);
   const promise = Object(tape.steps[at].got)[1];
   return {
     ...{ at, method: `${method}`, url: `${url}`, isXhr: false },
+    options: set.map((key) => `${key}: ${fields[key]}`),
     limit: limitOf(tape, hostId(signal)),
     hasCookies: credentials === 'include',
     outlives: keepalive === true,
@@ -95,6 +101,9 @@ function otherWay([{ session }, today], was, is) {
   const isForeign = /^(?:https?:)?\/\//.test(was.url) && !was.url.startsWith(session.tape.origin);
   const cookies = [was, is].map(({ hasCookies }) => (hasCookies ? 'with cookies' : 'with no cookies'));
   if (isForeign && was.hasCookies !== is.hasCookies) return cookies;
+  const options = [was, is].map((request) => request.options.join(', ') || 'the default options');
+  if (options[0] !== options[1]) return options;
+  if (is.isXhr && was.answered === was.at && is.answered > is.at) return ['it is synchronous', 'it is not'];
   if (was.outlives && !is.outlives) return ['it outlives the page', 'it ends with the page'];
   if (was.hasSignal && !is.hasSignal && !is.isXhr) return ['a signal can end it', 'it has no signal'];
   const hasLimit = is.limit === was.limit || (is.limit === 0 && is.hasSignal) || setsTimer(today, was.limit);

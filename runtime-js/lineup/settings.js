@@ -1,38 +1,12 @@
 // What an effect sets up for later. Scenes show the effect, but only a longer state would show these.
 
-import { fieldsOf, parseExchange, steadyWords } from '../compare/effects.js';
+import { parseExchange } from '../compare/effects.js';
+import { HALF_SEEN, SCROLLS } from './half-seen.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').Finding} Finding */
-/** @typedef {{where: string, pattern: RegExp, words: (tape: Format.Tape, args: Format.Outgoing[]) => string}} Setting */
 
-/** What an option says when it is left out. `attributes` follows from a filter. */
-const IS_DEFAULT = /^(?:\w+: (?:false|null|undefined|0|\[0\]|"0(?:px|%)?(?: 0(?:px|%)?)*")|box: "content-box")$/;
-
-const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)?|Top|Left)?",/;
-
-/** @type {Setting['words']} */
-function optionsInWords(tape, [, options]) {
-  const fields = fieldsOf(options);
-  if (fields.attributeFilter) fields.attributes = true;
-  const all = Object.entries(fields).map(([key, value = null]) => `${key}: ${steadyWords(tape, value)}`);
-  return `{ ${all
-    .filter((words) => !IS_DEFAULT.test(words))
-    .sort()
-    .join(', ')} }`;
-}
-
-/** @type {Setting[]} */
-const SETTINGS = [
-  {
-    where: 'a new window',
-    pattern: /^"call",0,"open",/,
-    words: (_, args) =>
-      /\bno(?:opener|referrer)\b/.test(`${args[2]}`) ? 'it has no opener' : 'it can reach its opener',
-  },
-  { where: "an observer's options", pattern: /^"call",\d+,"observe",/, words: optionsInWords },
-  { where: "an observer's options", pattern: /^"new",\d+,"IntersectionObserver",/, words: optionsInWords },
-];
+const ASKS_MEDIA = '"call",0,"matchMedia",';
 
 /** @type {(side: Side, step: number, pattern: RegExp) => number[]} */
 function effectsLike(side, step, pattern) {
@@ -41,12 +15,14 @@ function effectsLike(side, step, pattern) {
   return steps.flatMap(({ do: text }, index) => (text && pattern.test(text) ? start + index : []));
 }
 
-/** @type {(sides: Side[], step: number, setting: Setting) => Finding[]} Only where both sides have it equally often. */
-function otherSetting(sides, step, { where, pattern, words }) {
+/** @type {(sides: Side[], step: number, effect: import('./half-seen.js').HalfSeen) => Finding[]} Only where both sides have it equally often. */
+function otherSetting(sides, step, { where, pattern, on, words }) {
   const [recorded, today] = sides.map((side) => {
     const { tape } = side.session;
-    const wordsAt = (/** @type {number} */ at) => words(tape, parseExchange(`${tape.steps[at].do}`)[3] ?? []);
-    return effectsLike(side, step, pattern).map((at) => ({ at, words: wordsAt(at) }));
+    return effectsLike(side, step, pattern).flatMap((at) => {
+      const [, target, key, args = []] = parseExchange(`${tape.steps[at].do}`);
+      return !on || on.test(tape.hosts[target][2]) ? { at, words: words(args, key, tape) } : [];
+    });
   });
   const was = recorded.find((a) => !today.some((b) => a.words === b.words));
   const is = today.find((b) => !recorded.some((a) => a.words === b.words));
@@ -80,7 +56,20 @@ function unscrolled(sides, step) {
 
 /** @type {(sides: Side[], step: number) => Finding[]} */
 export const compareSettings = (sides, step) => [
-  ...SETTINGS.flatMap((setting) => otherSetting(sides, step, setting)),
+  ...HALF_SEEN.flatMap((effect) => otherSetting(sides, step, effect)),
   ...unrestored(sides, step),
   ...unscrolled(sides, step),
 ];
+
+/** @type {(versions: unknown, sides: Side[]) => Finding[]} A state has few sizes, and another breakpoint may lie between the same two. */
+export function compareBreakpoints(_versions, sides) {
+  const [recorded, today] = sides.map(({ session: { tape } }) => {
+    const questions = Object.keys(tape.reads).filter((question) => question.startsWith(ASKS_MEDIA));
+    return questions.map((question) => `${parseExchange(question)[3]?.[0]}`);
+  });
+  const numbersIn = (/** @type {string} */ query) => `${query.match(/[\d.]+/g)}`;
+  /** @type {(own: string[], others: string[]) => string | undefined} */
+  const lone = (own, others) => own.find((query) => !others.some((other) => numbersIn(other) === numbersIn(query)));
+  const [was, is] = [lone(recorded, today), lone(today, recorded)];
+  return was && is ? [{ side: 1, at: 0, fn: undefined, where: 'a media query', recorded: was, replayed: is }] : [];
+}

@@ -601,3 +601,41 @@ fn a_header_that_a_rewrite_has_lost_is_put_down_to_the_function_that_sends() {
     let bugs = [["'X-Requested-With': 'XMLHttpRequest'", "", "CHANGE load"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn what_scenes_show_only_in_part_keeps_its_arguments() {
+    let original = "go.onclick = function () {
+          var narrow = matchMedia('(max-width:600px)'), icon = document.createElement('link');
+          icon.rel = 'icon';
+          document.head.appendChild(icon);
+          document.styleSheets[0].addRule('a:hover', 'color:red');
+          go.scrollIntoView({ behavior: 'smooth' });
+          fetch('bundle.js', { cache: 'no-store' });
+          document.addEventListener('focus', function () { out.innerText = 'focus'; }, true);
+          out.innerText = 'bill';
+          print();
+          out.innerText = (1.5).toLocaleString('de') + narrow.matches;
+        };";
+    let rewrite = "go.addEventListener('click', () => {
+          const narrow = matchMedia('(max-width: 600px)'), icon = document.createElement('link');
+          icon.setAttribute('rel', 'icon');
+          document.head.append(icon);
+          document.styleSheets[0].insertRule('a:hover { color: red; }');
+          go.scrollIntoView({ block: 'start', behavior: 'smooth' });
+          fetch('bundle.js', { redirect: 'follow', cache: 'no-store' });
+          document.addEventListener('focus', () => { out.textContent = 'focus'; }, { capture: true });
+          out.textContent = 'bill';
+          print();
+          out.textContent = `${new Intl.NumberFormat('de').format(1.5)}${narrow.matches}`;
+        });";
+    let bugs = [
+        ["600px", "660px", "a media query"],
+        ["'icon')", "'icons')", "the rel of an element"],
+        ["red", "blue", "a rule of a style sheet"],
+        ["'smooth'", "'auto'", "it is not smooth"],
+        ["'no-store'", "'force-cache'", "cache: force-cache"],
+        ["capture: true", "passive: true", "it hears the elements inside"],
+        ["'bill'", "'advert'", "print: "],
+    ];
+    check("<style></style><button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

@@ -9,6 +9,8 @@ const { now: realDate, parse: parseDate } = Date;
 const utcText = uncurry(Date.prototype.toUTCString);
 const slice = uncurry(String.prototype.slice);
 const bytesOfBlob = uncurry(Blob.prototype.arrayBuffer);
+const encoder = new TextEncoder();
+const encode = uncurry(TextEncoder.prototype.encode);
 const EXPIRY = /(;\s*expires=)([^;]*)/i;
 
 /**
@@ -26,7 +28,15 @@ export function tellOfEffects(clock, work) {
   const selection = global.getSelection.bind(global);
   const copied = () => tellEvent('clipboard', `${selection()}`);
   for (const type of ['copy', 'cut']) listen(global, type, copied, true);
-  after(global, 'print', () => tellEvent('dialog', global.top === global ? 'print' : 'print, of a frame'));
+  after(global, 'print', () =>
+    tellEvent('dialog', `print${global.top === global ? '' : ', of a frame'}: ${printed()}`),
+  );
+}
+
+/** @returns {string} The page may show other content only while it prints. A hash keeps out what masks hide. */
+function printed() {
+  const text = `${document.title} ${document.body?.innerText}`;
+  return summaryOf(encode(encoder, text));
 }
 
 /** @param {import('./clock.js').Clock} clock */

@@ -1,0 +1,101 @@
+// Effects that scenes show only in part, and for each the words for the rest. Equal ways to one end have equal words.
+
+import { fieldsOf, steadyWords } from '../compare/effects.js';
+
+/**
+ * @typedef {object} HalfSeen
+ * @property {string} where
+ * @property {RegExp} pattern Of the effect's text.
+ * @property {RegExp} [on] Of its target's class.
+ * @property {(args: Format.Outgoing[], key: string, tape: Format.Tape) => string} words
+ */
+
+/** What an option says when it is left out. `attributes` follows from a filter. */
+const IS_DEFAULT = /^(?:\w+: (?:false|null|undefined|0|\[0\]|"0(?:px|%)?(?: 0(?:px|%)?)*")|box: "content-box")$/;
+const LOADERS = /^HTML(?:Link|Meta|Script|Image)Element$/;
+/** Attributes that say how something is loaded. */
+const OF_LOADERS = 'async content crossOrigin defer httpEquiv integrity media referrerPolicy rel'.split(' ');
+
+export const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)?|Top|Left)?",/;
+
+/** @type {(value: Format.Outgoing | undefined) => string} */
+const textOf = (value) => (typeof value === 'string' ? value : '');
+
+/** @type {HalfSeen['words']} */
+function optionsInWords([, options], _key, tape) {
+  const fields = fieldsOf(options);
+  if (fields.attributeFilter) fields.attributes = true;
+  const all = Object.entries(fields).map(([key, value = null]) => `${key}: ${steadyWords(tape, value)}`);
+  const set = all.filter((words) => !IS_DEFAULT.test(words));
+  return `{ ${set.sort().join(', ')} }`;
+}
+
+/** @type {HalfSeen['words']} */
+function windowInWords([, name, list]) {
+  const features = textOf(list)
+    .toLowerCase()
+    .replace(/\s*=\s*/g, '=')
+    .split(/[\s,]+/);
+  const plain = features.map((feature) => feature.replace(/=(?:yes|1|true)$/, '').replace(/=(?:no|false)$/, '=0'));
+  const isCutOff = (/** @type {string} */ feature) => /^no(?:opener|referrer)$/.test(feature);
+  const opener = plain.some(isCutOff) ? 'it has no opener' : 'it can reach its opener';
+  const others = plain.filter((feature) => feature && !isCutOff(feature)).sort();
+  return [opener, `named ${textOf(name) || '_blank'}`, ...others].join(', ');
+}
+
+/** @type {HalfSeen['words']} Without layout and punctuation, so that `addRule` reads like `insertRule`. */
+const cssInWords = (args) =>
+  `${args
+    .map(textOf)
+    .join(' ')
+    .match(/[^\s{};:,'"]+/g)
+    ?.join(' ')}`;
+
+/** @type {(property: string) => HalfSeen} Set as a property, or by `setAttribute`. */
+function loaderAttribute(property) {
+  const attribute = property === 'httpEquiv' ? 'http-equiv' : property.toLowerCase();
+  const isFlag = property === 'async' || property === 'defer';
+  return {
+    where: `the ${attribute} of an element that loads something`,
+    pattern: new RegExp(`^(?:"set",\\d+,"${property}",|"call",\\d+,"setAttribute",\\["${attribute}",)`, 'i'),
+    on: LOADERS,
+    words: (args, key) => (isFlag ? `${key === 'setAttribute' || !!args[0]}` : `${args.at(-1)}`),
+  };
+}
+
+/** @type {HalfSeen[]} */
+export const HALF_SEEN = [
+  { where: 'a new window', pattern: /^"call",0,"open",/, words: windowInWords },
+  { where: "an observer's options", pattern: /^"call",\d+,"observe",/, words: optionsInWords },
+  { where: "an observer's options", pattern: /^"new",\d+,"IntersectionObserver",/, words: optionsInWords },
+  {
+    where: 'a rule of a style sheet',
+    pattern: /^"(?:call|set)",\d+,"(?:(?:add|insert)Rule|replace(?:Sync)?|textContent|inner(?:HTML|Text))",/,
+    on: /^(?:CSSStyleSheet|CSSMediaRule|HTMLStyleElement)$/,
+    words: cssInWords,
+  },
+  {
+    where: 'scrolling',
+    pattern: SCROLLS,
+    words: ([options]) => (fieldsOf(options).behavior === 'smooth' ? 'it is smooth' : 'it is not smooth'),
+  },
+  {
+    where: 'the closing of a socket',
+    pattern: /^"call",\d+,"close",/,
+    on: /^WebSocket$/,
+    words: ([code, reason]) => `${typeof code === 'number' ? code : 'no code'} ${textOf(reason)}`.trim(),
+  },
+  {
+    where: 'the encoding of a file',
+    pattern: /^"call",\d+,"readAsText",/,
+    words: ([, encoding]) => textOf(encoding).toLowerCase().replace('utf8', 'utf-8') || 'utf-8',
+  },
+  {
+    where: 'a write to a database',
+    pattern: /^"call",\d+,"(?:add|put)",/,
+    on: /^IDBObjectStore$/,
+    words: (_, key) => key,
+  },
+  { where: 'the sending of a form', pattern: /^"call",\d+,"(?:submit|requestSubmit)",/, words: (_, key) => key },
+  ...OF_LOADERS.map(loaderAttribute),
+];
