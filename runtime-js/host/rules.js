@@ -105,10 +105,12 @@ const RULES = [
 
   [`${STYLE} DOMStringMap Storage`, '*', 'observed'],
   ['Document', 'execCommand', 'observed'],
+  ['Image Option', 'new', 'observed'],
   ['console', 'error', 'observed'],
   ['HTMLMediaElement', 'currentTime defaultPlaybackRate fastSeek load muted pause play playbackRate preservesPitch srcObject volume', 'unobserved'],
   ['BroadcastChannel MessageChannel MessagePort SharedWorker Worker Worklet AudioTrack VideoTrack', '*', 'unobserved'],
   ['Window', 'blur close moveBy moveTo name opener resizeBy resizeTo status stop', 'unobserved'],
+  ['HTMLImageElement', 'referrerPolicy', 'unobserved'],
   ['Navigator', 'registerProtocolHandler unregisterProtocolHandler', 'unobserved'],
   ['Element', 'releasePointerCapture setPointerCapture', 'unobserved'],
 ];

@@ -16,6 +16,9 @@ const LOADERS = /^HTML(?:Link|Meta|Script|Image)Element$/;
 /** Attributes that say how something is loaded. */
 const OF_LOADERS = 'async content crossOrigin defer httpEquiv integrity media referrerPolicy rel'.split(' ');
 
+/** Members with one argument, which has one spelling. */
+const AS_THEY_ARE = ['dropEffect', 'effectAllowed', 'overrideMimeType', 'scrollRestoration'];
+
 export const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)?|Top|Left)?",/;
 
 /** @type {(value: Format.Outgoing | undefined) => string} */
@@ -63,6 +66,19 @@ function loaderAttribute(property) {
   };
 }
 
+/** @type {(list: Format.Outgoing | undefined) => string} One text, or an array of them. */
+const protocolsInWords = (list) => (Array.isArray(list) ? list.slice(1).join(', ') : textOf(list)) || 'none';
+
+/** @type {HalfSeen['words']} */
+const indexInWords = ([, path, options], key, tape) => `${path} ${optionsInWords([null, options], key, tape)}`;
+
+/** @type {(member: string) => HalfSeen} */
+const asItIs = (member) => ({
+  where: member,
+  pattern: new RegExp(`^"(?:call|set)",\\d+,"${member}",`),
+  words: ([value]) => `${value}`,
+});
+
 /** @type {HalfSeen[]} */
 export const HALF_SEEN = [
   { where: 'a new window', pattern: /^"call",0,"open",/, words: windowInWords },
@@ -97,5 +113,9 @@ export const HALF_SEEN = [
     words: (_, key) => key,
   },
   { where: 'the sending of a form', pattern: /^"call",\d+,"(?:submit|requestSubmit)",/, words: (_, key) => key },
+  { where: "a socket's protocols", pattern: /^"new",\d+,"WebSocket",/, words: ([, list]) => protocolsInWords(list) },
+  { where: "an event stream's options", pattern: /^"new",\d+,"EventSource",/, words: optionsInWords },
+  { where: "an index's options", pattern: /^"call",\d+,"createIndex",/, words: indexInWords },
+  ...AS_THEY_ARE.map(asItIs),
   ...OF_LOADERS.map(loaderAttribute),
 ];

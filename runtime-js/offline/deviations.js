@@ -21,7 +21,8 @@ export function effectOf(tape, step, text) {
   const interfaces = interfacesOf(tape, target);
   const member = operation === 'new' ? 'new' : key || operation;
   const isHandler = operation === 'set' && /^on[a-z]+$/.test(key) && interfaces.includes('EventTarget');
-  const traits = traitsOf(interfaces, member);
+  // A class does not inherit what its parent's constructor shows.
+  const traits = traitsOf(operation === 'new' ? interfaces.slice(0, 1) : interfaces, member);
   const observed =
     OBSERVED_OPERATIONS.includes(operation) || traits.has('observed') || (isHandler && !traits.has('unobserved'));
   return { step, interface: interfaces[0], member, observed };

@@ -612,6 +612,8 @@ fn what_scenes_show_only_in_part_keeps_its_arguments() {
           go.scrollIntoView({ behavior: 'smooth' });
           fetch('bundle.js', { cache: 'no-store' });
           document.addEventListener('focus', function () { out.innerText = 'focus'; }, true);
+          new Notification('Mail', { body: '3 new' });
+          history.scrollRestoration = 'manual';
           out.innerText = 'bill';
           print();
           out.innerText = (1.5).toLocaleString('de') + narrow.matches;
@@ -624,6 +626,8 @@ fn what_scenes_show_only_in_part_keeps_its_arguments() {
           go.scrollIntoView({ block: 'start', behavior: 'smooth' });
           fetch('bundle.js', { redirect: 'follow', cache: 'no-store' });
           document.addEventListener('focus', () => { out.textContent = 'focus'; }, { capture: true });
+          new Notification('Mail', { body: `${3} new` });
+          history.scrollRestoration = 'manual';
           out.textContent = 'bill';
           print();
           out.textContent = `${new Intl.NumberFormat('de').format(1.5)}${narrow.matches}`;
@@ -635,6 +639,8 @@ fn what_scenes_show_only_in_part_keeps_its_arguments() {
         ["'smooth'", "'auto'", "it is not smooth"],
         ["'no-store'", "'force-cache'", "cache: force-cache"],
         ["capture: true", "passive: true", "it hears the elements inside"],
+        ["${3}", "${4}", "an effect that scenes do not show"],
+        ["'manual'", "'auto'", "scrollRestoration"],
         ["'bill'", "'advert'", "print: "],
     ];
     check("<style></style><button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
