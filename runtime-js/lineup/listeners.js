@@ -72,7 +72,7 @@ export class ListenerLineup {
     const added = live.map((each, side) => each.addedIn(sides[side].rangeOf(step)));
     const spent = isOneLost ? [] : live[1].placed(live[1].spent, sides[1].rangeOf(step)[1]);
     return [
-      ...madePassive(sides, now),
+      ...madePassive(sides, [now[0], added[1]]),
       ...widened(sides, now),
       ...uncaptured(now),
       ...usedUp(sides, now, spent),

@@ -16,7 +16,7 @@ const CAPTURES = /^"call",\d+,"setPointerCapture",/;
 /** @type {(side: Side, listener: Listener) => boolean} */
 const cancels = (side, { fn }) => !!fn && !side.versions.libraryOf(fn) && mayRun(side, fn, CANCELS);
 
-/** @type {(sides: Side[], now: Listener[][]) => Slip[]} */
+/** @type {(sides: Side[], listeners: Listener[][]) => Slip[]} All the recorded ones, and those that today's code has just added. */
 export function madePassive(sides, [recorded, today]) {
   return today.flatMap((listener) => {
     if (!listener.isPassive || !cancels(sides[1], listener)) return [];

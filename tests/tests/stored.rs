@@ -118,7 +118,7 @@ fn what_tapes_have_in_common_outlives_a_new_recording_of_one() {
 }
 
 #[test]
-fn bytes_that_the_page_fetched_are_stored_once_and_outlive_their_seal() {
+fn bytes_that_the_page_fetched_are_stored_once() {
     let app = "function sumOf(buffer) { return new Uint8Array(buffer).reduce((sum, byte) => sum + byte, 0); }
         async function show() { out.textContent = sumOf(await (await fetch('table.bin')).arrayBuffer()); }
         out.onclick = show;";
@@ -134,8 +134,19 @@ fn bytes_that_the_page_fetched_are_stored_once_and_outlive_their_seal() {
     assert!(stored < table.len() as u64 * 5 / 4, "{stored} bytes");
     let bug = (BUNDLE, "sum + byte", "sum + (byte & 127)");
     green_then_red(&workspace, &["replay"], bug, "DRIFT sumOf");
+}
 
-    workspace.write("public/table.bin", [200, 201]);
-    workspace.run(&["accept", "--all", "--reason", "a new table"]).exits(0);
-    green_then_red(&workspace, &["replay"], bug, "DRIFT sumOf");
+#[test]
+fn the_bytes_of_a_tape_outlive_an_accepted_change() {
+    let app = "function sizeOf(text) { return new TextEncoder().encode(text).lastIndexOf(97); }
+        out.onclick = function show() { out.textContent = sizeOf('a'.repeat(300000)); };";
+    let workspace = Workspace::app("<p id=out>Size</p>", app);
+    let workspace = workspace.states(json!([{ "id": "once", "steps": [{ "click": "#out" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let manifest = workspace.read(&format!("{FIXTURES}/manifest.json"));
+    assert!(manifest.contains(r#""bodies""#));
+    workspace.edit(BUNDLE, "out.textContent", "out.title");
+    workspace.run(&["accept", "--all", "--reason", "a title"]).exits(0);
+    assert_eq!(workspace.read(&format!("{FIXTURES}/manifest.json")), manifest, "the tape is the first one");
+    green_then_red(&workspace, &["replay"], (BUNDLE, "lastIndexOf", "indexOf"), "DRIFT sizeOf");
 }
