@@ -42,6 +42,8 @@ export class File {
   pieces = null;
   /** @type {Buffer | null} */
   bytes = null;
+  /** @type {string | null} */
+  text = null;
 
   /**
    * @param {Format.FileDescription} entry
@@ -102,7 +104,8 @@ export class File {
   /** @type {(fn?: Fn) => string} The text that the user wrote. */
   source(fn) {
     this.bytes ??= readFileSync(this.entry.source);
-    const [start, end] = fn ? this.entry.tables.functions[fn.number] : [];
+    if (!fn) return (this.text ??= this.bytes.toString());
+    const [start, end] = this.entry.tables.functions[fn.number];
     return this.bytes.toString('utf8', start, end);
   }
 
