@@ -2,7 +2,7 @@
 
 import { bubbling } from './handlers.js';
 import { madePassive, narrowedDrag, uncaptured, usedUp, widened } from './listening.js';
-import { LiveListeners } from './live-listeners.js';
+import { LiveListeners, areTogether } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
 /** @typedef {import('./effects.js').Finding} Finding */
@@ -15,9 +15,6 @@ const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.lengt
 
 /** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
 const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
-
-/** @type {(a: Listener, b: Listener) => boolean} */
-const areTogether = (a, b) => a.place === b.place && a.event === b.event;
 
 /** @type {(listeners: Listener[], test: (listener: Listener) => boolean) => number} */
 const count = (listeners, test) => listeners.filter(test).length;

@@ -1,5 +1,6 @@
 // How a listener is attached decides what it hears and may cancel, though each state's input reaches it all the same.
 
+import { areTogether } from './live-listeners.js';
 import { mayRun } from './reach.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -41,7 +42,7 @@ export function widened(sides, [recorded, today]) {
 /** @type {(sides: Side[], now: Listener[][], spent: Listener[]) => Slip[]} `spent` has those of today's that `once` has ended. */
 export function usedUp(sides, [recorded, today], spent) {
   return spent.flatMap((listener) => {
-    const isThere = (/** @type {Listener} */ { place, event }) => place === listener.place && event === listener.event;
+    const isThere = (/** @type {Listener} */ other) => areTogether(listener, other);
     const staying = recorded.filter(isThere);
     if (listener.place === '' || !listener.isShown || staying.length <= today.filter(isThere).length) return [];
     if (staying.some(({ fn }) => mayRun(sides[0], fn, GUARD))) return [];
@@ -61,7 +62,7 @@ export function narrowedDrag(sides, [recorded, today]) {
 /** @type {(now: Listener[][]) => Slip[]} */
 export function uncaptured([recorded, today]) {
   return today.flatMap((listener) => {
-    const isThere = (/** @type {Listener} */ { place, event }) => place === listener.place && event === listener.event;
+    const isThere = (/** @type {Listener} */ other) => areTogether(listener, other);
     if (!recorded.some((it) => isThere(it) && it.captures) || !today.filter(isThere).every((it) => it.missesInner))
       return [];
     return { listener, was: 'it hears the elements inside', is: 'it does not' };

@@ -36,6 +36,9 @@ const CONCERNS = /^"(?:call",\d+,"(?:(?:add|remove)EventListener|abort)|set",\d+
 /** On the document and the window, a listener for these is passive unless it says otherwise. */
 const SCROLLS = /^(?:touchstart|touchmove|wheel|mousewheel)$/;
 
+/** @type {(a: Listener, b: Listener) => boolean} */
+export const areTogether = (a, b) => a.place === b.place && a.event === b.event;
+
 export class LiveListeners {
   /** @type {Map<string, Set<Entry>>} By target, event and phase. */
   lists = new Map();

@@ -1,11 +1,16 @@
 // What a function that no state has called might do, as far as its text tells.
 
+import { oncePer } from '../offline/once.js';
+
 /** @typedef {import('../offline/program.js').Fn} Fn */
+
+/** @type {(program: import('../offline/program.js').Program) => Map<string | undefined, Fn>} */
+const functionsByName = oncePer(({ functions }) => new Map(functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn])));
 
 /** @type {(side: import('./side.js').Side, start: Fn | undefined, pattern: RegExp) => boolean} Whether it has such code, or calls by name a function that has. Unknown code may do anything. */
 export function mayRun({ session: { program } }, start, pattern) {
   if (!start) return true;
-  const byName = new Map(program.functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn]));
+  const byName = functionsByName(program);
   const reached = new Set([start]);
   for (const fn of reached) {
     const source = fn.file.source(fn);

@@ -55,12 +55,13 @@ export function compareReleases(versions, sides) {
 
 /** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} A request that is over needs no `abort`, so today's code only has to be able to. */
 export function compareAborts(versions, [recorded, today]) {
-  const [was, is] = [recorded, today].map((side) => callsOf(side).find(({ name }) => ABORTS.test(name)));
+  const firstAbort = (/** @type {Side} */ side) => callsOf(side).find(({ name }) => ABORTS.test(name));
+  const was = firstAbort(recorded);
+  const author = was && recorded.makers.get(was.at)?.author;
+  if (!author || firstAbort(today)) return [];
   const sends = recorded.session.tape.steps.some((step) => /^"call",\d+,"(?:send|fetch)",/.test(`${step.do}`));
-  const author = sends && was && recorded.makers.get(was.at)?.author;
-  const { functions } = today.session.program;
-  if (!author || is || functions.some((fn) => !versions.libraryOf(fn) && /\.abort\b/.test(fn.file.source(fn))))
-    return [];
+  const own = today.session.program.functions.filter((fn) => !versions.libraryOf(fn));
+  if (!sends || own.some((fn) => /\.abort\b/.test(fn.file.source(fn)))) return [];
   const where = 'a request that is no longer wanted';
   return [
     { side: 0, at: was.at, fn: versions.todayOf(author), where, recorded: 'it is aborted', replayed: 'it goes on' },

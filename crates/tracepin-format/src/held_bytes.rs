@@ -3,15 +3,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use regex::{Captures, Regex};
-
-use crate::seals::Seals;
 
 /// Fewer bytes are not worth the search.
 const FEWEST_BYTES: usize = 3000;
@@ -47,13 +44,10 @@ pub fn to_places<'a>(json: &'a str, bodies: &Bodies) -> Cow<'a, str> {
     SPAN.replace_all(json, |span: &Captures| place_of(span).unwrap_or_else(|| span[0].to_owned()))
 }
 
-pub fn from_places(stored: &str, seals: &Seals) -> Result<String> {
-    let (mut json, mut bodies, mut copied) = (String::new(), Bodies::new(), 0);
+pub fn from_places(stored: &str, bodies: &Bodies) -> Result<String> {
+    let (mut json, mut copied) = (String::new(), 0);
     for place in PLACE.captures_iter(stored) {
-        let body = match bodies.entry(place[1].to_owned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unread) => unread.insert(seals.body(&place[1])?),
-        };
+        let body = bodies.get(&place[1]).context("it names a body that its tape does not have")?;
         let (start, length): (usize, usize) = (place[2].parse()?, place[3].parse()?);
         let bytes =
             body.get(start..).and_then(|rest| rest.get(..length)).context("it names bytes past a body's end")?;
@@ -71,25 +65,21 @@ fn bytes_of(span: &Captures) -> Option<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use camino::Utf8Path;
-
     use super::*;
     use crate::files;
 
     #[test]
     fn only_bytes_that_a_body_holds_become_a_place_and_they_come_back() {
-        let folder = tempfile::tempdir().unwrap();
-        let seals = Seals::under(Utf8Path::from_path(folder.path()).unwrap());
         let body: Vec<u8> = (0..9000_u32).map(|at| (at * at / 7) as u8).collect();
         let sha256 = files::digest(&body);
-        seals.save_body(&sha256, &body).unwrap();
         let [held, other] = [&body[5..4006], &[1; 4000]].map(|bytes| BASE64_STANDARD.encode(bytes));
         let unpadded = held.trim_end_matches('=');
         let json = format!(r#"["9000: 5:{held} 4500:{other}","a:{unpadded}"]"#);
 
-        let stored = to_places(&json, &Bodies::from([(sha256.clone(), body)]));
+        let bodies = Bodies::from([(sha256.clone(), body)]);
+        let stored = to_places(&json, &bodies);
         assert_eq!(stored, format!(r#"["9000: 5:\/{sha256}+5+4001\/ 4500:{other}","a:{unpadded}"]"#));
-        assert_eq!(from_places(&stored, &seals).unwrap(), json);
-        assert!(from_places(&stored.replace("+4001", "+9000"), &seals).is_err());
+        assert_eq!(from_places(&stored, &bodies).unwrap(), json);
+        assert!(from_places(&stored.replace("+4001", "+9000"), &bodies).is_err());
     }
 }

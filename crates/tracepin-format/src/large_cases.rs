@@ -27,13 +27,17 @@ pub fn write(folder: &Utf8Path, tape: &Tape, lines: &str) -> Result<()> {
     let path = &folder.join(tape.large_file());
     // A number could stand for a part of a secret.
     guard::check(path, lines.as_bytes())?;
-    let bodies = Seals::under(folder).bodies(tape.bodies.iter().map(String::as_str))?;
+    let bodies = bodies_of(folder, tape)?;
     files::write(path, files::gzip(held_bytes::to_places(&fold(lines), &bodies).as_bytes())?)
 }
 
 pub fn read(folder: &Utf8Path, tape: &Tape) -> Result<String> {
     let stored = files::read_gzipped(&folder.join(tape.large_file()))?;
-    unfold(if tape.bodies.is_empty() { stored } else { held_bytes::from_places(&stored, &Seals::under(folder))? })
+    unfold(if tape.bodies.is_empty() { stored } else { held_bytes::from_places(&stored, &bodies_of(folder, tape)?)? })
+}
+
+fn bodies_of(folder: &Utf8Path, tape: &Tape) -> Result<held_bytes::Bodies> {
+    Seals::under(folder).bodies(tape.bodies.iter().map(String::as_str))
 }
 
 fn fold(lines: &str) -> Cow<'_, str> {

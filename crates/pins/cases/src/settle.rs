@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
+use tracepin_app::candidate::Candidate;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
 use tracepin_format::catalog::Position;
-use tracepin_format::fixture::{Fixtures, Tape};
+use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
 use tracepin_format::seal;
 use tracepin_format::seals::Seals;
@@ -212,12 +213,13 @@ impl Settling<'_> {
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );
         }
-        let is_edited = |tape: &&Tape| {
-            let mut candidates = run.candidates.iter().filter(|candidate| candidate.recording.name == tape.recording);
-            candidates.any(|it| it.program.files.iter().any(|file| !file.is_of(&it.recording)))
-        };
-        let cut_short = self.fixtures.manifest.tapes.iter().filter(|tape| tape.ends_early).filter(is_edited);
-        states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
+        for Candidate { recording, program, .. } in &run.candidates {
+            let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
+            let cut_short: Vec<_> = tapes.filter(|tape| tape.ends_early && own.contains(&tape.state)).collect();
+            if !cut_short.is_empty() && program.files.iter().any(|file| !file.is_of(recording)) {
+                states.extend(cut_short.into_iter().map(|tape| tape.state.clone()));
+            }
+        }
         if !run.report.edited_pages.is_empty() {
             states.extend(own.into_iter().filter(|state| !seals.has(state)));
         }
