@@ -1,6 +1,6 @@
 // The effects that only one side has. Scenes vouch for those that they observe; any other is a change.
 
-import { describeExchange, parseExchange } from '../compare/effects.js';
+import { describeExchange, fieldsOf, parseExchange } from '../compare/effects.js';
 import { effectOf } from '../offline/deviations.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -14,10 +14,18 @@ const JUDGED_ELSEWHERE =
 const FORMATTER = /^new (?:Collator|DateTimeFormat|NumberFormat)\(/;
 const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
 
+/** @type {(args: Format.Outgoing[]) => Format.Outgoing[]} `postMessage` takes its settings one by one, or as an object. */
+function withOriginAsText([message, settings, ...rest]) {
+  const { targetOrigin, transfer } = fieldsOf(settings);
+  const given = targetOrigin || transfer ? [targetOrigin, transfer] : [settings, ...rest];
+  return [message, ...given].filter((value) => value !== undefined);
+}
+
 /** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
-function wordsOf({ session: { tape } }, text) {
-  const [operation, target, key, args] = parseExchange(text);
-  const bare = JSON.stringify([operation, target, key, args]).slice(1, -1);
+export function wordsOf({ session: { tape } }, text) {
+  const [operation, target, key, args = []] = parseExchange(text);
+  const plain = key === 'postMessage' ? withOriginAsText(args) : args;
+  const bare = JSON.stringify([operation, target, key, plain]).slice(1, -1);
   const numbered = describeExchange(tape, bare.replaceAll(tape.origin, ''), Infinity);
   const unprefixed = numbered.replace(/^([\w#]+\.)webkit([A-Z])/, (_, holder, letter) => holder + letter.toLowerCase());
   return unprefixed.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
@@ -39,20 +47,24 @@ export function loneEffects(sides, step) {
   });
 }
 
+/** @type {(side: Side, at: number) => boolean} Whether neither scenes nor a rule of its own vouch for an effect. */
+export function isUnseen({ session: { tape }, makers, versions }, at) {
+  const text = `${tape.steps[at].do}`;
+  const { observed, member } = effectOf(tape, at, text);
+  const maker = makers.get(at);
+  // A library tries the browser out while it loads.
+  const isTrial = at < tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
+  return !(observed || isTrial || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text));
+}
+
 /** @type {(versions: import('./versions.js').Versions, sides: Side[], lone: LoneEffect[]) => Finding[]} */
 export function unobserved(versions, sides, lone) {
   return lone.flatMap(({ side, at, words }) => {
-    const { session, makers } = sides[side];
-    const text = `${session.tape.steps[at].do}`;
-    const { observed, member } = effectOf(session.tape, at, text);
-    const maker = makers.get(at);
-    // A library tries the browser out while it loads.
-    const isTrial = at < session.tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
     // A formatter may stand for `toLocaleString`, which is no effect.
     const isFormatter = FORMATTER.test(words) && !lone.some((it) => it.side !== side && FORMATTER.test(it.words));
-    if (observed || isTrial || isFormatter || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text)) return [];
+    if (isFormatter || !isUnseen(sides[side], at)) return [];
     const [recorded, replayed] = side === 0 ? [words, 'no such effect'] : ['no such effect', words];
     const where = 'an effect that scenes do not show';
-    return [{ side, at, fn: versions.todayOf(maker?.author), where, recorded, replayed }];
+    return [{ side, at, fn: versions.todayOf(sides[side].makers.get(at)?.author), where, recorded, replayed }];
   });
 }

@@ -8,6 +8,7 @@ import { fieldsOf, steadyWords } from '../compare/effects.js';
  * @property {RegExp} pattern Of the effect's text.
  * @property {RegExp} [on] Of its target's class.
  * @property {(args: Format.Outgoing[], key: string, tape: Format.Tape) => string} words
+ * @property {boolean} [isDivisible] One such effect may do the work of several.
  */
 
 /** What an option says when it is left out. `attributes` follows from a filter. */
@@ -89,6 +90,7 @@ export const HALF_SEEN = [
     pattern: /^"(?:call|set)",\d+,"(?:(?:add|insert)Rule|replace(?:Sync)?|textContent|inner(?:HTML|Text))",/,
     on: /^(?:CSSStyleSheet|CSSMediaRule|HTMLStyleElement)$/,
     words: cssInWords,
+    isDivisible: true,
   },
   {
     where: 'scrolling',

@@ -20,6 +20,7 @@ import { compareBreakpoints, compareSettings } from './settings.js';
 import { Side } from './side.js';
 import { Signs } from './signs.js';
 import { compareRegrouped, walkState } from './state.js';
+import { TargetLineup } from './targets.js';
 import { compareTexts } from './texts.js';
 import { compareTimers } from './timers.js';
 import { Versions } from './versions.js';
@@ -63,6 +64,7 @@ class Lineup {
     this.versions = new Versions(recorded, today, readJson(job.hints));
     this.sides = [new Side(recorded, job.recorded, this.versions), new Side(today, job.today, this.versions)];
     this.listeners = new ListenerLineup(this.versions, this.sides);
+    this.targets = new TargetLineup(this.sides);
     this.forms = new Forms(this.versions, this.sides);
     this.histories = new Histories(new Signs(this.sides));
   }
@@ -145,12 +147,15 @@ class Lineup {
     if (isOwn || isAtAnEnd) for (const mismatch of inState) this.note({ step, ...mismatch });
     const lone = loneEffects(sides, step);
     const listeners = this.listeners.compare(step);
+    const otherEffects = unobserved(versions, sides, lone);
+    const otherTargets = this.targets.compare(step, otherEffects.length > 0);
     const unseen = () => [
       listeners,
       compareRequests(versions, sides, step),
       compareDispatches(versions, sides, step),
       compareSettings(sides, step),
-      unobserved(versions, sides, lone),
+      otherEffects,
+      otherTargets,
       compareCancels(versions, sides),
       compareTexts(versions, sides, step),
     ];

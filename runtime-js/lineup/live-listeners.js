@@ -3,7 +3,7 @@
 import { fieldsOf, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
 import { calledBack, hostId } from '../offline/standards.js';
-import { seek } from '../offline/tape.js';
+import { factList } from '../offline/tape.js';
 import { bubbling } from './handlers.js';
 
 /**
@@ -70,7 +70,7 @@ export class LiveListeners {
   placed(entries, end) {
     const { session } = this;
     return entries.flatMap(({ at, first, target, type, value, options, captures }) => {
-      const [place, isShown] = this.isTop(target) ? ['', true] : this.listAt(`"place",${target},""`, end);
+      const [place, isShown] = this.isTop(target) ? ['', true] : factList(session.tape, `"place",${target},""`, end);
       if (typeof place !== 'string') return [];
       const hasFired = calledBack(session.tape).has(`${first} 0`);
       const isPassive = typeof options.passive === 'boolean' ? options.passive : place === '' && SCROLLS.test(type);
@@ -101,19 +101,12 @@ export class LiveListeners {
 
   /** @type {(end: number) => Listener[]} */
   attributesAt(end) {
-    const rows = this.listAt('"attributes",0,""', end).map((row) => Object(row).slice(1));
+    const rows = factList(this.session.tape, '"attributes",0,""', end).map((row) => Object(row).slice(1));
     const ran = rows.length > 0 ? this.session.tape.steps.filter(({ turn }) => turn === 'handler') : [];
     const sources = new Set(ran.map((step) => step.with?.[0]));
     return rows.map(([place, isShown, type, source]) => {
       return { event: bubbling(type), place, isShown, hasFired: sources.has(source) };
     });
-  }
-
-  /** @type {(question: string, epoch: number) => unknown[]} The items of a fact that is a list. */
-  listAt(question, epoch) {
-    const facts = this.session.tape.facts[question] ?? [];
-    const list = facts[seek(facts, 2, epoch + 1) - 1];
-    return Array.isArray(list) ? list.slice(1) : [];
   }
 
   /** @param {number} at */

@@ -7,59 +7,70 @@ import { HALF_SEEN, SCROLLS } from './half-seen.js';
 /** @typedef {import('./effects.js').Finding} Finding */
 
 const ASKS_MEDIA = '"call",0,"matchMedia",';
+const SAVES = /^"call",\d+,"save",/;
+const RESTORES = /^"call",\d+,"restore",/;
+const PATTERNS = [SAVES, RESTORES, ...HALF_SEEN.map(({ pattern }) => pattern)];
+const CONCERNS = new RegExp(PATTERNS.map(({ source }) => source).join('|'), 'i');
 
-/** @type {(side: Side, step: number, pattern: RegExp) => number[]} */
-function effectsLike(side, step, pattern) {
+/** @typedef {{at: number, text: string}} Effect */
+
+/** @type {(side: Side, step: number) => Effect[]} Those that any rule here may concern. */
+function effectsIn(side, step) {
   const [start, end] = side.rangeOf(step);
   const steps = side.session.tape.steps.slice(start, end);
-  return steps.flatMap(({ do: text }, index) => (text && pattern.test(text) ? start + index : []));
+  return steps.flatMap(({ do: text }, index) => (text && CONCERNS.test(text) ? { at: start + index, text } : []));
 }
 
-/** @type {(sides: Side[], step: number, effect: import('./half-seen.js').HalfSeen) => Finding[]} Only where both sides have it equally often. */
-function otherSetting(sides, step, { where, pattern, on, words }) {
-  const [recorded, today] = sides.map((side) => {
-    const { tape } = side.session;
-    return effectsLike(side, step, pattern).flatMap((at) => {
-      const [, target, key, args = []] = parseExchange(`${tape.steps[at].do}`);
+/** @type {(effects: Effect[], pattern: RegExp) => Effect[]} */
+const like = (effects, pattern) => effects.filter(({ text }) => pattern.test(text));
+
+/** @type {(sides: Side[], effects: Effect[][], rule: import('./half-seen.js').HalfSeen) => Finding[]} One that only comes or goes is left to scenes. */
+function otherSetting(sides, effects, { where, pattern, on, words, isDivisible }) {
+  const [recorded, today] = sides.map(({ session: { tape } }, side) =>
+    like(effects[side], pattern).flatMap(({ at, text }) => {
+      const [, target, key, args = []] = parseExchange(text);
       return !on || on.test(tape.hosts[target][2]) ? { at, words: words(args, key, tape) } : [];
-    });
-  });
-  const was = recorded.find((a) => !today.some((b) => a.words === b.words));
-  const is = today.find((b) => !recorded.some((a) => a.words === b.words));
-  if (!was || !is || recorded.length !== today.length) return [];
+    }),
+  );
+  /** @type {(effect: {words: string}) => string[]} */
+  const partsOf = ({ words }) => (isDivisible && recorded.length !== today.length ? words.split(' ') : [words]);
+  const [wasSaid, isSaid] = [recorded, today].map((all) => new Set(all.flatMap(partsOf)));
+  const was = recorded.find((effect) => partsOf(effect).some((part) => !isSaid.has(part)));
+  const is = today.find((effect) => partsOf(effect).some((part) => !wasSaid.has(part)));
+  if (!was || !is) return [];
   return [
     { side: 1, at: is.at, fn: sides[1].makers.get(is.at)?.author, where, recorded: was.words, replayed: is.words },
   ];
 }
 
-/** @type {(sides: Side[], step: number) => Finding[]} What a canvas is left with reaches each later drawing. */
-function unrestored(sides, step) {
-  const saves = sides.map((side) => effectsLike(side, step, /^"call",\d+,"save",/));
-  const [was, is] = sides.map(
-    (side, at) => saves[at].length - effectsLike(side, step, /^"call",\d+,"restore",/).length,
-  );
+/** @type {(sides: Side[], effects: Effect[][]) => Finding[]} What a canvas is left with reaches each later drawing. */
+function unrestored(sides, effects) {
+  const [was, is] = effects.map((all) => like(all, SAVES).length - like(all, RESTORES).length);
   if (is <= Math.max(was, 0)) return [];
-  const at = Number(saves[1].at(-1));
+  const at = Number(like(effects[1], SAVES).at(-1)?.at);
   const where = 'the saved states of a canvas that are not restored';
   return [{ side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${was}`, replayed: `${is}` }];
 }
 
-/** @type {(sides: Side[], step: number) => Finding[]} A page that is short, or at its top, does not show that it is scrolled. */
-function unscrolled(sides, step) {
-  const [recorded, today] = sides.map((side) => effectsLike(side, step, SCROLLS));
+/** @type {(sides: Side[], effects: Effect[][]) => Finding[]} A page that is short, or at its top, does not show that it is scrolled. */
+function unscrolled(sides, effects) {
+  const [recorded, today] = effects.map((all) => like(all, SCROLLS));
   const { makers, versions } = sides[0];
-  const at = recorded.find((at) => !versions.isLoose(makers.get(at)?.fn));
+  const at = recorded.find(({ at }) => !versions.isLoose(makers.get(at)?.fn))?.at;
   if (at === undefined || today.length > 0) return [];
   const fn = versions.todayOf(makers.get(at)?.author);
   return [{ side: 0, at, fn, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' }];
 }
 
 /** @type {(sides: Side[], step: number) => Finding[]} */
-export const compareSettings = (sides, step) => [
-  ...HALF_SEEN.flatMap((effect) => otherSetting(sides, step, effect)),
-  ...unrestored(sides, step),
-  ...unscrolled(sides, step),
-];
+export function compareSettings(sides, step) {
+  const effects = sides.map((side) => effectsIn(side, step));
+  return [
+    ...HALF_SEEN.flatMap((rule) => otherSetting(sides, effects, rule)),
+    ...unrestored(sides, effects),
+    ...unscrolled(sides, effects),
+  ];
+}
 
 /** @type {(versions: unknown, sides: Side[]) => Finding[]} A state has few sizes, and another breakpoint may lie between the same two. */
 export function compareBreakpoints(_versions, sides) {

@@ -110,3 +110,10 @@ export function seek(list, stride, epoch) {
   }
   return low * stride;
 }
+
+/** @type {(tape: Format.Tape, question: string, epoch: number) => unknown[]} The items of a fact that is a list. */
+export function factList(tape, question, epoch) {
+  const facts = tape.facts[question] ?? [];
+  const list = facts[seek(facts, 2, epoch + 1) - 1];
+  return Array.isArray(list) ? list.slice(1) : [];
+}

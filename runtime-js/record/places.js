@@ -1,7 +1,9 @@
-// Tells where on the page each listener is when a step ends. Two runs with the same scenes have the same places.
+// Tells where on the page each listener is when a step ends, and each element with an effect that scenes do not show.
+// Two runs with the same scenes have the same places.
 
 import { headOf } from '../host/exchange.js';
 import { SafeMap, SafeSet, getterOf, sliceText, startsWith, stringify, uncurry, words } from '../value/builtins.js';
+import { memberTraits } from './properties.js';
 
 /** Scenes leave these out. */
 const UNSEEN = words('link meta noscript script style template title');
@@ -56,8 +58,9 @@ export function tellOfPlaces(port) {
   };
 
   port.onEffect = ({ operation, host, key }) => {
-    const listens = operation === 'set' ? typeof key === 'string' && startsWith(key, 'on') : key === 'addEventListener';
-    if (listens && host.real instanceof NativeElement) targets.add(host);
+    if (typeof key !== 'string' || !(host.real instanceof NativeElement)) return;
+    const listens = operation === 'set' ? startsWith(key, 'on') : key === 'addEventListener';
+    if (listens || !memberTraits(host, key).has('observed')) targets.add(host);
   };
   log.onStepEnd = () => {
     targets.forEach(({ id, real }) => {

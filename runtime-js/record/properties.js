@@ -61,7 +61,7 @@ function lookUp(host, key) {
 const knownTraits = new SafeMap();
 
 /** @type {(host: Host, key: string) => Set<import('../host/rules.js').Trait>} */
-function attributeTraits(host, key) {
+export function memberTraits(host, key) {
   const name = `${host.name}.${key}`;
   const traits = knownTraits.get(name) ?? traitsOf(host.interfaces(), key);
   knownTraits.set(name, traits);
@@ -91,7 +91,7 @@ export function classify(host, key) {
     !IRREGULAR.has(host.name) &&
     !DICTIONARIES.has(host.name);
   if (found?.get) {
-    const traits = attributeTraits(host, typeof key === 'string' ? key : '');
+    const traits = memberTraits(host, typeof key === 'string' ? key : '');
     const isConstant = traits.has('constant') || (isEvent(host) && !traits.has('changes'));
     return { present, span: isConstant ? 'object' : 'read', shared, forcesLayout: traits.has('layout') };
   }

@@ -645,3 +645,59 @@ fn what_scenes_show_only_in_part_keeps_its_arguments() {
     ];
     check("<style></style><button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn an_effect_that_scenes_do_not_show_keeps_its_object() {
+    let original = "var win = new Audio('win.wav'), lose = new Audio('lose.wav'), sound = new AudioContext();
+        go.onclick = function () {
+          var music = sound.createGain(), effects = sound.createGain();
+          music.connect(sound.destination);
+          music.gain.value = 0.5;
+          win.pause();
+          document.getElementsByTagName('video')[1].pause();
+          parent.postMessage('done', '*');
+          getSelection().selectAllChildren(document.getElementsByTagName('i')[1]);
+          out.innerText = 'Won';
+        };";
+    let rewrite = "const sound = new AudioContext(), [lose, win] = ['lose', 'win'].map((name) => new Audio(`${name}.wav`));
+        go.addEventListener('click', () => {
+          const effects = sound.createGain(), music = sound.createGain(), range = new Range();
+          music.gain.value = 0.5;
+          music.connect(sound.destination);
+          win.pause();
+          document.querySelector('video + video').pause();
+          parent.postMessage('done', { targetOrigin: '*' });
+          range.selectNode(document.querySelector('i + i'));
+          getSelection().removeAllRanges();
+          getSelection().addRange(range);
+          out.textContent = 'Won';
+        });";
+    let bugs = [
+        ["win.pause", "lose.pause", "lose.wav"],
+        ["video + video", "video", "the HTMLVideoElement at /0/1/1"],
+        ["music.gain", "effects.gain", "the GainNode"],
+        ["'*'", "'/'", "postMessage"],
+        ["i + i", "i", "selected-from=0"],
+    ];
+    let body = "<button id=go>Go</button><video></video><video></video><i>code</i><i>code</i>";
+    check(body, json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn effects_that_are_merged_into_one_keep_their_arguments() {
+    let original = "go.onclick = function () {
+          var sheet = document.styleSheets[0], watcher = new MutationObserver(function () {});
+          sheet.addRule('a:hover', 'color:red');
+          sheet.addRule('a:active', 'color:green');
+          watcher.observe(go, { attributes: true });
+          watcher.observe(go, { attributes: true });
+          out.innerText = 'Done';
+        };";
+    let rewrite = "go.addEventListener('click', () => {
+          document.querySelector('style').textContent = 'a:hover { color: red } a:active { color: green }';
+          new MutationObserver(() => {}).observe(go, { attributes: true });
+          out.textContent = 'Done';
+        });";
+    let bugs = [["green", "grey", "a rule of a style sheet"], ["attributes", "childList", "an observer's options"]];
+    check("<style></style><button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

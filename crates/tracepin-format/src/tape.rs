@@ -247,8 +247,8 @@ tagged! {
         "expando" => Expando(target: Plain, key: JsString),
         /// A fact: the `maxLength` of a field that takes any text.
         "field" => Field(target: u32, key: JsString),
-        /// A fact: where an element with a listener was when a step ended, as `/1/0`, and whether it was shown. Null if
-        /// it was in no document.
+        /// A fact: where an element was when a step ended, as `/1/0`, and whether it was shown. Null if it was in no
+        /// document. Told of each that has a listener, or an effect that scenes do not show.
         "place" => Place(target: u32, key: JsString),
         /// A fact: the `on…` attributes when a step ended, each a list of those two, its event and its code.
         "attributes" => Attributes(target: u32, key: JsString),

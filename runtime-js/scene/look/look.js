@@ -3,6 +3,7 @@
 import { stateOf } from './element.js';
 import { editsBetween, quoted } from './lines.js';
 import { outline } from './page.js';
+import { selectionLines, selectionStart } from './selection.js';
 import { cookieLines, databaseLines, historyLines, storageLines } from './storage.js';
 import { animationLines, layoutLines, sheetLines } from './styles.js';
 
@@ -58,20 +59,9 @@ function pageLines({ lines, places, live, roots }) {
     const place = places.get(element);
     if (place !== undefined) current[place] += stateOf(element);
   }
+  for (const { holder, offset } of roots.flatMap(selectionStart)) {
+    const place = places.get(holder);
+    if (place !== undefined) current[place] += ` selected-from=${offset}`;
+  }
   return current;
-}
-
-/** @type {(outline: Outline) => string[]} What is selected, or where the caret is in text that can be edited. */
-function selectionLines({ roots }) {
-  return roots.flatMap((root) => {
-    const selection = root.nodeType === Node.DOCUMENT_NODE && /** @type {Document} */ (root).getSelection();
-    if (!selection || selection.rangeCount === 0) return [];
-    const range = selection.getRangeAt(0);
-    const editor = /** @type {HTMLElement | null} */ (root.activeElement);
-    if (!editor?.isContentEditable) return range.collapsed ? [] : [quoted(range.toString().replace(/\s+/g, ' '))];
-    const before = range.cloneRange();
-    before.setStart(editor, 0);
-    before.setEnd(range.startContainer, range.startOffset);
-    return [`${quoted(range.toString())} after ${before.toString().length} characters`];
-  });
 }
