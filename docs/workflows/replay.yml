@@ -74,10 +74,10 @@ jobs:
         run: npx --no-install tracepin report --merge ${MIN_SCORE:+"--min-score=$MIN_SCORE"}
       - name: Annotate and summarise
         if: ${{ !cancelled() && hashFiles('.lab/characterize/reports/report.html') != '' }}
-        # Exit code 1 only repeats the merge's finding.
+        # What the shards found by exploring is only in their results. Exit code 1 repeats the merge's finding.
         run: |
-          npx --no-install tracepin report --format=github || [ $? = 1 ]
-          npx --no-install tracepin report --format=markdown >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
+          npx --no-install tracepin report --merge --format=github || [ $? = 1 ]
+          npx --no-install tracepin report --merge --format=markdown >> "$GITHUB_STEP_SUMMARY" || [ $? = 1 ]
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v5
         with:

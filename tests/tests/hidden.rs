@@ -659,7 +659,8 @@ fn an_effect_that_scenes_do_not_show_keeps_its_object() {
           getSelection().selectAllChildren(document.getElementsByTagName('i')[1]);
           out.innerText = 'Won';
         };";
-    let rewrite = "const sound = new AudioContext(), [lose, win] = ['lose', 'win'].map((name) => new Audio(`${name}.wav`));
+    let rewrite =
+        "const sound = new AudioContext(), [lose, win] = ['lose', 'win'].map((name) => new Audio(`${name}.wav`));
         go.addEventListener('click', () => {
           const effects = sound.createGain(), music = sound.createGain(), range = new Range();
           music.gain.value = 0.5;

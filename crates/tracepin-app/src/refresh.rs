@@ -17,10 +17,9 @@ pub fn refresh(workspace: &Workspace) -> Result<bool> {
     Ok(app.build.is_some() || app.mode == Some(Mode::Preview) || has_fetched && !is_running(&app))
 }
 
-/// Whether a command makes what the pages load, so that it follows every edit to the sources.
+/// See [`App::is_built`].
 pub fn has_build(workspace: &Workspace) -> Result<bool> {
-    let app = app(&Manifest::load(workspace)?, &Config::load(workspace)?);
-    Ok(app.build.is_some() || app.serve.is_some() || matches!(app.mode, Some(Mode::Preview | Mode::Dev)))
+    Ok(app(&Manifest::load(workspace)?, &Config::load(workspace)?).is_built())
 }
 
 pub fn build(workspace: &Workspace) -> Result<()> {

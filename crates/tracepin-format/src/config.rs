@@ -81,6 +81,13 @@ pub struct App {
     pub root: Option<String>,
 }
 
+impl App {
+    /// Whether a command makes what the pages load, so that it follows every edit to the sources.
+    pub fn is_built(&self) -> bool {
+        self.build.is_some() || self.serve.is_some() || matches!(self.mode, Some(Mode::Preview | Mode::Dev))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {

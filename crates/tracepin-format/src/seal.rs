@@ -1,6 +1,6 @@
 //! A seal: all that is needed to run one state again with no server and no secret, and what that run must show.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -86,6 +86,9 @@ pub struct Check {
     pub masked: u64,
     /// How many each of the user's masks and tolerances let pass.
     pub tolerated: BTreeMap<String, u64>,
+    /// The files of the workspace that the run loaded.
+    #[serde(skip)]
+    pub loaded: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -124,6 +127,7 @@ impl Check {
             unanswered: Vec::new(),
             masked: 0,
             tolerated: BTreeMap::new(),
+            loaded: BTreeSet::new(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The one verdict of `tracepin verify`, and all that it rests on.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -60,6 +62,9 @@ pub struct Verification {
     pub report: Report,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<Part>,
+    /// The files that the app loads. They may lie among packages, or outside the workspace.
+    #[serde(skip)]
+    pub loaded: BTreeSet<String>,
 }
 
 /// One way in which a state goes otherwise today.
@@ -254,6 +259,7 @@ impl Verification {
         add_new(&mut self.untested, other.untested);
         add_new(&mut self.moves, other.moves);
         add_new(&mut self.vouched_by_page, other.vouched_by_page);
+        self.loaded.extend(other.loaded);
         self.explored = [self.explored.take(), other.explored].into_iter().flatten().reduce(Explored::joined);
         Self { page: self.page.max(other.page), report: self.report.joined(other.report), part: None, ..self }.judged()
     }

@@ -31,6 +31,11 @@ struct Stored {
     report: Report,
 }
 
+/// Whether one start of a test runner asks. Any other caller has to build the app before it asks.
+pub fn serves_a_runner() -> bool {
+    std::env::var_os(RUNNER).is_some()
+}
+
 /// Where no list of files is known to be complete, as for a build, a report serves one start of a runner only.
 fn digest(workspace: &Workspace, inputs: &Inputs) -> String {
     let runner = std::env::var(RUNNER).ok().filter(|_| inputs.are_open());
@@ -65,7 +70,7 @@ pub fn shared(
     // Writing the same bytes again would leave the file its old age.
     let _ = std::fs::remove_file(&path);
     // A file that was saved during the run may not be the one that ran.
-    if !stored.inputs.changed_since(workspace, started) {
+    if stored.inputs.written_since(workspace, started).is_empty() {
         files::write(&path, serde_json::to_vec(&stored)?)?;
     }
     Ok(stored.report)

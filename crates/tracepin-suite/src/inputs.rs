@@ -1,6 +1,7 @@
 //! The files that a verdict depends on, and whether they have changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::io::Read;
 use std::time::SystemTime;
 
@@ -18,6 +19,11 @@ const RESOLUTION: [&str; 3] = ["package.json", "tsconfig.json", "jsconfig.json"]
 const OUTPUTS: [&str; 5] = [CACHE, REPORTS, TRACES, LEDGER, ".lab/.gitignore"];
 /// Marks a folder that a tool can make again, such as Cargo's `target`.
 const CACHE_TAG: &str = "CACHEDIR.TAG";
+
+/// When each file that exists was last written.
+pub type Stamps = BTreeMap<String, SystemTime>;
+/// What each path holds, in short. None where nothing is.
+pub type Contents = BTreeMap<String, Option<String>>;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Inputs {
@@ -41,6 +47,11 @@ impl Inputs {
         self
     }
 
+    /// Those that the run is known to have read.
+    pub fn named(&self) -> &BTreeSet<String> {
+        &self.files
+    }
+
     /// Every path to look at, whether it exists or not.
     fn paths(&self, workspace: &Workspace) -> Vec<String> {
         let mut paths = self.files.clone();
@@ -52,40 +63,57 @@ impl Inputs {
         paths.into_iter().collect()
     }
 
-    /// Changes with the content of any of them, and with the tools.
-    pub fn digest(&self, workspace: &Workspace) -> String {
-        let content = |path: &String| {
-            let path = workspace.path(path);
-            if let Ok(entries) = path.read_dir_utf8() {
-                let names: BTreeSet<_> = entries.flatten().map(|entry| entry.file_name().to_owned()).collect();
-                return Some(format!("{names:?}"));
-            }
-            path.is_file().then(|| std::fs::read(path).ok().map(files::digest))?
-        };
-        let hashes: Vec<_> = self.paths(workspace).into_par_iter().map(|path| (content(&path), path)).collect();
-        files::digest(format!("{hashes:?}{}", tool_version()))
+    pub fn contents(&self, workspace: &Workspace) -> Contents {
+        self.paths(workspace).into_par_iter().map(|path| (path.clone(), content(workspace, &path))).collect()
     }
 
-    /// When each of them that exists was last written.
-    pub fn stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
+    /// Changes with the content of any of them, and with the tools.
+    pub fn digest(&self, workspace: &Workspace) -> String {
+        files::digest(format!("{:?}{}", self.contents(workspace), tool_version()))
+    }
+
+    pub fn stamps(&self, workspace: &Workspace) -> Stamps {
         stamps_of(workspace, &self.paths(workspace))
     }
 
     /// The same for the code alone, which is a few files where the pins are thousands.
-    pub fn code_stamps(&self, workspace: &Workspace) -> Vec<SystemTime> {
+    pub fn code_stamps(&self, workspace: &Workspace) -> Stamps {
         stamps_of(workspace, &self.files)
     }
 
-    pub fn changed_since(&self, workspace: &Workspace, time: SystemTime) -> bool {
+    pub fn written_since(&self, workspace: &Workspace, time: SystemTime) -> Vec<String> {
         let stamps = self.stamps(workspace);
         let since = time..=SystemTime::now();
-        stamps.iter().any(|stamp| since.contains(stamp))
+        stamps.into_iter().filter(|(_, stamp)| since.contains(stamp)).map(|(file, _)| file).collect()
     }
 }
 
-fn stamps_of<'a>(workspace: &Workspace, paths: impl IntoIterator<Item = &'a String>) -> Vec<SystemTime> {
-    let modified = |path: &String| workspace.path(path).metadata().and_then(|file| file.modified()).ok();
-    paths.into_iter().filter_map(modified).collect()
+/// The hash of a file, or the names in a folder.
+pub fn content(workspace: &Workspace, path: &str) -> Option<String> {
+    let path = workspace.path(path);
+    if let Ok(entries) = path.read_dir_utf8() {
+        let names: BTreeSet<_> = entries.flatten().map(|entry| entry.file_name().to_owned()).collect();
+        return Some(format!("{names:?}"));
+    }
+    path.is_file().then(|| std::fs::read(path).ok().map(files::digest))?
+}
+
+fn stamps_of<'a>(workspace: &Workspace, paths: impl IntoIterator<Item = &'a String>) -> Stamps {
+    let stamp = |path: &String| Some((path.clone(), last_written(&workspace.path(path).metadata().ok()?)?));
+    paths.into_iter().filter_map(stamp).collect()
+}
+
+/// A copy or an archive may keep a file's modification time. Nothing can keep this one.
+#[cfg(unix)]
+fn last_written(file: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let age = std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+    Some(SystemTime::UNIX_EPOCH + age)
+}
+
+#[cfg(not(unix))]
+fn last_written(file: &Metadata) -> Option<SystemTime> {
+    file.modified().ok()
 }
 
 /// The user's own files under a folder of the workspace: no packages, no history, and nothing that a run writes.

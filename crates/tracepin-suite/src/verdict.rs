@@ -106,7 +106,10 @@ fn explored(explored: &Explored) -> String {
         text += &format!("  never ran: {}\n", escape(&list(unreached.iter().map(|named| &named.function))));
     }
     if !added_states.is_empty() {
-        text += &format!("  added, with what the original shows: {}\n", escape(&list(added_states.iter())));
+        text += &format!(
+            "  added where the search ran, with what the original shows: {}\n",
+            escape(&list(added_states.iter()))
+        );
     }
     if *variations > 0 {
         text += &format!("Ran {} of their cases, old against new.\n", count(*variations as usize, "variation"));

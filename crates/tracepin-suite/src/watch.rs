@@ -1,50 +1,129 @@
 //! Waits for an edit. It polls, which also works on the network and container mounts that send no file events.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
+use camino::Utf8Path;
+use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 
-use crate::inputs::Inputs;
+use crate::inputs::{Contents, Inputs, Stamps, content};
+
+/// What a watch prints after each run. A file that holds it is the watch's own log, and no edit.
+pub const WATCHING: &str = "Watching for changes; Ctrl-C ends it.";
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
 const SHORTEST_PAUSE_FOR_ALL: Duration = Duration::from_millis(100);
 /// A pause is this many times as long as the look before it, so that a large workspace does not keep a core busy.
 const PAUSE_A_LOOK: u32 = 4;
 
-/// The moment at which a run began to read its files.
-pub struct Began {
-    time: SystemTime,
-    /// Of the whole workspace, if the app is built. A run may build it again, which writes the same files anew.
-    digest: Option<String>,
+pub struct Watch<'a> {
+    workspace: &'a Workspace,
+    /// Those of the last run.
+    inputs: Inputs,
+    /// When the present run began to read its files.
+    began: SystemTime,
+    build: Option<Build>,
+    /// What every earlier build has written. None before the first.
+    outputs: Option<BTreeSet<String>>,
 }
 
-impl Began {
-    pub fn now(workspace: &Workspace, is_built: bool) -> Self {
-        Self { time: SystemTime::now(), digest: is_built.then(|| Inputs::whole_workspace().digest(workspace)) }
+/// A build writes files while the user may save others.
+struct Build {
+    before: Contents,
+    after: Contents,
+    /// None if it failed.
+    written: Option<BTreeSet<String>>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(workspace: &'a Workspace) -> Self {
+        Self { workspace, inputs: Inputs::default(), began: SystemTime::now(), build: None, outputs: None }
+    }
+
+    /// Begins a run by calling `refresh`. `is_built` tells whether that, or the run, may write files.
+    pub fn begin<T>(&mut self, is_built: bool, refresh: impl FnOnce() -> Result<T>) -> Result<T> {
+        let all = Inputs::whole_workspace().with(self.inputs.named().clone());
+        let before = is_built.then(|| (all.stamps(self.workspace), all.contents(self.workspace)));
+        let refreshed = refresh();
+        self.began = SystemTime::now();
+        self.build = before.map(|(stamps, before)| Build {
+            before,
+            after: all.contents(self.workspace),
+            written: refreshed.is_ok().then(|| differing(&stamps, &all.stamps(self.workspace)).cloned().collect()),
+        });
+        refreshed
     }
 
     /// Returns when one of the inputs is not as the run found it. It fails at Ctrl-C.
-    pub fn until_edited(self, workspace: &Workspace, inputs: &Inputs) -> Result<()> {
+    pub fn until_edited(&mut self, inputs: Inputs) -> Result<()> {
+        let workspace = self.workspace;
         let (seen_code, seen) = (inputs.code_stamps(workspace), inputs.stamps(workspace));
-        let has_other_content = |digest: String| digest != Inputs::whole_workspace().digest(workspace);
-        if inputs.changed_since(workspace, self.time) && self.digest.is_none_or(has_other_content) {
+        self.inputs = inputs;
+        let has_missed_a_save = self.saved_meanwhile().iter().any(|file| !self.is_log(file));
+        self.learn_outputs();
+        if has_missed_a_save {
             return Ok(());
         }
-        let code = until_other(seen_code, || inputs.code_stamps(workspace), SHORTEST_PAUSE);
-        let all = until_other(seen, || inputs.stamps(workspace), SHORTEST_PAUSE_FOR_ALL);
+        let code = self.until_other(seen_code, || self.inputs.code_stamps(workspace), SHORTEST_PAUSE);
+        let all = self.until_other(seen, || self.inputs.stamps(workspace), SHORTEST_PAUSE_FOR_ALL);
         tracepin_process::block_on(tracepin_process::unless_interrupted(async {
             tokio::select! { () = code => Ok(()), () = all => Ok(()) }
         }))
     }
+
+    /// The files that the build or the run may have read before they were saved.
+    fn saved_meanwhile(&self) -> Vec<String> {
+        let mut saved = self.inputs.written_since(self.workspace, self.began);
+        let Some(build) = &self.build else { return saved };
+        // A run may build again, which writes the same files anew.
+        saved.retain(|file| build.after.get(file) != Some(&content(self.workspace, file)));
+        saved.extend(build.possible_saves(self.inputs.named()));
+        saved.retain(|file| !self.outputs.as_ref().is_some_and(|outputs| outputs.contains(file)));
+        saved
+    }
+
+    fn learn_outputs(&mut self) {
+        let Some(written) = self.build.take().and_then(|build| build.written) else { return };
+        self.outputs = Some(self.outputs.as_ref().map(|earlier| earlier & &written).unwrap_or(written));
+    }
+
+    fn is_log(&self, file: &str) -> bool {
+        let text = || files::read_text(&self.workspace.path(file)).unwrap_or_default();
+        !self.inputs.named().contains(file) && text().contains(WATCHING)
+    }
+
+    async fn until_other(&self, mut seen: Stamps, stamps: impl Fn() -> Stamps, shortest_pause: Duration) {
+        loop {
+            let look = Instant::now();
+            let now = stamps();
+            if differing(&seen, &now).any(|file| !self.is_log(file)) {
+                return;
+            }
+            seen = now;
+            tokio::time::sleep(shortest_pause.max(look.elapsed() * PAUSE_A_LOOK)).await;
+        }
+    }
 }
 
-async fn until_other(seen: Vec<SystemTime>, stamps: impl Fn() -> Vec<SystemTime>, shortest_pause: Duration) {
-    loop {
-        let look = Instant::now();
-        if stamps() != seen {
-            return;
-        }
-        tokio::time::sleep(shortest_pause.max(look.elapsed() * PAUSE_A_LOOK)).await;
+impl Build {
+    /// What it has altered, but for the files that the run read afterwards, and those that came or went beside them.
+    fn possible_saves(&self, read: &BTreeSet<String>) -> Vec<String> {
+        let folder = |file: &'_ String| Utf8Path::new(file).parent().map(Utf8Path::to_owned);
+        let (made, others): (Vec<_>, Vec<_>) = differing(&self.before, &self.after).partition(|it| read.contains(*it));
+        let folders: BTreeSet<_> = made.into_iter().map(folder).collect();
+        let exists = |file: &String, contents: &Contents| contents.get(file).is_some_and(Option::is_some);
+        let has_stayed = |file: &String| exists(file, &self.before) && exists(file, &self.after);
+        others.into_iter().filter(|file| has_stayed(file) || !folders.contains(&folder(file))).cloned().collect()
     }
+}
+
+/// The files that only one has, or that the two tell otherwise of.
+fn differing<'a, T: PartialEq>(
+    one: &'a BTreeMap<String, T>,
+    other: &'a BTreeMap<String, T>,
+) -> impl Iterator<Item = &'a String> {
+    let added = other.keys().filter(|file| !one.contains_key(*file));
+    one.iter().filter(|(file, it)| other.get(*file) != Some(it)).map(|(file, _)| file).chain(added)
 }

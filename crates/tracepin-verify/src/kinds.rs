@@ -20,7 +20,7 @@ pub struct Options {
     pub launch: Launch,
     /// How many states run at once.
     pub jobs: Option<NonZeroUsize>,
-    /// Runs one share of the pins, and leaves the result for [`crate::merge`].
+    /// Runs one share of the pins, and leaves the result for [`crate::read_shares`].
     pub shard: Option<Shard>,
     /// Compares the scenes of every state, even where replay is green.
     pub browser: bool,

@@ -21,5 +21,5 @@ pub use base::unexplained;
 pub use kinds::{Options, kinds};
 pub use observe::{Observed, Shares, observe, observe_cases};
 pub use renewal::allow_renewal;
-pub use shards::merge;
+pub use shards::{Share, read_shares};
 pub use verify::{keep_warm, verify};

@@ -14,6 +14,7 @@ use tracepin_replay::known::{self, Known};
 use tracepin_suite::{Purpose, Request};
 
 use crate::kinds::{Options, kinds};
+use crate::shards::{self, Share};
 use crate::verify::joined;
 
 pub struct Observed {
@@ -28,13 +29,13 @@ pub struct Shares {
     /// Of `replay --shard`.
     pub answers: Vec<StoredAnswers>,
     /// Of `verify --shard`.
-    pub verification: Option<Verification>,
+    pub verifications: Vec<Share>,
 }
 
 /// A kind of pin that cannot run on this machine is left out, with a warning.
 pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progress: Progress) -> Result<Observed> {
     let cases = Manifest::exists(workspace).then(|| observe_cases(workspace, shares.answers, progress)).transpose()?;
-    if let Some(verification) = shares.verification {
+    if let Some(verification) = shards::merge(workspace, shares.verifications)? {
         return Ok(Observed { verification, cases });
     }
     let mut found = Vec::new();

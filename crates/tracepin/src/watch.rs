@@ -6,7 +6,7 @@ use tracepin_app::refresh;
 use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::Workspace;
 use tracepin_suite::inputs::Inputs;
-use tracepin_suite::watch::Began;
+use tracepin_suite::watch::{WATCHING, Watch};
 
 use crate::terminal;
 
@@ -16,15 +16,17 @@ const INTERRUPTED: i32 = 130;
 /// `run` is told whether a command built the app. It prints its findings, and gives the files that they depend on.
 pub fn watch(workspace: &Workspace, run: impl Fn(bool) -> Result<Inputs>) -> ! {
     let warm = tracepin_verify::keep_warm();
+    let mut watch = Watch::new(workspace);
     loop {
-        let built = if Manifest::exists(workspace) { refresh::refresh(workspace) } else { Ok(false) };
-        let began = Began::now(workspace, matches!(built, Ok(true)) || !Manifest::exists(workspace));
+        // With no recorded cases, the other pins build for themselves.
+        let is_built = refresh::has_build(workspace).unwrap_or(true);
+        let built = watch.begin(is_built, || Ok(Manifest::exists(workspace) && refresh::refresh(workspace)?));
         let inputs = built.and_then(&run).unwrap_or_else(|error| {
             terminal::print_error(&terminal::describe(&error));
             Inputs::whole_workspace()
         });
-        eprintln!("Watching for changes; Ctrl-C ends it.\n");
-        if began.until_edited(workspace, &inputs).is_err() {
+        eprintln!("{WATCHING}\n");
+        if watch.until_edited(inputs).is_err() {
             drop(warm);
             std::process::exit(INTERRUPTED);
         }

@@ -52,7 +52,7 @@ fn assert_has(lines: &[String], wanted: &[&str]) {
 }
 
 fn edited(workspace: &Workspace) -> Vec<String> {
-    let all = sealed::edited(&opened(workspace), &Default::default()).unwrap();
+    let all = sealed::edited(&opened(workspace), &Default::default()).unwrap().states;
     all.iter().flat_map(|edited| edited.files.iter().map(|file| format!("{}: {file}", edited.state))).collect()
 }
 

@@ -33,6 +33,10 @@ pub fn replay(workspace: &Workspace, options: &Options, progress: Progress) -> R
 
 /// The selected verdicts of one full run, which is kept until a file changes.
 pub fn cached(workspace: &Workspace, selection: &Selection, progress: Progress) -> Result<Report> {
+    if !cache::serves_a_runner() && refresh::has_build(workspace)? {
+        let _turn = cache::lock(workspace)?;
+        refresh::refresh(workspace)?;
+    }
     refresh::fetch_from_running_server(workspace)?;
     let report = cache::shared(workspace, "report", None, || {
         let is_built = refresh::refresh(workspace)?;

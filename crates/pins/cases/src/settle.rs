@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use tracepin_app::candidate::Candidate;
 use tracepin_capture::Launch;
-use tracepin_capture::sealed::{self, Check, Code, Outcome, Today};
+use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
@@ -95,13 +95,15 @@ impl Settling<'_> {
     fn settle_after(&self, run: &Run, mut checks: Vec<Check>) -> Result<Settled> {
         let Self { workspace, fixtures, browser, progress, .. } = *self;
         let open = states_to_settle(fixtures, run);
-        let unseen = self.states_with_unseen_edits(run)?;
+        let edits = sealed::edited(workspace, &browser.launch)?;
+        let unseen = self.states_with_unseen_edits(run, edits.states)?;
+        let loaded = &edits.loaded | run.inputs(false).named();
         let mut wanted = &open | &unseen;
         if browser.always {
             wanted.extend(self.own_states()?);
         }
         if wanted.is_empty() {
-            let verification = Verification::new("cases", run.report.clone());
+            let verification = Verification { loaded, ..Verification::new("cases", run.report.clone()) };
             return Ok(Settled {
                 judgement: Judgement { verification, ..Judgement::default() },
                 beyond_bundles: unseen,
@@ -124,7 +126,8 @@ impl Settling<'_> {
             _ => Evidence::default(),
         };
         let evidence = Evidence { wanted, unseen, obstacle, ..found };
-        let judgement = judge(workspace, fixtures, run, &evidence, progress)?;
+        let mut judgement = judge(workspace, fixtures, run, &evidence, progress)?;
+        judgement.verification.loaded = evidence.checks.iter().fold(loaded, |all, check| &all | &check.loaded);
         let ran = evidence.today.iter().flat_map(|Version { program, loads }| {
             loads.iter().flat_map(|load| &load.ran).map(|&index| &program.catalog.functions[index])
         });
@@ -193,12 +196,12 @@ impl Settling<'_> {
     }
 
     /// Those that edited markup, styles, assets or expressions can reach, or edited code after the end of a tape.
-    fn states_with_unseen_edits(&self, run: &Run) -> Result<BTreeSet<String>> {
+    fn states_with_unseen_edits(&self, run: &Run, edits: Vec<Edited>) -> Result<BTreeSet<String>> {
         let own = self.own_states()?;
         let seals = Seals::pinned(self.workspace);
         let written = States::load(self.workspace)?;
         let (mut states, mut scripts) = (BTreeSet::new(), BTreeSet::new());
-        for edited in sealed::edited(self.workspace, &self.browser.launch)? {
+        for edited in edits {
             // A state with other actions is a new one, and its earlier tapes still hold.
             let actions = seal::actions(&written.chain(&edited.state)?);
             let has_other_actions = seals.load(&edited.state)?.is_some_and(|seal| seal.actions != actions);
@@ -208,7 +211,8 @@ impl Settling<'_> {
                 states.insert(edited.state);
             }
         }
-        for script in scripts.iter().filter(|script| !is_in_package(script)) {
+        let tested: BTreeSet<_> = run.candidates.iter().flat_map(Candidate::files).collect();
+        for script in scripts.iter().filter(|script| !is_in_package(script) && !tested.contains(script.as_str())) {
             tracing::warn!(
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );

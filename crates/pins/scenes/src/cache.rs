@@ -25,7 +25,8 @@ pub fn cached(workspace: &Workspace, cases: &[Case], options: &Options, on_run: 
     let app = tracepin_app::site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
     let pinned = Case::pinned(workspace, &[])?;
     // No file tells when the code of a server that is already running changes.
-    if app.url.is_some() && app.serve.is_none() || cases.iter().any(|case| !pinned.contains(case)) {
+    let is_running = app.url.is_some() && app.serve.is_none();
+    if is_running || app.is_built() && !cache::serves_a_runner() || cases.iter().any(|case| !pinned.contains(case)) {
         let _turn = cache::lock(workspace)?;
         return verify(workspace, cases, options).inspect(on_run);
     }

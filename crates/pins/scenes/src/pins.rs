@@ -1,5 +1,6 @@
 //! The scene and smoke tests of a workspace, as a kind of pin.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::report::{Failure, Report};
 use tracepin_format::scenes::{BASELINES, SCENES, Settings};
 use tracepin_format::states::States;
+use tracepin_format::verification::Verification;
 use tracepin_suite::git::Edit;
 use tracepin_suite::{Accepted, Checked, Pins, Request, Target, case_advice, gate};
 
@@ -22,6 +24,7 @@ pub struct Scenes<'a> {
 struct Run<'a> {
     scenes: &'a Scenes<'a>,
     report: Report,
+    loaded: BTreeSet<String>,
 }
 
 impl Scenes<'_> {
@@ -61,8 +64,8 @@ impl Pins for Scenes<'_> {
         let states = request.shard.select(states, |_| 1);
         cases.retain(|case| states.contains(&case.state));
         let progress = |done, all| (request.progress)("visit", done, all);
-        let report = verify(self.workspace, &cases, &self.options(&progress))?;
-        Ok(Box::new(Run { scenes: self, report: self.advised(report) }))
+        let (report, loaded) = verify::run(self.workspace, &cases, &self.options(&progress))?;
+        Ok(Box::new(Run { scenes: self, report: self.advised(report), loaded }))
     }
 
     fn is_weakened_by(&self, edit: &Edit) -> bool {
@@ -82,6 +85,10 @@ impl Pins for Scenes<'_> {
 impl Checked for Run<'_> {
     fn report(&self) -> &Report {
         &self.report
+    }
+
+    fn verification(&self, kind: &str) -> Verification {
+        Verification { loaded: self.loaded.clone(), ..Verification::new(kind, self.report.clone()) }
     }
 
     fn accept(&self, chosen: &[&Failure], reason: &str) -> Result<Accepted> {

@@ -46,6 +46,10 @@ impl TablePins<'_> {
     }
 
     fn cached(&self, fresh: impl FnOnce() -> Result<Fresh>) -> Result<Report> {
+        if !cache::serves_a_runner() {
+            let _turn = cache::lock(self.0)?;
+            today::refresh(self.0)?;
+        }
         if Manifest::exists(self.0) {
             refresh::fetch_from_running_server(self.0)?;
         }

@@ -23,8 +23,15 @@ pub struct Edited {
     pub files: BTreeSet<String>,
 }
 
+#[derive(Debug, Default)]
+pub struct Edits {
+    pub states: Vec<Edited>,
+    /// The files that the states load beside their bundles, edited or not.
+    pub loaded: BTreeSet<String>,
+}
+
 /// Reads today's files as they are, so the app must have been built. A state with no seal is left out.
-pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
+pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
     let (states, config) = (States::load(workspace)?, Config::load(workspace)?);
     let launch = launch_or_pinned(workspace, launch)?;
     let app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
@@ -36,7 +43,7 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
         digests.entry(file.clone()).or_insert_with_key(read).as_ref() != Some(sha256)
     };
 
-    let mut all = Vec::new();
+    let mut edits = Edits::default();
     for state in &states.states {
         let Some(Seal { actions, inputs, original, .. }) = seals.load(&state.id)? else { continue };
         let unseen = original.files.values().filter(|file| !file.is_replayed).map(|file| &file.source);
@@ -64,8 +71,9 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Vec<Edited>> {
         files.extend((is_rewritten || is_other_entry).then(|| STATES.to_owned()));
         files.extend((root.is_some() && root != original.root).then(|| CONFIG.to_owned()));
         if !files.is_empty() {
-            all.push(Edited { state: state.id.clone(), files });
+            edits.states.push(Edited { state: state.id.clone(), files });
         }
     }
-    Ok(all)
+    edits.loaded.extend(digests.into_keys());
+    Ok(edits)
 }

@@ -107,7 +107,8 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
         None => Outcome::Differs,
     };
     let Comparison { masked, tolerated, .. } = comparison;
-    Ok(Check { differences, unanswered, masked, tolerated, ..Check::new(id, state.digest.clone(), outcome) })
+    let loaded = today.seen.files.values().flat_map(|file| &file.source).map(|source| source.file.clone()).collect();
+    Ok(Check { differences, unanswered, masked, tolerated, loaded, ..Check::new(id, state.digest.clone(), outcome) })
 }
 
 /// Compares today's code with the stored original as it runs here.

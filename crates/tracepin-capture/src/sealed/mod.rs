@@ -18,7 +18,7 @@ mod screenshots;
 mod search;
 
 pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, launch_or_pinned, record, with_chrome};
-pub use edited::{Edited, edited};
+pub use edited::{Edited, Edits, edited};
 pub use screenshots::screenshots;
 pub use search::{Search, Searched, search};
 pub use tracepin_browser::network::Code;

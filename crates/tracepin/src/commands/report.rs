@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         );
     }
     // Stryker's format holds no verdict of a case.
-    let has_shares = !shares.answers.is_empty() || shares.verification.is_some();
+    let has_shares = !shares.answers.is_empty() || !shares.verifications.is_empty();
     let options = Options { launch: Launch { chrome: args.chrome, ..Launch::default() }, ..Options::default() };
     let observe = || phases::with_bar(|progress| tracepin_verify::observe(workspace, &options, shares, progress));
     let observed = (args.format != Format::Stryker || has_shares).then(observe).transpose()?;
@@ -184,11 +184,11 @@ fn screenshots(overview: &Overview, launch: &Launch) -> Result<Screenshots> {
 fn read_shards(workspace: &Workspace) -> Result<(Shares, Option<MutationReport>)> {
     let shares = Shares {
         answers: shard::read_all(workspace, "replay", STORED_ANSWERS)?,
-        verification: tracepin_verify::merge(workspace)?,
+        verifications: tracepin_verify::read_shares(workspace)?,
     };
     let parts: Vec<MutationReport> = shard::read_all(workspace, "mutate", mutation::FORMAT)?;
     let Some(first) = parts.first() else {
-        if shares.answers.is_empty() && shares.verification.is_none() {
+        if shares.answers.is_empty() && shares.verifications.is_empty() {
             bail!(
                 "{SHARDS} has no result of `verify --shard`, `replay --shard` or `mutate --shard`\nhelp: copy each shard's file there"
             );

@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         watch(workspace, |_| {
             let verification = phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
             eprint!("{}", drift::verification(&verification));
-            Ok(Inputs::whole_workspace())
+            Ok(Inputs::whole_workspace().with(verification.loaded))
         });
     }
     let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
