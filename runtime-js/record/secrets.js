@@ -24,11 +24,11 @@ export class Secrets {
   found = '';
   encoded = '';
 
-  /** @type {(value: string, kind: 'password' | 'cookie' | 'token') => void} */
-  add(value, kind) {
+  /** @type {(value: string, kind: 'password' | 'cookie' | 'token', name?: string) => void} */
+  add(value, kind, name = '') {
     if (value === '' || this.known.has(value)) return;
     this.known.add(value);
-    this.found += `${this.found && ','}{"kind":"${kind}","value":${stringify(value)}}`;
+    this.found += `${this.found && ','}{"kind":"${kind}","name":${stringify(name)},"value":${stringify(value)}}`;
   }
 
   /** @type {(name: string, host: import('../host/membrane.js').Host, args: unknown[], result: string) => void} */
@@ -42,8 +42,9 @@ export class Secrets {
     if (name !== 'cookie') return;
     const pairs = apply(split, result, ['; ']);
     for (let i = 0; i < pairs.length; i++) {
-      const value = sliceText(pairs[i], indexOfText(pairs[i], '=') + 1);
-      if (value.length >= DISTINCTIVE) this.add(value, 'cookie');
+      const sign = indexOfText(pairs[i], '=');
+      const value = sliceText(pairs[i], sign + 1);
+      if (value.length >= DISTINCTIVE) this.add(value, 'cookie', sliceText(pairs[i], 0, sign));
     }
   }
 

@@ -195,15 +195,16 @@ impl<'a> Tour<'a> {
             missing.extend((!had_like).then(|| connection.clone()));
         }
         let loads = self.course.sink.as_ref().map(|sink| sink.loads());
+        let steps = self.watcher().steps();
         Seen {
-            steps: self.watcher().steps(),
+            clues: Clues::new(self.visit.passwords.clone(), sent, &steps),
+            steps,
             ending,
             inputs: Inputs { answers, channels: channels.used(), ..self.course.inputs.clone() },
             files,
             unanswered,
             missing,
             boot_faults: self.boot_faults.clone(),
-            clues: Clues { passwords: self.visit.passwords.clone(), sent },
             pictures: self.pictures.clone(),
             marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
         }

@@ -66,7 +66,7 @@ impl Entered {
         Self {
             inputs: Inputs { answers, channels, login, variables, ..Inputs::default() },
             files,
-            clues: Clues { passwords: visit.passwords.clone(), sent },
+            clues: Clues::new(visit.passwords.clone(), sent, &[]),
         }
     }
 }
@@ -242,7 +242,7 @@ fn secrets_of(visit: &Visit<'_>, chain: &[&State]) -> Result<Secrets> {
     let Entered { mut inputs, mut files, clues } = Entered::of(visit);
     let found = Swap::new(visit.session, chain, &mut inputs, &mut files).find_all(&clues, Vec::new())?;
     let mut secrets = visit.secrets.clone();
-    for Secret { kind, value, is_searched } in found {
+    for Secret { kind, value, is_searched, .. } in found {
         let is_named = kind == SecretKind::Field && value.len() > 2;
         if is_searched || is_named {
             let label = if kind == SecretKind::Pattern { "[secret]".into() } else { format!("[{kind}]") };

@@ -176,7 +176,7 @@ impl<'a> Runner<'a> {
     /// A value that one state shows to be a secret is one in every state that gets it.
     pub fn share(&self, secrets: &[Secret]) {
         let shared = secrets.iter().filter(|secret| secret.is_unmistakable() && secret.kind != SecretKind::Pattern);
-        self.shared.borrow_mut().extend(shared.map(|it| Suspect { kind: it.kind, value: it.value.clone() }));
+        self.shared.borrow_mut().extend(shared.map(|it| Suspect::new(it.kind, &it.name, &it.value)));
     }
 
     pub fn shared(&self) -> Vec<Suspect> {

@@ -103,6 +103,8 @@ pub struct Secrets {
     pub patterns: Vec<String>,
     /// Fields of JSON whose values are replaced, each by its name or by the end of its path: `email`, `user.phone`.
     pub fields: Vec<String>,
+    /// The names of cookies, headers, fields and variables that look secret and are not. Their values are stored.
+    pub public: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -10,6 +10,7 @@ mod sealed;
 mod secrets;
 mod servers;
 mod sources;
+mod stand_ins;
 mod steps;
 
 use serde_json::Value;

@@ -56,14 +56,14 @@ fn add<'a>(value: Value<'a>, path: &str, found: &mut Vec<Field<'a>>) {
 }
 
 /// The document with a new value for each field that `replacement` gives one for, and all else as it was written.
-pub fn replace<'a>(text: &str, mut replacement: impl FnMut(&Field) -> Option<&'a str>) -> Option<String> {
+pub fn replace(text: &str, mut replacement: impl FnMut(&Field) -> Option<String>) -> Option<String> {
     let mut edited = String::new();
     let mut done = 0;
     for field in fields(text) {
         let Some(new) = replacement(&field) else { continue };
         edited += &text[done..field.range.start];
         if field.is_number && new.parse::<serde_json::Number>().is_ok() {
-            edited += new;
+            edited += &new;
         } else {
             edited += &serde_json::Value::from(new).to_string();
         }
@@ -80,7 +80,7 @@ mod tests {
     fn a_field_is_named_by_any_part_of_its_path_and_replaced_alone() {
         let text = r#" {"é": 1.0, "users": [{"pin": 12, "home": {"city": "K\u00f6ln"}}], "spin": 12}"#;
         let named = ["pin".to_owned(), "users.home".to_owned()];
-        let new = |field: &Field| field.is_among(&named).then_some(if field.text == "Köln" { "Xy" } else { "77" });
+        let new = |field: &Field| field.is_among(&named).then(|| if field.text == "Köln" { "Xy" } else { "77" }.into());
         assert_eq!(replace(text, new).unwrap(), text.replacen("12", "77", 1).replace(r"K\u00f6ln", "Xy"));
     }
 }

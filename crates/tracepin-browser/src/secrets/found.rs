@@ -15,7 +15,8 @@ use tracepin_format::guard;
 use tracepin_format::inputs::SecretKind;
 
 use super::known::Secrets;
-use super::search::{self, DISTINCTIVE, Patterns};
+use super::looks::DISTINCTIVE;
+use super::search::{self, Patterns};
 use super::spell::spellings;
 use super::stand_in;
 use crate::json::parse_json;
@@ -38,6 +39,15 @@ struct News {
 pub struct Suspect {
     pub kind: SecretKind,
     pub value: String,
+    /// That of its cookie, header, field or variable; or empty.
+    #[serde(default)]
+    pub name: String,
+}
+
+impl Suspect {
+    pub fn new(kind: SecretKind, name: &str, value: impl Into<String>) -> Self {
+        Self { kind, value: value.into(), name: name.into() }
+    }
 }
 
 #[derive(Clone)]
@@ -81,9 +91,9 @@ impl Found {
             None => (News { found: Vec::new(), encoded: Vec::new() }, batch),
         };
         self.search_patterns(rest);
-        for Suspect { kind, value } in news.found {
-            if !(matches!(kind, SecretKind::Token | SecretKind::Cookie) && is_public(&value)) {
-                self.suspect(&value, kind);
+        for suspect in news.found {
+            if !(matches!(suspect.kind, SecretKind::Token | SecretKind::Cookie) && is_public(&suspect.value)) {
+                self.suspect(suspect);
             }
         }
         for plain in news.encoded {
@@ -94,7 +104,7 @@ impl Found {
 
     /// Learns the secrets in a text that does not pass through the recorder.
     pub fn search(&mut self, text: &str) {
-        search::tokens(text).for_each(|token| self.suspect(token, SecretKind::Token));
+        search::named_tokens(text).for_each(|(name, token)| self.suspect(Suspect::new(SecretKind::Token, name, token)));
         self.search_patterns(text);
     }
 
@@ -144,11 +154,11 @@ impl Found {
         Ok(safe.into())
     }
 
-    fn suspect(&mut self, value: &str, kind: SecretKind) {
+    fn suspect(&mut self, suspect: Suspect) {
         if self.stand_ins.is_some() {
-            self.suspects.insert(Suspect { kind, value: value.to_owned() });
+            self.suspects.insert(suspect);
         } else {
-            self.add(value, kind);
+            self.add(&suspect.value, suspect.kind);
         }
     }
 

@@ -11,7 +11,8 @@ use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::login::Login;
 use tracepin_format::states::Step;
 
-use super::search::{self, DISTINCTIVE, Patterns};
+use super::looks::DISTINCTIVE;
+use super::search::{self, Patterns};
 use super::spell::spellings;
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{env:(\w+)\}").expect("a valid pattern"));

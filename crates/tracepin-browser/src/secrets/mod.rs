@@ -5,21 +5,28 @@
 //! and the answers, so all that the app derives is derived from them. A run that is recorded in real time cannot be
 //! sealed: there [`Found`] hides secrets afterwards.
 
+mod clues;
 mod derived;
+mod echoes;
 mod fields;
 mod found;
 mod known;
+mod looks;
+mod replacer;
 mod search;
+mod sources;
 mod spell;
 mod stand_in;
 mod survey;
 mod suspects;
 mod swap;
 
+pub use clues::Clues;
 pub use derived::without_derived;
 pub use found::{Found, Replaced, Suspect};
 pub use known::{Secrets, Variables, map_text, reveal, variables_of};
-pub use search::{Patterns, is_telling, tokens, without_tokens};
+pub use looks::is_telling;
+pub use search::{Patterns, tokens, without_tokens};
 pub use survey::{Personal, Stored};
-pub use suspects::{Clues, Secret};
+pub use suspects::Secret;
 pub use swap::{Swap, Swapped};

@@ -8,25 +8,34 @@ use regex::Regex;
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
-use super::fields::Field;
+use super::looks::{self, DISTINCTIVE, HINTING_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
+use super::spell::spellings;
 use super::stand_in;
 
-/// Shorter values are settings such as `dark` or `true`, and hiding them would hide common words.
-pub const DISTINCTIVE: usize = 12;
-/// A shorter value could be a part of any text by chance.
-pub const UNLIKELY: usize = 8;
-const NAME: &str =
-    r"(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf|xsrf|authorization)[\w-]*";
+const TOKEN: &str = r"[\w.~+/=%-]";
 
-/// A token as a page or an address has it: after a telling name, in a `<meta>` or `<input>`, or as a JWT.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let link = r#"["']?(?:\s*[:=]\s*["']|=|\s[^<>]*?(?-u:\b)(?:content|value)=["']?)"#;
-    let jwt = r"(?-u:\b)(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)";
-    let pattern = format!(r"(?i:{NAME}{link}|(?-u:\b)Bearer )([\w.~+/=%-]{{12,}})|{jwt}");
-    Regex::new(&pattern).expect("a valid pattern")
+/// A name and its value: in an address or a script, in the head of a message, and in XML.
+static PAIRS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    let name = format!(r"([?&#]code|[\w-]*(?:{TELLING_STEMS}|{HINTING_STEMS})[\w-]*)");
+    let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
+    let quote = r#"(?:\\*["']|&quot;)"#;
+    let forms = [
+        format!(r"{name}(?:{quote}?\]?\s*[:=]\s*{quote}|=){value}"),
+        format!(r"(?m:^|\\n){name}: ?{value}"),
+        format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?{value}"),
+    ];
+    forms.map(|form| pattern(&format!("(?i-u){form}")))
 });
-static TELLING: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(?i){NAME}")).expect("a valid pattern"));
-static PASSWORD: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?i)(passw(or)?d|secret)$").expect("a valid pattern"));
+/// One that needs no name.
+static BARE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|(eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*))"))
+});
+/// As a `<meta>` or an `<input>`.
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(r#"<[^<>]*?\s(?i:content|value)=\\*["']?((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})[^<>]*"#))
+});
+static TAG_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i-u)\s(?:name|id|type|class|property|http-equiv|key)=\\*["']?([\w\[\].: -]+)"#));
 
 /// The user's patterns, which are JavaScript's.
 #[derive(Debug, Default)]
@@ -58,32 +67,37 @@ impl Patterns {
     }
 }
 
-pub fn is_telling(name: &str) -> bool {
-    TELLING.is_match(name)
+/// Each with the name that gives it away. A bare one has an empty name.
+pub fn named_tokens(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let pairs = PAIRS.iter().flat_map(|form| pairs(form, text));
+    let in_tags = TAG.captures_iter(text).flat_map(|found| {
+        let (tag, [value]) = found.extract();
+        TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
+    });
+    let named = pairs.chain(in_tags).filter(|(name, value)| looks::is_secret(name, value));
+    let bare = BARE.captures_iter(text).map(|found| ("", found.extract::<1>().1[0]));
+    // With no digit, it is more likely a name.
+    named.chain(bare).filter(|(_, token)| token.contains(|character: char| character.is_ascii_digit()))
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let tokens = TOKEN.captures_iter(text).filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()));
-    // With no digit, it is more likely a name.
-    tokens.filter(|token| token.contains(|character: char| character.is_ascii_digit()))
+    named_tokens(text).map(|(_, token)| token)
+}
+
+/// A value that is no secret may hold the next pair, as `auth=/next/token=…` does.
+fn pairs<'a>(form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let found = form.captures_at(text, at)?;
+        let (name, value) = (found.get(1)?, found.get(2)?);
+        at = if looks::is_secret(name.as_str(), value.as_str()) { value.end() } else { name.end() };
+        Some((name.as_str(), value.as_str()))
+    })
 }
 
 /// For an address that is stored beside the inputs, and is no part of them.
 pub fn without_tokens(address: &str) -> String {
     tokens(address).fold(address.to_owned(), |address, token| address.replace(token, &stand_in::plain(token)))
-}
-
-/// By its name and its looks. An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
-pub fn is_secret(field: &Field) -> bool {
-    let text = &field.text;
-    let is_word = || text.chars().all(|character| character.is_alphabetic() || "_-. :".contains(character));
-    let is_address = || text.starts_with('/') || text.contains("://");
-    let is_named = (text.len() >= DISTINCTIVE && !field.is_number && is_telling(field.name())) || is_password(field);
-    is_named && !is_word() && !is_address() && text.split(' ').count() < 3
-}
-
-pub fn is_password(field: &Field) -> bool {
-    !field.is_number && PASSWORD.is_match(field.name())
 }
 
 /// What may be the secret in the value of a header such as `Authorization`: all after its scheme, or a parameter.
@@ -103,7 +117,8 @@ pub fn parts(value: &str) -> Vec<String> {
         _ => {}
     }
     // Its escapes may not be the usual ones.
-    found.extend((value.contains('%') && found.len() == 1 && !value.contains("%22")).then(|| value.to_owned()));
+    let is_whole = value.contains('%') && found.len() == 1 && !value.contains("%22");
+    found.extend((is_whole && !spellings(&found[0]).iter().any(|it| it == value)).then(|| value.to_owned()));
     found
 }
 

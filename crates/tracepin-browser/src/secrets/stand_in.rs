@@ -1,8 +1,12 @@
 //! What takes the place of a secret: a text of the same shape, which tells nothing else of it.
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use serde_json::{Map, Value};
+use std::collections::HashMap;
+
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use sha2::{Digest, Sha256};
+
+use super::fields::{self, Field, fields};
+use super::looks::{self, DISTINCTIVE};
 
 /// The claims of a JWT that say who a person is.
 const PERSONAL_CLAIMS: [&str; 8] = ["address", "birthdate", "email", "name", "phone", "picture", "upn", "jti"];
@@ -27,12 +31,31 @@ pub fn plain(secret: &str) -> String {
 pub struct StandIns {
     seed: [u32; 2],
     drawn: usize,
+    /// By their secrets. One that also stands inside an encoded secret gets the same there.
+    given: HashMap<String, String>,
+}
+
+/// The JSON in a secret that is its base64, as that of a cookie may be.
+pub fn decoded(secret: &str) -> Option<String> {
+    String::from_utf8(BASE64_STANDARD.decode(secret).ok()?).ok().filter(|text| !fields(text).is_empty())
+}
+
+/// Whether a field of such JSON may be what makes it secret.
+pub fn is_private(field: &Field) -> bool {
+    let text = &field.text;
+    let is_long = !field.is_number && text.len() >= DISTINCTIVE && !looks::is_words(text) && !looks::is_setting(text);
+    is_long || is_private_claim(field)
+}
+
+fn is_private_claim(field: &Field) -> bool {
+    let is_personal = !field.is_number && PERSONAL_CLAIMS.iter().any(|word| field.name().contains(word));
+    is_personal || looks::is_secret_field(field)
 }
 
 impl StandIns {
     /// `earlier` is how many this seed has given before.
     pub fn new(seed: [u32; 2], earlier: usize) -> Self {
-        Self { seed, drawn: earlier << 20 }
+        Self { seed, drawn: earlier << 20, given: HashMap::new() }
     }
 
     /// A short secret has few to choose from, so its stand-in grows until it is one that is not taken.
@@ -40,6 +63,7 @@ impl StandIns {
         let mut shape = secret.to_owned();
         loop {
             if let Some(free) = (0..TRIES).map(|_| self.like(&shape, is_password)).find(|text| !is_taken(text)) {
+                self.given.insert(secret.to_owned(), free.clone());
                 return free;
             }
             shape.push('7');
@@ -48,21 +72,26 @@ impl StandIns {
 
     /// A password keeps none of its signs, which are a part of the secret. In anything else they are its structure.
     fn like(&mut self, secret: &str, is_password: bool) -> String {
-        self.jwt(secret).unwrap_or_else(|| self.shaped(secret, is_password))
+        let encoded = decoded(secret).and_then(|json| self.disguised(&json, is_private));
+        let encoded = encoded.map(|json| BASE64_STANDARD.encode(json));
+        encoded.or_else(|| self.jwt(secret)).unwrap_or_else(|| self.shaped(secret, is_password))
     }
 
     /// It still decodes, and its times and rights hold. Without its signature it opens nothing.
     fn jwt(&mut self, secret: &str) -> Option<String> {
         let [header, payload, signature] = secret.split('.').collect::<Vec<_>>()[..] else { return None };
-        let decoded = BASE64_URL_SAFE_NO_PAD.decode(payload).ok().filter(|_| header.starts_with("eyJ"))?;
-        let mut claims: Map<String, Value> = serde_json::from_slice(&decoded).ok().filter(|_| !signature.is_empty())?;
-        for (name, claim) in &mut claims {
-            if let (Value::String(text), true) = (claim, PERSONAL_CLAIMS.iter().any(|word| name.contains(word))) {
-                *text = self.shaped(text, false);
-            }
-        }
-        let payload = BASE64_URL_SAFE_NO_PAD.encode(Value::from(claims).to_string());
+        let claims = BASE64_URL_SAFE_NO_PAD.decode(payload).ok().filter(|_| header.starts_with("eyJ"))?;
+        let claims = String::from_utf8(claims).ok().filter(|it| !signature.is_empty() && !fields(it).is_empty())?;
+        let payload = BASE64_URL_SAFE_NO_PAD.encode(self.disguised(&claims, is_private_claim).unwrap_or(claims));
         Some(format!("{header}.{payload}.{}", self.shaped(signature, false)))
+    }
+
+    /// None if the JSON has nothing to hide.
+    fn disguised(&mut self, json: &str, is_hidden: fn(&Field) -> bool) -> Option<String> {
+        fields::replace(json, |field| {
+            let given = self.given.get(&*field.text).filter(|_| field.text.len() >= looks::UNLIKELY).cloned();
+            given.or_else(|| is_hidden(field).then(|| self.shaped(&field.text, false)))
+        })
     }
 
     fn shaped(&mut self, secret: &str, is_password: bool) -> String {
@@ -80,7 +109,11 @@ impl StandIns {
                 // A number stays one.
                 '0'..='9' => text.push(from(b'1', 9)),
                 'A'..='Z' => text.push(from(b'A', letters)),
-                _ if character.is_alphabetic() || !character.is_ascii() => text.push(from(b'a', letters)),
+                'a'..='z' => text.push(from(b'a', letters)),
+                // What an app counts as a letter, a capital or a sign stays one. These are `À` to `Ö` and `à` to `ö`.
+                _ if character.is_uppercase() => text.push(from(0xC0, 23)),
+                _ if character.is_alphabetic() => text.push(from(0xE0, 23)),
+                _ if !character.is_ascii() => text.push('§'),
                 _ if is_password => text.push('!'),
                 sign => text.push(sign),
             }
@@ -91,6 +124,8 @@ impl StandIns {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     #[test]
@@ -118,13 +153,13 @@ mod tests {
         let secret = format!(
             "{}.{}.Sig9x8c7v6b5",
             part(r#"{"alg":"HS256"}"#),
-            part(r#"{"email":"ada@x.io","role":"a","exp":7}"#)
+            part(r#"{"email":"ada@x.io","role":"a","exp":7,"sid":"k3Jf9Qx7Lm2Z"}"#)
         );
         let stand_in = StandIns::new([1, 2], 0).like(&secret, false);
         let claims: Value =
             serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(stand_in.split('.').nth(1).unwrap()).unwrap())
                 .unwrap();
         assert_eq!((&claims["role"], &claims["exp"]), (&"a".into(), &7.into()));
-        assert!(claims["email"] != "ada@x.io" && !stand_in.contains("Sig9"));
+        assert!(claims["email"] != "ada@x.io" && claims["sid"] != "k3Jf9Qx7Lm2Z" && !stand_in.contains("Sig9"));
     }
 }

@@ -7,8 +7,8 @@ use anyhow::Result;
 use regex::Regex;
 use serde::Serialize;
 use tracepin_format::seal::Seal;
-use tracepin_format::series::Edit;
 
+use super::clues::Kept;
 use super::fields::fields;
 use crate::network::{Bodies, Content};
 
@@ -63,10 +63,9 @@ impl Stored {
             messages.for_each(|text| stored.look_at(seal, &place, text));
             stored.responses.insert(place);
         }
-        for (part, edits) in seal.series.steps.iter().flat_map(|step| &step.changes).flatten() {
-            let lines = edits.iter().flat_map(|Edit(_, _, added)| added);
-            stored.storage.extend(lines.filter_map(|line| storage_key(part, line)));
-        }
+        stored
+            .storage
+            .extend(Kept::all_in(&seal.series.steps).map(|Kept { store, key, .. }| format!("{store}: {key}")));
         Ok(stored)
     }
 
@@ -114,18 +113,6 @@ fn has_check_digit(number: &str) -> bool {
     let digits = number.chars().rev().filter_map(|character| character.to_digit(10));
     let weighed = digits.enumerate().map(|(at, digit)| if at % 2 == 0 { digit } else { digit * 2 % 10 + digit / 5 });
     weighed.sum::<u32>() % 10 == 0
-}
-
-fn storage_key(part: &str, line: &str) -> Option<String> {
-    // That of a frame or a pop-up starts with its label.
-    let part = part.rsplit(' ').next()?;
-    let key = match part {
-        "localStorage" | "sessionStorage" => line.split_once(" = ")?.0.trim_matches('"'),
-        "cookies" => line.split_once('=')?.0,
-        "IndexedDB" => line.strip_prefix('<')?.split_once(" version=")?.0,
-        _ => return None,
-    };
-    Some(format!("{part}: {key}"))
 }
 
 #[cfg(test)]

@@ -1,20 +1,18 @@
-//! Which values of a state's inputs are secrets.
-//!
-//! A new source of secrets adds its values here. One that no input holds is dropped: the app made it.
+//! Which suspects are secrets. One that no input holds is dropped: the app made it.
 
 use std::collections::{BTreeSet, HashMap};
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
 use tracepin_format::guard;
-use tracepin_format::inputs::{Answer, Headers, Request, Response, SecretKind};
+use tracepin_format::inputs::{Answer, SecretKind};
 use tracepin_format::seal::File;
-use tracepin_format::states::Step;
 
-use super::fields::{Field, fields};
+use super::clues::Clues;
+use super::fields::fields;
 use super::found::Suspect;
-use super::known::reveal;
-use super::search::{self, DISTINCTIVE, UNLIKELY};
+use super::looks::{self, DISTINCTIVE, UNLIKELY};
+use super::sources::{in_cookie, is_library};
 use super::spell::spellings_of;
 use super::swap::Swap;
 use crate::network::Content;
@@ -28,14 +26,10 @@ pub struct Secret {
     pub value: String,
     /// Whether it is replaced wherever it stands. One that could be any word is replaced only where it came in.
     pub is_searched: bool,
-}
-
-/// What a live run showed of its secrets, beside its inputs.
-#[derive(Debug, Clone, Default)]
-pub struct Clues {
-    /// The numbers of the steps that filled a password field.
-    pub passwords: Vec<usize>,
-    pub sent: Vec<Request>,
+    /// See [`Suspect::name`].
+    pub name: String,
+    /// None until it is drawn.
+    pub stand_in: Option<String>,
 }
 
 impl Secret {
@@ -49,17 +43,23 @@ impl Swap<'_> {
     /// The secrets in the inputs of a live run. `known` is what other states have shown to be secret.
     pub fn find_all(&mut self, clues: &Clues, known: Vec<Suspect>) -> Result<Vec<Secret>> {
         let mut suspects = self.supplied(&clues.passwords)?;
-        suspects.extend(clues.sent.iter().flat_map(|request| self.in_request(request)));
         suspects.extend(self.in_inputs()?);
         suspects.extend(self.in_files()?);
+        suspects.extend(self.in_clues(clues));
         suspects.extend(known);
         self.secrets_among(suspects)
     }
 
     /// For inputs that have been swapped: those among these suspects, in today's files, and that today's settings name.
-    pub(super) fn find_more(&mut self, mut suspects: Vec<Suspect>) -> Result<Vec<Secret>> {
+    pub(super) fn find_more(&mut self, recorded: Vec<Suspect>) -> Result<Vec<Secret>> {
+        // The recorder tells of whole cookies.
+        let in_parts = |it: Suspect| match it.kind {
+            SecretKind::Cookie => in_cookie(it.kind, &it.name, &it.value),
+            _ => vec![it],
+        };
+        let mut suspects: Vec<_> = recorded.into_iter().flat_map(in_parts).collect();
         suspects.extend(self.in_files()?);
-        if !self.patterns.is_empty() || !self.fields.is_empty() {
+        if !self.patterns.is_empty() || !self.settings.fields.is_empty() {
             let is_named = |suspect: &Suspect| matches!(suspect.kind, SecretKind::Field | SecretKind::Pattern);
             suspects.extend(self.in_inputs()?.into_iter().filter(is_named));
         }
@@ -74,113 +74,26 @@ impl Swap<'_> {
         let values = AhoCorasick::new(suspects.iter().map(|suspect| &suspect.value))?;
         let hits = known.iter().flat_map(|text| values.find_overlapping_iter(text));
         let parts: BTreeSet<_> = hits.map(|hit| hit.pattern().as_usize()).collect();
-        let is_new = |(at, Suspect { kind, value }): &(usize, Suspect)| {
+        let is_new = |(at, Suspect { kind, value, .. }): &(usize, Suspect)| {
             *kind == SecretKind::Field || !(parts.contains(at) || wholes.is_match(value))
         };
         self.secrets_among(suspects.into_iter().enumerate().filter(is_new).map(|(_, suspect)| suspect).collect())
     }
 
-    /// What the user supplied: typed passwords, variables, the saved login, and the address of the entry.
-    fn supplied(&self, passwords: &[usize]) -> Result<Vec<Suspect>> {
-        let mut suspects = Vec::new();
-        for step in passwords.iter().filter_map(|number| self.steps.get(number - 1)) {
-            if let Step::Fill { text, .. } = reveal(step, &self.inputs.variables)? {
-                suspects.push(Suspect { kind: SecretKind::Password, value: text });
-            }
-        }
-        // The app's own address, or a part of it, is no secret, and no other would do.
-        let origin = self.entry.origin().ascii_serialization();
-        let variables = self.inputs.variables.values().filter(|value| !origin.contains(value.trim_end_matches('/')));
-        suspects.extend(variables.map(of_kind(SecretKind::Env)));
-        suspects.extend(self.inputs.login.values().flat_map(search::parts).map(of_kind(SecretKind::Login)));
-        suspects.extend(self.in_text(self.entry.query().unwrap_or_default()));
-        for &step in &self.steps {
-            if let Step::Goto { goto } = step {
-                suspects.extend(self.in_text(goto));
-            }
-            let text = serde_json::to_string(step)?;
-            suspects.extend(self.patterns.matches(&text).into_iter().map(of_kind(SecretKind::Pattern)));
-        }
-        Ok(suspects)
-    }
-
-    fn in_inputs(&self) -> Result<Vec<Suspect>> {
-        let mut suspects: Vec<_> = self.inputs.login.values().flat_map(|value| self.in_text(value)).collect();
-        for answer in &self.inputs.answers {
-            suspects.extend(self.in_request(&answer.request));
-            if let Some(response) = answer.response() {
-                suspects.extend(self.in_response(response)?);
-            }
-        }
-        for channel in &self.inputs.channels {
-            let messages = channel.deliveries.iter().filter_map(|delivery| delivery.arrival.text.as_ref());
-            suspects.extend(messages.chain([&channel.url]).flat_map(|text| self.in_text(text)));
-        }
-        Ok(suspects)
-    }
-
-    fn in_text(&self, text: &str) -> Vec<Suspect> {
-        let matches = self.patterns.matches(text).into_iter().map(of_kind(SecretKind::Pattern));
-        let of_field = |field: Field| {
-            let named = field.is_among(self.fields).then_some(SecretKind::Field);
-            let kind = named.or_else(|| search::is_secret(&field).then_some(SecretKind::Token))?;
-            Some(Suspect { kind, value: field.text.into_owned() })
-        };
-        let tokens = search::tokens(text).map(of_kind(SecretKind::Token));
-        matches.chain(fields(text).into_iter().filter_map(of_field)).chain(tokens).collect()
-    }
-
-    fn in_headers(&self, headers: &Headers) -> Vec<Suspect> {
-        let mut suspects = Vec::new();
-        for (name, value) in headers {
-            if name == "set-cookie" {
-                let cookie = value.split(';').next().and_then(|pair| pair.split_once('=')).unwrap_or_default().1;
-                suspects.extend(search::parts(cookie).into_iter().map(of_kind(SecretKind::Cookie)));
-            } else if search::is_telling(name) && !name.starts_with("access-control-") {
-                suspects.extend(search::credentials(value).into_iter().map(of_kind(SecretKind::Token)));
-            } else {
-                suspects.extend(self.in_text(value));
-            }
-        }
-        suspects
-    }
-
-    fn in_request(&self, request: &Request) -> Vec<Suspect> {
-        [self.in_headers(&request.headers), self.in_text(&request.url), self.in_text(&request.body)].concat()
-    }
-
-    fn in_response(&self, response: &Response) -> Result<Vec<Suspect>> {
-        let mut suspects = self.in_headers(&response.headers);
-        if Content::of(response) != Content::Asset {
-            let body = self.bodies.get(&response.body)?;
-            let text = String::from_utf8_lossy(&body);
-            // A library is full of words such as `token`. One of its values that is used as a secret is found then.
-            let is_library = is_library(response);
-            let found = self.in_text(&text).into_iter();
-            suspects.extend(found.filter(|suspect| !is_library || suspect.kind == SecretKind::Pattern));
-        }
-        Ok(suspects)
-    }
-
-    fn in_files(&self) -> Result<Vec<Suspect>> {
-        let mut suspects = Vec::new();
-        for File { response, .. } in self.files.values() {
-            let is_data = Content::of(response) == Content::Data;
-            suspects.extend(if is_data { self.in_response(response)? } else { self.in_headers(&response.headers) });
-        }
-        Ok(suspects)
-    }
-
     /// Those that an input holds, and that the app's own code does not spell out. No file may hold them from now on.
     pub fn secrets_among(&mut self, mut suspects: Vec<Suspect>) -> Result<Vec<Secret>> {
         let mut seen = BTreeSet::new();
-        suspects.retain(|suspect| !suspect.value.is_empty() && seen.insert(suspect.value.clone()));
+        let is_guess = |kind| matches!(kind, SecretKind::Token | SecretKind::Cookie | SecretKind::Login);
+        suspects
+            .retain(|Suspect { kind, value, .. }| !(value.is_empty() || is_guess(*kind) && looks::is_setting(value)));
+        let declared = self.declared_public(&suspects)?;
+        suspects.retain(|suspect| !declared.contains(&suspect.value) && seen.insert(suspect.value.clone()));
         if suspects.is_empty() {
             return Ok(Vec::new());
         }
         let (public, held) = (self.spelled_in_code(&suspects)?, self.held(&suspects)?);
         let mut secrets = Vec::new();
-        for (at, Suspect { kind, value }) in suspects.into_iter().enumerate() {
+        for (at, Suspect { kind, value, name }) in suspects.into_iter().enumerate() {
             if !held.contains(&at) || public.contains(&at) {
                 continue;
             }
@@ -189,7 +102,7 @@ impl Swap<'_> {
                 SecretKind::Password => value.len() >= SHORTEST && !self.is_commonplace(&value)?,
                 _ => value.len() >= SHORTEST,
             };
-            let secret = Secret { kind, value, is_searched };
+            let secret = Secret { kind, value, is_searched, name, stand_in: None };
             if secret.is_unmistakable() {
                 guard::forbid(&secret.value, kind, spellings_of(kind, &secret.value));
             }
@@ -198,8 +111,17 @@ impl Swap<'_> {
         Ok(secrets)
     }
 
+    /// The values under the names that the user calls public. The recorder may come upon one with no name.
+    fn declared_public(&self, suspects: &[Suspect]) -> Result<BTreeSet<String>> {
+        if self.settings.public.is_empty() || suspects.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let all = [suspects.to_vec(), self.supplied(&[])?, self.in_inputs()?].concat().into_iter();
+        Ok(all.filter(|suspect| self.settings.public.contains(&suspect.name)).map(|suspect| suspect.value).collect())
+    }
+
     fn held(&mut self, suspects: &[Suspect]) -> Result<BTreeSet<usize>> {
-        let spelled = |(at, Suspect { kind, value }): (usize, &Suspect)| {
+        let spelled = |(at, Suspect { kind, value, .. }): (usize, &Suspect)| {
             BTreeSet::from_iter(spellings_of(*kind, value)).into_iter().map(move |text| (text, at))
         };
         let (texts, owners): (Vec<_>, Vec<_>) = suspects.iter().enumerate().flat_map(spelled).unzip();
@@ -238,7 +160,7 @@ impl Swap<'_> {
         for File { response, .. } in self.files.values().filter(|file| Content::of(&file.response) == Content::Code) {
             let code = self.bodies.get(&response.body)?;
             for found in matcher.find_overlapping_iter(&*code) {
-                let Suspect { kind, value } = &suspects[found.pattern().as_usize()];
+                let Suspect { kind, value, .. } = &suspects[found.pattern().as_usize()];
                 let is_edge =
                     |at: Option<usize>| at.and_then(|at| code.get(at)).is_some_and(|it| b"'\"`<>".contains(it));
                 let is_whole = is_edge(found.start().checked_sub(1)) && is_edge(Some(found.end()));
@@ -256,12 +178,4 @@ impl Swap<'_> {
         }
         Ok(public)
     }
-}
-
-fn is_library(response: &Response) -> bool {
-    response.header("content-type").is_some_and(|it| it.contains("script") || it.contains("css"))
-}
-
-fn of_kind<T: Into<String>>(kind: SecretKind) -> impl Fn(T) -> Suspect {
-    move |value| Suspect { kind, value: value.into() }
 }

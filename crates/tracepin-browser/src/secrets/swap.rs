@@ -2,23 +2,24 @@
 //!
 //! A new place where inputs hold text is one more line in `each_text`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
+use tracepin_format::config;
 use tracepin_format::inputs::{Answer, Inputs, Reply, Request, Response, SecretKind};
 use tracepin_format::seal::File;
 use tracepin_format::states::{State, Step};
 use url::Url;
 
-use super::fields::{self, Field};
+use super::clues::Clues;
+use super::echoes;
 use super::found::{Replaced, Suspect};
-use super::search::{self, Patterns};
-use super::spell::spellings_of;
+use super::replacer::Replacer;
+use super::search::Patterns;
 use super::stand_in::StandIns;
-use super::suspects::{Clues, Secret};
+use super::suspects::Secret;
 use crate::network::{Bodies, Content};
 use crate::session::Session;
 
@@ -30,8 +31,7 @@ pub struct Swap<'a> {
     pub(super) steps: Vec<&'a Step>,
     pub(super) bodies: &'a Bodies,
     pub(super) patterns: &'a Patterns,
-    /// The fields of JSON that the user named.
-    pub(super) fields: &'a [String],
+    pub(super) settings: &'a config::Secrets,
     pub(super) entry: &'a Url,
 }
 
@@ -44,16 +44,6 @@ pub struct Swapped {
 /// Changes a text, or returns none to leave it.
 type Edit<'a> = &'a mut dyn FnMut(&[u8]) -> Option<Vec<u8>>;
 
-/// What becomes of each secret.
-struct Replacer<'a> {
-    /// Each secret and its stand-in, by its value.
-    by_value: HashMap<&'a str, (&'a Secret, String)>,
-    /// The spellings of those that are searched for.
-    matcher: AhoCorasick,
-    replacements: Vec<(String, SecretKind)>,
-    fields: &'a [String],
-}
-
 impl<'a> Swap<'a> {
     pub fn new(
         session: &'a Session,
@@ -63,8 +53,8 @@ impl<'a> Swap<'a> {
     ) -> Self {
         let (bodies, patterns) = (&session.site.bodies, &*session.secrets.patterns);
         let steps = chain.iter().flat_map(|state| &state.steps).collect();
-        let (fields, entry) = (&session.config.secrets.fields, session.entry_of(chain));
-        Self { inputs, files, steps, bodies, patterns, fields, entry }
+        let (settings, entry) = (&session.config.secrets, session.entry_of(chain));
+        Self { inputs, files, steps, bodies, patterns, settings, entry }
     }
 
     /// For the inputs of a live run. See [`Self::find_all`].
@@ -79,12 +69,34 @@ impl<'a> Swap<'a> {
         self.swap(secrets)
     }
 
+    /// For inputs that still have the requests of a live run. `later` has those of a run on their stand-ins.
+    pub fn echoes(&mut self, later: &[Answer]) -> Result<Swapped> {
+        let mut pairs: BTreeMap<_, _> = echoes::sent_otherwise(&self.inputs.answers, later).into_iter().collect();
+        pairs.retain(|was, _| !self.inputs.stand_ins.contains_key(was));
+        let mut secrets =
+            self.secrets_among(pairs.keys().map(|was| Suspect::new(SecretKind::Token, "", was)).collect())?;
+        secrets.iter_mut().for_each(|secret| secret.stand_in = pairs.remove(&secret.value));
+        self.swap(secrets)
+    }
+
+    /// For the inputs of a live run again: the same secrets get other stand-ins in each round, from 1.
+    pub fn otherwise(&mut self, secrets: &[Secret], round: u32) -> Result<Swapped> {
+        let [first, second] = self.inputs.seed;
+        let secrets = secrets.iter().map(|secret| Secret { stand_in: None, ..secret.clone() }).collect();
+        self.swap_from([first, second.wrapping_add(round)], secrets)
+    }
+
     fn swap(&mut self, secrets: Vec<Secret>) -> Result<Swapped> {
+        self.swap_from(self.inputs.seed, secrets)
+    }
+
+    fn swap_from(&mut self, seed: [u32; 2], mut secrets: Vec<Secret>) -> Result<Swapped> {
         let mut places = Replaced::new();
         if secrets.is_empty() {
             return Ok(Swapped { places, secrets });
         }
-        let replacer = Replacer::new(&secrets, self.inputs, self.fields)?;
+        draw(&mut secrets, seed, self.inputs);
+        let replacer = Replacer::new(&secrets, &self.settings.fields)?;
         // A saved login is told with the variables: the user supplies both.
         let mut count = |kind| {
             let kind = if kind == SecretKind::Login { SecretKind::Env } else { kind };
@@ -150,55 +162,16 @@ impl<'a> Swap<'a> {
     }
 }
 
-impl<'a> Replacer<'a> {
-    /// Draws the stand-ins, and adds them to the inputs.
-    fn new(secrets: &'a [Secret], inputs: &mut Inputs, fields: &'a [String]) -> Result<Self> {
-        let mut stand_ins = StandIns::new(inputs.seed, inputs.stand_ins.len());
-        let mut by_value = HashMap::new();
-        let mut spelled = BTreeMap::new();
-        for secret @ Secret { kind, value, is_searched } in secrets {
-            let is_taken = |text: &str| text == value || inputs.stand_ins.contains_key(text);
-            let stand_in = stand_ins.unlike_any(value, *kind == SecretKind::Password, is_taken);
-            if *is_searched {
-                for (from, to) in spellings_of(*kind, value).into_iter().zip(spellings_of(*kind, &stand_in)) {
-                    spelled.entry(from).or_insert((to, *kind));
-                }
-            }
-            inputs.stand_ins.insert(stand_in.clone(), *kind);
-            by_value.insert(value.as_str(), (secret, stand_in));
-        }
-        let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(spelled.keys())?;
-        Ok(Self { by_value, matcher, replacements: spelled.into_values().collect(), fields })
-    }
-
-    fn replace(&self, bytes: &[u8], count: &mut dyn FnMut(SecretKind)) -> Option<Vec<u8>> {
-        let text = str::from_utf8(bytes).unwrap_or_default();
-        let is_from_field = |secret: &Secret| matches!(secret.kind, SecretKind::Field | SecretKind::Token);
-        if let Some((secret, stand_in)) = self.by_value.get(text).filter(|(it, _)| it.is_searched || !is_from_field(it))
-        {
-            count(secret.kind);
-            return Some(stand_in.clone().into_bytes());
-        }
-        let by_field = fields::replace(text, |field: &Field| {
-            let (secret, stand_in) = self.by_value.get(&*field.text)?;
-            let is_it = secret.is_searched || field.is_among(self.fields) || search::is_password(field);
-            is_it.then(|| {
-                count(secret.kind);
-                stand_in.as_str()
-            })
-        });
-        let bytes = by_field.as_ref().map_or(bytes, String::as_bytes);
-        if !self.matcher.is_match(bytes) {
-            return by_field.map(String::into_bytes);
-        }
-        let mut safe = Vec::with_capacity(bytes.len());
-        self.matcher.replace_all_with_bytes(bytes, &mut safe, |found, _, safe| {
-            let (stand_in, kind) = &self.replacements[found.pattern().as_usize()];
-            count(*kind);
-            safe.extend(stand_in.as_bytes());
-            true
-        });
-        Some(safe)
+/// Gives each secret its stand-in, and adds those to the inputs.
+fn draw(secrets: &mut [Secret], seed: [u32; 2], inputs: &mut Inputs) {
+    let mut stand_ins = StandIns::new(seed, inputs.stand_ins.len());
+    // One secret may be encoded in a longer one.
+    secrets.sort_by_key(|secret| secret.value.len());
+    for Secret { kind, value, stand_in, .. } in secrets {
+        let is_taken = |text: &str| text == value || inputs.stand_ins.contains_key(text);
+        let drawn =
+            stand_in.get_or_insert_with(|| stand_ins.unlike_any(value, *kind == SecretKind::Password, is_taken));
+        inputs.stand_ins.insert(drawn.clone(), *kind);
     }
 }
 

@@ -1,5 +1,8 @@
 //! The words for what a capture can find.
 
+use std::collections::BTreeSet;
+
+use tracepin_browser::secrets::Secret;
 use tracepin_format::layout::CONFIG;
 use tracepin_format::scenes::Settings;
 use tracepin_format::series::Difference;
@@ -37,6 +40,19 @@ pub fn fails_when_recorded(message: &str) -> String {
 
 pub fn fails_when_sealed(message: &str) -> String {
     format!("it passes live, and fails with the same answers: {message}\n{}", real_time_help())
+}
+
+pub fn fails_on_stand_ins(message: &str, secrets: &[Secret]) -> String {
+    format!("it passes live, and fails with the same answers and stand-ins: {message}\n{}", stand_in_help(secrets))
+}
+
+/// What the real run showed is left out: it may be computed from a secret.
+pub fn differs_on_stand_ins(Difference { step, r#where, recorded, .. }: &Difference, secrets: &[Secret]) -> String {
+    format!(
+        "it runs otherwise on the stand-ins for its secrets: {}, {where} is then {recorded}\n{}",
+        when(*step),
+        stand_in_help(secrets)
+    )
 }
 
 pub fn fails_when_held(message: &str) -> String {
@@ -78,13 +94,26 @@ pub fn fields_need_a_seal() -> String {
     )
 }
 
+fn stand_in_help(secrets: &[Secret]) -> String {
+    let named = secrets.iter().filter(|secret| !secret.name.is_empty());
+    let names: BTreeSet<_> = named.map(|Secret { name, kind, .. }| format!("{name} ({kind})")).collect();
+    format!(
+        "help: if one of these is no secret, add its name to `public` under [secrets] in {CONFIG}; an app that needs the \
+         real value needs `real_time = true` under [scenes]{}",
+        list(names)
+    )
+}
+
 fn real_time_help() -> String {
     format!("help: `real_time = true` under [scenes] in {CONFIG} records in real time, with no sealed runs")
 }
 
 fn line(Difference { step, r#where, recorded, replayed, .. }: &Difference, first: &str, second: &str) -> String {
-    let when = if *step == 0 { "on load".to_owned() } else { format!("in step {step}") };
-    format!("{when}, {where}: {first} {recorded}, {second} {replayed}")
+    format!("{}, {where}: {first} {recorded}, {second} {replayed}", when(*step))
+}
+
+fn when(step: usize) -> String {
+    if step == 0 { "on load".to_owned() } else { format!("in step {step}") }
 }
 
 pub fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -7,6 +7,7 @@ mod findings;
 mod options;
 mod real_time;
 mod seal;
+mod stand_ins;
 mod states;
 mod store;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::{Comparison, Side};
-use tracepin_browser::secrets::{Replaced, Secrets, Stored, Swapped};
+use tracepin_browser::secrets::{Replaced, Secret, Secrets, Stored, Swapped};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::Inputs;
 use tracepin_format::scenes::Scene;
@@ -13,11 +13,12 @@ use tracepin_format::seal::{self, File, SEAL, Seal};
 use tracepin_format::series::{Series, Unsteady};
 
 use super::findings;
+use super::stand_ins::Trial;
 use super::store::{Kept, Reached, with_screenshot};
 use crate::runner::{Chain, Recording, Run, Runner};
 
 /// A recorded run may show that a value is a secret, and is then made again without it.
-const MOST_RECORDINGS: usize = 3;
+const MOST_RECORDINGS: usize = 4;
 
 /// A state on its way to a seal.
 struct Sealing<'a> {
@@ -26,6 +27,8 @@ struct Sealing<'a> {
     inputs: Inputs,
     files: BTreeMap<String, File>,
     unsteady: Vec<Unsteady>,
+    /// Those that this capture has swapped.
+    secrets: Vec<Secret>,
     reached: Reached,
 }
 
@@ -42,6 +45,7 @@ pub async fn record(
         inputs: first.inputs.clone(),
         files: first.files.clone(),
         unsteady: earlier.map(|seal| seal.unsteady.clone()).unwrap_or_default(),
+        secrets: Vec::new(),
         reached: Reached::default(),
     };
     let mut swap = runner.swap(chain, &mut sealing.inputs, &mut sealing.files);
@@ -49,24 +53,18 @@ pub async fn record(
     sealing.count(swapped);
     let mut recording = sealing.record().await?;
 
-    // A run that met a real secret is good for nothing but its inputs.
-    let first =
-        Some(first).filter(|_| sealing.inputs.stand_ins.len() == earlier.map_or(0, |it| it.inputs.stand_ins.len()));
-    let plain = match first {
-        Some(first) if sealing.compare(&first, &recording.run.seen)?.is_same() => first,
-        first => {
-            let plain = sealing.settle(&mut recording).await?;
-            let is_live = earlier.is_none();
-            if let Some(first) = first.filter(|_| is_live) {
-                let differences = sealing.compare(&first, &plain)?.differences();
-                sealing
-                    .reached
-                    .warnings
-                    .extend(differences.first().map(|it| findings::changed_by_sealing(chain.id(), it)));
-            }
-            plain
-        }
-    };
+    let has_swapped = !sealing.secrets.is_empty();
+    if !has_swapped && sealing.compare(&first, &recording.run.seen)?.is_same() {
+        return sealing.finish(first, recording);
+    }
+    let plain = sealing.settle(&mut recording).await?;
+    if has_swapped {
+        let Sealing { secrets, unsteady, .. } = &sealing;
+        Box::pin(Trial { runner, chain, real: &first, secrets, unsteady }.check(&plain)).await?;
+    } else if earlier.is_none() {
+        let differences = sealing.compare(&first, &plain)?.differences();
+        sealing.reached.warnings.extend(differences.first().map(|it| findings::changed_by_sealing(chain.id(), it)));
+    }
     sealing.finish(plain, recording)
 }
 
@@ -78,9 +76,17 @@ impl Sealing<'_> {
             let original = runner.original(chain, self.files.clone());
             let recording = runner.record(chain, &self.inputs, &original, Code::StoredOrToday).await?;
             let Run { seen, failure, screenshot } = &recording.run;
+            // A run that has stopped may have done so at an echo of the real secret.
+            if !self.secrets.is_empty() {
+                let echoes = runner.swap(chain, &mut self.inputs, &mut self.files).echoes(&seen.inputs.answers)?;
+                if !echoes.secrets.is_empty() {
+                    self.count(echoes);
+                    continue;
+                }
+            }
             if let Some(stop) = failure {
                 let message = match self.run_plain().await?.failure {
-                    Some(_) => findings::fails_when_sealed(&stop.message),
+                    Some(_) => self.fails_when_sealed(&stop.message),
                     None => findings::fails_when_recorded(&stop.message),
                 };
                 return Err(with_screenshot(&runner.session.workspace, chain.id(), message, screenshot.as_ref()));
@@ -163,27 +169,39 @@ impl Sealing<'_> {
     async fn reach_plain(&mut self) -> Result<Seen> {
         let Run { seen, failure, .. } = self.run_plain().await?;
         if let Some(stop) = failure {
-            bail!(findings::fails_when_sealed(&stop.message));
+            bail!(self.fails_when_sealed(&stop.message));
         }
         self.files.extend(seen.files.clone());
         Ok(seen)
     }
 
-    /// Of its ending, a recorded run has the snapshot alone, as plain JSON.
     fn compare(&self, one: &Seen, other: &Seen) -> Result<Comparison> {
-        let snapshot =
-            |seen: &Seen| Scene { snapshot: seen.ending.as_ref().map(|it| it.snapshot.clone()), ..Scene::default() };
-        let endings = [snapshot(one), snapshot(other)];
-        let [one, other] =
-            [(one, &endings[0]), (other, &endings[1])].map(|(seen, it)| Side { ending: Some(it), ..seen.side() });
-        self.runner.judge.compare(self.chain.id(), one, other, &self.unsteady)
+        compare(self.runner, self.chain, [one, other], &self.unsteady)
+    }
+
+    fn fails_when_sealed(&self, message: &str) -> String {
+        if self.secrets.is_empty() {
+            findings::fails_when_sealed(message)
+        } else {
+            findings::fails_on_stand_ins(message, &self.secrets)
+        }
     }
 
     fn count(&mut self, swapped: Swapped) {
         add(&mut self.reached.secrets, swapped.places);
         self.runner.share(&swapped.secrets);
-        self.reached.swapped.extend(swapped.secrets.into_iter().map(|secret| secret.value));
+        self.reached.swapped.extend(swapped.secrets.iter().map(|secret| secret.value.clone()));
+        self.secrets.extend(swapped.secrets);
     }
+}
+
+/// Of its ending, a recorded run has the snapshot alone, as plain JSON.
+pub(super) fn compare(runner: &Runner, chain: &Chain, runs: [&Seen; 2], unsteady: &[Unsteady]) -> Result<Comparison> {
+    let snapshot =
+        |seen: &Seen| Scene { snapshot: seen.ending.as_ref().map(|it| it.snapshot.clone()), ..Scene::default() };
+    let endings = runs.map(snapshot);
+    let [one, other] = [0, 1].map(|at| Side { ending: Some(&endings[at]), ..runs[at].side() });
+    runner.judge.compare(chain.id(), one, other, unsteady)
 }
 
 pub fn add(sum: &mut Replaced, more: Replaced) {
