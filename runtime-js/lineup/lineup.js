@@ -14,7 +14,7 @@ import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOutboxes } from './outboxes.js';
-import { compareAborts, compareReleases } from './releases.js';
+import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
 import { compareBreakpoints, compareSettings } from './settings.js';
 import { Side } from './side.js';
@@ -89,7 +89,7 @@ class Lineup {
       this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
-    for (const compare of [compareTimers, compareHandlers, compareReleases, compareAborts, compareBreakpoints])
+    for (const compare of [compareTimers, compareHandlers, compareReleases, compareBreakpoints])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }

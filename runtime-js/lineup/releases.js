@@ -4,6 +4,8 @@ import { effectOf } from '../offline/deviations.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').Finding} Finding */
+/** @typedef {{at: number, name: string}} Call */
+/** @typedef {(versions: import('./versions.js').Versions, sides: Side[], calls: Call[][]) => Finding[]} Rule */
 
 /**
  * @typedef {object} Resource
@@ -28,7 +30,7 @@ const RESOURCES = [
 const ABORTS = /^(?:XMLHttpRequest|AbortController)\.abort$/;
 const MAY_CONCERN = /^"call",\d+,"(?:(?:create|revoke)ObjectURL|observe|unobserve|disconnect|open|close|abort)",/;
 
-/** @type {(side: Side) => {at: number, name: string}[]} */
+/** @type {(side: Side) => Call[]} */
 function callsOf({ session: { tape } }) {
   return tape.steps.flatMap(({ do: text }, at) => {
     if (!text || !MAY_CONCERN.test(text)) return [];
@@ -40,6 +42,11 @@ function callsOf({ session: { tape } }) {
 /** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} */
 export function compareReleases(versions, sides) {
   const calls = sides.map(callsOf);
+  return [...fewerReleases(versions, sides, calls), ...lostAbort(versions, sides, calls)];
+}
+
+/** @type {Rule} */
+function fewerReleases(versions, sides, calls) {
   return RESOURCES.flatMap(({ where, take, release, isCounted }) => {
     const takes = calls.map((all) => all.filter(({ name }) => take.test(name)));
     const releases = calls.map((all) => all.filter(({ name }) => release.test(name)));
@@ -53,12 +60,11 @@ export function compareReleases(versions, sides) {
   });
 }
 
-/** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} A request that is over needs no `abort`, so today's code only has to be able to. */
-export function compareAborts(versions, [recorded, today]) {
-  const firstAbort = (/** @type {Side} */ side) => callsOf(side).find(({ name }) => ABORTS.test(name));
-  const was = firstAbort(recorded);
+/** @type {Rule} A request that is over needs no `abort`, so today's code only has to be able to. */
+function lostAbort(versions, [recorded, today], calls) {
+  const [was, is] = calls.map((all) => all.find(({ name }) => ABORTS.test(name)));
   const author = was && recorded.makers.get(was.at)?.author;
-  if (!author || firstAbort(today)) return [];
+  if (!author || is) return [];
   const sends = recorded.session.tape.steps.some((step) => /^"call",\d+,"(?:send|fetch)",/.test(`${step.do}`));
   const own = today.session.program.functions.filter((fn) => !versions.libraryOf(fn));
   if (!sends || own.some((fn) => /\.abort\b/.test(fn.file.source(fn)))) return [];

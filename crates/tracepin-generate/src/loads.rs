@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use tracepin_app::program::Program;
 use tracepin_format::fixture::Tape;
 use tracepin_format::layout::{TRACES, Workspace};
-use tracepin_format::trace::{self, Script, Trace};
+use tracepin_format::trace::{self, Script, Trace, Unrecorded};
 use tracepin_suite::names::Names;
 
 /// The recorder's lines for one page load.
@@ -88,7 +88,8 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);
-            load.ends_early |= line.kind.is_some_and(|kind| kind.get() == r#""unload""#);
+            let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
+            load.ends_early |= unrecorded == Some(Unrecorded::Unload);
             load.ran
                 .extend(line.counts.iter().flat_map(BTreeMap::keys).filter_map(|&n| function_index(trace, program, n)));
         }
