@@ -14,6 +14,7 @@ use tracepin_format::series::{Mark, StepScenes};
 use tracepin_format::states::{State, Step};
 use tracepin_process::locked;
 
+use crate::chrome::Blocks;
 use crate::ending::{Ending, masked_boxes, steady_screenshot};
 use crate::network::{Code, Network, Sealed, Used};
 use crate::scene::{Picture, Side, Watcher};
@@ -39,6 +40,8 @@ pub struct Course {
     pub sink: Option<Arc<Sink>>,
     /// Also takes boxes, computed styles and pixels, which hold on this machine alone.
     pub with_layout: bool,
+    /// Also notes which blocks of the scripts run.
+    pub with_blocks: bool,
     /// See [`Hold::is_impatient`].
     pub is_impatient: bool,
 }
@@ -51,6 +54,7 @@ pub struct Tour<'a> {
     conditions: usize,
     boot_faults: Vec<String>,
     pictures: Vec<Picture>,
+    blocks: Blocks,
 }
 
 /// What a tour has shown and used so far.
@@ -70,6 +74,7 @@ pub struct Seen {
     pub clues: Clues,
     pub pictures: Vec<Picture>,
     pub marks: Vec<Mark>,
+    pub blocks: Blocks,
 }
 
 impl Course {
@@ -137,7 +142,11 @@ impl<'a> Tour<'a> {
         let mut visit = Visit::open(session, setup).await?;
         visit.secrets.add_stand_ins(inputs);
         let pacer = visit.tab.pacer.clone().expect("the visit is held");
-        Ok(Self { visit, course, pacer, conditions: 0, boot_faults: Vec::new(), pictures: Vec::new() })
+        if course.with_blocks {
+            visit.tab.window.count_blocks().await?;
+        }
+        let blocks = Blocks::default();
+        Ok(Self { visit, course, pacer, conditions: 0, boot_faults: Vec::new(), pictures: Vec::new(), blocks })
     }
 
     /// Loads a chain's entry, which is step 0.
@@ -154,6 +163,7 @@ impl<'a> Tour<'a> {
             (inputs.time_zone, inputs.locale) = self.visit.briefly("read the time zone", machine).await?;
         }
         self.visit.end_load().await?;
+        self.take_blocks().await?;
         self.take_picture().await
     }
 
@@ -167,6 +177,7 @@ impl<'a> Tour<'a> {
             self.conditions += 1;
         }
         self.visit.step(&step, place).await?;
+        self.take_blocks().await?;
         self.take_picture().await
     }
 
@@ -206,6 +217,7 @@ impl<'a> Tour<'a> {
             missing,
             boot_faults: self.boot_faults.clone(),
             pictures: self.pictures.clone(),
+            blocks: self.blocks.clone(),
             marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
         }
     }
@@ -228,6 +240,15 @@ impl<'a> Tour<'a> {
             ending.scene.accessibility = tree.without_addresses().lines(&steady);
         }
         Ok(ending)
+    }
+
+    /// After each step, since a page that is left may take its counts along.
+    async fn take_blocks(&mut self) -> Result<()> {
+        let window = &self.visit.tab.window;
+        if !self.course.with_blocks || window.is_closed() {
+            return Ok(());
+        }
+        self.visit.briefly("count what has run", window.take_blocks(&mut self.blocks)).await
     }
 
     async fn take_picture(&mut self) -> Result<()> {

@@ -128,3 +128,59 @@ fn a_state_that_its_stand_ins_send_another_way_is_not_pinned() {
     assert_eq!(pin(&workspace, &[]).exits(0).json()["capture"]["snapshots"]["a"], "Gold");
     assert_none_holds(&workspace, &["HIDDEN", "NEDDIH"]);
 }
+
+#[test]
+fn a_token_is_found_however_its_server_escapes_it() {
+    let routes = r#"{
+      '/login': () => json({ token: 'a1HIDDEN+2/escaped==' }),
+      '/dotnet': () => typed('application/json', '{"seen":"a1HIDDEN\\u002B2\\/escaped=="}'),
+      '/razor': () => typed('text/html', '<i title="a1HIDDEN&#x2B;2/escaped=="></i>'),
+      '/config.js': () => typed('text/javascript', 'var settings = { apiKey: "b1HIDDEN2generated" };'),
+    }"#;
+    let bundle = "go.onclick = async function load() {
+          const { token } = await (await fetch('login')).json();
+          const { seen } = await (await fetch('dotnet')).json();
+          out.innerHTML = await (await fetch('razor')).text();
+          out.textContent = [seen === token, out.firstChild.title === token, settings.apiKey.length];
+        };";
+    let workspace = served("<script src=config.js></script>", bundle, routes, json!([{ "click": "#go" }]));
+    assert_eq!(pin(&workspace, &[]).exits(0).json()["capture"]["snapshots"]["a"], "true,true,18");
+    assert_none_holds(&workspace, &["HIDDEN"]);
+}
+
+#[test]
+fn what_the_app_compares_with_a_value_of_its_own_stays_equal() {
+    let routes = "{
+      '/echo': (body) => json({ nonce: body }),
+      '/login': () => json({ id: 'user-17', jwt: `${base64({ alg: 'none' }, 'base64url')}.${base64({ sub: 'user-17' }, 'base64url')}.c2lnbmF0dXJl1` }),
+    }";
+    let bundle = "go.onclick = async function logIn() {
+          const nonce = crypto.randomUUID();
+          const echo = await (await fetch('echo', { method: 'POST', body: nonce })).json();
+          const { id, jwt } = await (await fetch('login')).json();
+          out.textContent = [echo.nonce === nonce, JSON.parse(atob(jwt.split('.')[1])).sub === id];
+        };";
+    let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
+    assert_eq!(pin(&workspace, &[]).exits(0).json()["capture"]["snapshots"]["a"], "true,true");
+    assert_none_holds(&workspace, &["c2lnbmF0dXJl1"]);
+}
+
+#[test]
+fn code_that_runs_only_on_the_real_secret_is_named() {
+    let routes = "{ '/me': () => json({ token: 'live_a1HIDDEN2token' }) }";
+    let bundle = "var isLive = false;
+        function choose(token) { if (token.startsWith('live_')) isLive = true; }
+        go.onclick = async function show() {
+          const { token } = await (await fetch('me')).json();
+          choose(token);
+          out.textContent = 'In';
+        };";
+    let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
+    pin(&workspace, &[]).exits(0).says("a part of choose in /bundle.js runs only on the real secrets");
+    assert_none_holds(&workspace, &["HIDDEN"]);
+
+    // The scene differs between any two stand-ins, so only the code tells that the app has gone another way.
+    let bundle = bundle.replace("'In'", "isLive + [...token].reverse().join('')");
+    let workspace = served("", &bundle, routes, json!([{ "click": "#go" }]));
+    pin(&workspace, &[]).exits(1).says("a part of choose in /bundle.js does not run then");
+}

@@ -1,6 +1,7 @@
 //! Chrome, its contexts and their windows. Nothing outside this module knows its protocol.
 
 mod accessibility;
+mod blocks;
 mod browser;
 mod connection;
 mod context;
@@ -17,6 +18,7 @@ mod targets;
 mod window;
 
 pub use accessibility::Accessibility;
+pub use blocks::Blocks;
 pub use browser::Browser;
 pub use context::Context;
 pub use error::CallError;

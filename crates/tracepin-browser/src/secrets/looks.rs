@@ -12,23 +12,32 @@ pub const DISTINCTIVE: usize = 12;
 pub const UNLIKELY: usize = 8;
 /// A shorter value cannot be told from a word by its looks.
 pub const SHORTEST_RANDOM: usize = 10;
+/// The same for one that has only letters.
+const DRAWN_LETTERS: usize = 16;
 
 /// The stems of names that stand for a secret.
 pub const TELLING_STEMS: &str =
     "token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf|xsrf|authorization";
-/// Those of names that stand for many things, and for a secret only with a random value.
-pub const HINTING_STEMS: &str = "sess|ticket|access|refresh|jwt|nonce|signature|bearer|private|remember|auth|sid";
+/// Every name that [`is_secret`] takes has one of those, or of these.
+pub const OTHER_STEMS: &str = "sess|auth|access|refresh|remember|ticket|jwt|nonce|signature|bearer|sid|key|pwd";
 
 static TELLING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}")));
-static HINTING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){HINTING_STEMS}|^[?&#]code$")));
-/// Common words that hold a stem by chance.
-static HARMLESS: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)author|side|assess|accessor|accessib"));
-static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(passw(or)?d|secret)$"));
-/// A date, a time in milliseconds, or a path of short words.
-static SETTING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\d{4}-\d\d-\d\d(?:[T ][\d:.+Z%A-]*)?|[12]\d{12}|(?:/[a-z\d_.-]{0,15})+)$"));
+static ANY_STEM: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}|{OTHER_STEMS}")));
+/// The ends of names that stand for many things, and for a secret only with a random value.
+static HINTING: LazyLock<Regex> = LazyLock::new(|| {
+    let alone = "sess|session|auth|access|refresh|ticket|jwt|nonce|signature|bearer|remember(?:[_-]?me)?";
+    let keys = "(?:sess|session|auth|access|private|encryption|signing)[_-]?(?:key|code|hash)|sess[_-]?id";
+    pattern(&format!("(?i)(?:{alone}|{keys}|(?:^|[^a-z])sid|(?-i:Sid)|^[?&#]code)$"))
+});
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(passw(or)?d|pwd|secret)$"));
+/// A date, a time in seconds or milliseconds, a path of short words, or the name of a file.
+static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+    let date = r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z%A-]*)?|\d{8}T\d{4,6}Z?|[1-4]\d{9}(?:\d{3}|\.\d+)";
+    let path = r"(?:/[a-z\d_.-]{0,15})+|[\w./-]+\.(?:m?js|css|html?|json|png|jpe?g|gif|svg|webp|pdf)";
+    pattern(&format!("^(?:{date}|{path})$"))
+});
 static WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?:\p{L}\p{Ll}{0,12}|\p{Lu}{2,4})(?:[ _./+,:!-]+|$))+$"));
+    LazyLock::new(|| pattern(r"^(?:(?:\p{L}\p{Ll}{0,12}|\p{Lu}{2,4})(?:[ _./+,:!?*-]+|$))+$"));
 /// Where a letter meets a digit.
 static SEAM: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z]\d|\d[A-Za-z]"));
 
@@ -42,7 +51,12 @@ pub fn is_telling(name: &str) -> bool {
 
 /// Whether a random value under this name is a secret.
 pub fn is_hinting(name: &str) -> bool {
-    is_telling(name) || HINTING.is_match(&HARMLESS.replace_all(name, " "))
+    is_telling(name) || HINTING.is_match(name)
+}
+
+/// Whether nothing in it speaks of a secret.
+pub fn is_harmless(name: &str) -> bool {
+    !ANY_STEM.is_match(name)
 }
 
 /// As a machine makes it, and unlike `PROJ-12345` or `Spring2024`.
@@ -50,7 +64,14 @@ pub fn is_random(value: &str) -> bool {
     let seams = SEAM.find_iter(value).count();
     let is_dense = value.len() >= 2 * SHORTEST_RANDOM || value.chars().all(|it| it.is_ascii_hexdigit());
     let is_one_piece = !value.contains([' ', '@']) && !value.contains("://");
-    value.len() >= SHORTEST_RANDOM && is_one_piece && (seams > 1 || seams == 1 && is_dense)
+    value.len() >= SHORTEST_RANDOM && is_one_piece && (seams > 1 || seams == 1 && is_dense) || has_drawn_letters(value)
+}
+
+/// With more capitals than a name in camel case has, and fewer than a constant's.
+fn has_drawn_letters(value: &str) -> bool {
+    let capitals = value.bytes().filter(u8::is_ascii_uppercase).count();
+    let is_long = value.len() >= DRAWN_LETTERS && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_long && (30..=75).contains(&(100 * capitals / value.len()))
 }
 
 /// No secret, whatever its name: an app must be able to parse it.
@@ -65,8 +86,8 @@ pub fn is_words(value: &str) -> bool {
 
 /// An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let is_named = value.len() >= DISTINCTIVE && is_telling(name) && is_opaque(value);
-    (is_named || is_hinting(name) && is_random(value)) && !is_setting(value)
+    let is_long = value.len() >= DISTINCTIVE && is_telling(name) || value.len() >= UNLIKELY && PASSWORD.is_match(name);
+    (is_long && is_opaque(value) || is_hinting(name) && is_random(value)) && !is_setting(value)
 }
 
 pub fn is_secret_field(field: &Field) -> bool {
@@ -75,16 +96,21 @@ pub fn is_secret_field(field: &Field) -> bool {
     let holder =
         field.path.rsplit('.').nth(1).filter(|_| ["data", "id", "key", "raw", "text", "value"].contains(&name));
     let is_held = holder.is_some_and(is_hinting) && is_random(text);
-    !field.is_number && (is_secret(name, text) || is_held || is_password(field) && is_opaque(text))
+    let is_key = text.contains("PRIVATE KEY-----");
+    !field.is_number && (is_secret(name, text) || is_held || is_key || is_password(field) && is_opaque(text))
 }
 
 pub fn is_password(field: &Field) -> bool {
     !field.is_number && PASSWORD.is_match(field.name())
 }
 
+/// No word, label, address or rule of a validator.
 fn is_opaque(value: &str) -> bool {
     let is_word = value.chars().all(|character| character.is_alphabetic() || "_-. :".contains(character));
-    !is_word && !value.contains("://") && value.split(' ').count() < 3
+    let has_digit = value.contains(|character: char| character.is_ascii_digit());
+    let is_label = !has_digit && (value.contains(' ') || !value.is_ascii() || is_words(value));
+    let is_sentence = value.split(' ').count() > 2;
+    !(is_word || is_label || is_sentence || value.contains("://") || value.starts_with("required"))
 }
 
 #[cfg(test)]
@@ -97,11 +123,20 @@ mod tests {
         for name in ["token", "session", "sesskey", "connect.sid", "auth", "access", "_wpnonce", "?code"] {
             assert!(is_secret(name, random), "{name}");
         }
-        assert!(is_secret("token", "/k3Jf9Qx7Lm2Z+"));
+        assert!(is_secret("token", "/k3Jf9Qx7Lm2Z+") && is_secret("token", "qWeRtyUioPaSdFgH"));
         let others = [
             ("author", random),
             ("code", random),
             ("inside", random),
+            ("addressId", random),
+            ("ticketId", random),
+            ("auth", "js/auth.3f9a2b1c.js"),
+            ("token", "punctuationDefinitionString"),
+            ("forgotPassword", "Forgot password?"),
+            ("password", "Password*"),
+            ("password", "required|min:8"),
+            ("invalidToken", "Token ungültig!"),
+            ("session", "20270301T090000Z"),
             ("session", "Spring2024"),
             ("ticket", "PROJ-1234567"),
             ("tokenExpiresAt", "2027-01-01T10:00:00.000Z"),

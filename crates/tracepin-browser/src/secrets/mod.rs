@@ -9,6 +9,7 @@ mod clues;
 mod derived;
 mod echoes;
 mod fields;
+mod finder;
 mod found;
 mod known;
 mod looks;
@@ -20,6 +21,7 @@ mod stand_in;
 mod survey;
 mod suspects;
 mod swap;
+mod unescaped;
 
 pub use clues::Clues;
 pub use derived::without_derived;

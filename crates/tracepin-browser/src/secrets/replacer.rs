@@ -11,6 +11,7 @@ use super::fields::{self, Field};
 use super::looks::{self, UNLIKELY};
 use super::spell::spellings_of;
 use super::suspects::Secret;
+use super::unescaped::Unescaped;
 
 /// Hears of each place.
 type Count<'a> = &'a mut dyn FnMut(SecretKind);
@@ -21,6 +22,8 @@ pub struct Replacer<'a> {
     /// The spellings of those that are searched for.
     matcher: AhoCorasick,
     replacements: Vec<(String, SecretKind)>,
+    /// Finds those that a server may have escaped in yet another way, by their values.
+    escapable: (AhoCorasick, Vec<&'a str>),
     /// The fields of JSON that the user named.
     fields: &'a [String],
 }
@@ -39,7 +42,10 @@ impl<'a> Replacer<'a> {
             by_value.insert(value.as_str(), (secret, stand_in));
         }
         let matcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(spelled.keys())?;
-        Ok(Self { by_value, matcher, replacements: spelled.into_values().collect(), fields })
+        let values = secrets.iter().filter(|secret| secret.is_unmistakable()).map(|secret| secret.value.as_str());
+        let values: Vec<_> = values.filter(|value| is_escapable(value)).collect();
+        let escapable = (AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&values)?, values);
+        Ok(Self { by_value, matcher, replacements: spelled.into_values().collect(), escapable, fields })
     }
 
     /// None if it has no secret.
@@ -51,20 +57,30 @@ impl<'a> Replacer<'a> {
             count(secret.kind);
             return Some(stand_in.as_bytes().into());
         }
-        let by_field = self.in_fields(text, count);
-        let bytes = by_field.as_ref().map_or(bytes, String::as_bytes);
-        let (mut safe, mut done) = (Vec::new(), 0);
-        for found in self.matcher.find_iter(bytes).filter(|found| !is_part_of_a_word(bytes, found.range())) {
+        let by_field = self.in_fields(text, count).map(String::into_bytes);
+        let spelled = self.in_spellings(by_field.as_deref().unwrap_or(bytes), count).or(by_field);
+        self.in_escapes(spelled.as_deref().unwrap_or(bytes), count).or(spelled)
+    }
+
+    fn in_spellings(&self, bytes: &[u8], count: Count) -> Option<Vec<u8>> {
+        let hits = self.matcher.find_iter(bytes).filter(|found| !is_part_of_a_word(bytes, found.range()));
+        let edits = hits.map(|found| {
             let (stand_in, kind) = &self.replacements[found.pattern().as_usize()];
             count(*kind);
-            safe.extend([&bytes[done..found.start()], stand_in.as_bytes()].concat());
-            done = found.end();
-        }
-        if done == 0 {
-            return by_field.map(String::into_bytes);
-        }
-        safe.extend(&bytes[done..]);
-        Some(safe)
+            (found.range(), stand_in.as_bytes().into())
+        });
+        spliced(bytes, edits)
+    }
+
+    fn in_escapes(&self, bytes: &[u8], count: Count) -> Option<Vec<u8>> {
+        let (matcher, values) = &self.escapable;
+        let text = (!values.is_empty()).then(|| Unescaped::new(bytes))?;
+        let edits = matcher.find_iter(&text.plain).map(|found| {
+            let (secret, stand_in) = self.by_value[values[found.pattern().as_usize()]];
+            count(secret.kind);
+            (text.place(found.range()), text.respell(found.start(), &secret.value, stand_in))
+        });
+        spliced(bytes, edits)
     }
 
     fn in_fields(&self, text: &str, count: Count) -> Option<String> {
@@ -79,6 +95,21 @@ impl<'a> Replacer<'a> {
             })
         })
     }
+}
+
+fn is_escapable(value: &str) -> bool {
+    !value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// The edits are in order. None if there are none.
+fn spliced(bytes: &[u8], edits: impl Iterator<Item = (Range<usize>, Vec<u8>)>) -> Option<Vec<u8>> {
+    let (mut edited, mut done) = (Vec::new(), 0);
+    for (place, new) in edits {
+        edited.extend(&bytes[done..place.start]);
+        edited.extend(new);
+        done = place.end;
+    }
+    (done > 0).then(|| [&edited, &bytes[done..]].concat())
 }
 
 /// As the password `admin` is of `administrator`.

@@ -8,31 +8,36 @@ use regex::Regex;
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
-use super::looks::{self, DISTINCTIVE, HINTING_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
+use super::looks::{self, DISTINCTIVE, OTHER_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
 use super::spell::spellings;
 use super::stand_in;
 
-const TOKEN: &str = r"[\w.~+/=%-]";
+const TOKEN: &str = r"[\w.~+/=%|-]";
+/// Any sign but a space, a quote and an angle bracket, as a password may have it.
+const PRINTED: &str = r"[!#-&(-;=?-~]";
 
-/// A name and its value: in an address or a script, in the head of a message, and in XML.
-static PAIRS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    let name = format!(r"([?&#]code|[\w-]*(?:{TELLING_STEMS}|{HINTING_STEMS})[\w-]*)");
+/// A name and its value: in an address or a script, in the head of a message, in XML, and in a connection string.
+static PAIRS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    let name = format!(r"([?&#]code|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let quote = r#"(?:\\*["']|&quot;)"#;
     let forms = [
         format!(r"{name}(?:{quote}?\]?\s*[:=]\s*{quote}|=){value}"),
         format!(r"(?m:^|\\n){name}: ?{value}"),
-        format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?{value}"),
+        format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</"),
+        format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})"),
     ];
     forms.map(|form| pattern(&format!("(?i-u){form}")))
 });
-/// One that needs no name.
+/// One that needs no name: after its scheme, as a JWT, or as the password of an address.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|(eyJ[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*))"))
+    let (jwt, password) = (r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", format!(r"[{PRINTED}--[@/]]{{{UNLIKELY},}}"));
+    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt})|://[\w.-]+:({password})@)"))
 });
-/// As a `<meta>` or an `<input>`.
-static TAG: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r#"<[^<>]*?\s(?i:content|value)=\\*["']?((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})[^<>]*"#))
+/// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
+static TAGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    let value = format!(r#"<[^<>]*?\s(?i:content|value)=["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#);
+    [value, format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</")].map(|form| pattern(&form))
 });
 static TAG_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i-u)\s(?:name|id|type|class|property|http-equiv|key)=\\*["']?([\w\[\].: -]+)"#));
@@ -70,14 +75,14 @@ impl Patterns {
 /// Each with the name that gives it away. A bare one has an empty name.
 pub fn named_tokens(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let pairs = PAIRS.iter().flat_map(|form| pairs(form, text));
-    let in_tags = TAG.captures_iter(text).flat_map(|found| {
+    let in_tags = TAGS.iter().flat_map(|form| form.captures_iter(text)).flat_map(|found| {
         let (tag, [value]) = found.extract();
         TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
     });
     let named = pairs.chain(in_tags).filter(|(name, value)| looks::is_secret(name, value));
     let bare = BARE.captures_iter(text).map(|found| ("", found.extract::<1>().1[0]));
     // With no digit, it is more likely a name.
-    named.chain(bare).filter(|(_, token)| token.contains(|character: char| character.is_ascii_digit()))
+    named.chain(bare).filter(|(_, token)| token.contains(|it: char| it.is_ascii_digit()) || looks::is_random(token))
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {

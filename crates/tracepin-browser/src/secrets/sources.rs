@@ -11,8 +11,12 @@ use super::fields::fields;
 use super::found::Suspect;
 use super::known::reveal;
 use super::swap::Swap;
+use super::unescaped::Unescaped;
 use super::{looks, search, stand_in};
 use crate::network::Content;
+
+/// A script that a server makes for one user is shorter than this.
+const SMALLEST_LIBRARY: usize = 32_000;
 
 impl Swap<'_> {
     /// What the user supplied: typed passwords, variables, the saved login, and the address of the entry.
@@ -84,7 +88,9 @@ impl Swap<'_> {
     }
 
     fn in_text(&self, text: &str) -> Vec<Suspect> {
-        let tokens = search::named_tokens(text).map(|(name, token)| Suspect::new(SecretKind::Token, name, token));
+        let plain = Unescaped::new(text.as_bytes()).plain;
+        let plain = String::from_utf8_lossy(&plain);
+        let tokens = search::named_tokens(&plain).map(|(name, token)| Suspect::new(SecretKind::Token, name, token));
         [self.by_patterns(text), self.in_fields(text), tokens.collect()].concat()
     }
 
@@ -129,7 +135,10 @@ impl Swap<'_> {
             let body = self.bodies.get(&response.body)?;
             let text = String::from_utf8_lossy(&body);
             // A library is full of words such as `token`. One of its values that is used as a secret is found then.
-            suspects.extend(if is_library(response) { self.by_patterns(&text) } else { self.in_text(&text) });
+            let is_library = is_script_or_style(response) && text.len() >= SMALLEST_LIBRARY;
+            let found = if is_library { self.by_patterns(&text) } else { self.in_text(&text) };
+            let is_likely = |it: &Suspect| it.kind == SecretKind::Pattern || looks::is_random(&it.value);
+            suspects.extend(found.into_iter().filter(|suspect| !is_script_or_style(response) || is_likely(suspect)));
         }
         Ok(suspects)
     }
@@ -140,12 +149,19 @@ pub(super) fn in_cookie(kind: SecretKind, name: &str, value: &str) -> Vec<Suspec
     let text = percent_decode_str(value).decode_utf8_lossy();
     let has_nothing_private = |json: String| !fields(&json).iter().any(stand_in::is_private);
     let is_setting = looks::is_words(&text) || stand_in::decoded(&text).is_some_and(has_nothing_private);
-    if is_setting && !looks::is_hinting(name) {
+    let is_plain_pair =
+        |pair: &str| pair.split_once('=').is_some_and(|(key, it)| looks::is_harmless(key) && is_plain(it));
+    let has_plain_pairs = text.contains('&') && text.split('&').all(is_plain_pair);
+    if (is_setting || has_plain_pairs) && looks::is_harmless(name) {
         return Vec::new();
     }
     search::parts(value).into_iter().map(|part| Suspect::new(kind, name, part)).collect()
 }
 
-pub(super) fn is_library(response: &Response) -> bool {
+fn is_plain(value: &str) -> bool {
+    value.len() < looks::UNLIKELY || looks::is_words(value)
+}
+
+pub(super) fn is_script_or_style(response: &Response) -> bool {
     response.header("content-type").is_some_and(|it| it.contains("script") || it.contains("css"))
 }

@@ -1,6 +1,6 @@
 //! What takes the place of a secret: a text of the same shape, which tells nothing else of it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use sha2::{Digest, Sha256};
@@ -33,6 +33,15 @@ pub struct StandIns {
     drawn: usize,
     /// By their secrets. One that also stands inside an encoded secret gets the same there.
     given: HashMap<String, String>,
+    /// What stays as it is inside an encoded secret, unless it is a secret itself.
+    spared: BTreeSet<String>,
+}
+
+/// The JSON of a JWT.
+pub fn claims(secret: &str) -> Option<String> {
+    let [header, payload, signature] = secret.split('.').collect::<Vec<_>>()[..] else { return None };
+    let json = String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(payload).ok()?).ok()?;
+    (header.starts_with("eyJ") && !signature.is_empty() && !fields(&json).is_empty()).then_some(json)
 }
 
 /// The JSON in a secret that is its base64, as that of a cookie may be.
@@ -47,15 +56,19 @@ pub fn is_private(field: &Field) -> bool {
     is_long || is_private_claim(field)
 }
 
-fn is_private_claim(field: &Field) -> bool {
+pub fn is_private_claim(field: &Field) -> bool {
     let is_personal = !field.is_number && PERSONAL_CLAIMS.iter().any(|word| field.name().contains(word));
-    is_personal || looks::is_secret_field(field)
+    is_personal || field.text.contains('@') || looks::is_secret_field(field)
 }
 
 impl StandIns {
     /// `earlier` is how many this seed has given before.
     pub fn new(seed: [u32; 2], earlier: usize) -> Self {
-        Self { seed, drawn: earlier << 20, given: HashMap::new() }
+        Self { seed, drawn: earlier << 20, given: HashMap::new(), spared: BTreeSet::new() }
+    }
+
+    pub fn sparing(self, spared: BTreeSet<String>) -> Self {
+        Self { spared, ..self }
     }
 
     /// A short secret has few to choose from, so its stand-in grows until it is one that is not taken.
@@ -79,9 +92,8 @@ impl StandIns {
 
     /// It still decodes, and its times and rights hold. Without its signature it opens nothing.
     fn jwt(&mut self, secret: &str) -> Option<String> {
-        let [header, payload, signature] = secret.split('.').collect::<Vec<_>>()[..] else { return None };
-        let claims = BASE64_URL_SAFE_NO_PAD.decode(payload).ok().filter(|_| header.starts_with("eyJ"))?;
-        let claims = String::from_utf8(claims).ok().filter(|it| !signature.is_empty() && !fields(it).is_empty())?;
+        let claims = claims(secret)?;
+        let (header, signature) = (secret.split_once('.')?.0, secret.rsplit_once('.')?.1);
         let payload = BASE64_URL_SAFE_NO_PAD.encode(self.disguised(&claims, is_private_claim).unwrap_or(claims));
         Some(format!("{header}.{payload}.{}", self.shaped(signature, false)))
     }
@@ -90,7 +102,10 @@ impl StandIns {
     fn disguised(&mut self, json: &str, is_hidden: fn(&Field) -> bool) -> Option<String> {
         fields::replace(json, |field| {
             let given = self.given.get(&*field.text).filter(|_| field.text.len() >= looks::UNLIKELY).cloned();
-            given.or_else(|| is_hidden(field).then(|| self.shaped(&field.text, false)))
+            let is_hidden = is_hidden(field) && !self.spared.contains(&*field.text);
+            // An app may tell its staff by the domain of their addresses.
+            let (own, domain) = field.text.split_at(field.text.rfind('@').unwrap_or(field.text.len()));
+            given.or_else(|| is_hidden.then(|| self.shaped(own, false) + domain))
         })
     }
 
@@ -114,7 +129,8 @@ impl StandIns {
                 _ if character.is_uppercase() => text.push(from(0xC0, 23)),
                 _ if character.is_alphabetic() => text.push(from(0xE0, 23)),
                 _ if !character.is_ascii() => text.push('§'),
-                _ if is_password => text.push('!'),
+                // Nearly every rule for passwords takes this one.
+                _ if is_password => text.push('@'),
                 sign => text.push(sign),
             }
         }
@@ -134,14 +150,14 @@ mod tests {
         let [first, second] = ["Ab3-x%2Fy@z", "Cd4-y%2Fz@a"].map(|secret| stand_ins.like(secret, false));
         assert_eq!([plain(&first), plain(&second)], ["Xx7-x%7Xx@x"; 2]);
         assert!(first != second && first.contains("%2F"));
-        assert_eq!(plain(&stand_ins.like("a(b) c", true)), "x!x!!x");
+        assert_eq!(plain(&stand_ins.like("a(b) c", true)), "x@x@@x");
     }
 
     #[test]
     fn short_secrets_get_a_stand_in_each() {
         let mut stand_ins = StandIns::new([1, 2], 0);
-        let mut taken = std::collections::BTreeSet::from(["!!".to_owned()]);
-        for secret in (0..300).map(|number| number.to_string()).chain(["!!".into()]) {
+        let mut taken = std::collections::BTreeSet::from(["@@".to_owned()]);
+        for secret in (0..300).map(|number| number.to_string()).chain(["@@".into()]) {
             let stand_in = stand_ins.unlike_any(&secret, true, |text| taken.contains(text));
             assert!(taken.insert(stand_in));
         }

@@ -1,6 +1,6 @@
 //! Which suspects are secrets. One that no input holds is dropped: the app made it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use aho_corasick::AhoCorasick;
 use anyhow::Result;
@@ -9,12 +9,12 @@ use tracepin_format::inputs::{Answer, SecretKind};
 use tracepin_format::seal::File;
 
 use super::clues::Clues;
-use super::fields::fields;
+use super::finder::Finder;
 use super::found::Suspect;
 use super::looks::{self, DISTINCTIVE, UNLIKELY};
-use super::sources::{in_cookie, is_library};
+use super::sources::{in_cookie, is_script_or_style};
 use super::spell::spellings_of;
-use super::swap::Swap;
+use super::swap::{Swap, is_text};
 use crate::network::Content;
 
 /// A shorter value is not looked for: it would be found in everything.
@@ -33,6 +33,10 @@ pub struct Secret {
 }
 
 impl Secret {
+    pub(super) fn new(Suspect { kind, value, name }: Suspect, is_searched: bool) -> Self {
+        Self { kind, value, is_searched, name, stand_in: None }
+    }
+
     /// Whether it is the secret in whatever file it stands.
     pub fn is_unmistakable(&self) -> bool {
         self.is_searched && self.value.len() >= UNLIKELY
@@ -93,16 +97,17 @@ impl Swap<'_> {
         }
         let (public, held) = (self.spelled_in_code(&suspects)?, self.held(&suspects)?);
         let mut secrets = Vec::new();
-        for (at, Suspect { kind, value, name }) in suspects.into_iter().enumerate() {
+        for (at, suspect) in suspects.into_iter().enumerate() {
             if !held.contains(&at) || public.contains(&at) {
                 continue;
             }
+            let (kind, value) = (suspect.kind, &suspect.value);
             let is_searched = match kind {
                 SecretKind::Field | SecretKind::Token => value.len() >= UNLIKELY,
-                SecretKind::Password => value.len() >= SHORTEST && !self.is_commonplace(&value)?,
+                SecretKind::Password => value.len() >= SHORTEST && !self.is_commonplace(value)?,
                 _ => value.len() >= SHORTEST,
             };
-            let secret = Secret { kind, value, is_searched, name, stand_in: None };
+            let secret = Secret::new(suspect, is_searched);
             if secret.is_unmistakable() {
                 guard::forbid(&secret.value, kind, spellings_of(kind, &secret.value));
             }
@@ -120,22 +125,32 @@ impl Swap<'_> {
         Ok(all.filter(|suspect| self.settings.public.contains(&suspect.name)).map(|suspect| suspect.value).collect())
     }
 
+    /// Those that came from outside. One that the app sent before any answer had it is the app's own, as a nonce is.
     fn held(&mut self, suspects: &[Suspect]) -> Result<BTreeSet<usize>> {
-        let spelled = |(at, Suspect { kind, value, .. }): (usize, &Suspect)| {
-            BTreeSet::from_iter(spellings_of(*kind, value)).into_iter().map(move |text| (text, at))
-        };
-        let (texts, owners): (Vec<_>, Vec<_>) = suspects.iter().enumerate().flat_map(spelled).unzip();
-        let matcher = AhoCorasick::new(&texts)?;
-        let places: HashMap<_, _> = suspects.iter().map(|suspect| suspect.value.as_str()).zip(0usize..).collect();
-        let mut held = BTreeSet::new();
-        self.each_text(false, &mut |text| {
-            held.extend(matcher.find_overlapping_iter(text).map(|found| owners[found.pattern().as_usize()]));
-            // JSON may escape any character.
-            let fields = fields(str::from_utf8(text).ok()?);
-            held.extend(fields.iter().filter_map(|field| places.get(&*field.text)));
+        let finder = Finder::new(suspects.iter().map(|suspect| (suspect.kind, suspect.value.as_str())))?;
+        let answers = std::mem::take(&mut self.inputs.answers);
+        let supplied = self.found_in_inputs(&finder, false);
+        self.inputs.answers = answers;
+        let (mut held, mut own) = (supplied?, BTreeSet::new());
+        for answer in &self.inputs.answers {
+            let sent = finder.find(answer.request.to_string().as_bytes());
+            own.extend(sent.into_iter().filter(|at| !held.contains(at) && is_id(&suspects[*at])));
+            let Some(response) = answer.response() else { continue };
+            held.extend(response.headers.iter().flat_map(|(_, value)| finder.find(value.as_bytes())));
+            if is_text(response) {
+                held.extend(finder.find(&self.bodies.get(&response.body)?));
+            }
+        }
+        Ok(&held - &own)
+    }
+
+    pub(super) fn found_in_inputs(&mut self, finder: &Finder, with_requests: bool) -> Result<BTreeSet<usize>> {
+        let mut found = BTreeSet::new();
+        self.each_text(with_requests, &mut |text| {
+            found.extend(finder.find(text));
             None
         })?;
-        Ok(held)
+        Ok(found)
     }
 
     /// Whether a test account's password, such as `password` or `123456`, is in the app's code before it is typed.
@@ -144,7 +159,8 @@ impl Swap<'_> {
             return Ok(false);
         }
         let answers = self.inputs.answers.iter().filter_map(Answer::response).enumerate();
-        let fixed = answers.filter(|(at, response)| *at == 0 || is_library(response)).map(|(_, response)| response);
+        let fixed =
+            answers.filter(|(at, response)| *at == 0 || is_script_or_style(response)).map(|(_, response)| response);
         let responses = self.files.values().map(|file| &file.response).chain(fixed);
         for response in responses.filter(|response| Content::of(response) == Content::Code) {
             if String::from_utf8_lossy(&self.bodies.get(&response.body)?).contains(password) {
@@ -178,4 +194,10 @@ impl Swap<'_> {
         }
         Ok(public)
     }
+}
+
+/// An app may draw such a value. Any other that it makes may be computed from a secret.
+fn is_id(Suspect { kind, name, .. }: &Suspect) -> bool {
+    let name = name.to_lowercase();
+    *kind == SecretKind::Token && ["id", "nonce", "session"].iter().any(|end| name.ends_with(end))
 }

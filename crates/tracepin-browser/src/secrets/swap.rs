@@ -2,7 +2,7 @@
 //!
 //! A new place where inputs hold text is one more line in `each_text`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -15,10 +15,12 @@ use url::Url;
 
 use super::clues::Clues;
 use super::echoes;
+use super::fields::{Field, fields};
+use super::finder::Finder;
 use super::found::{Replaced, Suspect};
 use super::replacer::Replacer;
 use super::search::Patterns;
-use super::stand_in::StandIns;
+use super::stand_in::{self, StandIns};
 use super::suspects::Secret;
 use crate::network::{Bodies, Content};
 use crate::session::Session;
@@ -33,6 +35,7 @@ pub struct Swap<'a> {
     pub(super) patterns: &'a Patterns,
     pub(super) settings: &'a config::Secrets,
     pub(super) entry: &'a Url,
+    round: u32,
 }
 
 #[derive(Debug, Default)]
@@ -54,7 +57,7 @@ impl<'a> Swap<'a> {
         let (bodies, patterns) = (&session.site.bodies, &*session.secrets.patterns);
         let steps = chain.iter().flat_map(|state| &state.steps).collect();
         let (settings, entry) = (&session.config.secrets, session.entry_of(chain));
-        Self { inputs, files, steps, bodies, patterns, settings, entry }
+        Self { inputs, files, steps, bodies, patterns, settings, entry, round: 0 }
     }
 
     /// For the inputs of a live run. See [`Self::find_all`].
@@ -72,30 +75,30 @@ impl<'a> Swap<'a> {
     /// For inputs that still have the requests of a live run. `later` has those of a run on their stand-ins.
     pub fn echoes(&mut self, later: &[Answer]) -> Result<Swapped> {
         let mut pairs: BTreeMap<_, _> = echoes::sent_otherwise(&self.inputs.answers, later).into_iter().collect();
-        pairs.retain(|was, _| !self.inputs.stand_ins.contains_key(was));
-        let mut secrets =
-            self.secrets_among(pairs.keys().map(|was| Suspect::new(SecretKind::Token, "", was)).collect())?;
+        let stand_ins = &self.inputs.stand_ins;
+        pairs.retain(|was, now| {
+            !stand_ins.contains_key(now) && stand_ins.get(was).is_none_or(|kind| *kind == SecretKind::Token)
+        });
+        // Its name or another state may have given it away already. What the app computes then replaces what was drawn.
+        let suspects = pairs.keys().map(|was| Suspect::new(SecretKind::Token, "", was));
+        let (drawn, real): (Vec<_>, _) = suspects.partition(|it| stand_ins.keys().any(|text| text.contains(&it.value)));
+        let mut secrets = self.secrets_among(real)?;
+        secrets.extend(drawn.into_iter().map(|suspect| Secret::new(suspect, true)));
         secrets.iter_mut().for_each(|secret| secret.stand_in = pairs.remove(&secret.value));
         self.swap(secrets)
     }
 
-    /// For the inputs of a live run again: the same secrets get other stand-ins in each round, from 1.
-    pub fn otherwise(&mut self, secrets: &[Secret], round: u32) -> Result<Swapped> {
-        let [first, second] = self.inputs.seed;
-        let secrets = secrets.iter().map(|secret| Secret { stand_in: None, ..secret.clone() }).collect();
-        self.swap_from([first, second.wrapping_add(round)], secrets)
+    /// Each round gives other stand-ins.
+    pub fn in_round(self, round: u32) -> Self {
+        Self { round, ..self }
     }
 
-    fn swap(&mut self, secrets: Vec<Secret>) -> Result<Swapped> {
-        self.swap_from(self.inputs.seed, secrets)
-    }
-
-    fn swap_from(&mut self, seed: [u32; 2], mut secrets: Vec<Secret>) -> Result<Swapped> {
+    fn swap(&mut self, mut secrets: Vec<Secret>) -> Result<Swapped> {
         let mut places = Replaced::new();
         if secrets.is_empty() {
             return Ok(Swapped { places, secrets });
         }
-        draw(&mut secrets, seed, self.inputs);
+        self.draw(&mut secrets)?;
         let replacer = Replacer::new(&secrets, &self.settings.fields)?;
         // A saved login is told with the variables: the user supplies both.
         let mut count = |kind| {
@@ -104,6 +107,37 @@ impl<'a> Swap<'a> {
         };
         self.each_text(true, &mut |text| replacer.replace(text, &mut count))?;
         Ok(Swapped { places, secrets })
+    }
+
+    /// Gives each secret its stand-in, and adds those to the inputs.
+    fn draw(&mut self, secrets: &mut [Secret]) -> Result<()> {
+        let [first, second] = self.inputs.seed;
+        let seed = [first, second.wrapping_add(self.round)];
+        let mut stand_ins = StandIns::new(seed, self.inputs.stand_ins.len()).sparing(self.open_claims(secrets)?);
+        // One secret may be encoded in a longer one.
+        secrets.sort_by_key(|secret| secret.value.len());
+        for Secret { kind, value, stand_in, .. } in secrets {
+            let is_taken = |text: &str| text == value || self.inputs.stand_ins.contains_key(text);
+            let draw = || stand_ins.unlike_any(value, *kind == SecretKind::Password, is_taken);
+            let drawn = stand_in.get_or_insert_with(draw).clone();
+            self.inputs.stand_ins.insert(drawn, *kind);
+        }
+        Ok(())
+    }
+
+    /// The claims of JWTs that are public, or stored in plain anyway. An app may compare the two.
+    fn open_claims(&mut self, secrets: &[Secret]) -> Result<BTreeSet<String>> {
+        let payloads: Vec<_> = secrets.iter().filter_map(|secret| stand_in::claims(&secret.value)).collect();
+        let claims: Vec<_> = payloads.iter().flat_map(|json| fields(json)).filter(stand_in::is_private_claim).collect();
+        if claims.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let finder = Finder::new(claims.iter().map(|claim| (SecretKind::Field, &*claim.text)))?;
+        let stored = self.found_in_inputs(&finder, true)?;
+        let is_open = |(at, claim): &(usize, Field)| {
+            stored.contains(at) || self.settings.public.iter().any(|name| name == claim.name())
+        };
+        Ok(claims.into_iter().enumerate().filter(is_open).map(|(_, claim)| claim.text.into_owned()).collect())
     }
 
     /// Edits each text that enters the app; `with_requests`, also those that it sent.
@@ -162,19 +196,6 @@ impl<'a> Swap<'a> {
     }
 }
 
-/// Gives each secret its stand-in, and adds those to the inputs.
-fn draw(secrets: &mut [Secret], seed: [u32; 2], inputs: &mut Inputs) {
-    let mut stand_ins = StandIns::new(seed, inputs.stand_ins.len());
-    // One secret may be encoded in a longer one.
-    secrets.sort_by_key(|secret| secret.value.len());
-    for Secret { kind, value, stand_in, .. } in secrets {
-        let is_taken = |text: &str| text == value || inputs.stand_ins.contains_key(text);
-        let drawn =
-            stand_in.get_or_insert_with(|| stand_ins.unlike_any(value, *kind == SecretKind::Password, is_taken));
-        inputs.stand_ins.insert(drawn.clone(), *kind);
-    }
-}
-
 fn edit_text(text: &mut String, edit: Edit) {
     if let Some(edited) = edit(text.as_bytes()) {
         *text = String::from_utf8_lossy(&edited).into_owned();
@@ -195,13 +216,17 @@ fn edit_step(step: &Step, edit: Edit) -> Result<Option<Step>> {
 /// Whether its body changed.
 fn edit_response(response: &mut Response, bodies: &Bodies, edit: Edit) -> Result<bool> {
     response.headers.iter_mut().for_each(|(_, value)| edit_text(value, edit));
-    let is_text = response.header("content-type").is_some_and(|it| it.starts_with("image/svg"));
-    if Content::of(response) == Content::Asset && !is_text {
+    if !is_text(response) {
         return Ok(false);
     }
     let Some(edited) = edit(&bodies.get(&response.body)?) else { return Ok(false) };
     response.body = bodies.put(edited);
     Ok(true)
+}
+
+pub(super) fn is_text(response: &Response) -> bool {
+    let is_drawing = response.header("content-type").is_some_and(|it| it.starts_with("image/svg"));
+    is_drawing || Content::of(response) != Content::Asset
 }
 
 /// `key` is the file's among the original's.

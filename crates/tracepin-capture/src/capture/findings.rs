@@ -8,6 +8,8 @@ use tracepin_format::scenes::Settings;
 use tracepin_format::series::Difference;
 use tracepin_format::trace::Unrecorded;
 
+use super::stand_ins::Misfit;
+
 const MOST_LINES: usize = 10;
 
 pub fn boot_faults(faults: &[String], settings: &Settings) -> Option<String> {
@@ -47,11 +49,19 @@ pub fn fails_on_stand_ins(message: &str, secrets: &[Secret]) -> String {
 }
 
 /// What the real run showed is left out: it may be computed from a secret.
-pub fn differs_on_stand_ins(Difference { step, r#where, recorded, .. }: &Difference, secrets: &[Secret]) -> String {
+pub fn differs_on_stand_ins(misfit: &Misfit, secrets: &[Secret]) -> String {
+    let how = match misfit {
+        Misfit::Shows(Difference { step, r#where, recorded, .. }) => {
+            format!("{}, {where} is then {recorded}", when(*step))
+        }
+        Misfit::Skips { place, .. } => format!("a part of {place} does not run then"),
+    };
+    format!("it runs otherwise on the stand-ins for its secrets: {how}\n{}", stand_in_help(secrets))
+}
+
+pub fn skips_on_stand_ins(state: &str, place: &str) -> String {
     format!(
-        "it runs otherwise on the stand-ins for its secrets: {}, {where} is then {recorded}\n{}",
-        when(*step),
-        stand_in_help(secrets)
+        "in state {state}, a part of {place} runs only on the real secrets, so it gets no test; the scenes are the same"
     )
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::{Comparison, Side};
-use tracepin_browser::secrets::{Replaced, Secret, Secrets, Stored, Swapped};
+use tracepin_browser::secrets::{Replaced, Secret, Secrets, Stored, Swap, Swapped};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::Inputs;
 use tracepin_format::scenes::Scene;
@@ -13,12 +13,14 @@ use tracepin_format::seal::{self, File, SEAL, Seal};
 use tracepin_format::series::{Series, Unsteady};
 
 use super::findings;
-use super::stand_ins::Trial;
+use super::stand_ins::{Misfit, Trial};
 use super::store::{Kept, Reached, with_screenshot};
 use crate::runner::{Chain, Recording, Run, Runner};
 
 /// A recorded run may show that a value is a secret, and is then made again without it.
 const MOST_RECORDINGS: usize = 4;
+/// Stand-ins may send the app another way by chance, as with the colour that a name's first letter picks.
+const MOST_ROUNDS: u32 = 6;
 
 /// A state on its way to a seal.
 struct Sealing<'a> {
@@ -29,6 +31,8 @@ struct Sealing<'a> {
     unsteady: Vec<Unsteady>,
     /// Those that this capture has swapped.
     secrets: Vec<Secret>,
+    /// How many sets of stand-ins have been tried before.
+    round: u32,
     reached: Reached,
 }
 
@@ -39,36 +43,65 @@ pub async fn record(
     first: Seen,
     earlier: Option<&Seal>,
 ) -> Result<(Reached, Kept)> {
-    let mut sealing = Sealing {
-        runner,
-        chain,
-        inputs: first.inputs.clone(),
-        files: first.files.clone(),
-        unsteady: earlier.map(|seal| seal.unsteady.clone()).unwrap_or_default(),
-        secrets: Vec::new(),
-        reached: Reached::default(),
-    };
-    let mut swap = runner.swap(chain, &mut sealing.inputs, &mut sealing.files);
-    let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.clues, runner.shared())? };
-    sealing.count(swapped);
+    let mut sealing = Sealing::new(runner, chain, &first, earlier, 0)?;
     let mut recording = sealing.record().await?;
+    if sealing.secrets.is_empty() {
+        if sealing.compare(&first, &recording.run.seen)?.is_same() {
+            return sealing.finish(first, recording);
+        }
+        let plain = sealing.settle(&mut recording).await?;
+        let difference =
+            sealing.compare(&first, &plain)?.differences().into_iter().next().filter(|_| earlier.is_none());
+        sealing.reached.warnings.extend(difference.map(|it| findings::changed_by_sealing(chain.id(), &it)));
+        return sealing.finish(plain, recording);
+    }
 
-    let has_swapped = !sealing.secrets.is_empty();
-    if !has_swapped && sealing.compare(&first, &recording.run.seen)?.is_same() {
-        return sealing.finish(first, recording);
+    let mut trial = Box::pin(Trial::new(runner, chain, &first)).await?;
+    loop {
+        let plain = sealing.settle(&mut recording).await?;
+        let is_last = sealing.round + 1 == MOST_ROUNDS;
+        match trial.judge(&plain, &sealing.secrets, &sealing.unsteady)? {
+            None => return sealing.finish(plain, recording),
+            Some(Misfit::Skips { place, is_shown: false }) if is_last => {
+                sealing.reached.warnings.push(findings::skips_on_stand_ins(chain.id(), &place));
+                return sealing.finish(plain, recording);
+            }
+            Some(misfit) if is_last => bail!(findings::differs_on_stand_ins(&misfit, &sealing.secrets)),
+            Some(_) => drop(recording),
+        }
+        sealing = Sealing::new(runner, chain, &first, earlier, sealing.round + 1)?;
+        recording = sealing.record().await?;
     }
-    let plain = sealing.settle(&mut recording).await?;
-    if has_swapped {
-        let Sealing { secrets, unsteady, .. } = &sealing;
-        Box::pin(Trial { runner, chain, real: &first, secrets, unsteady }.check(&plain)).await?;
-    } else if earlier.is_none() {
-        let differences = sealing.compare(&first, &plain)?.differences();
-        sealing.reached.warnings.extend(differences.first().map(|it| findings::changed_by_sealing(chain.id(), it)));
-    }
-    sealing.finish(plain, recording)
 }
 
-impl Sealing<'_> {
+impl<'a> Sealing<'a> {
+    fn new(
+        runner: &'a Runner<'a>,
+        chain: &'a Chain<'a>,
+        first: &Seen,
+        earlier: Option<&Seal>,
+        round: u32,
+    ) -> Result<Self> {
+        let mut sealing = Self {
+            runner,
+            chain,
+            inputs: first.inputs.clone(),
+            files: first.files.clone(),
+            unsteady: earlier.map(|seal| seal.unsteady.clone()).unwrap_or_default(),
+            secrets: Vec::new(),
+            round,
+            reached: Reached::default(),
+        };
+        let mut swap = sealing.swap();
+        let swapped = if earlier.is_some() { swap.more(Vec::new())? } else { swap.all(&first.clues, runner.shared())? };
+        sealing.count(swapped);
+        Ok(sealing)
+    }
+
+    fn swap(&mut self) -> Swap<'_> {
+        self.runner.swap(self.chain, &mut self.inputs, &mut self.files).in_round(self.round)
+    }
+
     /// Records the state sealed. Its requests become the stored ones: the live run's were made from real secrets.
     async fn record(&mut self) -> Result<Recording> {
         let (runner, chain) = (self.runner, self.chain);
@@ -78,7 +111,7 @@ impl Sealing<'_> {
             let Run { seen, failure, screenshot } = &recording.run;
             // A run that has stopped may have done so at an echo of the real secret.
             if !self.secrets.is_empty() {
-                let echoes = runner.swap(chain, &mut self.inputs, &mut self.files).echoes(&seen.inputs.answers)?;
+                let echoes = self.swap().echoes(&seen.inputs.answers)?;
                 if !echoes.secrets.is_empty() {
                     self.count(echoes);
                     continue;
@@ -93,7 +126,7 @@ impl Sealing<'_> {
             }
             self.inputs = seen.inputs.clone();
             self.files.extend(seen.files.clone());
-            let swapped = runner.swap(chain, &mut self.inputs, &mut self.files).more(recording.sink.suspects())?;
+            let swapped = self.swap().more(recording.sink.suspects())?;
             if swapped.secrets.is_empty() {
                 return Ok(recording);
             }
@@ -163,7 +196,8 @@ impl Sealing<'_> {
 
     async fn run_plain(&self) -> Result<Run> {
         let original = self.runner.original(self.chain, self.files.clone());
-        self.runner.run(self.chain, Course::sealed(self.chain.id(), &self.inputs, &original, Code::StoredOrToday)).await
+        let course = Course::sealed(self.chain.id(), &self.inputs, &original, Code::StoredOrToday);
+        self.runner.run(self.chain, Course { with_blocks: !self.secrets.is_empty(), ..course }).await
     }
 
     async fn reach_plain(&mut self) -> Result<Seen> {

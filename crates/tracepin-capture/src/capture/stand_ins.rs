@@ -1,76 +1,71 @@
 //! Checks that the app runs on its stand-ins as it does on its secrets. Otherwise the tests would pin another app.
 //!
-//! What the app computes from a secret differs between any two stand-ins. What all stand-ins agree on, the secrets
-//! must agree on too.
+//! What the app computes from a secret differs between any two sets of stand-ins. All else that it shows must be as
+//! with the secrets, and it must run all the code that it runs with them.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::Comparison;
 use tracepin_browser::secrets::{Secret, Secrets};
 use tracepin_browser::tour::{Course, Seen};
-use tracepin_format::series::{Edit, Event, Unsteady};
+use tracepin_format::series::{Difference, Edit, Event, Unsteady};
 
-use super::{findings, seal};
+use super::seal;
 use crate::runner::{Chain, Runner};
 
-/// Two stand-ins may agree by chance, as on the colour that a name's first letter picks.
-const MOST_ROUNDS: u32 = 4;
 const LABEL: &str = "[secret]";
 
 pub struct Trial<'a> {
-    pub runner: &'a Runner<'a>,
-    pub chain: &'a Chain<'a>,
-    /// The run that met the secrets.
-    pub real: &'a Seen,
-    pub secrets: &'a [Secret],
-    pub unsteady: &'a [Unsteady],
+    runner: &'a Runner<'a>,
+    chain: &'a Chain<'a>,
+    /// A run on the secrets.
+    real: Seen,
+    /// One label for each secret and all its stand-ins.
+    labels: Secrets,
+    /// The runs on the stand-ins that did not fit.
+    others: Vec<Seen>,
 }
 
-impl Trial<'_> {
-    /// `plain` is a run on the stand-ins that are to be stored.
-    pub async fn check(&self, plain: &Seen) -> Result<()> {
-        let mut masks = self.unsteady.to_vec();
-        if self.compare(plain, self.real, &[], &masks)?.is_same() {
-            return Ok(());
-        }
-        // A live run differs from a sealed one for other reasons too.
-        let sealed = self.run(self.real.clone()).await?;
-        let real = sealed.as_ref().unwrap_or(self.real);
-        for round in 1.. {
-            let Some(difference) = self.compare(plain, real, &[], &masks)?.differences().into_iter().next() else {
-                break;
-            };
-            if round > MOST_ROUNDS {
-                bail!(findings::differs_on_stand_ins(&difference, self.secrets));
-            }
-            let mut other = self.real.clone();
-            let drawn =
-                self.runner.swap(self.chain, &mut other.inputs, &mut other.files).otherwise(self.secrets, round)?;
-            if let Some(other) = self.run(other).await? {
-                masks.extend(self.compare(plain, &other, &drawn.secrets, &masks)?.unsteady());
-            }
-        }
-        Ok(())
-    }
+/// Why some stand-ins do not fit.
+pub enum Misfit {
+    /// The app shows something else, which it has not computed from them.
+    Shows(Difference),
+    /// It leaves out this code. `is_shown` tells whether any scene differs too.
+    Skips { place: String, is_shown: bool },
+}
 
-    /// Sealed, with what another run has got. None if it stops.
-    async fn run(&self, Seen { mut inputs, files, .. }: Seen) -> Result<Option<Seen>> {
+impl<'a> Trial<'a> {
+    /// `first` has met the secrets. It runs again, since a live run differs from a sealed one for other reasons too.
+    pub async fn new(runner: &'a Runner<'a>, chain: &'a Chain<'a>, first: &Seen) -> Result<Self> {
+        let mut inputs = first.inputs.clone();
         // The original's own address has no tokens.
-        inputs.query = inputs.query.or_else(|| self.runner.session.entry_of(&self.chain.0).query().map(String::from));
-        let original = self.runner.original(self.chain, files);
-        let course = Course::sealed(self.chain.id(), &inputs, &original, Code::StoredOrToday);
-        let run = self.runner.run(self.chain, Course { is_impatient: true, ..course }).await?;
-        Ok(run.failure.is_none().then_some(run.seen))
+        inputs.query = inputs.query.or_else(|| runner.session.entry_of(&chain.0).query().map(String::from));
+        let course =
+            Course::sealed(chain.id(), &inputs, &runner.original(chain, first.files.clone()), Code::StoredOrToday);
+        let run = runner.run(chain, Course { with_blocks: true, ..course }).await?;
+        let real = if run.failure.is_none() { run.seen } else { first.clone() };
+        Ok(Self { runner, chain, real, labels: Secrets::default(), others: Vec::new() })
     }
 
-    /// With one label for each secret and its stand-ins, which spares most states a further run.
-    fn compare(&self, plain: &Seen, other: &Seen, drawn: &[Secret], masks: &[Unsteady]) -> Result<Comparison> {
-        let mut labels = Secrets::default();
-        for Secret { value, stand_in, .. } in self.secrets.iter().chain(drawn).filter(|secret| secret.is_searched) {
-            stand_in.iter().chain([value]).for_each(|text| labels.add(text, LABEL));
+    /// `plain` has run on the stand-ins of these secrets.
+    pub fn judge(&mut self, plain: &Seen, secrets: &[Secret], unsteady: &[Unsteady]) -> Result<Option<Misfit>> {
+        for Secret { value, stand_in, .. } in secrets.iter().filter(|secret| secret.is_searched) {
+            stand_in.iter().chain([value]).for_each(|text| self.labels.add(text, LABEL));
         }
-        let [plain, other] = [plain, other].map(|seen| labelled(seen, &labels));
-        seal::compare(self.runner, self.chain, [&plain, &other], masks)
+        let mut masks = unsteady.to_vec();
+        let is_shown = !self.compare(plain, &self.real, &masks)?.is_same();
+        for other in &self.others {
+            masks.extend(self.compare(plain, other, &masks)?.unsteady());
+        }
+        let shows = self.compare(plain, &self.real, &masks)?.differences().into_iter().next().map(Misfit::Shows);
+        let skips = self.real.blocks.missed_by(&plain.blocks).map(|place| Misfit::Skips { place, is_shown });
+        self.others.push(plain.clone());
+        Ok(shows.or(skips))
+    }
+
+    fn compare(&self, one: &Seen, other: &Seen, masks: &[Unsteady]) -> Result<Comparison> {
+        let [one, other] = [one, other].map(|seen| labelled(seen, &self.labels));
+        seal::compare(self.runner, self.chain, [&one, &other], masks)
     }
 }
 
