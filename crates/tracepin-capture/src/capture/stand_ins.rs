@@ -55,7 +55,10 @@ impl<'a> Trial<'a> {
         let mut masks = unsteady.to_vec();
         let is_shown = !self.compare(plain, &self.real, &masks)?.is_same();
         for other in &self.others {
-            masks.extend(self.compare(plain, other, &masks)?.unsteady());
+            // A place that other stand-ins have got right is no computed value: these have taken another way there.
+            let missed = self.compare(other, &self.real, unsteady)?.unsteady();
+            let varied = self.compare(plain, other, unsteady)?.unsteady();
+            masks.extend(varied.into_iter().filter(|mask| missed.iter().any(|it| it.r#where == mask.r#where)));
         }
         let shows = self.compare(plain, &self.real, &masks)?.differences().into_iter().next().map(Misfit::Shows);
         let skips = self.real.blocks.missed_by(&plain.blocks).map(|place| Misfit::Skips { place, is_shown });
