@@ -68,6 +68,26 @@ fn a_watch_sees_a_package_and_a_kept_date_and_not_its_own_log() {
 }
 
 #[test]
+fn the_first_cases_are_those_of_the_last_edit() {
+    let app = "function price() { return 7; }
+        function tax() { return 2; }
+        document.querySelector('button').onclick = () => { price(); tax(); };";
+    let states = json!([{ "id": "a", "steps": [{ "click": "button" }] }]);
+    let workspace = Workspace::app("<button>Buy</button>", app).states(states);
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    let watch = Watch::start(&workspace);
+    watch.verdicts(1);
+    for (runs, (from, to)) in (2..).zip([("return 7", "return 3 + 4"), ("return 2", "return 5")]) {
+        replace(&workspace, "public/bundle.js", from, to);
+        watch.verdicts(runs);
+    }
+    let log = workspace.read("watch.log");
+    let firsts = log.lines().filter_map(|line| line.split_once("The first cases of the edited code: "));
+    let counts: Vec<_> = firsts.map(|(_, counts)| &counts[.."1 passed, 0 failed".len()]).collect();
+    assert_eq!(counts, ["1 passed, 0 failed", "0 passed, 1 failed"], "{log}");
+}
+
+#[test]
 fn a_watch_builds_again_after_a_save_during_the_build() {
     // The build itself plays the user who saves once the source has been read.
     let build = "cp src/app.js public/bundle.js; echo $$ > build.log; mv node_modules/save src/app.js || true";

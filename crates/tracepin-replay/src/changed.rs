@@ -57,10 +57,10 @@ impl Reusable {
         Self { waiting: vec![None; answers.len()], answers }
     }
 
-    /// The ids of the selected entries, with its boot in the place of each that waits.
+    /// The ids of the selected entries that have no answer, with its boot in the place of each that waits.
     pub fn due<'a>(&self, entries: &'a [Entry], is_selected: impl Fn(&Entry) -> bool) -> FxHashSet<&'a str> {
-        let selected = entries.iter().zip(&self.waiting).filter(|(entry, _)| is_selected(entry));
-        selected.map(|(entry, waiting)| &*waiting.as_ref().map_or(entry, |waiting| &entries[waiting.boot]).id).collect()
+        let open = (0..entries.len()).filter(|&index| self.answers[index].is_none() && is_selected(&entries[index]));
+        open.map(|index| &*entries[self.waiting[index].as_ref().map_or(index, |waiting| waiting.boot)].id).collect()
     }
 
     /// Gives each waiting case its answer, if its boot has left the same as last time. Returns those entries.
