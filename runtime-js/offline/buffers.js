@@ -4,6 +4,8 @@ import { bytesOf } from '../value/builtins.js';
 import { BLOCK, LARGE, blockAt } from '../value/bytes.js';
 import { isBlank } from '../value/spans.js';
 
+const MOST_SPARE = 4;
+
 export class CaseBuffers {
   /** @type {ArrayBuffer[]} Those of the case that is running. */
   #taken = [];
@@ -27,12 +29,13 @@ export class CaseBuffers {
   /** Called when a case is over. A buffer that it has changed in more than its bytes is not used again. */
   takeBack() {
     if (this.#taken.length === 0) return;
-    this.#spare = this.#taken.filter(
+    const unchanged = this.#taken.filter(
       (buffer) =>
         Reflect.isExtensible(buffer) &&
         Reflect.ownKeys(buffer).length === 0 &&
         Reflect.getPrototypeOf(buffer) === this.own.ArrayBuffer.prototype,
     );
+    this.#spare = [...unchanged, ...this.#spare].slice(0, MOST_SPARE);
     this.#taken = [];
   }
 }

@@ -6,6 +6,7 @@ import { BLOCK, eachChangedSpan } from './bytes.js';
 
 /** Blocks that are all zeros are passed over at the speed of `memcmp`. */
 const ZEROS = Buffer.alloc(BLOCK);
+const MOST_KEPT_BLOCKS = 256;
 
 /** @type {(block: Uint8Array) => boolean} */
 export const isBlank = (block) => ZEROS.equals(block);
@@ -21,14 +22,27 @@ function changedSpans(before, after, offset) {
   return spans;
 }
 
+/** @type {Map<number, {bytes: Buffer, spans: string}>} The block that was last seen at each start. A call changes few. */
+const lastBlocks = new Map();
+
+/** @type {(block: Uint8Array, start: number) => string} */
+function spansOfBlock(block, start) {
+  const last = lastBlocks.get(start);
+  if (last?.bytes.equals(block)) return last.spans;
+  const spans = changedSpans(ZEROS, block, start).join(' ');
+  if (lastBlocks.size < MOST_KEPT_BLOCKS || last) lastBlocks.set(start, { bytes: Buffer.from(block), spans });
+  return spans;
+}
+
 /** @type {(bytes: Uint8Array) => string} */
 export function asSpans(bytes) {
-  const blocks = [[`${bytes.length}:`]];
+  const blocks = [`${bytes.length}:`];
   for (let start = 0; start < bytes.length; start += BLOCK) {
     const block = bytes.subarray(start, start + BLOCK);
-    if (!isBlank(block)) blocks.push(changedSpans(ZEROS, block, start));
+    const spans = isBlank(block) ? '' : spansOfBlock(block, start);
+    if (spans) blocks.push(spans);
   }
-  return blocks.flat().join(' ');
+  return blocks.join(' ');
 }
 
 /** @type {(text: string) => Map<number, string>} The spans that `asSpans` gave, by the start of their block. */
