@@ -211,8 +211,8 @@ impl Settling<'_> {
                 states.insert(edited.state);
             }
         }
-        let tested: BTreeSet<_> = run.candidates.iter().flat_map(Candidate::files).collect();
-        for script in scripts.iter().filter(|script| !is_in_package(script) && !tested.contains(script.as_str())) {
+        let bundles = &self.fixtures.manifest.bundles;
+        for script in scripts.iter().filter(|script| !is_in_package(script) && !bundles.contains(script)) {
             tracing::warn!(
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );
