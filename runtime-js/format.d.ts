@@ -386,7 +386,7 @@ declare namespace Format {
     | [tag: "expando", target: Plain, key: string]
     /** A fact: the `maxLength` of a field that takes any text. */
     | [tag: "field", target: number, key: string]
-    /** A fact: where an element with a listener was when a step ended, as `/1/0`, and whether it was shown. Null if it was in no document. */
+    /** A fact: where an element was when a step ended, as `/1/0`, and whether it was shown. Null if it was in no document. Told of each that has a listener, or an effect that scenes do not show. */
     | [tag: "place", target: number, key: string]
     /** A fact: the `on…` attributes when a step ended, each a list of those two, its event and its code. */
     | [tag: "attributes", target: number, key: string]
