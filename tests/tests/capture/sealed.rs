@@ -354,3 +354,38 @@ fn a_state_whose_snapshot_changes_nothing_is_ended_on_the_way_to_the_next() {
     assert_eq!(visits("[count]"), 1);
     assert_eq!(visits("[count++]"), 2);
 }
+
+#[test]
+fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
+    let app = "function log(text) { out.textContent += text + '; '; }
+        function send(path, next) {
+          var request = new XMLHttpRequest();
+          request.upload.onprogress = function (event) { log(event.loaded + ' of ' + event.total); };
+          request.upload.onerror = function () { log('not sent'); };
+          request.upload.addEventListener('load', function () { Promise.resolve('sent').then(log); });
+          request.upload.addEventListener('loadend', function () { out.title += request.readyState; });
+          request.onloadend = function () { log(request.status); next(); };
+          request.open('POST', path);
+          request.send('héllo');
+        }
+        go.onclick = function () { send('save', function () { send('cut', function () { out.id = 'done'; }); }); };";
+    let steps = json!([{ "click": "#go" }, { "waitFor": "#done" }]);
+    let workspace = Workspace::app("<meta charset=utf-8><button id=go>Send</button><p id=out></p>", app)
+        .states(json!([{ "id": "sent", "steps": steps, "snapshot": "done.textContent + done.title" }]));
+    let server = "import { readFileSync } from 'node:fs'; import { createServer } from 'node:http';
+        createServer((request, response) => request.resume().on('end', () => {
+            const { url, method } = request;
+            if (url === '/cut') return request.socket.destroy();
+            if (method === 'POST' || url === '/favicon.ico') return response.end();
+            response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
+            response.end(readFileSync(url === '/' ? 'public/index.html' : `public${url}`));
+        })).listen(process.argv[2], '127.0.0.1');";
+    serve_with(&workspace, server);
+    workspace.write("tracepin.toml", workspace.read("tracepin.toml") + "\nroot = 'public'");
+    let pinned = workspace.run(&PIN).exits(0);
+    assert!(!pinned.stderr.contains("warning"), "{}", pinned.stderr);
+    assert_eq!(pinned.json()["capture"]["snapshots"]["sent"], "6 of 6; sent; 200; 6 of 6; sent; 0; 11");
+
+    workspace.edit(BUNDLE, "event.loaded + ' of '", "event.loaded + ' to '");
+    workspace.run(&["verify"]).exits(1).says("CHANGE send>request.upload.onprogress");
+}
