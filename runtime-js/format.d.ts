@@ -1150,6 +1150,8 @@ declare namespace Format {
     in?: number;
     /** Its operands. */
     with?: Incoming[];
+    /** The turn came before the microtasks of the one before it. */
+    atOnce?: boolean;
     /** The script ended with an error. */
     throws?: boolean;
   };
@@ -1316,6 +1318,8 @@ declare namespace Format {
     | [tag: "detached", effect: number, which: number]
     /** `parent` is the effect that it is nested in, or -1. */
     | [tag: "turn", parent: number, turn: Turn, ...operands: Incoming[]]
+    /** Of the last turn. */
+    | [tag: "atOnce"]
     /** Doubles, four to a call: a function's number, two operands and the result. */
     | [tag: "math", base64: string]
     | [tag: "booted", ...names: string[]]

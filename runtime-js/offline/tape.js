@@ -77,6 +77,8 @@ function fold(tape, event) {
       const [, parent, turn, ...operands] = event;
       return steps.push({ turn, in: parent < 0 ? undefined : parent, with: operands });
     }
+    case 'atOnce':
+      return (steps[steps.length - 1].atOnce = true);
     case 'math':
       return keepDifferences(event[1], tape.rounding);
     case 'booted':

@@ -47,6 +47,7 @@ export class Turns {
           port.series.enterTurn(at);
           this.around(at, () => this.perform(tape.steps[port.take()]));
         }
+        if (port.cursor.peek()?.atOnce && port.cursor.next < end) continue;
         realm.drain();
         this.between();
       }

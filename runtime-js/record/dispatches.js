@@ -6,10 +6,13 @@ import { getProperty } from '../value/builtins.js';
 /** @typedef {import('../host/membrane.js').Host} Host */
 
 const MEMBERS = ['target', 'currentTarget', 'eventPhase'];
+const soon = globalThis.queueMicrotask.bind(globalThis);
 
 export class Dispatches {
   /** @type {{event: Host, isNested: boolean}[]} */
   open = [];
+  /** Whether no microtask has run since a listener was entered. */
+  areMicrotasksWaiting = false;
 
   /**
    * @param {import('./incoming.js').Incoming} incoming
@@ -27,6 +30,14 @@ export class Dispatches {
     this.open = [];
     for (let i = 0; i < all.length; i++) if (all[i].event !== event) this.note(all[i]);
     if (event) this.note({ event, isNested });
+    if (event && !isNested) this.noteIfAtOnce();
+  }
+
+  /** Microtasks run after each listener, unless a script is dispatching, as the driver's does. */
+  noteIfAtOnce() {
+    if (this.areMicrotasksWaiting) return this.log.event('"atOnce"');
+    this.areMicrotasksWaiting = true;
+    soon(() => (this.areMicrotasksWaiting = false));
   }
 
   /** @type {(dispatch: {event: Host, isNested: boolean}) => void} */

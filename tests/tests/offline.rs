@@ -489,3 +489,23 @@ fn a_missing_export_fails_the_graph_that_is_loaded_and_no_other() {
     workspace.edit("public/words.js", "rare", "seldom");
     workspace.run(&["replay"]).exits(1);
 }
+
+#[test]
+fn microtasks_wait_offline_where_they_waited_for_a_second_listener() {
+    let app = "function log(text) { out.textContent += text; }
+        function twice(target, type) {
+          target.addEventListener(type, function () { log('a'); Promise.resolve('b').then(log); });
+          target.addEventListener(type, function () { log('c'); });
+        }
+        var worker = new Worker(URL.createObjectURL(new Blob(['onmessage = function () { postMessage(1); };'])));
+        twice(worker, 'message');
+        twice(size, 'change');
+        twice(go, 'click');
+        go.onmouseup = function () { worker.postMessage(0); };";
+    let body = "<select id=size><option>S<option>M</select><button id=go>Go</button><p id=out></p>";
+    let steps = json!([{ "select": "#size", "value": "M" }, { "click": "#go" }]);
+    let workspace = Workspace::app(body, app).states(json!([{ "id": "all", "steps": steps }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0).says("Pinned 5 of the 5 functions");
+    workspace.edit(BUNDLE, "log('c')", "log('d')");
+    workspace.run(&["replay"]).exits(1).says("DRIFT twice>");
+}

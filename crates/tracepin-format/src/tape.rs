@@ -95,6 +95,8 @@ sparse! {
         pub r#in: u32,
         /// Its operands.
         pub with: Vec<Incoming>,
+        /// The turn came before the microtasks of the one before it.
+        pub at_once: bool,
         /// The script ended with an error.
         pub throws: bool,
     }
@@ -314,6 +316,8 @@ tagged! {
         "detached" => Detached(effect: u32, which: u32),
         /// `parent` is the effect that it is nested in, or -1.
         "turn" => Turn(parent: i32, turn: Turn, operands: Rest<Incoming>),
+        /// Of the last turn.
+        "atOnce" => AtOnce,
         /// Doubles, four to a call: a function's number, two operands and the result.
         "math" => Math(base64: String),
         "booted" => Booted(names: Rest<JsString>),
