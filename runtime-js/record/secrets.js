@@ -4,15 +4,16 @@ import { SafeSet, apply, indexOfText, search, sliceText, stringify } from '../va
 
 /** A shorter value is a setting, such as `dark`. */
 const DISTINCTIVE = 12;
-const NAME = String.raw`[\w-]*(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential)[\w-]*`;
+const NAME = String.raw`([\w-]*(?:token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential)[\w-]*)`;
 // A quoted run of letters is a name, such as that of the next key or of a class.
 const VALUE = String.raw`((?![a-z]+\\?")[\w.~+/=-]{12,})`;
 // These run over the batch, in which text is quoted once as JSON, or twice if it was JSON itself.
+// Each captures a name, which may be empty, and a value.
 const PATTERNS = [
   String.raw`"${NAME}\\?"\]?\]?[,:] ?\\?"${VALUE}\\?"`,
   String.raw`[?&#"]${NAME}=${VALUE}`,
-  String.raw`\b(?:Bearer|Basic) ${VALUE}`,
-  String.raw`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
+  String.raw`\b()(?:Bearer|Basic) ${VALUE}`,
+  String.raw`\b()(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
 ].map((source) => new RegExp(source, 'gi'));
 const HINT = /token|secret|passw|api[_-]?key|session[_-]?id|credential|Bearer |Basic |eyJ/i;
 const { split } = String.prototype;
@@ -26,8 +27,9 @@ export class Secrets {
 
   /** @type {(value: string, kind: 'password' | 'cookie' | 'token', name?: string) => void} */
   add(value, kind, name = '') {
-    if (value === '' || this.known.has(value)) return;
-    this.known.add(value);
+    const pair = `${name}=${value}`;
+    if (value === '' || this.known.has(pair)) return;
+    this.known.add(pair);
     this.found += `${this.found && ','}{"kind":"${kind}","name":${stringify(name)},"value":${stringify(value)}}`;
   }
 
@@ -51,7 +53,7 @@ export class Secrets {
   /** @type {(batch: string) => string} A line for the driver alone, with what was found up to this batch; or nothing. */
   news(batch) {
     for (let i = search(HINT, batch) ? 0 : Infinity; i < PATTERNS.length; i++) {
-      for (let match; (match = search(PATTERNS[i], batch)); ) this.add(match[1], 'token');
+      for (let match; (match = search(PATTERNS[i], batch)); ) this.add(match[2], 'token', match[1]);
     }
     const { found, encoded } = this;
     this.found = this.encoded = '';

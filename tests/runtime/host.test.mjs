@@ -17,6 +17,8 @@ test('the shared sort gives the order of the built-in one, and is as stable', ()
 test('the driver hears of each token in a batch once, and of no name that only looks like one', () => {
   const secrets = new Secrets();
   const batch = JSON.stringify(['access_token', 'abc.DEF-123456789', 'DOMTokenList', 'DOMStringMap']);
-  assert.deepEqual(JSON.parse(secrets.news(batch)).found, [{ kind: 'token', name: '', value: 'abc.DEF-123456789' }]);
+  assert.deepEqual(JSON.parse(secrets.news(batch)).found, [
+    { kind: 'token', name: 'access_token', value: 'abc.DEF-123456789' },
+  ]);
   assert.equal(secrets.news(batch), '');
 });

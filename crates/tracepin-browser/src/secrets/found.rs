@@ -15,7 +15,7 @@ use tracepin_format::guard;
 use tracepin_format::inputs::SecretKind;
 
 use super::known::Secrets;
-use super::looks::DISTINCTIVE;
+use super::looks::{self, DISTINCTIVE};
 use super::search::{self, Patterns};
 use super::spell::spellings;
 use super::stand_in;
@@ -92,7 +92,9 @@ impl Found {
         };
         self.search_patterns(rest);
         for suspect in news.found {
-            if !(matches!(suspect.kind, SecretKind::Token | SecretKind::Cookie) && is_public(&suspect.value)) {
+            let is_guess = matches!(suspect.kind, SecretKind::Token | SecretKind::Cookie);
+            let is_misnamed = suspect.kind == SecretKind::Token && looks::is_about_something_else(&suspect.name);
+            if !(is_misnamed || is_guess && is_public(&suspect.value)) {
                 self.suspect(suspect);
             }
         }

@@ -19,17 +19,25 @@ const DRAWN_LETTERS: usize = 16;
 pub const TELLING_STEMS: &str =
     "token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf|xsrf|authorization";
 /// Every name that [`is_secret`] takes has one of those, or of these.
-pub const OTHER_STEMS: &str = "sess|auth|access|refresh|remember|ticket|jwt|nonce|signature|bearer|sid|key|pwd";
+pub const OTHER_STEMS: &str = "sess|auth|access|refresh|remember|ticket|jwt|nonce|signature|bearer|sid|key|pwd|pass";
 
 static TELLING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}")));
+static ABOUT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i)secretar|tokeni[sz]er|(?:address|amount|balance|(?-i:Count|_count)|error|hint|label|type)$")
+});
+/// The ends of the names of objects and lists that hold nothing but secrets.
+static COLLECTION: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(?:token|secret|api[_-]?key|credential)s$"));
 static ANY_STEM: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}|{OTHER_STEMS}")));
 /// The ends of names that stand for many things, and for a secret only with a random value.
 static HINTING: LazyLock<Regex> = LazyLock::new(|| {
     let alone = "sess|session|auth|access|refresh|ticket|jwt|nonce|signature|bearer|remember(?:[_-]?me)?";
     let keys = "(?:sess|session|auth|access|private|encryption|signing)[_-]?(?:key|code|hash)|sess[_-]?id";
-    pattern(&format!("(?i)(?:{alone}|{keys}|(?:^|[^a-z])sid|(?-i:Sid)|^[?&#]code)$"))
+    let other_keys = "(?:account|app|client|consumer|form|licen[cs]e|master|subscription)[_-]?key";
+    pattern(&format!("(?i)(?:{alone}|{keys}|{other_keys}|(?:^|[^a-z])sid|(?-i:Sid)|^[?&#](?:code|key))$"))
 });
-static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(passw(or)?d|pwd|secret)$"));
+static PASSWORD: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(passw(or)?d|passphrase|pwd|secret)$"));
+/// With a short value, it is more likely the opposite of `fail`.
+static PASS: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(?:^|[_-])pass$"));
 /// A date, a time in seconds or milliseconds, a path of short words, or the name of a file.
 static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let date = r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z%A-]*)?|\d{8}T\d{4,6}Z?|[1-4]\d{9}(?:\d{3}|\.\d+)";
@@ -37,7 +45,8 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("^(?:{date}|{path})$"))
 });
 static WORDS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:(?:\p{L}\p{Ll}{0,12}|\p{Lu}{2,4})(?:[ _./+,:!?*-]+|$))+$"));
+    LazyLock::new(|| pattern(r"^(?:(?:\p{L}\p{Ll}{0,12}|\p{Lu}{2,4})(?:[ _./+,:!?*()-]+|$))+$"));
+static SMALL_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[ _-])v?\d{1,5}(?:[ _-]|$)"));
 /// Where a letter meets a digit.
 static SEAM: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z]\d|\d[A-Za-z]"));
 
@@ -46,7 +55,12 @@ pub fn pattern(source: &str) -> Regex {
 }
 
 pub fn is_telling(name: &str) -> bool {
-    TELLING.is_match(name)
+    TELLING.is_match(name) && !is_about_something_else(name)
+}
+
+/// As `tokenBalance` and `secretary` are.
+pub fn is_about_something_else(name: &str) -> bool {
+    ABOUT.is_match(name)
 }
 
 /// Whether a random value under this name is a secret.
@@ -84,20 +98,32 @@ pub fn is_words(value: &str) -> bool {
     WORDS.is_match(value)
 }
 
+/// Words, and at most one small number, as `Order 1042 saved` or `checkout_v2_blue`.
+pub fn is_phrase(value: &str) -> bool {
+    is_words(SMALL_NUMBER.replace(value, " ").trim())
+}
+
 /// An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let is_long = value.len() >= DISTINCTIVE && is_telling(name) || value.len() >= UNLIKELY && PASSWORD.is_match(name);
+    let is_password = PASSWORD.is_match(name) || PASS.is_match(name);
+    let is_long = value.len() >= DISTINCTIVE && is_telling(name) || value.len() >= UNLIKELY && is_password;
     (is_long && is_opaque(value) || is_hinting(name) && is_random(value)) && !is_setting(value)
 }
 
 pub fn is_secret_field(field: &Field) -> bool {
     let (name, text) = (field.name(), &field.text);
-    // `token.value` is the token itself.
-    let holder =
-        field.path.rsplit('.').nth(1).filter(|_| ["data", "id", "key", "raw", "text", "value"].contains(&name));
-    let is_held = holder.is_some_and(is_hinting) && is_random(text);
+    let is_held = field.path.rsplit('.').nth(1).is_some_and(|holder| holds_secret(holder, name)) && is_random(text);
     let is_key = text.contains("PRIVATE KEY-----");
     !field.is_number && (is_secret(name, text) || is_held || is_key || is_password(field) && is_opaque(text))
+}
+
+/// `token.value` is the token itself, and `tokens.github` is one. `ticket.id` is no more a secret than `ticketId`.
+fn holds_secret(holder: &str, name: &str) -> bool {
+    match name {
+        "id" => is_hinting(&format!("{holder}Id")),
+        "data" | "key" | "raw" | "text" | "value" => is_hinting(holder),
+        _ => COLLECTION.is_match(holder) && !is_about_something_else(name),
+    }
 }
 
 pub fn is_password(field: &Field) -> bool {
@@ -123,6 +149,9 @@ mod tests {
         for name in ["token", "session", "sesskey", "connect.sid", "auth", "access", "_wpnonce", "?code"] {
             assert!(is_secret(name, random), "{name}");
         }
+        for name in ["?key", "form_key", "ocp-apim-subscription-key", "db_pass", "passphrase"] {
+            assert!(is_secret(name, random), "{name}");
+        }
         assert!(is_secret("token", "/k3Jf9Qx7Lm2Z+") && is_secret("token", "qWeRtyUioPaSdFgH"));
         let others = [
             ("author", random),
@@ -130,6 +159,10 @@ mod tests {
             ("inside", random),
             ("addressId", random),
             ("ticketId", random),
+            ("secretary", random),
+            ("tokenAddress", random),
+            ("pass", "12"),
+            ("savedPassword", "Password(s)"),
             ("auth", "js/auth.3f9a2b1c.js"),
             ("token", "punctuationDefinitionString"),
             ("forgotPassword", "Forgot password?"),
@@ -145,6 +178,18 @@ mod tests {
         for (name, value) in others {
             assert!(!is_secret(name, value), "{name}");
         }
+    }
+
+    #[test]
+    fn a_field_is_told_by_what_holds_it() {
+        assert!(holds_secret("session", "id") && holds_secret("apiKeys", "weather") && holds_secret("ticket", "value"));
+        assert!(!holds_secret("ticket", "id") && !holds_secret("tokens", "address") && !holds_secret("token", "owner"));
+    }
+
+    #[test]
+    fn a_phrase_has_at_most_one_small_number() {
+        assert!(["Order 1042 saved", "checkout_v2_blue", "10115-Berlin"].into_iter().all(is_phrase));
+        assert!(!["ada-12345-67890", "ada-1234567890", "k3Jf9Qx7Lm2Z"].into_iter().any(is_phrase));
     }
 
     #[test]

@@ -15,32 +15,50 @@ use super::stand_in;
 const TOKEN: &str = r"[\w.~+/=%|-]";
 /// Any sign but a space, a quote and an angle bracket, as a password may have it.
 const PRINTED: &str = r"[!#-&(-;=?-~]";
+const QUOTE: &str = r#"(?:\\*["'`]|&quot;)"#;
+
+fn name_form() -> String {
+    format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)")
+}
 
 /// A name and its value: in an address or a script, in the head of a message, in XML, and in a connection string.
 static PAIRS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let name = format!(r"([?&#]code|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
+    let name = name_form();
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
-    let quote = r#"(?:\\*["']|&quot;)"#;
     let forms = [
-        format!(r"{name}(?:{quote}?\]?\s*[:=]\s*{quote}|=){value}"),
+        format!(r"{name}(?:{QUOTE}?\]?\s*[:=]\s*{QUOTE}|=){value}"),
         format!(r"(?m:^|\\n){name}: ?{value}"),
         format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</"),
         format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})"),
     ];
     forms.map(|form| pattern(&format!("(?i-u){form}")))
 });
-/// One that needs no name: after its scheme, as a JWT, or as the password of an address.
+/// The same with any sign in the value, or looser ties to its name. Code and selectors fit too, so it must be random.
+static LOOSE_PAIRS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    let name = name_form();
+    let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*(?:[\w.]+\s*\|\|\s*)?");
+    let passed = format!(r"\(|{QUOTE}\s*,\s*(?:{QUOTE}?value{QUOTE}?\s*:\s*)?");
+    let forms = [
+        format!(r"{name}(?:{assigned}|{passed}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}"),
+        format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)"),
+    ];
+    forms.map(|form| pattern(&format!("(?i-u){form}")))
+});
+/// One that needs no name: after its scheme, as a JWT, as the password of an address, or with its issuer's mark.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
+    let issued = r"(?:[sr]k_(?:live|test)_|gh[opsru]_|github_pat_|glpat-|xox[abps]-)[\w-]{20,}|AIza[\w-]{30,}";
     let (jwt, password) = (r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", format!(r"[{PRINTED}--[@/]]{{{UNLIKELY},}}"));
-    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt})|://[\w.-]+:({password})@)"))
+    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt}|{issued})|://[\w.-]+:({password})@)"))
 });
 /// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
 static TAGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let value = format!(r#"<[^<>]*?\s(?i:content|value)=["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#);
+    let value = format!(r#"<[^<>]*?\s(?i:content|value)\s*=\s*["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#);
     [value, format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</")].map(|form| pattern(&form))
 });
-static TAG_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?i-u)\s(?:name|id|type|class|property|http-equiv|key)=\\*["']?([\w\[\].: -]+)"#));
+static TAG_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let (attribute, sign) = ("(?:name|id|type|class|property|http-equiv|key)", r"[\w\[\].:$-]");
+    pattern(&format!(r#"(?i-u)\s{attribute}\s*=\s*(?:\\*["']([{sign} ]+)|({sign}+))"#))
+});
 
 /// The user's patterns, which are JavaScript's.
 #[derive(Debug, Default)]
@@ -74,7 +92,8 @@ impl Patterns {
 
 /// Each with the name that gives it away. A bare one has an empty name.
 pub fn named_tokens(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let pairs = PAIRS.iter().flat_map(|form| pairs(form, text));
+    let loose = LOOSE_PAIRS.iter().flat_map(|form| pairs(form, text)).filter(|(_, value)| looks::is_random(value));
+    let pairs = PAIRS.iter().flat_map(|form| pairs(form, text)).chain(loose);
     let in_tags = TAGS.iter().flat_map(|form| form.captures_iter(text)).flat_map(|found| {
         let (tag, [value]) = found.extract();
         TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
@@ -133,5 +152,38 @@ fn add_texts(value: &Value, found: &mut Vec<String>) {
         Value::Array(items) => items.iter().for_each(|item| add_texts(item, found)),
         Value::Object(fields) => fields.values().for_each(|field| add_texts(field, found)),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_found_whole_however_a_page_names_it() {
+        let forms = [
+            "var authToken = '@'",
+            "apiToken=`@`",
+            "csrfToken = window.csrfToken || '@'",
+            "request.setRequestHeader('X-CSRFToken', '@')",
+            "api.setToken('@')",
+            r#"{"name": "api_key", "value": "@"}"#,
+            "/map?zoom=3&key=@&x=1",
+            "<input name = 'form$Main$CsrfToken' value = '@'>",
+            "<input type=hidden name='data[_Token][key]' value='@'>",
+        ];
+        for form in forms {
+            for token in ["k3Jf9Qx7Lm2Z", "110201543:k3Jf9Qx7Lm2Z", "00D5g000004Ab!k3Jf9Qx7Lm2Z"] {
+                let text = form.replace('@', token);
+                assert_eq!(tokens(&text).max_by_key(|found| found.len()), Some(token), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_issuers_mark_needs_no_name_and_a_selector_is_no_token() {
+        let key = ["sk", "test", "k3Jf9Qx7Lm2Zk3Jf9Qx7Lm2Z"].join("_");
+        assert_eq!(Vec::from_iter(tokens(&format!("pay('{key}')"))), [key]);
+        assert_eq!(tokens("passwordField = '#login>#password1'; getToken('#csrf-input2')").count(), 0);
     }
 }

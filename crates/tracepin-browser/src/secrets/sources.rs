@@ -148,7 +148,7 @@ impl Swap<'_> {
 pub(super) fn in_cookie(kind: SecretKind, name: &str, value: &str) -> Vec<Suspect> {
     let text = percent_decode_str(value).decode_utf8_lossy();
     let has_nothing_private = |json: String| !fields(&json).iter().any(stand_in::is_private);
-    let is_setting = looks::is_words(&text) || stand_in::decoded(&text).is_some_and(has_nothing_private);
+    let is_setting = looks::is_phrase(&text) || stand_in::decoded(&text).is_some_and(has_nothing_private);
     let is_plain_pair =
         |pair: &str| pair.split_once('=').is_some_and(|(key, it)| looks::is_harmless(key) && is_plain(it));
     let has_plain_pairs = text.contains('&') && text.split('&').all(is_plain_pair);

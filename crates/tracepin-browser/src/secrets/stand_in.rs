@@ -1,8 +1,10 @@
 //! What takes the place of a secret: a text of the same shape, which tells nothing else of it.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use super::fields::{self, Field, fields};
@@ -11,6 +13,12 @@ use super::looks::{self, DISTINCTIVE};
 /// The claims of a JWT that say who a person is.
 const PERSONAL_CLAIMS: [&str; 8] = ["address", "birthdate", "email", "name", "phone", "picture", "upn", "jti"];
 const TRIES: usize = 8;
+/// For the signs of a password, one in each round. Nearly every rule for passwords takes the first.
+const SIGNS: [char; 6] = ['@', '!', '#', '$', '*', '-'];
+/// Its groups are the same in every secret of a sort, and an app may check them: a scheme, or a UUID's version.
+static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+    looks::pattern(r"^(?:((?:Bearer|Basic|Token) |pk_(?:live|test)_)|\w{8}-\w{4}-([1-8])\w{3}-([89abAB])\w{3}-\w{12}$)")
+});
 
 /// For hiding afterwards. It goes character by character, so a part of a secret gives that part of its stand-in.
 pub fn plain(secret: &str) -> String {
@@ -30,6 +38,7 @@ pub fn plain(secret: &str) -> String {
 /// Stand-ins that an app can run on. They come from a seed, never from the secrets, so no guess can be checked.
 pub struct StandIns {
     seed: [u32; 2],
+    round: u32,
     drawn: usize,
     /// By their secrets. One that also stands inside an encoded secret gets the same there.
     given: HashMap<String, String>,
@@ -64,7 +73,12 @@ pub fn is_private_claim(field: &Field) -> bool {
 impl StandIns {
     /// `earlier` is how many this seed has given before.
     pub fn new(seed: [u32; 2], earlier: usize) -> Self {
-        Self { seed, drawn: earlier << 20, given: HashMap::new(), spared: BTreeSet::new() }
+        Self { seed, round: 0, drawn: earlier << 20, given: HashMap::new(), spared: BTreeSet::new() }
+    }
+
+    /// Each round gives others.
+    pub fn in_round(self, round: u32) -> Self {
+        Self { seed: [self.seed[0], self.seed[1].wrapping_add(round)], round, ..self }
     }
 
     pub fn sparing(self, spared: BTreeSet<String>) -> Self {
@@ -116,11 +130,13 @@ impl StandIns {
         let mut from = |first: u8, size: u8| char::from(first + chance.next().unwrap_or_default() % size);
         let is_hexadecimal = secret.chars().all(|character| character.is_ascii_hexdigit() || character == '-');
         let letters = if is_hexadecimal { 6 } else { 26 };
+        let frame = FRAME.captures(secret).filter(|_| !is_password);
         let mut text = String::new();
         for (at, character) in secret.char_indices() {
             let is_escape = !is_password && secret.as_bytes()[at.saturating_sub(2)..at].contains(&b'%');
+            let is_frame = frame.iter().flat_map(|it| it.iter().skip(1).flatten()).any(|it| it.range().contains(&at));
             match character {
-                _ if is_escape => text.push(character),
+                _ if is_escape || is_frame => text.push(character),
                 // A number stays one.
                 '0'..='9' => text.push(from(b'1', 9)),
                 'A'..='Z' => text.push(from(b'A', letters)),
@@ -129,8 +145,7 @@ impl StandIns {
                 _ if character.is_uppercase() => text.push(from(0xC0, 23)),
                 _ if character.is_alphabetic() => text.push(from(0xE0, 23)),
                 _ if !character.is_ascii() => text.push('§'),
-                // Nearly every rule for passwords takes this one.
-                _ if is_password => text.push('@'),
+                _ if is_password => text.push(SIGNS[self.round as usize % SIGNS.len()]),
                 sign => text.push(sign),
             }
         }
@@ -151,6 +166,16 @@ mod tests {
         assert_eq!([plain(&first), plain(&second)], ["Xx7-x%7Xx@x"; 2]);
         assert!(first != second && first.contains("%2F"));
         assert_eq!(plain(&stand_ins.like("a(b) c", true)), "x@x@@x");
+    }
+
+    #[test]
+    fn a_stand_in_keeps_what_all_of_its_sort_have_and_a_later_round_tries_another_sign() {
+        let mut stand_ins = StandIns::new([1, 2], 0).in_round(1);
+        let token = stand_ins.like("Bearer k3Jf9Qx7Lm2Z", false);
+        assert!(token.starts_with("Bearer ") && !token.contains("k3Jf"), "{token}");
+        let uuid = stand_ins.like("3f2b8c1e-9a4d-4e6f-b7a1-0c5d2e8f9a13", false);
+        assert_eq!([&uuid[13..15], &uuid[18..20]], ["-4", "-b"]);
+        assert_eq!(plain(&stand_ins.like("Token a%", true)), "Xxxxx!x!");
     }
 
     #[test]

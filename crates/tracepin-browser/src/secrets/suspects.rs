@@ -88,8 +88,10 @@ impl Swap<'_> {
     pub fn secrets_among(&mut self, mut suspects: Vec<Suspect>) -> Result<Vec<Secret>> {
         let mut seen = BTreeSet::new();
         let is_guess = |kind| matches!(kind, SecretKind::Token | SecretKind::Cookie | SecretKind::Login);
-        suspects
-            .retain(|Suspect { kind, value, .. }| !(value.is_empty() || is_guess(*kind) && looks::is_setting(value)));
+        // Any other stand-in keeps the signs of its secret, so a row of stars would stay as it is.
+        let tells = |kind, it: char| kind == SecretKind::Password || it.is_alphanumeric();
+        suspects.retain(|Suspect { kind, value, .. }| value.contains(|it| tells(*kind, it)));
+        suspects.retain(|Suspect { kind, value, .. }| !(is_guess(*kind) && looks::is_setting(value)));
         let declared = self.declared_public(&suspects)?;
         suspects.retain(|suspect| !declared.contains(&suspect.value) && seen.insert(suspect.value.clone()));
         if suspects.is_empty() {

@@ -111,9 +111,8 @@ impl<'a> Swap<'a> {
 
     /// Gives each secret its stand-in, and adds those to the inputs.
     fn draw(&mut self, secrets: &mut [Secret]) -> Result<()> {
-        let [first, second] = self.inputs.seed;
-        let seed = [first, second.wrapping_add(self.round)];
-        let mut stand_ins = StandIns::new(seed, self.inputs.stand_ins.len()).sparing(self.open_claims(secrets)?);
+        let stand_ins = StandIns::new(self.inputs.seed, self.inputs.stand_ins.len()).in_round(self.round);
+        let mut stand_ins = stand_ins.sparing(self.open_claims(secrets)?);
         // One secret may be encoded in a longer one.
         secrets.sort_by_key(|secret| secret.value.len());
         for Secret { kind, value, stand_in, .. } in secrets {
