@@ -10,7 +10,7 @@ import { tellOfEffects } from './still/effects.js';
 import { Realm } from './still/realm.js';
 import { global, hideReplacements } from './still/replace.js';
 import { takeOverTime } from './still/time.js';
-import { completeUploads } from './still/uploads.js';
+import { awaitUploads, completeUploads } from './still/uploads.js';
 import { watchWindow } from './still/watch.js';
 import { keepDrawings } from './still/webgl.js';
 import { realTimeout } from './still/work.js';
@@ -98,7 +98,8 @@ function takeOver(realm, { network }) {
   // Before the functions that it uses for itself are replaced.
   if (global.document) tellOfEffects(clock, work);
   awaitWork(work, () => (realm.wroteDatabase = true));
-  if (network?.isLive === false) completeUploads(work);
+  if (network?.isLive) awaitUploads(work);
+  else if (network) completeUploads(work);
   if (!global.document) return () => {};
   if (network) keepDrawings(clock);
   return watchWindow(drawing, (isLasting) => {

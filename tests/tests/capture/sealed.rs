@@ -358,7 +358,7 @@ fn a_state_whose_snapshot_changes_nothing_is_ended_on_the_way_to_the_next() {
 #[test]
 fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
     let app = "function log(text) { out.textContent += text + '; '; }
-        function send(path, next) {
+        function send(path, body, next) {
           var request = new XMLHttpRequest();
           request.upload.onprogress = function (event) { log(event.loaded + ' of ' + event.total); };
           request.upload.onerror = function () { log('not sent'); };
@@ -366,12 +366,18 @@ fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
           request.upload.addEventListener('loadend', function () { out.title += request.readyState; });
           request.onloadend = function () { log(request.status); next(); };
           request.open('POST', path);
-          request.send('héllo');
+          request.send(body);
         }
-        go.onclick = function () { send('save', function () { send('cut', function () { out.id = 'done'; }); }); };";
-    let steps = json!([{ "click": "#go" }, { "waitFor": "#done" }]);
-    let workspace = Workspace::app("<meta charset=utf-8><button id=go>Send</button><p id=out></p>", app)
+        go.onclick = function () {
+          send('save', new FormData(form), function () { send('cut', 'héllo', function () { out.id = 'done'; }); });
+        };";
+    let body =
+        "<meta charset=utf-8><form id=form><textarea name='\"é'>a\nb</textarea><input type=file name=notes></form>
+        <button id=go>Send</button><p id=out></p>";
+    let steps = json!([{ "upload": "input", "files": ["notes.txt"] }, { "click": "#go" }, { "waitFor": "#done" }]);
+    let workspace = Workspace::app(body, app)
         .states(json!([{ "id": "sent", "steps": steps, "snapshot": "done.textContent + done.title" }]));
+    workspace.write("notes.txt", "x".repeat(5000));
     let server = "import { readFileSync } from 'node:fs'; import { createServer } from 'node:http';
         createServer((request, response) => request.resume().on('end', () => {
             const { url, method } = request;
@@ -384,7 +390,7 @@ fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
     workspace.write("tracepin.toml", workspace.read("tracepin.toml") + "\nroot = 'public'");
     let pinned = workspace.run(&PIN).exits(0);
     assert!(!pinned.stderr.contains("warning"), "{}", pinned.stderr);
-    assert_eq!(pinned.json()["capture"]["snapshots"]["sent"], "6 of 6; sent; 200; 6 of 6; sent; 0; 11");
+    assert_eq!(pinned.json()["capture"]["snapshots"]["sent"], "5280 of 5280; sent; 200; 6 of 6; sent; 0; 11");
 
     workspace.edit(BUNDLE, "event.loaded + ' of '", "event.loaded + ' to '");
     workspace.run(&["verify"]).exits(1).says("CHANGE send>request.upload.onprogress");
