@@ -1145,6 +1145,8 @@ declare namespace Format {
     detached?: number[];
     /** What `do` leaves out of the arguments, as the original's offline run found it. */
     details?: Detail[];
+    /** It queued the microtask in which mutation observers are called. */
+    queues?: boolean;
     turn?: Turn;
     /** The effect that the turn is nested in. */
     in?: number;
@@ -1152,6 +1154,8 @@ declare namespace Format {
     with?: Incoming[];
     /** The turn came before the microtasks of the one before it. */
     atOnce?: boolean;
+    /** The effect whose microtask the turn ran in. */
+    queuedBy?: number;
     /** The script ended with an error. */
     throws?: boolean;
   };
@@ -1320,6 +1324,8 @@ declare namespace Format {
     | [tag: "turn", parent: number, turn: Turn, ...operands: Incoming[]]
     /** Of the last turn. */
     | [tag: "atOnce"]
+    /** The last turn ran in the microtask of this effect. */
+    | [tag: "queues", effect: number]
     /** Doubles, four to a call: a function's number, two operands and the result. */
     | [tag: "math", base64: string]
     | [tag: "booted", ...names: string[]]

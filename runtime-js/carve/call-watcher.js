@@ -259,6 +259,7 @@ export class CallWatcher {
     const outer = [];
     return promiseHooks.createHook({
       init: (promise, parent) => {
+        if (this.session.turns.isQueuing) return;
         if (this.active.length > 0) this.own(promise, this.active);
         for (const watched of parent === undefined ? [] : this.active)
           if (!this.owners.get(parent)?.includes(watched)) watched.awaited.add(parent);

@@ -54,6 +54,8 @@ export class TapePort {
   observer = null;
   /** @type {(step: Format.Step) => void} Performs a turn. */
   perform = () => {};
+  /** @type {(effect: number) => void} Queues the microtask for the turns that this effect led to. */
+  queueTurns = () => {};
   /** @type {(at: number, out: import('../value/outgoing.js').Outgoing, args: unknown[]) => void} Told what an effect hands over. */
   onEffect = () => {};
   /** @type {(name: string) => void} */
@@ -271,6 +273,7 @@ export class TapePort {
       values.link(`listener ${at} ${heard.place}`, heard.listener);
     }
     if (out.slots.length > 0 && first === undefined) this.onEffect(at, out, action.args);
+    if (tape.steps[at].queues) this.queueTurns(at);
     if (this.cursor.peek()?.in === at) this.performNested(at, buffersOf(action, out.buffers));
     const step = tape.steps[at];
     if (step.wrote || step.detached) changeBuffers(step, buffersOf(action, out.buffers));

@@ -79,6 +79,9 @@ function fold(tape, event) {
     }
     case 'atOnce':
       return (steps[steps.length - 1].atOnce = true);
+    case 'queues':
+      steps[event[1]].queues = true;
+      return (steps[steps.length - 1].queuedBy = event[1]);
     case 'math':
       return keepDifferences(event[1], tape.rounding);
     case 'booted':

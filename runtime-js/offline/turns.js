@@ -19,12 +19,15 @@ export class Turns {
   between = () => {};
   /** @type {unknown[]} Those of the innermost turn that is running. */
   operands = [];
+  /** Whether a promise that is made now is the host's microtask, and no work of the app's. */
+  isQueuing = false;
 
   /** @param {import('./session.js').Session} session */
   constructor(session) {
     this.session = session;
     this.port = session.port;
     this.port.perform = (step) => this.perform(step);
+    this.port.queueTurns = (effect) => this.queue(effect);
     this.turnPort = { realm: session.realm, scope: () => session.scope(), report: this.port.report.bind(this.port) };
   }
 
@@ -35,22 +38,41 @@ export class Turns {
    */
   runTo(end, mayEnd) {
     const { port } = this;
-    const { realm, monitor, tape } = this.session;
+    const { realm, monitor } = this.session;
     try {
       while (!monitor.stopped && (port.overtaken.length > 0 || (port.cursor.next >= 0 && port.cursor.next < end))) {
         if (port.overtaken.length > 0) this.perform(/** @type {Step} */ (port.overtaken.shift()));
         else if (port.cursor.peek()?.do) {
           if (mayEnd?.()) return;
           port.alignment.miss();
-        } else {
-          const at = port.cursor.next;
-          port.series.enterTurn(at);
-          this.around(at, () => this.perform(tape.steps[port.take()]));
-        }
+        } else this.performNext();
         if (port.cursor.peek()?.atOnce && port.cursor.next < end) continue;
         realm.drain();
         this.between();
       }
+    } catch (error) {
+      if (error !== STOP) throw error;
+    }
+  }
+
+  performNext() {
+    const { port } = this;
+    const at = port.cursor.next;
+    port.series.enterTurn(at);
+    this.around(at, () => this.perform(port.tape.steps[port.take()]));
+  }
+
+  /** @type {(effect: number) => void} */
+  queue(effect) {
+    this.isQueuing = true;
+    this.session.realm.natives.queueMicrotask(() => this.performQueued(effect));
+    this.isQueuing = false;
+  }
+
+  /** @type {(effect: number) => void} Those that are not next on the tape are left to `runTo`. */
+  performQueued(effect) {
+    try {
+      while (!this.session.monitor.stopped && this.port.cursor.peek()?.queuedBy === effect) this.performNext();
     } catch (error) {
       if (error !== STOP) throw error;
     }

@@ -25,17 +25,18 @@ export class Dispatches {
 
   /** @type {(event: Host | undefined, isNested: boolean) => void} Called after a turn's step, with the event that it brings. */
   enterTurn(event, isNested) {
+    if (!isNested) this.noteIfAtOnce(event);
     if (!event && this.open.length === 0) return;
     const all = this.open;
     this.open = [];
     for (let i = 0; i < all.length; i++) if (all[i].event !== event) this.note(all[i]);
     if (event) this.note({ event, isNested });
-    if (event && !isNested) this.noteIfAtOnce();
   }
 
-  /** Microtasks run after each listener, unless a script is dispatching, as the driver's does. */
-  noteIfAtOnce() {
+  /** @type {(event: Host | undefined) => void} Microtasks run after each listener, unless a script is dispatching, as the driver's does. */
+  noteIfAtOnce(event) {
     if (this.areMicrotasksWaiting) return this.log.event('"atOnce"');
+    if (!event) return;
     this.areMicrotasksWaiting = true;
     soon(() => (this.areMicrotasksWaiting = false));
   }

@@ -41,6 +41,7 @@ import { Frames } from './frames.js';
 import { Incoming } from './incoming.js';
 import { Integrity } from './integrity.js';
 import { ScriptLinks } from './links.js';
+import { Mutations } from './mutations.js';
 import { classify, isEvent, isHostWrite, rolesOf } from './properties.js';
 import { StandIns } from './stand-ins.js';
 import { TextCode } from './text-code.js';
@@ -97,6 +98,7 @@ export class PagePort {
       this.beginTurn('settle', `${id},${ok},${text}`),
     );
     this.dispatches = new Dispatches(this.incoming, log);
+    this.mutations = new Mutations(log);
     this.standIns = new StandIns(this);
     this.inert = { realm, hostOf: this.membrane.hostOf };
     for (const key of ownKeys(realm.global)) if (!LANGUAGE.has(key)) this.hostGlobals.add(key);
@@ -358,6 +360,7 @@ export class PagePort {
       this.incoming.noteStack(out.slots[out.errorSlots[i]], `["app",${effect},${out.errorSlots[i]}]`);
     this.log.step(`"do",[${out.text}${first === undefined ? '' : `,${first}`}]`);
     this.unrecorded.onEffect(action);
+    this.mutations.beforeEffect(effect, action.host);
     this.onEffect(action);
     this.integrity.waive(action.host, action.key, reals);
     const buffers = buffersOf(action, out.buffers);
@@ -405,6 +408,7 @@ export class PagePort {
   /** @type {(kind: import('../host/turns.js').CodeTurn, text: string, operands: unknown[], first?: unknown) => unknown} */
   turn(kind, text, operands, first) {
     this.beginTurn(kind, text, first);
+    if (kind === 'call' && this.busy < 0) this.mutations.enterTurn(this.membrane.hostOf(operands[1]));
     const { watch } = this;
     watch?.note(this.log.steps - 1);
     let result;

@@ -495,7 +495,7 @@ fn microtasks_wait_offline_where_they_waited_for_a_second_listener() {
     let app = "function log(text) { out.textContent += text; }
         function twice(target, type) {
           target.addEventListener(type, function () { log('a'); Promise.resolve('b').then(log); });
-          target.addEventListener(type, function () { log('c'); });
+          target.addEventListener(type, { handleEvent: function () { log('c'); } });
         }
         var worker = new Worker(URL.createObjectURL(new Blob(['onmessage = function () { postMessage(1); };'])));
         twice(worker, 'message');
@@ -507,5 +507,23 @@ fn microtasks_wait_offline_where_they_waited_for_a_second_listener() {
     let workspace = Workspace::app(body, app).states(json!([{ "id": "all", "steps": steps }]));
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0).says("Pinned 5 of the 5 functions");
     workspace.edit(BUNDLE, "log('c')", "log('d')");
-    workspace.run(&["replay"]).exits(1).says("DRIFT twice>");
+    workspace.run(&["replay"]).exits(1).says("handleEvent");
+}
+
+#[test]
+fn a_mutation_observer_is_called_in_its_place_among_the_microtasks() {
+    let app = "var heard = '';
+        function note(text) { heard += text; document.title = heard + out.textContent; }
+        new MutationObserver(function seen() { note('o'); }).observe(out, { childList: true });
+        go.onclick = function () {
+          Promise.resolve('a').then(note);
+          out.textContent = '!';
+          Promise.resolve('b').then(note);
+        };";
+    let states = json!([{ "id": "all", "steps": [{ "click": "#go" }], "snapshot": "document.title" }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", app).states(states);
+    let report = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"]["all"], "aob!");
+    workspace.edit(BUNDLE, "Promise.resolve('b').then(note)", "note('b')");
+    workspace.run(&["verify"]).exits(1);
 }

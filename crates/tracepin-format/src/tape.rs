@@ -90,6 +90,8 @@ sparse! {
         pub detached: Vec<u32>,
         /// What `do` leaves out of the arguments, as the original's offline run found it.
         pub details: Vec<Detail>,
+        /// It queued the microtask in which mutation observers are called.
+        pub queues: bool,
         pub turn: Turn,
         /// The effect that the turn is nested in.
         pub r#in: u32,
@@ -97,6 +99,8 @@ sparse! {
         pub with: Vec<Incoming>,
         /// The turn came before the microtasks of the one before it.
         pub at_once: bool,
+        /// The effect whose microtask the turn ran in.
+        pub queued_by: u32,
         /// The script ended with an error.
         pub throws: bool,
     }
@@ -318,6 +322,8 @@ tagged! {
         "turn" => Turn(parent: i32, turn: Turn, operands: Rest<Incoming>),
         /// Of the last turn.
         "atOnce" => AtOnce,
+        /// The last turn ran in the microtask of this effect.
+        "queues" => Queues(effect: u32),
         /// Doubles, four to a call: a function's number, two operands and the result.
         "math" => Math(base64: String),
         "booted" => Booted(names: Rest<JsString>),
