@@ -127,7 +127,7 @@ export class Side {
     const stop = promiseHooks.createHook({
       init: (promise) => {
         const author = this.maker()?.author;
-        if (author) promiseAuthors.set(promise, author);
+        if (author && !session.turns.isQueuing) promiseAuthors.set(promise, author);
       },
       before: (promise) => (this.resumed = promiseAuthors.get(promise)),
       after: () => (this.resumed = undefined),

@@ -26,7 +26,9 @@ export class Mutations {
   /** @type {(effect: number) => void} What a later task mutates is not this effect's doing. */
   reach(effect) {
     this.reached = effect;
-    soon(() => (this.reached = this.reached === effect ? -1 : this.reached));
+    soon(() => {
+      if (this.reached === effect) this.reached = -1;
+    });
   }
 
   /** @type {(receiver: Host | undefined) => void} Called after the step of a turn that is not nested. */

@@ -23,7 +23,7 @@ pub const OTHER_STEMS: &str = "sess|auth|access|refresh|remember|ticket|jwt|nonc
 
 static TELLING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}")));
 static ABOUT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern("(?i)secretar|tokeni[sz]er|(?:address|amount|balance|(?-i:Count|_count)|error|hint|label|type)$")
+    pattern("(?i)(?:secretary|tokeni[sz]er|address|amount|balance|(?-i:Count|_count)|error|hint|label|type)$")
 });
 /// The ends of the names of objects and lists that hold nothing but secrets.
 static COLLECTION: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)(?:token|secret|api[_-]?key|credential)s$"));
@@ -149,7 +149,7 @@ mod tests {
         for name in ["token", "session", "sesskey", "connect.sid", "auth", "access", "_wpnonce", "?code"] {
             assert!(is_secret(name, random), "{name}");
         }
-        for name in ["?key", "form_key", "ocp-apim-subscription-key", "db_pass", "passphrase"] {
+        for name in ["?key", "form_key", "ocp-apim-subscription-key", "db_pass", "passphrase", "secretaryToken"] {
             assert!(is_secret(name, random), "{name}");
         }
         assert!(is_secret("token", "/k3Jf9Qx7Lm2Z+") && is_secret("token", "qWeRtyUioPaSdFgH"));
