@@ -2,11 +2,11 @@
 
 import { headOf } from '../host/exchange.js';
 import { getProperty } from '../value/builtins.js';
+import { soon } from './log.js';
 
 /** @typedef {import('../host/membrane.js').Host} Host */
 
 const MEMBERS = ['target', 'currentTarget', 'eventPhase'];
-const soon = globalThis.queueMicrotask.bind(globalThis);
 
 export class Dispatches {
   /** @type {{event: Host, isNested: boolean}[]} */

@@ -4,6 +4,9 @@ import { SafeMap, stringify } from '../value/builtins.js';
 
 const FLUSH_CHARACTERS = 4_000_000;
 
+/** Queues a microtask of the recorder's, whatever the app has done to the global. */
+export const soon = globalThis.queueMicrotask.bind(globalThis);
+
 export class Log {
   /** The tape's events since the last flush, joined by commas. */
   events = '';

@@ -1,8 +1,8 @@
 // The callbacks of mutation observers run in one microtask, among the app's own. The tape tells which effect queued it.
 
-/** @typedef {import('../host/membrane.js').Host} Host */
+import { soon } from './log.js';
 
-const soon = globalThis.queueMicrotask.bind(globalThis);
+/** @typedef {import('../host/membrane.js').Host} Host */
 
 /** @type {(host: Host | undefined) => boolean} */
 const isObserver = (host) => host?.name === 'MutationObserver';

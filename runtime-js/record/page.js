@@ -11,7 +11,7 @@ import { NEWER, hasBuiltin } from '../value/newer.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
 import { InlineHandlers, elementNames } from './handlers.js';
-import { Log } from './log.js';
+import { Log, soon } from './log.js';
 import { tellOfPlaces } from './places.js';
 import { PagePort } from './port.js';
 import { recordRounding } from './rounding.js';
@@ -126,7 +126,6 @@ function openLog(global, secrets, onLeaving) {
   const wait = still?.realTimeout ?? global.setTimeout.bind(global);
   const id = (still?.realRandom ?? Math.random)().toString(36).slice(2);
   const listen = global.addEventListener.bind(global);
-  const soon = global.queueMicrotask.bind(global);
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   let held = '';
   let started = false;

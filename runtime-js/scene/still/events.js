@@ -1,10 +1,9 @@
 // Moves an event of the browser's to a moment that is the same in every run.
 
 import { construct, sliceText, objectTag, uncurry } from '../../value/builtins.js';
-import { dispatch, global } from './replace.js';
+import { dispatch, global, stop } from './replace.js';
 
 const pathOf = uncurry(Event.prototype.composedPath);
-const stop = uncurry(Event.prototype.stopImmediatePropagation);
 /** @type {Record<string, Function>} */
 const CLASSES = {
   MessageEvent: global.MessageEvent,

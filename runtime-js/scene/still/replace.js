@@ -22,6 +22,7 @@ export const global = globalThis;
 export const NativePromise = Promise;
 export const listen = uncurry(EventTarget.prototype.addEventListener);
 export const dispatch = uncurry(EventTarget.prototype.dispatchEvent);
+export const stop = uncurry(Event.prototype.stopImmediatePropagation);
 export const whenSettled = uncurry(Promise.prototype.then);
 
 /** @type {WeakMap<Function, Function>} */

@@ -1,17 +1,18 @@
 // An upload that the app listens to has ended when the page comes to rest, whether the run is live or sealed.
 
-import { SafeWeakMap, apply, getterOf, inherits, uncurry } from '../../value/builtins.js';
+import { SafeWeakMap, apply, getterOf, inherits } from '../../value/builtins.js';
 import { sizeWithFiles } from './body-size.js';
-import { after, dispatch, listen, prototypeOf, replace, replaceClass, replaceSetter } from './replace.js';
+import { after, dispatch, listen, prototypeOf, replace, replaceClass, replaceSetter, stop } from './replace.js';
 import { realTimeout } from './work.js';
 
 const ENDING = ['progress', 'load', 'loadend'];
+/** How many of those an upload has had once it has loaded. */
+const UP_TO_LOAD = 2;
 const EVENTS = ['loadstart', ...ENDING, 'abort', 'error', 'timeout'];
 const HEADERS_RECEIVED = 2;
 /** One that a mock answers never ends. */
 const UPLOAD_MS = 500;
 const { ProgressEvent } = globalThis;
-const stop = uncurry(Event.prototype.stopImmediatePropagation);
 
 /** @param {import('./work.js').Work} work */
 export function awaitUploads(work) {
@@ -51,7 +52,7 @@ export function completeUploads(work) {
       uploads.set(this, { total: sizeWithFiles(bodies.get(this)) ?? event.total, told: 0 });
       // Each comes by itself, so that promises settle between.
       for (let index = 0; index < ENDING.length; index++) work.arrived.add(() => tellNext(this));
-    } else if ((uploads.get(this)?.told ?? 0) > 1) {
+    } else if ((uploads.get(this)?.told ?? 0) >= UP_TO_LOAD) {
       // It has loaded, but the browser would tell it of a later failure or abort.
       stop(event);
     } else uploads.delete(this);

@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use anyhow::Result;
-use chromiumoxide::cdp::js_protocol::profiler::{
-    CoverageRange, EnableParams, ScriptCoverage, StartPreciseCoverageParams, TakePreciseCoverageParams,
-};
+use chromiumoxide::cdp::js_protocol::profiler::{CoverageRange, ScriptCoverage};
 use url::Url;
 
 use super::Window;
@@ -32,15 +30,12 @@ struct Script {
 impl Window {
     /// Call it before the page loads.
     pub async fn count_blocks(&self) -> Result<()> {
-        self.client.call(EnableParams::default()).await?;
-        self.client.call(StartPreciseCoverageParams::builder().call_count(true).detailed(true).build()).await?;
-        Ok(())
+        self.start_coverage(true).await
     }
 
     /// Adds what has run since this was last asked.
     pub async fn take_blocks(&self, blocks: &mut Blocks) -> Result<()> {
-        let scripts = self.client.call(TakePreciseCoverageParams::default()).await?.result;
-        scripts.into_iter().for_each(|script| blocks.add(script));
+        self.take_coverage().await?.into_iter().for_each(|script| blocks.add(script));
         Ok(())
     }
 }

@@ -26,7 +26,8 @@ impl Finder {
     /// Their places among the values.
     pub fn find(&self, text: &[u8]) -> BTreeSet<usize> {
         let plain = Unescaped::new(text).plain;
-        let hits = [text, &plain].into_iter().flat_map(|text| self.spellings.find_overlapping_iter(text));
+        let texts = std::iter::once(text).chain((plain != text).then_some(&*plain));
+        let hits = texts.flat_map(|text| self.spellings.find_overlapping_iter(text));
         hits.map(|hit| self.owners[hit.pattern().as_usize()]).collect()
     }
 }
