@@ -1,6 +1,7 @@
 // What the steps ask of a page. It runs in an isolated world, so the recorder does not see it and
 // the app's changes to built-ins do not reach it.
 
+import { asBrowser } from '../scene/as-browser.js';
 import { unmet } from './conditions.js';
 import { coverOf, find, isVisible, pointOf } from './find.js';
 
@@ -130,9 +131,9 @@ export function fieldKind(selector) {
 /**
  * @param {string} selector
  * @param {string} value The value of an option, or else its label.
- * @returns {Readiness}
+ * @returns {Promise<Readiness>}
  */
-export function choose(selector, value) {
+export async function choose(selector, value) {
   const element = /** @type {HTMLSelectElement | null} */ (find(selector));
   if (!element) return MISSING;
   if (element.localName !== 'select') throw new Error(`${tagOf(element)} is not a <select>`);
@@ -142,7 +143,7 @@ export function choose(selector, value) {
   const values = JSON.stringify(options.slice(0, 10).map((option) => option.value));
   if (!option) return { saw: `its options are ${values}`, help: 'name an option by its value or label' };
   element.selectedIndex = option.index;
-  tellOfInput(element);
+  await tellOfInput(element);
   return DONE;
 }
 
@@ -151,7 +152,7 @@ export function choose(selector, value) {
  * @param {string} selector
  * @param {string} text
  */
-export function pick(selector, text) {
+export async function pick(selector, text) {
   const field = /** @type {HTMLInputElement} */ (find(selector));
   if (field.readOnly) throw new Error(`${tagOf(field)} is read-only`);
   field.value = text;
@@ -162,13 +163,15 @@ export function pick(selector, text) {
       range: text !== '' && Number(field.value) === Number(text),
     }[field.type] ?? Boolean(field.value) === Boolean(text);
   if (!isTaken) throw new Error(`this ${field.type} field has no such value; write one as ${PICKED[field.type]}`);
-  tellOfInput(field);
+  await tellOfInput(field);
 }
 
 /** @param {Element} element */
 function tellOfInput(element) {
-  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  element.dispatchEvent(new Event('change', { bubbles: true }));
+  return asBrowser(() => {
+    element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    element.dispatchEvent(new Event('change', { bubbles: true }));
+  });
 }
 
 /**

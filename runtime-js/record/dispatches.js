@@ -33,7 +33,7 @@ export class Dispatches {
     if (event) this.note({ event, isNested });
   }
 
-  /** @type {(event: Host | undefined) => void} Microtasks run after each listener, unless a script is dispatching, as the driver's does. */
+  /** @type {(event: Host | undefined) => void} Microtasks run after each listener, unless a script that is not recorded is dispatching. */
   noteIfAtOnce(event) {
     if (this.areMicrotasksWaiting) return this.log.event('"atOnce"');
     if (!event) return;

@@ -491,21 +491,40 @@ fn a_missing_export_fails_the_graph_that_is_loaded_and_no_other() {
 }
 
 #[test]
-fn microtasks_wait_offline_where_they_waited_for_a_second_listener() {
-    let app = "function log(text) { out.textContent += text; }
+fn microtasks_run_after_each_listener_unless_a_script_dispatches() {
+    let app = "var heard = {};
         function twice(target, type) {
-          target.addEventListener(type, function () { log('a'); Promise.resolve('b').then(log); });
-          target.addEventListener(type, { handleEvent: function () { log('c'); } });
+          function log(text) { heard[type] = (heard[type] || '') + text; out.title = heard[type]; }
+          target.addEventListener(type, function () { log('a'); Promise.resolve('b').then(log); }, { once: true });
+          target.addEventListener(type, { handleEvent: function () { log('c'); } }, { once: true });
         }
         var worker = new Worker(URL.createObjectURL(new Blob(['onmessage = function () { postMessage(1); };'])));
         twice(worker, 'message');
         twice(size, 'change');
+        twice(day, 'input');
         twice(go, 'click');
+        twice(go, 'scripted');
+        twice(window, 'resize');
+        twice(window, 'scroll');
         go.onmouseup = function () { worker.postMessage(0); };";
-    let body = "<select id=size><option>S<option>M</select><button id=go>Go</button><p id=out></p>";
-    let steps = json!([{ "select": "#size", "value": "M" }, { "click": "#go" }]);
-    let workspace = Workspace::app(body, app).states(json!([{ "id": "all", "steps": steps }]));
-    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0).says("Pinned 5 of the 5 functions");
+    let body = "<select id=size><option>S<option>M</select><input id=day type=date><button id=go>Go</button>
+        <p id=out style='height: 200vh'></p>";
+    let steps = json!([
+        { "select": "#size", "value": "M" },
+        { "fill": "#day", "text": "2024-03-05" },
+        { "click": "#go" },
+        { "viewport": [500, 400] },
+        { "scroll": "html", "by": [0, 50] },
+        { "eval": "go.dispatchEvent(new Event('scripted'))" },
+    ]);
+    let workspace = Workspace::app(body, app).states(json!([{ "id": "all", "steps": steps, "snapshot": "heard" }]));
+    let report = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    let heard = &report["capture"]["snapshots"]["all"];
+    for event in ["message", "change", "input", "click", "resize", "scroll"] {
+        assert_eq!(heard[event], "abc", "{event}");
+    }
+    assert_eq!(heard["scripted"], "acb");
+    assert_eq!(report["generate"]["divergences"], json!([]));
     workspace.edit(BUNDLE, "log('c')", "log('d')");
     workspace.run(&["replay"]).exits(1).says("handleEvent");
 }

@@ -4,6 +4,7 @@
 // driver asks for one only after the page has changed.
 
 import { SafeMap, SafeSet, SafeWeakMap, apply, getterOf, uncurry } from '../../value/builtins.js';
+import { asBrowser } from '../as-browser.js';
 import { FRAME_MS, call } from './clock.js';
 import { NativePromise, global, prototypeOf } from './replace.js';
 import { realTimeout } from './work.js';
@@ -106,12 +107,14 @@ export class Drawing {
    * @returns {Promise<boolean>} Whether there was anything.
    */
   async handOver(between) {
-    /** @type {(() => void)[]} */
+    /** @type {(() => void | Promise<void>)[]} */
     const due = [];
-    this.hovers.forEach((send) => (due[due.length] = send));
+    /** @param {() => void} send */
+    const addEvent = (send) => (due[due.length] = () => asBrowser(send));
+    this.hovers.forEach(addEvent);
     this.hovers.clear();
     this.merged.forEach((byTarget) => {
-      byTarget.forEach((send) => (due[due.length] = send));
+      byTarget.forEach(addEvent);
       if (byTarget.size > 0) this.isChanged = true;
       byTarget.clear();
     });
@@ -119,7 +122,7 @@ export class Drawing {
       if (observation.entries.size > 0) due[due.length] = () => notify(observer, observation);
     });
     for (let index = 0; index < due.length; index++) {
-      due[index]();
+      await due[index]();
       await between();
     }
     return due.length > 0;

@@ -1,6 +1,7 @@
 // One clock's share of the app: a page with its same-origin frames, or a worker. The driver moves it on from here.
 
 import { SafeMap, SafeSet } from '../../value/builtins.js';
+import { asBrowser } from '../as-browser.js';
 import { Channels } from './channels.js';
 import { Clock } from './clock.js';
 import { Drawing } from './drawing.js';
@@ -50,7 +51,7 @@ export class Realm {
     drawing.awaitedInput = null;
     if (touch) drawing.touch();
     if (frames) await this.pass(frames);
-    if (arrival) this.channels.receivers.get(arrival[0])?.(arrival[1]);
+    if (arrival) await asBrowser(() => this.channels.receivers.get(arrival[0])?.(arrival[1]));
     if (mail) work.deliverMail();
     if (handOver) drawing.needsFrame = false;
     if (draw && global.document) await drawing.realFrame();

@@ -3,6 +3,7 @@
 // Invariant: the app hears of these in the order in which it asked, however long each one really took.
 
 import { SafeSet } from '../../value/builtins.js';
+import { asBrowser } from '../as-browser.js';
 import { NativePromise, global, whenSettled } from './replace.js';
 
 /** How long, in real time, the page waits for one piece of work. What takes longer may never end. */
@@ -29,7 +30,7 @@ export class Work {
   promises = new SafeSet();
   /** @type {Set<object>} Work whose events cannot be held back, such as a transaction's. */
   busy = new SafeSet();
-  /** @type {Set<() => void>} Messages that have come from other threads. */
+  /** @type {Set<() => void>} Each dispatches an event that has come from another thread. */
   arrived = new SafeSet();
   /** @type {Set<Set<() => void>>} For each worker, the messages that wait until all threads are at rest. */
   mailboxes = new SafeSet();
@@ -138,7 +139,7 @@ export class Work {
       const arrival = first(this.arrived, () => true);
       if (arrival) {
         this.arrived.delete(arrival);
-        arrival();
+        await asBrowser(arrival);
         continue;
       }
       const next = this.nextPromise(false) ?? (withRemote ? this.nextPromise(true) : undefined);

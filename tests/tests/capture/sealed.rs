@@ -270,7 +270,9 @@ const CLIENT: &str = "function show(text) { out.append(text + ' '); }
       new EventSource('/news').addEventListener('sale', ({ data }) => show(data));
       const socket = new WebSocket('/live');
       socket.onopen = () => socket.send('ping ' + id);
-      socket.onmessage = ({ data }) => show(data);
+      let said;
+      socket.onmessage = async ({ data }) => (said = await data);
+      socket.addEventListener('message', () => show(said));
     };";
 
 #[test]
