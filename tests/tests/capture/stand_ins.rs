@@ -68,6 +68,22 @@ fn a_token_is_found_in_each_form_that_servers_give_it() {
 }
 
 #[test]
+fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
+    let routes = r#"{ '/me': () => json({
+      user: { password: 'SuperGeheimWort' }, wifi: { passphrase: 'correct horse battery staple' }, mail: { pwd: 'otter' },
+      login: { password: 'Kennwort', showPassword: 'Anzeigen' }, errors: { password: 'Unbekannt' },
+    }) }"#;
+    let bundle = "go.onclick = async function load() {
+          const { login, errors } = (window.me = await (await fetch('me')).json());
+          out.textContent = [login.password, login.showPassword, errors.password];
+        };";
+    let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
+    let report = pin(&workspace, &[]).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"]["a"], "Kennwort,Anzeigen,Unbekannt");
+    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter"]);
+}
+
+#[test]
 fn what_a_server_makes_of_a_secret_is_replaced_too() {
     let routes = r#"{
       '/php': (body) => typed('text/html', `<b>${body.replaceAll('&', '&amp;').replaceAll('"', '&quot;').replaceAll("'", '&#039;')}</b>`),

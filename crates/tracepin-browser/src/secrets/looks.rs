@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::chosen::is_chosen_password;
 use super::fields::Field;
 
 /// Shorter values are settings such as `dark` or `true`, and hiding them would hide common words.
@@ -105,7 +106,7 @@ pub fn is_phrase(value: &str) -> bool {
 
 /// An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let is_password = PASSWORD.is_match(name) || PASS.is_match(name);
+    let is_password = names_password(name) || PASS.is_match(name);
     let is_long = value.len() >= DISTINCTIVE && is_telling(name) || value.len() >= UNLIKELY && is_password;
     (is_long && is_opaque(value) || is_hinting(name) && is_random(value)) && !is_setting(value)
 }
@@ -114,7 +115,8 @@ pub fn is_secret_field(field: &Field) -> bool {
     let (name, text) = (field.name(), &field.text);
     let is_held = field.path.rsplit('.').nth(1).is_some_and(|holder| holds_secret(holder, name)) && is_random(text);
     let is_key = text.contains("PRIVATE KEY-----");
-    !field.is_number && (is_secret(name, text) || is_held || is_key || is_password(field) && is_opaque(text))
+    let is_password = is_password(field) && (is_opaque(text) || is_chosen_password(&field.path, text));
+    !field.is_number && (is_secret(name, text) || is_held || is_key || is_password)
 }
 
 /// `token.value` is the token itself, and `tokens.github` is one. `ticket.id` is no more a secret than `ticketId`.
@@ -127,7 +129,11 @@ fn holds_secret(holder: &str, name: &str) -> bool {
 }
 
 pub fn is_password(field: &Field) -> bool {
-    !field.is_number && PASSWORD.is_match(field.name())
+    !field.is_number && names_password(field.name())
+}
+
+pub fn names_password(name: &str) -> bool {
+    PASSWORD.is_match(name)
 }
 
 /// No word, label, address or rule of a validator.

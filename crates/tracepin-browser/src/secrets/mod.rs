@@ -5,6 +5,7 @@
 //! and the answers, so all that the app derives is derived from them. A run that is recorded in real time cannot be
 //! sealed: there [`Found`] hides secrets afterwards.
 
+mod chosen;
 mod clues;
 mod derived;
 mod echoes;

@@ -8,6 +8,7 @@ use regex::Regex;
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
+use super::chosen::is_chosen_password;
 use super::looks::{self, DISTINCTIVE, OTHER_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
 use super::spell::spellings;
 use super::stand_in;
@@ -17,32 +18,45 @@ const TOKEN: &str = r"[\w.~+/=%|-]";
 const PRINTED: &str = r"[!#-&(-;=?-~]";
 const QUOTE: &str = r#"(?:\\*["'`]|&quot;)"#;
 
-fn name_form() -> String {
-    format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)")
+/// How sure it is that what stands beside a name is its value.
+#[derive(Clone, Copy)]
+enum Tie {
+    /// It is data, so it may be a password that reads as words.
+    Sure,
+    /// It may be a variable or a label, so it must have a digit or be random.
+    Likely,
+    /// Code and selectors fit too, so it must be random.
+    Loose,
 }
 
-/// A name and its value: in an address or a script, in the head of a message, in XML, and in a connection string.
-static PAIRS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let name = name_form();
+impl Tie {
+    fn holds_secret(self, name: &str, value: &str) -> bool {
+        match self {
+            Self::Sure => Self::Likely.holds_secret(name, value) || is_chosen_password(name, value),
+            Self::Likely => looks::is_secret(name, value) && is_no_name(value),
+            Self::Loose => looks::is_secret(name, value) && looks::is_random(value),
+        }
+    }
+}
+
+/// A name and its value: in a script or an address, in the head of a message, in XML, and in a connection string.
+/// The last two take any sign in the value.
+static PAIRS: LazyLock<[(Tie, Regex); 7]> = LazyLock::new(|| {
+    let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
+    let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
+    let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*");
+    let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{QUOTE}?value{QUOTE}?\s*:\s*)?");
     let forms = [
-        format!(r"{name}(?:{QUOTE}?\]?\s*[:=]\s*{QUOTE}|=){value}"),
-        format!(r"(?m:^|\\n){name}: ?{value}"),
-        format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</"),
-        format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})"),
+        (Tie::Sure, format!("{name}{assigned}{QUOTE}({TOKEN}{{{UNLIKELY},}}){QUOTE}")),
+        (Tie::Likely, format!("{name}(?:{assigned}{QUOTE}|=){value}")),
+        (Tie::Likely, format!(r"(?m:^|\\n){name}: ?{value}")),
+        (Tie::Sure, format!(r"{element}({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</")),
+        (Tie::Sure, format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})")),
+        (Tie::Loose, format!(r"{name}(?:{given}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}")),
+        (Tie::Loose, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
     ];
-    forms.map(|form| pattern(&format!("(?i-u){form}")))
-});
-/// The same with any sign in the value, or looser ties to its name. Code and selectors fit too, so it must be random.
-static LOOSE_PAIRS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    let name = name_form();
-    let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*(?:[\w.]+\s*\|\|\s*)?");
-    let passed = format!(r"\(|{QUOTE}\s*,\s*(?:{QUOTE}?value{QUOTE}?\s*:\s*)?");
-    let forms = [
-        format!(r"{name}(?:{assigned}|{passed}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}"),
-        format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)"),
-    ];
-    forms.map(|form| pattern(&format!("(?i-u){form}")))
+    forms.map(|(tie, form)| (tie, pattern(&format!("(?i-u){form}"))))
 });
 /// One that needs no name: after its scheme, as a JWT, as the password of an address, or with its issuer's mark.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
@@ -51,9 +65,10 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt}|{issued})|://[\w.-]+:({password})@)"))
 });
 /// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
-static TAGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+static TAGS: LazyLock<[(Tie, Regex); 2]> = LazyLock::new(|| {
     let value = format!(r#"<[^<>]*?\s(?i:content|value)\s*=\s*["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#);
-    [value, format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</")].map(|form| pattern(&form))
+    let text = format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</");
+    [(Tie::Sure, pattern(&value)), (Tie::Likely, pattern(&text))]
 });
 static TAG_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let (attribute, sign) = ("(?:name|id|type|class|property|http-equiv|key)", r"[\w\[\].:$-]");
@@ -92,16 +107,14 @@ impl Patterns {
 
 /// Each with the name that gives it away. A bare one has an empty name.
 pub fn named_tokens(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let loose = LOOSE_PAIRS.iter().flat_map(|form| pairs(form, text)).filter(|(_, value)| looks::is_random(value));
-    let pairs = PAIRS.iter().flat_map(|form| pairs(form, text)).chain(loose);
-    let in_tags = TAGS.iter().flat_map(|form| form.captures_iter(text)).flat_map(|found| {
-        let (tag, [value]) = found.extract();
-        TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
-    });
-    let named = pairs.chain(in_tags).filter(|(name, value)| looks::is_secret(name, value));
+    let pairs = PAIRS.iter().flat_map(|(tie, form)| pairs(*tie, form, text));
+    let in_tags = TAGS.iter().flat_map(|(tie, form)| in_tags(*tie, form, text));
     let bare = BARE.captures_iter(text).map(|found| ("", found.extract::<1>().1[0]));
-    // With no digit, it is more likely a name.
-    named.chain(bare).filter(|(_, token)| token.contains(|it: char| it.is_ascii_digit()) || looks::is_random(token))
+    pairs.chain(in_tags).chain(bare.filter(|(_, token)| is_no_name(token)))
+}
+
+fn is_no_name(value: &str) -> bool {
+    value.contains(|it: char| it.is_ascii_digit()) || looks::is_random(value)
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
@@ -109,14 +122,27 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A value that is no secret may hold the next pair, as `auth=/next/token=…` does.
-fn pairs<'a>(form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn pairs<'a>(tie: Tie, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let found = form.captures_at(text, at)?;
-        let (name, value) = (found.get(1)?, found.get(2)?);
-        at = if looks::is_secret(name.as_str(), value.as_str()) { value.end() } else { name.end() };
-        Some((name.as_str(), value.as_str()))
+        loop {
+            let found = form.captures_at(text, at)?;
+            let (name, value) = (found.get(1)?, found.get(2)?);
+            if tie.holds_secret(name.as_str(), value.as_str()) {
+                at = value.end();
+                return Some((name.as_str(), value.as_str()));
+            }
+            at = name.end();
+        }
     })
+}
+
+fn in_tags<'a>(tie: Tie, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let named = form.captures_iter(text).flat_map(|found| {
+        let (tag, [value]) = found.extract();
+        TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
+    });
+    named.filter(move |(name, value)| tie.holds_secret(name, value))
 }
 
 /// For an address that is stored beside the inputs, and is no part of them.
@@ -177,6 +203,22 @@ mod tests {
                 let text = form.replace('@', token);
                 assert_eq!(tokens(&text).max_by_key(|found| found.len()), Some(token), "{text}");
             }
+        }
+    }
+
+    #[test]
+    fn a_password_of_words_is_found_where_it_is_data() {
+        let data = [
+            "start({ password: '@' })",
+            "<a:Password>@</a:Password>",
+            "User=ada;Password=@;",
+            "<input type=password value=@>",
+        ];
+        for form in data {
+            assert_eq!(Vec::from_iter(tokens(&form.replace('@', "SuperGeheimWort"))), ["SuperGeheimWort"], "{form}");
+        }
+        for form in ["user.password=@;", "<label class=password>@</label>", "<input name=changePassword value=@>"] {
+            assert_eq!(tokens(&form.replace('@', "SuperGeheimWort")).count(), 0, "{form}");
         }
     }
 

@@ -7,7 +7,7 @@ use tracepin_format::seal::File;
 use tracepin_format::states::Step;
 
 use super::clues::{Clues, Kept};
-use super::fields::fields;
+use super::fields::{Field, fields};
 use super::found::Suspect;
 use super::known::reveal;
 use super::swap::Swap;
@@ -90,18 +90,22 @@ impl Swap<'_> {
     fn in_text(&self, text: &str) -> Vec<Suspect> {
         let plain = Unescaped::new(text.as_bytes()).plain;
         let plain = String::from_utf8_lossy(&plain);
-        let tokens = search::named_tokens(&plain).map(|(name, token)| Suspect::new(SecretKind::Token, name, token));
-        [self.by_patterns(text), self.in_fields(text), tokens.collect()].concat()
+        // A field is judged with its path, which may show it to be a label.
+        let fields = fields(text);
+        let is_field = |name: &str, token: &str| fields.iter().any(|it| it.text == token && it.name() == name);
+        let tokens = search::named_tokens(&plain).filter(|(name, token)| !is_field(name, token));
+        let tokens = tokens.map(|(name, token)| Suspect::new(SecretKind::Token, name, token));
+        [self.by_patterns(text), self.in_fields(&fields), tokens.collect()].concat()
     }
 
-    fn in_fields(&self, text: &str) -> Vec<Suspect> {
+    fn in_fields(&self, all: &[Field]) -> Vec<Suspect> {
         let mut suspects = Vec::new();
-        for field in fields(text) {
+        for field in all {
             let named = field.is_among(&self.settings.fields).then_some(SecretKind::Field);
-            match named.or_else(|| looks::is_secret_field(&field).then_some(SecretKind::Token)) {
+            match named.or_else(|| looks::is_secret_field(field).then_some(SecretKind::Token)) {
                 Some(kind) => suspects.push(Suspect::new(kind, field.name(), &*field.text)),
                 // Some servers answer with JSON in a text of JSON.
-                None => suspects.extend(self.in_fields(&field.text)),
+                None => suspects.extend(self.in_fields(&fields(&field.text))),
             }
         }
         suspects
