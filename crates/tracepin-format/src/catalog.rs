@@ -53,6 +53,9 @@ pub struct Function {
     pub privates: Vec<String>,
     /// Sorted hashes of the property names, literals and globals in the function's own text.
     pub tokens: Vec<u32>,
+    /// For a twin, a byte of each of the few tokens before it, and of those after it. The nearest come first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub surroundings: Option<Surroundings>,
     /// The variables that its own text mentions, in order of first mention.
     pub refs: Vec<u32>,
     /// Set in a recorded bundle that has a source map. `id` and `name` are then those of the source, while `file`
@@ -60,6 +63,10 @@ pub struct Function {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Box<Origin>>,
 }
+
+pub type Surroundings = [Vec<u8>; 2];
+/// How many tokens on each side of a function are its surroundings.
+pub const NEAR_TOKENS: usize = 4;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,8 +1,11 @@
 //! The rules that pair functions by what they have exactly in common.
 
+use tracepin_format::catalog::NEAR_TOKENS;
+
 use crate::Evidence;
 use crate::matcher::Kind::Function;
 use crate::matcher::{Matcher, Pair, most_voted};
+use crate::names::hash;
 use crate::side::Side;
 use crate::similarity::{ALIKE, text_similarity};
 
@@ -65,6 +68,18 @@ pub fn by_contents(matcher: &mut Matcher) {
         (first, second) => first.params == second.params && text_similarity(matcher, (a, b)) >= ALIKE,
     });
     matcher.add(Function, Evidence::Contents, pairs);
+}
+
+/// Twins that have changed places along with the code around them, as when the branches of an `if` do.
+pub fn by_surroundings(matcher: &mut Matcher) {
+    // A token that is further off may belong to another branch.
+    for (count, direction) in (1..=NEAR_TOKENS).flat_map(|count| [(count, 0), (count, 1)]) {
+        add_if_consistent(matcher, |side, at| {
+            let function = side.function(at);
+            let tokens = function.surroundings.as_ref()?[direction].get(..count)?;
+            Some((side.scope(at)?, side.label(at).name, function.shape, hash(tokens)))
+        });
+    }
 }
 
 /// As many on each side, and alike in all that a catalog knows.

@@ -26,13 +26,14 @@ use rustc_hash::FxHashSet;
 use tracepin_format::catalog::{Catalog, Function, Variable};
 
 /// Each tier is repeated until it adds nothing; after any later one adds something, the first runs again.
-const TIERS: [&[fn(&mut Matcher)]; 10] = [
+const TIERS: [&[fn(&mut Matcher)]; 11] = [
     &[functions::unchanged, functions::by_name, variables::by_binding, variables::by_name],
     &[variables::by_module_name],
     &[functions::by_shape_in_scope, variables::by_binding],
     &[variables::by_parameter, variables::by_order_of_mention, functions::by_binding],
     &[similarity::among_namesakes, variables::by_stem],
     &[functions::by_shape_anywhere, functions::by_contents],
+    &[functions::by_surroundings],
     &[neighbours::by_position],
     &[similarity::through_closures, similarity::in_scope, users::by_users],
     &[variables::by_elimination],

@@ -181,6 +181,17 @@ fn an_anonymous_twin_keeps_its_place_when_edited() {
 }
 
 #[test]
+fn twins_that_change_places_follow_the_code_around_them() {
+    let other_calls = ("db.ready.then(() => f(db))", "db.open().then(() => f(db))");
+    let same_call = ("db.rows.all.each(() => f(db)).draw()", "db.rows.all.each(() => f(db)).save()");
+    for (first, second) in [other_calls, same_call] {
+        let before = format!("function f(db) {{ return !db.isOpen ? {first} : {second} }}");
+        let after = format!("function f(db) {{ return db.isOpen ? {second} : {first} }}");
+        assert_eq!(matched(&before, &after).places(), [0, 2, 1].map(Some), "{first}");
+    }
+}
+
+#[test]
 fn an_inlined_function_is_not_paired_with_a_new_helper() {
     let matched = matched(
         "function isEmpty(o) { return !Object.keys(o).length } function f(o) { return isEmpty(o) ? 0 : o.n * 2 }",

@@ -97,6 +97,7 @@ fn functions(analysis: &Analysis, mut labels: Labels) -> Catalog {
             shape: 0,
             privates: function.privates.iter().map(|(_, label)| label.clone()).collect(),
             tokens: Vec::new(),
+            surroundings: None,
             refs: Vec::new(),
             origin: None,
         });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use swc_core::ecma::ast::*;
 use swc_core::ecma::visit::{Visit, VisitWith, noop_visit_type};
-use tracepin_format::catalog::{Catalog, token};
+use tracepin_format::catalog::{Catalog, NEAR_TOKENS, Surroundings, token};
 
 use crate::analysis::Analysis;
 use crate::text::Range;
@@ -14,6 +14,8 @@ use crate::text::Range;
 pub struct Shapes {
     /// The hash and the tokens of each function, by the start of its node.
     functions: FxHashMap<u32, (u32, Vec<u32>)>,
+    /// Those of each function that has the hash of a sibling, by the start of its node.
+    surroundings: FxHashMap<u32, Surroundings>,
     /// The hash of each initialiser, by its start.
     pub initialisers: FxHashMap<u32, u32>,
 }
@@ -22,6 +24,7 @@ impl Shapes {
     pub fn give_to(&mut self, catalog: &mut Catalog, analysis: &Analysis) {
         for (function, found) in catalog.functions.iter_mut().zip(&analysis.functions) {
             (function.shape, function.tokens) = self.functions.remove(&found.key).unwrap_or_default();
+            function.surroundings = self.surroundings.remove(&found.key);
         }
     }
 }
@@ -32,6 +35,7 @@ pub fn shapes(program: &Program, analysis: &Analysis, only: Option<BTreeSet<u32>
     let globals = globals.map(|reference| reference.range.start).collect();
     let mut hasher = ShapeHasher { globals, only, ..ShapeHasher::default() };
     program.visit_with(&mut hasher);
+    hasher.surround_twins();
     hasher.shapes
 }
 
@@ -51,6 +55,19 @@ struct ShapeHasher {
     shapes: Shapes,
     hash: u32,
     tokens: Vec<u32>,
+    /// The functions right inside the one that is being hashed.
+    inner: Vec<Inner>,
+}
+
+struct Inner {
+    start: u32,
+    hash: u32,
+    /// How many tokens come before it.
+    at: usize,
+}
+
+fn nearest<'a>(tokens: impl Iterator<Item = &'a u32>) -> Vec<u8> {
+    tokens.take(NEAR_TOKENS).map(|&token| token as u8).collect()
 }
 
 impl ShapeHasher {
@@ -71,12 +88,25 @@ impl ShapeHasher {
         let outer = (std::mem::replace(&mut self.hash, params as u32 + 1), std::mem::take(&mut self.tokens));
         let is_wanted = self.only.as_ref().is_some_and(|only| only.contains(&start));
         let was_wanted = std::mem::replace(&mut self.is_wanted, is_wanted);
+        let siblings = std::mem::take(&mut self.inner);
         walk(self);
+        self.surround_twins();
+        self.inner = siblings;
+        self.inner.push(Inner { start, hash: self.hash, at: outer.1.len() });
         self.is_wanted = was_wanted;
         self.tokens.sort_unstable();
         self.tokens.dedup();
         let tokens = std::mem::replace(&mut self.tokens, outer.1);
         self.shapes.functions.insert(start, (std::mem::replace(&mut self.hash, outer.0), tokens));
+    }
+
+    fn surround_twins(&mut self) {
+        self.inner.sort_unstable_by_key(|inner| inner.hash);
+        let twins = self.inner.chunk_by(|a, b| a.hash == b.hash).filter(|alike| alike.len() > 1);
+        for twin in twins.flatten() {
+            let (before, after) = self.tokens.split_at(twin.at);
+            self.shapes.surroundings.insert(twin.start, [nearest(before.iter().rev()), nearest(after.iter())]);
+        }
     }
 }
 
