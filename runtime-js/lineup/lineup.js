@@ -12,6 +12,7 @@ import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
+import { compareLookups } from './lookups.js';
 import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOutboxes } from './outboxes.js';
 import { compareReleases } from './releases.js';
@@ -89,7 +90,7 @@ class Lineup {
       this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
-    for (const compare of [compareTimers, compareHandlers, compareReleases, compareBreakpoints])
+    for (const compare of [compareTimers, compareHandlers, compareReleases, compareBreakpoints, compareLookups])
       for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }

@@ -1,7 +1,8 @@
 // Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
 
 import { bubbling } from './handlers.js';
-import { madePassive, narrowedDrag, uncaptured, usedUp, widened } from './listening.js';
+import { isOfBoot, madeOnce, madePassive, narrowedDrag, signalSpent } from './listening.js';
+import { uncaptured, usedUp, widened } from './listening.js';
 import { LiveListeners, areTogether } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -9,6 +10,8 @@ import { LiveListeners, areTogether } from './live-listeners.js';
 
 const INPUT =
   /^(?:(?:dbl)?click|contextmenu|input|change|submit|reset|drop|wheel|paste|key.+|mouse.+|pointer.+|touch.+|focus.+|drag.*)$/;
+/** What the browser tells a page of, again and again. */
+const NEWS = /^(?:hashchange|popstate|resize|scroll|message|storage|o(?:n|ff)line|visibilitychange)$/;
 
 /** @type {(inner: string, outer: string) => boolean} */
 const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.length] ?? '/') === '/';
@@ -41,7 +44,9 @@ export class ListenerLineup {
     // A page that has been left tells of no places.
     if (this.sides.some(({ session: { tape } }, side) => tape.left && ends[side] === tape.steps.length)) return [];
     this.before = this.now;
-    this.now = this.live.map((live, side) => live.upTo(ends[side]).filter(({ event }) => INPUT.test(event)));
+    this.now = this.live.map((live, side) =>
+      live.upTo(ends[side]).filter(({ event }) => INPUT.test(event) || NEWS.test(event)),
+    );
     const [recorded, today] = this.now;
     /** @type {(side: number, listener: Listener | undefined, was: string, is: string) => Finding[]} */
     const finding = (side, listener, was, is) => {
@@ -67,12 +72,18 @@ export class ListenerLineup {
   slips(step, isOneLost) {
     const { sides, now, live } = this;
     const added = live.map((each, side) => each.addedIn(sides[side].rangeOf(step)));
-    const spent = isOneLost ? [] : live[1].placed(live[1].spent, sides[1].rangeOf(step)[1]);
+    const ends = sides.map((side) => side.rangeOf(step)[1]);
+    const aborted = live.map((each, side) => each.placed(each.aborted, ends[side]));
+    const spent = live[1].placed(live[1].spent, ends[1]);
+    // One that a step adds to the whole page, or with a signal, may be there only while it is needed.
+    const ended = [...spent, ...aborted[1]].filter((it) => isOfBoot(sides[1], it) || (it.isOnce && it.place !== ''));
     return [
       ...madePassive(sides, [now[0], added[1]]),
       ...widened(sides, now),
       ...uncaptured(now),
-      ...usedUp(sides, now, spent),
+      ...(isOneLost ? [] : usedUp(sides, now, ended)),
+      ...madeOnce(sides, now),
+      ...signalSpent(sides, now[1], aborted),
       ...(step > 0 ? narrowedDrag(sides, added) : []),
     ];
   }

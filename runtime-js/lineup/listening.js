@@ -11,6 +11,10 @@ const CANCELS = /\bpreventDefault\b/;
 const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
 /** What lets a function do its work only once. */
 const GUARD = /\bif \(!?[\w$.#]+\)\s*\{?\s*return\b|\bif \(![\w$.#]+\)|\.disabled = true/;
+/** What may take a listener away, alone or with its element or its page. */
+const ENDS_ITSELF =
+  /\bremove|\.off\(|\.on[a-z]+ = |innerHTML|\blocation\b|\.submit\(|\.abort\(|\bhidden\b|'none'|"none"/;
+const MAKES_CONTROLLER = /^"new",\d+,"AbortController"/;
 const ENDS_DRAG = /^(?:mouse|pointer)up$/;
 const CAPTURES = /^"call",\d+,"setPointerCapture",/;
 
@@ -39,14 +43,41 @@ export function widened(sides, [recorded, today]) {
   });
 }
 
-/** @type {(sides: Side[], now: Listener[][], spent: Listener[]) => Slip[]} `spent` has those of today's that `once` has ended. */
-export function usedUp(sides, [recorded, today], spent) {
-  return spent.flatMap((listener) => {
+/** @type {(side: Side, listener: Listener) => boolean} Nothing will add such a one again. */
+export const isOfBoot = (side, { at = 0 }) => side.stepsBefore(at) <= side.bootStep;
+
+/** @type {(sides: Side[], now: Listener[][], ended: Listener[]) => Slip[]} `ended` has those of today's that `once` or a signal has ended. */
+export function usedUp(sides, [recorded, today], ended) {
+  return ended.flatMap((listener) => {
     const isThere = (/** @type {Listener} */ other) => areTogether(listener, other);
     const staying = recorded.filter(isThere);
-    if (listener.place === '' || !listener.isShown || staying.length <= today.filter(isThere).length) return [];
+    if (!listener.isShown || staying.length <= today.filter(isThere).length) return [];
     if (staying.some(({ fn }) => mayRun(sides[0], fn, GUARD))) return [];
     return { listener, was: 'it is there when the step ends', is: 'nothing listens there' };
+  });
+}
+
+/** @type {(sides: Side[], now: Listener[][]) => Slip[]} One that no state fires shows only in its options that it will end. */
+export function madeOnce(sides, [recorded, today]) {
+  return today.flatMap((listener) => {
+    if (!listener.isOnce || listener.hasFired || !isOfBoot(sides[1], listener)) return [];
+    const before = recorded.filter((other) => areTogether(listener, other));
+    const mayEnd = (/** @type {Listener} */ { isOnce, fn }) =>
+      isOnce || [GUARD, ENDS_ITSELF].some((pattern) => mayRun(sides[0], fn, pattern));
+    if (before.length === 0 || before.some(mayEnd)) return [];
+    return { listener, was: 'it hears each event', is: 'it hears only the first' };
+  });
+}
+
+/** @type {(sides: Side[], today: Listener[], aborted: Listener[][]) => Slip[]} A signal that has ended one drag ends each later one at once. */
+export function signalSpent(sides, today, aborted) {
+  const { session, makers } = sides[1];
+  const lastMade = session.tape.steps.findLastIndex((step) => MAKES_CONTROLLER.test(`${step.do}`));
+  if (aborted[0].length > 0 || lastMade >= session.tape.boot) return [];
+  return aborted[1].flatMap((listener) => {
+    const adders = [...sides[1].runningAt(Number(listener.at)), makers.get(Number(listener.at))?.fn];
+    if (isOfBoot(sides[1], listener) || !today.some(({ fn }) => fn && adders.includes(fn))) return [];
+    return { listener, was: 'it is added each time', is: 'its signal is aborted for good' };
   });
 }
 

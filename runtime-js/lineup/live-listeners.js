@@ -14,6 +14,7 @@ import { bubbling } from './handlers.js';
  * @property {boolean} [isPassive]
  * @property {boolean} [missesInner] Its event does not bubble, and it does not capture.
  * @property {boolean} [captures]
+ * @property {boolean} [isOnce]
  * @property {boolean} hasFired At any time on the tape.
  * @property {import('../offline/program.js').Fn} [fn]
  * @property {number} [at] The effect that added it. An `on…` attribute has none.
@@ -48,6 +49,8 @@ export class LiveListeners {
   events = new Set();
   /** @type {Entry[]} Those that have ended by `once`. */
   spent = [];
+  /** @type {Entry[]} Those that a signal has ended. */
+  aborted = [];
   /** @type {Set<number>} The listeners that the code has tried to remove, with a copy of their function. */
   misnamed = new Set();
   /** @type {Entry[]} Each that was ever added. */
@@ -81,6 +84,7 @@ export class LiveListeners {
         isShown: !!isShown,
         isPassive,
         captures,
+        isOnce: !!options.once,
         missesInner: !captures && bubbling(type) !== type,
         hasFired,
         fn: codeOf(session, value),
@@ -157,6 +161,6 @@ export class LiveListeners {
     const question = `"get",${controller},"signal"`;
     const signal = hostId((reads[question] ?? facts[question])?.at(-1));
     for (const entry of this.passing.values())
-      if (signal && hostId(entry.options.signal) === signal) entry.list.delete(entry);
+      if (signal && hostId(entry.options.signal) === signal && entry.list.delete(entry)) this.aborted.push(entry);
   }
 }

@@ -11,9 +11,9 @@ import { hostId } from '../offline/standards.js';
  * @property {number} at
  * @property {string} method
  * @property {string} url
- * @property {boolean} hasCookies For another origin too.
+ * @property {string} credentials As `fetch` has them.
  * @property {boolean} outlives
- * @property {boolean} hasSignal
+ * @property {boolean} hasSignal Or it is an `XMLHttpRequest` that is aborted.
  * @property {boolean} isXhr Its `abort` needs nothing beforehand.
  * @property {string[]} options Those of `fetch` that no scene shows, where they are not the default.
  * @property {number} limit In milliseconds, or 0.
@@ -42,8 +42,9 @@ function ofXhr(tape, at, xhr) {
   const [method, url, isAsync = true] = lastArguments(tape, at, `"call",${xhr},"open",`);
   const setting = (/** @type {string} */ key) => lastArguments(tape, at, `"set",${xhr},"${key}",`)[0];
   return {
-    ...{ at, method: `${method}`, url: `${url}`, outlives: false, hasSignal: false, isXhr: true, options: [] },
-    hasCookies: setting('withCredentials') === true,
+    ...{ at, method: `${method}`, url: `${url}`, outlives: false, isXhr: true, options: [] },
+    credentials: setting('withCredentials') === true ? 'include' : 'same-origin',
+    hasSignal: tape.steps.some((step, index) => index > at && step.do?.startsWith(`"call",${xhr},"abort",`)),
     limit: Number(setting('timeout')) || 0,
     answered: isAsync ? nextTurn(tape, at, (step) => hostId(step.with?.[1]) === xhr) : at,
   };
@@ -72,7 +73,7 @@ function ofFetch(tape, at, [input, init]) {
     ...{ at, method: `${method}`, url: `${url}`, isXhr: false },
     options: set.map((key) => `${key}: ${fields[key]}`),
     limit: limitOf(tape, hostId(signal)),
-    hasCookies: credentials === 'include',
+    credentials: typeof credentials === 'string' ? credentials : 'same-origin',
     outlives: keepalive === true,
     hasSignal: hostId(signal) !== undefined,
     answered: nextTurn(tape, at, (step) => step.turn === 'settle' && step.with?.[0] === promise),
@@ -88,7 +89,12 @@ function requestsOf(side, step) {
     const [, target, key, args = []] = parseExchange(text);
     if (key === 'send') return tape.hosts[target][2] === 'XMLHttpRequest' ? ofXhr(tape, start + index, target) : [];
     if (key === 'fetch') return ofFetch(tape, start + index, args);
-    return { ...ofFetch(tape, start + index, args.slice(0, 1)), method: 'POST', hasCookies: true, outlives: true };
+    return {
+      ...ofFetch(tape, start + index, args.slice(0, 1)),
+      method: 'POST',
+      credentials: 'include',
+      outlives: true,
+    };
   });
 }
 
@@ -99,13 +105,15 @@ const setsTimer = ({ session }, delay) =>
 /** @type {(sides: Side[], was: Request, is: Request) => string[] | undefined} In the words of both sides. */
 function otherWay([{ session }, today], was, is) {
   const isForeign = /^(?:https?:)?\/\//.test(was.url) && !was.url.startsWith(session.tape.origin);
-  const cookies = [was, is].map(({ hasCookies }) => (hasCookies ? 'with cookies' : 'with no cookies'));
-  if (isForeign && was.hasCookies !== is.hasCookies) return cookies;
+  const hasCookies = [was, is].map(({ credentials }) =>
+    isForeign ? credentials === 'include' : credentials !== 'omit',
+  );
+  if (hasCookies[0] !== hasCookies[1]) return hasCookies.map((has) => (has ? 'with cookies' : 'with no cookies'));
   const options = [was, is].map((request) => request.options.join(', ') || 'the default options');
   if (options[0] !== options[1]) return options;
   if (is.isXhr && was.answered === was.at && is.answered > is.at) return ['it is synchronous', 'it is not'];
   if (was.outlives && !is.outlives) return ['it outlives the page', 'it ends with the page'];
-  if (was.hasSignal && !is.hasSignal && !is.isXhr) return ['a signal can end it', 'it has no signal'];
+  if (was.hasSignal && !is.hasSignal && !is.isXhr) return ['it can be aborted', 'it has no signal'];
   const hasLimit = is.limit === was.limit || (is.limit === 0 && is.hasSignal) || setsTimer(today, was.limit);
   if (was.limit > 0 && !hasLimit) return [was, is].map(({ limit }) => (limit ? `a limit of ${limit} ms` : 'no limit'));
   return undefined;

@@ -702,3 +702,84 @@ fn effects_that_are_merged_into_one_keep_their_arguments() {
     let bugs = [["green", "grey", "a rule of a style sheet"], ["attributes", "childList", "an observer's options"]];
     check("<style></style><button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn a_listener_of_the_whole_page_lasts() {
+    let handlers = "function route() { out.textContent = location.hash; } function fit() { out.title = innerWidth; }
+        function search() { out.textContent = query.value; }";
+    let original = format!(
+        "{handlers} function tip() {{ go.removeEventListener('click', tip); document.cookie = 'tip=1'; }}
+        window.onhashchange = route; window.onresize = fit; query.oninput = search; go.addEventListener('click', tip);"
+    );
+    let rewrite = format!(
+        "{handlers} const ending = new AbortController(), {{ signal }} = ending;
+        function tip() {{ ending.abort(); document.cookie = 'tip=1'; }}
+        addEventListener('hashchange', route); addEventListener('resize', fit); query.addEventListener('input', search);
+        go.addEventListener('click', tip, {{ signal }});"
+    );
+    let bugs = [
+        ["', route)", "', route, { once: true })", "nothing listens there"],
+        ["', fit)", "', fit, { once: true })", "it hears only the first"],
+        ["', search)", "', search, { signal })", "nothing listens there"],
+    ];
+    let steps = json!([{ "click": "a" }, { "fill": "#query", "text": "a" }, { "click": "#go" }]);
+    check("<a href=#two>Two</a><input id=query><button id=go>Go</button>", steps, [&original, &rewrite], &bugs);
+}
+
+#[test]
+fn once_takes_the_place_of_a_removal_and_each_drag_needs_its_own_signal() {
+    let original = "function move() { go.style.opacity = 0.5; }
+        function up() { document.removeEventListener('mousemove', move); document.removeEventListener('mouseup', up); }
+        go.onmousedown = function start() { document.addEventListener('mousemove', move); document.addEventListener('mouseup', up); };";
+    let steps = json!([{ "drag": "#go", "by": [50, 0] }]);
+    let with_once = original
+        .replace(" document.removeEventListener('mouseup', up);", "")
+        .replace("'mouseup', up)", "'mouseup', up, { once: true })");
+    let bugs = [["document.removeEventListener('mousemove', move);", "", "it stays"]];
+    check("<button id=go>Go</button>", steps.clone(), [original, &with_once], &bugs);
+
+    let with_signal = "let drag = new AbortController(); function move() { go.style.opacity = 0.5; }
+        function up() { drag.abort(); drag = new AbortController(); }
+        go.onmousedown = function start() { document.addEventListener('mousemove', move, { signal: drag.signal }); document.addEventListener('mouseup', up, { signal: drag.signal }); };";
+    let bugs = [["abort(); drag = new AbortController();", "abort();", "aborted for good"]];
+    check("<button id=go>Go</button>", steps, [original, with_signal], &bugs);
+}
+
+#[test]
+fn a_request_keeps_its_cookies_and_can_still_be_aborted() {
+    let original = "var request;
+        function load() {
+          if (request) request.abort();
+          request = new XMLHttpRequest();
+          request.open('GET', 'index.html');
+          request.onload = function () { out.textContent = this.status; };
+          request.send();
+        }
+        go.onclick = function () { load(); load(); };";
+    let rewrite = "let controller;
+        function load() {
+          controller?.abort();
+          controller = new AbortController();
+          fetch('index.html', { credentials: 'include', signal: controller.signal }).then(({ status }) => { out.textContent = status; }, () => {});
+        }
+        go.onclick = function () { load(); load(); };";
+    let bugs = [["'include'", "'omit'", "with no cookies"], [", signal: controller.signal", "", "it has no signal"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_key_that_no_state_has_filled_is_still_looked_up() {
+    let original = "function restore() { query.value = localStorage.draft || new URLSearchParams(location.search).get('q') || ''; }
+        query.oninput = function () { localStorage.draft = query.value; out.textContent = localStorage.draft; };
+        restore();";
+    let rewrite = "const restore = () => { query.value = localStorage.getItem('draft') ?? new URL(location).searchParams.get('q') ?? ''; };
+        query.oninput = () => { localStorage.setItem('draft', query.value); out.textContent = query.value; };
+        restore();";
+    let bugs = [
+        ["getItem('draft')", "getItem('drafts')", "\"drafts\" in localStorage"],
+        ["localStorage.getItem", "sessionStorage.getItem", "\"draft\" in sessionStorage"],
+        ["localStorage.getItem('draft') ?? ", "", "it is never read"],
+        ["get('q')", "get('query')", "\"query\" in a query"],
+    ];
+    check("<input id=query>", json!([{ "fill": "#query", "text": "a" }]), [original, rewrite], &bugs);
+}

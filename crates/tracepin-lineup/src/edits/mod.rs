@@ -41,6 +41,8 @@ pub enum Edit {
 
 /// A script with no tests and at least this many edited functions has been swapped for another release.
 const UPGRADED_FUNCTIONS: usize = 10;
+/// With one of these, a listener needs no removal.
+const ENDING_OPTIONS: [&str; 2] = ["once", "signal"];
 
 /// Code that the app calls and nobody has edited, or that is gone or upgraded as a whole.
 #[derive(Debug, Clone)]
@@ -95,7 +97,10 @@ impl<'a> Edits<'a> {
     /// Judges each edit again, now that these names are known to be one.
     pub fn take_renames(&mut self, renames: &BTreeMap<String, String>) {
         let gone = self.libraries.iter().filter(|library| library.is_gone).flat_map(|library| &library.names);
-        let replaced: FxHashSet<&str> = self.gained().into_iter().chain(gone.map(String::as_str)).collect();
+        let mut replaced: FxHashSet<&str> = self.gained().into_iter().chain(gone.map(String::as_str)).collect();
+        if ENDING_OPTIONS.iter().any(|option| replaced.contains(option)) {
+            replaced.insert("removeEventListener");
+        }
         let mut edits: Vec<Edit> =
             self.pairs().map(|pair| pair.map_or(Edit::None, |(a, b)| edit(a, b, renames, &replaced))).collect();
         // A function that has a new one inside it hands over or calls other code.
