@@ -108,17 +108,20 @@ function connect(channel, real) {
 
 /** @type {(channel: Channel, arrival: Arrival) => void} */
 function receive({ kind, target, fields }, { name, text, bytes, lastEventId, code }) {
-  const isOver = fields.readyState === CLOSED[kind];
+  // A socket that has failed is closed already, and then tells so.
+  const isOver = fields.readyState === CLOSED[kind] && !(fields.hasFailed && name === 'close');
   if (isOver || (fields.readyState === CLOSING && name !== 'close' && name !== 'error')) return;
   if (kind === 'WebSocket' && name === 'close') {
     fields.readyState = CLOSED[kind];
+    fields.hasFailed = false;
     dispatch(target, new CloseEvent(name, { code, reason: text, wasClean: code !== 1006 }));
   } else if (name === 'open') {
     fields.readyState = OPEN;
     fields.protocol = text ?? '';
     dispatch(target, new Event(name));
   } else if (name === 'error' && text === undefined) {
-    if (kind === 'EventSource') fields.readyState = code;
+    fields.hasFailed = kind === 'WebSocket';
+    fields.readyState = fields.hasFailed ? CLOSED[kind] : code;
     dispatch(target, new Event(name));
   } else {
     const data = bytes === undefined ? text : binary(bytes, fields.binaryType);

@@ -276,6 +276,16 @@ const CLIENT: &str = "function show(text) { out.append(text + ' '); }
     };";
 
 #[test]
+fn a_socket_that_fails_is_closed_when_it_tells_of_the_error() {
+    let app = "var socket = new WebSocket('/nowhere');
+        socket.onerror = socket.onclose = function note({ type }) { out.append(type + socket.readyState); };";
+    let steps = json!([{ "waitUntil": "out.textContent.includes('close')" }]);
+    let states = json!([{ "id": "a", "steps": steps, "snapshot": "out.textContent" }]);
+    let report = Workspace::app("<p id=out></p>", app).states(states).run(&PIN).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"]["a"], "error3close3");
+}
+
+#[test]
 fn a_login_runs_sealed_with_no_server_and_no_secret() {
     let is_all_there = "['team', 'today', 'pong', 'late'].every((word) => out.textContent.includes(word))";
     let steps = json!([{ "fill": "#secret", "text": "${env:SHOP_PASSWORD}" }, { "click": "#go" }]);

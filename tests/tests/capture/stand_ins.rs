@@ -72,15 +72,17 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
     let routes = r#"{ '/me': () => json({
       user: { password: 'SuperGeheimWort' }, wifi: { passphrase: 'correct horse battery staple' }, mail: { pwd: 'otter' },
       login: { password: 'Kennwort', showPassword: 'Anzeigen' }, errors: { password: 'Unbekannt' },
+      owner: { email: 'ada@shop.example', password: 'Grünkohl im Winter' }, db: { password: 'external' },
+      users: { password: ['moet opgegeven zijn'] }, check: { password: 'weak' },
     }) }"#;
     let bundle = "go.onclick = async function load() {
-          const { login, errors } = (window.me = await (await fetch('me')).json());
-          out.textContent = [login.password, login.showPassword, errors.password];
+          const { login, errors, users, check } = (window.me = await (await fetch('me')).json());
+          out.textContent = [login.password, login.showPassword, errors.password, users.password, check.password];
         };";
     let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
     let report = pin(&workspace, &[]).exits(0).json();
-    assert_eq!(report["capture"]["snapshots"]["a"], "Kennwort,Anzeigen,Unbekannt");
-    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter"]);
+    assert_eq!(report["capture"]["snapshots"]["a"], "Kennwort,Anzeigen,Unbekannt,moet opgegeven zijn,weak");
+    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter", "im Winter"]);
 }
 
 #[test]

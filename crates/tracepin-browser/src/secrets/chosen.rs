@@ -1,45 +1,96 @@
-//! A password that a person chose may read as words, and so may what else stands under that name: a label, a message
-//! or a rule. It counts as a password unless something shows it to be one of those.
+//! A password that a person chose may read as words, and so may what else stands under that name: a label, a message,
+//! a route or a rule. The more its place looks like an account, the less its looks count.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::fields::Field;
 use super::looks::{self, pattern};
 
 const SHORTEST: usize = 4;
 /// In the languages that write it with these letters alone.
-const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passord|kennwort|wachtwoord|wagwoord|adgangskode|kodeord|\
-    salasana|senha|palavra-passe|contrasen|clave|heslo|geslo|lozinka|parol|parool|sandi|pasahitza|nenosiri";
+const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwort|wachtwoord|adgangskode|salasana|\
+    senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan";
 
-/// As `showPassword` and `errors.password`.
-static NAME_OF_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    let verbs = "change|choose|confirm|copy|enter|forgot|generate|hide|recover|remember|repeat|reset|save|set|show";
-    let others = "bad|btn|button|empty|has|incorrect|invalid|is|lost|missing|no|require|weak|wrong";
-    let holders = "error|hint|i18n|label|locale|messages|placeholder|rule|schema|translation|validation";
-    pattern(&format!(r"(?:^|[^A-Za-z])(?i:{verbs}|{others})[A-Z_-][^.]*$|(?i:{holders})s?\."))
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let long = "(?:passw(?:or)?d|passwort|passphrase|pwd|secret)(?:[_-]?confirm(?:ation)?)?";
+    pattern(&format!(r"(?i)(?:{long}|(?:^|[._-])(?:pass|pw|psk))\]?$"))
 });
+/// As `showPassword`.
+static NAME_OF_ACTION: LazyLock<Regex> = LazyLock::new(|| {
+    let verbs = "change|choose|copy|edit|enter|forgot|generate|hide|recover|remember|reset|save|set|show|toggle|update";
+    let others = "bad|btn|button|empty|has|incorrect|invalid|is|lost|missing|no|require|strong|weak|wrong";
+    pattern(&format!(r"(?:^|[^A-Za-z])(?i:{verbs}|{others})[A-Z_-][^.]*$"))
+});
+/// As `errors.password`.
+static AMONG_TEXTS: LazyLock<Regex> = LazyLock::new(|| {
+    let holders = "Error|Hint|I18n|Label|Locale|Messages|Placeholder|Route|Rule|Translation|Validation";
+    pattern(&format!(r"(?:(?:^|[._-])(?i:{holders})|{holders})s?\."))
+});
+/// As `smtpPassword` and `users.password`.
+static OF_ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
+    let owners = "account|admin|credential|database|db|ftp|ldap|mail|mqtt|proxy|redis|root|smtp|sql|user|wi-?fi|wlan";
+    pattern(&format!("(?i){owners}"))
+});
+static NAME_OF_OWNER: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)^(?:e-?mail|host|login|ssid|user_?(?:name)?)$"));
+/// A label has a capital, and a message has spaces.
+static OWNER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[a-z\d]\S*|\S+@\S+)$"));
+
 /// As `New password`, `auth.password`, `txtPassword` and `Benutzerkennwort`, and unlike `SuperSecretPassword`.
 static NAMES_IT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(r"(?:^|[^A-Za-z])(?i:{WORD_FOR_IT})|^[a-z]+Password|^[A-Z][a-z]*(?:{WORD_FOR_IT})"))
+    let inside = format!("^[a-z]+Password|^[A-Z][a-z]*(?:{WORD_FOR_IT})");
+    pattern(&format!(r"(?:^|[^A-Za-z])(?i:{WORD_FOR_IT})|{inside}|(?:^| )(?i:secret)(?: |$)"))
 });
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = "false|filtered|hidden|none|null|optional|redacted|required.*|secret|string|text|true|undefined";
-    pattern(&format!("(?i)^[^a-z]*(?:{kinds}|blank|disabled|enabled|incorrect|invalid|missing|too_.*)[^a-z]*$"))
+    let kinds = "false|filtered|hidden|none|null|optional|password|redacted|required.*|secret|string|text|true";
+    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too_.*|undefined";
+    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults})\P{{L}}*$"))
 });
-/// It starts or ends as a sentence does, has a small word of one, or is in another script.
-static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let small_words = r"\b(?:at|be|de|is|ist|must|not|should|too)\b";
-    pattern(&format!(r"^\p{{Lu}}\p{{Ll}}* \p{{Ll}}| .*[.:?!]$|{small_words}|[^\p{{Latin}}\x00-\x7f]"))
+/// It starts or ends as a sentence does, has a small word of one, or is one word with an accent or in another script.
+static PROSE: LazyLock<Regex> = LazyLock::new(|| {
+    let small_words = "at|be|been|de|en|est|in|is|ist|muss|must|niet|no|not|pas|should|too";
+    let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
+    pattern(&format!(r"^\p{{Lu}}\p{{Ll}}* \p{{Ll}}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
 });
-/// One word with an accent, as most words for it that the list lacks.
-static FOREIGN_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\p{Lu}?\p{Ll}*[\p{L}--\p{ASCII}]\p{Ll}*\W*$"));
+/// A route, a selector, a list of rules, a constant, or the key of a translation.
+static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/|]|^[#.][a-z]|^[A-Z]+_[A-Z_]+$|^[a-z]+\.[a-z_]+$"));
+/// Words that are run together, or more in a row than a label has.
+static MADE_UP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\p{Lu}\p{Ll}+[^\s\p{L}]?\p{Lu}\p{Ll}|^[a-z]+(?:(?:[._-][a-z]+){2,}|(?: [a-z]+){3,})$"));
+
+/// What stands around a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Company {
+    /// The name of its owner.
+    Owner,
+    /// The syntax of settings, such as an element of its own or a connection string.
+    Settings,
+    None,
+}
+
+pub fn names_one(name: &str) -> bool {
+    NAME.is_match(name)
+}
+
+/// The objects that name a user or a host, by their paths.
+pub fn accounts_among<'a>(fields: &'a [Field]) -> BTreeSet<&'a str> {
+    let names_owner = |it: &&Field| NAME_OF_OWNER.is_match(it.name()) && OWNER.is_match(&it.text);
+    fields.iter().filter(names_owner).filter(|it| !STATUS.is_match(&it.text)).map(Field::holder).collect()
+}
 
 /// `path` is a name, or the keys that lead to a field.
-pub fn is_chosen_password(path: &str, value: &str) -> bool {
-    let is_text = || [&NAMES_IT, &STATUS, &MESSAGE, &FOREIGN_WORD].iter().any(|form| form.is_match(value));
-    let is_place = || value.starts_with(['/', '#', '.']) || value.contains("://") || looks::is_setting(value);
-    looks::names_password(path) && value.len() >= SHORTEST && !(NAME_OF_TEXT.is_match(path) || is_text() || is_place())
+pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
+    if !names_one(path) || value.len() < SHORTEST || STATUS.is_match(value) || NAME_OF_ACTION.is_match(path) {
+        return false;
+    }
+    let is_text = AMONG_TEXTS.is_match(path) || [&NAMES_IT, &PROSE, &CODE].iter().any(|form| form.is_match(value));
+    match company {
+        Company::Owner => !looks::is_setting(value),
+        Company::Settings => !is_text,
+        Company::None => !is_text && (OF_ACCOUNT.is_match(path) || MADE_UP.is_match(value)),
+    }
 }
 
 #[cfg(test)]
@@ -47,27 +98,39 @@ mod tests {
     use super::*;
 
     #[test]
-    fn words_under_the_name_of_a_password_are_one() {
-        let values =
-            ["SuperGeheimWort", "sunshine", "Sunshine", "SuperSecretPassword", "SüßesGeheimnis", "tr-ou-ba-dor"];
-        for value in values.into_iter().chain(["correct horse battery staple", "Blue Whale Song"]) {
-            assert!(is_chosen_password("user.password", value), "{value}");
+    fn words_that_are_made_up_need_only_the_name() {
+        let joined = ["SuperGeheimWort", "SuperSecretPassword", "SüßesGeheimnis", "Hello!World", "rio-de-janeiro"];
+        for value in joined.into_iter().chain(["correct horse battery staple", "СекретноеСлово"]) {
+            assert!(is_chosen_password("password", value, Company::None), "{value}");
         }
-        for path in ["smtpPassword", "settings.db_password", "wifi.passphrase", "issuerPwd", "clientSecret"] {
-            assert!(is_chosen_password(path, "sunshine"), "{path}");
+        for path in ["whitelabel.password", "x.pass", "password_confirmation", "member[password]", "clientSecret"] {
+            assert!(is_chosen_password(path, "SuperGeheimWort", Company::None), "{path}");
+        }
+    }
+
+    #[test]
+    fn a_plain_word_needs_an_account_and_a_sentence_its_owner() {
+        for value in ["sunshine", "Blue Whale"] {
+            assert!(!is_chosen_password("password", value, Company::None), "{value}");
+            assert!(is_chosen_password("password", value, Company::Settings), "{value}");
+            assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
+        }
+        for value in ["Correct horse battery staple", "Grünkohl", "mypassword"] {
+            assert!(is_chosen_password("rules.password", value, Company::Owner), "{value}");
         }
     }
 
     #[test]
     fn a_label_a_message_and_a_rule_are_none() {
-        let labels = ["Password", "Your Password:", "Mot de passe", "Contraseña", "Şifre", "Hasło", "Пароль", "密码"];
-        let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "/account/reset"];
-        let messages = ["can't be blank", "This field is required.", "Zu kurz", "required|min:8", "[FILTERED]"];
-        for value in labels.into_iter().chain(names).chain(messages) {
-            assert!(!is_chosen_password("password", value), "{value}");
+        let labels = ["Password", "Your Password:", "Mot de Passe", "Contraseña", "Client Secret", "Пароль", "密码"];
+        let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "account/security"];
+        let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
+        let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length"];
+        for value in [&labels[..], &names, &messages, &rules].concat() {
+            assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }
-        for path in ["showPassword", "login.reset_password", "errors.password", "formLabels.password", "name"] {
-            assert!(!is_chosen_password(path, "Anzeigen"), "{path}");
+        for path in ["showPassword", "user.reset_password", "errors.password", "formLabels.password", "name"] {
+            assert!(!is_chosen_password(path, "Anzeigen", Company::Settings), "{path}");
         }
     }
 }

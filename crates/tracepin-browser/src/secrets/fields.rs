@@ -10,6 +10,8 @@ pub struct Field<'a> {
     pub path: String,
     pub text: Cow<'a, str>,
     pub is_number: bool,
+    /// Whether it stands right in a list.
+    pub is_item: bool,
     /// With its quotes.
     pub range: Range<usize>,
 }
@@ -17,6 +19,11 @@ pub struct Field<'a> {
 impl Field<'_> {
     pub fn name(&self) -> &str {
         self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// The path of the object that has it.
+    pub fn holder(&self) -> &str {
+        self.path.rsplit_once('.').map_or("", |(holder, _)| holder)
     }
 
     /// Whether one of these names or paths leads to it, or to an object around it.
@@ -31,28 +38,28 @@ pub fn fields(text: &str) -> Vec<Field<'_>> {
     let json = text.trim_start_matches('\u{feff}').trim_start();
     if json.starts_with(['{', '[']) {
         let tree = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default());
-        tree.ok().and_then(|tree| tree.value).into_iter().for_each(|value| add(value, "", &mut found));
+        tree.ok().and_then(|tree| tree.value).into_iter().for_each(|value| add(value, "", false, &mut found));
     }
     let skipped = text.len() - json.len();
     found.iter_mut().for_each(|Field { range, .. }| *range = range.start + skipped..range.end + skipped);
     found
 }
 
-fn add<'a>(value: Value<'a>, path: &str, found: &mut Vec<Field<'a>>) {
+fn add<'a>(value: Value<'a>, path: &str, is_item: bool, found: &mut Vec<Field<'a>>) {
     let (text, range, is_number) = match value {
         Value::StringLit(text) => (text.value, text.range, false),
         Value::NumberLit(number) => (number.value.into(), number.range, true),
-        Value::Array(list) => return list.elements.into_iter().for_each(|item| add(item, path, found)),
+        Value::Array(list) => return list.elements.into_iter().for_each(|item| add(item, path, true, found)),
         Value::Object(object) => {
             let dot = if path.is_empty() { "" } else { "." };
             for property in object.properties {
-                add(property.value, &format!("{path}{dot}{}", property.name.into_string()), found);
+                add(property.value, &format!("{path}{dot}{}", property.name.into_string()), false, found);
             }
             return;
         }
         Value::BooleanLit(_) | Value::NullKeyword(_) => return,
     };
-    found.push(Field { path: path.to_owned(), text, is_number, range: range.start..range.end });
+    found.push(Field { path: path.to_owned(), text, is_number, is_item, range: range.start..range.end });
 }
 
 /// The document with a new value for each field that `replacement` gives one for, and all else as it was written.

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::chosen::is_chosen_password;
 use super::fields::Field;
 
 /// Shorter values are settings such as `dark` or `true`, and hiding them would hide common words.
@@ -99,6 +98,11 @@ pub fn is_words(value: &str) -> bool {
     WORDS.is_match(value)
 }
 
+/// One that any text may have by chance.
+pub fn is_one_word(value: &str) -> bool {
+    value.chars().skip(1).all(char::is_lowercase) && is_words(value)
+}
+
 /// Words, and at most one small number, as `Order 1042 saved` or `checkout_v2_blue`.
 pub fn is_phrase(value: &str) -> bool {
     is_words(SMALL_NUMBER.replace(value, " ").trim())
@@ -106,7 +110,7 @@ pub fn is_phrase(value: &str) -> bool {
 
 /// An address, a word or a sentence, as under `token_endpoint` or `password_hint`, is none.
 pub fn is_secret(name: &str, value: &str) -> bool {
-    let is_password = names_password(name) || PASS.is_match(name);
+    let is_password = PASSWORD.is_match(name) || PASS.is_match(name);
     let is_long = value.len() >= DISTINCTIVE && is_telling(name) || value.len() >= UNLIKELY && is_password;
     (is_long && is_opaque(value) || is_hinting(name) && is_random(value)) && !is_setting(value)
 }
@@ -115,8 +119,7 @@ pub fn is_secret_field(field: &Field) -> bool {
     let (name, text) = (field.name(), &field.text);
     let is_held = field.path.rsplit('.').nth(1).is_some_and(|holder| holds_secret(holder, name)) && is_random(text);
     let is_key = text.contains("PRIVATE KEY-----");
-    let is_password = is_password(field) && (is_opaque(text) || is_chosen_password(&field.path, text));
-    !field.is_number && (is_secret(name, text) || is_held || is_key || is_password)
+    !field.is_number && (is_secret(name, text) || is_held || is_key || is_password(field) && is_opaque(text))
 }
 
 /// `token.value` is the token itself, and `tokens.github` is one. `ticket.id` is no more a secret than `ticketId`.
@@ -128,12 +131,8 @@ fn holds_secret(holder: &str, name: &str) -> bool {
     }
 }
 
-pub fn is_password(field: &Field) -> bool {
-    !field.is_number && names_password(field.name())
-}
-
-pub fn names_password(name: &str) -> bool {
-    PASSWORD.is_match(name)
+fn is_password(field: &Field) -> bool {
+    !field.is_number && PASSWORD.is_match(field.name())
 }
 
 /// No word, label, address or rule of a validator.

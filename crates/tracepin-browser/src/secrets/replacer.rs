@@ -7,8 +7,9 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 use tracepin_format::inputs::SecretKind;
 
+use super::chosen;
 use super::fields::{self, Field};
-use super::looks::{self, UNLIKELY};
+use super::looks::UNLIKELY;
 use super::spell::spellings_of;
 use super::suspects::Secret;
 use super::unescaped::Unescaped;
@@ -88,7 +89,7 @@ impl<'a> Replacer<'a> {
             let Some((secret, stand_in)) = self.by_value.get(&*field.text) else {
                 return self.in_fields(&field.text, count);
             };
-            let is_it = secret.is_searched || field.is_among(self.fields) || looks::is_password(field);
+            let is_it = secret.is_searched || field.is_among(self.fields) || chosen::names_one(field.name());
             is_it.then(|| {
                 count(secret.kind);
                 stand_in.to_string()

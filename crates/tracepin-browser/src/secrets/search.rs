@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 use percent_encoding::percent_decode_str;
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
-use super::chosen::is_chosen_password;
+use super::chosen::{Company, is_chosen_password};
 use super::looks::{self, DISTINCTIVE, OTHER_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
 use super::spell::spellings;
 use super::stand_in;
@@ -16,60 +16,76 @@ use super::stand_in;
 const TOKEN: &str = r"[\w.~+/=%|-]";
 /// Any sign but a space, a quote and an angle bracket, as a password may have it.
 const PRINTED: &str = r"[!#-&(-;=?-~]";
+/// With spaces too. What stands between two texts of a script starts with a sign.
+const WORDS: &str = r#"(?u:\p{L}[^"'`\\<>&;\n]+)"#;
 const QUOTE: &str = r#"(?:\\*["'`]|&quot;)"#;
 
-/// How sure it is that what stands beside a name is its value.
+/// What a value must be like, where a form has found it beside a name.
 #[derive(Clone, Copy)]
-enum Tie {
-    /// It is data, so it may be a password that reads as words.
-    Sure,
-    /// It may be a variable or a label, so it must have a digit or be random.
-    Likely,
-    /// Code and selectors fit too, so it must be random.
-    Loose,
+enum Demand {
+    /// It may be a variable or a label, so it needs a digit, or drawn letters.
+    NoName,
+    /// Code and selectors fit too.
+    Random,
+    /// A password that reads as words.
+    Chosen(Company),
 }
 
-impl Tie {
-    fn holds_secret(self, name: &str, value: &str) -> bool {
+impl Demand {
+    fn is_met(self, name: &str, value: &str) -> bool {
         match self {
-            Self::Sure => Self::Likely.holds_secret(name, value) || is_chosen_password(name, value),
-            Self::Likely => looks::is_secret(name, value) && is_no_name(value),
-            Self::Loose => looks::is_secret(name, value) && looks::is_random(value),
+            Self::NoName => looks::is_secret(name, value) && is_no_name(value),
+            Self::Random => looks::is_secret(name, value) && looks::is_random(value),
+            Self::Chosen(company) => is_chosen_password(name, value, company),
         }
     }
 }
 
 /// A name and its value: in a script or an address, in the head of a message, in XML, and in a connection string.
-/// The last two take any sign in the value.
-static PAIRS: LazyLock<[(Tie, Regex); 7]> = LazyLock::new(|| {
+static PAIRS: LazyLock<[(Demand, Regex); 9]> = LazyLock::new(|| {
     let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
     let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*");
-    let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{QUOTE}?value{QUOTE}?\s*:\s*)?");
+    let labelled = format!(r"{QUOTE}?value{QUOTE}?\s*:\s*");
+    let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{labelled})?");
+    let (plain, in_settings) = (Demand::Chosen(Company::None), Demand::Chosen(Company::Settings));
     let forms = [
-        (Tie::Sure, format!("{name}{assigned}{QUOTE}({TOKEN}{{{UNLIKELY},}}){QUOTE}")),
-        (Tie::Likely, format!("{name}(?:{assigned}{QUOTE}|=){value}")),
-        (Tie::Likely, format!(r"(?m:^|\\n){name}: ?{value}")),
-        (Tie::Sure, format!(r"{element}({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</")),
-        (Tie::Sure, format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})")),
-        (Tie::Loose, format!(r"{name}(?:{given}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}")),
-        (Tie::Loose, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
+        (Demand::NoName, format!("{name}(?:{assigned}{QUOTE}|=){value}")),
+        (Demand::NoName, format!(r"(?m:^|\\n){name}: ?{value}")),
+        (Demand::NoName, format!(r"{element}({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</")),
+        (Demand::NoName, format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})")),
+        (Demand::Random, format!(r"{name}(?:{given}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}")),
+        (Demand::Random, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
+        (plain, format!(r"{name}(?:{assigned}|{QUOTE}\s*,\s*{labelled}){QUOTE}({WORDS}){QUOTE}")),
+        (in_settings, format!(r"{element}((?U:{WORDS}))\s*(?:\]\]>)?</")),
+        (in_settings, r"(?:database|server|uid|user id)=[\w .,:;=\\-]*?; ?(password|pwd)=([\w!#-]+)".into()),
     ];
-    forms.map(|(tie, form)| (tie, pattern(&format!("(?i-u){form}"))))
+    forms.map(|(demand, form)| (demand, pattern(&format!("(?i-u){form}"))))
 });
-/// One that needs no name: after its scheme, as a JWT, as the password of an address, or with its issuer's mark.
+/// One that needs no name: after its scheme, as a JWT, or with its issuer's mark.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
     let issued = r"(?:[sr]k_(?:live|test)_|gh[opsru]_|github_pat_|glpat-|xox[abps]-)[\w-]{20,}|AIza[\w-]{30,}";
-    let (jwt, password) = (r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*", format!(r"[{PRINTED}--[@/]]{{{UNLIKELY},}}"));
-    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt}|{issued})|://[\w.-]+:({password})@)"))
+    let jwt = r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*";
+    pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt}|{issued}))"))
 });
+static IN_ADDRESS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?-u)\b://[\w.-]+:([{PRINTED}--[@/]]{{{UNLIKELY},}})@")));
 /// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
-static TAGS: LazyLock<[(Tie, Regex); 2]> = LazyLock::new(|| {
-    let value = format!(r#"<[^<>]*?\s(?i:content|value)\s*=\s*["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#);
-    let text = format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</");
-    [(Tie::Sure, pattern(&value)), (Tie::Likely, pattern(&text))]
+static TAGS: LazyLock<[(Demand, Regex); 4]> = LazyLock::new(|| {
+    let value = r"<[^<>]*?\s(?i:content|value)\s*=\s*";
+    let in_settings = Demand::Chosen(Company::Settings);
+    let forms = [
+        (Demand::NoName, format!(r#"{value}["']?({PRINTED}{{{UNLIKELY},}})[^<>]*"#)),
+        (Demand::NoName, format!(r"<[^<>]*>\s*((?-u:{TOKEN}){{{SHORTEST_RANDOM},}})\s*</")),
+        (in_settings, format!(r#"{value}(?:["']({WORDS})["']|(\p{{L}}[^\s<>]+))[^<>]*"#)),
+        (in_settings, format!(r"<(?:entry|param|property|setting)\s[^<>]*>({WORDS})</")),
+    ];
+    forms.map(|(demand, form)| (demand, pattern(&form)))
 });
+/// Its value is one of the page's own words.
+static CONTROL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)^<button|\stype=["']?(?:button|checkbox|radio|submit)"#));
 static TAG_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let (attribute, sign) = ("(?:name|id|type|class|property|http-equiv|key)", r"[\w\[\].:$-]");
     pattern(&format!(r#"(?i-u)\s{attribute}\s*=\s*(?:\\*["']([{sign} ]+)|({sign}+))"#))
@@ -107,10 +123,13 @@ impl Patterns {
 
 /// Each with the name that gives it away. A bare one has an empty name.
 pub fn named_tokens(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let pairs = PAIRS.iter().flat_map(|(tie, form)| pairs(*tie, form, text));
-    let in_tags = TAGS.iter().flat_map(|(tie, form)| in_tags(*tie, form, text));
+    let pairs = PAIRS.iter().flat_map(|(demand, form)| pairs(*demand, form, text));
+    let in_tags = TAGS.iter().flat_map(|(demand, form)| in_tags(*demand, form, text));
     let bare = BARE.captures_iter(text).map(|found| ("", found.extract::<1>().1[0]));
-    pairs.chain(in_tags).chain(bare.filter(|(_, token)| is_no_name(token)))
+    let in_addresses = IN_ADDRESS.captures_iter(text).map(|found| ("", found.extract::<1>().1[0]));
+    let is_password = |value| is_no_name(value) || is_chosen_password("password", value, Company::Settings);
+    let bare = bare.filter(|(_, token)| is_no_name(token));
+    pairs.chain(in_tags).chain(bare).chain(in_addresses.filter(move |(_, value)| is_password(value)))
 }
 
 fn is_no_name(value: &str) -> bool {
@@ -122,13 +141,13 @@ pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A value that is no secret may hold the next pair, as `auth=/next/token=…` does.
-fn pairs<'a>(tie: Tie, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn pairs<'a>(demand: Demand, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
             let found = form.captures_at(text, at)?;
             let (name, value) = (found.get(1)?, found.get(2)?);
-            if tie.holds_secret(name.as_str(), value.as_str()) {
+            if demand.is_met(name.as_str(), value.as_str()) {
                 at = value.end();
                 return Some((name.as_str(), value.as_str()));
             }
@@ -137,12 +156,13 @@ fn pairs<'a>(tie: Tie, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a
     })
 }
 
-fn in_tags<'a>(tie: Tie, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let named = form.captures_iter(text).flat_map(|found| {
+fn in_tags<'a>(demand: Demand, form: &Regex, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let may_hold = move |found: &Captures| !matches!(demand, Demand::Chosen(_)) || !CONTROL.is_match(&found[0]);
+    let named = form.captures_iter(text).filter(may_hold).flat_map(|found| {
         let (tag, [value]) = found.extract();
         TAG_NAME.captures_iter(tag).map(move |name| (name.extract::<1>().1[0], value))
     });
-    named.filter(move |(name, value)| tie.holds_secret(name, value))
+    named.filter(move |(name, value)| demand.is_met(name, value))
 }
 
 /// For an address that is stored beside the inputs, and is no part of them.
@@ -207,17 +227,17 @@ mod tests {
     }
 
     #[test]
-    fn a_password_of_words_is_found_where_it_is_data() {
-        let data = [
-            "start({ password: '@' })",
-            "<a:Password>@</a:Password>",
-            "User=ada;Password=@;",
-            "<input type=password value=@>",
-        ];
-        for form in data {
-            assert_eq!(Vec::from_iter(tokens(&form.replace('@', "SuperGeheimWort"))), ["SuperGeheimWort"], "{form}");
+    fn a_password_of_words_is_found_whole_where_it_is_data() {
+        let quoted =
+            ["start({ password: '@' })", r#"{"name": "smtp_pass", "value": "@"}"#, "<input type=password value='@'>"];
+        let elements = ["<a:Password>@</a:Password>", "<entry key='db.password'>@</entry>"];
+        let unspaced = ["Server=db;password=@;", "postgres://app:@@db", "<input name=user[password] value=@>"];
+        let cases = [(&quoted[..], "lemon river cloud tiger"), (&elements, "kitten"), (&unspaced, "SuperGeheimWort")];
+        for (form, password) in cases.iter().flat_map(|(forms, password)| forms.iter().map(move |it| (it, *password))) {
+            assert_eq!(Vec::from_iter(tokens(&form.replacen('@', password, 1))), [password], "{form}");
         }
-        for form in ["user.password=@;", "<label class=password>@</label>", "<input name=changePassword value=@>"] {
+        let code = ["user.password=@;", "'?password=' + @ + '&x'", "<label class=password>@</label>"];
+        for form in code.into_iter().chain(["<input type=radio name=password value=@>"]) {
             assert_eq!(tokens(&form.replace('@', "SuperGeheimWort")).count(), 0, "{form}");
         }
     }

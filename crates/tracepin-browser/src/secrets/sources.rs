@@ -6,6 +6,7 @@ use tracepin_format::inputs::{Headers, Request, Response, SecretKind};
 use tracepin_format::seal::File;
 use tracepin_format::states::Step;
 
+use super::chosen::{self, Company};
 use super::clues::{Clues, Kept};
 use super::fields::{Field, fields};
 use super::found::Suspect;
@@ -100,9 +101,15 @@ impl Swap<'_> {
 
     fn in_fields(&self, all: &[Field]) -> Vec<Suspect> {
         let mut suspects = Vec::new();
+        let accounts = chosen::accounts_among(all);
+        // A list under such a name has the messages of a validator.
+        let is_chosen = |field: &Field| {
+            let company = if accounts.contains(field.holder()) { Company::Owner } else { Company::None };
+            !field.is_item && !field.is_number && chosen::is_chosen_password(&field.path, &field.text, company)
+        };
         for field in all {
             let named = field.is_among(&self.settings.fields).then_some(SecretKind::Field);
-            match named.or_else(|| looks::is_secret_field(field).then_some(SecretKind::Token)) {
+            match named.or_else(|| (looks::is_secret_field(field) || is_chosen(field)).then_some(SecretKind::Token)) {
                 Some(kind) => suspects.push(Suspect::new(kind, field.name(), &*field.text)),
                 // Some servers answer with JSON in a text of JSON.
                 None => suspects.extend(self.in_fields(&fields(&field.text))),

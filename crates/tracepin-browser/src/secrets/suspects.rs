@@ -39,7 +39,8 @@ impl Secret {
 
     /// Whether it is the secret in whatever file it stands.
     pub fn is_unmistakable(&self) -> bool {
-        self.is_searched && self.value.len() >= UNLIKELY
+        let is_guessed_word = self.kind == SecretKind::Token && looks::is_one_word(&self.value);
+        self.is_searched && self.value.len() >= UNLIKELY && !is_guessed_word
     }
 }
 
