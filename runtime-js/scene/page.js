@@ -14,6 +14,7 @@ import { awaitUploads, completeUploads } from './still/uploads.js';
 import { watchWindow } from './still/watch.js';
 import { keepDrawings } from './still/webgl.js';
 import { realTimeout } from './still/work.js';
+import { flushBeforeEnd, holdWorkers } from './still/workers.js';
 import { watchThree } from './three.js';
 
 /** Where the driver, the recorder and the page's frames find what `holdStill` offers. */
@@ -98,9 +99,13 @@ function takeOver(realm, { network }) {
   // Before the functions that it uses for itself are replaced.
   if (global.document) tellOfEffects(clock, work);
   awaitWork(work, () => (realm.wroteDatabase = true));
+  holdWorkers(work);
   if (network?.isLive) awaitUploads(work);
   else if (network) completeUploads(work);
-  if (!global.document) return () => {};
+  if (!global.document) {
+    flushBeforeEnd(() => realm.flush());
+    return () => {};
+  }
   if (network) keepDrawings(clock);
   return watchWindow(drawing, (isLasting) => {
     realm.editedStyles = true;

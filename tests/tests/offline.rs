@@ -546,3 +546,26 @@ fn a_mutation_observer_is_called_in_its_place_among_the_microtasks() {
     workspace.edit(BUNDLE, "Promise.resolve('b').then(note)", "note('b')");
     workspace.run(&["verify"]).exits(1);
 }
+
+#[test]
+fn a_worker_that_ends_with_its_answer_is_recorded_to_its_end() {
+    let app = "function ask(word) {
+          var worker = new Worker('worker.js');
+          worker.onmessage = function hear({ data }) { out.append(data); if (word === 'stop') worker.terminate(); };
+          worker.postMessage(word);
+        }
+        one.onclick = two.onclick = function start() { ask(this.textContent); };";
+    let worker = "function tidy() { for (var i = 0; i < 1e7; i++); return i; }
+        function leave() { close(); }
+        onmessage = function answer({ data }) { postMessage(1); postMessage(2); data === 'stop' ? tidy() : leave(); };";
+    let state = |id: &str| json!({ "id": id, "steps": [{ "click": format!("#{id}") }], "snapshot": "out.textContent" });
+    let workspace = Workspace::app("<button id=one>stop</button><button id=two>close</button><p id=out></p>", app)
+        .states(json!([state("one"), state("two")]));
+    workspace.write("public/worker.js", worker);
+    let report = workspace.run(&["pin", "--bundle", BUNDLE, "--bundle=public/worker.js", "--json"]).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"], json!({ "one": "1", "two": "12" }));
+    for (from, to, function) in [("return i", "return -i", "tidy"), ("close()", "", "leave")] {
+        workspace.write("public/worker.js", worker.replace(from, to));
+        workspace.run(&["replay"]).exits(1).says(function);
+    }
+}

@@ -2,8 +2,7 @@
 
 import { SafeWeakMap, apply, getterOf } from '../../value/builtins.js';
 import { tell } from './driver.js';
-import { holdBack } from './events.js';
-import { NativePromise, after, global, listen, prototypeOf, replace, replaceClass, whenSettled } from './replace.js';
+import { NativePromise, after, global, listen, prototypeOf, replace, whenSettled } from './replace.js';
 import { realTimeout } from './work.js';
 
 /** @typedef {import('./work.js').Work} Work */
@@ -66,18 +65,10 @@ export function awaitWork(work, onDatabaseWrite) {
 /** @param {Work} work */
 function awaitMessages(work) {
   const posted = () => work.posted();
-  for (const name of ['MessagePort', 'Worker', 'BroadcastChannel']) after(prototypeOf(name), 'postMessage', posted);
+  for (const name of ['MessagePort', 'BroadcastChannel']) after(prototypeOf(name), 'postMessage', posted);
   // A window's own function stays: the realm of its caller is the `source` of the message.
   if (global.document) listen(global, 'message', posted, true);
   else after(global, 'postMessage', posted);
-  replaceClass('Worker', (args, real) => {
-    const worker = real(args);
-    const receive = work.openMailbox();
-    listen(worker, 'message', (/** @type {Event} */ event) => {
-      if (event.isTrusted) receive(holdBack(event));
-    });
-    return worker;
-  });
 }
 
 /** @type {(work: Work, onWrite: () => void) => void} */

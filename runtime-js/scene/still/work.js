@@ -49,11 +49,16 @@ export class Work {
     this.wake();
   }
 
-  /** @returns {(message: () => void) => void} Takes a new worker's messages. Those of several would race. */
+  /** @returns {Set<() => void>} */
   openMailbox() {
     const mailbox = new SafeSet();
     this.mailboxes.add(mailbox);
-    return (message) => void (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
+    return mailbox;
+  }
+
+  /** @type {(mailbox: Set<() => void>, message: () => void) => void} The messages of several workers would race. */
+  receive(mailbox, message) {
+    (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
   }
 
   get hasMail() {
