@@ -2,7 +2,7 @@
 
 import { bubbling } from './handlers.js';
 import { isOfBoot, madeOnce, madePassive, narrowedDrag, signalSpent } from './listening.js';
-import { uncaptured, usedUp, widened } from './listening.js';
+import { onceForOneKey, uncaptured, usedUp, widened } from './listening.js';
 import { LiveListeners, areTogether } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -83,6 +83,7 @@ export class ListenerLineup {
       ...uncaptured(now),
       ...(isOneLost ? [] : usedUp(sides, now, ended)),
       ...madeOnce(sides, now),
+      ...onceForOneKey(added),
       ...signalSpent(sides, now[1], aborted),
       ...(step > 0 ? narrowedDrag(sides, added) : []),
     ];

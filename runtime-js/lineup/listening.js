@@ -14,6 +14,9 @@ const GUARD = /\bif \(!?[\w$.#]+\)\s*\{?\s*return\b|\bif \(![\w$.#]+\)|\.disable
 /** What may take a listener away, alone or with its element or its page. */
 const ENDS_ITSELF =
   /\bremove|\.off\(|\.on[a-z]+ = |innerHTML|\blocation\b|\.submit\(|\.abort\(|\bhidden\b|'none'|"none"/;
+const PICKS_KEY = /\.(?:keyCode|key|code|which)\b|\{ *key *\}/;
+/** A removal that comes before any condition, or after the last block. */
+const ALWAYS_REMOVES = /^(?:(?!\bif\b|\bswitch\b|&&)[^])*removeEventListener|[;}]\s*[\w$.]*removeEventListener[^}]*\}$/;
 const MAKES_CONTROLLER = /^"new",\d+,"AbortController"/;
 const ENDS_DRAG = /^(?:mouse|pointer)up$/;
 const CAPTURES = /^"call",\d+,"setPointerCapture",/;
@@ -66,6 +69,20 @@ export function madeOnce(sides, [recorded, today]) {
       isOnce || [GUARD, ENDS_ITSELF].some((pattern) => mayRun(sides[0], fn, pattern));
     if (before.length === 0 || before.some(mayEnd)) return [];
     return { listener, was: 'it hears each event', is: 'it hears only the first' };
+  });
+}
+
+/** @type {(added: Listener[][]) => Slip[]} `added` has the listeners of one step. Any other key uses up one that waits for Escape. */
+export function onceForOneKey([recorded, today]) {
+  return today.flatMap((listener) => {
+    const source = listener.fn?.file.source(listener.fn) ?? '';
+    if (!listener.isOnce || !listener.event.startsWith('key')) return [];
+    if (!PICKS_KEY.test(source) || source.includes('addEventListener')) return [];
+    const before = recorded.filter((other) => other.event === listener.event);
+    const endsAtOnce = (/** @type {Listener} */ { isOnce, fn }) =>
+      isOnce || !fn || ALWAYS_REMOVES.test(fn.file.source(fn));
+    if (before.length === 0 || before.some(endsAtOnce)) return [];
+    return { listener, was: 'it waits for its key', is: 'any key ends it' };
   });
 }
 

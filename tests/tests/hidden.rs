@@ -783,3 +783,14 @@ fn a_key_that_no_state_has_filled_is_still_looked_up() {
     ];
     check("<input id=query>", json!([{ "fill": "#query", "text": "a" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn a_listener_that_waits_for_escape_outlasts_other_keys() {
+    let original = "function shut() { out.textContent = 'shut'; document.removeEventListener('keydown', onKey); }
+        function onKey(event) { if (event.keyCode === 27) shut(); }
+        go.onclick = function show() { out.textContent = 'open'; document.addEventListener('keydown', onKey); };";
+    let rewrite = original.replace("keyCode === 27", "key === 'Escape'");
+    let bugs = [["onKey); };", "onKey, { once: true }); };", "any key ends it"]];
+    let steps = json!([{ "click": "#go" }, { "press": "Escape" }]);
+    check("<button id=go>Go</button>", steps, [original, &rewrite], &bugs);
+}

@@ -73,16 +73,20 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
       user: { password: 'SuperGeheimWort' }, wifi: { passphrase: 'correct horse battery staple' }, mail: { pwd: 'otter' },
       login: { password: 'Kennwort', showPassword: 'Anzeigen' }, errors: { password: 'Unbekannt' },
       owner: { email: 'ada@shop.example', password: 'Grünkohl im Winter' }, db: { password: 'external' },
-      users: { password: ['moet opgegeven zijn'] }, check: { password: 'weak' },
-    }) }"#;
+      users: { password: ['moet opgegeven zijn'] }, check: { password: 'weak' }, routes: { password: 'account/security' },
+    }), '/xml': () => typed('text/xml', '<password>kitten</password>') }"#;
     let bundle = "go.onclick = async function load() {
-          const { login, errors, users, check } = (window.me = await (await fetch('me')).json());
-          out.textContent = [login.password, login.showPassword, errors.password, users.password, check.password];
+          const { login, errors, users, check, routes } = (window.me = await (await fetch('me')).json());
+          window.xml = await (await fetch('xml')).text();
+          out.textContent = [login.password, login.showPassword, errors.password, users.password, check.password, routes.password];
         };";
     let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
     let report = pin(&workspace, &[]).exits(0).json();
-    assert_eq!(report["capture"]["snapshots"]["a"], "Kennwort,Anzeigen,Unbekannt,moet opgegeven zijn,weak");
-    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter", "im Winter"]);
+    assert_eq!(
+        report["capture"]["snapshots"]["a"],
+        "Kennwort,Anzeigen,Unbekannt,moet opgegeven zijn,weak,account/security"
+    );
+    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter", "im Winter", "kitten"]);
 }
 
 #[test]

@@ -54,8 +54,11 @@ static PROSE: LazyLock<Regex> = LazyLock::new(|| {
     let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
     pattern(&format!(r"^\p{{Lu}}\p{{Ll}}* \p{{Ll}}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
 });
-/// A route, a selector, a list of rules, a constant, or the key of a translation.
-static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[/|]|^[#.][a-z]|^[A-Z]+_[A-Z_]+$|^[a-z]+\.[a-z_]+$"));
+/// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
+static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^[#./][a-z]|://|^(?:[a-z_]+(?:[/|][a-z_]+)+|[a-z]+\.[a-z_]+|(?:current|new)-password)$")
+});
+static CONSTANT: LazyLock<Regex> = LazyLock::new(|| pattern("^[A-Z]+_[A-Z_]+$"));
 /// Words that are run together, or more in a row than a label has.
 static MADE_UP: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\p{Lu}\p{Ll}+[^\s\p{L}]?\p{Lu}\p{Ll}|^[a-z]+(?:(?:[._-][a-z]+){2,}|(?: [a-z]+){3,})$"));
@@ -74,6 +77,11 @@ pub fn names_one(name: &str) -> bool {
     NAME.is_match(name)
 }
 
+/// As `account/security` under `routes.password`.
+pub fn is_code(name: &str, value: &str) -> bool {
+    names_one(name) && CODE.is_match(value) && !looks::is_random(value)
+}
+
 /// The objects that name a user or a host, by their paths.
 pub fn accounts_among<'a>(fields: &'a [Field]) -> BTreeSet<&'a str> {
     let names_owner = |it: &&Field| NAME_OF_OWNER.is_match(it.name()) && OWNER.is_match(&it.text);
@@ -85,7 +93,8 @@ pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
     if !names_one(path) || value.len() < SHORTEST || STATUS.is_match(value) || NAME_OF_ACTION.is_match(path) {
         return false;
     }
-    let is_text = AMONG_TEXTS.is_match(path) || [&NAMES_IT, &PROSE, &CODE].iter().any(|form| form.is_match(value));
+    let is_text =
+        AMONG_TEXTS.is_match(path) || [&NAMES_IT, &PROSE, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
     match company {
         Company::Owner => !looks::is_setting(value),
         Company::Settings => !is_text,

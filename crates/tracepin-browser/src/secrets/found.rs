@@ -14,6 +14,7 @@ use serde::Deserialize;
 use tracepin_format::guard;
 use tracepin_format::inputs::SecretKind;
 
+use super::chosen;
 use super::known::Secrets;
 use super::looks::{self, DISTINCTIVE};
 use super::search::{self, Patterns};
@@ -93,7 +94,9 @@ impl Found {
         self.search_patterns(rest);
         for suspect in news.found {
             let is_guess = matches!(suspect.kind, SecretKind::Token | SecretKind::Cookie);
-            let is_misnamed = suspect.kind == SecretKind::Token && looks::is_about_something_else(&suspect.name);
+            let is_other =
+                looks::is_about_something_else(&suspect.name) || chosen::is_code(&suspect.name, &suspect.value);
+            let is_misnamed = suspect.kind == SecretKind::Token && is_other;
             if !(is_misnamed || is_guess && is_public(&suspect.value)) {
                 self.suspect(suspect);
             }

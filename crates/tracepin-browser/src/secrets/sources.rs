@@ -95,7 +95,10 @@ impl Swap<'_> {
         let fields = fields(text);
         let is_field = |name: &str, token: &str| fields.iter().any(|it| it.text == token && it.name() == name);
         let tokens = search::named_tokens(&plain).filter(|(name, token)| !is_field(name, token));
-        let tokens = tokens.map(|(name, token)| Suspect::new(SecretKind::Token, name, token));
+        // A short token is replaced only where it is a field of JSON.
+        let kind_of =
+            |token: &str| if token.len() < looks::UNLIKELY { SecretKind::Password } else { SecretKind::Token };
+        let tokens = tokens.map(|(name, token)| Suspect::new(kind_of(token), name, token));
         [self.by_patterns(text), self.in_fields(&fields), tokens.collect()].concat()
     }
 
