@@ -129,7 +129,8 @@ function openLog(global, secrets, onLeaving) {
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   let held = '';
   let started = false;
-  let leaving = false;
+  // A worker may be terminated after any turn.
+  let mayEnd = !global.document;
 
   const channel = openChannel(global, wait, () => log.flush());
   /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
@@ -139,11 +140,11 @@ function openLog(global, secrets, onLeaving) {
     channel.send(secrets.news(held) + held);
     held = '';
   };
-  const log = new Log(id, send, (flush) => (leaving ? soon(flush) : wait(flush, FLUSH_MS)));
+  const log = new Log(id, send, (flush) => (mayEnd ? soon(flush) : wait(flush, FLUSH_MS)));
   if (global.document) {
     // The binding is gone by `pagehide`.
     addEventListener('beforeunload', () => {
-      leaving = true;
+      mayEnd = true;
       onLeaving();
       log.event('"leaving"');
       log.flush();

@@ -14,7 +14,7 @@ import { awaitUploads, completeUploads } from './still/uploads.js';
 import { watchWindow } from './still/watch.js';
 import { keepDrawings } from './still/webgl.js';
 import { realTimeout } from './still/work.js';
-import { flushBeforeEnd, holdWorkers } from './still/workers.js';
+import { holdWorkers } from './still/workers.js';
 import { watchThree } from './three.js';
 
 /** Where the driver, the recorder and the page's frames find what `holdStill` offers. */
@@ -102,10 +102,7 @@ function takeOver(realm, { network }) {
   holdWorkers(work);
   if (network?.isLive) awaitUploads(work);
   else if (network) completeUploads(work);
-  if (!global.document) {
-    flushBeforeEnd(() => realm.flush());
-    return () => {};
-  }
+  if (!global.document) return () => {};
   if (network) keepDrawings(clock);
   return watchWindow(drawing, (isLasting) => {
     realm.editedStyles = true;

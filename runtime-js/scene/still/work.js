@@ -49,16 +49,11 @@ export class Work {
     this.wake();
   }
 
-  /** @returns {Set<() => void>} */
+  /** @returns {(message: () => void) => void} Takes a new worker's messages. Those of several would race. */
   openMailbox() {
     const mailbox = new SafeSet();
     this.mailboxes.add(mailbox);
-    return mailbox;
-  }
-
-  /** @type {(mailbox: Set<() => void>, message: () => void) => void} The messages of several workers would race. */
-  receive(mailbox, message) {
-    (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
+    return (message) => void (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
   }
 
   get hasMail() {
