@@ -11,6 +11,8 @@ import { effectOf } from '../offline/deviations.js';
 /** These have rules of their own, or are for the host to act on. */
 const JUDGED_ELSEWHERE =
   /^(?:(?:add|remove)EventListener|(?:set|clear)(?:Timeout|Interval)|(?:request|cancel)(?:AnimationFrame|IdleCallback)|queueMicrotask|return)$/;
+/** Going through a collection of the host's changes only the iterator. */
+const ITERATES = /^(?:(?:FormData|Headers|URLSearchParams)\.(?:entries|forEach|keys|values)|\w+ Iterator\.next)$/;
 const FORMATTER = /^new (?:Collator|DateTimeFormat|NumberFormat)\(/;
 const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
 
@@ -50,7 +52,8 @@ export function loneEffects(sides, step) {
 /** @type {(side: Side, at: number) => boolean} Whether neither scenes nor a rule of its own vouch for an effect. */
 export function isUnseen({ session: { tape }, makers, versions }, at) {
   const text = `${tape.steps[at].do}`;
-  const { observed, member } = effectOf(tape, at, text);
+  const { observed, member, interface: holder } = effectOf(tape, at, text);
+  if (ITERATES.test(`${holder}.${member}`)) return false;
   const maker = makers.get(at);
   // A library tries the browser out while it loads.
   const isTrial = at < tape.boot && versions.isLoose(maker?.fn) && !maker?.author;

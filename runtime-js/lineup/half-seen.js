@@ -115,6 +115,11 @@ export const HALF_SEEN = [
     words: (_, key) => key,
   },
   { where: 'the sending of a form', pattern: /^"call",\d+,"(?:submit|requestSubmit)",/, words: (_, key) => key },
+  {
+    where: 'the text of a query',
+    pattern: /^"new",\d+,"URLSearchParams",/,
+    words: ([text]) => (/^https?:/.test(textOf(text)) ? 'a whole address' : 'a query'),
+  },
   { where: "a socket's protocols", pattern: /^"new",\d+,"WebSocket",/, words: ([, list]) => protocolsInWords(list) },
   { where: "an event stream's options", pattern: /^"new",\d+,"EventSource",/, words: optionsInWords },
   { where: "an index's options", pattern: /^"call",\d+,"createIndex",/, words: indexInWords },

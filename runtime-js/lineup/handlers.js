@@ -45,11 +45,19 @@ function listenersOf({ session }) {
   });
 }
 
+/** @type {(handover: Handover, today: Handover[]) => boolean} Whether it only called functions that are listeners themselves now. */
+function isSplit({ fn }, today) {
+  const body = (fn && /^[^{]*\{([^]*)\}$/.exec(fn.file.source(fn))?.[1]) ?? '';
+  const callees = body.match(/[^;\s][^;\n]*/g)?.map((statement) => /^([\w$]+)\([\w$]*\)\s*$/.exec(statement)?.[1]);
+  return !!callees?.every((name) => name && today.some((other) => other.fn?.label === name));
+}
+
 /** @type {(versions: Versions, handover: Handover, today: Handover[], recorded: Handover[]) => boolean} */
 function isStillHanded(versions, handover, today, recorded) {
   const counterpart = versions.todayOf(handover.fn);
   const alike = today.filter((other) => eventOf(other) === eventOf(handover));
   if (counterpart && alike.some(({ fn }) => fn === counterpart)) return true;
+  if (!counterpart && isSplit(handover, alike)) return true;
   if (!alike.some(({ fn }) => !fn || versions.isChanged(fn))) return false;
   if (!counterpart) return true;
   // A new listener may pass the event on to it, as long as today's code has not put it to another use or to none.

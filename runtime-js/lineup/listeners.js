@@ -74,7 +74,7 @@ export class ListenerLineup {
     const added = live.map((each, side) => each.addedIn(sides[side].rangeOf(step)));
     const ends = sides.map((side) => side.rangeOf(step)[1]);
     const aborted = live.map((each, side) => each.placed(each.aborted, ends[side]));
-    const spent = live[1].placed(live[1].spent, ends[1]);
+    const spent = live[1].placed([...live[1].spent, ...live[1].replaced], ends[1]);
     // One that a step adds to the whole page, or with a signal, may be there only while it is needed.
     const ended = [...spent, ...aborted[1]].filter((it) => isOfBoot(sides[1], it) || (it.isOnce && it.place !== ''));
     return [

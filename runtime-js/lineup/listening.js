@@ -11,9 +11,11 @@ const CANCELS = /\bpreventDefault\b/;
 const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
 /** What lets a function do its work only once. */
 const GUARD = /\bif \(!?[\w$.#]+\)\s*\{?\s*return\b|\bif \(![\w$.#]+\)|\.disabled = true/;
-/** What may take a listener away, alone or with its element or its page. */
-const ENDS_ITSELF =
-  /\bremove|\.off\(|\.on[a-z]+ = |innerHTML|\blocation\b|\.submit\(|\.abort\(|\bhidden\b|'none'|"none"/;
+/** What may take a listener away, alone or with its page. */
+const UNLISTENS =
+  /removeEventListener|\.(?:off|abort|submit|reload|assign)\(|\.on[a-z]+ *= |\blocation(?:\.href)? *=[^=]|location\.replace/;
+/** The same with its element. */
+const REMOVES_ELEMENT = /removeChild|\.remove\(\)|innerHTML|\bhidden\b|['"]none['"]/;
 const PICKS_KEY = /\.(?:keyCode|key|code|which)\b|\{ *key *\}/;
 /** A removal that comes before any condition, or after the last block. */
 const ALWAYS_REMOVES = /^(?:(?!\bif\b|\bswitch\b|&&)[^])*removeEventListener|[;}]\s*[\w$.]*removeEventListener[^}]*\}$/;
@@ -49,7 +51,7 @@ export function widened(sides, [recorded, today]) {
 /** @type {(side: Side, listener: Listener) => boolean} Nothing will add such a one again. */
 export const isOfBoot = (side, { at = 0 }) => side.stepsBefore(at) <= side.bootStep;
 
-/** @type {(sides: Side[], now: Listener[][], ended: Listener[]) => Slip[]} `ended` has those of today's that `once` or a signal has ended. */
+/** @type {(sides: Side[], now: Listener[][], ended: Listener[]) => Slip[]} `ended` has those of today's that `once`, a signal or another handler has ended. */
 export function usedUp(sides, [recorded, today], ended) {
   return ended.flatMap((listener) => {
     const isThere = (/** @type {Listener} */ other) => areTogether(listener, other);
@@ -65,8 +67,9 @@ export function madeOnce(sides, [recorded, today]) {
   return today.flatMap((listener) => {
     if (!listener.isOnce || listener.hasFired || !isOfBoot(sides[1], listener)) return [];
     const before = recorded.filter((other) => areTogether(listener, other));
+    const endings = listener.place === '' ? [GUARD, UNLISTENS] : [GUARD, UNLISTENS, REMOVES_ELEMENT];
     const mayEnd = (/** @type {Listener} */ { isOnce, fn }) =>
-      isOnce || [GUARD, ENDS_ITSELF].some((pattern) => mayRun(sides[0], fn, pattern));
+      isOnce || endings.some((pattern) => mayRun(sides[0], fn, pattern));
     if (before.length === 0 || before.some(mayEnd)) return [];
     return { listener, was: 'it hears each event', is: 'it hears only the first' };
   });

@@ -51,6 +51,8 @@ export class LiveListeners {
   spent = [];
   /** @type {Entry[]} Those that a signal has ended. */
   aborted = [];
+  /** @type {Entry[]} Those in an `on…` property that got another function. */
+  replaced = [];
   /** @type {Set<number>} The listeners that the code has tried to remove, with a copy of their function. */
   misnamed = new Set();
   /** @type {Entry[]} Each that was ever added. */
@@ -131,6 +133,7 @@ export class LiveListeners {
     this.lists.set(name, list);
     const same = [...list].find((entry) => entry.value === value);
     if (key === 'removeEventListener') return same ? void list.delete(same) : this.noteMisnamed(list, value);
+    if (way === 'property' && value !== undefined && !same) this.replaced.push(...list);
     if (way === 'property') list.clear();
     else if (same) return;
     if (value === undefined) return;

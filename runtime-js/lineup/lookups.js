@@ -1,4 +1,4 @@
-// A state finds most keys of the storage empty, so a slip in one shows only on a later visit.
+// A state finds most keys of the storage and of the address empty, so a slip in one shows only on a later visit.
 
 import { parseExchange } from '../compare/effects.js';
 import { hostId } from '../offline/standards.js';
@@ -17,11 +17,16 @@ import { mayRun } from './reach.js';
 
 const STORES = ['localStorage', 'sessionStorage'];
 const QUERY = 'a query';
+const ADDRESS = 'the address';
+const ADDRESS_PARTS = /^"get",\d+,"(?:search|hash|href)"$/;
+/** Members that stand for all keys. */
+const WHOLES = ['length', 'href'];
 const BY_KEY = /^(?:getItem|get|getAll|has)$/;
 const READS_STORAGE = /\bgetItem\b|Storage(?:\[|\.(?!setItem|removeItem|clear))/;
 
-/** @type {(tape: Format.Tape, host: number) => string | undefined} */
-function storeOf({ hosts, facts }, host) {
+/** @type {(tape: Format.Tape, host: number, question: string) => string | undefined} */
+function storeOf({ hosts, facts }, host, question) {
+  if (hosts[host]?.[2] === 'Location' && ADDRESS_PARTS.test(question)) return ADDRESS;
   if (hosts[host]?.[2] === 'URLSearchParams') return QUERY;
   if (hosts[host]?.[2] !== 'Storage') return undefined;
   return STORES.find((name) => hostId(facts[`"get",0,"${name}"`]?.at(-1)) === host);
@@ -37,14 +42,14 @@ function writeOf({ steps }, host, key) {
 function lookupsOf({ session: { tape } }) {
   return Object.entries(tape.reads).flatMap(([question, answers]) => {
     const host = parseInt(question.slice(question.indexOf(',') + 1));
-    const store = storeOf(tape, host);
+    const store = storeOf(tape, host, question);
     if (!store) return [];
     const [operation, , member, args = []] = parseExchange(question);
-    const isProperty = (operation === 'get' || operation === 'has') && member !== 'length' && store !== QUERY;
+    const isProperty = (operation === 'get' || operation === 'has') && !WHOLES.includes(member) && store !== QUERY;
     const key = isProperty ? member : operation === 'call' && BY_KEY.test(member) ? `${args[0]}` : undefined;
     const at = Number(answers[0]);
     const written = key === undefined ? -1 : writeOf(tape, host, key);
-    return { at, store, key, isOfEarlierVisit: store !== QUERY && (written < 0 || written >= at) };
+    return { at, store, key, isOfEarlierVisit: STORES.includes(store) && (written < 0 || written >= at) };
   });
 }
 
@@ -70,7 +75,7 @@ export function compareLookups(versions, sides) {
   const added = lone(today, recorded);
   const where = 'a key that the code looks up';
   for (const was of lone(recorded, today)) {
-    const is = added.find(({ store }) => (store === QUERY) === (was.store === QUERY));
+    const is = added.find(({ store }) => store === was.store || [store, was.store].every((it) => STORES.includes(it)));
     if (is) return [{ side: 1, at: is.at, fn: undefined, where, recorded: inWords(was), replayed: inWords(is) }];
     // A library that is gone may have kept settings of its own.
     if (was.isOfEarlierVisit && versions.loose.size === 0 && !mayReadLater(sides[1]))

@@ -780,6 +780,8 @@ fn a_key_that_no_state_has_filled_is_still_looked_up() {
         ["localStorage.getItem", "sessionStorage.getItem", "\"draft\" in sessionStorage"],
         ["localStorage.getItem('draft') ?? ", "", "it is never read"],
         ["get('q')", "get('query')", "\"query\" in a query"],
+        ["URL(location).searchParams", "URLSearchParams(location.hash)", "\"hash\" in the address"],
+        ["URL(location).searchParams", "URLSearchParams(location.href)", "a whole address"],
     ];
     check("<input id=query>", json!([{ "fill": "#query", "text": "a" }]), [original, rewrite], &bugs);
 }
@@ -793,4 +795,26 @@ fn a_listener_that_waits_for_escape_outlasts_other_keys() {
     let bugs = [["onKey); };", "onKey, { once: true }); };", "any key ends it"]];
     let steps = json!([{ "click": "#go" }, { "press": "Escape" }]);
     check("<button id=go>Go</button>", steps, [original, &rewrite], &bugs);
+}
+
+#[test]
+fn a_listener_may_be_split_but_not_overwritten_and_a_query_may_be_gone_through() {
+    let handlers = "function wide() { out.title = innerWidth; } function high() { out.lang = innerHeight; }
+        function route() { out.textContent = location.hash; }";
+    let original = format!(
+        "{handlers} addEventListener('resize', function () {{ wide(); high(); }});
+        addEventListener('online', wide); addEventListener('online', high); onhashchange = route;
+        go.onclick = function show() {{ out.textContent = new URLSearchParams('a=1').get('a'); }};"
+    );
+    let rewrite = format!(
+        "{handlers} addEventListener('resize', wide); addEventListener('resize', high);
+        ononline = wide; addEventListener('online', high); addEventListener('hashchange', route);
+        go.onclick = function show() {{ out.textContent = Object.fromEntries(new URLSearchParams('a=1')).a; }};"
+    );
+    let bugs = [
+        [" addEventListener('resize', high);", "", "the handler for resize"],
+        ["addEventListener('online', high)", "ononline = high", "nothing listens there"],
+        ["', route)", "', route, { once: true })", "it hears only the first"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [&original, &rewrite], &bugs);
 }

@@ -49,11 +49,9 @@ export class Work {
     this.wake();
   }
 
-  /** @returns {(message: () => void) => void} Takes a new worker's messages. Those of several would race. */
-  openMailbox() {
-    const mailbox = new SafeSet();
-    this.mailboxes.add(mailbox);
-    return (message) => void (this.mailboxes.size > 1 ? mailbox : this.arrived).add(message);
+  /** @type {(mailbox: Set<() => void>, message: () => void) => void} The messages of several workers would race. */
+  receive(mailbox, message) {
+    (this.mailboxes.size > 1 || mailbox.size > 0 ? mailbox : this.arrived).add(message);
   }
 
   get hasMail() {

@@ -407,3 +407,18 @@ fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
     workspace.edit(BUNDLE, "event.loaded + ' of '", "event.loaded + ' to '");
     workspace.run(&["verify"]).exits(1).says("CHANGE send>request.upload.onprogress");
 }
+
+#[test]
+fn a_worker_may_be_terminated_before_it_starts_or_while_it_works() {
+    let app = "go.onclick = function start() {
+          new Worker('worker.js').terminate();
+          var worker = new Worker('worker.js');
+          worker.onmessage = function hear({ data }) { out.append(data); worker.terminate(); };
+          worker.postMessage(0);
+        };";
+    let states = json!([{ "id": "a", "steps": [{ "click": "#go" }], "snapshot": "out.textContent" }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", app).states(states);
+    workspace.write("public/worker.js", "onmessage = function () { postMessage('started'); for (;;); };");
+    let report = workspace.run(&["capture", "--bundle=public/bundle.js", "--json"]).exits(0).json();
+    assert_eq!(report["snapshots"]["a"], "started");
+}

@@ -23,6 +23,8 @@ const NO_LIMIT: Duration = Duration::from_secs(86_400);
 const RECEIPT: Duration = Duration::from_secs(20);
 /// How long Chrome may keep a request back, behind others that wait here.
 const KEPT_BACK: Duration = Duration::from_secs(1);
+/// Chrome tells nothing more of a worker that is terminated before its script is there.
+const WORKER_START: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -159,8 +161,8 @@ impl Traffic {
     pub(super) fn thread(&self, asked: &Asked) -> Option<Thread> {
         let requests = &mut locked(&self.requests);
         let entry = requests.find(asked.id.as_ref()?)?;
-        // The page fetches a paint worklet's script, for no document. A worker's own is of another kind.
-        let is_for_worklet = asked.kind == Kind::Script && entry.thread == Thread::Page && entry.load.is_empty();
+        // A worker's own script is of another kind.
+        let is_for_worklet = asked.kind == Kind::Script && entry.is_for_other_thread();
         Some(if is_for_worklet { Thread::Other } else { entry.thread })
     }
 
@@ -280,10 +282,12 @@ impl Traffic {
                         entry.since + KEPT_BACK
                     }
                     Stage::Answering if entry.class != Class::Free => since + NO_LIMIT,
+                    Stage::Answered if entry.is_for_other_thread() => since + WORKER_START,
                     Stage::Answered => since + RECEIPT,
                     _ => since + PATIENCE,
                 };
-                if Instant::now() >= since + PATIENCE && Instant::now() >= deadline {
+                let may_give_up = matches!(entry.stage, Stage::Answered) || Instant::now() >= since + PATIENCE;
+                if may_give_up && Instant::now() >= deadline {
                     tracing::debug!("gave up waiting for {}", entry.path);
                     requests.open.remove(at);
                     return;
@@ -351,6 +355,11 @@ impl Entry {
 
     fn is_waiting(&self) -> bool {
         matches!(self.stage, Stage::Waiting(_))
+    }
+
+    /// The page fetches the script of a worker or a paint worklet for no document.
+    fn is_for_other_thread(&self) -> bool {
+        self.thread == Thread::Page && self.load.is_empty()
     }
 
     fn is_late(&self) -> bool {

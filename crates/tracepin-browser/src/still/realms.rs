@@ -1,16 +1,24 @@
 //! The documents and workers that have clocks, and what each last said of itself.
 
 use std::collections::BTreeMap;
+use std::pin::pin;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
 use tracepin_format::inputs::Arrival;
 use tracepin_process::locked;
 
 use super::hold::STILL;
-use crate::chrome::Realm;
+use crate::chrome::{CallError, Realm};
 use crate::scene::{Stirred, Subject};
+
+/// A worker that has not come to rest by then may never do so.
+const BUSY: Duration = Duration::from_millis(250);
+
+type Answer = Result<Report, CallError>;
 
 /// What `rest` in `runtime-js/scene/still/realm.js` is asked to do first.
 #[derive(Clone, Default, Serialize)]
@@ -92,22 +100,40 @@ impl Realms {
             (known.started, known.held.iter().map(|held| (held.subject.clone(), held.is_top)).collect())
         };
         let mut standing = Standing::default();
-        for (Subject { realm, number, .. }, is_top) in &realms {
-            let arrival = order.arrival.clone().filter(|_| receiver.is_some_and(|receiver| receiver.is(realm)));
+        let has_company = realms.len() > 1;
+        for (subject, is_top) in &realms {
+            let arrival =
+                order.arrival.clone().filter(|_| receiver.is_some_and(|receiver| receiver.is(&subject.realm)));
             // A frame that is out of sight gets no real frames of its own.
-            let order = serde_json::to_string(&Order { draw: order.draw && *is_top, arrival, ..order.clone() })?;
-            match realm.run::<Report>(format!("{STILL}.realm.rest({order})")).await {
-                Ok(report) => self.note(*number, report, realms.len() > 1, &mut standing),
-                Err(error) if error.has_left() => {
-                    locked(&self.0).held.retain(|held| held.subject.number != *number);
-                    standing.has_run = true;
-                    standing.is_talking = true;
+            let mut asked = pin!(ask(subject, Order { draw: order.draw && *is_top, arrival, ..order.clone() }));
+            let answer = loop {
+                match timeout(BUSY, &mut asked).await {
+                    Ok(answer) => break answer,
+                    Err(_) if subject.label.is_some() => continue,
+                    Err(_) => {}
                 }
-                Err(error) => return Err(error.into()),
-            }
+                // A worker may go on until a document has heard from it, and terminates it.
+                for (document, _) in realms.iter().filter(|(other, _)| other.label.is_some()) {
+                    self.take(document, ask(document, Order::default()).await, has_company, &mut standing)?;
+                }
+            };
+            self.take(subject, answer, has_company, &mut standing)?;
         }
         standing.is_talking |= locked(&self.0).started != started;
         Ok(standing)
+    }
+
+    fn take(&self, subject: &Subject, answer: Answer, has_company: bool, standing: &mut Standing) -> Result<()> {
+        match answer {
+            Ok(report) => self.note(subject.number, report, has_company, standing),
+            Err(error) if error.has_left() => {
+                locked(&self.0).held.retain(|held| held.subject.number != subject.number);
+                standing.has_run = true;
+                standing.is_talking = true;
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
     }
 
     fn note(&self, number: u64, report: Report, has_company: bool, standing: &mut Standing) {
@@ -151,4 +177,8 @@ impl Realms {
         }
         Ok(())
     }
+}
+
+async fn ask(subject: &Subject, order: Order) -> Answer {
+    subject.realm.run(format!("{STILL}.realm.rest({})", serde_json::json!(order))).await
 }
