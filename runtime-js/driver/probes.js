@@ -1,7 +1,7 @@
 // What the steps ask of a page. It runs in an isolated world, so the recorder does not see it and
 // the app's changes to built-ins do not reach it.
 
-import { asBrowser } from '../scene/as-browser.js';
+import { asBrowser } from './as-browser.js';
 import { unmet } from './conditions.js';
 import { coverOf, find, isVisible, pointOf } from './find.js';
 

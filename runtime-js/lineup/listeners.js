@@ -1,8 +1,8 @@
 // Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
 
+import { isOfBoot, madeOnce, onceForOneKey, signalSpent, usedUp } from './early-ends.js';
 import { bubbling } from './handlers.js';
-import { isOfBoot, madeOnce, madePassive, narrowedDrag, signalSpent } from './listening.js';
-import { onceForOneKey, uncaptured, usedUp, widened } from './listening.js';
+import { madePassive, narrowedDrag, uncaptured, widened } from './listening.js';
 import { LiveListeners, areTogether } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */

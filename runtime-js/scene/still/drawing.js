@@ -3,8 +3,8 @@
 // Those frames come when they please, and waiting for one takes 16 ms. So what they bring is held back, and the
 // driver asks for one only after the page has changed.
 
+import { asBrowser } from '../../driver/as-browser.js';
 import { SafeMap, SafeSet, SafeWeakMap, apply, getterOf, uncurry } from '../../value/builtins.js';
-import { asBrowser } from '../as-browser.js';
 import { FRAME_MS, call } from './clock.js';
 import { NativePromise, global, prototypeOf } from './replace.js';
 import { realTimeout } from './work.js';

@@ -1,7 +1,7 @@
 // One clock's share of the app: a page with its same-origin frames, or a worker. The driver moves it on from here.
 
+import { asBrowser } from '../../driver/as-browser.js';
 import { SafeMap, SafeSet } from '../../value/builtins.js';
-import { asBrowser } from '../as-browser.js';
 import { Channels } from './channels.js';
 import { Clock } from './clock.js';
 import { Drawing } from './drawing.js';

@@ -2,8 +2,8 @@
 //
 // Invariant: the app hears of these in the order in which it asked, however long each one really took.
 
+import { asBrowser } from '../../driver/as-browser.js';
 import { SafeSet } from '../../value/builtins.js';
-import { asBrowser } from '../as-browser.js';
 import { NativePromise, global, whenSettled } from './replace.js';
 
 /** How long, in real time, the page waits for one piece of work. What takes longer may never end. */

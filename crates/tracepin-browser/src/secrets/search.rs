@@ -69,6 +69,7 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
     let jwt = r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*";
     pattern(&format!(r"(?-u)\b(?:(?i:Bearer) ({TOKEN}{{{DISTINCTIVE},}})|({jwt}|{issued}))"))
 });
+/// The password before the host.
 static IN_ADDRESS: LazyLock<Regex> =
     LazyLock::new(|| pattern(&format!(r"(?-u)\b://[\w.-]+:([{PRINTED}--[@/]]{{{UNLIKELY},}})@")));
 /// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
