@@ -22,13 +22,27 @@ const MAKES_CONTROLLER = /^"new",\d+,"AbortController"/;
 /** @type {(side: Side, listener: Listener) => boolean} Nothing will add such a one again. */
 export const isOfBoot = (side, { at = 0 }) => side.stepsBefore(at) <= side.bootStep;
 
+/** @type {(side: Side, listener: Listener) => Listener[]} A library's listener stands for the handlers that it was given. */
+function behind({ versions, handovers }, listener) {
+  if (!listener.fn || !versions.libraryOf(listener.fn)) return [listener];
+  const given = handovers.filter(({ event, fn }) => event === listener.event && fn && !versions.libraryOf(fn));
+  if (given.length === 0) return [{ ...listener, fn: undefined }];
+  return given.map(({ fn, to }) => ({ ...listener, fn, isOnce: typeof to === 'object' && /\bonc?e$/.test(to.label) }));
+}
+
+/** @type {(side: Side, recorded: Listener[], endings: RegExp[]) => boolean} Whether one of them may do its work only once. */
+function mayEnd(side, recorded, endings) {
+  const handlers = recorded.flatMap((listener) => behind(side, listener));
+  return handlers.some(({ isOnce, fn }) => isOnce || endings.some((it) => mayRun(side, fn, it, { inOwnCode: true })));
+}
+
 /** @type {(sides: Side[], now: Listener[][], ended: Listener[]) => Slip[]} `ended` has those of today's that `once`, a signal or another handler has ended. */
 export function usedUp(sides, [recorded, today], ended) {
   return ended.flatMap((listener) => {
     const isThere = (/** @type {Listener} */ other) => areTogether(listener, other);
     const staying = recorded.filter(isThere);
     if (!listener.isShown || staying.length <= today.filter(isThere).length) return [];
-    if (staying.some(({ fn }) => mayRun(sides[0], fn, GUARD))) return [];
+    if (mayEnd(sides[0], staying, [GUARD])) return [];
     return { listener, was: 'it is there when the step ends', is: 'nothing listens there' };
   });
 }
@@ -39,9 +53,7 @@ export function madeOnce(sides, [recorded, today]) {
     if (!listener.isOnce || listener.hasFired || !isOfBoot(sides[1], listener)) return [];
     const before = recorded.filter((other) => areTogether(listener, other));
     const endings = listener.place === '' ? [GUARD, UNLISTENS] : [GUARD, UNLISTENS, REMOVES_ELEMENT];
-    const mayEnd = (/** @type {Listener} */ { isOnce, fn }) =>
-      isOnce || endings.some((pattern) => mayRun(sides[0], fn, pattern));
-    if (before.length === 0 || before.some(mayEnd)) return [];
+    if (before.length === 0 || mayEnd(sides[0], before, endings)) return [];
     return { listener, was: 'it hears each event', is: 'it hears only the first' };
   });
 }

@@ -7,12 +7,19 @@ import { oncePer } from '../offline/once.js';
 /** @type {(program: import('../offline/program.js').Program) => Map<string | undefined, Fn>} */
 const functionsByName = oncePer(({ functions }) => new Map(functions.map((fn) => [fn.label.split(/[.>]/).at(-1), fn])));
 
-/** @type {(side: import('./side.js').Side, start: Fn | undefined, pattern: RegExp) => boolean} Whether it has such code, or calls by name a function that has. Unknown code may do anything. */
-export function mayRun({ session: { program } }, start, pattern) {
+/**
+ * Whether it has such code, or calls by name a function that has. Unknown code may do anything.
+ * @param {import('./side.js').Side} side
+ * @param {Fn | undefined} start
+ * @param {RegExp} pattern
+ * @param {{inOwnCode?: boolean}} [options] A library has a function for almost any name, and code for any pattern.
+ */
+export function mayRun({ session: { program }, versions }, start, pattern, { inOwnCode } = {}) {
   if (!start) return true;
   const byName = functionsByName(program);
   const reached = new Set([start]);
   for (const fn of reached) {
+    if (inOwnCode && versions.libraryOf(fn)) continue;
     const source = fn.file.source(fn);
     if (pattern.test(source)) return true;
     for (const name of source.match(/[#\w$]+/g) ?? []) reached.add(byName.get(name) ?? fn);

@@ -1,8 +1,8 @@
 //! Bugs that no recorded page shows, behind an honest rewrite. The rewrite is `same`, and with the bug it is `changed`.
 
 use serde_json::json;
-use tracepin_tests::Workspace;
 use tracepin_tests::rewrite::check;
+use tracepin_tests::{Workspace, install};
 
 const BUNDLE: &str = "public/bundle.js";
 
@@ -817,4 +817,21 @@ fn a_listener_may_be_split_but_not_overwritten_and_a_query_may_be_gone_through()
         ["', route)", "', route, { once: true })", "it hears only the first"],
     ];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [&original, &rewrite], &bugs);
+}
+
+#[test]
+fn a_handler_that_leaves_a_library_ends_as_it_did_there() {
+    let handlers = "function route() { out.textContent = location.hash; } function fit() { out.title = innerWidth; }
+        function start() { out.lang = 'en'; } start();";
+    let original = format!("{handlers} $(window).on('hashchange', route).one('resize', fit);");
+    let workspace = Workspace::app("<p id=out></p><script src=jquery.js></script>", &original)
+        .states(json!([{ "id": "boot", "steps": [] }]));
+    let library = install("jquery", "3.7.1").join("jquery/dist/jquery.js");
+    workspace.write("public/jquery.js", std::fs::read(library).unwrap());
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let listeners = "addEventListener('hashchange', route); addEventListener('resize', fit, { once: true });";
+    workspace.write(BUNDLE, format!("{handlers} {listeners}"));
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "', route)", "', route, { once: true })");
+    workspace.run(&["verify"]).exits(1).says("it hears only the first");
 }
