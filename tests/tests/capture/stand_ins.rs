@@ -51,11 +51,12 @@ fn a_token_is_found_in_each_form_that_servers_give_it() {
       '/oauth': () => json({ next: '/back?code=h1HIDDEN2code&state=1' }),
       '/stomp': () => typed('text/plain', 'CONNECTED\nauth-token:i1HIDDEN2frame\n\n'),
       '/jwt': () => json({ a: `${base64({ alg: 'none' }, 'base64url')}.${base64({ sid: 'j1HIDDEN2claim' }, 'base64url')}.c2lnbmF0dXJl1` }),
+      '/list': () => json([['sk', 'test', 'm1HIDDEN2listed0000000000'].join('_')]),
       '/plain': () => json({ a: 'k1HIDDEN2cookie', b: 'l1HIDDEN2stored' }),
     }"#;
     let bundle = "var texts = {};
         go.onclick = async function load() {
-          for (const path of ['nested', 'soap', 'asmx', 'form', 'oauth', 'stomp', 'jwt', 'plain']) texts[path] = await (await fetch(path)).text();
+          for (const path of ['nested', 'soap', 'asmx', 'form', 'oauth', 'stomp', 'jwt', 'list', 'plain']) texts[path] = await (await fetch(path)).text();
           const { a, b } = JSON.parse(texts.plain);
           document.cookie = 'k=' + a;
           localStorage.refreshToken = b;

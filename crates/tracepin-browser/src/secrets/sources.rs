@@ -1,5 +1,7 @@
 //! Where a state's secrets may come from. A new source adds its values here, as suspects.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use tracepin_format::inputs::{Headers, Request, Response, SecretKind};
@@ -91,10 +93,10 @@ impl Swap<'_> {
     fn in_text(&self, text: &str) -> Vec<Suspect> {
         let plain = Unescaped::new(text.as_bytes()).plain;
         let plain = String::from_utf8_lossy(&plain);
-        // A field is judged with its path, which may show it to be a label.
+        // A field is judged with its path, which may show it to be a label. A bare token is one in any place.
         let fields = fields(text);
-        let is_field = |name: &str, token: &str| fields.iter().any(|it| it.text == token && it.name() == name);
-        let tokens = search::named_tokens(&plain).filter(|(name, token)| !is_field(name, token));
+        let judged: HashSet<_> = fields.iter().map(|field| (field.name(), &*field.text)).collect();
+        let tokens = search::named_tokens(&plain).filter(|pair| pair.0.is_empty() || !judged.contains(pair));
         // A short token is replaced only where it is a field of JSON.
         let kind_of =
             |token: &str| if token.len() < looks::UNLIKELY { SecretKind::Password } else { SecretKind::Token };

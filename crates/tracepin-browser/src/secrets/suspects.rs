@@ -8,6 +8,7 @@ use tracepin_format::guard;
 use tracepin_format::inputs::{Answer, SecretKind};
 use tracepin_format::seal::File;
 
+use super::chosen;
 use super::clues::Clues;
 use super::finder::Finder;
 use super::found::Suspect;
@@ -39,7 +40,8 @@ impl Secret {
 
     /// Whether it is the secret in whatever file it stands.
     pub fn is_unmistakable(&self) -> bool {
-        let is_guessed_word = self.kind == SecretKind::Token && looks::is_one_word(&self.value);
+        let is_guessed_word =
+            self.kind == SecretKind::Token && chosen::names_one(&self.name) && looks::is_one_word(&self.value);
         self.is_searched && self.value.len() >= UNLIKELY && !is_guessed_word
     }
 }
@@ -203,4 +205,15 @@ impl Swap<'_> {
 fn is_id(Suspect { kind, name, .. }: &Suspect) -> bool {
     let name = name.to_lowercase();
     *kind == SecretKind::Token && ["id", "nonce", "session"].iter().any(|end| name.ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_is_guarded_unless_only_the_name_of_a_password_gave_it_away() {
+        let is_guarded = |name| Secret::new(Suspect::new(SecretKind::Token, name, "sunshine"), true).is_unmistakable();
+        assert!(is_guarded("authorization") && !is_guarded("password"));
+    }
 }
