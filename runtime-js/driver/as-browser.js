@@ -2,7 +2,7 @@
 
 const NativePromise = Promise;
 const { scheduler } = /** @type {any} */ (globalThis);
-const postTask = scheduler.postTask.bind(scheduler);
+export const postTask = scheduler.postTask.bind(scheduler);
 const NEXT = { __proto__: null, priority: 'user-blocking' };
 
 /**

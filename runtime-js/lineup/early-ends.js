@@ -61,8 +61,8 @@ export function madeOnce(sides, [recorded, today]) {
 /** @type {(added: Listener[][]) => Slip[]} `added` has the listeners of one step. Any other key uses up one that waits for Escape. */
 export function onceForOneKey([recorded, today]) {
   return today.flatMap((listener) => {
-    const source = listener.fn?.file.source(listener.fn) ?? '';
     if (!listener.isOnce || !listener.event.startsWith('key')) return [];
+    const source = listener.fn?.file.source(listener.fn) ?? '';
     if (!PICKS_KEY.test(source) || source.includes('addEventListener')) return [];
     const before = recorded.filter((other) => other.event === listener.event);
     const endsAtOnce = (/** @type {Listener} */ { isOnce, fn }) =>
@@ -74,9 +74,10 @@ export function onceForOneKey([recorded, today]) {
 
 /** @type {(sides: Side[], today: Listener[], aborted: Listener[][]) => Slip[]} A signal that has ended one drag ends each later one at once. */
 export function signalSpent(sides, today, aborted) {
+  if (aborted[0].length > 0 || aborted[1].length === 0) return [];
   const { session, makers } = sides[1];
   const lastMade = session.tape.steps.findLastIndex((step) => MAKES_CONTROLLER.test(`${step.do}`));
-  if (aborted[0].length > 0 || lastMade >= session.tape.boot) return [];
+  if (lastMade >= session.tape.boot) return [];
   return aborted[1].flatMap((listener) => {
     const adders = [...sides[1].runningAt(Number(listener.at)), makers.get(Number(listener.at))?.fn];
     if (isOfBoot(sides[1], listener) || !today.some(({ fn }) => fn && adders.includes(fn))) return [];

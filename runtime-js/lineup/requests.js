@@ -40,11 +40,12 @@ function lastArguments({ steps }, at, head) {
 /** @type {(tape: Format.Tape, at: number, xhr: number) => Request} */
 function ofXhr(tape, at, xhr) {
   const [method, url, isAsync = true] = lastArguments(tape, at, `"call",${xhr},"open",`);
+  const abort = `"call",${xhr},"abort",`;
   const setting = (/** @type {string} */ key) => lastArguments(tape, at, `"set",${xhr},"${key}",`)[0];
   return {
     ...{ at, method: `${method}`, url: `${url}`, outlives: false, isXhr: true, options: [] },
     credentials: setting('withCredentials') === true ? 'include' : 'same-origin',
-    hasSignal: tape.steps.some((step, index) => index > at && step.do?.startsWith(`"call",${xhr},"abort",`)),
+    hasSignal: tape.steps.some((step, index) => index > at && step.do?.startsWith(abort)),
     limit: Number(setting('timeout')) || 0,
     answered: isAsync ? nextTurn(tape, at, (step) => hostId(step.with?.[1]) === xhr) : at,
   };

@@ -65,7 +65,7 @@ export function awaitWork(work, onDatabaseWrite) {
 /** @param {Work} work */
 function awaitMessages(work) {
   const posted = () => work.posted();
-  for (const name of ['MessagePort', 'BroadcastChannel']) after(prototypeOf(name), 'postMessage', posted);
+  for (const name of ['MessagePort', 'Worker', 'BroadcastChannel']) after(prototypeOf(name), 'postMessage', posted);
   // A window's own function stays: the realm of its caller is the `source` of the message.
   if (global.document) listen(global, 'message', posted, true);
   else after(global, 'postMessage', posted);

@@ -2,7 +2,7 @@
 //
 // Invariant: the app hears of these in the order in which it asked, however long each one really took.
 
-import { asBrowser } from '../../driver/as-browser.js';
+import { asBrowser, postTask } from '../../driver/as-browser.js';
 import { SafeSet } from '../../value/builtins.js';
 import { NativePromise, global, whenSettled } from './replace.js';
 
@@ -16,7 +16,6 @@ const MOST_ROUNDS = 1000;
 export const realTimeout = global.setTimeout.bind(global);
 const clearRealTimeout = global.clearTimeout.bind(global);
 const realNow = performance.now.bind(performance);
-const postTask = global.scheduler.postTask.bind(global.scheduler);
 const BACKGROUND = { __proto__: null, priority: 'background' };
 
 /** @typedef {{ isRemote: boolean, waited: number, settle?: () => void }} Promised `settle` is there once it has ended. */

@@ -21,7 +21,6 @@ export function holdWorkers(work) {
     });
     return worker;
   });
-  after(prototypeOf('Worker'), 'postMessage', () => work.posted());
   after(prototypeOf('Worker'), 'terminate', (worker) => {
     const mailbox = mailboxes.get(worker);
     if (mailbox) work.mailboxes.delete(mailbox);
