@@ -75,6 +75,7 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
       login: { password: 'Kennwort', showPassword: 'Anzeigen' }, errors: { password: 'Unbekannt' },
       owner: { email: 'ada@shop.example', password: 'Grünkohl im Winter' }, db: { password: 'external' },
       users: { password: ['moet opgegeven zijn'] }, check: { password: 'weak' }, routes: { password: 'account/security' },
+      password: 'sunshine', room: { password: { value: 'badger' } },
     }), '/xml': () => typed('text/xml', '<password>kitten</password>') }"#;
     let bundle = "go.onclick = async function load() {
           const { login, errors, users, check, routes } = (window.me = await (await fetch('me')).json());
@@ -87,7 +88,10 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
         report["capture"]["snapshots"]["a"],
         "Kennwort,Anzeigen,Unbekannt,moet opgegeven zijn,weak,account/security"
     );
-    assert_none_holds(&workspace, &["SuperGeheimWort", "battery", "otter", "im Winter", "kitten"]);
+    assert_none_holds(
+        &workspace,
+        &["SuperGeheimWort", "battery", "otter", "im Winter", "kitten", "sunshine", "badger"],
+    );
 }
 
 #[test]

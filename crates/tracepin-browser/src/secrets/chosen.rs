@@ -16,8 +16,11 @@ const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwor
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let long = "(?:passw(?:or)?d|passwort|passphrase|pwd|secret)(?:[_-]?confirm(?:ation)?)?";
-    pattern(&format!(r"(?i)(?:{long}|(?:^|[._-])(?:pass|pw|psk))\]?$"))
+    pattern(&format!(r"(?i)(?:{long}|(?:^|[._-])(?:pass|pw|psk))\]?(?:\.value)?$"))
 });
+/// A ticket is a pass too, a game has secrets, and the label of a second field need not name what it repeats.
+static VAGUE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)(?:pass|pw|secret)\]?(?:\.value)?$|confirm|repeat|retype|verify"));
 /// As `showPassword`.
 static NAME_OF_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     let verbs = "change|choose|copy|edit|enter|forgot|generate|hide|recover|remember|reset|save|set|show|toggle|update";
@@ -46,13 +49,16 @@ static NAMES_IT: LazyLock<Regex> = LazyLock::new(|| {
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "false|filtered|hidden|none|null|optional|password|redacted|required.*|secret|string|text|true";
     let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too_.*|undefined";
-    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults})\P{{L}}*$"))
+    let grades = "fair|good|medium|strong|valid|(?:very.)?weak";
+    let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
+    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults}|{grades}|{states}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
 });
-/// It starts or ends as a sentence does, has a small word of one, or is one word with an accent or in another script.
+/// It is a short label, ends as a sentence does, has a small word of one, or has an accent or another script.
 static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-    let small_words = "at|be|been|de|en|est|in|is|ist|muss|must|niet|no|not|pas|should|too";
+    let small_words = "a|an|at|be|been|de|debe|deve|doit|en|est|in|is|ist|muss|must|niet|no|not|or|pas|should|too";
+    let label = r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) ";
     let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
-    pattern(&format!(r"^\p{{Lu}}\p{{Ll}}* \p{{Ll}}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
+    pattern(&format!(r"{label}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
 });
 /// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
@@ -98,7 +104,9 @@ pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
     match company {
         Company::Owner => !looks::is_setting(value),
         Company::Settings => !is_text,
-        Company::None => !is_text && (OF_ACCOUNT.is_match(path) || MADE_UP.is_match(value)),
+        Company::None => {
+            !is_text && (!VAGUE_NAME.is_match(path) || OF_ACCOUNT.is_match(path) || MADE_UP.is_match(value))
+        }
     }
 }
 
@@ -118,13 +126,15 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_word_needs_an_account_and_a_sentence_its_owner() {
-        for value in ["sunshine", "Blue Whale"] {
-            assert!(!is_chosen_password("password", value, Company::None), "{value}");
-            assert!(is_chosen_password("password", value, Company::Settings), "{value}");
+    fn plain_words_need_a_clear_name_or_an_account_and_a_sentence_its_owner() {
+        for value in ["sunshine", "Blue Whale", "Correct horse battery staple"] {
+            assert!(is_chosen_password("password", value, Company::None), "{value}");
+            assert!(is_chosen_password("room.password.value", value, Company::None), "{value}");
+            assert!(!is_chosen_password("pass", value, Company::None), "{value}");
+            assert!(is_chosen_password("pass", value, Company::Settings), "{value}");
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
         }
-        for value in ["Correct horse battery staple", "Grünkohl", "mypassword"] {
+        for value in ["My dog is called Rex", "Grünkohl", "mypassword"] {
             assert!(is_chosen_password("rules.password", value, Company::Owner), "{value}");
         }
     }
@@ -134,8 +144,9 @@ mod tests {
         let labels = ["Password", "Your Password:", "Mot de Passe", "Contraseña", "Client Secret", "Пароль", "密码"];
         let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "account/security"];
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
-        let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length"];
-        for value in [&labels[..], &names, &messages, &rules].concat() {
+        let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField", "weak"];
+        let advice = ["Use 8 or more", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
+        for value in [&labels[..], &names, &messages, &rules, &advice].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }
         for path in ["showPassword", "user.reset_password", "errors.password", "formLabels.password", "name"] {

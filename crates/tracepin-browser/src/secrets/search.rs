@@ -41,11 +41,12 @@ impl Demand {
     }
 }
 
-/// A name and its value: in a script or an address, in the head of a message, in XML, and in a connection string.
-static PAIRS: LazyLock<[(Demand, Regex); 9]> = LazyLock::new(|| {
+/// A name and its value: in a script or an address, in the head of a message, in XML, on a page, and in a connection string.
+static PAIRS: LazyLock<[(Demand, Regex); 10]> = LazyLock::new(|| {
     let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
+    let shown = format!(r"<(?:code|dd|kbd|samp|span|td)\s(?:[\t-;=?-~]*\s)?id={QUOTE}?{name}[\t-;=?-~]*>\s*");
     let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*");
     let labelled = format!(r"{QUOTE}?value{QUOTE}?\s*:\s*");
     let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{labelled})?");
@@ -59,6 +60,7 @@ static PAIRS: LazyLock<[(Demand, Regex); 9]> = LazyLock::new(|| {
         (Demand::Random, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
         (plain, format!(r"{name}(?:{assigned}|{QUOTE}\s*,\s*{labelled}){QUOTE}({WORDS}){QUOTE}")),
         (in_settings, format!(r"{element}((?U:{WORDS}))\s*(?:\]\]>)?</")),
+        (plain, format!(r"{shown}((?U:{WORDS}))\s*</")),
         (in_settings, r"(?:database|server|uid|user id)=[\w .,:;=\\-]*?; ?(password|pwd)=([\w!#-]+)".into()),
     ];
     forms.map(|(demand, form)| (demand, pattern(&format!("(?i-u){form}"))))
@@ -231,7 +233,7 @@ mod tests {
     fn a_password_of_words_is_found_whole_where_it_is_data() {
         let quoted =
             ["start({ password: '@' })", r#"{"name": "smtp_pass", "value": "@"}"#, "<input type=password value='@'>"];
-        let elements = ["<a:Password>@</a:Password>", "<entry key='db.password'>@</entry>"];
+        let elements = ["<a:Password>@</a:Password>", "<entry key='db.password'>@</entry>", "<td id=password>@</td>"];
         let unspaced = ["Server=db;password=@;", "postgres://app:@@db", "<input name=user[password] value=@>"];
         let cases = [(&quoted[..], "lemon river cloud tiger"), (&elements, "kitten"), (&unspaced, "SuperGeheimWort")];
         for (form, password) in cases.iter().flat_map(|(forms, password)| forms.iter().map(move |it| (it, *password))) {
