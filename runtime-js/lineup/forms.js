@@ -1,7 +1,8 @@
 // What a line-up has learnt about the new form of the code.
 
 import { isObject } from '../value/builtins.js';
-import { isSpentHandle, timerIds } from './taped-timers.js';
+import { timerIds } from './taped-timers.js';
+import { isUnreadRequest, isUnreadTimer } from './spent-handles.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./moves.js').Stray} Stray */
@@ -40,12 +41,15 @@ export class Forms {
     return this.timers[0].has(a) && this.timers[1].has(b);
   }
 
-  /** @type {(values: unknown[], spot: import('./walk.js').Spot) => boolean} Whether one side has forgotten a timer's id, of which the other makes no use. */
-  isForgottenHandle(values, { names, place }) {
-    const side = values.findIndex((value, index) => this.timers[index].has(value));
-    if (side < 0 || values[1 - side] || names.length === 0) return false;
+  /** @type {(values: unknown[], spot: import('./walk.js').Spot) => boolean} Whether one side has forgotten a handle of which no code makes use. */
+  isForgottenHandle(values, spot) {
+    const [recorded, today] = values;
+    if (spot.names.length === 0) return false;
     // A variable goes by its recorded name, and only its place has today's.
-    return isSpentHandle(this.sides[side], values[side], [...names, place.key ?? place.describe()]);
+    const names = [...spot.names, spot.place.key ?? spot.place.describe()];
+    const side = values.findIndex((value, index) => this.timers[index].has(value));
+    if (side >= 0) return !values[1 - side] && isUnreadTimer(this.sides[side], values[side], names);
+    return today === null && isObject(recorded) && isUnreadRequest(this.sides, recorded, names);
   }
 
   /** @type {(names: string[]) => void} */

@@ -22,6 +22,7 @@ import { hostId } from '../offline/standards.js';
 
 /** @type {Record<string, string>} */
 const DEFAULTS = { cache: 'default', integrity: '', redirect: 'follow', referrer: 'about:client', referrerPolicy: '' };
+const HANDLES = ['XMLHttpRequest', 'AbortController'];
 const SENDS = /^"call",\d+,"(?:fetch|send|sendBeacon)",/;
 
 /** @type {(tape: Format.Tape, at: number, test: (step: Format.Step) => boolean) => number} The next turn from the host's own queue. */
@@ -82,9 +83,10 @@ function ofFetch(tape, at, [input, init]) {
 }
 
 /** @type {(side: Side, step: number) => Request[]} */
-function requestsOf(side, step) {
-  const { tape } = side.session;
-  const [start, end] = side.rangeOf(step);
+const requestsOf = (side, step) => requestsIn(side.session.tape, side.rangeOf(step));
+
+/** @type {(tape: Format.Tape, range: number[]) => Request[]} */
+function requestsIn(tape, [start, end]) {
   return tape.steps.slice(start, end).flatMap(({ do: text }, index) => {
     if (!text || !SENDS.test(text)) return [];
     const [, target, key, args = []] = parseExchange(text);
@@ -97,6 +99,15 @@ function requestsOf(side, step) {
       outlives: true,
     };
   });
+}
+
+/** @type {(side: Side, handle: object) => boolean} Whether it is there to abort a request, and none is under way. */
+export function isSpentRequest({ session: { tape, port, membrane } }, handle) {
+  if (!HANDLES.includes(`${membrane.hostOf(handle)?.name}`)) return false;
+  const now = port.cursor.epoch;
+  const endsListeners = tape.steps.some(({ do: text }) => /"addEventListener".*"signal"/.test(`${text}`));
+  const isOver = (/** @type {Request} */ { answered }) => answered < now;
+  return !endsListeners && requestsIn(tape, [0, now]).every(isOver);
 }
 
 /** @type {(side: Side, delay: number) => boolean} */

@@ -2,7 +2,6 @@
 
 import { parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
-import { isAssigned, mentionsOf } from '../offline/mentions.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Call} Call */
@@ -61,21 +60,9 @@ function namedIn(session, text) {
   return names.map((name) => codeOf(session, session.global(name).get())).find(Boolean);
 }
 
-/** @type {(side: Side, value: unknown, names: string[]) => boolean} Whether it is the id of a timer that is over, where code only ever sets or clears it. */
-export function isSpentHandle(side, value, names) {
-  const { tape, port, program } = side.session;
-  const timer = timersOf(side, port.cursor.epoch).find(({ at }) => tape.steps[at].got === value);
-  if (!timer || !(timer.isCleared || (timer.hasFired && !timer.repeats))) return false;
-  const mentions = names.flatMap((name) => mentionsOf(program, name));
-  return mentions.length > 0 && mentions.every(isSetOrCleared);
-}
-
-/** @type {(mention: import('../offline/mentions.js').Mention) => boolean} */
-function isSetOrCleared(mention) {
-  const { before, after } = mention;
-  const isWritten = isAssigned(mention) || (/[{,]\s*$/.test(before) && after[0] === ':');
-  const isDeclared = /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');
-  const isCleared = /clear(?:Timeout|Interval)\([\w$.]*$/.test(before);
-  const onlyClears = /^\) clear(?:Timeout|Interval)\([\w$.#]*\);\s*(?!else)[\w$}]/;
-  return isWritten || isDeclared || isCleared || (/if \([\w$.]*$/.test(before) && onlyClears.test(after));
+/** @type {(side: Side, id: unknown) => boolean} */
+export function isSpentTimer(side, id) {
+  const { tape, port } = side.session;
+  const timer = timersOf(side, port.cursor.epoch).find(({ at }) => tape.steps[at].got === id);
+  return !!timer && (timer.isCleared || (timer.hasFired && !timer.repeats));
 }

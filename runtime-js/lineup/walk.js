@@ -149,7 +149,7 @@ export class Walk {
     if (!level) return;
     const isGone = isObject(a) && !!level.code && !this.versions.todayOf(level.code);
     const isEmpty = isContainer(level.kind) && level.entries.size + level.items.length === 0;
-    const isWrite = (isNothing(a) || isNothing(b)) && !isEmpty;
+    const isWrite = (isNothing(a) || isNothing(b)) && !isEmpty && !this.forms.isForgottenHandle([a, b], spot);
     if (isGone || this.versions.isLoose(level.code) || (spot.isTouched && !isWrite)) this.forms.reshape(spot.names);
     else this.differ(spot, a, b);
   }

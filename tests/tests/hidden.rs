@@ -768,6 +768,31 @@ fn a_request_keeps_its_cookies_and_can_still_be_aborted() {
 }
 
 #[test]
+fn a_request_that_is_over_may_be_let_go() {
+    let original = "var request;
+        go.onclick = function load() {
+          if (request) request.abort();
+          request = new XMLHttpRequest();
+          request.open('GET', 'index.html');
+          request.onload = function () { out.textContent = this.status; };
+          request.send();
+        };";
+    let rewrite = "let request;
+        go.onclick = async function load() {
+          request?.abort();
+          const own = (request = new AbortController());
+          out.textContent = (await fetch('index.html', { signal: own.signal })).status;
+          if (request === own) request = null;
+        };";
+    let bugs = [
+        ["request?.abort();", "", "null"],
+        ["(request = new AbortController())", "new AbortController(); request = null", "null"],
+        ["request?.abort();", "if (request !== undefined) request.abort();", "null"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
 fn a_key_that_no_state_has_filled_is_still_looked_up() {
     let original = "function restore() { query.value = localStorage.draft || new URLSearchParams(location.search).get('q') || ''; }
         query.oninput = function () { localStorage.draft = query.value; out.textContent = localStorage.draft; };

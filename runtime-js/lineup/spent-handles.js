@@ -1,0 +1,52 @@
+// The handle of a timer or a request that is over. One side may let it go, if code would make no use of it.
+
+import { isAssigned, mentionsOf } from '../offline/mentions.js';
+import { isSpentRequest } from './requests.js';
+import { isSpentTimer } from './taped-timers.js';
+
+/** @typedef {import('./side.js').Side} Side */
+/** @typedef {import('../offline/mentions.js').Mention} Mention */
+
+/** @type {(side: Side, names: string[]) => Mention[]} */
+const mentions = ({ session }, names) => [...new Set(names)].flatMap((name) => mentionsOf(session.program, name));
+
+/** @type {(mention: Mention) => boolean} */
+function isSet(mention) {
+  const { before, after } = mention;
+  const isWritten = isAssigned(mention) || (/[{,]\s*$/.test(before) && after[0] === ':');
+  return isWritten || /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');
+}
+
+/** @type {(mention: Mention) => boolean} */
+function isCleared({ before, after }) {
+  const onlyClears = /^\) clear(?:Timeout|Interval)\([\w$.#]*\);\s*(?!else)[\w$}]/;
+  return /clear(?:Timeout|Interval)\([\w$.]*$/.test(before) || (/if \([\w$.]*$/.test(before) && onlyClears.test(after));
+}
+
+/** @type {(mention: Mention) => boolean} If there is one, that is. */
+function isAborted({ before, after }) {
+  const isAsked = /if ?\([\w$.#]*$/.test(before) && /^\)\s*(?:\{\s*)?[\w$.#]+\.abort\(\)/.test(after);
+  const isAnswer = /if ?\([\w$.#]+\)\s*(?:\{\s*)?[\w$.#]*$/.test(before) && after.startsWith('.abort()');
+  return after.startsWith('?.abort()') || isAsked || isAnswer;
+}
+
+/** @type {(mention: Mention) => boolean} As a request does that asks whether it is the latest. */
+const isCompared = ({ before, after }) =>
+  /^\s*[!=]==\s*(?!null|undefined)[\w$]/.test(after) || /[!=]==\s*[\w$.#]*$/.test(before);
+
+/** @type {(side: Side, id: unknown, names: string[]) => boolean} A timer that is over, whose id code only ever sets or clears. */
+export function isUnreadTimer(side, id, names) {
+  const all = isSpentTimer(side, id) ? mentions(side, names) : [];
+  return all.length > 0 && all.every((mention) => isSet(mention) || isCleared(mention));
+}
+
+/** @type {(sides: Side[], handle: object, names: string[]) => boolean} A request that is over, which today's code has let go and would only abort. */
+export function isUnreadRequest([recorded, today], handle, names) {
+  if (!isSpentRequest(recorded, handle)) return false;
+  const all = mentions(today, names);
+  const isKept = all.some((mention) => isAssigned(mention) && !/^\s*=\s*(?:null|undefined)\b/.test(mention.after));
+  const isBothAborted = all.some(isAborted) && mentions(recorded, names).some(isAborted);
+  /** @type {(mention: Mention) => boolean} */
+  const isHarmless = (it) => isSet(it) || isAborted(it) || isCompared(it) || it.after.startsWith('.signal');
+  return isKept && isBothAborted && all.every(isHarmless);
+}
