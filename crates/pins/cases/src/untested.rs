@@ -11,7 +11,7 @@ use tracepin_format::files;
 use tracepin_format::report::Verdict;
 use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
-use tracepin_instrument::{Goal, outline};
+use tracepin_instrument::{Goal, Outline, outline};
 use tracepin_lineup::{EditedPlaces, edited_places};
 use tracepin_replay::suite::{Entry, Selection};
 use tracepin_replay::{Options, Run};
@@ -23,6 +23,7 @@ struct Edited<'a> {
     file: &'a ProgramFile,
     /// The program's number of its first branch.
     first_branch: usize,
+    outline: Outline,
     places: Vec<Position>,
     /// Each with the function that it is, or is a branch of.
     idle: Vec<(Loc, Option<u32>)>,
@@ -90,22 +91,27 @@ impl Settling<'_> {
         let moves = found.moves.iter().filter(|moved| moved.is_rename);
         let moves = moves.map(|moved| (last_name(&moved.recorded.0), last_name(&moved.today.0)));
         let properties: BTreeMap<_, _> = moves.chain(recording.properties.clone()).collect();
-        let original = Versions::new(self.workspace, self.fixtures)?.original(recording, &[])?;
+        let versions = Versions::new(self.workspace, self.fixtures)?;
+        let outlines = || program.files.iter().map(|file| (!is_as_recorded(file)).then(|| outline_of(file))).collect();
+        let (original, outlines): (_, Vec<_>) = rayon::join(|| versions.original(recording, &[]), outlines);
+        let original = original?;
         let EditedPlaces { mut places, lost_conditions } = edited_places(original.as_ref(), candidate, &properties)?;
 
         let (mut edited, mut first_branch) = (Vec::new(), 0);
-        for file in &program.files {
-            let places = places.remove(file.name.as_str()).filter(|_| !is_as_recorded(file));
+        for (file, outline) in program.files.iter().zip(outlines) {
             let is_here =
                 |(function, _): &(u32, Position)| program.catalog.functions[*function as usize].file == file.name;
             let lost_conditions = lost_conditions.iter().copied().filter(is_here).collect();
-            edited.extend(places.map(|places| Edited {
-                file,
-                first_branch,
-                places,
-                idle: Vec::new(),
-                lost_conditions,
-            }));
+            if let Some((places, outline)) = places.remove(file.name.as_str()).zip(outline) {
+                edited.push(Edited {
+                    file,
+                    first_branch,
+                    outline: outline?,
+                    places,
+                    idle: Vec::new(),
+                    lost_conditions,
+                });
+            }
             first_branch += file.tables.branches.len();
         }
         Ok(edited)
@@ -126,13 +132,7 @@ impl Settling<'_> {
         let mut boots = (0..entries.len()).filter(|&index| tells_branches(index) && entries[index].case().is_none());
         let is_top_measured = boots.all(is_whole_run);
         let mut doubted = Vec::new();
-        for (number, Edited { file, first_branch, places, .. }) in edited.iter().enumerate() {
-            let goal = match file.goal {
-                FileGoal::Module => Goal::Module,
-                FileGoal::CommonJs => Goal::CommonJs,
-                FileGoal::Script | FileGoal::Json => Goal::Script,
-            };
-            let branches = outline(&file.source, &file.name, goal)?.branches;
+        for (number, Edited { file, first_branch, outline, places, .. }) in edited.iter().enumerate() {
             let lined_up = settled.judgement.coverage.branches.get(&files::digest(&file.source));
             let is_measured = |function: Option<u32>| {
                 let Some(index) = function else { return is_top_measured || lined_up.is_some() };
@@ -141,7 +141,7 @@ impl Settling<'_> {
                     || lined_up.is_some() && settled.judgement.coverage.functions.contains(&(file.name.clone(), start));
                 measured.contains(&index) || was_lined_up()
             };
-            for (own, (found, &holder)) in branches.iter().zip(&file.tables.branches).enumerate() {
+            for (own, (found, &holder)) in outline.branches.iter().zip(&file.tables.branches).enumerate() {
                 let function = u32::try_from(holder).ok().map(|holder| file.first_function + holder);
                 let body = found.body.filter(|body| first_in(places, *body).is_some());
                 let body = body.filter(|_| is_measured(function) && lined_up.is_none_or(|taken| !taken.contains(&own)));
@@ -169,6 +169,15 @@ impl Settling<'_> {
         }
         Ok(())
     }
+}
+
+fn outline_of(file: &ProgramFile) -> Result<Outline> {
+    let goal = match file.goal {
+        FileGoal::Module => Goal::Module,
+        FileGoal::CommonJs => Goal::CommonJs,
+        FileGoal::Script | FileGoal::Json => Goal::Script,
+    };
+    Ok(outline(&file.source, &file.name, goal)?)
 }
 
 /// Today's functions that some of a run's entries entered.

@@ -90,7 +90,9 @@ impl<'a> Edits<'a> {
             Self { recorded, today, map, origins, texts: [old?, new?], libraries: Vec::new(), edits: Vec::new() };
         edits.take_renames(&BTreeMap::new());
         edits.libraries = edits.find_libraries();
-        edits.take_renames(&BTreeMap::new());
+        if edits.libraries.iter().any(|library| library.is_gone) {
+            edits.take_renames(&BTreeMap::new());
+        }
         Ok(edits)
     }
 
@@ -163,7 +165,7 @@ impl<'a> Edits<'a> {
 
     /// All that the recorded code mentions, and all that today's does.
     pub fn vocabularies(&self) -> [FxHashSet<&str>; 2] {
-        self.texts.each_ref().map(|texts| texts.functions.iter().chain([&texts.top]).flat_map(Text::names).collect())
+        self.texts.each_ref().map(Texts::vocabulary)
     }
 
     /// The names that code of a new form uses, or that code which is gone did.
@@ -235,13 +237,16 @@ impl<'a> Edits<'a> {
                 libraries.push(Library { functions, names: BTreeSet::new(), is_gone, upgrade });
             }
         }
+        if libraries.is_empty() {
+            return libraries;
+        }
         let theirs: FxHashSet<u32> = libraries.iter().flat_map(|library| &library.functions).copied().collect();
         let own = (0..self.top()).filter(|index| !theirs.contains(index)).flat_map(|index| self.names_of(index));
         let is_upgraded = |file: &String| libraries.iter().flat_map(|it| &it.upgrade).any(|it| it.file == *file);
         let new = self.today.catalog.functions.iter().zip(&self.origins).zip(0..);
         let new = new.filter(|((function, origin), _)| origin.is_none() && !is_upgraded(&function.file));
         let own: FxHashSet<&str> = own.chain(new.flat_map(|(_, index)| self.names_today(index))).collect();
-        let [_, still_used] = self.vocabularies();
+        let still_used = self.texts[1].vocabulary();
         for library in &mut libraries {
             let names = library.functions.iter().flat_map(|&index| self.texts[0].functions[index as usize].names());
             let is_its_own =

@@ -14,7 +14,7 @@ impl Edits<'_> {
     /// another name today is mentioned by that name, and so is each of these properties.
     pub fn places(&self, properties: &BTreeMap<String, String>) -> Vec<Place> {
         let mut renames = properties.clone();
-        let [_, still_used] = self.vocabularies();
+        let still_used = self.texts[1].vocabulary();
         for (function, origin) in self.today.catalog.functions.iter().zip(&self.origins) {
             let before = origin.map(|origin| &self.recorded.catalog.functions[origin as usize].name);
             let before = before.filter(|name| !still_used.contains(name.as_str()));

@@ -70,6 +70,11 @@ fn could_be_key(text: &str) -> bool {
 }
 
 impl Texts {
+    /// All that they mention.
+    pub fn vocabulary(&self) -> FxHashSet<&str> {
+        self.functions.iter().chain([&self.top]).flat_map(Text::names).collect()
+    }
+
     /// `spellings` has the name to use for each variable of the catalog.
     pub fn of(code: &Code, spellings: &[&str]) -> Result<Self> {
         let read = |(number, file): (usize, &File)| {
@@ -103,32 +108,35 @@ struct FileReader<'a> {
 impl FileReader<'_> {
     /// With the index of each text's function.
     fn texts(&self, found: Vec<(u32, Found)>) -> Vec<(Option<usize>, Text)> {
-        let mut by_start: Vec<usize> = (0..self.file.spans.len()).collect();
-        by_start.sort_by_key(|&number| self.file.spans[number].0);
-        let mut owned = std::collections::BTreeMap::<Option<usize>, Vec<(u32, Found)>>::new();
+        let mut starts: Vec<(u32, usize)> = self.file.spans.iter().map(|(start, _)| *start).zip(0..).collect();
+        starts.sort_unstable();
+        let mut owned = FxHashMap::<Option<usize>, Vec<(u32, Found)>>::default();
         for (at, found) in found {
-            owned.entry(self.owner(&by_start, at)).or_default().push((at, found));
+            owned.entry(self.owner(&starts, at)).or_default().push((at, found));
         }
-        owned.into_iter().map(|(owner, found)| (owner, self.text(owner, found))).collect()
+        let mut owned = Vec::from_iter(owned);
+        owned.sort_unstable_by_key(|(owner, _)| *owner);
+        // A bundle has hundreds of wrappers, which all see these.
+        let of_modules = self.lasting((0..self.catalog.variables.len()).filter(|&at| self.is_module_variable(at)));
+        let text = |owner: Option<usize>, found| match owner.map(|owner| &self.catalog.functions[owner]) {
+            Some(own) if !own.wrapper => self.text(&self.lasting(own.refs.iter().map(|&at| at as usize)), found),
+            _ => self.text(&of_modules, found),
+        };
+        owned.into_iter().map(|(owner, found)| (owner, text(owner, found))).collect()
     }
 
     /// The innermost function around an offset.
-    fn owner(&self, by_start: &[usize], at: u32) -> Option<usize> {
+    fn owner(&self, starts: &[(u32, usize)], at: u32) -> Option<usize> {
         let File { spans, first_function, .. } = self.file;
         let first = *first_function as usize;
-        let last = by_start.partition_point(|&number| spans[number].0 <= at).checked_sub(1)?;
+        let last = starts.partition_point(|(start, _)| *start <= at).checked_sub(1)?;
         let parent = |&index: &usize| self.catalog.functions[index].parent.map(|parent| parent as usize);
-        std::iter::successors(Some(first + by_start[last]), parent).find(|&index| at < spans[index - first].1)
+        std::iter::successors(Some(first + starts[last].1), parent).find(|&index| at < spans[index - first].1)
     }
 
-    /// The variables that outlive a call, by the name that this function's text has for them.
-    fn lasting(&self, owner: Option<usize>) -> FxHashMap<&str, &str> {
-        let variables = &self.catalog.variables;
-        let indexes: Vec<usize> = match owner.map(|owner| &self.catalog.functions[owner]) {
-            Some(function) if !function.wrapper => function.refs.iter().map(|&index| index as usize).collect(),
-            _ => (0..variables.len()).filter(|&index| self.is_module_variable(index)).collect(),
-        };
-        indexes.into_iter().map(|index| (variables[index].name.as_str(), self.spellings[index])).collect()
+    /// The spellings of variables that outlive a call, by the name that the text has for them.
+    fn lasting(&self, variables: impl Iterator<Item = usize>) -> FxHashMap<&str, &str> {
+        variables.map(|index| (self.catalog.variables[index].name.as_str(), self.spellings[index])).collect()
     }
 
     fn is_module_variable(&self, index: usize) -> bool {
@@ -136,8 +144,7 @@ impl FileReader<'_> {
         variable.file == self.file.name && self.catalog.is_module_scope(variable.owner)
     }
 
-    fn text(&self, owner: Option<usize>, found: Vec<(u32, Found)>) -> Text {
-        let lasting = self.lasting(owner);
+    fn text(&self, lasting: &FxHashMap<&str, &str>, found: Vec<(u32, Found)>) -> Text {
         let declared =
             found.iter().filter_map(|(_, found)| if let Found::Declared(name) = found { Some(name) } else { None });
         let declared: FxHashSet<String> = declared.cloned().collect();
