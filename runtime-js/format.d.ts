@@ -531,6 +531,8 @@ declare namespace Format {
     unused: string[];
     /** Those with a case that did not pass. */
     watched: string[];
+    /** Those with any case, which some state has run. */
+    tested: string[];
     /** The names that code of a new form uses. */
     touched: string[];
     /** For each recorded name, what may stand for it today, the likeliest first. */

@@ -4,6 +4,7 @@ import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
 import { isMethod, takesHostForThis } from '../offline/receivers.js';
 import { calledBack } from '../offline/standards.js';
+import { entryOf } from '../value/encode.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Handover} Handover */
@@ -22,6 +23,16 @@ const BUBBLING = {
 
 /** What old browsers had in the place of a standard event. */
 const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
+/** @type {Record<string, string>} The event that new code uses for the same input. */
+const SUCCESSORS = {
+  keypress: 'keydown',
+  keyup: 'input',
+  mousedown: 'pointerdown',
+  mousemove: 'pointermove',
+  mouseout: 'pointerout',
+  mouseover: 'pointerover',
+  mouseup: 'pointerup',
+};
 /** The window's own never reach the document. */
 const OF_WINDOW =
   /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|blur|focus|message|storage|o(?:n|ff)line|unhandledrejection)$/;
@@ -93,7 +104,7 @@ function lostReceivers(versions, sides, [recorded, today]) {
     const before = recorded.filter((other) => other.event === event);
     if (before.length === 0 || !takesHostForThis(sides[1].session, at) || !isMethod(sides[1].session, fn)) return [];
     if (before.some((other) => takesHostForThis(sides[0].session, other.at))) return [];
-    const where = `the handler for ${event}, which no state fires`;
+    const where = `the handler for ${event}, which this state does not fire`;
     const replayed = `${fn.label} is handed over without its this`;
     return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${before[0].fn?.label}`, replayed };
   });
@@ -118,7 +129,7 @@ function lostArguments(versions, sides, [recorded, today]) {
     if (!origin || before.includes(origin)) return [];
     const wrapper = before.find((other) => !versions.todayOf(other) && givesOwnArguments(other, origin.label));
     if (!wrapper) return [];
-    const where = `the handler for ${event}, which no state fires`;
+    const where = `the handler for ${event}, which this state does not fire`;
     const replayed = `${fn.label} is handed over, and gets the event for its arguments`;
     return { side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: wrapper.label, replayed };
   });
@@ -143,7 +154,16 @@ export function compareHandlers(versions, sides) {
     const isOnWindow = (/** @type {Handover} */ other) =>
       other.event === event && /^window|^HTMLBody/.test(`${other.to}`);
     if (to === 'window' && OF_WINDOW.test(event) && !direct.some(isOnWindow)) return false;
-    return isStillHanded(versions, handover, today, recorded);
+    return isStillHanded(versions, handover, today, recorded) || isSucceeded(handover);
+  };
+  /** @type {(handover: Handover) => boolean} Another state fires it, and vouches for the newer event. */
+  const isSucceeded = (handover) => {
+    const { fn } = handover;
+    const runsElsewhere = !!fn && old.session.callCounts[fn.index] === 0 && versions.hints.tested.includes(`${fn.id}`);
+    const successor = { ...handover, event: entryOf(SUCCESSORS, eventOf(handover)) ?? '' };
+    const others = recorded.map((other) => (other === handover ? successor : other));
+    const isOnlyEvent = recorded.every((other) => other.fn !== fn || other.event === handover.event);
+    return runsElsewhere && isOnlyEvent && isStillHanded(versions, successor, today, others);
   };
   /** @type {Finding[]} */
   const findings = [];
@@ -153,7 +173,7 @@ export function compareHandlers(versions, sides) {
     if (!fn || isLibrary(fn) || seen.has(`${fn.index} ${event}`)) continue;
     seen.add(`${fn.index} ${event}`);
     if (hasFired(handover) || isKept(handover)) continue;
-    const where = `the handler for ${event}, which no state fires`;
+    const where = `the handler for ${event}, which this state does not fire`;
     const author = versions.todayOf(old.makers.get(at)?.author);
     findings.push({ side: 0, at, fn: author, where, recorded: fn.label, replayed: 'it is not handed over' });
   }

@@ -2,7 +2,7 @@
 
 import { isOfBoot, madeOnce, onceForOneKey, signalSpent, usedUp } from './early-ends.js';
 import { bubbling } from './handlers.js';
-import { madePassive, narrowedDrag, uncaptured, widened } from './listening.js';
+import { madePassive, narrowedDrag, narrowedInput, uncaptured, widened } from './listening.js';
 import { LiveListeners, areTogether } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -18,6 +18,9 @@ const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.lengt
 
 /** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
 const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
+
+/** @type {(a: Listener, b: Listener) => boolean} Whether they are one handler on two elements, as on the items of a list. */
+const areFellows = (a, b) => !!a.fn && a.fn === b.fn && a.event === b.event && !areInLine(a, b);
 
 /** @type {(listeners: Listener[], test: (listener: Listener) => boolean) => number} */
 const count = (listeners, test) => listeners.filter(test).length;
@@ -81,6 +84,7 @@ export class ListenerLineup {
       ...madePassive(sides, [now[0], added[1]]),
       ...widened(sides, now),
       ...uncaptured(now),
+      ...narrowedInput(sides, now),
       ...(isOneLost ? [] : usedUp(sides, now, ended)),
       ...madeOnce(sides, now),
       ...onceForOneKey(added),
@@ -113,7 +117,16 @@ export class ListenerLineup {
     const inLine = today.filter((other) => areInLine(listener, other));
     if (inLine.some(isOwn)) return true;
     const mayPassOn = (/** @type {Listener} */ { fn }) => !this.isUnedited(fn) || !today.some(isOwn);
-    return inLine.some((other) => other.event === listener.event && mayPassOn(other));
+    const isStillDirect = this.now[0].some((other) => areFellows(listener, other) && this.gainAt(other) >= 0);
+    const mayStandFor = (/** @type {Listener} */ other) =>
+      !isStillDirect || other.place === listener.place || this.gainAt(other) > 0;
+    return inLine.some((other) => other.event === listener.event && mayPassOn(other) && mayStandFor(other));
+  }
+
+  /** @type {(listener: Listener) => number} How many more today's code has there, for that event. */
+  gainAt(listener) {
+    const [recorded, today] = this.now.map((all) => count(all, (other) => areTogether(listener, other)));
+    return today - recorded;
   }
 
   /** @type {(listener: Listener, stepStart: number) => boolean} Whether it has joined a copy of itself, where the recorded code added none. */

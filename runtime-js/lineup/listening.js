@@ -10,6 +10,11 @@ import { mayRun } from './reach.js';
 const CANCELS = /\bpreventDefault\b/;
 const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
 const ENDS_DRAG = /^(?:mouse|pointer)up$/;
+/** For an event, those that a state's steps bring with it, and what a user does that brings only the first. */
+const NARROWER = [
+  { event: 'click', others: /^(?:mouse|pointer)(?:down|up)$|^touch(?:start|end)$/, missed: 'the keyboard' },
+  { event: 'input', others: /^key/, missed: 'a paste with the mouse' },
+];
 const CAPTURES = /^"call",\d+,"setPointerCapture",/;
 
 /** @type {(side: Side, listener: Listener) => boolean} */
@@ -53,5 +58,24 @@ export function uncaptured([recorded, today]) {
     if (!recorded.some((it) => isThere(it) && it.captures) || !today.filter(isThere).every((it) => it.missesInner))
       return [];
     return { listener, was: 'it hears the elements inside', is: 'it does not' };
+  });
+}
+
+/** @type {(sides: Side[], now: Listener[][]) => Slip[]} An element has lost a listener, and got one for less. */
+export function narrowedInput([{ versions }], now) {
+  const [recorded, today] = now.map((all) => all.filter(({ fn }) => !fn || !versions.libraryOf(fn)));
+  /** @type {(all: Listener[], place: string, event: string) => boolean} */
+  const has = (all, place, event) => all.some((it) => it.place === place && it.event === event);
+  return NARROWER.flatMap(({ event, others, missed }) => {
+    const candidates = today.filter((it) => others.test(it.event) && it.place !== '');
+    const listener = candidates.find(
+      ({ place }) =>
+        has(recorded, place, event) &&
+        !has(today, place, event) &&
+        !now[0].some((it) => it.place === place && others.test(it.event)),
+    );
+    const [before, after] = now.map((all) => all.filter((it) => it.event === event && it.place !== listener?.place));
+    const isDelegated = after.some((it) => !before.some((other) => areTogether(it, other)));
+    return listener && !isDelegated ? { listener, was: `it is for ${event}`, is: `it does not hear ${missed}` } : [];
   });
 }

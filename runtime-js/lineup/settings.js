@@ -9,8 +9,17 @@ import { HALF_SEEN, SCROLLS } from './half-seen.js';
 const ASKS_MEDIA = '"call",0,"matchMedia",';
 const SAVES = /^"call",\d+,"save",/;
 const RESTORES = /^"call",\d+,"restore",/;
-const PATTERNS = [SAVES, RESTORES, ...HALF_SEEN.map(({ pattern }) => pattern)];
+const PUSHES = /^"call",\d+,"pushState",/;
+const SETS_TITLE = /^"set",\d+,"title",/;
+const EDITS_TEXT = /^"call",\d+,"execCommand",\["insertText",/;
+const PATTERNS = [SAVES, RESTORES, PUSHES, SETS_TITLE, EDITS_TEXT, ...HALF_SEEN.map(({ pattern }) => pattern)];
 const CONCERNS = new RegExp(PATTERNS.map(({ source }) => source).join('|'), 'i');
+
+/** Effects whose loss a scene need not show: a short page does not scroll, and no scene has what can be undone. */
+const LASTING = [
+  { pattern: SCROLLS, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' },
+  { pattern: EDITS_TEXT, where: 'an edit of a text', recorded: 'the user can undo it', replayed: 'the user cannot' },
+];
 
 /** @typedef {{at: number, text: string}} Effect */
 
@@ -52,14 +61,27 @@ function unrestored(sides, effects) {
   return [{ side: 1, at, fn: sides[1].makers.get(at)?.author, where, recorded: `${was}`, replayed: `${is}` }];
 }
 
-/** @type {(sides: Side[], effects: Effect[][]) => Finding[]} A page that is short, or at its top, does not show that it is scrolled. */
-function unscrolled(sides, effects) {
-  const [recorded, today] = effects.map((all) => like(all, SCROLLS));
+/** @type {(sides: Side[], effects: Effect[][], rule: typeof LASTING[number]) => Finding[]} */
+function gone(sides, effects, { pattern, ...words }) {
+  const [recorded, today] = effects.map((all) => like(all, pattern));
   const { makers, versions } = sides[0];
   const at = recorded.find(({ at }) => !versions.isLoose(makers.get(at)?.fn))?.at;
   if (at === undefined || today.length > 0) return [];
-  const fn = versions.todayOf(makers.get(at)?.author);
-  return [{ side: 0, at, fn, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' }];
+  return [{ side: 0, at, fn: versions.todayOf(makers.get(at)?.author), ...words }];
+}
+
+/** @type {(sides: Side[], effects: Effect[][]) => Finding[]} The entry that is left keeps the title that the page has then. */
+function retitled(sides, effects) {
+  const pushes = effects.map((all) => like(all, PUSHES)[0]?.at);
+  const [recorded, today] = sides.map(({ session: { tape } }, side) => {
+    const isOfPage = (/** @type {Effect} */ { text }) => tape.hosts[parseExchange(text)[1]][2] === 'HTMLDocument';
+    const title = like(effects[side], SETS_TITLE).find(isOfPage);
+    if (!title || pushes[side] === undefined) return undefined;
+    return title.at < pushes[side] ? 'it is set before pushState' : 'it is set after pushState';
+  });
+  if (!recorded || !today || recorded === today) return [];
+  const at = pushes[1];
+  return [{ side: 1, at, fn: sides[1].makers.get(at)?.author, where: 'the title', recorded, replayed: today }];
 }
 
 /** @type {(sides: Side[], step: number) => Finding[]} */
@@ -68,7 +90,8 @@ export function compareSettings(sides, step) {
   return [
     ...HALF_SEEN.flatMap((rule) => otherSetting(sides, effects, rule)),
     ...unrestored(sides, effects),
-    ...unscrolled(sides, effects),
+    ...LASTING.flatMap((rule) => gone(sides, effects, rule)),
+    ...retitled(sides, effects),
   ];
 }
 

@@ -3,10 +3,13 @@
 const LISTED: usize = 5;
 
 /// Makes recorded text safe to print on one line: it cannot move the cursor or reorder its neighbours.
+/// What would look like a space or like nothing is spelt out.
 pub fn escape(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        let is_unseen = matches!(character, '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{202f}' | '\u{feff}');
+        if character.is_control() || is_unseen || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);
@@ -37,6 +40,11 @@ pub fn word(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_space_that_does_not_break_is_told_from_one_that_does() {
+        assert_eq!(escape("5\u{a0}kg und ä"), r"5\u{a0}kg und ä");
+    }
 
     #[test]
     fn a_command_holds_recorded_text_as_one_word() {

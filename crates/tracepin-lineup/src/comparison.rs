@@ -36,6 +36,8 @@ pub struct Known<'a> {
     pub renames: &'a BTreeMap<String, String>,
     /// The functions with a case that did not pass.
     pub watched: Vec<&'a str>,
+    /// Those with any case.
+    pub tested: Vec<&'a str>,
 }
 
 impl<'a> Comparison<'a> {
@@ -49,8 +51,7 @@ impl<'a> Comparison<'a> {
         let [recorded, today] = codes;
         let mut line_up = |given: &Given| {
             let edits = Edits::of(recorded, today, match_catalogs(recorded.catalog, today.catalog, given))?;
-            let lineups =
-                pair.line_up(&edits.map, &hints(&edits, known.watched.clone(), known.renames), pool, progress)?;
+            let lineups = pair.line_up(&edits.map, &hints(&edits, known), pool, progress)?;
             anyhow::Ok((edits, lineups))
         };
         let mut given = subject::given(recorded.catalog, today.catalog, known.places);

@@ -1,15 +1,15 @@
 //! What a line-up is told of the edits.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use tracepin_format::catalog::{Catalog, Function};
 use tracepin_format::protocol::lineup::{Hints, Library};
 
+use crate::comparison::Known;
 use crate::edits::{self, Edit, Edits};
 
-/// `watched` are the functions with a case that did not pass, and `renames` what the user has said of properties.
-pub fn hints<'a>(edits: &'a Edits, watched: Vec<&'a str>, renames: &BTreeMap<String, String>) -> Hints<'a> {
+pub fn hints<'a>(edits: &'a Edits, Known { renames, watched, tested, .. }: &Known<'a>) -> Hints<'a> {
     let catalog = edits.recorded.catalog;
     let ids = |is_wanted: &dyn Fn(u32) -> bool| {
         let functions = catalog.functions.iter().zip(0..);
@@ -28,7 +28,8 @@ pub fn hints<'a>(edits: &'a Edits, watched: Vec<&'a str>, renames: &BTreeMap<Str
         edited: ids(&|index| edit(index) != Edit::None),
         signatures: ids(&|index| edit(index) == Edit::Signature),
         unused: ids(&is_unused),
-        watched,
+        watched: watched.clone(),
+        tested: tested.clone(),
         touched: edits.touched().into_iter().collect(),
         guesses,
         libraries: edits.libraries.iter().map(|library| described(catalog, library)).collect(),

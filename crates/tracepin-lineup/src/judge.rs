@@ -138,10 +138,12 @@ impl Judge<'_> {
         let recordings =
             open.iter().map(|&index| &self.fixtures.manifest.recordings[self.tests.entries[index].recording]);
         let renames: BTreeMap<_, _> = recordings.take(1).flat_map(|recording| recording.properties.clone()).collect();
+        let tested: BTreeSet<String> = self.tests.entries.iter().map(|entry| entry.function().to_owned()).collect();
         let known = Known {
             places: &self.run.places,
             renames: &renames,
             watched: watched.iter().map(String::as_str).collect(),
+            tested: tested.iter().map(String::as_str).collect(),
         };
         let codes = [code_of(&recorded.program), code_of(&today.program)];
         let pair = Pair { recorded, today, states: &self.states, boots: self.boots() };

@@ -10,6 +10,10 @@ const BOOLEAN = new Set(
 );
 const SHOWS_ASSET = /^(audio|image|img|input|source|video)$/;
 const ASSET_ATTRIBUTE = /^(href|poster|src|xlink:href)$/;
+const HTML = 'http://www.w3.org/1999/xhtml';
+const SVG = 'http://www.w3.org/2000/svg';
+const MATH = 'http://www.w3.org/1998/Math/MathML';
+const HOLDS_HTML = /^(annotation-xml|desc|foreignObject|m[inos]|mtext|title)$/;
 
 /** @type {OffscreenCanvasRenderingContext2D | undefined} */
 let reader;
@@ -21,7 +25,15 @@ export function tagOf(element) {
     const value = valueOf(element, name);
     if (value !== undefined) attributes.push(value === '' ? name : `${name}=${quoted(value)}`);
   }
-  return `<${[element.localName, ...attributes.sort()].join(' ')}>`;
+  const namespace = element.namespaceURI === parsedNamespaceOf(element) ? '' : ` namespace=${element.namespaceURI}`;
+  return `<${[element.localName, ...attributes.sort()].join(' ')}>${namespace}`;
+}
+
+/** @type {(element: Element) => string | null} The one that it would have in markup. In another it is not drawn. */
+function parsedNamespaceOf({ localName, parentElement: parent }) {
+  if (localName === 'svg') return SVG;
+  if (localName === 'math') return MATH;
+  return !parent || HOLDS_HTML.test(parent.localName) ? HTML : parent.namespaceURI;
 }
 
 /** @type {(element: Element, name: string) => string | undefined} */
@@ -32,6 +44,7 @@ function valueOf(element, name) {
   if (name === 'nonce' || (name === 'srcdoc' && /** @type {HTMLIFrameElement} */ (element).contentDocument))
     return undefined;
   const value = element.getAttribute(name) ?? '';
+  if (name === 'xlink:href' && !element.getAttributeNode(name)?.namespaceURI) return `${value}, in no namespace`;
   if (BOOLEAN.has(name) && !element.localName.includes('-')) return '';
   const isAsset = value && ASSET_ATTRIBUTE.test(name) && SHOWS_ASSET.test(element.localName);
   return isAsset ? `url("${URL.parse(value, element.baseURI) ?? value}")` : value;

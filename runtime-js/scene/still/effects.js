@@ -2,6 +2,7 @@
 
 import { SafeMap, apply, search, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
+import { tellOfPopups } from './popups.js';
 import { after, global, listen, prototypeOf, replaceSetter, whenSettled } from './replace.js';
 
 const RealDate = Date;
@@ -20,6 +21,7 @@ const EXPIRY = /(;\s*expires=)([^;]*)/i;
 export function tellOfEffects(clock, work) {
   tellOfCookies(clock);
   tellOfDownloads(work);
+  tellOfPopups(clock);
   after(prototypeOf('Clipboard'), 'writeText', (_self, args) => tellEvent('clipboard', `${args[0]}`));
   after(prototypeOf('Clipboard'), 'write', (_self, args) => tellEvent('clipboard', `${args[0]?.[0]?.types}`));
   after(prototypeOf('DataTransfer'), 'setData', (_self, args) => {

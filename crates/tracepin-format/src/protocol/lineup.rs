@@ -41,6 +41,8 @@ pub struct Hints<'a> {
     pub unused: Vec<&'a str>,
     /// Those with a case that did not pass.
     pub watched: Vec<&'a str>,
+    /// Those with any case, which some state has run.
+    pub tested: Vec<&'a str>,
     /// The names that code of a new form uses.
     pub touched: Vec<&'a str>,
     /// For each recorded name, what may stand for it today, the likeliest first.

@@ -1,0 +1,111 @@
+//! What a user can do with fields, icons and lists, and no page shows. A rewrite is `same`, and with a bug `changed`.
+
+use serde_json::json;
+use tracepin_tests::Workspace;
+use tracepin_tests::rewrite::check;
+
+const BUNDLE: &str = "public/bundle.js";
+
+#[test]
+fn a_drawing_is_built_in_its_namespace() {
+    let original = r##"go.onclick = function draw() {
+          out.innerHTML = '<svg aria-hidden="true"><use xlink:href="#dot"/></svg>';
+        };"##;
+    let rewrite = "const shape = (name) => document.createElementNS('http://www.w3.org/2000/svg', name);
+        go.onclick = function draw() {
+          const [icon, use] = [shape('svg'), shape('use')];
+          icon.ariaHidden = true;
+          use.setAttributeNS('http://www.w3.org/1999/xlink', 'xlink:href', '#dot');
+          out.appendChild(icon).append(use);
+        };";
+    let bugs = [
+        ["shape('svg')", "document.createElement('svg')", "namespace="],
+        ["shape('use')", "document.createElement('use')", "namespace="],
+        ["setAttributeNS('http://www.w3.org/1999/xlink', ", "setAttribute(", "in no namespace"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn the_browser_opens_the_same_choosers_and_messages() {
+    let original = "pick.onclick = function () { file.click(); };
+        date.onclick = function () { day.focus(); day.showPicker(); };
+        save.onclick = function () { if (!form.checkValidity()) form.reportValidity(); };
+        quiet.oninvalid = function (event) { event.preventDefault(); };
+        ask.onclick = function () { out.textContent = quiet.reportValidity(); };";
+    let rewrite = "pick.addEventListener('click', () => file.showPicker());
+        date.addEventListener('click', () => { day.focus(); day.showPicker(); });
+        save.addEventListener('click', () => { mail.reportValidity(); mail.focus(); });
+        ask.addEventListener('click', () => out.append(quiet.checkValidity()));";
+    let bugs = [
+        ["file.showPicker()", "file.dispatchEvent(new Event('click'))", "a file chooser"],
+        [" day.showPicker();", "", "a picker"],
+        ["mail.reportValidity", "mail.checkValidity", "a field that is not valid"],
+    ];
+    let body = "<input id=file type=file hidden><input id=day type=date><input id=quiet required>
+        <form id=form><input id=mail required><input required></form>
+        <button id=pick>A</button><button id=save>B</button><button id=ask>C</button><button id=date>D</button>";
+    let steps = json!([{ "click": "#pick" }, { "click": "#ask" }, { "click": "#save" }, { "click": "#date" }]);
+    check(body, steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_listener_on_the_page_does_not_stand_for_those_that_items_have_lost() {
+    let original = "document.onclick = function (event) { document.title = event.target.id; };
+        go.onclick = function add() {
+          var item = out.appendChild(document.createElement('b'));
+          item.innerHTML = 'item';
+          item.onclick = function () { this.className = 'done'; };
+        };";
+    let rewrite = "document.addEventListener('click', ({ target }) => { document.title = target.id; });
+        go.addEventListener('click', () => {
+          out.insertAdjacentHTML('beforeend', '<b>item</b>');
+          out.lastChild.addEventListener('click', ({ target }) => target.classList.add('done'));
+        });";
+    let bugs =
+        [["out.insertAdjacentHTML('beforeend', '<b>item</b>')", "out.innerHTML += '<b>item</b>'", "nothing listens"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }, { "click": "#go" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn input_is_still_heard_and_undone_and_a_page_keeps_its_title() {
+    let original = "query.oninput = function () { out.innerHTML = this.value; };
+        go.onclick = function () {
+          history.pushState(null, '', '#two');
+          document.title = 'Two';
+          note.focus();
+          document.execCommand('insertText', false, 'Ada');
+        };";
+    let rewrite = "query.addEventListener('input', ({ target }) => { out.textContent = target.value; });
+        go.addEventListener('click', () => {
+          history.pushState(null, '', '#two'); document.title = 'Two';
+          note.focus();
+          document.execCommand('insertText', false, 'Ada');
+        });";
+    let bugs = [
+        ["'input'", "'keyup'", "a paste with the mouse"],
+        ["'click'", "'mouseup'", "the keyboard"],
+        [
+            "history.pushState(null, '', '#two');",
+            "document.title = 'Two'; history.pushState(null, '', '#two');",
+            "before pushState",
+        ],
+        ["document.execCommand('insertText', false, 'Ada')", "note.value += 'Ada'", "the user can undo it"],
+    ];
+    let steps = json!([{ "fill": "#query", "text": "a" }, { "click": "#go" }]);
+    check("<input id=query><input id=note><button id=go>Go</button>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_handler_may_move_to_a_newer_event_if_any_state_fires_it() {
+    let original = "query.onkeypress = function add(event) { if (event.keyCode === 13) out.append('added'); };
+        other.onmousedown = function grab() { out.append('held'); };";
+    let states = json!([{ "id": "boot" }, { "id": "use", "steps": [{ "focus": "#query" }, { "press": "Enter" }] }]);
+    let workspace = Workspace::app("<input id=query><input id=other><p id=out></p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "onkeypress", "onkeydown");
+    workspace.edit(BUNDLE, "keyCode === 13", "key === 'Enter'");
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "onmousedown", "onpointerdown");
+    workspace.run(&["verify"]).exits(1).says("the handler for mousedown");
+}
