@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use serde_json::json;
 use tracepin_tests::Workspace;
@@ -96,7 +97,22 @@ fn a_watch_builds_again_after_a_save_during_the_build() {
     assert_eq!(watch.verdicts(2), ["same"; 2], "only a second build shows that the log is the build's");
     workspace.write("node_modules/save", APP.replace('7', "8"));
     replace(&workspace, "src/app.js", "7", "3 + 4");
-    assert_eq!(watch.verdicts(4), ["same", "same", "same", "changed"]);
+    assert_eq!(watch.verdicts(3), ["same", "same", "changed"], "the run that was overtaken gives no verdict");
+}
+
+#[test]
+fn a_save_ends_a_run_that_hangs() {
+    let workspace = pinned("");
+    let watch = Watch::start(&workspace);
+    watch.verdicts(1);
+    // No hook counts the steps of a pattern, so only the worker's time limit would end this.
+    let hang = "/(a+)+b/.test('a'.repeat(99)) || 7";
+    replace(&workspace, "public/bundle.js", "7", hang);
+    wait_until("the run has begun", || workspace.read("watch.log").contains("running again"));
+    std::thread::sleep(Duration::from_millis(500));
+    replace(&workspace, "public/bundle.js", hang, "7");
+    assert_eq!(watch.verdicts(2), ["same"; 2]);
+    assert!(!workspace.read(".lab/ledger.jsonl").contains(r#""red""#), "the run has not come to its end");
 }
 
 #[test]

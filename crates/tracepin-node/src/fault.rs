@@ -16,6 +16,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub(crate) fn unless_abandoned() -> Result<(), Self> {
+        if tracepin_process::is_abandoned() { Err(Self::Refused("it was abandoned".into())) } else { Ok(()) }
+    }
+
     /// A full disk says nothing of the job, and ends the command.
     pub fn unless_disk_full(self) -> Result<Self> {
         match &self {

@@ -136,6 +136,7 @@ impl Worker {
             Error(Text),
         }
         let garbled = |error| Fault::Refused(format!("its answer is not understood: {error}"));
+        Fault::unless_abandoned()?;
         // Only a worker that finished its job is used again.
         let process = self.process.take().map_or_else(|| Process::spawn(&self.runtime, IDLE.is_open()), Ok);
         let mut process = process.map_err(|error| Fault::Refused(format!("{error:#}")))?;

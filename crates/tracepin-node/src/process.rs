@@ -74,6 +74,7 @@ impl Process {
     pub fn receive(&mut self, limit: Duration) -> Result<String, Fault> {
         let (since, mut cpu_at_first) = (Instant::now(), None);
         loop {
+            Fault::unless_abandoned()?;
             match self.lines.recv_timeout(TICK) {
                 Ok(line) => return Ok(line),
                 Err(RecvTimeoutError::Disconnected) => return Err(self.last_words()),

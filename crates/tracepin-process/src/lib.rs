@@ -1,5 +1,6 @@
 //! Child processes that never outlive tracepin, even when it gets `kill -9`, and work that can be stopped.
 
+mod abandon;
 mod child;
 mod ending;
 mod fault;
@@ -10,6 +11,7 @@ mod reserve;
 mod system;
 mod tasks;
 
+pub use abandon::{is_abandoned, unless_in_vain};
 pub use child::Process;
 pub use ending::Ending;
 pub use fault::Fault;

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::abandon::is_abandoned;
 use crate::system::interrupted;
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -13,7 +16,7 @@ pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     result
 }
 
-/// Drops the work at Ctrl-C, which removes its unfinished traces.
+/// Drops the work at Ctrl-C or when it is abandoned, which removes its unfinished traces.
 pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let heard = async {
         let result = work.await;
@@ -21,9 +24,15 @@ pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Res
         tokio::time::sleep(Duration::from_millis(1)).await;
         result
     };
+    let abandoned = async {
+        while !is_abandoned() {
+            tokio::time::sleep(BETWEEN_LOOKS).await;
+        }
+    };
     tokio::select! {
         biased;
         () = interrupted()? => anyhow::bail!("interrupted\nnote: the states that had finished are kept"),
+        () = abandoned => anyhow::bail!("abandoned"),
         result = heard => result,
     }
 }

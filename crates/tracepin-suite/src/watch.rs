@@ -13,21 +13,33 @@ use crate::inputs::{Contents, Inputs, Stamps, content};
 /// What a watch prints after each run. A file that holds it is the watch's own log, and no edit.
 pub const WATCHING: &str = "Watching for changes; Ctrl-C ends it.";
 
+const SOURCE_ENDINGS: &str = "cjs coffee css cts htm html js json jsx less mjs mts sass scss svelte toml ts tsx vue";
+
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
 const SHORTEST_PAUSE_FOR_ALL: Duration = Duration::from_millis(100);
 /// A pause is this many times as long as the look before it, so that a large workspace does not keep a core busy.
 const PAUSE_A_LOOK: u32 = 4;
+/// To end a run costs its warm workers, so a short one is left to finish.
+const PAUSE_IN_A_RUN: Duration = Duration::from_secs(1);
 
 pub struct Watch<'a> {
     workspace: &'a Workspace,
     /// Those of the last run.
     inputs: Inputs,
+    /// Of their code, and of them all, when it ended.
+    seen: [Stamps; 2],
+    has_missed_a_save: bool,
     /// When the present run began to read its files.
     began: SystemTime,
     build: Option<Build>,
     /// What every earlier build has written. None before the first.
     outputs: Option<BTreeSet<String>>,
+    /// The last run was ended for a file that it was writing itself, which would end the next one too.
+    must_finish: bool,
 }
+
+/// With the file that was saved during the run, if it still differs.
+pub struct Overtaken(pub Option<String>);
 
 /// A build writes files while the user may save others.
 struct Build {
@@ -39,7 +51,16 @@ struct Build {
 
 impl<'a> Watch<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
-        Self { workspace, inputs: Inputs::default(), began: SystemTime::now(), build: None, outputs: None }
+        Self {
+            workspace,
+            inputs: Inputs::default(),
+            seen: Default::default(),
+            has_missed_a_save: false,
+            began: SystemTime::now(),
+            build: None,
+            outputs: None,
+            must_finish: false,
+        }
     }
 
     /// Begins a run by calling `refresh`. `is_built` tells whether that, or the run, may write files.
@@ -56,16 +77,30 @@ impl<'a> Watch<'a> {
         refreshed
     }
 
-    /// Returns when one of the inputs is not as the run found it. It fails at Ctrl-C.
-    pub fn until_edited(&mut self, inputs: Inputs) -> Result<()> {
-        let workspace = self.workspace;
-        let (seen_code, seen) = (inputs.code_stamps(workspace), inputs.stamps(workspace));
-        self.inputs = inputs;
-        let has_missed_a_save = self.saved_meanwhile().iter().any(|file| !self.is_log(file));
+    /// `work` gives its findings, and the files that they depend on. There are none if a save has overtaken it.
+    pub fn run<T>(&mut self, work: impl FnOnce() -> (T, Inputs)) -> Result<T, Overtaken> {
+        let is_overtaken = || !self.must_finish && self.saved_meanwhile().iter().any(|file| self.is_source(file));
+        let ended = tracepin_process::unless_in_vain(PAUSE_IN_A_RUN, is_overtaken, work);
+        let findings = ended.map(|(findings, inputs)| {
+            self.inputs = inputs;
+            findings
+        });
+        self.seen = [self.inputs.code_stamps(self.workspace), self.inputs.stamps(self.workspace)];
+        let saved = self.saved_meanwhile();
+        self.has_missed_a_save = !saved.is_empty();
+        let source = saved.into_iter().find(|file| self.is_source(file));
+        self.must_finish = findings.is_none() && source.is_none();
         self.learn_outputs();
-        if has_missed_a_save {
+        findings.filter(|_| source.is_none()).ok_or(Overtaken(source))
+    }
+
+    /// Returns when one of the inputs is not as the run found it. It fails at Ctrl-C.
+    pub fn until_edited(&mut self) -> Result<()> {
+        if self.has_missed_a_save {
             return Ok(());
         }
+        let workspace = self.workspace;
+        let [seen_code, seen] = std::mem::take(&mut self.seen);
         let code = self.until_other(seen_code, || self.inputs.code_stamps(workspace), SHORTEST_PAUSE);
         let all = self.until_other(seen, || self.inputs.stamps(workspace), SHORTEST_PAUSE_FOR_ALL);
         tracepin_process::block_on(tracepin_process::unless_interrupted(async {
@@ -76,17 +111,25 @@ impl<'a> Watch<'a> {
     /// The files that the build or the run may have read before they were saved.
     fn saved_meanwhile(&self) -> Vec<String> {
         let mut saved = self.inputs.written_since(self.workspace, self.began);
-        let Some(build) = &self.build else { return saved };
-        // A run may build again, which writes the same files anew.
-        saved.retain(|file| build.after.get(file) != Some(&content(self.workspace, file)));
-        saved.extend(build.possible_saves(self.inputs.named()));
-        saved.retain(|file| !self.outputs.as_ref().is_some_and(|outputs| outputs.contains(file)));
+        if let Some(build) = &self.build {
+            // A run may build again, which writes the same files anew.
+            saved.retain(|file| build.after.get(file) != Some(&content(self.workspace, file)));
+            saved.extend(build.possible_saves(self.inputs.named()));
+            saved.retain(|file| !self.outputs.as_ref().is_some_and(|outputs| outputs.contains(file)));
+        }
+        saved.retain(|file| !self.is_log(file));
         saved
     }
 
     fn learn_outputs(&mut self) {
         let Some(written) = self.build.take().and_then(|build| build.written) else { return };
         self.outputs = Some(self.outputs.as_ref().map(|earlier| earlier & &written).unwrap_or(written));
+    }
+
+    /// Any other file, such as a server's database, may never rest, and must not keep every run from its verdict.
+    fn is_source(&self, file: &str) -> bool {
+        let has_ending = |ending: &str| SOURCE_ENDINGS.split(' ').any(|it| it == ending);
+        self.inputs.named().contains(file) || Utf8Path::new(file).extension().is_some_and(has_ending)
     }
 
     fn is_log(&self, file: &str) -> bool {

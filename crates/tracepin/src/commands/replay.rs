@@ -69,8 +69,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         Manifest::load(workspace)?;
         watch(workspace, |is_built| {
             let run = replay(workspace, &options)?;
-            eprint!("{}", drift::render(&run.report));
-            Ok(run.inputs(is_built))
+            Ok((drift::render(&run.report), run.inputs(is_built)))
         });
     }
     let unexplained = args

@@ -77,8 +77,7 @@ pub fn run(args: Args) -> Result<Outcome<Output>> {
         let options = &Options { watcher: Some(|first| eprint!("{}", drift::first_cases(first))), ..options.clone() };
         watch(workspace, |_| {
             let verification = phases::with_bar(|progress| tracepin_verify::verify(workspace, options, progress))?;
-            eprint!("{}", drift::verification(&verification));
-            Ok(Inputs::whole_workspace().with(verification.loaded))
+            Ok((drift::verification(&verification), Inputs::whole_workspace().with(verification.loaded)))
         });
     }
     let since = |base: String| phases::with_bar(|it| tracepin_verify::unexplained(workspace, &base, options, it));
