@@ -59,7 +59,7 @@ export class Forms {
 
   /** @type {(from: Stray, to: Stray, isRename: boolean) => void} */
   move(from, to, isRename) {
-    const [recorded, today] = [from, to].map(({ path }) => path.join('.'));
+    const [recorded, today] = [from, to].map(({ path }) => path.join('.').toWellFormed());
     if (!isRename) this.reshape([...from.path, ...to.path]);
     // A global that has become a module's variable has kept its name.
     if (recorded === today) return;

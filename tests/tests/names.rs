@@ -364,3 +364,18 @@ fn a_page_that_a_step_leads_to_is_judged_after_its_own_boot() {
         .says("at step 1")
         .says("window.onPaid, which only other code reads, after boot");
 }
+
+#[test]
+fn a_snapshot_follows_the_rename_of_a_global() {
+    let app = "var cart = []; document.querySelector('button').onclick = function add() { cart.push(1); };";
+    let states =
+        |name: &str| json!([{ "id": "a", "steps": [{ "click": "button" }], "snapshot": format!("{name}.length") }]);
+    let workspace = Workspace::app("<button>Add</button>", app).states(states("cart"));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    workspace.write("public/bundle.js", app.replace("cart", "basket"));
+    workspace.run(&["verify"]).exits(1);
+    let workspace = workspace.states(states("basket"));
+    workspace.run(&["verify"]).exits(0);
+    workspace.edit("public/bundle.js", "push(1)", "push(2)");
+    workspace.run(&["verify"]).exits(1);
+}

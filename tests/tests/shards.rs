@@ -2,7 +2,7 @@
 
 mod shop;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use shop::BUNDLE;
 use tracepin_tests::Workspace;
 
@@ -115,4 +115,21 @@ fn shards_of_verify_run_every_case_and_must_agree_on_the_browser() {
     remove(&workspace, &format!("{SHARDS}/2"));
     workspace.run(&["verify", "--shard=2/3"]).exits(0);
     workspace.run(&["report", "--merge", "--format=junit"]).exits(2).says("different code, tests or flags");
+}
+
+#[test]
+fn a_merge_tells_of_renames_and_of_edits_that_nothing_ran() {
+    let app = "var rates = { ship: 4 };
+        function cost() { return rates.ship; }
+        function unused(count) { return count + 1; }
+        document.querySelector('p').textContent = cost();";
+    let workspace = Workspace::app("<p></p>", app).states(json!([{ "id": "a" }]));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    let merged = |from: &str, to: &str| {
+        workspace.write("public/bundle.js", app.replace(from, to));
+        workspace.run(&["verify", "--shard=1/1"]).exits(0);
+        workspace.run(&["report", "--merge", "--format=junit", "--json"]).exits(0).json()["verify"].clone()
+    };
+    assert_eq!(merged("ship", "post")["moves"][0]["today"], "post");
+    assert_eq!(merged("+ 1", "+ 2")["untested"][0]["function"], "unused");
 }

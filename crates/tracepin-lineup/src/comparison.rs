@@ -9,6 +9,7 @@ use tracepin_format::fixture::Place;
 use tracepin_format::protocol::lineup::Lineup;
 use tracepin_match::{Given, match_catalogs};
 use tracepin_node::{Pool, Progress};
+use tracepin_replay::suite::Kind;
 
 use crate::author::most_often_odd;
 use crate::edits::{Code, Edit, Edits};
@@ -107,6 +108,8 @@ impl<'a> Comparison<'a> {
             _ => false,
         });
         let is_stale = match entry.case() {
+            // The tape has the state's `snapshot` and `waitUntil` with the old name. Scenes come from today's.
+            None if matches!(entry.kind, Kind::State) && edits.has_renamed_global() => true,
             // The line-up compares all that a boot and a state replay do.
             None => runs_new_form || uses_reshaped || edits.of_recorded(edits.top()) >= Edit::Form,
             Some(_) => {

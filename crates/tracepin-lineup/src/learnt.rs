@@ -55,8 +55,8 @@ impl Learnt {
     fn take_renames(&mut self, edits: &Edits) {
         let [recorded, today] = edits.vocabularies();
         for found in self.moves.iter().filter(|found| found.is_rename) {
-            let (from, to) = (&found.recorded.0, &found.today.0);
-            let shares = |other: &&Move| other.recorded.0 == *from || other.today.0 == *to;
+            let (from, to) = (&found.recorded, &found.today);
+            let shares = |other: &&Move| other.recorded == *from || other.today == *to;
             let is_alone = self.moves.iter().filter(shares).count() == 1;
             if is_alone {
                 self.renames.insert(from.clone(), to.clone());

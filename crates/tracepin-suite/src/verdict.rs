@@ -137,7 +137,7 @@ fn untested(edits: &[Untested]) -> String {
 fn new_forms(Verification { moves, vouched_by_page, .. }: &Verification) -> String {
     let mut text = String::new();
     if !moves.is_empty() {
-        let moves: Vec<_> = moves.iter().map(|found| format!("{} → {}", found.recorded.0, found.today.0)).collect();
+        let moves: Vec<_> = moves.iter().map(|found| format!("{} → {}", found.recorded, found.today)).collect();
         text += &format!("Found renamed or moved: {}.\n", escape(&list(moves.iter())));
     }
     if !vouched_by_page.is_empty() {

@@ -35,12 +35,17 @@ pub struct Shares {
 /// A kind of pin that cannot run on this machine is left out, with a warning.
 pub fn observe(workspace: &Workspace, options: &Options, shares: Shares, progress: Progress) -> Result<Observed> {
     let cases = Manifest::exists(workspace).then(|| observe_cases(workspace, shares.answers, progress)).transpose()?;
-    if let Some(verification) = shards::merge(workspace, shares.verifications)? {
+    let browser = &options.to_browser();
+    let settling = |fixtures| Settling { workspace, fixtures, browser, shard: Shard::WHOLE, progress };
+    if let Some(mut verification) = shards::merge(workspace, shares.verifications)? {
+        if let Some((fixtures, run)) = &cases {
+            verification = settling(fixtures).with_untested(run, verification)?;
+        }
         return Ok(Observed { verification, cases });
     }
     let mut found = Vec::new();
     if let Some((fixtures, run)) = &cases {
-        let settling = Settling { workspace, fixtures, browser: &options.to_browser(), shard: Shard::WHOLE, progress };
+        let settling = settling(fixtures);
         let mut settled = settling.settle(run)?;
         settling.add_untested(run, &mut settled)?;
         found.push(settled.judgement.verification);

@@ -40,7 +40,7 @@ pub fn read_shares(workspace: &Workspace) -> Result<Vec<Share>> {
     let part = shares.first().and_then(|first| first.verification.part.as_ref());
     ensure!(
         part.is_none_or(|part| part.run.starts_with(&digest(workspace))),
-        "the shards of `verify` ran other code or other tests than this workspace has\n{HELP}"
+        "the shards of `verify` ran other code or other tests than this workspace has\n{HELP}, and with no state that `--explore` has added since"
     );
     Ok(shares)
 }

@@ -65,6 +65,17 @@ pub struct Settled {
     pub ran_in_browser: BTreeSet<(String, Position)>,
 }
 
+impl Settled {
+    pub(crate) fn by_replay(verification: Verification) -> Self {
+        Self {
+            judgement: Judgement { verification, ..Judgement::default() },
+            beyond_bundles: BTreeSet::new(),
+            has_browser: false,
+            ran_in_browser: BTreeSet::new(),
+        }
+    }
+}
+
 impl Settling<'_> {
     /// Chrome often waits, so where it is to run in any case, it starts beside the replay.
     pub fn replay_and_settle(&self, options: &Options) -> Result<(Run, Settled)> {
@@ -104,12 +115,7 @@ impl Settling<'_> {
         }
         if wanted.is_empty() {
             let verification = Verification { loaded, ..Verification::new("cases", run.report.clone()) };
-            return Ok(Settled {
-                judgement: Judgement { verification, ..Judgement::default() },
-                beyond_bundles: unseen,
-                has_browser: false,
-                ran_in_browser: BTreeSet::new(),
-            });
+            return Ok(Settled::by_replay(verification));
         }
 
         let mut sealed = self.with_seals(wanted.iter())?;

@@ -12,7 +12,7 @@ use tracepin_format::report::Verdict;
 use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
 use tracepin_instrument::{Goal, Outline, outline};
-use tracepin_lineup::{EditedPlaces, edited_places};
+use tracepin_lineup::{EditedPlaces, edited_places, states_to_settle};
 use tracepin_replay::suite::{Entry, Selection};
 use tracepin_replay::{Options, Run};
 
@@ -32,6 +32,17 @@ struct Edited<'a> {
 }
 
 impl Settling<'_> {
+    /// For what shards have found. They do not keep what their line-ups ran, so this can tell only if there were none.
+    pub fn with_untested(&self, run: &Run, verification: Verification) -> Result<Verification> {
+        if !states_to_settle(self.fixtures, run).is_empty() {
+            tracing::warn!("the edits that nothing ran are not listed; `tracepin verify` with no shard lists them");
+            return Ok(verification);
+        }
+        let mut settled = Settled::by_replay(verification);
+        self.add_untested(run, &mut settled)?;
+        Ok(settled.judgement.verification)
+    }
+
     /// Fills in `untested`. `run` is a whole replay. The edits are those since the newest recording.
     pub fn add_untested(&self, run: &Run, settled: &mut Settled) -> Result<()> {
         let Some(candidate) = run.candidates.first() else { return Ok(()) };
@@ -89,7 +100,7 @@ impl Settling<'_> {
         }
         let last_name = |path: &str| path.rsplit('.').next().unwrap_or_default().to_owned();
         let moves = found.moves.iter().filter(|moved| moved.is_rename);
-        let moves = moves.map(|moved| (last_name(&moved.recorded.0), last_name(&moved.today.0)));
+        let moves = moves.map(|moved| (last_name(&moved.recorded), last_name(&moved.today)));
         let properties: BTreeMap<_, _> = moves.chain(recording.properties.clone()).collect();
         let versions = Versions::new(self.workspace, self.fixtures)?;
         let outlines = || program.files.iter().map(|file| (!is_as_recorded(file)).then(|| outline_of(file))).collect();

@@ -140,8 +140,8 @@ pub struct LoneEffect {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Move {
-    pub recorded: Text,
-    pub today: Text,
+    pub recorded: String,
+    pub today: String,
     /// It is a property of the same object.
     pub is_rename: bool,
     /// How often the two held the same value.

@@ -149,6 +149,14 @@ impl<'a> Edits<'a> {
         self.edits.iter().any(|edit| *edit >= Edit::Form)
     }
 
+    pub fn has_renamed_global(&self) -> bool {
+        let mut variables = self.recorded.catalog.variables.iter().zip(&self.map.variables);
+        variables.any(|(recorded, found)| {
+            let today = found.map(|found| &self.today.catalog.variables[found.today as usize]);
+            recorded.owner.is_none() && today.is_some_and(|today| today.name != recorded.name)
+        })
+    }
+
     pub fn today_index(&self, recorded: u32) -> Option<u32> {
         self.map.functions.get(recorded as usize)?.map(|found| found.today)
     }

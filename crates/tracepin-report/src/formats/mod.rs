@@ -46,9 +46,7 @@ impl Overview<'_> {
     fn moves(&self) -> Vec<String> {
         let moves = self.verification.moves.iter();
         let agreed = |times: u64| count(times as usize, "time");
-        moves
-            .map(|it| format!("{} → {} (the values agreed {})", it.recorded.0, it.today.0, agreed(it.agreed)))
-            .collect()
+        moves.map(|it| format!("{} → {} (the values agreed {})", it.recorded, it.today, agreed(it.agreed))).collect()
     }
 
     /// What a `same` takes on trust: a title, and lines that are safe to print.
