@@ -1,4 +1,4 @@
-//! Programs that are slow to start, kept from one run to the next while a command watches.
+//! Programs that are slow to start, kept from one use to the next within a command.
 
 use std::sync::Mutex;
 
@@ -15,9 +15,11 @@ impl<T: 'static> Reserve<T> {
         Self(Mutex::new(None))
     }
 
+    /// Only whoever opened it first closes it.
     pub fn open(&'static self) -> Warm {
+        let is_first = !self.is_open();
         locked(&self.0).get_or_insert_default();
-        Warm(Box::new(|| *locked(&self.0) = None))
+        Warm(Box::new(move || drop(locked(&self.0).take_if(|_| is_first))))
     }
 
     pub fn is_open(&self) -> bool {
@@ -52,6 +54,7 @@ mod tests {
         static NUMBERS: Reserve<u8> = Reserve::closed();
         NUMBERS.put(1);
         let warm = NUMBERS.open();
+        drop(NUMBERS.open());
         [2, 3, 4].into_iter().for_each(|number| NUMBERS.put(number));
         assert_eq!([NUMBERS.take(|number| number % 2 == 1), NUMBERS.take(|number| number % 2 == 1)], [Some(3), None]);
         drop(warm);

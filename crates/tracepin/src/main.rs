@@ -105,6 +105,7 @@ fn main() {
 
 fn run(matches: &ArgMatches) -> Ending {
     let Cli { command, output: flags } = Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
+    let _chrome = tracepin_browser::chrome::Browser::keep_warm();
     let ending = std::panic::catch_unwind(AssertUnwindSafe(|| command.run(flags)));
     let fault = |_| Err(anyhow!("tracepin stopped at a fault of its own\nhelp: report it, with what stderr says"));
     ending.unwrap_or_else(fault).unwrap_or_else(|error| {
