@@ -23,10 +23,16 @@ function withOriginAsText([message, settings, ...rest]) {
   return [message, ...given].filter((value) => value !== undefined);
 }
 
+/** @type {(value: Format.Outgoing) => Format.Outgoing} The host reads its options by name. */
+function withSortedKeys(value) {
+  const fields = Object.entries(fieldsOf(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+  return fields.length > 1 ? /** @type {Format.Outgoing} */ (['o', ...fields.flat()]) : value;
+}
+
 /** @type {(side: Side, text: string) => string} Without what differs from tape to tape: the numbers of objects and steps. */
 export function wordsOf({ session: { tape } }, text) {
   const [operation, target, key, args = []] = parseExchange(text);
-  const plain = key === 'postMessage' ? withOriginAsText(args) : args;
+  const plain = key === 'postMessage' ? withOriginAsText(args) : args.map(withSortedKeys);
   const bare = JSON.stringify([operation, target, key, plain]).slice(1, -1);
   const numbered = describeExchange(tape, bare.replaceAll(tape.origin, ''), Infinity);
   const unprefixed = numbered.replace(/^([\w#]+\.)webkit([A-Z])/, (_, holder, letter) => holder + letter.toLowerCase());

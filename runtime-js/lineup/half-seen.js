@@ -13,7 +13,7 @@ import { fieldsOf, steadyWords } from '../compare/effects.js';
 
 /** What an option says when it is left out. `attributes` follows from a filter. */
 const IS_DEFAULT = /^(?:\w+: (?:false|null|undefined|0|\[0\]|"0(?:px|%)?(?: 0(?:px|%)?)*")|box: "content-box")$/;
-const LOADERS = /^HTML(?:Link|Meta|Script|Image)Element$/;
+export const LOADERS = /^HTML(?:Link|Meta|Script|Image)Element$/;
 /** Attributes that say how something is loaded. */
 const OF_LOADERS = 'async content crossOrigin defer httpEquiv integrity media referrerPolicy rel'.split(' ');
 
@@ -56,7 +56,7 @@ const cssInWords = (args) =>
     ?.join(' ')}`;
 
 /** @type {(property: string) => HalfSeen} Set as a property, or by `setAttribute`. */
-function loaderAttribute(property) {
+export function loaderAttribute(property) {
   const attribute = property === 'httpEquiv' ? 'http-equiv' : property.toLowerCase();
   const isFlag = property === 'async' || property === 'defer';
   return {

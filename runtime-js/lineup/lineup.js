@@ -14,6 +14,7 @@ import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { compareLookups } from './lookups.js';
 import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
+import { compareOrder } from './order.js';
 import { compareOutboxes } from './outboxes.js';
 import { compareReleases } from './releases.js';
 import { compareRequests, firstAnswers } from './requests.js';
@@ -157,6 +158,7 @@ class Lineup {
       compareSettings(sides, step),
       otherEffects,
       otherTargets,
+      compareOrder(sides, step),
       compareCancels(versions, sides),
       compareTexts(versions, sides, step),
     ];

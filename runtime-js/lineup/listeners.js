@@ -1,23 +1,24 @@
 // Listeners may move up and down the page. But after each step, input must be heard where it was, and no more often.
 
+import { entryOf } from '../value/encode.js';
 import { isOfBoot, madeOnce, onceForOneKey, signalSpent, usedUp } from './early-ends.js';
 import { bubbling } from './handlers.js';
 import { madePassive, narrowedDrag, narrowedInput, uncaptured, widened } from './listening.js';
-import { LiveListeners, areTogether } from './live-listeners.js';
+import { LiveListeners, areInLine, areTogether, gainAt } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
 /** @typedef {import('./effects.js').Finding} Finding */
 
 const INPUT =
   /^(?:(?:dbl)?click|contextmenu|input|change|submit|reset|drop|wheel|paste|key.+|mouse.+|pointer.+|touch.+|focus.+|drag.*)$/;
+/** @type {Record<string, string[]>} For an event, those that come with it however it is brought about. */
+const HEIRS = {
+  click: ['click', 'change', 'input', 'reset', 'submit', 'hashchange', 'popstate'],
+  focusin: ['focusin'],
+  input: ['input'],
+};
 /** What the browser tells a page of, again and again. */
 const NEWS = /^(?:hashchange|popstate|resize|scroll|message|storage|o(?:n|ff)line|visibilitychange)$/;
-
-/** @type {(inner: string, outer: string) => boolean} */
-const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.length] ?? '/') === '/';
-
-/** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
-const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
 
 /** @type {(a: Listener, b: Listener) => boolean} Whether they are one handler on two elements, as on the items of a list. */
 const areFellows = (a, b) => !!a.fn && a.fn === b.fn && a.event === b.event && !areInLine(a, b);
@@ -60,7 +61,9 @@ export class ListenerLineup {
     };
     const kept = new Set(today.map(({ place, fn }) => `${place} ${fn?.index}`));
     const moved = recorded.filter(({ place, fn }) => !fn || !kept.has(`${place} ${this.versions.todayOf(fn)?.index}`));
-    const lost = moved.find((it) => this.mustStay(it) && !this.isHeardToday(it));
+    const lost =
+      moved.find((it) => this.mustStay(it) && !this.isHeardToday(it)) ??
+      recorded.find((it) => this.isUnheard(it, ends[1]));
     const doubled = today.find((it) => this.isDoubled(it, this.sides[1].rangeOf(step)[0]));
     const left = today.find((it) => this.isLeftOver(it) || this.outstays(it));
     return [
@@ -117,16 +120,19 @@ export class ListenerLineup {
     const inLine = today.filter((other) => areInLine(listener, other));
     if (inLine.some(isOwn)) return true;
     const mayPassOn = (/** @type {Listener} */ { fn }) => !this.isUnedited(fn) || !today.some(isOwn);
-    const isStillDirect = this.now[0].some((other) => areFellows(listener, other) && this.gainAt(other) >= 0);
+    const isStillDirect = this.now[0].some((other) => areFellows(listener, other) && gainAt(other, this.now) >= 0);
     const mayStandFor = (/** @type {Listener} */ other) =>
-      !isStillDirect || other.place === listener.place || this.gainAt(other) > 0;
+      !isStillDirect || other.place === listener.place || gainAt(other, this.now) > 0;
     return inLine.some((other) => other.event === listener.event && mayPassOn(other) && mayStandFor(other));
   }
 
-  /** @type {(listener: Listener) => number} How many more today's code has there, for that event. */
-  gainAt(listener) {
-    const [recorded, today] = this.now.map((all) => count(all, (other) => areTogether(listener, other)));
-    return today - recorded;
+  /** @type {(listener: Listener, end: number) => boolean} States may fire another event with it, and hide its loss. */
+  isUnheard(listener, end) {
+    const { event, place, isShown, fn } = listener;
+    const heirs = entryOf(HEIRS, event);
+    if (!heirs || !isShown || place === '' || !fn || this.versions.libraryOf(fn)) return false;
+    if (this.now[1].some((other) => heirs.includes(other.event) && areInLine(listener, other))) return false;
+    return !this.live[1].addsLater(event, end);
   }
 
   /** @type {(listener: Listener, stepStart: number) => boolean} Whether it has joined a copy of itself, where the recorded code added none. */

@@ -1,6 +1,6 @@
 // How a listener is attached decides what it hears and may cancel, though each state's input reaches it all the same.
 
-import { areTogether } from './live-listeners.js';
+import { areInLine, areTogether, gainAt, isWithin } from './live-listeners.js';
 import { mayRun } from './reach.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -62,20 +62,20 @@ export function uncaptured([recorded, today]) {
 }
 
 /** @type {(sides: Side[], now: Listener[][]) => Slip[]} An element has lost a listener, and got one for less. */
-export function narrowedInput([{ versions }], now) {
-  const [recorded, today] = now.map((all) => all.filter(({ fn }) => !fn || !versions.libraryOf(fn)));
-  /** @type {(all: Listener[], place: string, event: string) => boolean} */
-  const has = (all, place, event) => all.some((it) => it.place === place && it.event === event);
+export function narrowedInput([{ versions }], [recorded, today]) {
+  const isOwn = (/** @type {Listener} */ { fn, place }) => place !== '' && (!fn || !versions.libraryOf(fn));
+  /** @type {(listener: Listener) => boolean} */
+  const isNew = (listener) => gainAt(listener, [recorded, today]) > 0;
   return NARROWER.flatMap(({ event, others, missed }) => {
-    const candidates = today.filter((it) => others.test(it.event) && it.place !== '');
-    const listener = candidates.find(
-      ({ place }) =>
-        has(recorded, place, event) &&
-        !has(today, place, event) &&
-        !now[0].some((it) => it.place === place && others.test(it.event)),
+    const lesser = today.filter((it) => others.test(it.event) && isOwn(it) && isNew(it));
+    const heirs = lesser.length > 0 ? today.filter((it) => it.event === event) : [];
+    /** @type {(was: Listener) => boolean} */
+    const isLost = (was) => !heirs.some((it) => it.place === was.place || (areInLine(was, it) && isNew(it)));
+    const listener = lesser.find(({ place }) =>
+      recorded.some((was) => was.event === event && isOwn(was) && isWithin(was.place, place) && isLost(was)),
     );
-    const [before, after] = now.map((all) => all.filter((it) => it.event === event && it.place !== listener?.place));
-    const isDelegated = after.some((it) => !before.some((other) => areTogether(it, other)));
-    return listener && !isDelegated ? { listener, was: `it is for ${event}`, is: `it does not hear ${missed}` } : [];
+    return listener
+      ? { listener, was: `it is for ${event}`, is: `it is for ${listener.event}, and misses ${missed}` }
+      : [];
   });
 }

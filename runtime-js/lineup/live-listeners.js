@@ -33,12 +33,25 @@ import { bubbling } from './handlers.js';
  */
 
 const CONCERNS = /^"(?:call",\d+,"(?:(?:add|remove)EventListener|abort)|set",\d+,"on[a-z]+)"/;
+const ADDS = /^"(?:call",\d+,"addEventListener",\["(\w+)|set",\d+,"on([a-z]+))"/;
 
 /** On the document and the window, a listener for these is passive unless it says otherwise. */
 const SCROLLS = /^(?:touchstart|touchmove|wheel|mousewheel)$/;
 
 /** @type {(a: Listener, b: Listener) => boolean} */
 export const areTogether = (a, b) => a.place === b.place && a.event === b.event;
+
+/** @type {(inner: string, outer: string) => boolean} */
+export const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[outer.length] ?? '/') === '/';
+
+/** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
+export const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
+
+/** @type {(listener: Listener, sides: Listener[][]) => number} How many more today's code has there, for that event. */
+export function gainAt(listener, sides) {
+  const [recorded, today] = sides.map((all) => all.filter((other) => areTogether(listener, other)).length);
+  return today - recorded;
+}
 
 export class LiveListeners {
   /** @type {Map<string, Set<Entry>>} By target, event and phase. */
@@ -98,6 +111,12 @@ export class LiveListeners {
   addedIn([start, end]) {
     const added = this.added.filter(({ at }) => at >= start && at < end);
     return this.placed(added, end);
+  }
+
+  /** @type {(event: string, from: number) => boolean} As one does that is attached only while it is needed. */
+  addsLater(event, from) {
+    const typeOf = (/** @type {Format.Step} */ { do: text }) => ADDS.exec(`${text}`)?.slice(1).join('') ?? '';
+    return this.session.tape.steps.slice(from).some((step) => bubbling(typeOf(step)) === event);
   }
 
   /** @type {(target: number) => boolean} */

@@ -1,7 +1,7 @@
 // What an effect sets up for later. Scenes show the effect, but only a longer state would show these.
 
 import { parseExchange } from '../compare/effects.js';
-import { HALF_SEEN, SCROLLS } from './half-seen.js';
+import { HALF_SEEN, LOADERS, SCROLLS, loaderAttribute } from './half-seen.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').Finding} Finding */
@@ -12,13 +12,26 @@ const RESTORES = /^"call",\d+,"restore",/;
 const PUSHES = /^"call",\d+,"pushState",/;
 const SETS_TITLE = /^"set",\d+,"title",/;
 const EDITS_TEXT = /^"call",\d+,"execCommand",\["insertText",/;
-const PATTERNS = [SAVES, RESTORES, PUSHES, SETS_TITLE, EDITS_TEXT, ...HALF_SEEN.map(({ pattern }) => pattern)];
+const SETS_DRAG_IMAGE = /^"call",\d+,"setDragImage",/;
+const LOADS = /^"(?:set",\d+,"(?:src|href)",|call",\d+,"setAttribute",\["(?:src|href)",)/;
+const IN_ORDER = /^"set",\d+,"async",\[false\]/;
+const PATTERNS = [
+  SAVES,
+  RESTORES,
+  PUSHES,
+  SETS_TITLE,
+  EDITS_TEXT,
+  SETS_DRAG_IMAGE,
+  LOADS,
+  ...HALF_SEEN.map(({ pattern }) => pattern),
+];
 const CONCERNS = new RegExp(PATTERNS.map(({ source }) => source).join('|'), 'i');
 
 /** Effects whose loss a scene need not show: a short page does not scroll, and no scene has what can be undone. */
 const LASTING = [
   { pattern: SCROLLS, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' },
   { pattern: EDITS_TEXT, where: 'an edit of a text', recorded: 'the user can undo it', replayed: 'the user cannot' },
+  { pattern: SETS_DRAG_IMAGE, where: 'a drag', recorded: 'it has its own picture', replayed: 'it has none' },
 ];
 
 /** @typedef {{at: number, text: string}} Effect */
@@ -70,6 +83,29 @@ function gone(sides, effects, { pattern, ...words }) {
   return [{ side: 0, at, fn: versions.todayOf(makers.get(at)?.author), ...words }];
 }
 
+/** @type {(sides: Side[], effects: Effect[][]) => Finding[]} In a sealed run, files come in order and from anywhere. */
+function loadedOtherwise(sides, effects) {
+  const { steps, hosts } = sides[1].session.tape;
+  const classOf = (/** @type {Effect} */ { text }) => hosts[parseExchange(text)[1]][2];
+  const loads = like(effects[1], LOADS).filter((effect) => LOADERS.test(classOf(effect)));
+  const scripts = loads.filter((effect) => classOf(effect) === 'HTMLScriptElement');
+  const race = scripts.some(
+    ({ at }, index) => index > 0 && !steps.slice(scripts[index - 1].at, at).some((it) => it.turn),
+  );
+  const inOrder = { pattern: IN_ORDER, where: 'scripts', recorded: 'they run in order', replayed: 'they race' };
+  const guards = ['crossOrigin', 'integrity'].map(loaderAttribute);
+  const rules = [
+    ...(race ? [inOrder] : []),
+    ...(loads.length > 0 ? guards : []).map(({ pattern, where }) => ({
+      pattern,
+      where,
+      recorded: 'it is set',
+      replayed: 'it is not',
+    })),
+  ];
+  return rules.flatMap((rule) => gone(sides, effects, rule));
+}
+
 /** @type {(sides: Side[], effects: Effect[][]) => Finding[]} The entry that is left keeps the title that the page has then. */
 function retitled(sides, effects) {
   const pushes = effects.map((all) => like(all, PUSHES)[0]?.at);
@@ -91,6 +127,7 @@ export function compareSettings(sides, step) {
     ...HALF_SEEN.flatMap((rule) => otherSetting(sides, effects, rule)),
     ...unrestored(sides, effects),
     ...LASTING.flatMap((rule) => gone(sides, effects, rule)),
+    ...loadedOtherwise(sides, effects),
     ...retitled(sides, effects),
   ];
 }

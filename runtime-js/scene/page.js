@@ -10,7 +10,7 @@ import { tellOfEffects } from './still/effects.js';
 import { Realm } from './still/realm.js';
 import { global, hideReplacements } from './still/replace.js';
 import { takeOverTime } from './still/time.js';
-import { awaitUploads, completeUploads } from './still/uploads.js';
+import { awaitUploads, completeUploads, sendFilesAsBlobs } from './still/uploads.js';
 import { watchWindow } from './still/watch.js';
 import { keepDrawings } from './still/webgl.js';
 import { realTimeout } from './still/work.js';
@@ -100,6 +100,7 @@ function takeOver(realm, { network }) {
   if (global.document) tellOfEffects(clock, work);
   awaitWork(work, () => (realm.wroteDatabase = true));
   holdWorkers(work);
+  if (network) sendFilesAsBlobs();
   if (network?.isLive) awaitUploads(work);
   else if (network) completeUploads(work);
   if (!global.document) return () => {};

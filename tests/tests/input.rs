@@ -39,10 +39,11 @@ fn the_browser_opens_the_same_choosers_and_messages() {
         ask.addEventListener('click', () => out.append(quiet.checkValidity()));";
     let bugs = [
         ["file.showPicker()", "file.dispatchEvent(new Event('click'))", "a file chooser"],
+        ["file.showPicker()", "Object.assign(document.createElement('input'), { type: 'file' }).click()", "of .csv"],
         [" day.showPicker();", "", "a picker"],
         ["mail.reportValidity", "mail.checkValidity", "a field that is not valid"],
     ];
-    let body = "<input id=file type=file hidden><input id=day type=date><input id=quiet required>
+    let body = "<input id=file type=file accept=.csv hidden><input id=day type=date><input id=quiet required>
         <form id=form><input id=mail required><input required></form>
         <button id=pick>A</button><button id=save>B</button><button id=ask>C</button><button id=date>D</button>";
     let steps = json!([{ "click": "#pick" }, { "click": "#ask" }, { "click": "#save" }, { "click": "#date" }]);
@@ -108,4 +109,75 @@ fn a_handler_may_move_to_a_newer_event_if_any_state_fires_it() {
     workspace.run(&["verify"]).exits(0);
     workspace.edit(BUNDLE, "onmousedown", "onpointerdown");
     workspace.run(&["verify"]).exits(1).says("the handler for mousedown");
+}
+
+#[test]
+fn an_upload_keeps_its_fields_and_its_file() {
+    let original = "function post(body) { var request = new XMLHttpRequest(); request.open('POST', 'index.html'); request.send(body); }
+        file.onchange = function () {
+          var form = new FormData();
+          form.append('title', 'Notes');
+          form.append('doc', this.files[0]);
+          post(form);
+          post(this.files[0]);
+        };";
+    let rewrite = "const post = (body) => fetch('index.html', { method: 'POST', body });
+        file.addEventListener('change', () => {
+          const form = new FormData();
+          Object.entries({ title: 'Notes', doc: file.files[0] }).forEach((field) => form.set(...field));
+          post(form);
+          post(file.files[0]);
+        });";
+    let bugs = [["title:", "name:", "a request"], ["post(file.files[0])", "post(file.files[1])", "a request"]];
+    let steps = json!([{ "upload": "#file", "files": ["public/index.html", ".lab/state-dag.json"] }]);
+    check("<input id=file type=file multiple>", steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_drag_carries_the_same_and_its_drop_is_still_cancelled() {
+    let original = "card.ondragstart = function (event) { event.dataTransfer.setData('Text', 'Card 7'); };
+        zone.ondragover = function () { return false; };
+        zone.ondrop = function () { out.innerHTML = 'dropped'; return false; };";
+    let rewrite =
+        "card.addEventListener('dragstart', ({ dataTransfer }) => dataTransfer.setData('text/plain', 'Card 7'));
+        zone.addEventListener('dragover', (event) => event.preventDefault());
+        zone.addEventListener('drop', (drop) => { out.append('dropped'); drop.preventDefault(); });";
+    let bugs =
+        [["'Card 7'", "card", "dragged: Card 7"], ["drop.preventDefault()", "return false", "left to the browser"]];
+    let body = "<p id=card draggable=true>Card</p><p id=zone>Zone</p>";
+    check(body, json!([{ "drag": "#card", "by": [0, 34] }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn speech_and_scripts_keep_their_order_and_a_tip_its_focus() {
+    let original = "function tip() { out.innerHTML = 'tip'; }
+        go.onmouseover = go.onfocus = tip;
+        go.onclick = function () {
+          speechSynthesis.cancel();
+          speechSynthesis.speak(new SpeechSynthesisUtterance('Hello'));
+          navigator.geolocation.getCurrentPosition(tip, null, { maximumAge: 1, timeout: 50 });
+          for (var i = 0; i < 2; i++) {
+            var script = document.createElement('script');
+            script.async = false;
+            script.crossOrigin = 'anonymous';
+            script.src = 'data:,' + i;
+            document.head.appendChild(script);
+          }
+        };";
+    let rewrite = "const tip = () => { out.textContent = 'tip'; };
+        for (const type of ['mouseenter', 'focus']) go.addEventListener(type, tip);
+        const say = (text) => speechSynthesis.speak(new SpeechSynthesisUtterance(text));
+        go.addEventListener('click', () => {
+          speechSynthesis.cancel(); say('Hello');
+          navigator.geolocation.getCurrentPosition(tip, null, { timeout: 50, maximumAge: 1 });
+          for (const src of ['data:,0', 'data:,1'])
+            document.head.append(Object.assign(document.createElement('script'), { async: false, crossOrigin: 'anonymous', src }));
+        });";
+    let bugs = [
+        ["speechSynthesis.cancel(); say('Hello');", "say('Hello'); speechSynthesis.cancel();", "the order of effects"],
+        ["async: false, ", "", "they race"],
+        ["crossOrigin: 'anonymous', ", "", "the crossorigin"],
+        [", 'focus'", "", "nothing listens there"],
+    ];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }

@@ -103,8 +103,7 @@ impl Listener {
 
     fn on_asked(&self, asked: Asked) {
         let supply = &self.edge.supply;
-        if let Some(id) = asked.id.as_ref().filter(|_| asked.request.body.as_ref().is_some_and(|body| !body.is_empty()))
-        {
+        if let Some(id) = asked.id.as_ref().filter(|_| !asked.request.body.is_empty()) {
             self.events.complete_request(id, supply.request(&asked.request, asked.kind));
         }
         if let Some(file) = supply.site.address.file(&supply.site.workspace, &asked.request.url) {

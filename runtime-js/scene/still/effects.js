@@ -1,6 +1,6 @@
 // Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
 
-import { SafeMap, apply, search, uncurry } from '../../value/builtins.js';
+import { SafeMap, apply, getterOf, search, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
 import { tellOfPopups } from './popups.js';
 import { after, global, listen, prototypeOf, replaceSetter, whenSettled } from './replace.js';
@@ -26,7 +26,13 @@ export function tellOfEffects(clock, work) {
   after(prototypeOf('Clipboard'), 'write', (_self, args) => tellEvent('clipboard', `${args[0]?.[0]?.types}`));
   after(prototypeOf('DataTransfer'), 'setData', (_self, args) => {
     if (global.event?.type === 'copy' || global.event?.type === 'cut') tellEvent('clipboard', `${args[1]}`);
+    if (global.event?.type === 'dragstart' && `${args[1]}`) tellEvent('clipboard', `dragged: ${args[1]}`);
   });
+  const isCancelled = getterOf(Event.prototype, 'defaultPrevented');
+  /** @param {Event} event */
+  const dropped = (event) =>
+    work.arrived.add(() => isCancelled(event) || tellEvent('clipboard', 'a drop that is left to the browser'));
+  listen(global, 'drop', dropped, true);
   const selection = global.getSelection.bind(global);
   const copied = () => tellEvent('clipboard', `${selection()}`);
   for (const type of ['copy', 'cut']) listen(global, type, copied, true);

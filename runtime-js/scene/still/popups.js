@@ -8,6 +8,8 @@ import { after, global, listen, prototypeOf, replace } from './replace.js';
 /** @typedef {import('./replace.js').Live} Live */
 
 const VALIDATED = 'Button FieldSet Form Input Object Output Select TextArea'.split(' ');
+/** @type {Function} */
+const replaced = uncurry(String.prototype.replace);
 const ONCE = { __proto__: null, once: true };
 
 /** @param {import('./clock.js').Clock} clock */
@@ -22,14 +24,21 @@ function tellOfPickers() {
   const typeOf = getterOf(Input.prototype, 'type');
   const isConnected = getterOf(Node.prototype, 'isConnected');
   const takesFiles = (/** @type {Live} */ target) => target instanceof Input && typeOf(target) === 'file';
-  const chooses = () => tellEvent('dialog', 'a file chooser');
+  const [accepted, isMultiple] = ['accept', 'multiple'].map((key) => getterOf(Input.prototype, key));
+  /** @param {Live} field */
+  const chooses = (field) => {
+    const types = replaced(accepted(field), /\s/g, '') || 'any type';
+    tellEvent('dialog', `a file chooser, for ${isMultiple(field) ? 'several files' : 'one file'} of ${types}`);
+  };
   /** @param {Event} event */
-  const clicked = (event) => event instanceof Click && takesFiles(pathOf(event)[0]) && chooses();
+  const clicked = (event) => event instanceof Click && takesFiles(pathOf(event)[0]) && chooses(pathOf(event)[0]);
   listen(global, 'click', clicked, true);
   // A click on a field that is not on the page never reaches the window.
-  after(prototypeOf('HTMLElement'), 'click', (self) => takesFiles(self) && !isConnected(self) && chooses());
+  after(prototypeOf('HTMLElement'), 'click', (self) => takesFiles(self) && !isConnected(self) && chooses(self));
   for (const name of ['HTMLInputElement', 'HTMLSelectElement'])
-    after(prototypeOf(name), 'showPicker', (self) => (takesFiles(self) ? chooses() : tellEvent('dialog', 'a picker')));
+    after(prototypeOf(name), 'showPicker', (self) =>
+      takesFiles(self) ? chooses(self) : tellEvent('dialog', 'a picker'),
+    );
 }
 
 /** @param {import('./clock.js').Clock} clock */

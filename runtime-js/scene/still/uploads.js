@@ -1,4 +1,4 @@
-// An upload that the app listens to has ended when the page comes to rest, whether the run is live or sealed.
+// Uploads. One that the app listens to has ended when the page comes to rest, whether the run is live or sealed.
 
 import { SafeWeakMap, apply, getterOf, inherits } from '../../value/builtins.js';
 import { sizeWithFiles } from './body-size.js';
@@ -12,7 +12,20 @@ const EVENTS = ['loadstart', ...ENDING, 'abort', 'error', 'timeout'];
 const HEADERS_RECEIVED = 2;
 /** One that a mock answers never ends. */
 const UPLOAD_MS = 500;
-const { ProgressEvent } = globalThis;
+const { Blob, File, ProgressEvent } = globalThis;
+
+/** Chrome tells the driver the bytes of a blob, and not those of a file on disk that is the whole body. */
+export function sendFilesAsBlobs() {
+  const typeOf = getterOf(Blob.prototype, 'type');
+  /** @type {(bodyAt: number) => import('./replace.js').Call} */
+  const asBlob = (bodyAt) => (real, self, args) => {
+    const body = args[bodyAt];
+    if (inherits(File.prototype, Object(body))) args[bodyAt] = new Blob([body], { type: typeOf(body) });
+    return apply(real, self, args);
+  };
+  replace(prototypeOf('XMLHttpRequest'), 'send', asBlob(0));
+  replace(prototypeOf('Navigator'), 'sendBeacon', asBlob(1));
+}
 
 /** @param {import('./work.js').Work} work */
 export function awaitUploads(work) {

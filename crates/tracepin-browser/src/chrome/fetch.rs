@@ -19,6 +19,7 @@ use super::connection::Client;
 use super::error::CallError;
 use super::events::{Request, RequestPaused};
 
+const UNREAD: &[u8] = b"(the content of a file)";
 /// A response from Chrome's cache has no raw headers to wait for.
 const RAW_HEADERS_LIMIT: Duration = Duration::from_secs(1);
 
@@ -46,8 +47,9 @@ pub struct RawRequest {
     pub url: Url,
     /// With their names in lower case.
     pub headers: Headers,
-    /// None if it has one that Chrome has yet to read, such as a Blob.
-    pub body: Option<Vec<u8>>,
+    /// With [`UNREAD`] for each part that Chrome has yet to read, such as a file on disk.
+    pub body: Vec<u8>,
+    pub is_whole: bool,
 }
 
 /// A response without its body.
@@ -106,15 +108,14 @@ impl Kind {
 impl RawRequest {
     pub(super) fn read(request: &Request) -> Option<Self> {
         let part = |bytes: &chromiumoxide::Binary| BASE64_STANDARD.decode(AsRef::<str>::as_ref(bytes)).ok();
-        let body = match &request.post_data_entries {
-            Some(entries) => {
-                let parts: Option<Vec<_>> = entries.iter().map(|entry| part(entry.bytes.as_ref()?)).collect();
-                parts.map(|parts| parts.concat())
-            }
-            None => (!request.has_post_data).then(Vec::new),
+        let parts: Vec<_> = match &request.post_data_entries {
+            Some(entries) => entries.iter().map(|entry| part(entry.bytes.as_ref()?)).collect(),
+            None => request.has_post_data.then_some(None).into_iter().collect(),
         };
+        let body = parts.iter().flat_map(|part| part.as_deref().unwrap_or(UNREAD)).copied().collect();
+        let is_whole = parts.iter().all(Option::is_some);
         let headers = request.headers.iter().map(|(name, value)| (name.to_ascii_lowercase(), value.clone())).collect();
-        Some(Self { method: request.method.clone(), url: Url::parse(&request.url).ok()?, headers, body })
+        Some(Self { method: request.method.clone(), url: Url::parse(&request.url).ok()?, headers, body, is_whole })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {

@@ -14,8 +14,8 @@ pub async fn fetch(request: &RawRequest, url: Url) -> Result<(Head, Vec<u8>)> {
     for (name, value) in request.headers.iter().filter(|(name, _)| name != "accept-encoding") {
         outgoing = outgoing.header(name, value);
     }
-    if let Some(body) = request.body.clone().filter(|body| !body.is_empty()) {
-        outgoing = outgoing.body(body);
+    if request.is_whole && !request.body.is_empty() {
+        outgoing = outgoing.body(request.body.clone());
     }
 
     let incoming = outgoing.send().await?;

@@ -93,7 +93,7 @@ pub fn request(raw: &RawRequest, kind: Kind, app: &Url) -> Request {
         raw.headers.iter().filter(is_apps).map(|(name, value)| (name.clone(), steady(value))).collect();
     headers.sort();
 
-    let bytes = raw.body.as_deref().unwrap_or_default();
+    let bytes = &raw.body;
     // Each byte is one character, so that text can be replaced in a body that is not all text.
     let as_characters = || bytes.iter().copied().map(char::from).collect::<String>();
     let body = match std::str::from_utf8(bytes) {
@@ -139,7 +139,8 @@ mod tests {
             method: "POST".into(),
             url: Url::parse("http://127.0.0.1:81/a?b#c").unwrap(),
             headers: headers.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
-            body: Some(body.into()),
+            body: body.into(),
+            is_whole: true,
         };
         request(&raw, Kind::Fetch, &Url::parse("http://127.0.0.1:81/").unwrap()).to_string()
     }

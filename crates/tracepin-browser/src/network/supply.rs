@@ -299,7 +299,7 @@ impl Supply {
         if then.is_empty() {
             return Ok(true);
         }
-        let read = RawRequest { method: "GET".into(), body: None, ..asked.request.clone() };
+        let read = RawRequest { method: "GET".into(), body: Vec::new(), ..asked.request.clone() };
         let today = relay::fetch(&read, site.relayed(page).unwrap_or_else(|| page.clone())).await;
         let now = today.map(|(_, body)| bundles_in(&String::from_utf8_lossy(&body))).unwrap_or_default();
         if now.len() == then.len() && now != then {
