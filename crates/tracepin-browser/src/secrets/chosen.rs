@@ -12,15 +12,18 @@ use super::looks::{self, pattern};
 const SHORTEST: usize = 4;
 /// In the languages that write it with these letters alone.
 const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwort|wachtwoord|adgangskode|salasana|\
-    senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan";
+    senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan|wagwoord|nenosiri|[sş]ifre";
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let long = "(?:passw(?:or)?d|passwort|passphrase|pwd|secret)(?:[_-]?confirm(?:ation)?)?";
+    let long = "(?:passw(?:or)?d|passwort|passphrase|passcode|pwd|secret)(?:[_-]?(?:confirm(?:ation)?|plain))?";
     pattern(&format!(r"(?i)(?:{long}|(?:^|[._-])(?:pass|pw|psk))\]?(?:\.value)?$"))
 });
-/// A ticket is a pass too, a game has secrets, and the label of a second field need not name what it repeats.
-static VAGUE_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)(?:pass|pw|secret)\]?(?:\.value)?$|confirm|repeat|retype|verify"));
+/// A ticket is a pass too, and a game has secrets. The label of a second field need not name what it repeats, and a
+/// description of fields gives each a word.
+static VAGUE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let describes = r"(?:columns|features|fields|flags|map|mapping|schema|types)\.";
+    pattern(&format!(r"(?i)(?:pass|pw|secret)\]?(?:\.value)?$|(?:confirm|repeat|retype|verify)[^.]*$|{describes}"))
+});
 /// As `showPassword`.
 static NAME_OF_ACTION: LazyLock<Regex> = LazyLock::new(|| {
     let verbs = "change|choose|copy|edit|enter|forgot|generate|hide|recover|remember|reset|save|set|show|toggle|update";
@@ -47,16 +50,19 @@ static NAMES_IT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?:^|[^A-Za-z])(?i:{WORD_FOR_IT})|{inside}|(?:^| )(?i:secret)(?: |$)"))
 });
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = "false|filtered|hidden|none|null|optional|password|redacted|required.*|secret|string|text|true";
-    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too_.*|undefined";
+    let kinds =
+        "bcrypt|false|filtered|hidden|none|null|optional|passw(?:or)?d|redacted|secret|string|text|true|varchar";
+    let rules = "allowed|mandatory|m(?:in|ax)length|obligat(?:oire|ori[oa])|pflichtfeld|readonly|required.*|verplicht";
+    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too[_ ].*|undefined";
     let grades = "fair|good|medium|strong|valid|(?:very.)?weak";
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
-    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults}|{grades}|{states}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
+    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{rules}|{faults}|{grades}|{states}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
 });
 /// It is a short label, ends as a sentence does, has a small word of one, or has an accent or another script.
 static PROSE: LazyLock<Regex> = LazyLock::new(|| {
     let small_words = "a|an|at|be|been|de|debe|deve|doit|en|est|in|is|ist|muss|must|niet|no|not|or|pas|should|too";
-    let label = r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) ";
+    let label =
+        r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) |\pL \d+ \pL";
     let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
     pattern(&format!(r"{label}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
 });
@@ -130,6 +136,8 @@ mod tests {
         for value in ["sunshine", "Blue Whale", "Correct horse battery staple"] {
             assert!(is_chosen_password("password", value, Company::None), "{value}");
             assert!(is_chosen_password("room.password.value", value, Company::None), "{value}");
+            assert!(is_chosen_password("confirmation.password", value, Company::None), "{value}");
+            assert!(!is_chosen_password("fields.password", value, Company::None), "{value}");
             assert!(!is_chosen_password("pass", value, Company::None), "{value}");
             assert!(is_chosen_password("pass", value, Company::Settings), "{value}");
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
@@ -145,7 +153,15 @@ mod tests {
         let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "account/security"];
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
         let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField", "weak"];
-        let advice = ["Use 8 or more", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
+        let advice = [
+            "Minimum 8 characters",
+            "Too Short",
+            "Şifre",
+            "Pflichtfeld",
+            "Please try another one",
+            "Le champ doit rester vide",
+            "Campo obbligatorio",
+        ];
         for value in [&labels[..], &names, &messages, &rules, &advice].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }

@@ -42,11 +42,12 @@ impl Demand {
 }
 
 /// A name and its value: in a script or an address, in the head of a message, in XML, on a page, and in a connection string.
-static PAIRS: LazyLock<[(Demand, Regex); 10]> = LazyLock::new(|| {
+static PAIRS: LazyLock<[(Demand, Regex); 11]> = LazyLock::new(|| {
     let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
-    let shown = format!(r"<(?:code|dd|kbd|samp|span|td)\s(?:[\t-;=?-~]*\s)?id={QUOTE}?{name}[\t-;=?-~]*>\s*");
+    let shown =
+        format!(r"<(?:b|code|dd|div|kbd|p|samp|span|strong|td)\s(?:[\t-;=?-~]*\s)?id={QUOTE}?{name}[\t-;=?-~]*>\s*");
     let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*");
     let labelled = format!(r"{QUOTE}?value{QUOTE}?\s*:\s*");
     let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{labelled})?");
@@ -61,6 +62,7 @@ static PAIRS: LazyLock<[(Demand, Regex); 10]> = LazyLock::new(|| {
         (plain, format!(r"{name}(?:{assigned}|{QUOTE}\s*,\s*{labelled}){QUOTE}({WORDS}){QUOTE}")),
         (in_settings, format!(r"{element}((?U:{WORDS}))\s*(?:\]\]>)?</")),
         (plain, format!(r"{shown}((?U:{WORDS}))\s*</")),
+        (plain, r"[?&](passw(?:or)?d|pwd)=([a-z-]+)(?:[\s\x22#&'<]|$)".into()),
         (in_settings, r"(?:database|server|uid|user id)=[\w .,:;=\\-]*?; ?(password|pwd)=([\w!#-]+)".into()),
     ];
     forms.map(|(demand, form)| (demand, pattern(&format!("(?i-u){form}"))))
@@ -234,7 +236,12 @@ mod tests {
         let quoted =
             ["start({ password: '@' })", r#"{"name": "smtp_pass", "value": "@"}"#, "<input type=password value='@'>"];
         let elements = ["<a:Password>@</a:Password>", "<entry key='db.password'>@</entry>", "<td id=password>@</td>"];
-        let unspaced = ["Server=db;password=@;", "postgres://app:@@db", "<input name=user[password] value=@>"];
+        let unspaced = [
+            "/join?password=@&x",
+            "Server=db;password=@;",
+            "postgres://app:@@db",
+            "<input name=user[password] value=@>",
+        ];
         let cases = [(&quoted[..], "lemon river cloud tiger"), (&elements, "kitten"), (&unspaced, "SuperGeheimWort")];
         for (form, password) in cases.iter().flat_map(|(forms, password)| forms.iter().map(move |it| (it, *password))) {
             assert_eq!(Vec::from_iter(tokens(&form.replacen('@', password, 1))), [password], "{form}");
