@@ -162,7 +162,9 @@ export function compareHandlers(versions, sides) {
     const runsElsewhere = !!fn && old.session.callCounts[fn.index] === 0 && versions.hints.tested.includes(`${fn.id}`);
     const successor = { ...handover, event: entryOf(SUCCESSORS, eventOf(handover)) ?? '' };
     const others = recorded.map((other) => (other === handover ? successor : other));
-    const isOnlyEvent = recorded.every((other) => other.fn !== fn || other.event === handover.event);
+    const isOnlyEvent = recorded.every(
+      (other) => other.fn !== fn || [handover.event, successor.event].includes(other.event),
+    );
     return runsElsewhere && isOnlyEvent && isStillHanded(versions, successor, today, others);
   };
   /** @type {Finding[]} */

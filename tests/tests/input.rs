@@ -155,6 +155,7 @@ fn speech_and_scripts_keep_their_order_and_a_tip_its_focus() {
         go.onclick = function () {
           speechSynthesis.cancel();
           speechSynthesis.speak(new SpeechSynthesisUtterance('Hello'));
+          speechSynthesis.speak(new SpeechSynthesisUtterance('Bye'));
           navigator.geolocation.getCurrentPosition(tip, null, { maximumAge: 1, timeout: 50 });
           for (var i = 0; i < 2; i++) {
             var script = document.createElement('script');
@@ -168,13 +169,14 @@ fn speech_and_scripts_keep_their_order_and_a_tip_its_focus() {
         for (const type of ['mouseenter', 'focus']) go.addEventListener(type, tip);
         const say = (text) => speechSynthesis.speak(new SpeechSynthesisUtterance(text));
         go.addEventListener('click', () => {
-          speechSynthesis.cancel(); say('Hello');
+          speechSynthesis.cancel(); say('Hello'); say('Bye');
           navigator.geolocation.getCurrentPosition(tip, null, { timeout: 50, maximumAge: 1 });
           for (const src of ['data:,0', 'data:,1'])
             document.head.append(Object.assign(document.createElement('script'), { async: false, crossOrigin: 'anonymous', src }));
         });";
     let bugs = [
         ["speechSynthesis.cancel(); say('Hello');", "say('Hello'); speechSynthesis.cancel();", "the order of effects"],
+        ["say('Hello'); say('Bye');", "say('Bye'); say('Hello');", "the order of effects"],
         ["async: false, ", "", "they race"],
         ["crossOrigin: 'anonymous', ", "", "the crossorigin"],
         [", 'focus'", "", "nothing listens there"],

@@ -101,6 +101,31 @@ fn a_watch_builds_again_after_a_save_during_the_build() {
 }
 
 #[test]
+fn a_source_that_each_build_formats_is_still_the_users() {
+    let build = "touch src/app.js; cp src/app.js public/bundle.js; mv node_modules/save src/app.js || true";
+    let workspace = pinned(&format!("[app]\nbuild = '{build}'"));
+    let watch = Watch::start(&workspace);
+    watch.verdicts(1);
+    workspace.write("node_modules/save", APP.replace('7', "8"));
+    replace(&workspace, "src/app.js", "7", "3 + 4");
+    assert_eq!(watch.verdicts(2), ["same", "changed"]);
+}
+
+#[test]
+fn a_watch_comes_to_rest_though_its_build_or_its_pins_write_data() {
+    let stamped = pinned("[app]\nbuild = 'echo $$ > built.json'");
+    assert_eq!(Watch::start(&stamped).verdicts(1), ["same"]);
+
+    let workspace = pinned("");
+    workspace.write("export.sh", "echo tea > \"$1/list.csv\"; echo {} > last.json");
+    workspace.run(&["files", "record", "--manifest=export.json", "--", "sh", "export.sh", "{out}"]).exits(0);
+    let watch = Watch::start(&workspace);
+    watch.verdicts(1);
+    replace(&workspace, "public/bundle.js", "7", "8");
+    assert_eq!(watch.verdicts(2), ["same", "changed"]);
+}
+
+#[test]
 fn a_save_ends_a_run_that_hangs() {
     let workspace = pinned("");
     let watch = Watch::start(&workspace);

@@ -109,7 +109,9 @@ impl<'a> Comparison<'a> {
         });
         let is_stale = match entry.case() {
             // The tape has the state's `snapshot` and `waitUntil` with the old name. Scenes come from today's.
-            None if matches!(entry.kind, Kind::State) && edits.has_renamed_global() => true,
+            None if matches!(entry.kind, Kind::State) && (edits.has_renamed_global() || !learnt.renames.is_empty()) => {
+                true
+            }
             // The line-up compares all that a boot and a state replay do.
             None => runs_new_form || uses_reshaped || edits.of_recorded(edits.top()) >= Edit::Form,
             Some(_) => {

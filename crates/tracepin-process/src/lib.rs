@@ -18,4 +18,4 @@ pub use fault::Fault;
 pub use lock::locked;
 pub use reserve::{Reserve, Warm};
 pub use system::{interrupted, is_root, shell};
-pub use tasks::{block_on, unless_interrupted};
+pub use tasks::{block_on, unless_interrupted, was_interrupted};

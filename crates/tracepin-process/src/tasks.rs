@@ -1,5 +1,6 @@
 //! Runs asynchronous work from code that is not.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,6 +9,13 @@ use crate::abandon::is_abandoned;
 use crate::system::interrupted;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+
+static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// For a command that goes on after an error.
+pub fn was_interrupted() -> bool {
+    WAS_INTERRUPTED.load(Ordering::Relaxed)
+}
 
 pub fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -31,7 +39,10 @@ pub async fn unless_interrupted<T>(work: impl Future<Output = Result<T>>) -> Res
     };
     tokio::select! {
         biased;
-        () = interrupted()? => anyhow::bail!("interrupted\nnote: the states that had finished are kept"),
+        () = interrupted()? => {
+            WAS_INTERRUPTED.store(true, Ordering::Relaxed);
+            anyhow::bail!("interrupted\nnote: the states that had finished are kept")
+        }
         () = abandoned => anyhow::bail!("abandoned"),
         result = heard => result,
     }

@@ -18,7 +18,7 @@ const INTERRUPTED: i32 = 130;
 pub fn watch(workspace: &Workspace, run: impl Fn(bool) -> Result<(String, Inputs)>) -> ! {
     let warm = tracepin_verify::keep_warm();
     let mut watch = Watch::new(workspace);
-    loop {
+    while !tracepin_process::was_interrupted() {
         // With no recorded cases, the other pins build for themselves.
         let is_built = refresh::has_build(workspace).unwrap_or(true);
         let built = watch.begin(is_built, || Ok(Manifest::exists(workspace) && refresh::refresh(workspace)?));
@@ -27,6 +27,7 @@ pub fn watch(workspace: &Workspace, run: impl Fn(bool) -> Result<(String, Inputs
             Err(error) => (Err(error), Inputs::whole_workspace()),
         });
         match found {
+            _ if tracepin_process::was_interrupted() => break,
             Ok(Ok(findings)) => eprint!("{findings}"),
             Ok(Err(error)) => terminal::print_error(&terminal::describe(&error)),
             Err(Overtaken(file)) => {
@@ -36,8 +37,7 @@ pub fn watch(workspace: &Workspace, run: impl Fn(bool) -> Result<(String, Inputs
         }
         eprintln!("{WATCHING}\n");
         if watch.until_edited().is_err() {
-            drop(warm);
-            std::process::exit(INTERRUPTED);
+            break;
         }
         // The last verdict is about other code.
         if Term::stderr().is_term() {
@@ -45,4 +45,6 @@ pub fn watch(workspace: &Workspace, run: impl Fn(bool) -> Result<(String, Inputs
         }
         eprintln!("A file has changed; running again.");
     }
+    drop(warm);
+    std::process::exit(INTERRUPTED)
 }
