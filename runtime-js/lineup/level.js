@@ -23,6 +23,18 @@ import { fixedParts, patternOf, takeSnapshot } from '../value/snapshot.js';
 const PICTURED_OBJECTS = 48;
 const PICTURED_ITEMS = 2000;
 
+/** @type {WeakMap<object, Level['code']>} */
+const codes = new WeakMap();
+/** @type {WeakMap<object, Level>} Of the functions and host objects that pictures have met. */
+const bareLevels = new WeakMap();
+
+/** @type {typeof codeOf} */
+function knownCodeOf(session, value) {
+  if (typeof value !== 'function') return undefined;
+  if (!codes.has(value)) codes.set(value, codeOf(session, value));
+  return codes.get(value);
+}
+
 /** @type {(session: Session, object: object) => Level} */
 export function levelOf(session, object) {
   const { context, realm } = session;
@@ -31,20 +43,18 @@ export function levelOf(session, object) {
   const { kind, proto, keys, values, items, inner, closed } = takeSnapshot(context, object);
   if (kind === 'proxy') return levelOf(session, /** @type {object} */ (fixedParts(context, object, kind)[0]));
 
-  const nameOf = (/** @type {PropertyKey} */ key) => context.keys.nameAmong(key, keys).replace(/^@@#/, '#');
   /** @type {Level} */
-  const level = {
-    kind,
-    entries: new Map(keys.map((key, index) => [nameOf(key), values[index]])),
-    items: items ?? [],
-    isClosed: closed,
-  };
+  const level = { kind, entries: new Map(), items: items ?? [], isClosed: closed };
+  for (let i = 0; i < keys.length; i++) {
+    const name = context.keys.nameAmong(keys[i], keys);
+    level.entries.set(name.startsWith('@@#') ? name.slice(2) : name, values[i]);
+  }
   if (typeof object === 'function' && kind !== 'host') {
     level.kind = 'function';
-    level.code = codeOf(session, object);
+    level.code = knownCodeOf(session, object);
   } else if (kind === 'object' && proto && !realm.names.has(proto) && !session.membrane.hosts.has(proto)) {
     level.prototype = proto;
-    level.code = codeOf(session, ownValue(proto, 'constructor'));
+    level.code = knownCodeOf(session, ownValue(proto, 'constructor'));
   } else if (kind === 'view' && 'length' in object) {
     level.kind = 'array';
     level.items = Array.from(/** @type {Uint8Array} */ (object));
@@ -64,11 +74,14 @@ export function pictureOf(session, roots) {
     if (!isObject(value) || levels.has(value)) continue;
     const isList = Array.isArray(value) || ArrayBuffer.isView(value);
     if (isList && !session.realm.proxies.has(value) && Reflect.get(value, 'length') > PICTURED_ITEMS) continue;
-    const level = levelOf(session, value);
+    const level = bareLevels.get(value) ?? levelOf(session, value);
     levels.set(value, level);
-    if (level.kind === 'function' || level.kind === 'host') level.entries.clear();
-    else if (--budget === 0) break;
-    queue.push(...level.entries.values(), ...level.items.slice(0, PICTURED_OBJECTS));
+    if (level.kind === 'function' || level.kind === 'host') {
+      if (level.entries.size > 0) level.entries.clear();
+      bareLevels.set(value, level);
+    } else if (--budget === 0) break;
+    for (const child of level.entries.values()) if (isObject(child)) queue.push(child);
+    queue.push(...level.items.slice(0, PICTURED_OBJECTS));
   }
   return (object) => levels.get(object);
 }

@@ -122,6 +122,8 @@ impl<'a> Comparison<'a> {
         };
         let takes_other_kinds = |own| edit(own) == Edit::Signature || learnt.other_kinds.contains(entry.function());
         let has_old_shape = is_stale && (uses_reshaped || own.is_some_and(takes_other_kinds));
-        Contact { runs_new_form, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
+        let is_edited = |function: u32| edits.today_index(function).is_none() || edit(function) != Edit::None;
+        let runs_edit = own.is_none() || runs_new_form || entered().any(is_edited);
+        Contact { runs_new_form, runs_edit, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
     }
 }

@@ -17,6 +17,8 @@ pub enum Fit {
 pub struct Contact {
     /// It runs code of a new form.
     pub runs_new_form: bool,
+    /// It runs code with any edit.
+    pub runs_edit: bool,
     /// Its inputs or its state are not what today's code would be given.
     pub is_stale: bool,
     /// They have another shape, even, so its outcome is nothing to expect.
@@ -33,6 +35,9 @@ pub fn fit(answer: &Answer, contact: Contact) -> Fit {
         true
     } else if contact.runs_new_form {
         !differs_like_for_like(answer)
+    } else if !contact.runs_edit && answer.causes.contains(&Cause::UnfinishedBoot) {
+        // Only the state that it lacked can have made it differ, and the line-up compares that of a whole boot.
+        answer.verdict() == Verdict::Inconclusive
     } else {
         answer.verdict() == Verdict::Inconclusive
             && answer.differences.is_empty()
@@ -76,7 +81,7 @@ mod tests {
     use super::*;
 
     const NEW_FORM: Contact =
-        Contact { runs_new_form: true, is_stale: false, has_old_shape: false, any_new_form: true };
+        Contact { runs_new_form: true, runs_edit: true, is_stale: false, has_old_shape: false, any_new_form: true };
     const ELSEWHERE: Contact = Contact { runs_new_form: false, ..NEW_FORM };
 
     fn failed(kind: DifferenceKind) -> Answer {
@@ -102,6 +107,14 @@ mod tests {
     fn another_value_stands_unless_the_case_is_stale() {
         assert_eq!(fit(&failed(DifferenceKind::Primitive), NEW_FORM), Fit::Stands);
         assert_eq!(fit(&failed(DifferenceKind::Primitive), Contact { is_stale: true, ..NEW_FORM }), Fit::Excusable);
+    }
+
+    #[test]
+    fn a_boot_that_ended_early_excuses_a_difference_only_in_unedited_code() {
+        let differences = failed(DifferenceKind::Outcome).differences;
+        let answer = Answer { differences, ..Answer::inconclusive(Cause::UnfinishedBoot, "") };
+        assert_eq!(fit(&answer, Contact { runs_edit: false, ..ELSEWHERE }), Fit::Excusable);
+        assert_eq!(fit(&answer, ELSEWHERE), Fit::Stands);
     }
 
     #[test]
