@@ -183,3 +183,13 @@ fn speech_and_scripts_keep_their_order_and_a_tip_its_focus() {
     ];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn a_listener_that_the_top_level_adds_is_not_put_down_to_a_helper() {
+    let original = "function $(id) { return document.getElementById(id); }
+        $('go').onclick = function () { out.innerHTML = 'gone'; };";
+    let rewrite = "const $ = (id) => document.querySelector(`#${id}`);
+        $('go').addEventListener('click', () => out.append('gone'));";
+    let bugs = [["'click'", "'mousedown'", "CHANGE the top level"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

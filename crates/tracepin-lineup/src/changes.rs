@@ -14,7 +14,7 @@ use tracepin_format::verification::{Change, Named, Verification};
 
 use crate::author::{Author, Clues, Sought};
 use crate::comparison::Comparison;
-use crate::edits::Upgrade;
+use crate::edits::{Edit, Upgrade};
 
 /// What a change of top-level code goes by.
 const TOP_LEVEL: &str = "the top level";
@@ -89,6 +89,9 @@ impl Namer<'_> {
         let sought = Sought { step: change.step, recorded, replayed, names };
         let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
         let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
+        // An effect of the load that no edited function made, such as adding a listener.
+        let is_of_load = mismatch.is_some_and(|it| it.step == 0 && it.names.is_empty() && it.function.is_none());
+        let seen = seen.or((is_of_load && edits.of_recorded(edits.top()) > Edit::Renamed).then_some(Author::TopLevel));
         match seen.or_else(|| {
             Clues { edits, lineups, oddest: self.comparison.oddest, failing: &self.failing }.author(&sought)
         }) {
