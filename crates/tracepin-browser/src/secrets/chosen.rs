@@ -50,19 +50,21 @@ static NAMES_IT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(r"(?:^|[^A-Za-z])(?i:{WORD_FOR_IT})|{inside}|(?:^| )(?i:secret)(?: |$)"))
 });
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds =
-        "bcrypt|false|filtered|hidden|none|null|optional|passw(?:or)?d|redacted|secret|string|text|true|varchar";
-    let rules = "allowed|mandatory|m(?:in|ax)length|obligat(?:oire|ori[oa])|pflichtfeld|readonly|required.*|verplicht";
-    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too[_ ].*|undefined";
-    let grades = "fair|good|medium|strong|valid|(?:very.)?weak";
+    let kinds = "false|filtered|hidden|none|null|optional|password|redacted|required.*|secret|string|text|true";
+    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too_.*|undefined";
+    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
+});
+/// What is often said of a password. An account may have it for one all the same.
+static REMARK: LazyLock<Regex> = LazyLock::new(|| {
+    let rules = "allowed|mandatory|m(?:in|ax)length|obligat(?:oire|ori[oa])|pflichtfeld|readonly|verplicht";
+    let grades = "fair|good|medium|strong|too .*|valid|(?:very.)?weak";
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
-    pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{rules}|{faults}|{grades}|{states}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
+    pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|bcrypt|passwd|varchar)$|\pL \d+ \pL| (?:an?|or) "))
 });
 /// It is a short label, ends as a sentence does, has a small word of one, or has an accent or another script.
 static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-    let small_words = "a|an|at|be|been|de|debe|deve|doit|en|est|in|is|ist|muss|must|niet|no|not|or|pas|should|too";
-    let label =
-        r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) |\pL \d+ \pL";
+    let small_words = "at|be|been|de|debe|deve|doit|en|est|in|is|ist|muss|must|niet|no|not|pas|should|too";
+    let label = r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) ";
     let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
     pattern(&format!(r"{label}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
 });
@@ -107,12 +109,11 @@ pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
     }
     let is_text =
         AMONG_TEXTS.is_match(path) || [&NAMES_IT, &PROSE, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
+    let is_plainly_one = || !VAGUE_NAME.is_match(path) && !REMARK.is_match(value);
     match company {
         Company::Owner => !looks::is_setting(value),
         Company::Settings => !is_text,
-        Company::None => {
-            !is_text && (!VAGUE_NAME.is_match(path) || OF_ACCOUNT.is_match(path) || MADE_UP.is_match(value))
-        }
+        Company::None => !is_text && (OF_ACCOUNT.is_match(path) || MADE_UP.is_match(value) || is_plainly_one()),
     }
 }
 
@@ -142,6 +143,10 @@ mod tests {
             assert!(is_chosen_password("pass", value, Company::Settings), "{value}");
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
         }
+        for value in ["weak", "default", "Too Short", "Minimum 8 characters", "Pflichtfeld"] {
+            assert!(!is_chosen_password("password", value, Company::None), "{value}");
+            assert!(is_chosen_password("db.password", value, Company::None), "{value}");
+        }
         for value in ["My dog is called Rex", "Grünkohl", "mypassword"] {
             assert!(is_chosen_password("rules.password", value, Company::Owner), "{value}");
         }
@@ -152,16 +157,8 @@ mod tests {
         let labels = ["Password", "Your Password:", "Mot de Passe", "Contraseña", "Client Secret", "Пароль", "密码"];
         let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "account/security"];
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
-        let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField", "weak"];
-        let advice = [
-            "Minimum 8 characters",
-            "Too Short",
-            "Şifre",
-            "Pflichtfeld",
-            "Please try another one",
-            "Le champ doit rester vide",
-            "Campo obbligatorio",
-        ];
+        let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField"];
+        let advice = ["Şifre", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
         for value in [&labels[..], &names, &messages, &rules, &advice].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }
