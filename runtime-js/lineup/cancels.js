@@ -8,6 +8,8 @@ import { parseExchange } from '../compare/effects.js';
 
 /** The classes whose events can be cancelled, and have a default. */
 const INPUT = /^(?:Clipboard|Drag|Keyboard|Mouse|Pointer|Submit|Touch|Wheel)Event$/;
+/** A form is kept from being sent at its own event, or at the click on its button. */
+const [SUBMIT, CLICK] = ['SubmitEvent', 'PointerEvent'];
 const CANCELS = /^(?:"call",\d+,"preventDefault",|"set",\d+,"returnValue",\[false\]|"return",0,"",\[false\])/;
 
 /** @type {(session: Side['session']) => string | undefined} The class of the event that the running turn brings, if it is input. */
@@ -28,10 +30,14 @@ export function cancelAt(session, at) {
 
 /** @type {(versions: import('./versions.js').Versions, sides: Side[]) => Finding[]} Of the step that has just run. */
 export function compareCancels(versions, sides) {
+  const submitsOnBoth = sides.every(({ cancels }) => cancels.some(({ event }) => event === SUBMIT));
   return sides.flatMap(({ cancels, makers }, side) => {
     const others = new Set(sides[1 - side].cancels.map(({ event }) => event));
+    const isSubmitStopped = (/** @type {string} */ event) =>
+      (event === SUBMIT && others.has(CLICK)) || (event === CLICK && others.has(SUBMIT));
     return cancels.flatMap(({ at, event }) => {
       const maker = makers.get(at);
+      if (isSubmitStopped(event) && !submitsOnBoth) return [];
       if (others.has(event) || (maker && versions.libraryOf(maker.fn)?.upgradedFile && !maker.author)) return [];
       const [recorded, replayed] = side === 0 ? ['cancelled', 'not cancelled'] : ['not cancelled', 'cancelled'];
       const fn = versions.todayOf(maker?.author) ?? sides[1].listeners.get(event);

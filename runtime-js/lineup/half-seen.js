@@ -58,12 +58,13 @@ const cssInWords = (args) =>
 /** @type {(property: string) => HalfSeen} Set as a property, or by `setAttribute`. */
 export function loaderAttribute(property) {
   const attribute = property === 'httpEquiv' ? 'http-equiv' : property.toLowerCase();
+  const blank = property === 'crossOrigin' ? 'anonymous' : '';
   const isFlag = property === 'async' || property === 'defer';
   return {
     where: `the ${attribute} of an element that loads something`,
     pattern: new RegExp(`^(?:"set",\\d+,"${property}",|"call",\\d+,"setAttribute",\\["${attribute}",)`, 'i'),
     on: LOADERS,
-    words: (args, key) => (isFlag ? `${key === 'setAttribute' || !!args[0]}` : `${args.at(-1)}`),
+    words: (args, key) => (isFlag ? `${key === 'setAttribute' || !!args[0]}` : `${args.at(-1)}` || blank),
   };
 }
 

@@ -4,7 +4,6 @@ import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
 import { isMethod, takesHostForThis } from '../offline/receivers.js';
 import { calledBack } from '../offline/standards.js';
-import { entryOf } from '../value/encode.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Handover} Handover */
@@ -23,16 +22,14 @@ const BUBBLING = {
 
 /** What old browsers had in the place of a standard event. */
 const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
-/** @type {Record<string, string>} The event that new code uses for the same input. */
-const SUCCESSORS = {
-  keypress: 'keydown',
-  keyup: 'input',
-  mousedown: 'pointerdown',
-  mousemove: 'pointermove',
-  mouseout: 'pointerout',
-  mouseover: 'pointerover',
-  mouseup: 'pointerup',
-};
+/** The events that new code uses, each with those that old code had for the same input. */
+const SUCCESSORS = Object.entries({
+  change: ['click'],
+  input: ['change', 'cut', 'keyup', 'paste'],
+  keydown: ['keypress'],
+  submit: ['click'],
+  ...Object.fromEntries(['down', 'move', 'out', 'over', 'up'].map((end) => [`pointer${end}`, [`mouse${end}`]])),
+});
 /** The window's own never reach the document. */
 const OF_WINDOW =
   /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|blur|focus|message|storage|o(?:n|ff)line|unhandledrejection)$/;
@@ -156,16 +153,17 @@ export function compareHandlers(versions, sides) {
     if (to === 'window' && OF_WINDOW.test(event) && !direct.some(isOnWindow)) return false;
     return isStillHanded(versions, handover, today, recorded) || isSucceeded(handover);
   };
-  /** @type {(handover: Handover) => boolean} Another state fires it, and vouches for the newer event. */
+  /** @type {(handover: Handover) => boolean} A state fires it, if for another of its events, and vouches for the newer one. */
   const isSucceeded = (handover) => {
     const { fn } = handover;
-    const runsElsewhere = !!fn && old.session.callCounts[fn.index] === 0 && versions.hints.tested.includes(`${fn.id}`);
-    const successor = { ...handover, event: entryOf(SUCCESSORS, eventOf(handover)) ?? '' };
-    const others = recorded.map((other) => (other === handover ? successor : other));
-    const isOnlyEvent = recorded.every(
-      (other) => other.fn !== fn || [handover.event, successor.event].includes(other.event),
-    );
-    return runsElsewhere && isOnlyEvent && isStillHanded(versions, successor, today, others);
+    const own = recorded.filter((other) => other.fn === fn);
+    const isOnlyCalled = !!fn && old.session.callCounts[fn.index] > 0 && !own.some(hasFired);
+    if (isOnlyCalled || !versions.hints.tested.includes(`${fn?.id}`)) return false;
+    return SUCCESSORS.some(([event, older]) => {
+      const successor = { ...handover, event };
+      const isForAll = own.every((other) => [event, ...older].includes(eventOf(other)));
+      return isForAll && isStillHanded(versions, successor, today, [successor]);
+    });
   };
   /** @type {Finding[]} */
   const findings = [];

@@ -3,7 +3,8 @@
 import { entryOf } from '../value/encode.js';
 import { isOfBoot, madeOnce, onceForOneKey, signalSpent, usedUp } from './early-ends.js';
 import { bubbling } from './handlers.js';
-import { madePassive, narrowedDrag, narrowedInput, uncaptured, widened } from './listening.js';
+import { LOOKS_AT_TARGET, madePassive, narrowedDrag, narrowedInput, uncaptured, widened } from './listening.js';
+import { Lists } from './lists.js';
 import { LiveListeners, areInLine, areTogether, gainAt } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
@@ -39,6 +40,7 @@ export class ListenerLineup {
   constructor(versions, sides) {
     this.versions = versions;
     this.sides = sides;
+    this.lists = new Lists(sides[0]);
     this.live = sides.map(({ session }) => new LiveListeners(session));
   }
 
@@ -88,6 +90,7 @@ export class ListenerLineup {
       ...widened(sides, now),
       ...uncaptured(now),
       ...narrowedInput(sides, now),
+      ...this.lists.unheardItems(step, now, added[1]),
       ...(isOneLost ? [] : usedUp(sides, now, ended)),
       ...madeOnce(sides, now),
       ...onceForOneKey(added),
@@ -132,6 +135,8 @@ export class ListenerLineup {
     const heirs = entryOf(HEIRS, event);
     if (!heirs || !isShown || place === '' || !fn || this.versions.libraryOf(fn)) return false;
     if (this.now[1].some((other) => heirs.includes(other.event) && areInLine(listener, other))) return false;
+    // A list may have no item left that would have a listener of its own.
+    if (event !== 'input' && LOOKS_AT_TARGET.test(fn.file.source(fn))) return false;
     return !this.live[1].addsLater(event, end);
   }
 

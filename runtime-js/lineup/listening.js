@@ -8,12 +8,22 @@ import { mayRun } from './reach.js';
 /** @typedef {{listener: Listener, was: string, is: string}} Slip Of one of today's listeners. */
 
 const CANCELS = /\bpreventDefault\b/;
-const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
+export const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
 const ENDS_DRAG = /^(?:mouse|pointer)up$/;
-/** For an event, those that a state's steps bring with it, and what a user does that brings only the first. */
+const ASKS_KEY = /\b(?:e|ev|evt|event)\.(?:key|keyCode|which)\b/;
+/**
+ * For an event, those that a state's steps bring with it, and what only the first hears. `code` is of the new listener.
+ * @type {{event: string, others: RegExp, missed: string, code?: RegExp}[]}
+ */
 const NARROWER = [
   { event: 'click', others: /^(?:mouse|pointer)(?:down|up)$|^touch(?:start|end)$/, missed: 'the keyboard' },
   { event: 'input', others: /^key/, missed: 'a paste with the mouse' },
+  ...['keydown', 'keyup'].map((event) => ({
+    event,
+    others: /^input$/,
+    missed: 'the key that it asks for',
+    code: ASKS_KEY,
+  })),
 ];
 const CAPTURES = /^"call",\d+,"setPointerCapture",/;
 
@@ -62,17 +72,18 @@ export function uncaptured([recorded, today]) {
 }
 
 /** @type {(sides: Side[], now: Listener[][]) => Slip[]} An element has lost a listener, and got one for less. */
-export function narrowedInput([{ versions }], [recorded, today]) {
-  const isOwn = (/** @type {Listener} */ { fn, place }) => place !== '' && (!fn || !versions.libraryOf(fn));
+export function narrowedInput(sides, [recorded, today]) {
   /** @type {(listener: Listener) => boolean} */
   const isNew = (listener) => gainAt(listener, [recorded, today]) > 0;
-  return NARROWER.flatMap(({ event, others, missed }) => {
-    const lesser = today.filter((it) => others.test(it.event) && isOwn(it) && isNew(it));
+  return NARROWER.flatMap(({ event, others, missed, code }) => {
+    const hasCode = (/** @type {Listener} */ { fn }) =>
+      !code || (!!fn && !sides[1].versions.libraryOf(fn) && mayRun(sides[1], fn, code, { inOwnCode: true }));
+    const lesser = today.filter((it) => others.test(it.event) && it.place !== '' && hasCode(it) && isNew(it));
     const heirs = lesser.length > 0 ? today.filter((it) => it.event === event) : [];
     /** @type {(was: Listener) => boolean} */
     const isLost = (was) => !heirs.some((it) => it.place === was.place || (areInLine(was, it) && isNew(it)));
     const listener = lesser.find(({ place }) =>
-      recorded.some((was) => was.event === event && isOwn(was) && isWithin(was.place, place) && isLost(was)),
+      recorded.some((was) => was.event === event && isWithin(was.place, place) && isLost(was)),
     );
     return listener
       ? { listener, was: `it is for ${event}`, is: `it is for ${listener.event}, and misses ${missed}` }

@@ -17,6 +17,7 @@ import { bubbling } from './handlers.js';
  * @property {boolean} [isOnce]
  * @property {boolean} hasFired At any time on the tape.
  * @property {import('../offline/program.js').Fn} [fn]
+ * @property {number} [target]
  * @property {number} [at] The effect that added it. An `on…` attribute has none.
  */
 
@@ -94,6 +95,7 @@ export class LiveListeners {
       const isPassive = typeof options.passive === 'boolean' ? options.passive : place === '' && SCROLLS.test(type);
       return {
         at,
+        target,
         event: bubbling(type),
         place,
         isShown: !!isShown,

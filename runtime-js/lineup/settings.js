@@ -111,9 +111,10 @@ function retitled(sides, effects) {
   const pushes = effects.map((all) => like(all, PUSHES)[0]?.at);
   const [recorded, today] = sides.map(({ session: { tape } }, side) => {
     const isOfPage = (/** @type {Effect} */ { text }) => tape.hosts[parseExchange(text)[1]][2] === 'HTMLDocument';
-    const title = like(effects[side], SETS_TITLE).find(isOfPage);
-    if (!title || pushes[side] === undefined) return undefined;
-    return title.at < pushes[side] ? 'it is set before pushState' : 'it is set after pushState';
+    const titles = like(effects[side], SETS_TITLE).filter(isOfPage);
+    if (titles.length === 0 || pushes[side] === undefined) return undefined;
+    const last = titles.findLast(({ at }) => at < pushes[side]);
+    return last ? `${JSON.stringify(parseExchange(last.text)[3]?.[0])}, before pushState` : 'it is set after pushState';
   });
   if (!recorded || !today || recorded === today) return [];
   const at = pushes[1];

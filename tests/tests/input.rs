@@ -193,3 +193,36 @@ fn a_listener_that_the_top_level_adds_is_not_put_down_to_a_helper() {
     let bugs = [["'click'", "'mousedown'", "CHANGE the top level"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }
+
+#[test]
+fn a_list_hears_its_new_items_and_a_form_may_take_over_from_its_button() {
+    let original =
+        "function row() { var item = document.createElement('li'); item.innerHTML = 'item'; list.appendChild(item); }
+        row();
+        list.onclick = function drop(event) { list.removeChild(event.target); };
+        go.onclick = function (event) { event.preventDefault(); row(); };
+        query.onkeyup = query.onpaste = function (event) { out.innerHTML = this.value; };";
+    let rewrite = "const drop = ({ target }) => target.remove();
+        const row = () => list.appendChild(Object.assign(document.createElement('li'), { textContent: 'item' }));
+        row().addEventListener('click', drop);
+        form.addEventListener('submit', (event) => { event.preventDefault(); row().addEventListener('click', drop) });
+        query.addEventListener('input', (event) => { out.textContent = query.value; });";
+    let bugs = [
+        ["row().addEventListener('click', drop) }", "row() }", "an item has come"],
+        ["{ out.textContent", "{ if (event.key !== 'Escape') out.textContent", "the key that it asks for"],
+    ];
+    let body = "<ul id=list></ul><form id=form><button id=go>Go</button></form><input id=query>";
+    let steps = json!([{ "click": "#go" }, { "click": "li" }, { "fill": "#query", "text": "a" }]);
+    check(body, steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_beacon_refuses_a_file_on_disk_while_recording_too() {
+    let app =
+        "file.onchange = function send() { document.title = navigator.sendBeacon('index.html', this.files[0]); };";
+    let steps = json!([{ "upload": "#file", "files": ["public/index.html"] }]);
+    let states = json!([{ "id": "a", "steps": steps, "snapshot": "document.title" }]);
+    let workspace = Workspace::app("<input id=file type=file>", app).states(states);
+    let report = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
+    assert_eq!(report["capture"]["snapshots"]["a"], "false");
+}

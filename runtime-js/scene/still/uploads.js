@@ -17,14 +17,14 @@ const { Blob, File, ProgressEvent } = globalThis;
 /** Chrome tells the driver the bytes of a blob, and not those of a file on disk that is the whole body. */
 export function sendFilesAsBlobs() {
   const typeOf = getterOf(Blob.prototype, 'type');
-  /** @type {(bodyAt: number) => import('./replace.js').Call} */
-  const asBlob = (bodyAt) => (real, self, args) => {
-    const body = args[bodyAt];
-    if (inherits(File.prototype, Object(body))) args[bodyAt] = new Blob([body], { type: typeOf(body) });
-    return apply(real, self, args);
-  };
-  replace(prototypeOf('XMLHttpRequest'), 'send', asBlob(0));
-  replace(prototypeOf('Navigator'), 'sendBeacon', asBlob(1));
+  replace(prototypeOf('XMLHttpRequest'), 'send', (real, self, args) => {
+    const body = args[0];
+    return apply(
+      real,
+      self,
+      inherits(File.prototype, Object(body)) ? [new Blob([body], { type: typeOf(body) })] : args,
+    );
+  });
 }
 
 /** @param {import('./work.js').Work} work */
