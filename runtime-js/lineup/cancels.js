@@ -9,7 +9,8 @@ import { parseExchange } from '../compare/effects.js';
 /** The classes whose events can be cancelled, and have a default. */
 const INPUT = /^(?:Clipboard|Drag|Keyboard|Mouse|Pointer|Submit|Touch|Wheel)Event$/;
 /** A form is kept from being sent at its own event, or at the click on its button. */
-const [SUBMIT, CLICK] = ['SubmitEvent', 'PointerEvent'];
+const SUBMIT = 'SubmitEvent';
+const CLICK = 'PointerEvent';
 const CANCELS = /^(?:"call",\d+,"preventDefault",|"set",\d+,"returnValue",\[false\]|"return",0,"",\[false\])/;
 
 /** @type {(session: Side['session']) => string | undefined} The class of the event that the running turn brings, if it is input. */

@@ -162,7 +162,9 @@ export function compareHandlers(versions, sides) {
     return SUCCESSORS.some(([event, older]) => {
       const successor = { ...handover, event };
       const isForAll = own.every((other) => [event, ...older].includes(eventOf(other)));
-      return isForAll && isStillHanded(versions, successor, today, [successor]);
+      const [before, now] = [recorded, today].map((all) => all.filter((other) => eventOf(other) === event).length);
+      const isTakenUp = now > before || own.some((other) => eventOf(other) === event);
+      return isForAll && isTakenUp && isStillHanded(versions, successor, today, [successor]);
     });
   };
   /** @type {Finding[]} */

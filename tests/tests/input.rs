@@ -226,3 +226,20 @@ fn a_beacon_refuses_a_file_on_disk_while_recording_too() {
     let report = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
     assert_eq!(report["capture"]["snapshots"]["a"], "false");
 }
+
+#[test]
+fn the_listener_of_another_field_does_not_stand_for_a_lost_one() {
+    let original = "function show() { out.innerHTML = query.value; }
+        query.onkeyup = query.onpaste = show;
+        other.oninput = function () { out.innerHTML = 'other'; };";
+    let rewrite = "const show = () => { out.textContent = query.value; };
+        for (const type of ['keyup', 'paste']) query.addEventListener(type, show);
+        other.addEventListener('input', () => { out.textContent = 'other'; });";
+    let steps = json!([{ "fill": "#query", "text": "a" }]);
+    check(
+        "<input id=query><input id=other>",
+        steps,
+        [original, rewrite],
+        &[[", 'paste'", "", "the handler for paste"]],
+    );
+}
