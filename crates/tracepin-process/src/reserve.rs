@@ -15,11 +15,9 @@ impl<T: 'static> Reserve<T> {
         Self(Mutex::new(None))
     }
 
-    /// Only whoever opened it first closes it.
     pub fn open(&'static self) -> Warm {
-        let is_first = !self.is_open();
         locked(&self.0).get_or_insert_default();
-        Warm(Box::new(move || drop(locked(&self.0).take_if(|_| is_first))))
+        Warm(Box::new(|| *locked(&self.0) = None))
     }
 
     pub fn is_open(&self) -> bool {
@@ -54,7 +52,6 @@ mod tests {
         static NUMBERS: Reserve<u8> = Reserve::closed();
         NUMBERS.put(1);
         let warm = NUMBERS.open();
-        drop(NUMBERS.open());
         [2, 3, 4].into_iter().for_each(|number| NUMBERS.put(number));
         assert_eq!([NUMBERS.take(|number| number % 2 == 1), NUMBERS.take(|number| number % 2 == 1)], [Some(3), None]);
         drop(warm);

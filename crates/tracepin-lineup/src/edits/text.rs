@@ -110,12 +110,10 @@ impl FileReader<'_> {
     fn texts(&self, found: Vec<(u32, Found)>) -> Vec<(Option<usize>, Text)> {
         let mut starts: Vec<(u32, usize)> = self.file.spans.iter().map(|(start, _)| *start).zip(0..).collect();
         starts.sort_unstable();
-        let mut owned = FxHashMap::<Option<usize>, Vec<(u32, Found)>>::default();
+        let mut owned = std::collections::BTreeMap::<Option<usize>, Vec<(u32, Found)>>::new();
         for (at, found) in found {
             owned.entry(self.owner(&starts, at)).or_default().push((at, found));
         }
-        let mut owned = Vec::from_iter(owned);
-        owned.sort_unstable_by_key(|(owner, _)| *owner);
         // A bundle has hundreds of wrappers, which all see these.
         let of_modules = self.lasting((0..self.catalog.variables.len()).filter(|&at| self.is_module_variable(at)));
         let text = |owner: Option<usize>, found| match owner.map(|owner| &self.catalog.functions[owner]) {
