@@ -87,9 +87,12 @@ export function fieldsOf(value) {
   return Object.fromEntries(parts.flatMap((part, index) => (index % 2 ? [[parts[index - 1], part]] : [])));
 }
 
+/** @type {(value: Format.Outgoing) => [string, Format.Outgoing | undefined][]} */
+export const sortedFieldsOf = (value) => Object.entries(fieldsOf(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+
 /** @type {(tape: Format.Tape, value: Format.Outgoing) => string} Alike on two tapes, and for any order of keys. */
 export function steadyWords(tape, value) {
-  const fields = Object.entries(fieldsOf(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const fields = sortedFieldsOf(value);
   if (fields.length === 0) return show(tape, value, Infinity).replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
   return `{ ${fields.map(([key, field = null]) => `${key}: ${steadyWords(tape, field)}`).join(', ')} }`;
 }

@@ -1,6 +1,6 @@
 // The effects that only one side has. Scenes vouch for those that they observe; any other is a change.
 
-import { describeExchange, fieldsOf, parseExchange } from '../compare/effects.js';
+import { describeExchange, fieldsOf, parseExchange, sortedFieldsOf } from '../compare/effects.js';
 import { effectOf } from '../offline/deviations.js';
 
 /** @typedef {import('./side.js').Side} Side */
@@ -25,7 +25,7 @@ function withOriginAsText([message, settings, ...rest]) {
 
 /** @type {(value: Format.Outgoing) => Format.Outgoing} The host reads its options by name. */
 function withSortedKeys(value) {
-  const fields = Object.entries(fieldsOf(value)).sort(([a], [b]) => (a < b ? -1 : 1));
+  const fields = sortedFieldsOf(value);
   return fields.length > 1 ? /** @type {Format.Outgoing} */ (['o', ...fields.flat()]) : value;
 }
 

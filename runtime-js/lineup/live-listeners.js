@@ -2,6 +2,7 @@
 
 import { fieldsOf, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
+import { oncePer } from '../offline/once.js';
 import { calledBack, hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
 import { bubbling } from './handlers.js';
@@ -48,9 +49,19 @@ export const isWithin = (inner, outer) => inner.startsWith(outer) && (inner[oute
 /** @type {(a: Listener, b: Listener) => boolean} Whether an event can pass both. */
 export const areInLine = (a, b) => isWithin(a.place, b.place) || isWithin(b.place, a.place);
 
+/** @type {(listener: Listener) => string} Equal for those that are together. */
+const keyOf = ({ place, event }) => `${event} ${place}`;
+
+/** @type {(all: Listener[]) => Map<string, number>} A page may have thousands, and each is asked about in each step. */
+const countsOf = oncePer((all) => {
+  const counts = new Map();
+  for (const key of all.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+});
+
 /** @type {(listener: Listener, sides: Listener[][]) => number} How many more today's code has there, for that event. */
 export function gainAt(listener, sides) {
-  const [recorded, today] = sides.map((all) => all.filter((other) => areTogether(listener, other)).length);
+  const [recorded, today] = sides.map((all) => countsOf(all).get(keyOf(listener)) ?? 0);
   return today - recorded;
 }
 

@@ -33,6 +33,11 @@ const LASTING = [
   { pattern: EDITS_TEXT, where: 'an edit of a text', recorded: 'the user can undo it', replayed: 'the user cannot' },
   { pattern: SETS_DRAG_IMAGE, where: 'a drag', recorded: 'it has its own picture', replayed: 'it has none' },
 ];
+/** The same, where today's code still loads something. */
+const SCRIPT_ORDER = { pattern: IN_ORDER, where: 'scripts', recorded: 'they run in order', replayed: 'they race' };
+const LOAD_GUARDS = ['crossOrigin', 'integrity']
+  .map(loaderAttribute)
+  .map(({ pattern, where }) => ({ pattern, where, recorded: 'it is set', replayed: 'it is not' }));
 
 /** @typedef {{at: number, text: string}} Effect */
 
@@ -92,17 +97,7 @@ function loadedOtherwise(sides, effects) {
   const race = scripts.some(
     ({ at }, index) => index > 0 && !steps.slice(scripts[index - 1].at, at).some((it) => it.turn),
   );
-  const inOrder = { pattern: IN_ORDER, where: 'scripts', recorded: 'they run in order', replayed: 'they race' };
-  const guards = ['crossOrigin', 'integrity'].map(loaderAttribute);
-  const rules = [
-    ...(race ? [inOrder] : []),
-    ...(loads.length > 0 ? guards : []).map(({ pattern, where }) => ({
-      pattern,
-      where,
-      recorded: 'it is set',
-      replayed: 'it is not',
-    })),
-  ];
+  const rules = [...(race ? [SCRIPT_ORDER] : []), ...(loads.length > 0 ? LOAD_GUARDS : [])];
   return rules.flatMap((rule) => gone(sides, effects, rule));
 }
 

@@ -1,7 +1,8 @@
 // Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
 
-import { SafeMap, apply, getterOf, search, uncurry } from '../../value/builtins.js';
+import { SafeMap, apply, search, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
+import { isCancelled } from './events.js';
 import { tellOfPopups } from './popups.js';
 import { after, global, listen, prototypeOf, replaceSetter, whenSettled } from './replace.js';
 
@@ -28,7 +29,6 @@ export function tellOfEffects(clock, work) {
     if (global.event?.type === 'copy' || global.event?.type === 'cut') tellEvent('clipboard', `${args[1]}`);
     if (global.event?.type === 'dragstart' && `${args[1]}`) tellEvent('clipboard', `dragged: ${args[1]}`);
   });
-  const isCancelled = getterOf(Event.prototype, 'defaultPrevented');
   /** @param {Event} event */
   const dropped = (event) =>
     work.arrived.add(() => isCancelled(event) || tellEvent('clipboard', 'a drop that is left to the browser'));

@@ -1,6 +1,6 @@
 // Moves an event of the browser's to a moment that is the same in every run.
 
-import { construct, sliceText, objectTag, uncurry } from '../../value/builtins.js';
+import { construct, sliceText, objectTag, uncurry, getterOf } from '../../value/builtins.js';
 import { dispatch, global, stop } from './replace.js';
 
 const pathOf = uncurry(Event.prototype.composedPath);
@@ -14,6 +14,7 @@ const NativeEvent = Event;
 
 /** @type {(event: Event) => EventTarget} Also inside a shadow root. */
 export const targetOf = (event) => pathOf(event)[0];
+export const isCancelled = getterOf(Event.prototype, 'defaultPrevented');
 
 /**
  * Keeps an event from the app. It must be called by the first listener on the event's way.

@@ -2,7 +2,7 @@
 
 import { apply, getterOf, uncurry } from '../../value/builtins.js';
 import { tellEvent } from './driver.js';
-import { targetOf } from './events.js';
+import { isCancelled, targetOf } from './events.js';
 import { after, global, listen, prototypeOf, replace } from './replace.js';
 
 /** @typedef {import('./replace.js').Live} Live */
@@ -20,7 +20,6 @@ export function tellOfPopups(clock) {
 
 function tellOfPickers() {
   const { HTMLInputElement: Input, MouseEvent: Click } = global;
-  const pathOf = uncurry(Event.prototype.composedPath);
   const typeOf = getterOf(Input.prototype, 'type');
   const isConnected = getterOf(Node.prototype, 'isConnected');
   const takesFiles = (/** @type {Live} */ target) => target instanceof Input && typeOf(target) === 'file';
@@ -31,7 +30,7 @@ function tellOfPickers() {
     tellEvent('dialog', `a file chooser, for ${isMultiple(field) ? 'several files' : 'one file'} of ${types}`);
   };
   /** @param {Event} event */
-  const clicked = (event) => event instanceof Click && takesFiles(pathOf(event)[0]) && chooses(pathOf(event)[0]);
+  const clicked = (event) => event instanceof Click && takesFiles(targetOf(event)) && chooses(targetOf(event));
   listen(global, 'click', clicked, true);
   // A click on a field that is not on the page never reaches the window.
   after(prototypeOf('HTMLElement'), 'click', (self) => takesFiles(self) && !isConnected(self) && chooses(self));
@@ -55,7 +54,6 @@ function tellOfValidation(clock) {
       }
     });
   }
-  const isCancelled = getterOf(Event.prototype, 'defaultPrevented');
   /** @param {Event} event */
   const shown = (event) => {
     // One message is shown, however many fields are wrong.
