@@ -40,6 +40,11 @@ fn the_browser_opens_the_same_choosers_and_messages() {
     let bugs = [
         ["file.showPicker()", "file.dispatchEvent(new Event('click'))", "a file chooser"],
         ["file.showPicker()", "Object.assign(document.createElement('input'), { type: 'file' }).click()", "of .csv"],
+        [
+            "file.showPicker()",
+            "Object.assign(file.cloneNode(), { accept: '.txt' }).dispatchEvent(new MouseEvent('click'))",
+            "of .txt",
+        ],
         [" day.showPicker();", "", "a picker"],
         ["mail.reportValidity", "mail.checkValidity", "a field that is not valid"],
     ];
@@ -118,6 +123,7 @@ fn an_upload_keeps_its_fields_and_its_file() {
           var form = new FormData();
           form.append('title', 'Notes');
           form.append('doc', this.files[0]);
+          form.append('scan', this.files[1], 'scan');
           post(form);
           post(this.files[0]);
         };";
@@ -125,10 +131,15 @@ fn an_upload_keeps_its_fields_and_its_file() {
         file.addEventListener('change', () => {
           const form = new FormData();
           Object.entries({ title: 'Notes', doc: file.files[0] }).forEach((field) => form.set(...field));
+          form.set('scan', file.files[1], 'scan');
           post(form);
           post(file.files[0]);
         });";
-    let bugs = [["title:", "name:", "a request"], ["post(file.files[0])", "post(file.files[1])", "a request"]];
+    let bugs = [
+        ["title:", "name:", "a request"],
+        ["post(file.files[0])", "post(file.files[1])", "a request"],
+        ["[1], 'scan'", "[0], 'scan'", "a request"],
+    ];
     let steps = json!([{ "upload": "#file", "files": ["public/index.html", ".lab/state-dag.json"] }]);
     check("<input id=file type=file multiple>", steps, [original, rewrite], &bugs);
 }
@@ -218,13 +229,17 @@ fn a_list_hears_its_new_items_and_a_form_may_take_over_from_its_button() {
 
 #[test]
 fn a_beacon_refuses_a_file_on_disk_while_recording_too() {
-    let app =
-        "file.onchange = function send() { document.title = navigator.sendBeacon('index.html', this.files[0]); };";
+    let app = "file.onchange = function send() {
+          var own = new FormData(), renamed = new FormData();
+          own.append('doc', this.files[0]);
+          renamed.append('doc', this.files[0], 'other');
+          document.title = [this.files[0], own, renamed].map((body) => navigator.sendBeacon('index.html', body));
+        };";
     let steps = json!([{ "upload": "#file", "files": ["public/index.html"] }]);
     let states = json!([{ "id": "a", "steps": steps, "snapshot": "document.title" }]);
     let workspace = Workspace::app("<input id=file type=file>", app).states(states);
     let report = workspace.run(&["pin", "--bundle", BUNDLE, "--json"]).exits(0).json();
-    assert_eq!(report["capture"]["snapshots"]["a"], "false");
+    assert_eq!(report["capture"]["snapshots"]["a"], "false,true,true");
 }
 
 #[test]
@@ -241,5 +256,19 @@ fn the_listener_of_another_field_does_not_stand_for_a_lost_one() {
         steps,
         [original, rewrite],
         &[[", 'paste'", "", "the handler for paste"]],
+    );
+}
+
+#[test]
+fn a_live_region_must_be_there_before_its_text() {
+    let original = "go.onclick = function () { note.innerHTML = 'Saved'; };";
+    let rewrite = "go.addEventListener('click', () => note.replaceChildren('Saved'));";
+    let bugs =
+        [["note.replaceChildren('Saved')", "note.outerHTML = '<p id=note role=status>Saved</p>'", "unannounced"]];
+    check(
+        "<button id=go>Go</button><p id=note role=status></p>",
+        json!([{ "click": "#go" }]),
+        [original, rewrite],
+        &bugs,
     );
 }

@@ -1,5 +1,6 @@
 // Takes the scenes of one document. It runs in an isolated world, which the app can neither see nor disturb.
 
+import { unannounced } from './announcements.js';
 import { stateOf } from './element.js';
 import { editsBetween, quoted } from './lines.js';
 import { outline } from './page.js';
@@ -62,6 +63,10 @@ function pageLines({ lines, places, live, roots }) {
   for (const { holder, offset } of roots.flatMap(selectionStart)) {
     const place = places.get(holder);
     if (place !== undefined) current[place] += ` selected-from=${offset}`;
+  }
+  for (const region of unannounced(roots)) {
+    const place = places.get(region);
+    if (place !== undefined) current[place] += ' unannounced';
   }
   return current;
 }

@@ -33,7 +33,11 @@ function tellOfPickers() {
   const clicked = (event) => event instanceof Click && takesFiles(targetOf(event)) && chooses(targetOf(event));
   listen(global, 'click', clicked, true);
   // A click on a field that is not on the page never reaches the window.
-  after(prototypeOf('HTMLElement'), 'click', (self) => takesFiles(self) && !isConnected(self) && chooses(self));
+  const clickedAside = (/** @type {Live} */ target) => takesFiles(target) && !isConnected(target) && chooses(target);
+  after(prototypeOf('HTMLElement'), 'click', clickedAside);
+  after(EventTarget.prototype, 'dispatchEvent', (self, args) => {
+    if (args[0] instanceof Click && args[0].type === 'click') clickedAside(self);
+  });
   for (const name of ['HTMLInputElement', 'HTMLSelectElement'])
     after(prototypeOf(name), 'showPicker', (self) =>
       takesFiles(self) ? chooses(self) : tellEvent('dialog', 'a picker'),

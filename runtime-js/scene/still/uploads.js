@@ -14,9 +14,16 @@ const HEADERS_RECEIVED = 2;
 const UPLOAD_MS = 500;
 const { Blob, File, ProgressEvent } = globalThis;
 
-/** Chrome tells the driver the bytes of a blob, and not those of a file on disk that is the whole body. */
+/** Chrome tells the driver the bytes of a blob, and not those of a file on disk. In a form, its own name stands for it. */
 export function sendFilesAsBlobs() {
   const typeOf = getterOf(Blob.prototype, 'type');
+  const [nameOf, timeOf] = ['name', 'lastModified'].map((key) => getterOf(File.prototype, key));
+  replace(FormData.prototype, 'append set', (real, self, args) => {
+    const { 0: key, 1: file, 2: name } = args;
+    const isRenamed = inherits(File.prototype, Object(file)) && typeof name === 'string' && name !== nameOf(file);
+    if (!isRenamed) return apply(real, self, args);
+    return apply(real, self, [key, new File([file], name, { type: typeOf(file), lastModified: timeOf(file) })]);
+  });
   replace(prototypeOf('XMLHttpRequest'), 'send', (real, self, args) => {
     const body = args[0];
     return apply(

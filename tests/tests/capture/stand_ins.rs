@@ -75,11 +75,14 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
       login: { password: 'Kennwort', showPassword: 'Anzeigen' }, errors: { password: 'Unbekannt' },
       owner: { email: 'ada@shop.example', password: 'Grünkohl im Winter' }, db: { password: 'external' },
       users: { password: ['moet opgegeven zijn'] }, check: { password: 'weak' }, routes: { password: 'account/security' },
-      password: 'sunshine', room: { password: { value: 'badger' } },
-    }), '/xml': () => typed('text/xml', '<password>kitten</password>') }"#;
+      password: 'sunshine', room: { password: { value: 'badger' } }, door: { password: 'My dog is called Rex' },
+      passwords: { ada: 'walrus' }, rules: { password: 'Löwenzahn' },
+    }), '/xml': () => typed('text/xml', '<password>kitten</password>'),
+      '/yaml': () => typed('text/yaml', 'mail:\n  password: penguin\nerrors:\n  password: Unbekannt\n'),
+      '/csv': () => typed('text/csv', 'name,password,api_key\nAda,flamingo,k3Jf9Qx7Lm2Z\n') }"#;
     let bundle = "go.onclick = async function load() {
           const { login, errors, users, check, routes } = (window.me = await (await fetch('me')).json());
-          window.xml = await (await fetch('xml')).text();
+          for (const type of ['xml', 'yaml', 'csv']) window[type] = await (await fetch(type)).text();
           out.textContent = [login.password, login.showPassword, errors.password, users.password, check.password, routes.password];
         };";
     let workspace = served("", bundle, routes, json!([{ "click": "#go" }]));
@@ -92,6 +95,7 @@ fn a_password_that_reads_as_words_is_replaced_and_a_label_is_not() {
         &workspace,
         &["SuperGeheimWort", "battery", "otter", "im Winter", "kitten", "sunshine", "badger"],
     );
+    assert_none_holds(&workspace, &["called Rex", "walrus", "wenzahn", "penguin", "flamingo", "k3Jf9Qx7Lm2Z"]);
 }
 
 #[test]

@@ -10,9 +10,9 @@ use super::fields::Field;
 use super::looks::{self, pattern};
 
 const SHORTEST: usize = 4;
-/// In the languages that write it with these letters alone.
 const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwort|wachtwoord|adgangskode|salasana|\
-    senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan|wagwoord|nenosiri|[sş]ifre";
+    senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan|wagwoord|nenosiri|[sş]ifr[eə]|\
+    contraseña|contrasinal|hasło|jelszó|lösenord|lykilorð|slaptažod|fjalëkalim|mật khẩu|парол|лозинка|κωδικ";
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let long = "(?:passw(?:or)?d|passwort|passphrase|passcode|pwd|secret)(?:[_-]?(?:confirm(?:ation)?|plain))?";
@@ -21,7 +21,7 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 /// A ticket is a pass too, and a game has secrets. The label of a second field need not name what it repeats, and a
 /// description of fields gives each a word.
 static VAGUE_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let describes = r"(?:columns|features|fields|flags|map|mapping|schema|types)\.";
+    let describes = r"(?:columns|features|flags|map|mapping|schema|types)\.";
     pattern(&format!(r"(?i)(?:pass|pw|secret)\]?(?:\.value)?$|(?:confirm|repeat|retype|verify)[^.]*$|{describes}"))
 });
 /// As `showPassword`.
@@ -32,8 +32,14 @@ static NAME_OF_ACTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// As `errors.password`.
 static AMONG_TEXTS: LazyLock<Regex> = LazyLock::new(|| {
-    let holders = "Error|Hint|I18n|Label|Locale|Messages|Placeholder|Route|Rule|Translation|Validation";
+    let holders = "Error|Hint|I18n|Label|Locale|Messages|Placeholder|Route|Translation|Validation";
     pattern(&format!(r"(?:(?:^|[._-])(?i:{holders})|{holders})s?\."))
+});
+/// As `passwords` and `passwords.ada`.
+static AMONG_PASSWORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)passwords(?:\.[^.]+)?$"));
+/// What else a record in such a list has.
+static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern("(?i)category|folder|group|host|icon|id$|label|login|mail|name|note|site|status|tag|title|type|url|user$")
 });
 /// As `smtpPassword` and `users.password`.
 static OF_ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -56,17 +62,19 @@ static STATUS: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What is often said of a password. An account may have it for one all the same.
 static REMARK: LazyLock<Regex> = LazyLock::new(|| {
-    let rules = "allowed|mandatory|m(?:in|ax)length|obligat(?:oire|ori[oa])|pflichtfeld|readonly|verplicht";
+    let rules = "allowed|confirmed|mandatory|m(?:in|ax)length|nullable|obligat(?:oire|ori[oa])|pflichtfeld|readonly";
     let grades = "fair|good|medium|strong|too .*|valid|(?:very.)?weak";
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
-    pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|bcrypt|passwd|varchar)$|\pL \d+ \pL| (?:an?|or) "))
+    pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|bcrypt|passwd|varchar|verplicht)$"))
 });
-/// It is a short label, ends as a sentence does, has a small word of one, or has an accent or another script.
-static PROSE: LazyLock<Regex> = LazyLock::new(|| {
-    let small_words = "at|be|been|de|debe|deve|doit|en|est|in|is|ist|muss|must|niet|no|not|pas|should|too";
-    let label = r"^\p{Lu}\p{Ll}* \p{Ll}\S*(?: \S+)?$|^\p{Lu}\p{Ll}* \p{Ll}.*[\d,\P{ASCII}]|^(?:Bitte|Please) ";
-    let foreign = r"^\p{Lu}?[\p{Ll}\p{Lo}]*[\p{Ll}\p{Lo}--\p{ASCII}][\p{Ll}\p{Lo}\p{Lm} ]*\W*$";
-    pattern(&format!(r"{label}| .*[.:?!]$|(?:^| )(?:{small_words}) |n't |{foreign}"))
+/// It has a word that messages about a field use, or a script in which nobody types a password.
+static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
+    let english = "again|blank|cannot|can't|characters?|chars|contains?|digits?|empty|enter|field|(?:in)?valid|\
+        incorrect|least|length|letters|match(?:es)?|min(?:imum)?|must|needs?|please|required|should|too|wrong|your";
+    let german = r"bitte|erforderlich|falsch\w*|feld|kurz|mindestens|muss|stimmen|ungültig\w*|zeichen|zu";
+    let romance = r"camp[oi]|champ|car[aá][ct]t?[eè]r\w*|de[bv]e|doit|inv[aá]lid\w*|ob+[lr]igat\w*|trop|veuillez|votre";
+    let others = r"moet|tekens|veld|введите|должен|неверн\w*|обязател\w*|поле|символ\w*";
+    pattern(&format!(r"(?i)(?:^| )(?:{english}|{german}|{romance}|{others})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
 });
 /// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
@@ -91,6 +99,10 @@ pub fn names_one(name: &str) -> bool {
     NAME.is_match(name)
 }
 
+pub fn is_place_of_one(path: &str) -> bool {
+    names_one(path) || AMONG_PASSWORDS.is_match(path)
+}
+
 /// As `account/security` under `routes.password`.
 pub fn is_code(name: &str, value: &str) -> bool {
     names_one(name) && CODE.is_match(value) && !looks::is_random(value)
@@ -102,13 +114,26 @@ pub fn accounts_among<'a>(fields: &'a [Field]) -> BTreeSet<&'a str> {
     fields.iter().filter(names_owner).filter(|it| !STATUS.is_match(&it.text)).map(Field::holder).collect()
 }
 
+pub fn is_chosen_field(field: &Field, accounts: &BTreeSet<&str>) -> bool {
+    let company = if accounts.contains(field.holder()) { Company::Owner } else { Company::None };
+    if field.is_number {
+        false
+    } else if AMONG_PASSWORDS.is_match(&field.path) && !names_one(&field.path) {
+        let is_detail = DETAIL.is_match(field.name()) || AMONG_TEXTS.is_match(&field.path);
+        !is_detail && is_chosen_password("password", &field.text, Company::None)
+    } else {
+        // A list under such a name has the messages of a validator.
+        !field.is_item && is_chosen_password(&field.path, &field.text, company)
+    }
+}
+
 /// `path` is a name, or the keys that lead to a field.
 pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
     if !names_one(path) || value.len() < SHORTEST || STATUS.is_match(value) || NAME_OF_ACTION.is_match(path) {
         return false;
     }
     let is_text =
-        AMONG_TEXTS.is_match(path) || [&NAMES_IT, &PROSE, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
+        AMONG_TEXTS.is_match(path) || [&NAMES_IT, &MESSAGE, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
     let is_plainly_one = || !VAGUE_NAME.is_match(path) && !REMARK.is_match(value);
     match company {
         Company::Owner => !looks::is_setting(value),
@@ -133,22 +158,24 @@ mod tests {
     }
 
     #[test]
-    fn plain_words_need_a_clear_name_or_an_account_and_a_sentence_its_owner() {
-        for value in ["sunshine", "Blue Whale", "Correct horse battery staple"] {
+    fn plain_words_need_a_clear_name_or_an_account_and_a_message_its_owner() {
+        for value in ["sunshine", "Blue Whale", "My dog is called Rex", "I love pizza!", "Grünkohl", "солнышко"]
+        {
             assert!(is_chosen_password("password", value, Company::None), "{value}");
             assert!(is_chosen_password("room.password.value", value, Company::None), "{value}");
             assert!(is_chosen_password("confirmation.password", value, Company::None), "{value}");
-            assert!(!is_chosen_password("fields.password", value, Company::None), "{value}");
+            assert!(is_chosen_password("fields.password", value, Company::None), "{value}");
+            assert!(!is_chosen_password("schema.password", value, Company::None), "{value}");
             assert!(!is_chosen_password("pass", value, Company::None), "{value}");
             assert!(is_chosen_password("pass", value, Company::Settings), "{value}");
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
         }
-        for value in ["weak", "default", "Too Short", "Minimum 8 characters", "Pflichtfeld"] {
+        for value in ["weak", "default", "Pflichtfeld"] {
             assert!(!is_chosen_password("password", value, Company::None), "{value}");
             assert!(is_chosen_password("db.password", value, Company::None), "{value}");
         }
-        for value in ["My dog is called Rex", "Grünkohl", "mypassword"] {
-            assert!(is_chosen_password("rules.password", value, Company::Owner), "{value}");
+        for value in ["You must be joking", "mypassword"] {
+            assert!(is_chosen_password("labels.password", value, Company::Owner), "{value}");
         }
     }
 
@@ -159,7 +186,8 @@ mod tests {
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
         let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField"];
         let advice = ["Şifre", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
-        for value in [&labels[..], &names, &messages, &rules, &advice].concat() {
+        let limits = ["Too Short", "Minimum 8 characters", "Ungültig", "Hasło", "Lösenord"];
+        for value in [&labels[..], &names, &messages, &rules, &advice, &limits].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }
         for path in ["showPassword", "user.reset_password", "errors.password", "formLabels.password", "name"] {

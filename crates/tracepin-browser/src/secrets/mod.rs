@@ -13,6 +13,7 @@ mod fields;
 mod finder;
 mod found;
 mod known;
+mod lines;
 mod looks;
 mod replacer;
 mod search;

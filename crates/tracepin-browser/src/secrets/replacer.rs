@@ -89,7 +89,7 @@ impl<'a> Replacer<'a> {
             let Some((secret, stand_in)) = self.by_value.get(&*field.text) else {
                 return self.in_fields(&field.text, count);
             };
-            let is_it = secret.is_searched || field.is_among(self.fields) || chosen::names_one(&field.path);
+            let is_it = secret.is_searched || field.is_among(self.fields) || chosen::is_place_of_one(&field.path);
             is_it.then(|| {
                 count(secret.kind);
                 stand_in.to_string()

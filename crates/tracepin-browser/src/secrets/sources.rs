@@ -1,6 +1,6 @@
 //! Where a state's secrets may come from. A new source adds its values here, as suspects.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use percent_encoding::percent_decode_str;
@@ -8,14 +8,13 @@ use tracepin_format::inputs::{Headers, Request, Response, SecretKind};
 use tracepin_format::seal::File;
 use tracepin_format::states::Step;
 
-use super::chosen::{self, Company};
 use super::clues::{Clues, Kept};
 use super::fields::{Field, fields};
 use super::found::Suspect;
 use super::known::reveal;
 use super::swap::Swap;
 use super::unescaped::Unescaped;
-use super::{looks, search, stand_in};
+use super::{chosen, lines, looks, search, stand_in};
 use crate::network::Content;
 
 /// A script that a server makes for one user is shorter than this.
@@ -95,26 +94,24 @@ impl Swap<'_> {
         let plain = String::from_utf8_lossy(&plain);
         // A field is judged with its path, which may show it to be a label. A bare token is one in any place.
         let fields = fields(text);
+        let lines = if fields.is_empty() { lines::fields(text) } else { Vec::new() };
         let judged: HashSet<_> = fields.iter().map(|field| (field.name(), &*field.text)).collect();
         let tokens = search::named_tokens(&plain).filter(|pair| pair.0.is_empty() || !judged.contains(pair));
         // A short token is replaced only where it is a field of JSON.
         let kind_of =
             |token: &str| if token.len() < looks::UNLIKELY { SecretKind::Password } else { SecretKind::Token };
-        let tokens = tokens.map(|(name, token)| Suspect::new(kind_of(token), name, token));
+        let accounts = chosen::accounts_among(&lines);
+        let in_lines = lines.iter().filter(|line| is_secret(line, &accounts)).map(|line| (line.name(), &*line.text));
+        let tokens = tokens.chain(in_lines).map(|(name, token)| Suspect::new(kind_of(token), name, token));
         [self.by_patterns(text), self.in_fields(&fields), tokens.collect()].concat()
     }
 
     fn in_fields(&self, all: &[Field]) -> Vec<Suspect> {
         let mut suspects = Vec::new();
         let accounts = chosen::accounts_among(all);
-        // A list under such a name has the messages of a validator.
-        let is_chosen = |field: &Field| {
-            let company = if accounts.contains(field.holder()) { Company::Owner } else { Company::None };
-            !field.is_item && !field.is_number && chosen::is_chosen_password(&field.path, &field.text, company)
-        };
         for field in all {
             let named = field.is_among(&self.settings.fields).then_some(SecretKind::Field);
-            match named.or_else(|| (looks::is_secret_field(field) || is_chosen(field)).then_some(SecretKind::Token)) {
+            match named.or_else(|| is_secret(field, &accounts).then_some(SecretKind::Token)) {
                 Some(kind) => suspects.push(Suspect::new(kind, field.name(), &*field.text)),
                 // Some servers answer with JSON in a text of JSON.
                 None => suspects.extend(self.in_fields(&fields(&field.text))),
@@ -158,6 +155,10 @@ impl Swap<'_> {
         }
         Ok(suspects)
     }
+}
+
+fn is_secret(field: &Field, accounts: &BTreeSet<&str>) -> bool {
+    looks::is_secret_field(field) || chosen::is_chosen_field(field, accounts)
 }
 
 /// Also for an item of a saved login. Words under a harmless name are a setting, such as a role or a time zone.
