@@ -19,6 +19,7 @@ import { GivenEncoder } from './given.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./call-watcher.js').WatchedCall} WatchedCall */
+/** @typedef {Omit<Extract<Format.Job, {job: 'carve'}>, 'job'>} Job */
 /** @typedef {{ordinal: number, given: Format.Given, expect: Format.Expect, reached: number[]}} Call */
 
 /**
@@ -54,8 +55,16 @@ function trimmed({ this: self, unchanged = [], read = [], tape = {}, ...rest }, 
   return tagOf(self) === 'u' ? given : { ...given, this: self };
 }
 
-/** @type {(program: import('../offline/program.js').Program, tape: Format.Tape, wanted: Record<string, number[]>, earlier: Format.StoredBoot | undefined) => {carved: Carved[], boot: Format.StoredBoot}} */
-function watchCalls(program, tape, wanted, earlier) {
+/** @type {(encoder: GivenEncoder, end: NonNullable<WatchedCall['end']>) => Carved} */
+function asCarved(encoder, end) {
+  const { call, unentered, lasting } = encoder.watched;
+  const result = isObject(end.result) ? undefined : encodePrimitive(end.result);
+  return { fn: call.fn, ordinal: call.ordinal, given: encoder.encode(), end: { ...end, result, unentered }, lasting };
+}
+
+/** @type {(program: import('../offline/program.js').Program, tape: Format.Tape, job: Job, earlier: Format.StoredBoot | undefined) => {carved: Carved[], boot: Format.StoredBoot}} */
+function watchCalls(program, tape, { wanted, slice }, earlier) {
+  const [own, slices] = slice ?? [0, 1];
   const session = new Session(program, tape, 'calls', { version: earlier ? (earlier.version ?? 1) : VERSION });
   const watcher = new CallWatcher(session, wanted);
   session.install(watcher.hooks());
@@ -69,18 +78,11 @@ function watchCalls(program, tape, wanted, earlier) {
     const carved = [];
     /** @type {WatchedCall[]} */
     const lasting = [];
+    let count = 0;
     const encode = (/** @type {WatchedCall} */ watched) => {
-      const { call, end, unentered } = watched;
-      if (!end) return;
-      const result = isObject(end.result) ? undefined : encodePrimitive(end.result);
-      const given = new GivenEncoder(watcher, heap, watched).encode();
-      carved.push({
-        fn: call.fn,
-        ordinal: call.ordinal,
-        given,
-        end: { ...end, result, unentered },
-        lasting: watched.lasting,
-      });
+      if (!watched.end) return;
+      if (count++ % slices === own) carved.push(asCarved(new GivenEncoder(watcher, heap, watched), watched.end));
+      else if (!watched.boot) new GivenEncoder(watcher, heap, watched).noteWhatChanges();
       // Links and promises may keep a watched call alive, and its snapshots are large.
       watched.objects.clear();
       watched.cells.clear();
@@ -168,12 +170,12 @@ export function caseLine(booted, fn, { ordinal, given, expect, reached }) {
   return { function: `${fn.id}`, ordinal, key, ...summarize(booted, fn.label, given, expect), reaches, given, expect };
 }
 
-/** @type {(job: Omit<Extract<Format.Job, {job: 'carve'}>, 'job'>) => Format.Carving} */
+/** @type {(job: Job) => Format.Carving} */
 export function carve(job) {
   const program = loadProgram(job.program);
   const tape = readTape(job.tape);
   const earlier = existsSync(job.boot) ? readBoot(job.boot) : undefined;
-  const { carved, boot } = watchCalls(program, tape, job.wanted, earlier);
+  const { carved, boot } = watchCalls(program, tape, job, earlier);
   const booted = new BootedProgram(program, tape, stored(boot));
   // What differs between two boots of the original says nothing about a candidate.
   boot.unsteady ??= [...new Set(booted.bootRun.isWhole ? booted.pairing.differences.map(({ spot }) => spot) : [])];
@@ -183,8 +185,7 @@ export function carve(job) {
   const dropped = [];
   /** @type {(Call & {fn: Fn})[]} */
   const kept = [];
-  const [own, slices] = job.slice ?? [0, 1];
-  for (const item of carved.filter((_, index) => index % slices === own)) {
+  for (const item of carved) {
     const { fn, ordinal } = item;
     const { given, run } = booted.broken ? { given: item.given, run: null } : runAlone(booted, item);
     const reason = run ? disagreement(item, run) : booted.broken?.message;

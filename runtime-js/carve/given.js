@@ -209,6 +209,12 @@ export class GivenEncoder {
     return { variables, read };
   }
 
+  /** For a call that another worker carves. Each must come to the same boot. */
+  noteWhatChanges() {
+    this.bootVariables();
+    this.bootObjects();
+  }
+
   /** @returns {Format.Given} */
   encode() {
     const { call, links, resumed, repetitions, at, until, plan, series } = this.watched;

@@ -3,7 +3,7 @@
 import { types } from 'node:util';
 import { isObject, ownValue, propertyOf } from '../value/builtins.js';
 import { codeOf } from './details.js';
-import { isAssigned, mentionsOf } from './mentions.js';
+import { eachMention, isAssigned, mentionsOf } from './mentions.js';
 import { unboundSource } from './receivers.js';
 
 /** @typedef {import('./mentions.js').Mention} Mention */
@@ -16,12 +16,17 @@ const isExported = (mention) => /(?:\.|\[['"])$/.test(mention.before) && isAssig
 const mayBeRead = ({ before, after }) =>
   /[.'"`]$|(?:\bon\w+=\\?['"]|javascript:)[^<>]*$/.test(before) || /^[\w$\s,:]*\}\s*=(?!=)/.test(after);
 
+/** @type {(program: import('./program.js').Program, name: string) => boolean} */
+function isUnread(program, name) {
+  for (const mention of eachMention(program, name)) if (!isExported(mention) && mayBeRead(mention)) return false;
+  return true;
+}
+
 /** @type {(program: import('./program.js').Program, globals: string[]) => string[]} */
 export function exportsAmong(program, globals) {
   return globals.filter((name) => {
     if (program.freeNames.has(name) || program.declaredGlobals.has(name)) return false;
-    const mentions = mentionsOf(program, name);
-    return mentions.some(isExported) && mentions.every((mention) => isExported(mention) || !mayBeRead(mention));
+    return isUnread(program, name) && mentionsOf(program, name).some(isExported);
   });
 }
 
@@ -55,8 +60,6 @@ export function offeredBy(session, name) {
   const holder = ownValue(realm.global, name);
   if (!isObject(holder) || types.isProxy(holder)) return [];
   const isLiteral = mentionsOf(program, name).some(({ after }) => /^\s*=\s*\{\s*[^\s}]/.test(after));
-  const isUnread = (/** @type {string} */ key) =>
-    mentionsOf(program, key).every((it) => isExported(it) || !mayBeRead(it));
   const functions = Object.keys(holder).filter((key) => codeOf(session, ownValue(holder, key)));
-  return functions.filter((key) => (isLiteral || isUnread(key)) && !faultOf(session, name, key));
+  return functions.filter((key) => (isLiteral || isUnread(program, key)) && !faultOf(session, name, key));
 }

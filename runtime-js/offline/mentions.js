@@ -20,24 +20,24 @@ const known = new WeakMap();
 export function mentionsOf(program, name) {
   const byName = known.get(program) ?? new Map();
   known.set(program, byName);
-  if (!byName.has(name))
-    byName.set(
-      name,
-      program.files.flatMap((file) => mentionsIn(file, name)),
-    );
+  if (!byName.has(name)) byName.set(name, [...eachMention(program, name)]);
   return byName.get(name);
 }
 
-/** @type {(file: import('./program.js').File, name: string) => Mention[]} */
-function mentionsIn(file, name) {
-  const text = file.source();
-  const mentions = [];
-  for (let at = name ? text.indexOf(name) : -1; at >= 0; at = text.indexOf(name, at + 1)) {
-    const before = text.slice(Math.max(0, at - CONTEXT), at);
-    const after = text.slice(at + name.length, at + name.length + CONTEXT);
-    if (!/[\w$]$/.test(before) && !/^[\w$]/.test(after)) mentions.push({ file: file.index, before, after });
+/** @type {(program: import('./program.js').Program, name: string) => Generator<Mention>} For a caller that may stop early. */
+export function* eachMention(program, name) {
+  for (const file of name ? program.files : []) {
+    const text = file.source();
+    for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+      const end = at + name.length;
+      if (/[\w$]/.test(text.charAt(at - 1) + text.charAt(end))) continue;
+      yield {
+        file: file.index,
+        before: text.slice(Math.max(0, at - CONTEXT), at),
+        after: text.slice(end, end + CONTEXT),
+      };
+    }
   }
-  return mentions;
 }
 
 /** @type {(mention: Mention) => boolean} As in `name =` and `root['name'] =`. */

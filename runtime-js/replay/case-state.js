@@ -130,8 +130,9 @@ export class CaseState extends Decoder {
     seen.add(object);
     let entry = booted.heap.objects.get(object);
     if (!entry) {
-      if (this.refs.has(object))
-        return booted.stubs.has(object) ? undefined : this.note(object, takeSnapshot(context, object));
+      const ref = this.refs.get(object);
+      if (ref && booted.stubs.has(object)) return;
+      if (ref) return this.note(object, takeSnapshot(context, object, this.spansAt(ref)));
       if (context.membrane.hosts.get(object)?.id === WINDOW) return;
       entry = booted.entryOf(object);
     }
@@ -145,6 +146,12 @@ export class CaseState extends Decoder {
       this.stale ??= booted.printer(this.given).sharedPath(ref);
     this.note(entry.object, isAsBooted ? entry.snapshot : takeSnapshot(context, entry.object));
   };
+
+  /** @type {(ref: Format.Value) => string | undefined} Until its first touch, a large buffer holds what it was given. */
+  spansAt(ref) {
+    const { kind, inner } = this.given.nodes?.[indexIn(ref, 'r')] ?? {};
+    return kind === 'buffer' && typeof inner === 'string' && inner.includes(':') ? inner : undefined;
+  }
 
   /** @type {(object: object, snapshot: import('../value/snapshot.js').Snapshot) => void} */
   note(object, snapshot) {

@@ -120,8 +120,8 @@ const extendsError = (realm, proto) =>
   !ordinary.has(proto) &&
   !!realm.names.get(builtinAbove(realm, proto))?.endsWith('Error.prototype');
 
-/** @type {(context: SnapshotContext, object: object) => Snapshot} */
-export function takeSnapshot(context, object) {
+/** @type {(context: SnapshotContext, object: object, spans?: string) => Snapshot} `spans` are a large buffer's, if known. */
+export function takeSnapshot(context, object, spans) {
   const kind = kindOf(context, object);
   /** @type {Snapshot} */
   const snapshot = {
@@ -142,6 +142,7 @@ export function takeSnapshot(context, object) {
   snapshot.closed = !Reflect.isExtensible(holder);
   let keys = Reflect.ownKeys(holder);
   if (kind === 'array') keys = readItems(snapshot, /** @type {unknown[]} */ (holder), keys);
+  else if (spans) snapshot.inner = spans;
   else if (kind !== 'object') keys = readInner(context, snapshot, holder, keys);
   else if (extendsError(context.realm, snapshot.proto)) keys = keys.filter((key) => key !== 'stack');
   const values = new Array(keys.length);
