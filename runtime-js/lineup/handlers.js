@@ -4,38 +4,12 @@ import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
 import { isMethod, takesHostForThis } from '../offline/receivers.js';
 import { calledBack } from '../offline/standards.js';
+import { OF_WINDOW, PREFIXED, SUCCESSORS, bubbling } from './events.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Handover} Handover */
 /** @typedef {import('./effects.js').Finding} Finding */
 /** @typedef {import('./versions.js').Versions} Versions */
-
-/** @type {Record<string, string>} Delegation needs the event that bubbles. */
-const BUBBLING = {
-  blur: 'focusout',
-  focus: 'focusin',
-  mouseenter: 'mouseover',
-  mouseleave: 'mouseout',
-  pointerenter: 'pointerover',
-  pointerleave: 'pointerout',
-};
-
-/** What old browsers had in the place of a standard event. */
-const PREFIXED = /^(?:(?:o|ms|MS|[mM]oz|webkit)[A-Z]|DOMMouseScroll$|otransitionend$|mousewheel$|propertychange$)/;
-/** The events that new code uses, each with those that old code had for the same input. */
-const SUCCESSORS = Object.entries({
-  change: ['click'],
-  input: ['change', 'cut', 'keyup', 'paste'],
-  keydown: ['keypress'],
-  submit: ['click'],
-  ...Object.fromEntries(['down', 'move', 'out', 'over', 'up'].map((end) => [`pointer${end}`, [`mouse${end}`]])),
-});
-/** The window's own never reach the document. */
-const OF_WINDOW =
-  /^(?:(?:before)?unload|(?:before|after)print|page(?:hide|show)|hashchange|popstate|resize|blur|focus|message|storage|o(?:n|ff)line|unhandledrejection)$/;
-
-/** @type {(event: string) => string} */
-export const bubbling = (event) => (Object.hasOwn(BUBBLING, event) ? BUBBLING[event] : event);
 
 /** @type {(handover: Handover) => string} */
 const eventOf = ({ event }) => bubbling(event);

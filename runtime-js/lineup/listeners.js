@@ -2,24 +2,13 @@
 
 import { entryOf } from '../value/encode.js';
 import { isOfBoot, madeOnce, onceForOneKey, signalSpent, usedUp } from './early-ends.js';
-import { bubbling } from './handlers.js';
+import { HEIRS, INPUT, NEWS, bubbling } from './events.js';
 import { LOOKS_AT_TARGET, madePassive, narrowedDrag, narrowedInput, uncaptured, widened } from './listening.js';
 import { Lists } from './lists.js';
 import { LiveListeners, areInLine, areTogether, gainAt } from './live-listeners.js';
 
 /** @typedef {import('./live-listeners.js').Listener} Listener */
 /** @typedef {import('./effects.js').Finding} Finding */
-
-const INPUT =
-  /^(?:(?:dbl)?click|contextmenu|input|change|submit|reset|drop|wheel|paste|key.+|mouse.+|pointer.+|touch.+|focus.+|drag.*)$/;
-/** @type {Record<string, string[]>} For an event, those that come with it however it is brought about. */
-const HEIRS = {
-  click: ['click', 'change', 'input', 'reset', 'submit', 'hashchange', 'popstate'],
-  focusin: ['focusin'],
-  input: ['input'],
-};
-/** What the browser tells a page of, again and again. */
-const NEWS = /^(?:hashchange|popstate|resize|scroll|message|storage|o(?:n|ff)line|visibilitychange)$/;
 
 /** @type {(a: Listener, b: Listener) => boolean} Whether they are one handler on two elements, as on the items of a list. */
 const areFellows = (a, b) => !!a.fn && a.fn === b.fn && a.event === b.event && !areInLine(a, b);

@@ -1,5 +1,6 @@
 // How a listener is attached decides what it hears and may cancel, though each state's input reaches it all the same.
 
+import { NARROWER } from './events.js';
 import { areInLine, areTogether, gainAt, isWithin } from './live-listeners.js';
 import { mayRun } from './reach.js';
 
@@ -10,21 +11,6 @@ import { mayRun } from './reach.js';
 const CANCELS = /\bpreventDefault\b/;
 export const LOOKS_AT_TARGET = /[tT]arget\b|composedPath|activeElement|:hover/;
 const ENDS_DRAG = /^(?:mouse|pointer)up$/;
-const ASKS_KEY = /\b(?:e|ev|evt|event)\.(?:key|keyCode|which)\b/;
-/**
- * For an event, those that a state's steps bring with it, and what only the first hears. `code` is of the new listener.
- * @type {{event: string, others: RegExp, missed: string, code?: RegExp}[]}
- */
-const NARROWER = [
-  { event: 'click', others: /^(?:mouse|pointer)(?:down|up)$|^touch(?:start|end)$/, missed: 'the keyboard' },
-  { event: 'input', others: /^key/, missed: 'a paste with the mouse' },
-  ...['keydown', 'keyup'].map((event) => ({
-    event,
-    others: /^input$/,
-    missed: 'the key that it asks for',
-    code: ASKS_KEY,
-  })),
-];
 const CAPTURES = /^"call",\d+,"setPointerCapture",/;
 
 /** @type {(side: Side, listener: Listener) => boolean} */

@@ -5,7 +5,7 @@ import { codeOf } from '../offline/details.js';
 import { oncePer } from '../offline/once.js';
 import { calledBack, hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
-import { bubbling } from './handlers.js';
+import { bubbling } from './events.js';
 
 /**
  * @typedef {object} Listener

@@ -15,13 +15,13 @@ fn a_drawing_is_built_in_its_namespace() {
         go.onclick = function draw() {
           const [icon, use] = [shape('svg'), shape('use')];
           icon.ariaHidden = true;
-          use.setAttributeNS('http://www.w3.org/1999/xlink', 'xlink:href', '#dot');
+          use.setAttribute('href', '#dot');
           out.appendChild(icon).append(use);
         };";
     let bugs = [
         ["shape('svg')", "document.createElement('svg')", "namespace="],
         ["shape('use')", "document.createElement('use')", "namespace="],
-        ["setAttributeNS('http://www.w3.org/1999/xlink', ", "setAttribute(", "in no namespace"],
+        ["'href'", "'xlink:href'", "in no namespace"],
     ];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
 }

@@ -50,6 +50,7 @@ pub enum EventKind {
     Dialog,
     Download,
     Clipboard,
+    Drag,
 }
 
 /// A place at which two sealed runs of the original differed. Whatever stands between the two texts is not compared.

@@ -23,11 +23,16 @@ export function tagOf(element) {
   const attributes = [];
   for (const name of element.getAttributeNames()) {
     const value = valueOf(element, name);
-    if (value !== undefined) attributes.push(value === '' ? name : `${name}=${quoted(value)}`);
+    const shown = isOldLink(element, name) ? 'href' : name;
+    if (value !== undefined) attributes.push(value === '' ? shown : `${shown}=${quoted(value)}`);
   }
   const namespace = element.namespaceURI === parsedNamespaceOf(element) ? '' : ` namespace=${element.namespaceURI}`;
   return `<${[element.localName, ...attributes.sort()].join(' ')}>${namespace}`;
 }
+
+/** @type {(element: Element, name: string) => boolean} A drawing takes `xlink:href` for `href`, unless it has both. */
+const isOldLink = (element, name) =>
+  name === 'xlink:href' && element.namespaceURI === SVG && !element.hasAttribute('href');
 
 /** @type {(element: Element) => string | null} The one that it would have in markup. In another it is not drawn. */
 function parsedNamespaceOf({ localName, parentElement: parent }) {

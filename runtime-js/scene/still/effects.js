@@ -27,11 +27,11 @@ export function tellOfEffects(clock, work) {
   after(prototypeOf('Clipboard'), 'write', (_self, args) => tellEvent('clipboard', `${args[0]?.[0]?.types}`));
   after(prototypeOf('DataTransfer'), 'setData', (_self, args) => {
     if (global.event?.type === 'copy' || global.event?.type === 'cut') tellEvent('clipboard', `${args[1]}`);
-    if (global.event?.type === 'dragstart' && `${args[1]}`) tellEvent('clipboard', `dragged: ${args[1]}`);
+    if (global.event?.type === 'dragstart' && `${args[1]}`) tellEvent('drag', `dragged: ${args[1]}`);
   });
   /** @param {Event} event */
   const dropped = (event) =>
-    work.arrived.add(() => isCancelled(event) || tellEvent('clipboard', 'a drop that is left to the browser'));
+    work.arrived.add(() => isCancelled(event) || tellEvent('drag', 'a drop that is left to the browser'));
   listen(global, 'drop', dropped, true);
   const selection = global.getSelection.bind(global);
   const copied = () => tellEvent('clipboard', `${selection()}`);

@@ -107,6 +107,19 @@ fn chrome_hangs() {
 }
 
 #[test]
+fn ctrl_c_ends_a_watch_and_its_chrome() {
+    let mut watched = Watched::new();
+    watched.workspace = watched.workspace.states(json!([{ "id": "done" }]));
+    watched.workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    let mut command = watched.workspace.command(&["verify", "--watch", "--browser", "--chrome=./chrome"]);
+    let child = command.env("TMPDIR", watched.temporary.path()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("Chrome has started", || watched.workspace.path("chrome.pid").exists());
+    signal("INT", &child.id().to_string());
+    finish(child).exits(130);
+    watched.assert_nothing_left();
+}
+
+#[test]
 fn ctrl_c() {
     let watched = Watched::new();
     let child = watched.start();

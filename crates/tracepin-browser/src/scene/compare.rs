@@ -357,5 +357,6 @@ fn noun(kind: EventKind) -> &'static str {
         EventKind::Dialog => "a dialog",
         EventKind::Download => "a download",
         EventKind::Clipboard => "the clipboard",
+        EventKind::Drag => "a drag",
     }
 }

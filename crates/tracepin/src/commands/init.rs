@@ -27,7 +27,8 @@ pub fn run(args: Args) -> Result<Outcome<Init>> {
         return write_skill(workspace, &folder);
     }
     let report = tracepin_capture::init(workspace)?;
-    eprintln!("Found {}. Tests will cover {}.", escape(&report.found), escape(&report.bundles.join(", ")));
+    let covered = if report.bundles.is_empty() { "its scripts".into() } else { report.bundles.join(", ") };
+    eprintln!("Found {}. Tests will cover {}.", escape(&report.found), escape(&covered));
     report.written.iter().for_each(|file| eprintln!("  wrote {file}"));
     report.kept.iter().for_each(|file| eprintln!("  kept  {file}"));
     report.advice.iter().for_each(|advice| eprintln!("note: {advice}"));
