@@ -123,7 +123,7 @@ fn an_upload_keeps_its_fields_and_its_file() {
           var form = new FormData();
           form.append('title', 'Notes');
           form.append('doc', this.files[0]);
-          form.append('scan', this.files[1], 'scan');
+          form.append('scan', this.files[1], 7);
           post(form);
           post(this.files[0]);
         };";
@@ -131,14 +131,14 @@ fn an_upload_keeps_its_fields_and_its_file() {
         file.addEventListener('change', () => {
           const form = new FormData();
           Object.entries({ title: 'Notes', doc: file.files[0] }).forEach((field) => form.set(...field));
-          form.set('scan', file.files[1], 'scan');
+          form.set('scan', file.files[1], '7');
           post(form);
           post(file.files[0]);
         });";
     let bugs = [
         ["title:", "name:", "a request"],
         ["post(file.files[0])", "post(file.files[1])", "a request"],
-        ["[1], 'scan'", "[0], 'scan'", "a request"],
+        ["[1], '7'", "[0], '7'", "a request"],
     ];
     let steps = json!([{ "upload": "#file", "files": ["public/index.html", ".lab/state-dag.json"] }]);
     check("<input id=file type=file multiple>", steps, [original, rewrite], &bugs);
@@ -266,7 +266,7 @@ fn a_live_region_must_be_there_before_its_text() {
     let bugs =
         [["note.replaceChildren('Saved')", "note.outerHTML = '<p id=note role=status>Saved</p>'", "unannounced"]];
     check(
-        "<button id=go>Go</button><p id=note role=status></p>",
+        "<button id=go>Go</button><p id=note role=status></p><output>Saved</output>",
         json!([{ "click": "#go" }]),
         [original, rewrite],
         &bugs,

@@ -2,18 +2,23 @@
 
 const REGION = ':is([aria-live], [role=status], [role=log], output):not([aria-live=off], [role=alert])';
 
-/** @type {Map<Element, string> | undefined} The regions of the last look, with their texts. */
-let known;
+/** @typedef {{element: Element, place: string, text: string, isSilent: boolean}} Region */
 
-/** @type {(roots: (Document | ShadowRoot)[]) => Element[]} The regions that have come, with a new text, since then. */
+/** @type {Region[]} Those of the last look. */
+let known = [];
+
+/** @type {(roots: (Document | ShadowRoot)[]) => Element[]} The regions that got their text by replacing another. */
 export function unannounced(roots) {
-  const before = known;
-  const regions = roots.flatMap((root) => [...root.querySelectorAll(REGION)]);
-  known = new Map(regions.map((region) => [region, textOf(region)]));
-  if (!before) return [];
-  const texts = new Set(['', ...before.values()]);
-  return regions.filter((region) => !before.has(region) && !texts.has(textOf(region)));
+  const byElement = new Map(known.map((region) => [region.element, region]));
+  const byPlace = new Map(known.map((region) => [region.place, region]));
+  const all = roots.flatMap((root) => [...root.querySelectorAll(REGION)]);
+  const outermost = all.filter((element) => !element.parentElement?.closest(REGION));
+  known = outermost.map((element, index) => {
+    const place = element.id || `${index}`;
+    const text = (element.textContent ?? '').replace(/\s+/g, '');
+    const before = byElement.get(element) ?? byPlace.get(place);
+    const isReplaced = !!before && before.element !== element;
+    return { element, place, text, isSilent: before?.text === text ? before.isSilent : isReplaced && text !== '' };
+  });
+  return known.filter(({ isSilent }) => isSilent).map(({ element }) => element);
 }
-
-/** @type {(region: Element) => string} */
-const textOf = (region) => (region.textContent ?? '').replace(/\s+/g, '');

@@ -19,9 +19,10 @@ export function sendFilesAsBlobs() {
   const typeOf = getterOf(Blob.prototype, 'type');
   const [nameOf, timeOf] = ['name', 'lastModified'].map((key) => getterOf(File.prototype, key));
   replace(FormData.prototype, 'append set', (real, self, args) => {
-    const { 0: key, 1: file, 2: name } = args;
-    const isRenamed = inherits(File.prototype, Object(file)) && typeof name === 'string' && name !== nameOf(file);
-    if (!isRenamed) return apply(real, self, args);
+    const { 0: key, 1: file, 2: given } = args;
+    if (given === undefined || !inherits(File.prototype, Object(file))) return apply(real, self, args);
+    const name = `${given}`;
+    if (name === nameOf(file)) return apply(real, self, [key, file, name]);
     return apply(real, self, [key, new File([file], name, { type: typeOf(file), lastModified: timeOf(file) })]);
   });
   replace(prototypeOf('XMLHttpRequest'), 'send', (real, self, args) => {

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::fields::Field;
 use super::looks::{self, pattern};
 
-const SHORTEST: usize = 4;
+pub const SHORTEST: usize = 4;
 const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwort|wachtwoord|adgangskode|salasana|\
     senha|contrasen|clave|heslo|geslo|lozinka|zaporka|parol|parool|sandi|laluan|wagwoord|nenosiri|[sş]ifr[eə]|\
     contraseña|contrasinal|hasło|jelszó|lösenord|lykilorð|slaptažod|fjalëkalim|mật khẩu|парол|лозинка|κωδικ";
@@ -39,7 +39,8 @@ static AMONG_TEXTS: LazyLock<Regex> = LazyLock::new(|| {
 static AMONG_PASSWORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)passwords(?:\.[^.]+)?$"));
 /// What else a record in such a list has.
 static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern("(?i)category|folder|group|host|icon|id$|label|login|mail|name|note|site|status|tag|title|type|url|user$")
+    let ends = "Category|Folder|Group|Host|Icon|Id|Label|Login|Name|Note|Site|Status|Tag|Title|Type|Url";
+    pattern(&format!("(?:(?:^|[_-])(?i:{ends}|e-?mail|user(?:name)?)|{ends})s?$"))
 });
 /// As `smtpPassword` and `users.password`.
 static OF_ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,7 +58,7 @@ static NAMES_IT: LazyLock<Regex> = LazyLock::new(|| {
 });
 static STATUS: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "false|filtered|hidden|none|null|optional|password|redacted|required.*|secret|string|text|true";
-    let faults = "blank|disabled|enabled|incorrect|invalid|missing|taken|too_.*|undefined";
+    let faults = "blank|disabled|enabled|failed|incorrect|invalid|missing|passed|taken|too_.*|undefined";
     pattern(&format!(r"(?i)^\P{{L}}*(?:{kinds}|{faults}|[a-z]+(?-i:Field|Input))\P{{L}}*$"))
 });
 /// What is often said of a password. An account may have it for one all the same.
@@ -69,12 +70,15 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// It has a word that messages about a field use, or a script in which nobody types a password.
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let english = "again|blank|cannot|can't|characters?|chars|contains?|digits?|empty|enter|field|(?:in)?valid|\
-        incorrect|least|length|letters|match(?:es)?|min(?:imum)?|must|needs?|please|required|should|too|wrong|your";
-    let german = r"bitte|erforderlich|falsch\w*|feld|kurz|mindestens|muss|stimmen|ungültig\w*|zeichen|zu";
+    let english =
+        r"again|already|been|blank|cannot|\w+n't|not|enough|characters?|chars|contains?|digits?|empty|enter|field";
+    let more = "(?:in)?valid|incorrect|least|length|letters|match(?:es)?|min(?:imum)?|must|needs?|please|required";
+    let verdicts = "should|strong(?:er)?|too|wrong|your";
+    let german = r"bitte|darf|nicht|erforderlich|falsch\w*|feld|kurz|mindestens|muss|stimmen|ungültig\w*|zeichen|zu";
     let romance = r"camp[oi]|champ|car[aá][ct]t?[eè]r\w*|de[bv]e|doit|inv[aá]lid\w*|ob+[lr]igat\w*|trop|veuillez|votre";
-    let others = r"moet|tekens|veld|введите|должен|неверн\w*|обязател\w*|поле|символ\w*";
-    pattern(&format!(r"(?i)(?:^| )(?:{english}|{german}|{romance}|{others})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
+    let others = r"n[aã]o|non?|pas|moet|niet|tekens|veld|не|введите|должен|неверн\w*|обязател\w*|поле|символ\w*";
+    let words = [english, more, verdicts, german, romance, others].join("|");
+    pattern(&format!(r"(?i)(?:^| )(?:{words})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
 });
 /// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
@@ -120,7 +124,10 @@ pub fn is_chosen_field(field: &Field, accounts: &BTreeSet<&str>) -> bool {
         false
     } else if AMONG_PASSWORDS.is_match(&field.path) && !names_one(&field.path) {
         let is_detail = DETAIL.is_match(field.name()) || AMONG_TEXTS.is_match(&field.path);
-        !is_detail && is_chosen_password("password", &field.text, Company::None)
+        let is_label = field.text.starts_with(char::is_uppercase) && !MADE_UP.is_match(&field.text);
+        !is_detail
+            && !(is_label && looks::is_phrase(&field.text))
+            && is_chosen_password("password", &field.text, Company::None)
     } else {
         // A list under such a name has the messages of a validator.
         !field.is_item && is_chosen_password(&field.path, &field.text, company)
@@ -129,7 +136,8 @@ pub fn is_chosen_field(field: &Field, accounts: &BTreeSet<&str>) -> bool {
 
 /// `path` is a name, or the keys that lead to a field.
 pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
-    if !names_one(path) || value.len() < SHORTEST || STATUS.is_match(value) || NAME_OF_ACTION.is_match(path) {
+    let is_other = || STATUS.is_match(value) || looks::is_expression(value) || NAME_OF_ACTION.is_match(path);
+    if !names_one(path) || value.len() < SHORTEST || is_other() {
         return false;
     }
     let is_text =
@@ -180,13 +188,31 @@ mod tests {
     }
 
     #[test]
+    fn what_stands_among_passwords_is_one_unless_it_is_a_label_or_a_detail() {
+        let json =
+            r#"{"passwords": {"david": "otter", "submit": "Continue", "sent": "We sent it.", "siteId": "north"}}"#;
+        let mut fields = super::super::fields::fields(json);
+        fields.retain(|field| is_chosen_field(field, &BTreeSet::new()));
+        assert_eq!(Vec::from_iter(fields.iter().map(Field::name)), ["david"]);
+    }
+
+    #[test]
     fn a_label_a_message_and_a_rule_are_none() {
         let labels = ["Password", "Your Password:", "Mot de Passe", "Contraseña", "Client Secret", "Пароль", "密码"];
         let names = ["Benutzerkennwort", "auth.password.label", "txtPassword", "#pw-field", "account/security"];
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
         let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField"];
         let advice = ["Şifre", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
-        let limits = ["Too Short", "Minimum 8 characters", "Ungültig", "Hasło", "Lösenord"];
+        let limits = [
+            "Too Short",
+            "Minimum 8 characters",
+            "Not strong enough",
+            "Darf nicht leer sein",
+            "min:6",
+            "Ungültig",
+            "Hasło",
+            "Lösenord",
+        ];
         for value in [&labels[..], &names, &messages, &rules, &advice, &limits].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }

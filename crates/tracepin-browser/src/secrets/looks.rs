@@ -44,6 +44,11 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
     let path = r"(?:/[a-z\d_.-]{0,15})+|[\w./-]+\.(?:m?js|css|html?|json|png|jpe?g|gif|svg|webp|pdf)";
     pattern(&format!("^(?:{date}|{path})$"))
 });
+/// A place in a template, a call, or a rule of a validator.
+static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
+    let place = r"<%.*%>|\{\{.*\}\}|^[$#%]?\{[^{}]*\}$|^\$[A-Z_]+$|^%(?:\(\w+\))?s$";
+    pattern(&format!(r"{place}|^[A-Za-z_.$@]+\(\D*\)[,;]?$|^required|^(?:between|length|m(?:in|ax)\w*):\d"))
+});
 static WORDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:(?:\p{L}\p{Ll}{0,12}|\p{Lu}{2,4})(?:[ _./+,:!?*()-]+|$))+$"));
 static SMALL_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|[ _-])v?\d{1,5}(?:[ _-]|$)"));
@@ -91,6 +96,10 @@ fn has_drawn_letters(value: &str) -> bool {
 /// No secret, whatever its name: an app must be able to parse it.
 pub fn is_setting(value: &str) -> bool {
     SETTING.is_match(value)
+}
+
+pub fn is_expression(value: &str) -> bool {
+    EXPRESSION.is_match(value)
 }
 
 /// As `administrator` or `Europe/Berlin`.
@@ -141,7 +150,7 @@ fn is_opaque(value: &str) -> bool {
     let has_digit = value.contains(|character: char| character.is_ascii_digit());
     let is_label = !has_digit && (value.contains(' ') || !value.is_ascii() || is_words(value));
     let is_sentence = value.split(' ').count() > 2;
-    !(is_word || is_label || is_sentence || value.contains("://") || value.starts_with("required"))
+    !(is_word || is_label || is_sentence || value.contains("://") || is_expression(value))
 }
 
 #[cfg(test)]
@@ -172,6 +181,9 @@ mod tests {
             ("token", "punctuationDefinitionString"),
             ("forgotPassword", "Forgot password?"),
             ("password", "Password*"),
+            ("password", "<%=user.temp%>"),
+            ("password", "${DB_PASSWORD}"),
+            ("password", "crypt(:typed)"),
             ("password", "required|min:8"),
             ("invalidToken", "Token ungültig!"),
             ("session", "20270301T090000Z"),

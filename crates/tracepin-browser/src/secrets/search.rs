@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use tracepin_format::layout::CONFIG;
 
-use super::chosen::{Company, is_chosen_password};
+use super::chosen::{Company, SHORTEST, is_chosen_password};
 use super::looks::{self, DISTINCTIVE, OTHER_STEMS, SHORTEST_RANDOM, TELLING_STEMS, UNLIKELY, pattern};
 use super::spell::spellings;
 use super::stand_in;
@@ -42,7 +42,7 @@ impl Demand {
 }
 
 /// A name and its value: in a script or an address, in the head of a message, in XML, on a page, and in a connection string.
-static PAIRS: LazyLock<[(Demand, Regex); 11]> = LazyLock::new(|| {
+static PAIRS: LazyLock<[(Demand, Regex); 12]> = LazyLock::new(|| {
     let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
@@ -57,6 +57,7 @@ static PAIRS: LazyLock<[(Demand, Regex); 11]> = LazyLock::new(|| {
         (Demand::NoName, format!(r"(?m:^|\\n){name}: ?{value}")),
         (Demand::NoName, format!(r"{element}({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</")),
         (Demand::NoName, format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})")),
+        (Demand::NoName, format!(r"(password) is:? {QUOTE}?({PRINTED}{{{UNLIKELY},}}?)\.?(?:[\s\x22'<]|\\n|$)")),
         (Demand::Random, format!(r"{name}(?:{given}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}")),
         (Demand::Random, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
         (plain, format!(r"{name}(?:{assigned}|{QUOTE}\s*,\s*{labelled}){QUOTE}({WORDS}){QUOTE}")),
@@ -75,7 +76,7 @@ static BARE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// The password before the host.
 static IN_ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"(?-u)\b://[\w.-]+:([{PRINTED}--[@/]]{{{UNLIKELY},}})@")));
+    LazyLock::new(|| pattern(&format!(r"(?-u)\b://[\w.-]+:([{PRINTED}--[@/]]{{{SHORTEST},}})@")));
 /// An element with a value, as a `<meta>` or an `<input>`; and one with a text alone.
 static TAGS: LazyLock<[(Demand, Regex); 4]> = LazyLock::new(|| {
     let value = r"<[^<>]*?\s(?i:content|value)\s*=\s*";
@@ -218,6 +219,7 @@ mod tests {
             "csrfToken = window.csrfToken || '@'",
             "request.setRequestHeader('X-CSRFToken', '@')",
             "api.setToken('@')",
+            "Your new password is @. Keep it safe.",
             r#"{"name": "api_key", "value": "@"}"#,
             "/map?zoom=3&key=@&x=1",
             "<input name = 'form$Main$CsrfToken' value = '@'>",
