@@ -15,7 +15,8 @@ const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwor
     contraseña|contrasinal|hasło|jelszó|lösenord|lykilorð|slaptažod|fjalëkalim|mật khẩu|парол|лозинка|κωδικ";
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let long = "(?:passw(?:or)?d|passwort|passphrase|passcode|pwd|secret)(?:[_-]?(?:confirm(?:ation)?|plain))?";
+    let long =
+        "(?:passw(?:or)?d|(?:pass|kenn)wort|passphrase|passcode|pwd|secret)(?:[_-]?(?:confirm(?:ation)?|plain))?";
     pattern(&format!(r"(?i)(?:{long}|(?:^|[._-])(?:pass|pw|psk))\]?(?:\.value)?$"))
 });
 /// A ticket is a pass too, and a game has secrets. The label of a second field need not name what it repeats, and a
@@ -40,7 +41,8 @@ static AMONG_PASSWORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)passwor
 /// What else a record in such a list has.
 static DETAIL: LazyLock<Regex> = LazyLock::new(|| {
     let ends = "Category|Folder|Group|Host|Icon|Id|Label|Login|Name|Note|Site|Status|Tag|Title|Type|Url";
-    pattern(&format!("(?:(?:^|[_-])(?i:{ends}|e-?mail|user(?:name)?)|{ends})s?$"))
+    let others = "algorithm|e-?mail|expiry|policy|strength|user(?:name)?";
+    pattern(&format!("(?:(?:^|[_-])(?i:{ends}|{others})|{ends})s?$"))
 });
 /// As `smtpPassword` and `users.password`.
 static OF_ACCOUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -66,7 +68,7 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
     let rules = "allowed|confirmed|mandatory|m(?:in|ax)length|nullable|obligat(?:oire|ori[oa])|pflichtfeld|readonly";
     let grades = "fair|good|medium|strong|too .*|valid|(?:very.)?weak";
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
-    pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|bcrypt|passwd|varchar|verplicht)$"))
+    pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|alphanumeric|bcrypt|input|passwd|textbox|varchar|verplicht)$"))
 });
 /// It has a word that messages about a field use, or a script in which nobody types a password.
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {

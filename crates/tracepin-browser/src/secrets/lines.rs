@@ -30,7 +30,11 @@ pub fn fields(text: &str) -> Vec<Field<'static>> {
     }
     let mut found = cells(text).unwrap_or_default();
     match yaml(text).filter(|fields| !fields.is_empty()) {
-        Some(fields) => found.extend(fields.into_iter().chain(settings(text.lines().filter(is_comment)))),
+        Some(fields) => {
+            let items = fields.iter().filter(|field| field.is_item).map(|field| &*field.text);
+            found.extend(settings(items.chain(text.lines().filter(is_comment))));
+            found.extend(fields);
+        }
         None => found.extend(settings(text.lines())),
     }
     found
@@ -52,8 +56,9 @@ fn cells(text: &str) -> Option<Vec<Field<'static>>> {
         reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
         let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten();
         let names = rows.by_ref().take(LATEST_HEAD).find(|row| row.len() > 1 && row.iter().any(is_telling))?;
-        let cells_of =
-            |row: csv::StringRecord| Vec::from_iter(names.iter().zip(&row).map(|(name, it)| field(name, it)));
+        // A value is searched for as the file spells it.
+        let cell = |(name, text): (&str, &str)| field(name, &text.replace('"', "\"\""));
+        let cells_of = |row: csv::StringRecord| Vec::from_iter(names.iter().zip(&row).map(cell));
         Some(rows.filter(|row| row.len() > 1).flat_map(cells_of).collect())
     })
 }
@@ -126,9 +131,10 @@ mod tests {
     #[test]
     fn a_value_of_yaml_has_the_names_that_lead_to_it() {
         let nested = "db:\r\n  users:\r\n    - {user: ada, password: 'blue whale'} # old\r\nport: 80\r\n# pwd: otter";
-        assert_eq!(listed(nested), ["db.users.user=ada", "db.users.password=blue whale", "port=80", "pwd=otter"]);
+        assert_eq!(listed(nested), ["pwd=otter", "db.users.user=ada", "db.users.password=blue whale", "port=80"]);
         assert_eq!(listed("env:\n- name: PASS\n  value: >\n    otter\n"), ["env.name=PASS", "env.PASS=otter"]);
         assert_eq!(listed("passwords: [otter, 12]"), ["passwords=otter", "passwords=12"]);
+        assert_eq!(listed("env: [PASS=otter]"), ["PASS=otter", "env=PASS=otter"]);
     }
 
     #[test]
@@ -142,6 +148,6 @@ mod tests {
 
     #[test]
     fn a_table_may_have_a_title_and_short_rows() {
-        assert_eq!(listed("\u{feff}Users\nuser;password;note\nada;\"a;b\"\n"), ["user=ada", "password=a;b"]);
+        assert_eq!(listed("\u{feff}Users\nuser;password;note\nada;\"a;\"\"b\"\n"), ["user=ada", r#"password=a;""b"#]);
     }
 }

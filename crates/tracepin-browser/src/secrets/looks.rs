@@ -19,7 +19,8 @@ const DRAWN_LETTERS: usize = 16;
 pub const TELLING_STEMS: &str =
     "token|secret|passw(?:or)?d|api[_-]?key|session[_-]?id|credential|csrf|xsrf|authorization";
 /// Every name that [`is_secret`] takes has one of those, or of these.
-pub const OTHER_STEMS: &str = "sess|auth|access|refresh|remember|ticket|jwt|nonce|signature|bearer|sid|key|pwd|pass";
+pub const OTHER_STEMS: &str =
+    "sess|auth|access|refresh|remember|ticket|jwt|nonce|signature|bearer|sid|key|pwd|pass|kennwort";
 
 static TELLING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("(?i){TELLING_STEMS}")));
 static ABOUT: LazyLock<Regex> = LazyLock::new(|| {
@@ -46,7 +47,7 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// A place in a template, a call, or a rule of a validator.
 static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
-    let place = r"<%.*%>|\{\{.*\}\}|^[$#%]?\{[^{}]*\}$|^\$[A-Z_]+$|^%(?:\(\w+\))?s$";
+    let place = r"<%.*%>|\{\{.*\}\}|^[$#%]?\{[^{}]*\}$|^\$[A-Z_]+$|^%(?:\(\w+\))?s$|^process\.env\.";
     pattern(&format!(r"{place}|^[A-Za-z_.$@]+\(\D*\)[,;]?$|^required|^(?:between|length|m(?:in|ax)\w*):\d"))
 });
 static WORDS: LazyLock<Regex> =
