@@ -642,6 +642,8 @@ declare namespace Format {
       observe: boolean;
       /** Asks for a hash of all that the boot has left. */
       digest: boolean;
+      /** Asks for the branches that the boot and the cases took, as the result. */
+      branches: boolean;
       bootAccepted?: BootChanges;
     }
     /** Runs a whole tape. Gives an `Answer`. */

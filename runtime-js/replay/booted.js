@@ -47,6 +47,8 @@ export class BootedProgram {
   unfinished = null;
   /** Whether a case has settled a promise of the boot's. */
   isSpoilt = false;
+  /** @type {Set<number>} The branches that were taken, as far as they have been gathered. */
+  #taken = new Set();
   /** @type {Session} */
   session = LATER;
   /** @type {Heap} */
@@ -205,11 +207,19 @@ export class BootedProgram {
     return run.missedReturn ? this.run(given, { ...options, notesReturn: true }) : run;
   }
 
+  /** @returns {number[]} Those of all its boots and cases, unless a caller has emptied `session.branches`. */
+  takenBranches() {
+    const stamps = this.session.branches;
+    for (let branch = 0; branch < stamps.length; branch++) if (stamps[branch] !== 0) this.#taken.add(branch);
+    return [...this.#taken];
+  }
+
   /** What this boot lets pass has been counted. */
   bootAgain() {
     const { tolerance } = this;
     const { hits, leniencies } = tolerance;
     tolerance.takeCounts();
+    this.takenBranches();
     this.boot();
     Object.assign(tolerance, { hits, leniencies });
   }

@@ -15,7 +15,7 @@ import { Usage } from './usage.js';
 
 /** @typedef {{id: string, function: string, given: Format.Given, expect: Format.Expect}} CaseLine */
 
-/** @type {(job: Extract<Format.Job, {job: 'cases'}>, send: (line: Format.Answer) => void) => object} */
+/** @type {(job: Extract<Format.Job, {job: 'cases'}>, send: (line: Format.Answer) => void) => number[]} */
 export function cases(job, send) {
   send({ start: 'boot' });
   const booted = new BootedProgram(
@@ -50,7 +50,7 @@ export function cases(job, send) {
     run?.state.release();
     send(answer);
   }
-  return {};
+  return job.branches ? booted.takenBranches() : [];
 }
 
 /** @type {(booted: BootedProgram, wants: {accept?: boolean, digest?: boolean}) => Format.Answer} */

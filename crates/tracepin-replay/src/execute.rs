@@ -1,12 +1,12 @@
 //! Runs entries of the suite in the workers.
 
 use std::io::Write;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use camino::{Utf8Path, Utf8PathBuf};
-use rustc_hash::FxHashMap;
-use serde::de::IgnoredAny;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::candidate::Candidate;
 use tracepin_format::config::Tolerance;
 use tracepin_format::finding::Cause;
@@ -14,6 +14,7 @@ use tracepin_format::fixture::{CaseLine, Fixtures, RESTORE, Tape, damaged};
 use tracepin_format::protocol::{Answer, Job};
 use tracepin_format::report::Verdict;
 use tracepin_node::{Fault, Pool, Progress, Worker, piece_counts};
+use tracepin_process::locked;
 
 use crate::suite::{Answers, Entry, Kind};
 
@@ -46,6 +47,8 @@ pub struct Execution<'a> {
     pub observe: bool,
     /// Asks for a hash of all that each boot has left, which only `--changed` has a use for.
     pub digest: bool,
+    /// Gathers the branches of the first candidate that boots and cases take, if they are wanted.
+    pub taken: Option<Mutex<FxHashSet<u32>>>,
 }
 
 /// Entries of one tape: its state replay, or its boot and cases.
@@ -145,6 +148,7 @@ impl Execution<'_> {
         let mut pending: FxHashMap<&str, usize> = batch.entries.iter().map(|&index| (name(index), index)).collect();
         let (mut answers, mut case_limit, boot_limit) = (Vec::new(), CASE_LIMIT, tape_limit(self.fixtures, tape));
         let cases = folder.join(format!("{}.{}.replay.jsonl", tape.name, batch.entries[0]));
+        let taken = self.taken.as_ref().filter(|_| recording == 0);
         while !pending.is_empty() {
             let left = batch.entries.iter().filter(|&&index| pending.contains_key(name(index)));
             write_cases(self.fixtures, &cases, tape, left.map(|&index| &self.entries[index]).collect())?;
@@ -158,10 +162,11 @@ impl Execution<'_> {
                 accept: self.accept,
                 observe: self.observe,
                 digest: self.digest,
+                branches: taken.is_some(),
                 boot_accepted: self.fixtures.accepted.get(&tape.boot_id()).map(|accepted| &*accepted.expect),
             };
             let mut started = None;
-            let ended = worker.run::<IgnoredAny>(&job, boot_limit, |line| {
+            let ended = worker.run::<Vec<u32>>(&job, boot_limit, |line| {
                 let answer: Answer = serde_json::from_str(line)?;
                 started = answer.start.clone().filter(|id| id != "boot");
                 answers.extend(answer.case.as_deref().and_then(|id| pending.remove(id)).map(|index| (index, answer)));
@@ -178,7 +183,8 @@ impl Execution<'_> {
                     continue;
                 }
                 (Err(fault), None) => Answer { load: true, ..failure(fault, tape)? },
-                (Ok(_), unanswered) => {
+                (Ok(branches), unanswered) => {
+                    taken.inspect(|taken| locked(taken).extend(branches));
                     pending.extend(unanswered.map(|index| (name(index), index)));
                     Answer::inconclusive(Cause::Worker, "the worker gave no verdict")
                 }

@@ -1,5 +1,7 @@
 //! One replay, from the fixtures and today's files to a report.
 
+use std::sync::Mutex;
+
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use tracepin_app::candidate::Candidate;
@@ -13,6 +15,7 @@ use tracepin_format::report::{Report, Verdict};
 use tracepin_format::shard::Shard;
 use tracepin_instrument::Watch;
 use tracepin_node::{Pool, Progress};
+use tracepin_process::locked;
 use tracepin_suite::inputs::Inputs;
 
 use crate::changed::{LastRun, Reusable, Snapshot};
@@ -30,6 +33,8 @@ pub struct Options {
     pub accept: bool,
     /// Asks for the branches that each boot and case takes, and the state that it changes.
     pub observe: bool,
+    /// Asks only for [`Run::taken`], which costs next to nothing. It has no effect beside `observe`.
+    pub branches: bool,
     /// Reports on this share of the entries only.
     pub shard: Option<Shard>,
     /// What each shard has to do beside its share, in the units of [`crate::sealed_cost`].
@@ -50,6 +55,10 @@ pub struct Run {
     pub candidates: Vec<Candidate>,
     /// Where the tests say that the code is.
     pub places: subject::Places,
+    /// The branches of the first candidate that the boots and cases took, but for those in `untold`.
+    pub taken: FxHashSet<u32>,
+    /// The entries whose branches are not among those: they did not run now, or nobody asked.
+    pub untold: FxHashSet<usize>,
 }
 
 impl Run {
@@ -86,7 +95,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         Ok(candidates) => candidates,
         Err(cause) => {
             let (report, answers) = (narrow(judge::not_loaded(&entries, &cause)), vec![None; entries.len()]);
-            return Ok(Run { report, answers, candidates: Vec::new(), places });
+            return Ok(Run { report, answers, places, ..Run::default() });
         }
     };
     let folder = pool.folder();
@@ -101,6 +110,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     };
     let mut reused: Vec<usize> = (0..entries.len()).filter(|&index| known.answers[index].is_some()).collect();
     let Options { accept, observe, only_changed: digest, .. } = *options;
+    let branches = options.branches && !observe;
     let execution = Execution {
         fixtures,
         entries: &entries,
@@ -110,6 +120,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         accept,
         observe,
         digest,
+        taken: branches.then(Mutex::default),
     };
     let due = known.due(&entries, is_selected);
     if let Some(on_first) = options.on_first {
@@ -122,6 +133,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     reused.extend(known.settle());
     let mut answers = known.answers;
     execution.run(&mut pool, is_selected, &mut answers, progress)?;
+    let untold = if branches { reused.iter().copied().collect() } else { (0..entries.len()).collect() };
     let is_reused = |entry: &&Entry| is_selected(entry) && !matches!(options.known, Known::Shards(_));
     let reused = reused.iter().map(|&index| &entries[index]).filter(is_reused);
     let reused = reused.map(|entry| &entry.test).collect::<FxHashSet<_>>().len();
@@ -133,6 +145,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
             execution.run(&mut pool, |_| true, &mut answers, progress)?;
         }
     }
+    let taken = execution.taken.map(|taken| std::mem::take(&mut *locked(&taken))).unwrap_or_default();
     doubt_edited_handlers(&entries, &candidates, &mut answers);
     let save = || {
         // A narrow run would forget what the last one knew. The verdicts stand in a checkout that cannot be written to.
@@ -145,7 +158,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let edited_pages = candidates.iter().flat_map(Candidate::edited_pages).collect();
     let left_out = candidates.iter().flat_map(|candidate| candidate.program.left_out.clone()).collect();
     let report = Report { reused, edited_pages, left_out, ..narrow(report?) };
-    Ok(Run { report, answers, candidates, places })
+    Ok(Run { report, answers, candidates, places, taken, untold })
 }
 
 /// The due cases of edited functions on one tape, since each tape costs a boot. The one with the fewest calls is taken.

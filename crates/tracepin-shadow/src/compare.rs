@@ -170,6 +170,7 @@ impl<'a> Comparer<'a> {
                 accept: false,
                 observe: false,
                 digest: false,
+                branches: false,
                 boot_accepted: None,
             };
             let mut started = BOOT.to_owned();

@@ -51,7 +51,9 @@ impl Pins for Cases<'_> {
         }
         let fixtures = Fixtures::load(workspace)?;
         let share = Some(shard).filter(|shard| *shard != Shard::WHOLE);
+        let lists_untested = purpose == Purpose::Verify && share.is_none();
         let options = Options {
+            branches: lists_untested,
             accept: purpose == Purpose::Accept,
             shard: share,
             only_changed: watcher.is_some(),
@@ -60,7 +62,7 @@ impl Pins for Cases<'_> {
         };
         let settling = Settling { workspace, fixtures: &fixtures, browser, shard, progress };
         let (run, mut settled) = settling.replay_and_settle(&options)?;
-        if purpose == Purpose::Verify && share.is_none() {
+        if lists_untested {
             settling.add_untested(&run, &mut settled)?;
         }
         Ok(Box::new(Findings::new(self, fixtures, run, settled)))

@@ -128,7 +128,7 @@ impl Settling<'_> {
         Ok(edited)
     }
 
-    /// Line-ups have told their branches. The boots, and the cases that enter an edited function, run once more to do so.
+    /// Line-ups and `run` have told their branches. Boots and cases whose verdicts were reused may run once more to do so.
     fn add_idle_branches(&self, run: &Run, settled: &Settled, edited: &mut [Edited]) -> Result<()> {
         let entries = Entry::all(self.fixtures);
         let is_whole_run = |index: usize| {
@@ -159,23 +159,23 @@ impl Settling<'_> {
                 doubted.extend(body.map(|body| (number, (first_branch + own) as u32, body, function)));
             }
         }
+        doubted.retain(|(_, branch, ..)| !run.taken.contains(branch));
         let holders: FxHashSet<Option<u32>> = doubted.iter().map(|(.., function)| *function).collect();
         let is_witness = |index: &usize| {
             let mut reached = run.answers[*index].iter().flat_map(|answer| answer.reached.iter().flatten());
             let is_boot = entries[*index].case().is_none();
-            tells_branches(*index) && (is_boot || reached.any(|function| holders.contains(&Some(*function))))
+            let may_take = is_boot || reached.any(|function| holders.contains(&Some(*function)));
+            may_take && tells_branches(*index) && run.untold.contains(index)
         };
         let cases: Vec<String> =
             (0..entries.len()).filter(is_witness).map(|index| entries[index].test.clone()).collect();
-        if doubted.is_empty() || cases.is_empty() {
-            return Ok(());
+        if !doubted.is_empty() && !cases.is_empty() {
+            let selection = Selection { filter: None, cases };
+            let options = Options { selection, branches: true, is_trial: true, ..Options::default() };
+            let Run { taken, .. } = tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
+            doubted.retain(|(_, branch, ..)| !taken.contains(branch));
         }
-        let selection = Selection { filter: None, cases };
-        let options = Options { selection, observe: true, is_trial: true, ..Options::default() };
-        let observed = tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
-        let taken: FxHashSet<&u32> =
-            observed.answers.iter().flatten().flat_map(|answer| &answer.usage.branches).collect();
-        for (number, _, body, function) in doubted.into_iter().filter(|(_, branch, ..)| !taken.contains(branch)) {
+        for (number, _, body, function) in doubted {
             edited[number].idle.push((body, function));
         }
         Ok(())

@@ -65,6 +65,8 @@ pub enum Job<'a> {
         observe: bool,
         /// Asks for a hash of all that the boot has left.
         digest: bool,
+        /// Asks for the branches that the boot and the cases took, as the result.
+        branches: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<BootChanges>")]
         boot_accepted: Option<&'a RawValue>,
