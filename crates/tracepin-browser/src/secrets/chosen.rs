@@ -126,10 +126,9 @@ pub fn is_chosen_field(field: &Field, accounts: &BTreeSet<&str>) -> bool {
         false
     } else if AMONG_PASSWORDS.is_match(&field.path) && !names_one(&field.path) {
         let is_detail = DETAIL.is_match(field.name()) || AMONG_TEXTS.is_match(&field.path);
-        let is_label = field.text.starts_with(char::is_uppercase) && !MADE_UP.is_match(&field.text);
-        !is_detail
-            && !(is_label && looks::is_phrase(&field.text))
-            && is_chosen_password("password", &field.text, Company::None)
+        let text = &field.text;
+        let is_label = text.starts_with(char::is_uppercase) && looks::is_phrase(text) && !MADE_UP.is_match(text);
+        !is_detail && !is_label && is_chosen_password("password", text, Company::None)
     } else {
         // A list under such a name has the messages of a validator.
         !field.is_item && is_chosen_password(&field.path, &field.text, company)

@@ -35,13 +35,13 @@ impl Hidden {
     /// Adds what looks like a token, and what the user's patterns match.
     pub fn add_tokens(&mut self, steps: &[Step], patterns: &Patterns) -> Result<()> {
         for step in steps {
+            if let Step::Goto { goto } = step {
+                secrets_in_address(goto).for_each(|token| self.add(TOKEN_VARIABLE, token));
+            }
             let mut texts = Vec::new();
             add_texts(serde_json::to_value(step)?, &mut texts);
             for text in &texts {
                 tokens(text).chain(patterns.matches(text)).for_each(|token| self.add(TOKEN_VARIABLE, token));
-            }
-            if let Step::Goto { goto } = step {
-                secrets_in_address(goto).for_each(|token| self.add(TOKEN_VARIABLE, token));
             }
         }
         Ok(())
