@@ -16,6 +16,7 @@ mod page;
 pub mod program;
 mod reads;
 pub mod refresh;
+pub mod regional;
 pub mod served;
 pub mod site;
 pub mod sources;

@@ -15,6 +15,7 @@ use tracepin_browser::tour::{Course, Seen, Tour};
 use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Inputs, SecretKind};
 use tracepin_format::seal::{File, Original, conditions};
+use tracepin_format::series::Difference;
 use tracepin_format::states::State;
 use tracepin_format::trace;
 use url::Position;
@@ -50,6 +51,13 @@ pub struct Recording {
     pub run: Run,
     pub sink: Arc<Sink>,
     pub trace: Trace,
+}
+
+impl Stop {
+    pub fn as_difference(&self, state: &str, place: &str, recorded: &str) -> Difference {
+        let (state, r#where, recorded) = (state.into(), place.into(), recorded.into());
+        Difference { state, step: self.step, scene: None, r#where, recorded, replayed: self.message.clone() }
+    }
 }
 
 impl<'a> Chain<'a> {

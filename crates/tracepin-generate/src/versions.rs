@@ -162,7 +162,7 @@ impl<'a> Versions<'a> {
     }
 
     /// None for a script that only states with an accepted change have loaded.
-    fn text_of(&self, RecordedScript { sha256, .. }: &RecordedScript) -> Result<Option<Vec<u8>>> {
+    pub fn text_of(&self, RecordedScript { sha256, .. }: &RecordedScript) -> Result<Option<Vec<u8>>> {
         let seals = Seals::pinned(self.workspace);
         let own = self.fixtures.folder.join(source_file(sha256));
         if seals.has_body(sha256) {

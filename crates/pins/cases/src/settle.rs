@@ -5,9 +5,11 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_app::candidate::Candidate;
+use tracepin_app::regional;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
+use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
 use tracepin_format::seal;
@@ -105,9 +107,11 @@ impl Settling<'_> {
     /// `checks` are those of the states that have run sealed already.
     fn settle_after(&self, run: &Run, mut checks: Vec<Check>) -> Result<Settled> {
         let Self { workspace, fixtures, browser, progress, .. } = *self;
-        let open = states_to_settle(fixtures, run);
+        let mut open = states_to_settle(fixtures, run);
         let edits = sealed::edited(workspace, &browser.launch)?;
-        let unseen = self.states_with_unseen_edits(run, edits.states)?;
+        let versions = Versions::new(workspace, fixtures)?;
+        let regional = self.states_with_regional_edits(run, &versions)?;
+        let unseen = &self.states_with_unseen_edits(run, edits.states)? | &regional;
         let loaded = &edits.loaded | run.inputs(false).named();
         let mut wanted = &open | &unseen;
         if browser.always {
@@ -122,11 +126,13 @@ impl Settling<'_> {
         // Whoever asks for the browser gets an error if there is none.
         let obstacle = self.obstacle(run)?.filter(|_| !sealed.is_empty() && !browser.always);
         let has_browser = obstacle.is_none();
-        let versions = Versions::new(workspace, fixtures)?;
         let found = match obstacle {
             None if !sealed.is_empty() => {
                 sealed.retain(|state| checks.iter().all(|check| check.state != *state));
                 checks.extend(self.check(sealed, &|done, all| progress(COMPARING, done, all))?);
+                // Replay is green on such an edit, and only a line-up can name its function.
+                let differing = checks.iter().filter(|check| check.outcome != Outcome::Same).map(|check| &check.state);
+                open.extend(differing.filter(|state| regional.contains(*state)).cloned());
                 self.evidence(checks, &open, run, &versions)?
             }
             _ => Evidence::default(),
@@ -234,6 +240,27 @@ impl Settling<'_> {
             states.extend(own.into_iter().filter(|state| !seals.has(state)));
         }
         Ok(states)
+    }
+
+    /// Those that can run sealed, if the code has come to use the time zone or the locale otherwise.
+    fn states_with_regional_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
+        let mut states = BTreeSet::new();
+        for Candidate { recording, program, .. } in &run.candidates {
+            let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
+            if edited.is_empty() {
+                continue;
+            }
+            let kept: BTreeSet<_> = kept.iter().map(|file| files::digest(&file.source)).collect();
+            let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
+            let recorded =
+                gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
+            if regional::is_edited(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()))) {
+                let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
+                states.extend(tapes.map(|tape| tape.state.clone()));
+            }
+        }
+        let own = self.with_seals(self.own_states()?.iter())?;
+        Ok(own.into_iter().filter(|state| states.contains(state)).collect())
     }
 
     fn evidence(

@@ -12,6 +12,7 @@ use tracepin_format::seal::{self, Check, Outcome, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Event, EventKind};
 
+use super::regions;
 use crate::runner::{Chain, Run, Runner, Stop};
 use crate::walks::{self, Walk};
 
@@ -85,22 +86,14 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     if today.failure.is_none() && (is_unseen || !comparison.is_same() || comparison.may_look_different) {
         match beside_original(runner, state, &today.seen, comparison.may_look_different).await? {
             Ok(confirmed) => comparison = confirmed,
-            Err(Stop { step, message }) => {
-                let recorded = "it runs".to_owned();
-                let r#where = "the stored original, on this machine".to_owned();
-                differences.push(Difference {
-                    state: id.into(),
-                    step,
-                    scene: None,
-                    r#where,
-                    recorded,
-                    replayed: message,
-                });
-            }
+            Err(stop) => differences.push(stop.as_difference(id, "the stored original, on this machine", "it runs")),
         }
     }
     differences.splice(..0, comparison.differences());
     let unanswered = note_unanswered(runner, &state.seal, &today.seen, &mut differences);
+    if today.failure.is_none() && differences.is_empty() {
+        differences = Box::pin(regions::differences(runner, state, &today.seen)).await?;
+    }
     let outcome = match today.failure.clone() {
         Some(Stop { step, message }) => Outcome::NotReached { step, message },
         None if differences.is_empty() => Outcome::Same,

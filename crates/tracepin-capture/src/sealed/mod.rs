@@ -14,6 +14,7 @@
 mod chrome;
 mod edited;
 pub(crate) mod judge;
+mod regions;
 mod screenshots;
 mod search;
 
