@@ -208,6 +208,12 @@ export async function resized(width, height) {
   await frames(1);
 }
 
+/** So little that all stays in view, and enough to tell a place in the page from one in the window. */
+export function scrollDown() {
+  document.documentElement.style.minHeight = '200vh';
+  scrollBy({ top: 7, behavior: 'instant' });
+}
+
 export function machine() {
   const { timeZone, locale } = new Intl.DateTimeFormat().resolvedOptions();
   return [timeZone, locale];

@@ -16,12 +16,12 @@ mod page;
 pub mod program;
 mod reads;
 pub mod refresh;
-pub mod regional;
 pub mod served;
 pub mod site;
 pub mod sources;
 pub mod subject;
 pub mod text;
+pub mod topics;
 mod undeclared;
 
 pub use error::{LoadError, Unresolved};

@@ -44,6 +44,8 @@ pub struct Course {
     pub with_blocks: bool,
     /// See [`Hold::is_impatient`].
     pub is_impatient: bool,
+    /// Makes the entry longer once it has loaded, and scrolls it a little.
+    pub is_scrolled: bool,
 }
 
 pub struct Tour<'a> {
@@ -161,6 +163,10 @@ impl<'a> Tour<'a> {
             let machine = async { Ok(self.visit.tab.window.probe("machine", ()).await?) };
             let inputs = &mut self.course.inputs;
             (inputs.time_zone, inputs.locale) = self.visit.briefly("read the time zone", machine).await?;
+        }
+        if self.course.is_scrolled {
+            let scroll = async { Ok(self.visit.tab.window.probe::<()>("scrollDown", ()).await?) };
+            self.visit.briefly("scroll the page", scroll).await?;
         }
         self.visit.end_load().await?;
         self.take_blocks().await?;

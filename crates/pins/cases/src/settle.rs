@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_app::candidate::Candidate;
-use tracepin_app::regional;
+use tracepin_app::topics::{self, Topic};
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
@@ -110,8 +110,8 @@ impl Settling<'_> {
         let mut open = states_to_settle(fixtures, run);
         let edits = sealed::edited(workspace, &browser.launch)?;
         let versions = Versions::new(workspace, fixtures)?;
-        let regional = self.states_with_regional_edits(run, &versions)?;
-        let unseen = &self.states_with_unseen_edits(run, edits.states)? | &regional;
+        let hiding = self.states_that_hide_edits(run, &versions)?;
+        let unseen = &self.states_with_unseen_edits(run, edits.states)? | &hiding;
         let loaded = &edits.loaded | run.inputs(false).named();
         let mut wanted = &open | &unseen;
         if browser.always {
@@ -132,7 +132,7 @@ impl Settling<'_> {
                 checks.extend(self.check(sealed, &|done, all| progress(COMPARING, done, all))?);
                 // Replay is green on such an edit, and only a line-up can name its function.
                 let differing = checks.iter().filter(|check| check.outcome != Outcome::Same).map(|check| &check.state);
-                open.extend(differing.filter(|state| regional.contains(*state)).cloned());
+                open.extend(differing.filter(|state| hiding.contains(*state)).cloned());
                 self.evidence(checks, &open, run, &versions)?
             }
             _ => Evidence::default(),
@@ -242,8 +242,8 @@ impl Settling<'_> {
         Ok(states)
     }
 
-    /// Those that can run sealed, if the code has come to use the time zone or the locale otherwise.
-    fn states_with_regional_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
+    /// Those that can run sealed, if an edit that leaves replay green could show under other circumstances.
+    fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
         let mut states = BTreeSet::new();
         for Candidate { recording, program, .. } in &run.candidates {
             let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
@@ -254,7 +254,9 @@ impl Settling<'_> {
             let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
             let recorded =
                 gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
-            if regional::is_edited(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()))) {
+            let topics = topics::edited(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes())));
+            // Any other is a call of the host's, which replay compares.
+            if [Topic::Region, Topic::Escaping, Topic::Scrolling].iter().any(|topic| topics.contains(topic)) {
                 let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
                 states.extend(tapes.map(|tape| tape.state.clone()));
             }

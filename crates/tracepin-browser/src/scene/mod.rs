@@ -15,4 +15,5 @@ pub use events::Events;
 pub use lines::excerpts;
 pub use picture::Picture;
 pub use tolerance::{Hits, Tolerance, hit};
+pub use unsteady::IN_PASSING;
 pub use watcher::{Stirred, Subject, Watcher};

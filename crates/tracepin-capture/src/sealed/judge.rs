@@ -12,7 +12,7 @@ use tracepin_format::seal::{self, Check, Outcome, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Event, EventKind};
 
-use super::regions;
+use super::circumstances;
 use crate::runner::{Chain, Run, Runner, Stop};
 use crate::walks::{self, Walk};
 
@@ -92,7 +92,7 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     differences.splice(..0, comparison.differences());
     let unanswered = note_unanswered(runner, &state.seal, &today.seen, &mut differences);
     if today.failure.is_none() && differences.is_empty() {
-        differences = Box::pin(regions::differences(runner, state, &today.seen)).await?;
+        differences = Box::pin(circumstances::differences(runner, state, &today.seen)).await?;
     }
     let outcome = match today.failure.clone() {
         Some(Stop { step, message }) => Outcome::NotReached { step, message },

@@ -12,9 +12,9 @@
 //! Only [`accept`] and [`search`] change committed files.
 
 mod chrome;
+mod circumstances;
 mod edited;
 pub(crate) mod judge;
-mod regions;
 mod screenshots;
 mod search;
 
