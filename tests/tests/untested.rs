@@ -53,6 +53,20 @@ fn a_deleted_guard_that_nothing_has_needed_is_listed() {
 }
 
 #[test]
+fn a_deleted_try_is_listed() {
+    let original =
+        "function read() { try { return JSON.parse(localStorage.cart || '[]'); } catch (error) { return []; } }
+        out.onclick = function show() { out.textContent = read().length; };";
+    let workspace =
+        Workspace::app("<p id=out>Shop</p>", original).states(json!([{ "id": "a", "steps": [{ "click": "p" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "try { ", "");
+    workspace.edit(BUNDLE, " } catch (error) { return []; }", "");
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 1, "function": "read" }]));
+}
+
+#[test]
 fn a_reader_that_a_rename_has_missed_is_listed() {
     let original = "var cart = { count: 0 };
         onclick = function add() { out.textContent = ++cart.count; };

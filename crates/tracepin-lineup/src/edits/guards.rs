@@ -12,6 +12,10 @@ pub struct Ways {
     pub idle: usize,
 }
 
+pub(super) fn opens_guard(word: &Word) -> bool {
+    matches!(word, Word::Mark(mark) if mark == "if" || mark == "try")
+}
+
 impl Edits<'_> {
     /// Today's functions that have fewer conditions than they had, and fewer idle branches.
     /// `ways` has an entry for each recorded function, and one for each of today's.
@@ -59,9 +63,9 @@ impl Edits<'_> {
         parts
     }
 
-    /// How many `if`, `?` and `??` these functions have.
+    /// How many `if`, `try`, `?` and `??` these functions have.
     fn choices(&self, side: usize, functions: &[usize]) -> usize {
         let words = functions.iter().flat_map(|&index| self.texts[side].functions[index].statements.iter().flatten());
-        words.filter(|word| matches!(word, Word::Mark(mark) if mark == "if" || mark.starts_with('?'))).count()
+        words.filter(|word| opens_guard(word) || matches!(word, Word::Mark(mark) if mark.starts_with('?'))).count()
     }
 }

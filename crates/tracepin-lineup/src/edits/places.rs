@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use super::guards::opens_guard;
 use super::text::{Place, Statement, Text};
 use super::words::Word;
 use super::{Edit, Edits, renamed};
@@ -51,7 +52,7 @@ impl Edits<'_> {
         left.iter().filter(|(_, holder)| is_suspect(*holder)).map(|(place, _)| *place).collect()
     }
 
-    /// Each of today's functions that has lost an `if` and got nothing in its place, with a word near the loss.
+    /// Each of today's functions that has lost an `if` or a `try` and got nothing in its place, with a word near the loss.
     pub fn lost_conditions(&self) -> Vec<(u32, Option<Place>)> {
         let lost = |(pair, recorded): (Option<(&Text, &Text)>, u32)| {
             let (before, today) = pair.filter(|_| self.of_recorded(recorded) == Edit::Values)?;
@@ -62,15 +63,13 @@ impl Edits<'_> {
     }
 }
 
-/// None unless today's statements are the recorded ones less some, among them an `if`.
+/// None unless today's statements are the recorded ones less some, among them an `if` or a `try`.
 fn words_before_lost_condition(recorded: &[Statement], today: &[Statement]) -> Option<usize> {
     let (mut left, mut words, mut found) = (today.iter().peekable(), 0, None);
     for statement in recorded {
         match left.next_if(|next| next.iter().map(unnumbered).eq(statement.iter().map(unnumbered))) {
             Some(kept) => words += kept.len(),
-            None if matches!(statement.first(), Some(Word::Mark(mark)) if mark == "if") => {
-                found = found.or(Some(words))
-            }
+            None if statement.first().is_some_and(opens_guard) => found = found.or(Some(words)),
             None => {}
         }
     }
