@@ -22,7 +22,8 @@ fn a_date_stays_local_and_a_format_keeps_its_locale() {
 fn a_place_stays_one_in_the_page_and_the_change_needs_an_accept() {
     let app = "function top_(event) { return event.clientY + scrollY; }
         go.onclick = function show(event) { out.innerHTML = top_(event); };";
-    let states = json!([{ "id": "a" }, { "id": "b", "after": "a", "steps": [{ "click": "#go" }] }]);
+    let states =
+        json!([{ "id": "a", "steps": [{ "click": "#go" }] }, { "id": "b", "after": "a", "steps": [{ "wait": 1 }] }]);
     let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), app).states(states);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.edit(BUNDLE, " + scrollY", "");
@@ -63,6 +64,11 @@ fn a_text_stays_text_and_an_error_is_still_told() {
     let bugs = [
         ["encodeURIComponent", "", "what is typed into #query"],
         ["out.append(title)", "out.innerHTML += title", "the field title of an answer"],
+        [
+            "out.append(title)",
+            "out.append(title); out.innerHTML += `<b title=\"${title.replace(/</g, '')}\"></b>`",
+            "field title",
+        ],
         ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
     ];
     for [from, to, finding] in bugs {

@@ -89,6 +89,9 @@ pub struct Check {
     /// The files of the workspace that the run loaded.
     #[serde(skip)]
     pub loaded: BTreeSet<String>,
+    /// Those of its differences that showed only under other circumstances.
+    #[serde(skip)]
+    pub circumstantial: Vec<Difference>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -128,6 +131,16 @@ impl Check {
             masked: 0,
             tolerated: BTreeMap::new(),
             loaded: BTreeSet::new(),
+            circumstantial: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, difference: Difference) {
+        if self.outcome == Outcome::Same {
+            self.outcome = Outcome::Differs;
+        }
+        if !self.differences.contains(&difference) {
+            self.differences.push(difference);
         }
     }
 

@@ -21,6 +21,7 @@ use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Mark, Series};
 use tracepin_format::states::States;
 
+use super::circumstances;
 use super::judge::{self, Sealed};
 use crate::runner::{Chain, Recording, Runner};
 
@@ -149,7 +150,8 @@ impl<'a> Chrome<'a> {
             )
             .await
         }));
-        let checks = checks.await?.concat();
+        let mut checks = checks.await?.concat();
+        circumstances::pass_up(&mut checks, &Vec::from_iter(sealed.iter().map(|state| &state.chain)));
         let of_state = |state: &Result<Sealed, Check>| match state {
             Ok(state) => checks.iter().find(|check| check.state == state.chain.id()).cloned(),
             Err(unsealed) => Some(unsealed.clone()),

@@ -91,9 +91,6 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     }
     differences.splice(..0, comparison.differences());
     let unanswered = note_unanswered(runner, &state.seal, &today.seen, &mut differences);
-    if today.failure.is_none() && differences.is_empty() {
-        differences = Box::pin(circumstances::differences(runner, state, &today.seen)).await?;
-    }
     let outcome = match today.failure.clone() {
         Some(Stop { step, message }) => Outcome::NotReached { step, message },
         None if differences.is_empty() => Outcome::Same,
@@ -101,7 +98,14 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     };
     let Comparison { masked, tolerated, .. } = comparison;
     let loaded = today.seen.files.values().flat_map(|file| &file.source).map(|source| source.file.clone()).collect();
-    Ok(Check { differences, unanswered, masked, tolerated, loaded, ..Check::new(id, state.digest.clone(), outcome) })
+    let mut check =
+        Check { differences, unanswered, masked, tolerated, loaded, ..Check::new(id, state.digest.clone(), outcome) };
+    if today.failure.is_none() {
+        check.circumstantial =
+            Box::pin(circumstances::differences(runner, state, &today.seen, &check.differences)).await?;
+        check.circumstantial.clone().into_iter().for_each(|difference| check.add(difference));
+    }
+    Ok(check)
 }
 
 /// Compares today's code with the stored original as it runs here.

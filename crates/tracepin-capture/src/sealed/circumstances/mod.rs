@@ -14,7 +14,7 @@ use tracepin_app::topics::{self, Topic};
 use tracepin_browser::network::{Code, Content};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::{Answer, Reply, Request, Response};
-use tracepin_format::seal::File;
+use tracepin_format::seal::{Check, File};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
 use tracepin_format::states::States;
@@ -27,30 +27,51 @@ type Files = BTreeMap<String, File>;
 struct Versions<'a> {
     runner: &'a Runner<'a>,
     state: &'a Sealed<'a>,
+    /// Under the recorded circumstances.
+    today: &'a Seen,
+    /// What differs under those.
+    known: &'a [Difference],
 }
 
-/// `today` has shown the recorded scenes. It stops at the first circumstance that has a difference.
-pub async fn differences(runner: &Runner<'_>, state: &Sealed<'_>, today: &Seen) -> Result<Vec<Difference>> {
-    let versions = Versions { runner, state };
+/// It runs beside `known` differences too, since accepting those would make today's code the original.
+pub async fn differences(
+    runner: &Runner<'_>,
+    state: &Sealed<'_>,
+    today: &Seen,
+    known: &[Difference],
+) -> Result<Vec<Difference>> {
+    let versions = Versions { runner, state, today, known };
     let recorded = &state.seal.original.files;
     let topics =
         topics::edited(&versions.own_code(recorded, &today.files)?, &versions.own_code(&today.files, recorded)?);
     if topics.is_empty() || versions.is_continued()? {
         return Ok(Vec::new());
     }
+    let mut found = Vec::new();
     for &topic in &topics {
-        let found = match topic {
+        found.extend(match topic {
             Topic::Region => surroundings::in_other_regions(&versions).await?,
             Topic::Scrolling => surroundings::when_scrolled(&versions).await?,
             Topic::Escaping if topics.contains(&Topic::Insertion) => continue,
             Topic::Escaping | Topic::Insertion => texts::with_signs(&versions).await?,
-            Topic::Requests => failures::with_error_status(&versions, today).await?,
-        };
-        if !found.is_empty() {
-            return Ok(found);
+            Topic::Requests => failures::with_error_status(&versions).await?,
+        });
+    }
+    Ok(found)
+}
+
+/// Gives each state what a later one has found in the steps that they share.
+pub fn pass_up(checks: &mut [Check], chains: &[&Chain]) {
+    for chain in chains {
+        let found = checks.iter().find(|check| check.state == chain.id()).map(|check| check.circumstantial.clone());
+        for length in 1..chain.0.len() {
+            let earlier = Chain(chain.0[..length].to_vec());
+            let Some(check) = checks.iter_mut().find(|check| check.state == earlier.id()) else { continue };
+            for difference in found.iter().flatten().filter(|difference| difference.step <= earlier.length()) {
+                check.add(Difference { state: earlier.id().into(), ..difference.clone() });
+            }
         }
     }
-    Ok(Vec::new())
 }
 
 impl Versions<'_> {
@@ -86,26 +107,31 @@ impl Versions<'_> {
     /// The state's answers, with its data files as answers too, so that each can be changed.
     fn answers(&self) -> Vec<Answer> {
         let seal = &self.state.seal;
-        let files = seal.original.files.iter().filter(|(_, file)| is_data(&file.response));
-        let files = files.map(|(path, file)| Answer {
+        let files = seal.original.files.iter().map(|(path, file)| Answer {
             request: Request { method: "GET".into(), url: path.clone(), headers: Vec::new(), body: String::new() },
             reply: Reply::Response(file.response.clone()),
             late: None,
             source: None,
             is_mocked: true,
         });
-        seal.inputs.answers.iter().cloned().chain(files).collect()
+        seal.inputs.answers.iter().cloned().chain(files.filter(|file| self.is_data(file))).collect()
     }
-}
 
-fn is_data(response: &Response) -> bool {
-    Content::of(response) == Content::Data && (200..300).contains(&response.status)
-}
+    /// Whether it is a success with data, or with markup that a script has asked for.
+    fn is_data(&self, answer: &Answer) -> bool {
+        let Some(response) = answer.response().filter(|it| (200..300).contains(&it.status)) else { return false };
+        let mut requests = self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Request));
+        let is_markup = response.header("content-type").is_some_and(|mime| mime.starts_with("text/html"));
+        let is_asked = |request: &str| request.split([' ', '?']).nth(1) == Some(answer.request.path());
+        Content::of(response) == Content::Data || is_markup && requests.any(is_asked)
+    }
 
-fn data_of(answer: &mut Answer) -> Option<&mut Response> {
-    match &mut answer.reply {
-        Reply::Response(response) if is_data(response) => Some(response),
-        _ => None,
+    fn data_of<'r>(&self, answer: &'r mut Answer) -> Option<&'r mut Response> {
+        let is_data = self.is_data(answer);
+        match &mut answer.reply {
+            Reply::Response(response) if is_data => Some(response),
+            _ => None,
+        }
     }
 }
 
@@ -117,10 +143,4 @@ fn lines_of(step: &StepScenes) -> impl Iterator<Item = &str> {
 
 fn events_of(step: &StepScenes, wanted: EventKind) -> impl Iterator<Item = &str> {
     step.events.iter().filter(move |Event(kind, _)| *kind == wanted).map(|Event(_, text)| text.as_str())
-}
-
-/// `circumstance` ends the place of each.
-fn under(circumstance: &str, mut found: Vec<Difference>) -> Vec<Difference> {
-    found.iter_mut().for_each(|difference| difference.r#where += &format!(", {circumstance}"));
-    found
 }

@@ -6,7 +6,7 @@ use tracepin_browser::scene::IN_PASSING;
 use tracepin_browser::tour::Course;
 use tracepin_format::series::Difference;
 
-use super::{Versions, under};
+use super::Versions;
 
 /// Each a time zone and a locale. At nearly any hour, one of the two has another date than UTC.
 const REGIONS: [(&str, &str); 2] = [("Pacific/Pago_Pago", "de-DE"), ("Pacific/Chatham", "sv-SE")];
@@ -40,7 +40,14 @@ async fn differences(versions: &Versions<'_>, change: &impl Fn(&mut Course)) -> 
         let unsteady = [known.clone(), judge.compare(id, original.seen.side(), second.seen.side(), known)?.unsteady()];
         found = judge.compare(id, original.seen.side(), today.seen.side(), &unsteady.concat())?.differences();
     }
+    found.retain(|difference| versions.known.iter().all(|known| known.r#where != difference.r#where));
     let stop = today.failure.filter(|stop| original.failure.is_none_or(|own| own.step > stop.step));
     found.extend(stop.map(|stop| stop.as_difference(id, "the step", "it is done")));
     Ok(found)
+}
+
+/// `circumstance` ends the place of each.
+fn under(circumstance: &str, mut found: Vec<Difference>) -> Vec<Difference> {
+    found.iter_mut().for_each(|difference| difference.r#where += &format!(", {circumstance}"));
+    found
 }

@@ -10,7 +10,7 @@ use tracepin_browser::visit::steps_of;
 use tracepin_format::series::{Difference, EventKind};
 use tracepin_format::states::Step;
 
-use super::{Versions, data_of, events_of, lines_of};
+use super::{Versions, events_of, lines_of};
 
 const MOST_TEXTS: usize = 200;
 
@@ -24,7 +24,7 @@ impl Origins {
             self.0.push(origin.clone());
         }
         if let Some(tag) = self.0.iter().position(|it| *it == origin).map(tag) {
-            *text += &format!(r#""><i {tag}></i>&{tag}=1"#);
+            *text += &format!(r#"" {tag}="><i {tag}></i>&{tag}=1"#);
         }
     }
 
@@ -51,8 +51,8 @@ fn is_prose(text: &str) -> bool {
 }
 
 pub async fn with_signs(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let found = in_typed_texts(versions).await?;
-    if found.is_empty() { in_answers(versions).await } else { Ok(found) }
+    let (typed, answered) = tokio::try_join!(in_typed_texts(versions), in_answers(versions))?;
+    Ok([typed, answered].concat())
 }
 
 async fn in_typed_texts(versions: &Versions<'_>) -> Result<Vec<Difference>> {
@@ -73,7 +73,7 @@ async fn in_answers(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let bodies = &versions.runner.session.site.bodies;
     let mut origins = Origins::default();
     let mut answers = versions.answers();
-    for response in answers.iter_mut().filter_map(data_of) {
+    for response in answers.iter_mut().filter_map(|answer| versions.data_of(answer)) {
         let Ok(mut json) = serde_json::from_slice(&bodies.get(&response.body)?) else { continue };
         origins.add_signs_in(&mut json, "[]");
         response.body = bodies.put(serde_json::to_vec(&json)?);
@@ -111,16 +111,23 @@ fn slips_in(seen: &Seen, origins: &Origins) -> BTreeMap<(usize, &'static str), u
     let mut slips = BTreeMap::new();
     for (index, step) in seen.steps.iter().enumerate() {
         for number in 0..origins.0.len() {
-            let (element, parameter) = (format!("<i {}", tag(number)), format!("&{}=1", tag(number)));
-            if lines_of(step).any(|line| line.starts_with(&element)) {
+            let tag = tag(number);
+            let (element, attribute, parameter) = (format!("<i {tag}"), format!(r#" {tag}=""#), format!("&{tag}=1"));
+            let mut elements = lines_of(step).filter(|line| line.starts_with('<'));
+            if elements.any(|line| line.starts_with(&element) || line.contains(&attribute)) {
                 slips.entry((number, "it becomes markup")).or_insert(index);
             }
-            if events_of(step, EventKind::Request).any(|request| request.contains(&parameter)) {
+            if events_of(step, EventKind::Request).any(|request| with_parameters(request).contains(&parameter)) {
                 slips.entry((number, "it is not encoded in a request")).or_insert(index);
             }
         }
     }
     slips
+}
+
+/// The part of a request in which `&` has a meaning.
+fn with_parameters(request: &str) -> &str {
+    if request.contains("x-www-form-urlencoded") { request } else { request.split(' ').nth(1).unwrap_or_default() }
 }
 
 /// Whether the run has shown or sent that text by the end of a step.
