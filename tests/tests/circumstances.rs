@@ -76,3 +76,21 @@ fn a_text_stays_text_and_an_error_is_still_told() {
         workspace.run(&["verify"]).exits(1).says(finding);
     }
 }
+
+#[test]
+fn accepting_another_change_does_not_bury_one() {
+    let app = "function address() { return 'index.html?q=' + encodeURIComponent(query.value); }
+        go.onclick = function send() {
+          fetch('index.html', { method: 'POST', body: JSON.stringify(query.value) });
+          fetch(address());
+        };
+        undo.onclick = function clear() { out.textContent = 'Cleared'; };";
+    let steps = json!([{ "fill": "#query", "text": "milk" }, { "click": "#go" }, { "click": "#undo" }]);
+    let body = format!("{BUTTON}<button id=undo>Undo</button><input id=query><p id=out></p>");
+    let workspace = Workspace::app(&body, app).states(json!([{ "id": "a", "steps": steps }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "encodeURIComponent", "");
+    workspace.edit(BUNDLE, "Cleared", "Gone");
+    workspace.run(&["accept", "--function=undo.onclick", "--reason=Shorter"]).exits(0);
+    workspace.run(&["verify"]).exits(1).says("CHANGE address").says("it is not encoded in a request");
+}

@@ -54,6 +54,8 @@ pub struct Sought<'a> {
     pub replayed: &'a str,
     /// What the code calls the place, if it is in the app's state.
     pub names: Vec<&'a str>,
+    /// It shows only under other circumstances, so what the recorded boot has left is no clue.
+    pub is_circumstantial: bool,
 }
 
 impl Clues<'_> {
@@ -77,7 +79,7 @@ impl Clues<'_> {
     /// What a boot that ends otherwise says against the top level.
     fn boot_score(&self, top: Edit, sought: &Sought) -> i32 {
         let differs = self.lineups.iter().any(|lineup| lineup.boot_differs);
-        if !differs || self.mismatches(0).any(|mismatch| mismatch.function.is_some()) {
+        if !differs || sought.is_circumstantial || self.mismatches(0).any(|mismatch| mismatch.function.is_some()) {
             return 0;
         }
         let functions = &self.edits.today.catalog.functions;

@@ -73,6 +73,8 @@ pub struct Namer<'a> {
     pub sources: Sources<'a>,
     /// The root causes among the failures that stand.
     pub failing: FxHashSet<u32>,
+    /// The places of the differences that show only under other circumstances.
+    pub circumstantial: FxHashSet<&'a str>,
 }
 
 impl Namer<'_> {
@@ -84,9 +86,10 @@ impl Namer<'_> {
     pub fn attribute(&mut self, change: &mut Change, mismatch: Option<&Mismatch>) {
         let Comparison { edits, .. } = self.comparison;
         let lineups = self.comparison.lineups(&change.state).unwrap_or_default();
-        let Difference { recorded, replayed, .. } = &change.difference;
+        let Difference { r#where, recorded, replayed } = &change.difference;
         let names = mismatch.iter().flat_map(|mismatch| &mismatch.names).map(|name| name.0.as_str()).collect();
-        let sought = Sought { step: change.step, recorded, replayed, names };
+        let is_circumstantial = self.circumstantial.contains(r#where.as_str());
+        let sought = Sought { step: change.step, recorded, replayed, names, is_circumstantial };
         let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
         let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
         // An effect of the load that no edited function made, such as adding a listener.

@@ -169,7 +169,9 @@ impl Judge<'_> {
         let roots = standing.failures.iter().filter(|it| it.verdict == Verdict::Failed && it.caused_by.is_empty());
         let failing = roots.filter_map(|failure| comparison.today_index(&failure.function)).collect();
         let sources = Sources::new(self.workspace);
-        let mut namer = Namer { comparison: &comparison, program: &today.program, sources, failing };
+        let circumstantial = self.evidence.checks.iter().flat_map(|check| &check.circumstantial);
+        let circumstantial = circumstantial.map(|difference| difference.r#where.as_str()).collect();
+        let mut namer = Namer { comparison: &comparison, program: &today.program, sources, failing, circumstantial };
         self.take_changes(recorded, &mut namer);
         for &index in &open {
             if self.tests.rulings[index] == Ruling::Unsettled && self.is_cleared(&self.tests.entries[index]) {
