@@ -49,12 +49,22 @@ fn pattern(source: &str) -> Regex {
 
 /// Those in which two versions of some files differ. Code that only moves changes none.
 pub fn edited(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> BTreeSet<Topic> {
+    surpluses(recorded, today).filter(|(_, count)| *count != 0).map(|(topic, _)| topic).collect()
+}
+
+/// Those of which today's has lost a use. Sources may have more than a bundle that was made from them.
+pub fn lost(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> BTreeSet<Topic> {
+    surpluses(recorded, today).filter(|(_, count)| *count < 0).map(|(topic, _)| topic).collect()
+}
+
+/// For each distinct use, how many more today's has.
+fn surpluses(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> impl Iterator<Item = (Topic, i32)> {
     let mut surplus = BTreeMap::<_, i32>::new();
     let sides = recorded.iter().map(|text| (text.as_ref(), -1)).chain(today.iter().map(|text| (text.as_ref(), 1)));
     for (text, sign) in sides {
         uses(text).for_each(|used| *surplus.entry(used).or_default() += sign);
     }
-    surplus.into_iter().filter(|(_, count)| *count != 0).map(|((topic, _), _)| topic).collect()
+    surplus.into_iter().map(|((topic, _), count)| (topic, count))
 }
 
 fn uses(text: &[u8]) -> impl Iterator<Item = (Topic, Vec<u8>)> {
@@ -90,6 +100,8 @@ mod tests {
         ];
         for (from, to, topic) in edits {
             assert_eq!(edited(&[CODE], &[CODE.replace(from, to)]), [topic].into(), "{to}");
+            assert_eq!(lost(&[CODE], &[CODE.replace(from, to)]), [topic].into(), "{to}");
+            assert_eq!(lost(&[CODE], &[CODE.into(), CODE.replace(from, to)]), BTreeSet::new(), "{to}");
         }
     }
 }

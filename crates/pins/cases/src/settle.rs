@@ -254,8 +254,8 @@ impl Settling<'_> {
             let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
             let recorded =
                 gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
-            let topics = topics::edited(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes())));
-            // Any other is a call of the host's, which replay compares.
+            let topics = topics::lost(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes())));
+            // Any other use is an effect, and a new one asks what the tape cannot answer. Replay sees both.
             if [Topic::Region, Topic::Escaping, Topic::Scrolling].iter().any(|topic| topics.contains(topic)) {
                 let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
                 states.extend(tapes.map(|tape| tape.state.clone()));
