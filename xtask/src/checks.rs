@@ -12,7 +12,10 @@ pub fn test(shell: &Shell, args: &[String]) -> Result<()> {
     setup::chrome(shell)?;
     setup::display(shell)?;
     setup::build(shell)?;
-    Ok(cmd!(shell, "cargo test --release --workspace --no-fail-fast {args...}").run()?)
+    // Tests often wait for Chrome, so one more than there are cores keeps those busy.
+    let threads = std::thread::available_parallelism()?.get() + 1;
+    let test = cmd!(shell, "cargo test --release --workspace --no-fail-fast {args...}");
+    Ok(test.env("RUST_TEST_THREADS", threads.to_string()).run()?)
 }
 
 /// Runs every linter even after one fails, so that one run shows all findings.
