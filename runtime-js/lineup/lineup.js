@@ -245,7 +245,7 @@ export function lineup(job) {
     ran: found.sides[1].session.program.functions.flatMap(({ index }) =>
       found.sides[1].session.callCounts[index] > 0 ? index : [],
     ),
-    branches: [found.sides[0].takenBranches(), found.sides[1].takenBranches()],
+    branches: [found.sides[0].session.takenBranches(), found.sides[1].session.takenBranches()],
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
   };
 }

@@ -146,11 +146,6 @@ export class Side {
     return this.session.callCounts[index] - this.countsBefore[index];
   }
 
-  /** @returns {number[]} So far. */
-  takenBranches() {
-    return [...this.session.branches].flatMap((stamp, branch) => (stamp > 0 ? branch : []));
-  }
-
   /** @returns {Fn[]} In this step. */
   changedThatRan() {
     return this.session.program.functions.filter((fn) => this.isChanged[fn.index] && this.countOf(fn) > 0);

@@ -165,6 +165,13 @@ export class Session {
     this.turns.runTo(Infinity);
   }
 
+  /** @returns {number[]} So far. */
+  takenBranches() {
+    const taken = [];
+    for (let branch = 0; branch < this.branches.length; branch++) if (this.branches[branch] > 0) taken.push(branch);
+    return taken;
+  }
+
   /** @type {import('./port.js').TapePort['onEffect']} */
   noteEffect(at, out, args) {
     const step = this.tape.steps[at];

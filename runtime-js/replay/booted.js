@@ -209,8 +209,7 @@ export class BootedProgram {
 
   /** @returns {number[]} Those of all its boots and cases, unless a caller has emptied `session.branches`. */
   takenBranches() {
-    const stamps = this.session.branches;
-    for (let branch = 0; branch < stamps.length; branch++) if (stamps[branch] !== 0) this.#taken.add(branch);
+    for (const branch of this.session.takenBranches()) this.#taken.add(branch);
     return [...this.#taken];
   }
 

@@ -13,6 +13,11 @@ pub type Bug = [&'static str; 3];
 pub fn check(body: &str, steps: Value, [original, rewrite]: [&str; 2], bugs: &[Bug]) {
     let state = json!({ "id": "all", "steps": steps });
     let workspace = Workspace::app(&format!("{body}<p id=out></p>"), original).states(json!([state]));
+    check_in(&workspace, rewrite, bugs);
+}
+
+/// The same in a workspace that has the original and its states.
+pub fn check_in(workspace: &Workspace, rewrite: &str, bugs: &[Bug]) {
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.write(BUNDLE, rewrite);
     workspace.run(&["verify"]).exits(0);

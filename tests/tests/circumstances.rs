@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tracepin_tests::Workspace;
-use tracepin_tests::rewrite::check;
+use tracepin_tests::rewrite::{check, check_in};
 
 const BUNDLE: &str = "public/bundle.js";
 const BUTTON: &str = "<button id=go>Go</button>";
@@ -58,9 +58,6 @@ fn a_text_stays_text_and_an_error_is_still_told() {
     let states = json!([{ "id": "a", "steps": [{ "fill": "#query", "text": "milk" }, { "click": "#go" }] }]);
     let workspace = Workspace::app(&format!("{BUTTON}<input id=query><p id=out></p>"), original).states(states);
     workspace.write("public/found.json", r#"{"note": "One hit: ", "title": "Milk"}"#);
-    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
-    workspace.write(BUNDLE, rewrite);
-    workspace.run(&["verify"]).exits(0);
     let bugs = [
         ["encodeURIComponent", "", "what is typed into #query"],
         ["out.append(title)", "out.innerHTML += title", "the field title of an answer"],
@@ -71,10 +68,7 @@ fn a_text_stays_text_and_an_error_is_still_told() {
         ],
         ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
     ];
-    for [from, to, finding] in bugs {
-        workspace.write(BUNDLE, rewrite.replace(from, to));
-        workspace.run(&["verify"]).exits(1).says(finding);
-    }
+    check_in(&workspace, rewrite, &bugs);
 }
 
 #[test]

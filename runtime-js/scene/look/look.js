@@ -14,6 +14,8 @@ import { animationLines, layoutLines, sheetLines } from './styles.js';
 const told = {};
 /** @type {Outline | undefined} */
 let walked;
+/** @type {Element[]} The live regions of that walk that were not read out. */
+let silent = [];
 
 /**
  * How each part has changed since the last look.
@@ -26,7 +28,10 @@ let walked;
  * @returns {Promise<string>} As JSON.
  */
 export async function look({ isChanged, editedStyles, wroteDatabase, withLayout, masks }) {
-  if (isChanged || !walked) walked = outline(masks);
+  if (isChanged || !walked) {
+    walked = outline(masks);
+    silent = unannounced(walked.roots);
+  }
   /** @type {Record<string, string[]>} */
   const parts = {
     address: [location.href.replace(/\/index\.html(?=$|[?#])/, '/')],
@@ -64,7 +69,7 @@ function pageLines({ lines, places, live, roots }) {
     const place = places.get(holder);
     if (place !== undefined) current[place] += ` selected-from=${offset}`;
   }
-  for (const region of unannounced(roots)) {
+  for (const region of silent) {
     const place = places.get(region);
     if (place !== undefined) current[place] += ' unannounced';
   }

@@ -41,6 +41,13 @@ impl<'a> Sealed<'a> {
         Course { is_impatient: true, ..Course::sealed(self.chain.id(), &self.seal.inputs, &self.seal.original, code) }
     }
 
+    /// Lets pass what differs between two runs of the original.
+    pub fn compare_steady(&self, runner: &Runner, [original, second]: [&Seen; 2], today: &Seen) -> Result<Comparison> {
+        let (id, known) = (self.chain.id(), &self.seal.unsteady);
+        let found = runner.judge.compare(id, original.side(), second.side(), known)?.unsteady();
+        runner.judge.compare(id, original.side(), today.side(), &[known.clone(), found].concat())
+    }
+
     fn expected(&self) -> Side<'_> {
         let Seal { series, original, .. } = &self.seal;
         Side { steps: &series.steps, ending: Some(&series.ending), files: &original.files, pictures: &[] }
@@ -130,8 +137,7 @@ async fn beside_original(
         return Ok(Ok(comparison));
     }
     let second = run(Code::Stored).await?;
-    let unsteady = [known.clone(), compare(original.seen.side(), second.seen.side(), known)?.unsteady()].concat();
-    runner.judge.compare(state.chain.id(), original.seen.side(), today.side(), &unsteady).map(Ok)
+    state.compare_steady(runner, [&original.seen, &second.seen], today).map(Ok)
 }
 
 /// Each request that the recording lacks is a difference. One that the scenes list has been compared, masks and all.

@@ -37,8 +37,8 @@ async fn differences(versions: &Versions<'_>, change: &impl Fn(&mut Course)) -> 
     let mut found = Vec::new();
     if !judge.compare(id, original.seen.side(), today.seen.side(), known)?.is_same() {
         let second = versions.run(Code::Stored, change).await?;
-        let unsteady = [known.clone(), judge.compare(id, original.seen.side(), second.seen.side(), known)?.unsteady()];
-        found = judge.compare(id, original.seen.side(), today.seen.side(), &unsteady.concat())?.differences();
+        found =
+            versions.state.compare_steady(versions.runner, [&original.seen, &second.seen], &today.seen)?.differences();
     }
     found.retain(|difference| versions.known.iter().all(|known| known.r#where != difference.r#where));
     let stop = today.failure.filter(|stop| original.failure.is_none_or(|own| own.step > stop.step));
