@@ -9,6 +9,7 @@ import { tell } from './still/driver.js';
 import { tellOfEffects } from './still/effects.js';
 import { Realm } from './still/realm.js';
 import { global, hideReplacements } from './still/replace.js';
+import { failStorage } from './still/storage.js';
 import { takeOverTime } from './still/time.js';
 import { awaitUploads, completeUploads, sendFilesAsBlobs } from './still/uploads.js';
 import { watchWindow } from './still/watch.js';
@@ -27,6 +28,7 @@ const STILL = Symbol.for('tracepin.still');
  * @property {boolean} realTime Holds chance alone.
  * @property {boolean} isRecorded
  * @property {{isLive: boolean, relayed: [string, string] | null} | null} network Null leaves sockets alone.
+ * @property {import('./still/storage.js').StorageFault | null} storageFault
  */
 
 /** @param {Settings} settings */
@@ -92,7 +94,7 @@ export function holdStill(settings) {
 }
 
 /** @type {(realm: Realm, settings: Settings) => () => void} Returns what takes in the window's next document. */
-function takeOver(realm, { network }) {
+function takeOver(realm, { network, storageFault }) {
   const { clock, work, drawing, channels } = realm;
   takeOverTime(clock);
   if (network) takeOverChannels(channels, work, network);
@@ -105,6 +107,7 @@ function takeOver(realm, { network }) {
   else if (network) completeUploads(work);
   if (!global.document) return () => {};
   if (network) keepDrawings(clock);
+  if (storageFault) failStorage(storageFault);
   return watchWindow(drawing, (isLasting) => {
     realm.editedStyles = true;
     realm.holdsStyles ||= isLasting;

@@ -21,7 +21,8 @@ fn a_date_stays_local_and_a_format_keeps_its_locale() {
 #[test]
 fn a_place_stays_one_in_the_page_and_the_change_needs_an_accept() {
     let app = "function top_(event) { return event.clientY + scrollY; }
-        go.onclick = function show(event) { out.innerHTML = top_(event); };";
+        function left(event) { return event.clientX + scrollX; }
+        go.onclick = function show(event) { out.innerHTML = top_(event) + ',' + left(event); };";
     let states =
         json!([{ "id": "a", "steps": [{ "click": "#go" }] }, { "id": "b", "after": "a", "steps": [{ "wait": 1 }] }]);
     let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), app).states(states);
@@ -32,6 +33,8 @@ fn a_place_stays_one_in_the_page_and_the_change_needs_an_accept() {
     workspace.run(&["pin"]).exits(2);
     workspace.run(&["accept", "--function=top_", "--reason=In the window"]).exits(0);
     workspace.run(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, " + scrollX", "");
+    workspace.run(&["verify"]).exits(1).says("CHANGE left");
 }
 
 #[test]
@@ -67,6 +70,7 @@ fn a_text_stays_text_and_an_error_is_still_told() {
             "field title",
         ],
         ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
+        ["Promise.reject()", "new Promise(() => {})", "#out text, when GET /found.json gets the status 500"],
     ];
     check_in(&workspace, rewrite, &bugs);
 }
@@ -87,4 +91,47 @@ fn accepting_another_change_does_not_bury_one() {
     workspace.edit(BUNDLE, "Cleared", "Gone");
     workspace.run(&["accept", "--function=undo.onclick", "--reason=Shorter"]).exits(0);
     workspace.run(&["verify"]).exits(1).says("CHANGE address").says("it is not encoded in a request");
+}
+
+#[test]
+fn what_is_typed_need_not_be_tidy() {
+    let original = "function word() { return query.value.trim().toLowerCase().replace(/ /g, '-'); }
+        function amount() { return parseInt(count.value, 10) || 1; }
+        go.onclick = function show() { out.textContent = amount() + ' ' + word(); };";
+    let rewrite = "const word = () => query.value.trim().toLowerCase().replaceAll(' ', '-');
+        const amount = () => Math.trunc(count.value) || 1;
+        go.onclick = function show() { out.textContent = `${amount()} ${word()}`; };";
+    let bugs = [
+        ["replaceAll", "replace", "if what is typed has several words"],
+        [".trim()", "", "if what is typed has spaces around it"],
+        [".toLowerCase()", "", "if what is typed has other capitals"],
+        ["Math.trunc", "Number", "CHANGE amount"],
+        ["||", "??", "if what is typed is 0"],
+    ];
+    let steps = json!([{ "fill": "#query", "text": "milk" }, { "fill": "#count", "text": "3" }, { "click": "#go" }]);
+    check(&format!("{BUTTON}<input id=query><input id=count>"), steps, [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_answer_may_have_gaps_and_the_storage_may_fail() {
+    let original = "function visits() { try { return JSON.parse(localStorage.getItem('n')); } catch (e) { return 0; } }
+        function save(n) { try { localStorage.setItem('n', n); } catch (e) { console.error('Not saved'); } }
+        function line(item) { return item.title.length + (item.note || '') + (item.price || 'free'); }
+        function show(found) { save(visits() + 1); out.textContent = found.items.map(line); }
+        fetch('found.json').then(function (response) { return response.json(); }).then(show);";
+    let rewrite = "const attempt = (work) => { try { return work(); } catch { return 0; } };
+        const visits = () => attempt(() => JSON.parse(localStorage.getItem('n')));
+        const save = (n) => attempt(() => localStorage.setItem('n', n));
+        const line = ({ title, note, price }) => `${title.length}${note ?? ''}${price || 'free'}`;
+        function show(found) { save(visits() + 1); out.textContent = found.items.map(line); }
+        fetch('found.json').then((response) => response.json()).then(show);";
+    let workspace = Workspace::app("<p id=out></p>", original).states(json!([{ "id": "a", "steps": [] }]));
+    workspace.write("public/found.json", r#"{"items": [{"title": "Milk", "note": "Oat", "price": 2}]}"#);
+    let bugs = [
+        [" ?? ''", "", "if an answer has null for note and price"],
+        ["price ||", "price ??", "if an answer has 0, false or empty for note and price"],
+        ["attempt(() => JSON", "(JSON", "if a stored value is no JSON"],
+        ["attempt(() => localStorage", "(localStorage", "if the storage is full"],
+    ];
+    check_in(&workspace, rewrite, &bugs);
 }

@@ -1,4 +1,4 @@
-//! What an edit is about, where the recorded circumstances may hide it: in UTC, a local date and one in UTC agree.
+//! Which [`Topic`]s an edit concerns.
 //!
 //! This goes by the text alone, and only says which further runs are worth their time.
 
@@ -6,35 +6,44 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+pub use tracepin_format::seal::Topic;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
-    /// The user's time zone and locale.
-    Region,
-    /// Places that are counted from the page or from the window.
-    Scrolling,
-    /// Functions that make a text safe for markup or an address.
-    Escaping,
-    /// The ways to put a text on the page or into an address.
-    Insertion,
-    Requests,
-}
-
-const NAMES: [(Topic, &str); 5] = [
+/// A use is told from others by its groups, or by all its text if it has none.
+const USES: [(Topic, &str); 15] = [
     (
         Topic::Region,
         r"(?:[gs]et(?:UTC)?(?:FullYear|Year|Month|Date|Day|Hours|Minutes)|getTimezoneOffset|valueAsDate|timeZone|T00:00|to(?:ISO|UTC|GMT|Date|Time)String|toLocale\w+|localeCompare|Intl\.\w+|\butc|Date\.UTC)\b",
     ),
-    (Topic::Scrolling, r"(?:pageY|clientY|pageYOffset|scrollY|scrollTop|offsetTop|getBoundingClientRect)\b|\.offset\("),
-    (Topic::Escaping, r"encodeURI(?:Component)?\(|\b(?:esc|escape|htmlEscape|(?:escape|encode)(?:Html|HTML))\(|&lt;"),
+    (
+        Topic::Scrolling,
+        r"(?:(?:page|client|scroll)[XY]|page[XY]Offset|(?:scroll|offset)(?:Top|Left)|getBoundingClientRect)\b|\.offset\(",
+    ),
+    (
+        Topic::Escaping,
+        r"(encodeURI(?:Component)?|\b(?:esc|escape|htmlEscape|(?:escape|encode)(?:Html|HTML)))\((?:[\w$.]*(\.\w+))?",
+    ),
+    (Topic::Escaping, r"&(?:lt|quot|amp);"),
     (
         Topic::Insertion,
         r"(?:inner|outer|insertAdjacent)HTML|textContent|innerText|createTextNode|earchParams|\.(?:html|text|param)\(",
     ),
     (Topic::Requests, r"fetch\(|XMLHttpRequest|axios|\.(?:ajax|getJSON|post)\(|\.(?:ok|status)\b"),
+    (Topic::Spacing, r"\.trim\w*\(|\\s|replaceAll"),
+    (Topic::Spacing, r"/[imsu]*(g)[imsu]*\s*[,);]"),
+    (Topic::Casing, r"to(?:Lower|Upper)Case"),
+    (Topic::Casing, r"/[gmsu]*(i)[gmsu]*\s*[.,);]"),
+    (Topic::Numbers, r"parseInt|parseFloat|\bNumber\(|isNaN|isFinite|toFixed|Math\.(?:floor|ceil|round|trunc)"),
+    (Topic::Defaults, r"\|\|"),
+    (Topic::Gaps, r"\.(\w+)\s*(?:\|\||&&|\?[^.?]|[!=]=\s*null)"),
+    (Topic::Gaps, r"if\s*\(!?[\w$.]*\.(\w+)\)"),
+    (Topic::Storage, r"try\s*\{[^}]*?(getItem|setItem|JSON\.parse)"),
 ];
+/// Rewrites gain such uses all the time, and mean no harm by it.
+const ONLY_IF_LOST: [Topic; 4] = [Topic::Numbers, Topic::Defaults, Topic::Gaps, Topic::Storage];
+/// How far a use may reach into the unedited text on either side of an edit.
+const REACH: usize = 2000;
 
-static PATTERNS: LazyLock<[(Topic, Regex); 5]> = LazyLock::new(|| NAMES.map(|(topic, names)| (topic, pattern(names))));
+static PATTERNS: LazyLock<[(Topic, Regex); 15]> = LazyLock::new(|| USES.map(|(topic, uses)| (topic, pattern(uses))));
 /// Its arguments decide whether it goes by the user's region.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let arguments = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+";
@@ -42,34 +51,63 @@ static CALL: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What stays of arguments when variables get other names.
 static LASTING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(,)|["'`]([^"'`]*)["'`]"#));
+static STORAGE: LazyLock<Regex> = LazyLock::new(|| pattern("(?:local|session)Storage"));
 
 fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?-u){source}")).expect("a valid pattern")
 }
 
-/// Those in which two versions of some files differ. Code that only moves changes none.
-pub fn edited(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> BTreeSet<Topic> {
-    surpluses(recorded, today).filter(|(_, count)| *count != 0).map(|(topic, _)| topic).collect()
-}
+/// For each distinct use, how many more today's version of some texts has. Code that only moves changes none.
+pub struct Uses(BTreeMap<(Topic, Vec<u8>), i32>);
 
-/// Those of which today's has lost a use. Sources may have more than a bundle that was made from them.
-pub fn lost(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> BTreeSet<Topic> {
-    surpluses(recorded, today).filter(|(_, count)| *count < 0).map(|(topic, _)| topic).collect()
-}
-
-/// For each distinct use, how many more today's has.
-fn surpluses(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> impl Iterator<Item = (Topic, i32)> {
-    let mut surplus = BTreeMap::<_, i32>::new();
-    let sides = recorded.iter().map(|text| (text.as_ref(), -1)).chain(today.iter().map(|text| (text.as_ref(), 1)));
-    for (text, sign) in sides {
-        uses(text).for_each(|used| *surplus.entry(used).or_default() += sign);
+impl Uses {
+    pub fn between(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> Self {
+        let mut recorded = Vec::from_iter(recorded.iter().map(AsRef::as_ref));
+        let mut today = Vec::from_iter(today.iter().map(AsRef::as_ref));
+        let has_storage = recorded.iter().any(|text| STORAGE.is_match(text));
+        recorded.iter_mut().zip(&mut today).for_each(|(old, new)| cut_to_edit(old, new));
+        let mut surplus = BTreeMap::<_, i32>::new();
+        for (texts, sign) in [(recorded, -1), (today, 1)] {
+            texts.into_iter().flat_map(uses).for_each(|used| *surplus.entry(used).or_default() += sign);
+        }
+        surplus.retain(|(topic, _), count| *count < 0 || *count > 0 && !ONLY_IF_LOST.contains(topic));
+        surplus.retain(|(topic, _), _| *topic != Topic::Storage || has_storage);
+        Self(surplus)
     }
-    surplus.into_iter().map(|((topic, _), count)| (topic, count))
+
+    /// Leaves out what was gained, since sources may have more than a bundle that was made from them.
+    pub fn lost(mut self) -> Self {
+        self.0.retain(|_, count| *count < 0);
+        self
+    }
+
+    pub fn topics(&self) -> BTreeSet<Topic> {
+        self.0.keys().map(|(topic, _)| *topic).collect()
+    }
+
+    /// The keys that are tested for a value less often.
+    pub fn untested_keys(&self) -> BTreeSet<String> {
+        let keys = self.0.keys().filter(|(topic, _)| *topic == Topic::Gaps);
+        keys.map(|(_, key)| String::from_utf8_lossy(key).into()).collect()
+    }
+}
+
+/// A start and an end that both texts share have the same uses, and in a large script that is nearly all.
+fn cut_to_edit(old: &mut &[u8], new: &mut &[u8]) {
+    let start = old.iter().zip(*new).take_while(|(a, b)| a == b).count().saturating_sub(REACH);
+    (*old, *new) = (&old[start..], &new[start..]);
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count().saturating_sub(REACH);
+    (*old, *new) = (&old[..old.len() - end], &new[..new.len() - end]);
 }
 
 fn uses(text: &[u8]) -> impl Iterator<Item = (Topic, Vec<u8>)> {
-    let names =
-        PATTERNS.iter().flat_map(|(topic, names)| names.find_iter(text).map(|it| (*topic, it.as_bytes().into())));
+    let names = PATTERNS.iter().flat_map(move |(topic, uses)| {
+        let first = usize::from(uses.captures_len() > 1);
+        uses.captures_iter(text).map(move |used| {
+            let groups = used.iter().skip(first).flatten();
+            (*topic, groups.flat_map(|group| group.as_bytes()).copied().collect())
+        })
+    });
     let calls = CALL.captures_iter(text).map(|call| {
         let lasting = LASTING.captures_iter(&call[2]).flat_map(|part| part.extract::<1>().1[0].to_vec());
         (Topic::Region, call[1].iter().copied().chain(lasting).collect())
@@ -81,12 +119,20 @@ fn uses(text: &[u8]) -> impl Iterator<Item = (Topic, Vec<u8>)> {
 mod tests {
     use super::*;
 
-    const CODE: &str = "d = new Date(year, f(month), 1); d.getDate(); n.toLocaleString('en-US'); esc(e.pageY)";
+    const CODE: &str = "d = new Date(year, f(month), 1); d.getDate(); n.toLocaleString('en-US'); esc(e.pageY) + e.tag;
+        try { localStorage.setItem(parseInt(t.trim()), t.replace(/-/gi, '')) } catch {} if (e.note) f(t || 1)";
+
+    fn topics(recorded: &str, today: &str) -> Vec<Topic> {
+        Vec::from_iter(Uses::between(&[recorded], &[today]).topics())
+    }
 
     #[test]
     fn a_split_a_rename_and_the_clock_are_about_nothing() {
-        let moved = ["b.toLocaleString(\"en-US\"); new Date()", "const a=new Date(y,g(m),1);a.getDate();esc(v.pageY)"];
-        assert_eq!(edited(&[CODE], &moved), BTreeSet::new());
+        let moved = [
+            "b.toLocaleString(\"en-US\"); new Date(); try{localStorage.setItem(parseInt(b.trim()),/-/ig)}catch{}",
+            "const a=new Date(y,g(m),1);a.getDate();esc(v.pageY);v.note&&g(b||1)",
+        ];
+        assert_eq!(Uses::between(&[CODE], &moved).topics(), BTreeSet::new());
     }
 
     #[test]
@@ -95,13 +141,32 @@ mod tests {
             ("getDate", "getUTCDate", Topic::Region),
             ("year, f(month), 1", "text", Topic::Region),
             ("'en-US'", "undefined", Topic::Region),
-            ("pageY", "clientY", Topic::Scrolling),
             ("esc(", "(", Topic::Escaping),
+            ("esc(e.pageY) + e.tag", "e.pageY + esc(e.tag)", Topic::Escaping),
+            (".trim()", "", Topic::Spacing),
+            ("/gi", "/i", Topic::Spacing),
+            ("/gi", "/g", Topic::Casing),
+            ("parseInt", "Number", Topic::Numbers),
+            ("||", "??", Topic::Defaults),
+            ("if (e.note)", "", Topic::Gaps),
+            ("try", "", Topic::Storage),
         ];
+        let far = "rest();\n".repeat(REACH);
         for (from, to, topic) in edits {
-            assert_eq!(edited(&[CODE], &[CODE.replace(from, to)]), [topic].into(), "{to}");
-            assert_eq!(lost(&[CODE], &[CODE.replace(from, to)]), [topic].into(), "{to}");
-            assert_eq!(lost(&[CODE], &[CODE.into(), CODE.replace(from, to)]), BTreeSet::new(), "{to}");
+            let edited = CODE.replace(from, to);
+            assert_eq!(topics(CODE, &edited), [topic], "{from}");
+            assert_eq!(topics(&format!("{far}{CODE}{far}"), &format!("{far}{edited}{far}")), [topic], "{from}");
+            assert_eq!(Uses::between(&[CODE], &[&edited]).lost().topics(), [topic].into(), "{from}");
+            assert_eq!(Uses::between(&[CODE], &[&edited, CODE]).lost().topics(), BTreeSet::new(), "{from}");
         }
+    }
+
+    #[test]
+    fn a_new_guard_is_about_nothing_and_a_lost_one_names_its_key() {
+        assert_eq!(topics("f(item.note)", "try { f(JSON.parse(item.note || localStorage.a)) } catch {}"), []);
+        assert_eq!(
+            Uses::between(&["f(item.note || '')"], &["f(item.note ?? '')"]).untested_keys(),
+            ["note".into()].into()
+        );
     }
 }

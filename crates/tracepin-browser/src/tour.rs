@@ -21,7 +21,7 @@ use crate::scene::{Picture, Side, Watcher};
 use crate::secrets::{Clues, map_text};
 use crate::session::Session;
 use crate::sink::Sink;
-use crate::still::{Hold, Pacer};
+use crate::still::{Hold, Pacer, Patience, StorageFault};
 use crate::visit::{Setup, Visit, Watch};
 
 /// The time between two actions of a quick person. What a step puts off by a frame or two is then its own.
@@ -42,9 +42,9 @@ pub struct Course {
     pub with_layout: bool,
     /// Also notes which blocks of the scripts run.
     pub with_blocks: bool,
-    /// See [`Hold::is_impatient`].
-    pub is_impatient: bool,
-    /// Makes the entry longer once it has loaded, and scrolls it a little.
+    pub patience: Patience,
+    pub storage_fault: Option<StorageFault>,
+    /// Makes the entry larger once it has loaded, and scrolls it a little.
     pub is_scrolled: bool,
 }
 
@@ -120,7 +120,8 @@ impl<'a> Tour<'a> {
             frames_after_step: FRAMES_AFTER_STEP,
             real_time: false,
             ignores_security_policy: !session.config.scenes.inspectors.is_empty(),
-            is_impatient: course.is_impatient,
+            patience: course.patience,
+            storage_fault: course.storage_fault,
         };
         let network = match course.sealed.clone() {
             Some((original, code)) => Network::Sealed(Sealed { answers: inputs.answers.clone(), original, code }),
@@ -165,7 +166,7 @@ impl<'a> Tour<'a> {
             (inputs.time_zone, inputs.locale) = self.visit.briefly("read the time zone", machine).await?;
         }
         if self.course.is_scrolled {
-            let scroll = async { Ok(self.visit.tab.window.probe::<()>("scrollDown", ()).await?) };
+            let scroll = async { Ok(self.visit.tab.window.probe::<()>("scrollALittle", ()).await?) };
             self.visit.briefly("scroll the page", scroll).await?;
         }
         self.visit.end_load().await?;

@@ -193,7 +193,7 @@ async fn open(session: &Session, setup: Setup) -> Result<Visit<'_>> {
         frames_after_step: 1,
         real_time: settings.real_time,
         ignores_security_policy: !settings.inspectors.is_empty(),
-        is_impatient: false,
+        ..Hold::default()
     };
     Visit::open(session, Setup { hold: Some(hold), ..setup }).await
 }

@@ -89,9 +89,34 @@ pub struct Check {
     /// The files of the workspace that the run loaded.
     #[serde(skip)]
     pub loaded: BTreeSet<String>,
-    /// Those of its differences that showed only under other circumstances.
+    /// Those of its differences that showed only under other circumstances, each with the reason for that run.
     #[serde(skip)]
-    pub circumstantial: Vec<Difference>,
+    pub circumstantial: Vec<(Topic, Difference)>,
+}
+
+/// What an edit is about, where the recorded circumstances may hide it: in UTC, a local date and one in UTC agree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Topic {
+    /// The user's time zone and locale.
+    Region,
+    /// Places that are counted from the page or from the window.
+    Scrolling,
+    /// Functions that make a text safe for markup or an address.
+    Escaping,
+    /// The ways to put a text on the page or into an address.
+    Insertion,
+    Requests,
+    /// Trimming, and patterns that match more than once.
+    Spacing,
+    Casing,
+    /// The ways to read and round a number.
+    Numbers,
+    /// What stands in for an empty value.
+    Defaults,
+    /// Tests of whether an object has a value under some key.
+    Gaps,
+    /// A `try` around the use of the storage.
+    Storage,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -111,11 +136,14 @@ pub enum Outcome {
 }
 
 impl Seal {
+    pub fn responses(&self) -> impl Iterator<Item = &Response> {
+        let files = self.original.files.values().map(|file| &file.response);
+        files.chain(self.inputs.answers.iter().filter_map(Answer::response))
+    }
+
     /// The SHA-256 of each body that it needs.
     pub fn bodies(&self) -> impl Iterator<Item = &str> {
-        let files = self.original.files.values().map(|file| &file.response);
-        let answers = self.inputs.answers.iter().filter_map(Answer::response);
-        files.chain(answers).map(|response| response.body.as_str())
+        self.responses().map(|response| response.body.as_str())
     }
 }
 

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 use tracepin_format::protocol::lineup::{Activity, Lineup, Mismatch};
+use tracepin_format::seal::Topic;
 
 use crate::edits::{Edit, Edits};
 
+/// Its edit is what called for the other circumstances under which the difference shows.
+const EDITS_THE_TOPIC: i32 = 20;
 /// One of its calls ended otherwise, with a word that the difference has too.
 const MADE_THE_TEXT: i32 = 16;
 /// Its own case fails like for like, and no failing function is below it.
@@ -54,8 +57,8 @@ pub struct Sought<'a> {
     pub replayed: &'a str,
     /// What the code calls the place, if it is in the app's state.
     pub names: Vec<&'a str>,
-    /// It shows only under other circumstances, so what the recorded boot has left is no clue.
-    pub is_circumstantial: bool,
+    /// Set if it shows only under other circumstances. What the recorded boot has left is then no clue.
+    pub topic: Option<Topic>,
 }
 
 impl Clues<'_> {
@@ -79,7 +82,7 @@ impl Clues<'_> {
     /// What a boot that ends otherwise says against the top level.
     fn boot_score(&self, top: Edit, sought: &Sought) -> i32 {
         let differs = self.lineups.iter().any(|lineup| lineup.boot_differs);
-        if !differs || sought.is_circumstantial || self.mismatches(0).any(|mismatch| mismatch.function.is_some()) {
+        if !differs || sought.topic.is_some() || self.mismatches(0).any(|mismatch| mismatch.function.is_some()) {
             return 0;
         }
         let functions = &self.edits.today.catalog.functions;
@@ -119,6 +122,7 @@ impl Clues<'_> {
         // Once the state is wrong, a function that shows it is only a witness.
         let is_fresh = first == sought.step && self.mismatches(first).all(|mismatch| mismatch.function.is_some());
         let clues = [
+            (EDITS_THE_TOPIC, sought.topic.is_some_and(|topic| self.edits.topics(function).contains(&topic))),
             (FAILS_ALONE, self.failing.contains(&function)),
             (ENDS_OTHERWISE, own().next().is_some()),
             (PASSES_OTHER_VALUES, passes(first) || passes(sought.step)),

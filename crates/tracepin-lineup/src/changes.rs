@@ -1,13 +1,13 @@
 //! Puts what the sealed run and the line-up have found into the report's words, each with the function that made it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tracepin_app::program::Program;
 use tracepin_app::sources::Sources;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::lineup::Mismatch;
 use tracepin_format::report::{Advice, Difference};
-use tracepin_format::seal::{Check, Outcome};
+use tracepin_format::seal::{Check, Outcome, Topic};
 use tracepin_format::states::States;
 use tracepin_format::text::count;
 use tracepin_format::verification::{Change, Named, Verification};
@@ -74,7 +74,7 @@ pub struct Namer<'a> {
     /// The root causes among the failures that stand.
     pub failing: FxHashSet<u32>,
     /// The places of the differences that show only under other circumstances.
-    pub circumstantial: FxHashSet<&'a str>,
+    pub circumstantial: FxHashMap<&'a str, Topic>,
 }
 
 impl Namer<'_> {
@@ -88,8 +88,8 @@ impl Namer<'_> {
         let lineups = self.comparison.lineups(&change.state).unwrap_or_default();
         let Difference { r#where, recorded, replayed } = &change.difference;
         let names = mismatch.iter().flat_map(|mismatch| &mismatch.names).map(|name| name.0.as_str()).collect();
-        let is_circumstantial = self.circumstantial.contains(r#where.as_str());
-        let sought = Sought { step: change.step, recorded, replayed, names, is_circumstantial };
+        let topic = self.circumstantial.get(r#where.as_str()).copied();
+        let sought = Sought { step: change.step, recorded, replayed, names, topic };
         let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
         let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
         // An effect of the load that no edited function made, such as adding a listener.

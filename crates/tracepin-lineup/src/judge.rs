@@ -170,7 +170,7 @@ impl Judge<'_> {
         let failing = roots.filter_map(|failure| comparison.today_index(&failure.function)).collect();
         let sources = Sources::new(self.workspace);
         let circumstantial = self.evidence.checks.iter().flat_map(|check| &check.circumstantial);
-        let circumstantial = circumstantial.map(|difference| difference.r#where.as_str()).collect();
+        let circumstantial = circumstantial.map(|(topic, difference)| (difference.r#where.as_str(), *topic)).collect();
         let mut namer = Namer { comparison: &comparison, program: &today.program, sources, failing, circumstantial };
         self.take_changes(recorded, &mut namer);
         for &index in &open {

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_app::candidate::Candidate;
-use tracepin_app::topics::{self, Topic};
+use tracepin_app::topics::Uses;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
@@ -254,15 +254,20 @@ impl Settling<'_> {
             let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
             let recorded =
                 gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
-            let topics = topics::lost(&recorded, &Vec::from_iter(edited.iter().map(|file| file.source.as_bytes())));
-            // Any other use is an effect, and a new one asks what the tape cannot answer. Replay sees both.
-            if [Topic::Region, Topic::Escaping, Topic::Scrolling].iter().any(|topic| topics.contains(topic)) {
-                let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-                states.extend(tapes.map(|tape| tape.state.clone()));
+            let today = Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()));
+            let lost = Uses::between(&recorded, &today).lost();
+            if lost.topics().is_empty() {
+                continue;
+            }
+            let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
+            let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
+            for state in self.with_seals(self.own_states()?.iter().filter(|state| taped.contains(state)))? {
+                if sealed::could_hide(self.workspace, &state, &lost)? {
+                    states.insert(state);
+                }
             }
         }
-        let own = self.with_seals(self.own_states()?.iter())?;
-        Ok(own.into_iter().filter(|state| states.contains(state)).collect())
+        Ok(states)
     }
 
     fn evidence(

@@ -349,7 +349,8 @@ fn key(found: &report::Difference) -> (String, String, String) {
     (found.r#where.clone(), found.recorded.clone(), found.replayed.clone())
 }
 
-fn noun(kind: EventKind) -> &'static str {
+/// The place of a difference between events.
+pub fn noun(kind: EventKind) -> &'static str {
     match kind {
         EventKind::Error => "an error",
         EventKind::Request => "a request",

@@ -9,7 +9,7 @@ mod tolerance;
 mod unsteady;
 mod watcher;
 
-pub use compare::{Comparison, Judge, Side};
+pub use compare::{Comparison, Judge, Side, noun};
 pub use data::scene_differences;
 pub use events::Events;
 pub use lines::excerpts;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use tracepin_format::inputs::Arrival;
 use tracepin_format::series::EventKind;
 
+use super::grace::Patience;
 use crate::chrome::{Emulation, Script};
 
 /// An expression for what `runtime-js/scene/page.js` offers.
@@ -26,8 +27,16 @@ pub struct Hold {
     /// Holds chance alone.
     pub real_time: bool,
     pub ignores_security_policy: bool,
-    /// A step gives up once the page's own time has run out, and does not wait for the real time to.
-    pub is_impatient: bool,
+    pub patience: Patience,
+    pub storage_fault: Option<StorageFault>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StorageFault {
+    /// Each key has a value that is no JSON.
+    Damaged,
+    Full,
 }
 
 #[derive(Serialize)]
@@ -38,6 +47,7 @@ struct Settings<'a> {
     real_time: bool,
     is_recorded: bool,
     network: Option<Sockets>,
+    storage_fault: Option<StorageFault>,
 }
 
 #[derive(Serialize)]
@@ -89,7 +99,8 @@ impl Hold {
     /// `relayed` is the host that the browser sees, and the one that its server really has.
     pub fn script(&self, is_recorded: bool, is_live: bool, relayed: Option<[String; 2]>) -> Script {
         let network = self.seed.map(|_| Sockets { is_live, relayed });
-        let settings = Settings { date: &self.date, seed: self.seed, real_time: self.real_time, is_recorded, network };
+        let Self { ref date, seed, real_time, storage_fault, .. } = *self;
+        let settings = Settings { date, seed, real_time, is_recorded, network, storage_fault };
         let settings = serde_json::to_string(&settings).unwrap_or_default();
         let source = format!("{}.holdStill({settings})", tracepin_runtime::script("still"));
         Script { source, binding: BINDING, world: None }

@@ -7,6 +7,6 @@ mod hold;
 mod pacer;
 mod realms;
 
-pub use grace::Grace;
-pub use hold::{BINDING, Hold, Message, STILL, STILL_PURELY};
+pub use grace::{Grace, Patience};
+pub use hold::{BINDING, Hold, Message, STILL, STILL_PURELY, StorageFault};
 pub use pacer::{Depth, GaveUp, Pacer, frames_in};

@@ -12,7 +12,7 @@ use tokio::time::sleep;
 use tracepin_format::inputs::{Arrival, Moment};
 use tracepin_process::locked;
 
-use super::grace::Grace;
+use super::grace::{Grace, Patience};
 use super::hold::{Hold, STILL};
 use super::realms::{Order, Realms, Standing};
 use crate::chrome::{Context, Realm};
@@ -106,7 +106,8 @@ impl Pacer {
         let next = if each_frame { Some(1) } else { self.frames_to_next() };
         let is_overdue = self.now().frame > frames_in(limit);
         let idle = locked(&self.progress).idle;
-        if self.hold.is_impatient && (is_overdue || self.grace.is_over(self.now().step, idle)) {
+        let patience = self.hold.patience;
+        if patience != Patience::Full && (is_overdue || self.grace.is_over(patience, self.now().step, idle)) {
             return Err(GaveUp.into());
         }
         // Only something that is not held, such as a video, can still help.

@@ -5,6 +5,7 @@
 
 use anyhow::Result;
 use futures::future::{OptionFuture, try_join_all};
+use tracepin_browser::Patience;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::{Comparison, Side};
 use tracepin_browser::tour::{Course, Seen};
@@ -38,7 +39,10 @@ impl<'a> Sealed<'a> {
     }
 
     pub fn course(&self, code: Code) -> Course {
-        Course { is_impatient: true, ..Course::sealed(self.chain.id(), &self.seal.inputs, &self.seal.original, code) }
+        Course {
+            patience: Patience::Short,
+            ..Course::sealed(self.chain.id(), &self.seal.inputs, &self.seal.original, code)
+        }
     }
 
     /// Lets pass what differs between two runs of the original.
@@ -110,7 +114,7 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     if today.failure.is_none() {
         check.circumstantial =
             Box::pin(circumstances::differences(runner, state, &today.seen, &check.differences)).await?;
-        check.circumstantial.clone().into_iter().for_each(|difference| check.add(difference));
+        check.circumstantial.clone().into_iter().for_each(|(_, difference)| check.add(difference));
     }
     Ok(check)
 }

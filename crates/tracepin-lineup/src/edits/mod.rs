@@ -19,6 +19,7 @@ pub use guards::Ways;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use text::{Code, File};
 use text::{Statement, Text, Texts};
+use tracepin_app::topics::{Topic, Uses};
 use tracepin_format::catalog::is_minified;
 use tracepin_match::Map;
 use votes::Votes;
@@ -169,6 +170,12 @@ impl<'a> Edits<'a> {
 
     pub fn names_today(&self, index: u32) -> impl Iterator<Item = &str> {
         self.texts[1].functions[index as usize].names()
+    }
+
+    /// Those that the edit of one of today's functions concerns.
+    pub fn topics(&self, index: u32) -> BTreeSet<Topic> {
+        let recorded = self.origins[index as usize].map(|origin| self.recorded.own_source(origin));
+        Uses::between(recorded.as_slice(), &[self.today.own_source(index)]).topics()
     }
 
     /// All that the recorded code mentions, and all that today's does.

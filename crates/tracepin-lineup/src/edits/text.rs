@@ -48,6 +48,24 @@ pub struct Texts {
     pub top: Text,
 }
 
+impl Code<'_> {
+    /// Without the functions inside it.
+    pub fn own_source(&self, function: u32) -> String {
+        let has_it =
+            |file: &&File| (file.first_function..file.first_function + file.spans.len() as u32).contains(&function);
+        let Some(file) = self.files.iter().find(has_it) else { return String::new() };
+        let (mut start, end) = file.spans[(function - file.first_function) as usize];
+        let mut inner = Vec::from_iter(file.spans.iter().copied().filter(|(from, _)| (start + 1..end).contains(from)));
+        inner.sort_unstable();
+        let mut own = String::new();
+        for (from, to) in inner.into_iter().chain([(end, end)]) {
+            own += file.source.get(start as usize..from as usize).unwrap_or_default();
+            start = start.max(to);
+        }
+        own
+    }
+}
+
 impl Text {
     /// Each mention of a variable or a property. A text counts if it could be a key.
     pub fn names(&self) -> impl Iterator<Item = &str> {

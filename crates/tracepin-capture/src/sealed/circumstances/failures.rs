@@ -7,19 +7,23 @@ use tracepin_browser::network::Code;
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::series::{Difference, EventKind, StepScenes};
 
+use super::comparing::{is_lasting, under};
 use super::{Versions, events_of, lines_of};
 
 const ERROR: u16 = 500;
 const MOST_REQUESTS: usize = 8;
 
-/// A finding is an error that the original tells the user of, and that today's code does not notice.
+/// Where the original tells the user of the error, today's code must show the same.
 /// The body stays as recorded, so code that ignores the status shows its usual scenes.
 pub async fn with_error_status(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let (id, unsteady) = (versions.state.chain.id(), &versions.state.seal.unsteady);
+    let compare = |one: &Seen, other: &Seen| versions.runner.judge.compare(id, one.side(), other.side(), unsteady);
     let answers = versions.answers();
     let data = answers.iter().filter(|answer| versions.is_data(answer));
     let mut met = BTreeSet::new();
     let requests = data.map(|it| (it.request.method.as_str(), it.request.path())).filter(|it| met.insert(*it));
+    let mut usual = versions.known.is_empty().then(|| versions.today.clone());
+    let mut found = Vec::new();
     for (method, path) in requests.take(MOST_REQUESTS) {
         let mut failing = answers.clone();
         let alike = failing.iter_mut().filter(|it| (&*it.request.method, it.request.path()) == (method, path));
@@ -27,23 +31,25 @@ pub async fn with_error_status(versions: &Versions<'_>) -> Result<Vec<Difference
             (response.status, response.phrase) = (ERROR, None);
         }
         let change = |course: &mut Course| course.inputs.answers.clone_from(&failing);
-        let today = versions.run(Code::Today, &change).await?;
-        let is_as_usual =
-            versions.runner.judge.compare(id, versions.today.side(), today.seen.side(), unsteady)?.is_same();
-        if today.failure.is_some() || !is_as_usual {
+        let failed = versions.run(Code::Stored, &change).await?;
+        let usual = match &mut usual {
+            Some(usual) => usual,
+            none => none.insert(versions.run(Code::Stored, &|_| ()).await?.seen),
+        };
+        let first = compare(usual, &failed.seen)?.differences().iter().map(|difference| difference.step).min();
+        let Some((step, message)) = first.and_then(|step| Some((step, news(&failed.seen, usual, step)?))) else {
             continue;
-        }
-        let (usual, failed) =
-            tokio::try_join!(versions.run(Code::Stored, &|_| ()), versions.run(Code::Stored, &change))?;
-        let found = versions.runner.judge.compare(id, usual.seen.side(), failed.seen.side(), unsteady)?.differences();
-        let Some(step) = found.iter().map(|difference| difference.step).min() else { continue };
-        if let Some(message) = news(&failed.seen, &usual.seen, step) {
-            let r#where = format!("the page, when {method} {path} gets the status {ERROR}");
+        };
+        let today = versions.run(Code::Today, &change).await?;
+        let differences = if today.failure.is_none() && compare(versions.today, &today.seen)?.is_same() {
             let (recorded, replayed) = (message.into(), "it is taken for a success".into());
-            return Ok(vec![Difference { state: id.into(), step, scene: None, r#where, recorded, replayed }]);
-        }
+            vec![Difference { state: id.into(), step, scene: None, r#where: "the page".into(), recorded, replayed }]
+        } else {
+            versions.compare(&failed, today, &change).await?.into_iter().filter(is_lasting).collect()
+        };
+        found.extend(under(&format!("when {method} {path} gets the status {ERROR}"), differences));
     }
-    Ok(Vec::new())
+    Ok(found)
 }
 
 /// What only the failure brings onto the page, a text before an element. Code with no handler shows less, or other counts.

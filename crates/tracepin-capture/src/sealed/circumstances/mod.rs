@@ -2,18 +2,25 @@
 //!
 //! No expectation is stored for these. Each finding comes from running the stored original beside today's code.
 
+mod comparing;
 mod failures;
+mod gaps;
 mod surroundings;
 mod texts;
+mod typing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
-use tracepin_app::topics::{self, Topic};
+use futures::future::try_join_all;
+use serde_json::Value;
+use tracepin_app::topics::{Topic, Uses};
+use tracepin_browser::Patience;
 use tracepin_browser::network::{Code, Content};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::{Answer, Reply, Request, Response};
+use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{Check, File};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
@@ -39,25 +46,52 @@ pub async fn differences(
     state: &Sealed<'_>,
     today: &Seen,
     known: &[Difference],
-) -> Result<Vec<Difference>> {
+) -> Result<Vec<(Topic, Difference)>> {
     let versions = Versions { runner, state, today, known };
     let recorded = &state.seal.original.files;
-    let topics =
-        topics::edited(&versions.own_code(recorded, &today.files)?, &versions.own_code(&today.files, recorded)?);
+    let uses = Uses::between(&versions.own_code(recorded, &today.files)?, &versions.own_code(&today.files, recorded)?);
+    let topics = uses.topics();
     if topics.is_empty() || versions.is_continued()? {
         return Ok(Vec::new());
     }
-    let mut found = Vec::new();
-    for &topic in &topics {
-        found.extend(match topic {
+    let runs = topics.iter().map(async |&topic| {
+        let found = match topic {
             Topic::Region => surroundings::in_other_regions(&versions).await?,
             Topic::Scrolling => surroundings::when_scrolled(&versions).await?,
-            Topic::Escaping if topics.contains(&Topic::Insertion) => continue,
+            Topic::Storage => surroundings::with_failing_storage(&versions).await?,
+            Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => texts::with_signs(&versions).await?,
             Topic::Requests => failures::with_error_status(&versions).await?,
-        });
+            Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
+            Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
+                typing::with_other_texts(&versions, topic, &topics).await?
+            }
+        };
+        anyhow::Ok(found.into_iter().map(move |difference| (topic, difference)))
+    });
+    Ok(try_join_all(runs).await?.into_iter().flatten().collect())
+}
+
+/// Tells, with no browser, whether an edit that leaves replay green could show in a state under other circumstances.
+pub fn could_hide(workspace: &Workspace, state: &str, uses: &Uses) -> Result<bool> {
+    let (states, seals) = (States::load(workspace)?, Seals::pinned(workspace));
+    let Ok(state) = Sealed::load(&seals, &Chain(states.chain(state)?))? else { return Ok(false) };
+    let topics = uses.topics();
+    for &topic in &topics {
+        let applies = match topic {
+            Topic::Region | Topic::Scrolling | Topic::Escaping | Topic::Storage => true,
+            // Each use is an effect, and a new one asks what the tape cannot answer. Replay sees both.
+            Topic::Insertion | Topic::Requests => false,
+            Topic::Gaps => gaps::has_any(&seals, &state.seal, &uses.untested_keys())?,
+            Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
+                !typing::variations(&state, topic, &topics).is_empty()
+            }
+        };
+        if applies {
+            return Ok(true);
+        }
     }
-    Ok(found)
+    Ok(false)
 }
 
 /// Gives each state what a later one has found in the steps that they share.
@@ -67,7 +101,7 @@ pub fn pass_up(checks: &mut [Check], chains: &[&Chain]) {
         for length in 1..chain.0.len() {
             let earlier = Chain(chain.0[..length].to_vec());
             let Some(check) = checks.iter_mut().find(|check| check.state == earlier.id()) else { continue };
-            for difference in found.iter().flatten().filter(|difference| difference.step <= earlier.length()) {
+            for (_, difference) in found.iter().flatten().filter(|(_, it)| it.step <= earlier.length()) {
                 check.add(Difference { state: earlier.id().into(), ..difference.clone() });
             }
         }
@@ -99,7 +133,7 @@ impl Versions<'_> {
     }
 
     async fn run(&self, code: Code, change: &impl Fn(&mut Course)) -> Result<Run> {
-        let mut course = self.state.course(code);
+        let mut course = Course { patience: Patience::Hasty, ..self.state.course(code) };
         change(&mut course);
         self.runner.run(&self.state.chain, course).await
     }
@@ -115,6 +149,18 @@ impl Versions<'_> {
             is_mocked: true,
         });
         seal.inputs.answers.iter().cloned().chain(files.filter(|file| self.is_data(file))).collect()
+    }
+
+    /// The same with each one's JSON edited.
+    fn answers_with(&self, mut edit: impl FnMut(&mut Value)) -> Result<Vec<Answer>> {
+        let bodies = &self.runner.session.site.bodies;
+        let mut answers = self.answers();
+        for response in answers.iter_mut().filter_map(|answer| self.data_of(answer)) {
+            let Ok(mut json) = serde_json::from_slice(&bodies.get(&response.body)?) else { continue };
+            edit(&mut json);
+            response.body = bodies.put(serde_json::to_vec(&json)?);
+        }
+        Ok(answers)
     }
 
     /// Whether it is a success with data, or with markup that a script has asked for.

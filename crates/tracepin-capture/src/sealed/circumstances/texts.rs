@@ -6,10 +6,9 @@ use anyhow::Result;
 use serde_json::Value;
 use tracepin_browser::network::Code;
 use tracepin_browser::tour::{Course, Seen};
-use tracepin_browser::visit::steps_of;
 use tracepin_format::series::{Difference, EventKind};
-use tracepin_format::states::Step;
 
+use super::typing::retyped;
 use super::{Versions, events_of, lines_of};
 
 const MOST_TEXTS: usize = 200;
@@ -57,27 +56,19 @@ pub async fn with_signs(versions: &Versions<'_>) -> Result<Vec<Difference>> {
 
 async fn in_typed_texts(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let mut origins = Origins::default();
-    let mut steps = versions.state.seal.inputs.steps.clone();
-    for ((step, _), number) in steps_of(&versions.state.chain.0).zip(1..) {
-        let Step::Fill { fill, mut text } = step.clone() else { continue };
-        // A number, an address or a secret would be refused.
-        if text.contains(char::is_alphabetic) && !text.contains(['@', '$']) && !steps.contains_key(&number) {
-            origins.add_signs(&mut text, format!("what is typed into {fill}"));
-            steps.insert(number, Step::Fill { fill, text });
-        }
-    }
-    differences(versions, &origins, &|course: &mut Course| course.inputs.steps.clone_from(&steps)).await
+    let steps = retyped(versions.state, |field, text| {
+        // A number or an address would be refused.
+        let mut text =
+            Some(text.to_owned()).filter(|text| text.contains(char::is_alphabetic) && !text.contains('@'))?;
+        origins.add_signs(&mut text, format!("what is typed into {field}"));
+        Some(text)
+    });
+    differences(versions, &origins, &|course: &mut Course| course.inputs.steps.extend(steps.clone())).await
 }
 
 async fn in_answers(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let bodies = &versions.runner.session.site.bodies;
     let mut origins = Origins::default();
-    let mut answers = versions.answers();
-    for response in answers.iter_mut().filter_map(|answer| versions.data_of(answer)) {
-        let Ok(mut json) = serde_json::from_slice(&bodies.get(&response.body)?) else { continue };
-        origins.add_signs_in(&mut json, "[]");
-        response.body = bodies.put(serde_json::to_vec(&json)?);
-    }
+    let answers = versions.answers_with(|json| origins.add_signs_in(json, "[]"))?;
     differences(versions, &origins, &|course: &mut Course| course.inputs.answers.clone_from(&answers)).await
 }
 

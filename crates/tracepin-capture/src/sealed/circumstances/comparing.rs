@@ -1,0 +1,77 @@
+//! Runs both versions under one circumstance, and tells where they differ.
+
+use anyhow::Result;
+use tracepin_browser::network::Code;
+use tracepin_browser::scene::{IN_PASSING, noun};
+use tracepin_browser::tour::{Course, Seen};
+use tracepin_format::series::{Difference, EventKind};
+
+use super::{Versions, events_of};
+use crate::runner::Run;
+
+const UNCAUGHT: &str = "uncaught";
+
+impl Versions<'_> {
+    /// A step may fail on the original too. Then those that both got through are compared.
+    pub async fn differences(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
+        let (original, today) = tokio::try_join!(self.run(Code::Stored, change), self.run(Code::Today, change))?;
+        self.compare(&original, today, change).await
+    }
+
+    /// For input that the app may not be made for. It counts for as long as the original copes.
+    pub async fn differences_while_sound(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
+        let (original, today) = tokio::try_join!(self.run(Code::Stored, change), self.run(Code::Today, change))?;
+        let mut found = self.compare(&original, today, change).await?;
+        found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
+        Ok(found)
+    }
+
+    pub async fn compare(
+        &self,
+        original: &Run,
+        mut today: Run,
+        change: &impl Fn(&mut Course),
+    ) -> Result<Vec<Difference>> {
+        let (id, unsteady) = (self.state.chain.id(), &self.state.seal.unsteady);
+        let own_stop = |today: &Run| {
+            today.failure.clone().filter(|stop| original.failure.as_ref().is_none_or(|own| own.step > stop.step))
+        };
+        if own_stop(&today).is_some() {
+            let mut course = self.state.course(Code::Today);
+            change(&mut course);
+            today = self.runner.run(&self.state.chain, course).await?;
+        }
+        let mut found = Vec::new();
+        if !self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?.is_same() {
+            let second = self.run(Code::Stored, change).await?;
+            found = self.state.compare_steady(self.runner, [&original.seen, &second.seen], &today.seen)?.differences();
+        }
+        found.retain(|difference| self.known.iter().all(|known| known.r#where != difference.r#where));
+        found.extend(own_stop(&today).map(|stop| stop.as_difference(id, "the step", "it is done")));
+        Ok(found)
+    }
+
+    /// Whether the original has neither thrown by then, nor made a request that nothing answers.
+    fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
+        let usual = Vec::from_iter(self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Error)));
+        let is_new = |error: &str| error.starts_with(UNCAUGHT) && !usual.contains(&error);
+        let is_missing = |request: &str| original.missing.iter().any(|it| it == request);
+        original.steps.iter().take(difference.step + 1).enumerate().all(|(number, step)| {
+            let is_of_request = number == difference.step && difference.r#where == noun(EventKind::Request);
+            !events_of(step, EventKind::Error).any(is_new)
+                && (is_of_request || !events_of(step, EventKind::Request).any(is_missing))
+        })
+    }
+}
+
+/// No state has shown how soon the app reacts to a mishap, or what it logs of it.
+pub fn is_lasting(difference: &Difference) -> bool {
+    let is_logged = difference.r#where == noun(EventKind::Error) && !difference.replayed.starts_with(UNCAUGHT);
+    !is_logged && !difference.r#where.starts_with(IN_PASSING)
+}
+
+/// `circumstance` ends the place of each.
+pub fn under(circumstance: &str, mut found: Vec<Difference>) -> Vec<Difference> {
+    found.iter_mut().for_each(|difference| difference.r#where += &format!(", {circumstance}"));
+    found
+}
