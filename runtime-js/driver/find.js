@@ -2,6 +2,9 @@
 
 import { matchesAria } from './aria.js';
 
+const CONTROL = 'a, button, input, label, select, textarea';
+const MOST_PARTS = 20;
+
 /**
  * The first match of a selector. `a >>> b` looks for `b` in the shadow root or frame of `a`.
  * Each part is CSS, or `text=Save`, `text*=Sav`, `aria=Save`, `pierce=p` or `xpath=//p`.
@@ -86,6 +89,24 @@ export function pointOf(element, at) {
   const box = element.getBoundingClientRect();
   const [x, y] = at ?? [box.width / 2, box.height / 2];
   return { x: box.left + x, y: box.top + y };
+}
+
+/**
+ * A point from an element's corner at which a click has another target than in its centre, such as its icon.
+ * @param {Element} element
+ * @returns {number[] | null}
+ */
+export function otherPartOf(element) {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const { left, top, height } = element.getBoundingClientRect();
+  const hitAt = (/** @type {{x: number, y: number}} */ { x, y }) => root.elementFromPoint(x, y);
+  const usual = hitAt(pointOf(element, null));
+  const points = [...element.querySelectorAll('*')].slice(0, MOST_PARTS).map((part) => pointOf(part, null));
+  const found = [...points, pointOf(element, [2, height / 2])].find((point) => {
+    const hit = hitAt(point);
+    return hit !== usual && element.contains(hit) && hit?.closest(CONTROL) === usual?.closest(CONTROL);
+  });
+  return found ? [found.x - left, found.y - top] : null;
 }
 
 /**

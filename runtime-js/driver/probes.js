@@ -3,7 +3,7 @@
 
 import { asBrowser } from './as-browser.js';
 import { unmet } from './conditions.js';
-import { coverOf, find, isVisible, pointOf } from './find.js';
+import { coverOf, find, isVisible, otherPartOf, pointOf } from './find.js';
 
 /**
  * Where the element is, once a step may act on it; until then, what is in the way.
@@ -23,6 +23,8 @@ const PICKED = {
   week: '2024-W10',
 };
 const MISSING = { saw: 'no element matches', help: 'check the selector, and the steps before this one' };
+
+let isOffCentre = false;
 
 /**
  * @param {string} selector
@@ -75,7 +77,8 @@ export function aim(selector, mustTakeClick, at) {
     if (cover) return { saw: `${tagOf(element)} is covered by ${tagOf(cover)}`, help };
   }
   const point = inTopWindow(element, at);
-  return { ...point, moved: point.x !== before.x || point.y !== before.y };
+  const moved = point.x !== before.x || point.y !== before.y;
+  return { ...(isOffCentre && mustTakeClick && !at ? inTopWindow(element, otherPartOf(element)) : point), moved };
 }
 
 /**
@@ -212,6 +215,10 @@ export async function resized(width, height) {
 export function scrollALittle() {
   Object.assign(document.documentElement.style, { minHeight: '200vh', marginRight: '-5px' });
   scrollBy({ top: 7, left: 5, behavior: 'instant' });
+}
+
+export function aimOffCentre() {
+  isOffCentre = true;
 }
 
 export function machine() {

@@ -135,3 +135,52 @@ fn an_answer_may_have_gaps_and_the_storage_may_fail() {
     ];
     check_in(&workspace, rewrite, &bugs);
 }
+
+#[test]
+fn a_user_may_click_on_the_icon_say_no_press_another_key_or_have_resized() {
+    let original = "go.onclick = function remove() { if (confirm('Sure?')) out.textContent = out.offsetWidth; };
+        go.onkeydown = function close(event) { if (event.keyCode === 27) { event.preventDefault(); out.textContent = ''; } };";
+    let rewrite = "const ask = (text) => confirm(text);
+        const remove = () => { if (ask('Sure?')) out.textContent = `${out.offsetWidth}`; };
+        document.addEventListener('click', (event) => event.target.closest('#go') && remove());
+        go.onkeydown = function close(event) {
+          if (event.key !== 'Escape') return;
+          event.preventDefault();
+          out.textContent = '';
+        };";
+    let bugs = [
+        ["closest", "matches", "if a click goes to another part of its element"],
+        ["(text) =>", "async (text) =>", "if dialogs are dismissed"],
+        ["if (event.key", "event.preventDefault(); if (event.key", "if the key is"],
+        [
+            "() => { if (ask('Sure?')) out.textContent = `${out.offsetWidth}`; }",
+            "((width) => () => { if (ask('Sure?')) out.textContent = width; })(out.offsetWidth)",
+            "after the window has grown",
+        ],
+    ];
+    let body = "<button id=go><i>x</i> Remove it all</button><button>Other</button>";
+    check(body, json!([{ "click": "#go" }, { "press": "Escape" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn an_answer_that_comes_too_late_is_still_ignored() {
+    let original = "var latest;
+        query.oninput = function find() {
+          var request = (latest = new XMLHttpRequest());
+          request.open('GET', '/find?q=' + query.value);
+          request.onload = function () { if (request === latest) out.textContent = request.responseText; };
+          request.send();
+        };";
+    let rewrite = "query.oninput = async function find() {
+          const { value } = query;
+          const text = await (await fetch(`/find?q=${value}`)).text();
+          if (value === query.value) out.textContent = text;
+        };";
+    let states = json!([{ "id": "a", "mocks": "mocks.json", "steps": [{ "fill": "#query", "text": "ab" }] }]);
+    let workspace = Workspace::app("<input id=query><p id=out></p>", original).states(states);
+    let mock =
+        |url, body| json!({ "method": "GET", "url": url, "response": { "status": 200, "headers": [], "body": body } });
+    let mocks = json!([mock("/find?q=a", "bWFueQ=="), mock("/find?q=ab", "b25l")]);
+    workspace.write("mocks.json", mocks.to_string());
+    check_in(&workspace, rewrite, &[["if (value === query.value)", "", "if the answer to /find?q=a comes last"]]);
+}

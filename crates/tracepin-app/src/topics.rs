@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 pub use tracepin_format::seal::Topic;
 
-/// A use is told from others by its groups, or by all its text if it has none.
-const USES: [(Topic, &str); 15] = [
+/// A use is told from others by its groups, or by all its text if it has none. Spaces do not count.
+const USES: &[(Topic, &str)] = &[
     (
         Topic::Region,
         r"(?:[gs]et(?:UTC)?(?:FullYear|Year|Month|Date|Day|Hours|Minutes)|getTimezoneOffset|valueAsDate|timeZone|T00:00|to(?:ISO|UTC|GMT|Date|Time)String|toLocale\w+|localeCompare|Intl\.\w+|\butc|Date\.UTC)\b",
@@ -37,13 +37,22 @@ const USES: [(Topic, &str); 15] = [
     (Topic::Gaps, r"\.(\w+)\s*(?:\|\||&&|\?[^.?]|[!=]=\s*null)"),
     (Topic::Gaps, r"if\s*\(!?[\w$.]*\.(\w+)\)"),
     (Topic::Storage, r"try\s*\{[^}]*?(getItem|setItem|JSON\.parse)"),
+    (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest)\b"),
+    (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
+    // What matters of these is where their result goes, so the start of the statement counts too.
+    (
+        Topic::Sizes,
+        r"[^;{}\n]*(?:(?:offset|client|inner)(?:Width|Height)|getBoundingClientRect|\.(?:width|height)\(\))",
+    ),
+    (Topic::Questions, r"[^;{}\n]*\b(?:confirm|prompt)\("),
 ];
 /// Rewrites gain such uses all the time, and mean no harm by it.
 const ONLY_IF_LOST: [Topic; 4] = [Topic::Numbers, Topic::Defaults, Topic::Gaps, Topic::Storage];
 /// How far a use may reach into the unedited text on either side of an edit.
 const REACH: usize = 2000;
 
-static PATTERNS: LazyLock<[(Topic, Regex); 15]> = LazyLock::new(|| USES.map(|(topic, uses)| (topic, pattern(uses))));
+static PATTERNS: LazyLock<Vec<(Topic, Regex)>> =
+    LazyLock::new(|| USES.iter().map(|&(topic, uses)| (topic, pattern(uses))).collect());
 /// Its arguments decide whether it goes by the user's region.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
     let arguments = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+";
@@ -105,7 +114,8 @@ fn uses(text: &[u8]) -> impl Iterator<Item = (Topic, Vec<u8>)> {
         let first = usize::from(uses.captures_len() > 1);
         uses.captures_iter(text).map(move |used| {
             let groups = used.iter().skip(first).flatten();
-            (*topic, groups.flat_map(|group| group.as_bytes()).copied().collect())
+            let text = groups.flat_map(|group| group.as_bytes()).copied();
+            (*topic, text.filter(|byte| !byte.is_ascii_whitespace()).collect())
         })
     });
     let calls = CALL.captures_iter(text).map(|call| {
@@ -159,6 +169,13 @@ mod tests {
             assert_eq!(Uses::between(&[CODE], &[&edited]).lost().topics(), [topic].into(), "{from}");
             assert_eq!(Uses::between(&[CODE], &[&edited, CODE]).lost().topics(), BTreeSet::new(), "{from}");
         }
+    }
+
+    #[test]
+    fn a_size_and_a_question_go_by_what_becomes_of_them() {
+        assert_eq!(topics("if (confirm('Sure?')) go()", "if(confirm(text)) {\n go() }"), []);
+        assert_eq!(topics("if (confirm('Sure?')) go()", "confirm('Sure?'); go()"), [Topic::Questions]);
+        assert_eq!(topics("move(box.offsetWidth)", "this.width = box.offsetWidth"), [Topic::Sizes]);
     }
 
     #[test]

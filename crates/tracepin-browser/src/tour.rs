@@ -11,7 +11,7 @@ use tracepin_format::inputs::Inputs;
 use tracepin_format::mocks::Mock;
 use tracepin_format::seal::{File, Original};
 use tracepin_format::series::{Mark, StepScenes};
-use tracepin_format::states::{State, Step};
+use tracepin_format::states::{Answer, State, Step};
 use tracepin_process::locked;
 
 use crate::chrome::Blocks;
@@ -26,6 +26,7 @@ use crate::visit::{Setup, Visit, Watch};
 
 /// The time between two actions of a quick person. What a step puts off by a frame or two is then its own.
 const FRAMES_AFTER_STEP: u32 = 4;
+const LARGER_WINDOW: [u32; 2] = [1144, 828];
 
 /// What a tour runs on.
 #[derive(Clone, Default)]
@@ -43,9 +44,21 @@ pub struct Course {
     /// Also notes which blocks of the scripts run.
     pub with_blocks: bool,
     pub patience: Patience,
-    pub storage_fault: Option<StorageFault>,
-    /// Makes the entry larger once it has loaded, and scrolls it a little.
-    pub is_scrolled: bool,
+    pub circumstance: Option<Circumstance>,
+}
+
+/// One that is none of the [`Inputs`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Circumstance {
+    /// The entry gets larger once it has loaded, and is scrolled a little.
+    Scrolled,
+    /// The window grows once the entry has loaded.
+    Resized,
+    /// On the entry, a click goes to another part of its element than the one in the centre.
+    OffCentre,
+    /// Each dialog is dismissed.
+    Dismissing,
+    Storage(StorageFault),
 }
 
 pub struct Tour<'a> {
@@ -121,7 +134,10 @@ impl<'a> Tour<'a> {
             real_time: false,
             ignores_security_policy: !session.config.scenes.inspectors.is_empty(),
             patience: course.patience,
-            storage_fault: course.storage_fault,
+            storage_fault: match course.circumstance {
+                Some(Circumstance::Storage(fault)) => Some(fault),
+                _ => None,
+            },
         };
         let network = match course.sealed.clone() {
             Some((original, code)) => Network::Sealed(Sealed { answers: inputs.answers.clone(), original, code }),
@@ -159,19 +175,34 @@ impl<'a> Tour<'a> {
         if let Some(query) = &self.course.inputs.query {
             entry.set_query(Some(query));
         }
+        if self.course.circumstance == Some(Circumstance::Dismissing) {
+            self.visit.tab.context.answer_dialogs(Answer::Dismiss, None);
+        }
         self.boot_faults = self.visit.load(&entry).await?;
         if self.course.inputs.time_zone.is_empty() {
             let machine = async { Ok(self.visit.tab.window.probe("machine", ()).await?) };
             let inputs = &mut self.course.inputs;
             (inputs.time_zone, inputs.locale) = self.visit.briefly("read the time zone", machine).await?;
         }
-        if self.course.is_scrolled {
-            let scroll = async { Ok(self.visit.tab.window.probe::<()>("scrollALittle", ()).await?) };
-            self.visit.briefly("scroll the page", scroll).await?;
-        }
+        self.visit.briefly("set up the page", self.set_up_page()).await?;
         self.visit.end_load().await?;
         self.take_blocks().await?;
         self.take_picture().await
+    }
+
+    async fn set_up_page(&self) -> Result<()> {
+        let window = &self.visit.tab.window;
+        match self.course.circumstance {
+            Some(Circumstance::Scrolled) => window.probe("scrollALittle", ()).await?,
+            Some(Circumstance::OffCentre) => window.probe("aimOffCentre", ()).await?,
+            Some(Circumstance::Resized) => {
+                window.resize(LARGER_WINDOW).await?;
+                window.probe::<()>("resized", LARGER_WINDOW).await?;
+                self.visit.tab.rest(true).await?;
+            }
+            Some(Circumstance::Dismissing | Circumstance::Storage(_)) | None => {}
+        }
+        Ok(())
     }
 
     /// `place` tells, in a message, where the step is written.
@@ -182,6 +213,9 @@ impl<'a> Tour<'a> {
                 wait_until.clone_from(stored);
             }
             self.conditions += 1;
+        }
+        if let (Step::Dialog { dialog, .. }, Some(Circumstance::Dismissing)) = (&mut step, self.course.circumstance) {
+            *dialog = Answer::Dismiss;
         }
         self.visit.step(&step, place).await?;
         self.take_blocks().await?;

@@ -117,6 +117,13 @@ pub enum Topic {
     Gaps,
     /// A `try` around the use of the storage.
     Storage,
+    /// The sizes of elements and of the window.
+    Sizes,
+    /// The element that an event came from.
+    Targets,
+    /// Questions in a dialog of the browser's.
+    Questions,
+    Keys,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -31,7 +31,7 @@ pub struct Hold {
     pub storage_fault: Option<StorageFault>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StorageFault {
     /// Each key has a value that is no JSON.

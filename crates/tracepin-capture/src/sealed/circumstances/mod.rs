@@ -5,6 +5,8 @@
 mod comparing;
 mod failures;
 mod gaps;
+mod keys;
+mod races;
 mod surroundings;
 mod texts;
 mod typing;
@@ -19,12 +21,13 @@ use tracepin_app::topics::{Topic, Uses};
 use tracepin_browser::Patience;
 use tracepin_browser::network::{Code, Content};
 use tracepin_browser::tour::{Course, Seen};
+use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Answer, Reply, Request, Response};
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{Check, File};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
-use tracepin_format::states::States;
+use tracepin_format::states::{State, States, Step};
 
 use super::judge::Sealed;
 use crate::runner::{Chain, Run, Runner};
@@ -57,11 +60,19 @@ pub async fn differences(
     let runs = topics.iter().map(async |&topic| {
         let found = match topic {
             Topic::Region => surroundings::in_other_regions(&versions).await?,
-            Topic::Scrolling => surroundings::when_scrolled(&versions).await?,
-            Topic::Storage => surroundings::with_failing_storage(&versions).await?,
+            Topic::Questions if !surroundings::has_question(&today.steps) => Vec::new(),
+            Topic::Targets if !steps_of(&state.chain.0).any(|(step, _)| matches!(step, Step::Click { .. })) => {
+                Vec::new()
+            }
+            Topic::Scrolling | Topic::Sizes | Topic::Targets | Topic::Questions | Topic::Storage => {
+                surroundings::for_topic(&versions, topic).await?
+            }
+            Topic::Keys => keys::with_other_keys(&versions).await?,
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => texts::with_signs(&versions).await?,
-            Topic::Requests => failures::with_error_status(&versions).await?,
+            Topic::Requests => {
+                [failures::with_error_status(&versions).await?, races::with_stale_answer(&versions).await?].concat()
+            }
             Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
             Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
                 typing::with_other_texts(&versions, topic, &topics).await?
@@ -81,7 +92,9 @@ pub fn could_hide(workspace: &Workspace, state: &str, uses: &Uses) -> Result<boo
         let applies = match topic {
             Topic::Region | Topic::Scrolling | Topic::Escaping | Topic::Storage => true,
             // Each use is an effect, and a new one asks what the tape cannot answer. Replay sees both.
-            Topic::Insertion | Topic::Requests => false,
+            Topic::Insertion | Topic::Requests | Topic::Sizes | Topic::Targets => false,
+            Topic::Questions => surroundings::has_question(&state.seal.series.steps),
+            Topic::Keys => !keys::places(&state.chain).is_empty(),
             Topic::Gaps => gaps::has_any(&seals, &state.seal, &uses.untested_keys())?,
             Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
                 !typing::variations(&state, topic, &topics).is_empty()
@@ -136,6 +149,20 @@ impl Versions<'_> {
         let mut course = Course { patience: Patience::Hasty, ..self.state.course(code) };
         change(&mut course);
         self.runner.run(&self.state.chain, course).await
+    }
+
+    /// Does some work on a state that has the first `kept` steps of this one, and then others.
+    async fn going_on<T>(&self, kept: usize, others: &[Step], work: impl AsyncFnOnce(&Versions) -> T) -> T {
+        let Sealed { chain, seal, digest } = self.state;
+        let steps = steps_of(&chain.0).take(kept).map(|(step, _)| step).chain(others).cloned().collect();
+        let last = State { steps, snapshot: None, ..chain.state().clone() };
+        // They still give the entry, the login and the mocks.
+        let earlier = Vec::from_iter(chain.0.iter().map(|&state| State { steps: Vec::new(), ..state.clone() }));
+        let mut seal = seal.clone();
+        seal.inputs.steps.retain(|number, _| *number <= kept);
+        seal.original.snapshot = None;
+        let chain = Chain(earlier[..earlier.len() - 1].iter().chain([&last]).collect());
+        work(&Versions { state: &Sealed { chain, seal, digest: digest.clone() }, ..*self }).await
     }
 
     /// The state's answers, with its data files as answers too, so that each can be changed.

@@ -1,18 +1,24 @@
-//! Another part of the world, a page that is scrolled, and a storage that fails. Both versions must show the same there.
+//! Another part of the world, another window, or another user. Both versions must show the same there.
 
 use anyhow::Result;
 use tracepin_browser::StorageFault;
-use tracepin_browser::scene::IN_PASSING;
-use tracepin_browser::tour::Course;
-use tracepin_format::series::Difference;
+use tracepin_browser::tour::{Circumstance, Course};
+use tracepin_format::seal::Topic;
+use tracepin_format::series::{Difference, EventKind, StepScenes};
 
-use super::Versions;
 use super::comparing::under;
+use super::{Versions, events_of};
 
 /// Each a time zone and a locale. At nearly any hour, one of the two has another date than UTC.
 const REGIONS: [(&str, &str); 2] = [("Pacific/Pago_Pago", "de-DE"), ("Pacific/Chatham", "sv-SE")];
-const STORAGE_FAULTS: [(StorageFault, &str); 2] =
-    [(StorageFault::Damaged, "if a stored value is no JSON"), (StorageFault::Full, "if the storage is full")];
+const CIRCUMSTANCES: [(Topic, Circumstance, &str); 6] = [
+    (Topic::Scrolling, Circumstance::Scrolled, "on a page that is scrolled"),
+    (Topic::Sizes, Circumstance::Resized, "after the window has grown"),
+    (Topic::Targets, Circumstance::OffCentre, "if a click goes to another part of its element"),
+    (Topic::Questions, Circumstance::Dismissing, "if dialogs are dismissed"),
+    (Topic::Storage, Circumstance::Storage(StorageFault::Damaged), "if a stored value is no JSON"),
+    (Topic::Storage, Circumstance::Storage(StorageFault::Full), "if the storage is full"),
+];
 
 pub async fn in_other_regions(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     for (zone, locale) in REGIONS {
@@ -26,18 +32,16 @@ pub async fn in_other_regions(versions: &Versions<'_>) -> Result<Vec<Difference>
     Ok(Vec::new())
 }
 
-pub async fn when_scrolled(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let mut found = versions.differences(&|course: &mut Course| course.is_scrolled = true).await?;
-    // No state has shown how soon the app follows a scroll.
-    found.retain(|difference| !difference.r#where.starts_with(IN_PASSING));
-    Ok(under("on a page that is scrolled", found))
-}
-
-pub async fn with_failing_storage(versions: &Versions<'_>) -> Result<Vec<Difference>> {
+pub async fn for_topic(versions: &Versions<'_>, topic: Topic) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
-    for (fault, circumstance) in STORAGE_FAULTS {
-        let change = |course: &mut Course| course.storage_fault = Some(fault);
-        found.extend(under(circumstance, versions.differences_while_sound(&change).await?));
+    for (_, circumstance, told) in CIRCUMSTANCES.into_iter().filter(|(own, ..)| *own == topic) {
+        let change = |course: &mut Course| course.circumstance = Some(circumstance);
+        found.extend(under(told, versions.differences_while_sound(&change).await?));
     }
     Ok(found)
+}
+
+pub fn has_question(steps: &[StepScenes]) -> bool {
+    let mut dialogs = steps.iter().flat_map(|step| events_of(step, EventKind::Dialog));
+    dialogs.any(|dialog| dialog.starts_with("confirm") || dialog.starts_with("prompt"))
 }
