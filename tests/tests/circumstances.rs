@@ -70,6 +70,7 @@ fn a_text_stays_text_and_an_error_is_still_told() {
             "field title",
         ],
         ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
+        [".then(show, fail)", ".then(show, (error) => error || fail())", "when GET /found.json reaches no server"],
         ["Promise.reject()", "new Promise(() => {})", "#out text, when GET /found.json gets the status 500"],
     ];
     check_in(&workspace, rewrite, &bugs);

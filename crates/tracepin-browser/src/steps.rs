@@ -122,6 +122,7 @@ async fn perform(
                 _ if !tab.is_held() && (is_secret || done.typed_password) => {
                     tab.act(vec![Input::Text(text.clone())]).await
                 }
+                _ if tab.pacer.as_ref().is_some_and(|pacer| pacer.hold.pastes) => tab.act(input::pasting(text)?).await,
                 _ => tab.act(input::typing(text)?).await,
             }
         }

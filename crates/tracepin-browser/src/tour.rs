@@ -44,6 +44,8 @@ pub struct Course {
     /// Also notes which blocks of the scripts run.
     pub with_blocks: bool,
     pub patience: Patience,
+    /// See [`Hold::pastes`].
+    pub pastes: bool,
     pub circumstance: Option<Circumstance>,
 }
 
@@ -134,6 +136,7 @@ impl<'a> Tour<'a> {
             real_time: false,
             ignores_security_policy: !session.config.scenes.inspectors.is_empty(),
             patience: course.patience,
+            pastes: course.pastes,
             storage_fault: match course.circumstance {
                 Some(Circumstance::Storage(fault)) => Some(fault),
                 _ => None,

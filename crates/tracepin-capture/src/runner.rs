@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::Judge;
@@ -40,7 +42,7 @@ pub struct Run {
 }
 
 /// A step that failed. The snapshot counts as the last step.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stop {
     pub step: usize,
     pub message: String,
@@ -102,6 +104,7 @@ impl<'a> Runner<'a> {
         ancestors: &[&Chain<'_>],
     ) -> Result<(Run, Vec<Option<Run>>)> {
         let _turn = self.turns.acquire().await?;
+        let since = Instant::now();
         let is_live = course.sealed.is_none();
         let mut tour = Tour::open(self.session, course).await?;
         let mut passed: Vec<Option<Run>> = ancestors.iter().map(|_| None).collect();
@@ -111,6 +114,7 @@ impl<'a> Runner<'a> {
             self.explain(&tour, chain, &mut run).await?;
         }
         tour.close().await;
+        tracing::debug!("ran {} steps of {} in {:?}", run.seen.steps.len(), chain.id(), since.elapsed());
         // A Chrome that hangs looks like a slow step, until it fails to close the page.
         self.session.browser.gone.check().and(sound)?;
         for (ancestor, passed) in ancestors.iter().zip(&mut passed) {

@@ -84,6 +84,13 @@ pub fn typing(text: &str) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
+/// The last character gets its key, for an app that listens to keys. So does each from the first line break or tab on.
+pub fn pasting(text: &str) -> Result<Vec<Input>> {
+    let last = text.char_indices().last().map_or(0, |(index, _)| index);
+    let (pasted, typed) = text.split_at(text.find(char::is_control).unwrap_or(last));
+    Ok((!pasted.is_empty()).then(|| Input::Text(pasted.into())).into_iter().chain(typing(typed)?).collect())
+}
+
 /// A key, with any modifiers before it: `Control+Shift+z`.
 pub fn chord(text: &str) -> Result<Vec<Input>> {
     let Modifiers { down, up, bits, rest } = Modifiers::before(text)?;

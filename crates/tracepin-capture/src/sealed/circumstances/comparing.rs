@@ -1,7 +1,7 @@
 //! Runs both versions under one circumstance, and tells where they differ.
 
 use anyhow::Result;
-use tracepin_browser::network::Code;
+use tracepin_browser::Patience;
 use tracepin_browser::scene::{IN_PASSING, noun};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::series::{Difference, EventKind};
@@ -14,16 +14,21 @@ const UNCAUGHT: &str = "uncaught";
 impl Versions<'_> {
     /// A step may fail on the original too. Then those that both got through are compared.
     pub async fn differences(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
-        let (original, today) = tokio::try_join!(self.run(Code::Stored, change), self.run(Code::Today, change))?;
+        let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
         self.compare(&original, today, change).await
     }
 
     /// For input that the app may not be made for. It counts for as long as the original copes.
     pub async fn differences_while_sound(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
-        let (original, today) = tokio::try_join!(self.run(Code::Stored, change), self.run(Code::Today, change))?;
+        Ok(self.while_sound(change).await?.1)
+    }
+
+    /// The same with the original's run.
+    pub async fn while_sound(&self, change: &impl Fn(&mut Course)) -> Result<(Run, Vec<Difference>)> {
+        let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
         let mut found = self.compare(&original, today, change).await?;
         found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
-        Ok(found)
+        Ok((original, found))
     }
 
     pub async fn compare(
@@ -33,21 +38,24 @@ impl Versions<'_> {
         change: &impl Fn(&mut Course),
     ) -> Result<Vec<Difference>> {
         let (id, unsteady) = (self.state.chain.id(), &self.state.seal.unsteady);
-        let own_stop = |today: &Run| {
-            today.failure.clone().filter(|stop| original.failure.as_ref().is_none_or(|own| own.step > stop.step))
-        };
-        if own_stop(&today).is_some() {
-            let mut course = self.state.course(Code::Today);
-            change(&mut course);
-            today = self.runner.run(&self.state.chain, course).await?;
+        let is_same = self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?.is_same();
+        let stop_of = |run: &Run| run.failure.as_ref().map_or(usize::MAX, |stop| stop.step);
+        if is_same && stop_of(original) == stop_of(&today) {
+            return Ok(Vec::new());
         }
-        let mut found = Vec::new();
-        if !self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?.is_same() {
-            let second = self.run(Code::Stored, change).await?;
-            found = self.state.compare_steady(self.runner, [&original.seen, &second.seen], &today.seen)?.differences();
+        let (original, second) = tokio::try_join!(self.run_original(change), self.run_original(change))?;
+        if stop_of(&today) < stop_of(&original) {
+            let patient = |course: &mut Course| {
+                change(course);
+                course.patience = Patience::Short;
+            };
+            today = self.run_today(&patient).await?;
         }
+        let mut found =
+            self.state.compare_steady(self.runner, [&original.seen, &second.seen], &today.seen)?.differences();
         found.retain(|difference| self.known.iter().all(|known| known.r#where != difference.r#where));
-        found.extend(own_stop(&today).map(|stop| stop.as_difference(id, "the step", "it is done")));
+        let own_stop = today.failure.filter(|stop| stop.step < stop_of(&original));
+        found.extend(own_stop.map(|stop| stop.as_difference(id, "the step", "it is done")));
         Ok(found)
     }
 

@@ -5,13 +5,14 @@
 mod comparing;
 mod failures;
 mod gaps;
+mod kept;
 mod keys;
 mod races;
 mod surroundings;
 mod texts;
 mod typing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -22,13 +23,14 @@ use tracepin_browser::Patience;
 use tracepin_browser::network::{Code, Content};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::steps_of;
-use tracepin_format::inputs::{Answer, Reply, Request, Response};
+use tracepin_format::inputs::{Answer, Reply, Request};
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{Check, File};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
 use tracepin_format::states::{State, States, Step};
 
+use self::kept::Kept;
 use super::judge::Sealed;
 use crate::runner::{Chain, Run, Runner};
 
@@ -69,9 +71,12 @@ pub async fn differences(
             }
             Topic::Keys => keys::with_other_keys(&versions).await?,
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
-            Topic::Escaping | Topic::Insertion => texts::with_signs(&versions).await?,
+            Topic::Escaping | Topic::Insertion => {
+                [texts::with_signs(&versions).await?, typing::with_other_texts(&versions, topic, &topics).await?]
+                    .concat()
+            }
             Topic::Requests => {
-                [failures::with_error_status(&versions).await?, races::with_stale_answer(&versions).await?].concat()
+                [failures::with_failing_requests(&versions).await?, races::with_stale_answer(&versions).await?].concat()
             }
             Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
             Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
@@ -145,10 +150,30 @@ impl Versions<'_> {
         Ok(false)
     }
 
-    async fn run(&self, code: Code, change: &impl Fn(&mut Course)) -> Result<Run> {
-        let mut course = Course { patience: Patience::Hasty, ..self.state.course(code) };
+    fn course(&self, code: Code, change: &impl Fn(&mut Course)) -> Course {
+        let mut course = Course { patience: Patience::Hasty, pastes: true, ..self.state.course(code) };
         change(&mut course);
-        self.runner.run(&self.state.chain, course).await
+        course
+    }
+
+    async fn run_today(&self, change: &impl Fn(&mut Course)) -> Result<Run> {
+        self.runner.run(&self.state.chain, self.course(Code::Today, change)).await
+    }
+
+    /// A run of the original, which may be [`Kept`].
+    async fn original(&self, change: &impl Fn(&mut Course)) -> Result<Run> {
+        match Kept::new(self.runner.session, self.state, &self.course(Code::Stored, change))?.load() {
+            Some(run) => Ok(run),
+            None => self.run_original(change).await,
+        }
+    }
+
+    async fn run_original(&self, change: &impl Fn(&mut Course)) -> Result<Run> {
+        let course = self.course(Code::Stored, change);
+        let kept = Kept::new(self.runner.session, self.state, &course)?;
+        let run = self.runner.run(&self.state.chain, course).await?;
+        kept.save(&run)?;
+        Ok(run)
     }
 
     /// Does some work on a state that has the first `kept` steps of this one, and then others.
@@ -182,7 +207,8 @@ impl Versions<'_> {
     fn answers_with(&self, mut edit: impl FnMut(&mut Value)) -> Result<Vec<Answer>> {
         let bodies = &self.runner.session.site.bodies;
         let mut answers = self.answers();
-        for response in answers.iter_mut().filter_map(|answer| self.data_of(answer)) {
+        for answer in answers.iter_mut().filter(|answer| self.is_data(answer)) {
+            let Reply::Response(response) = &mut answer.reply else { continue };
             let Ok(mut json) = serde_json::from_slice(&bodies.get(&response.body)?) else { continue };
             edit(&mut json);
             response.body = bodies.put(serde_json::to_vec(&json)?);
@@ -193,19 +219,15 @@ impl Versions<'_> {
     /// Whether it is a success with data, or with markup that a script has asked for.
     fn is_data(&self, answer: &Answer) -> bool {
         let Some(response) = answer.response().filter(|it| (200..300).contains(&it.status)) else { return false };
-        let mut requests = self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Request));
         let is_markup = response.header("content-type").is_some_and(|mime| mime.starts_with("text/html"));
-        let is_asked = |request: &str| request.split([' ', '?']).nth(1) == Some(answer.request.path());
-        Content::of(response) == Content::Data || is_markup && requests.any(is_asked)
+        Content::of(response) == Content::Data || is_markup && paths_asked(self.today).contains(answer.request.path())
     }
+}
 
-    fn data_of<'r>(&self, answer: &'r mut Answer) -> Option<&'r mut Response> {
-        let is_data = self.is_data(answer);
-        match &mut answer.reply {
-            Reply::Response(response) if is_data => Some(response),
-            _ => None,
-        }
-    }
+/// Those of the requests that scripts have made.
+fn paths_asked(seen: &Seen) -> BTreeSet<&str> {
+    let requests = seen.steps.iter().flat_map(|step| events_of(step, EventKind::Request));
+    requests.filter_map(|request| request.split([' ', '?']).nth(1)).collect()
 }
 
 /// The lines that come onto the page in a step, without their indents.

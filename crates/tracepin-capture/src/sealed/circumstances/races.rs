@@ -1,7 +1,6 @@
 //! An answer that comes after that of a later request. If the original ignores it, so must today's code.
 
 use anyhow::Result;
-use tracepin_browser::network::Code;
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::{Answer, Moment};
 use tracepin_format::series::{Difference, EventKind};
@@ -21,14 +20,14 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
         versions.today.steps.iter().rposition(|step| events_of(step, EventKind::Request).any(|it| it == request));
     let Some(kept) = asked else { return Ok(Vec::new()) };
     answers[stale].late = Some(Moment { step: kept + 1, frame: 1 });
-    let change = |course: &mut Course| course.inputs.answers.clone_from(&answers);
+    let change = |course: &mut Course| (course.inputs.answers, course.pastes) = (answers.clone(), false);
     let is_ignored = |seen: &Seen| seen.steps.get(kept + 1).map(|step| step.changes.is_empty());
     let run = async |other: &Versions| {
-        let today = other.run(Code::Today, &change).await?;
+        let today = other.run_today(&change).await?;
         if is_ignored(&today.seen) != Some(false) {
             return Ok(Vec::new());
         }
-        let original = other.run(Code::Stored, &change).await?;
+        let original = other.original(&change).await?;
         if is_ignored(&original.seen) == Some(true) {
             other.compare(&original, today, &change).await
         } else {

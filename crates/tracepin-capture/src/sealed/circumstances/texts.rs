@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde_json::Value;
-use tracepin_browser::network::Code;
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::series::{Difference, EventKind};
 
@@ -80,9 +79,9 @@ async fn differences(
     if origins.0.is_empty() {
         return Ok(Vec::new());
     }
-    let mut slips = slips_in(&versions.run(Code::Today, change).await?.seen, origins);
+    let mut slips = slips_in(&versions.run_today(change).await?.seen, origins);
     if !slips.is_empty() {
-        let original = versions.run(Code::Stored, change).await?.seen;
+        let original = versions.original(change).await?.seen;
         let own = slips_in(&original, origins);
         slips.retain(|slip, step| !own.contains_key(slip) && has_text(&original, *step, slip.0));
     }

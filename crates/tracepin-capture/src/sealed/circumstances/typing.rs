@@ -3,20 +3,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use tracepin_browser::tour::Course;
+use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::steps_of;
 use tracepin_format::seal::Topic;
 use tracepin_format::series::Difference;
 use tracepin_format::states::Step;
 
-use super::Versions;
 use super::comparing::under;
+use super::{Versions, paths_asked};
+use crate::runner::Run;
 use crate::sealed::judge::Sealed;
+
+/// So many texts are also varied one at a time.
+const MOST_ALONE: usize = 6;
 
 /// The topics that it serves, how it is told, and what it makes of a text that it applies to.
 type Variation = (&'static [Topic], &'static str, fn(&str) -> Option<String>);
 
-const VARIATIONS: [Variation; 7] = [
+const VARIATIONS: [Variation; 8] = [
+    (&[Topic::Escaping], "has a + before its @", |text| text.contains('@').then(|| text.replacen('@', "+a@", 1))),
     (&[Topic::Spacing], "has spaces around it", |text| Some(format!(" {text} "))),
     (&[Topic::Spacing], "has several words", |text| has_letters(text).then(|| format!("{text} {text}  {text}"))),
     (&[Topic::Casing], "has other capitals", |text| has_letters(text).then(|| with_other_capitals(text))),
@@ -69,8 +74,20 @@ pub async fn with_other_texts(
 ) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
     for (told, steps) in variations(versions.state, topic, edited) {
-        let change = |course: &mut Course| course.inputs.steps.extend(steps.clone());
-        found.extend(under(&format!("if what is typed {told}"), versions.differences_while_sound(&change).await?));
+        let mut tries = vec![steps];
+        while let Some(steps) = tries.pop() {
+            let change = |course: &mut Course| course.inputs.steps.extend(steps.clone());
+            let (original, differences) = versions.while_sound(&change).await?;
+            // A text that the app refuses keeps it from using the others.
+            if steps.len() > 1 && differences.is_empty() && !goes_as_usual(&original, versions.today) {
+                tries.extend(steps.into_iter().take(MOST_ALONE).map(|step| [step].into()));
+            }
+            found.extend(under(&format!("if what is typed {told}"), differences));
+        }
     }
     Ok(found)
+}
+
+fn goes_as_usual(run: &Run, usual: &Seen) -> bool {
+    run.failure.is_none() && paths_asked(&run.seen).is_superset(&paths_asked(usual))
 }
