@@ -104,6 +104,7 @@ fn what_is_typed_need_not_be_tidy() {
         go.onclick = function show() { out.textContent = `${amount()} ${word()}`; };";
     let bugs = [
         ["replaceAll", "replace", "if what is typed has several words"],
+        ["`${amount()}", "new RegExp(word()) && `${amount()}", "if what is typed has a bracket"],
         [".trim()", "", "if what is typed has spaces around it"],
         [".toLowerCase()", "", "if what is typed has other capitals"],
         ["Math.trunc", "Number", "CHANGE amount"],

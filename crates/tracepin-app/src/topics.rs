@@ -32,6 +32,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Spacing, r"/[imsu]*(g)[imsu]*\s*[,);]"),
     (Topic::Casing, r"to(?:Lower|Upper)Case"),
     (Topic::Casing, r"/[gmsu]*(i)[gmsu]*\s*[.,);]"),
+    (Topic::Patterns, r"RegExp\(|\\\$&"),
     (Topic::Numbers, r"parseInt|parseFloat|\bNumber\(|isNaN|isFinite|toFixed|Math\.(?:floor|ceil|round|trunc)"),
     (Topic::Defaults, r"\|\|"),
     (Topic::Gaps, r"\.(\w+)\s*(?:\|\||&&|\?[^.?]|[!=]=\s*null)"),

@@ -69,8 +69,7 @@ pub struct Done {
 pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool, log: &Log) -> Result<Done> {
     let mut done = Done::default();
     tab.loaded().await;
-    let is_wait =
-        matches!(step, Step::WaitFor { .. } | Step::WaitGone { .. } | Step::WaitUntil { .. } | Step::Window { .. });
+    let is_wait = step.is_wait();
     match perform(tab, workspace, step, is_secret, log, &mut done).await {
         // The step itself may be what navigated or closed the window.
         Err(error) if is_wait || !(has_left(&error) || tab.window.is_closed()) => return Err(error),

@@ -109,6 +109,8 @@ pub enum Topic {
     /// Trimming, and patterns that match more than once.
     Spacing,
     Casing,
+    /// Patterns that are made from a text.
+    Patterns,
     /// The ways to read and round a number.
     Numbers,
     /// What stands in for an empty value.

@@ -198,6 +198,11 @@ pub enum Modifier {
 }
 
 impl Step {
+    /// Whether it waits for something to happen.
+    pub fn is_wait(&self) -> bool {
+        matches!(self, Self::WaitFor { .. } | Self::WaitGone { .. } | Self::WaitUntil { .. } | Self::Window { .. })
+    }
+
     /// A plain click on the centre.
     pub fn click(selector: &str) -> Self {
         Self::Click { click: selector.into(), at: None, button: None, keys: Vec::new(), hold: None, force: false }

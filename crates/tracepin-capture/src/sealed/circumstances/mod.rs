@@ -79,7 +79,7 @@ pub async fn differences(
                 [failures::with_failing_requests(&versions).await?, races::with_stale_answer(&versions).await?].concat()
             }
             Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
-            Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
+            Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 typing::with_other_texts(&versions, topic, &topics).await?
             }
         };
@@ -101,7 +101,7 @@ pub fn could_hide(workspace: &Workspace, state: &str, uses: &Uses) -> Result<boo
             Topic::Questions => surroundings::has_question(&state.seal.series.steps),
             Topic::Keys => !keys::places(&state.chain).is_empty(),
             Topic::Gaps => gaps::has_any(&seals, &state.seal, &uses.untested_keys())?,
-            Topic::Spacing | Topic::Casing | Topic::Numbers | Topic::Defaults => {
+            Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 !typing::variations(&state, topic, &topics).is_empty()
             }
         };

@@ -1,7 +1,8 @@
-//! An answer that comes after that of a later request. If the original ignores it, so must today's code.
+//! An answer that comes after that of a later request, or after the next action. If the original ignores it, so must today's code.
 
 use anyhow::Result;
 use tracepin_browser::tour::{Course, Seen};
+use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Answer, Moment};
 use tracepin_format::series::{Difference, EventKind};
 use tracepin_format::states::Step;
@@ -10,17 +11,32 @@ use super::comparing::{is_lasting, under};
 use super::{Versions, events_of};
 
 /// Time for the late answer to be shown.
-const FRAMES: u32 = 4;
+const PAUSE: Step = Step::Frames { frames: 4 };
+
+struct Race<'a> {
+    /// The address whose answer comes late.
+    stale: &'a str,
+    /// The step that asks for it.
+    first: usize,
+    /// The step that overtakes it.
+    kept: usize,
+}
 
 pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let mut answers = versions.state.seal.inputs.answers.clone();
-    let Some((stale, fresh)) = last_race(versions, &answers) else { return Ok(Vec::new()) };
-    let request = answers[fresh].request.to_string();
-    let asked =
-        versions.today.steps.iter().rposition(|step| events_of(step, EventKind::Request).any(|it| it == request));
-    let Some(kept) = asked else { return Ok(Vec::new()) };
-    answers[stale].late = Some(Moment { step: kept + 1, frame: 1 });
-    let change = |course: &mut Course| (course.inputs.answers, course.pastes) = (answers.clone(), false);
+    let Some(Race { stale, first, kept }) = last_race(versions) else { return Ok(Vec::new()) };
+    let mut answers = versions.answers();
+    // A file is the answer whatever the query.
+    let is_stale =
+        |answer: &Answer| answer.request.url == stale || answer.is_mocked && answer.request.url == path(stale);
+    let Some(answer) = answers.iter_mut().rfind(|answer| is_stale(answer)) else { return Ok(Vec::new()) };
+    answer.late = Some(Moment { step: kept + 1, frame: 1 });
+    // A step that waits for the stale answer would never end.
+    let between = steps_of(&versions.state.chain.0).zip(1..).take(kept).skip(first);
+    let waits = Vec::from_iter(between.filter(|((step, _), _)| step.is_wait()).map(|(_, number)| number));
+    let change = |course: &mut Course| {
+        (course.inputs.answers, course.pastes) = (answers.clone(), false);
+        course.inputs.steps.extend(waits.iter().map(|&number| (number, PAUSE)));
+    };
     let is_ignored = |seen: &Seen| seen.steps.get(kept + 1).map(|step| step.changes.is_empty());
     let run = async |other: &Versions| {
         let today = other.run_today(&change).await?;
@@ -34,18 +50,31 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
             Ok(Vec::new())
         }
     };
-    let mut found = versions.going_on(kept, &[Step::Frames { frames: FRAMES }], run).await?;
+    let mut found = versions.going_on(kept, &[PAUSE], run).await?;
     found.retain(|difference| difference.step > kept && is_lasting(difference));
     found.iter_mut().for_each(|difference| (difference.step, difference.scene) = (kept, None));
-    Ok(under(&format!("if the answer to {} comes last", answers[stale].request.url), found))
+    Ok(under(&format!("if the answer to {stale} comes last"), found))
 }
 
-/// The last two reads of one path that got different data, by their place in the list.
-fn last_race(versions: &Versions, answers: &[Answer]) -> Option<(usize, usize)> {
-    let reads = answers.iter().enumerate().filter(|(_, it)| it.request.method == "GET" && versions.is_data(it));
-    let reads = Vec::from_iter(reads.rev());
-    reads.iter().enumerate().find_map(|(later, (fresh, answer))| {
-        let (stale, earlier) = reads[later + 1..].iter().find(|(_, it)| it.request.path() == answer.request.path())?;
-        (earlier.response()?.body != answer.response()?.body).then_some((*stale, *fresh))
+/// The last two reads from one folder since the load. Else the last read and the next action, which a cache may serve.
+fn last_race<'a>(versions: &Versions<'a>) -> Option<Race<'a>> {
+    let steps = versions.today.steps.iter().enumerate().skip(1);
+    let requests = steps.flat_map(|(number, step)| events_of(step, EventKind::Request).map(move |it| (number, it)));
+    let reads = requests.filter_map(|(step, request)| Some((step, request.strip_prefix("GET ")?.split(' ').next()?)));
+    let reads = Vec::from_iter(reads);
+    let folder = |url| path(url).rsplit_once('/').map(|(folder, _)| folder);
+    let of_two = reads.iter().enumerate().rev().find_map(|(index, &(kept, fresh))| {
+        let &(first, stale) = reads[..index].iter().rfind(|(_, url)| folder(url) == folder(fresh))?;
+        // Within one step, reads of different paths are parts of one whole.
+        (stale != fresh && (first < kept || path(stale) == path(fresh))).then_some(Race { stale, first, kept })
+    });
+    of_two.or_else(|| {
+        let &(first, stale) = reads.last()?;
+        let mut later = steps_of(&versions.state.chain.0).zip(1..).skip(first);
+        later.find(|((step, _), _)| !step.is_wait()).map(|(_, kept)| Race { stale, first, kept })
     })
+}
+
+fn path(url: &str) -> &str {
+    url.split('?').next().unwrap_or_default()
 }

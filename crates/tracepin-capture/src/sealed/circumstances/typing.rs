@@ -20,11 +20,12 @@ const MOST_ALONE: usize = 6;
 /// The topics that it serves, how it is told, and what it makes of a text that it applies to.
 type Variation = (&'static [Topic], &'static str, fn(&str) -> Option<String>);
 
-const VARIATIONS: [Variation; 8] = [
+const VARIATIONS: [Variation; 9] = [
     (&[Topic::Escaping], "has a + before its @", |text| text.contains('@').then(|| text.replacen('@', "+a@", 1))),
     (&[Topic::Spacing], "has spaces around it", |text| Some(format!(" {text} "))),
     (&[Topic::Spacing], "has several words", |text| has_letters(text).then(|| format!("{text} {text}  {text}"))),
     (&[Topic::Casing], "has other capitals", |text| has_letters(text).then(|| with_other_capitals(text))),
+    (&[Topic::Patterns], "has a bracket", |text| has_letters(text).then(|| format!("{text}("))),
     (&[Topic::Numbers], "is a fraction", |text| text.parse::<i32>().ok().map(|whole| format!("{whole}.5"))),
     (&[Topic::Numbers, Topic::Defaults], "is 0", |text| is_number(text).then(|| "0".into())),
     (&[Topic::Numbers, Topic::Defaults], "is empty", |text| is_number(text).then(String::new)),
