@@ -1,6 +1,6 @@
 //! `accept`, and `replay --base`.
 
-mod shop;
+use crate::shop;
 
 use shop::{BUNDLE, changed, committed, functions_with, replay};
 

@@ -1,6 +1,6 @@
 //! Bugs that are aimed at the places where a comparison could guess in favour of "the same". One recording serves all.
 
-mod formats;
+use crate::formats;
 
 use std::sync::{LazyLock, Mutex};
 

@@ -1,6 +1,6 @@
 //! `generate-replay`, and recording again.
 
-mod shop;
+use crate::shop;
 
 use serde_json::{Value, json};
 use shop::{BUNDLE, FIXTURES, changed, committed, replay};

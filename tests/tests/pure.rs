@@ -1,6 +1,6 @@
 //! `stub-pure` and `verify-pure`, with and without a capture.
 
-mod shop;
+use crate::shop;
 
 use std::process::Command;
 

@@ -1,6 +1,6 @@
 //! `rebind`: the tests follow the code into other files.
 
-mod shop;
+use crate::shop;
 
 use serde_json::json;
 use shop::{BUNDLE, FIXTURES, changed, committed, cut, functions_with, replay};

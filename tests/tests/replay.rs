@@ -1,6 +1,6 @@
 //! `replay`: verdicts, exit codes and the report.
 
-mod shop;
+use crate::shop;
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

@@ -1,6 +1,6 @@
 //! The generated files under Node's runner, Bun and Vitest.
 
-mod shop;
+use crate::shop;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,6 +1,6 @@
 //! `--shard` and `--merge`: several machines give what one gives.
 
-mod shop;
+use crate::shop;
 
 use serde_json::{Value, json};
 use shop::BUNDLE;

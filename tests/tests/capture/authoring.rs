@@ -4,7 +4,7 @@ use serde_json::json;
 use tracepin_tests::screen::Screen;
 use tracepin_tests::{Run, Workspace};
 
-use crate::{CAPTURE, serve_with, snapshots};
+use super::{CAPTURE, serve_with, snapshots};
 
 const STATES: &str = ".lab/state-dag.json";
 

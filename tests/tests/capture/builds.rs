@@ -3,7 +3,7 @@
 use serde_json::json;
 use tracepin_tests::Workspace;
 
-use crate::servers::project;
+use super::servers::project;
 
 const MAIN: &str = "import { mark } from './mark.js';
 export const later = () => import('./later.js');
@@ -84,7 +84,7 @@ fn a_server_still_has_the_recorded_build() {
     let package = json!({ "devDependencies": { "webpack-dev-server": "5" } }).to_string();
     let workspace = project(&[&SOURCES[..], &[("package.json", &package), ("webpack.config.js", WEBPACK)]].concat());
     workspace.write("src/lazy.js", LAZY);
-    crate::serve_with(&workspace, SERVER);
+    super::serve_with(&workspace, SERVER);
     workspace.edit("tracepin.toml", "[app]", "bundles = ['*.js']\n[app]\nbuild = 'webpack'");
     follows_the_edits(&workspace);
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use tracepin_tests::process::{signal, wait_until};
 use tracepin_tests::{Run, Workspace, binary};
 
-use crate::{CAPTURE, IMPATIENT, TRACES, capture, free_port};
+use super::{CAPTURE, IMPATIENT, TRACES, capture, free_port};
 
 /// A workspace whose Chrome tells its process id, and whose temporary files are in one folder.
 struct Watched {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
 
-use crate::{CAPTURE, TRACES, bundle_keys, capture, records, snapshots};
+use super::{CAPTURE, TRACES, bundle_keys, capture, records, snapshots};
 
 const BUNDLE: &str = "function greet(name) { return 'Hello, ' + name; }\ndocument.title = greet('Ada');";
 

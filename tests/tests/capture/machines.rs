@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tracepin_tests::Workspace;
 use tracepin_tests::process::{signal, wait_until};
 
-use crate::{CAPTURE, TRACES, free_port, serve_with};
+use super::{CAPTURE, TRACES, free_port, serve_with};
 
 /// A Chrome that resolves no address, so it can no more reach the app than one on another machine could.
 struct Elsewhere {

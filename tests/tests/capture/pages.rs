@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
 
-use crate::{bundle_keys, records, serve_with};
+use super::{bundle_keys, records, serve_with};
 
 /// Serves `public/` gzipped, redirects `/` to the page, and sends the policy in `policy.txt`.
 const SERVER: &str = "import fs from 'node:fs'; import http from 'node:http'; import zlib from 'node:zlib';

@@ -10,7 +10,7 @@ use tracepin_format::states::Step;
 use tracepin_format::trace;
 use tracepin_tests::{Run, Workspace};
 
-use crate::serve_with;
+use super::serve_with;
 
 const BUNDLE: &str = "public/bundle.js";
 const PIN: [&str; 3] = ["pin", "--bundle=public/bundle.js", "--json"];
@@ -360,7 +360,7 @@ fn a_state_whose_snapshot_changes_nothing_is_ended_on_the_way_to_the_next() {
             { "id": "two", "after": "one", "steps": [{ "click": "#go" }], "snapshot": "[count]" },
         ]));
         serve_with(&workspace, server);
-        assert_eq!(crate::snapshots(&workspace), json!({ "one": [1], "two": [2] }));
+        assert_eq!(super::snapshots(&workspace), json!({ "one": [1], "two": [2] }));
         workspace.read("asked.txt").matches("/visit").count()
     };
     assert_eq!(visits("[count]"), 1);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace};
 
-use crate::serve_with;
+use super::serve_with;
 
 const SERVER: &str = r#"import fs from 'node:fs'; import http from 'node:http';
 const page = `<meta name=csrf-token content=csrf4HIDDEN2aaaa><input type=password><button>Go</button>
@@ -187,7 +187,7 @@ fn a_value_of_a_data_file_is_a_secret_once_it_is_sent_as_one_and_a_common_passwo
     let workspace = Workspace::app("<input type=password>", bundle)
         .states(json!([{ "id": "a", "steps": steps, "snapshot": "document.title.split('word')" }]));
     workspace.write("public/keys.json", r#"{ "key": "HIDDEN4a", "label": "New password" }"#);
-    let mut capture = workspace.command(&crate::CAPTURE);
+    let mut capture = workspace.command(&super::CAPTURE);
     let report = Run::of(capture.env("SHOP_PASSWORD", "password")).exits(0).json();
     assert_eq!(report["snapshots"]["a"], json!(["New pass", ""]));
     assert!(

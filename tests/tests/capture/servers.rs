@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 use tracepin_tests::{Run, Workspace};
 
-use crate::bundle_keys;
+use super::bundle_keys;
 
 const PACKAGES: [&str; 4] = ["vite@6.3.5", "webpack@5.99.9", "webpack-cli@6.0.1", "webpack-dev-server@5.2.2"];
 const MAIN: &str = "import('./lazy.js').then(({ greet }) => { document.title = greet('Ada'); });";
@@ -96,7 +96,7 @@ fn an_import_is_found_behind_its_redirects() {
             response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript');
             response.end(readFileSync(url === '/' ? 'public/index.html' : `public${url}`));
         }).listen(process.argv[2], '127.0.0.1');";
-    crate::serve_with(&workspace, server);
+    super::serve_with(&workspace, server);
     workspace.write("tracepin.toml", workspace.read("tracepin.toml") + "\nroot = 'public'");
     workspace.run(&["pin", "--bundle=public/app.js"]).exits(0);
     workspace.edit("public/tax-2.js", "/ 5", "/ 4");

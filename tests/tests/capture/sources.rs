@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace};
 
-use crate::servers::project;
+use super::servers::project;
 
 const CART: &str = "import { pad } from 'padding';
 

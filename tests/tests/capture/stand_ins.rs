@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace};
 
-use crate::serve_with;
+use super::serve_with;
 
 /// `routes` is the source of an object: by path, a function from a request's body to the headers and the text.
 fn served(page: &str, bundle: &str, routes: &str, steps: Value) -> Workspace {

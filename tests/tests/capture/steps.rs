@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tracepin_tests::{Run, Workspace};
 
-use crate::{CAPTURE, IMPATIENT, capture, snapshots};
+use super::{CAPTURE, IMPATIENT, capture, snapshots};
 
 const LOG: &str = "var log = []; function on(type, note) { addEventListener(type, (event) => log.push(note(event))); }";
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 use tracepin_tests::{Run, Workspace, install};
 
-use crate::{BUNDLE, node};
+use super::{BUNDLE, node};
 
 fn copy(original: &Workspace) -> Workspace {
     let workspace = Workspace::with(&[]);

@@ -1,7 +1,5 @@
 //! `fixtures/shop`, pinned once for all the tests of a file.
 
-#![allow(dead_code, reason = "each test file uses its own part")]
-
 use std::sync::LazyLock;
 
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! A library to preload, which signals a process just before its n-th `rename`. `main.rs` compiles it.
+//! A library to preload, which signals a process just before its n-th `rename`. `mod.rs` compiles it.
 
 use std::ffi::{CStr, c_char, c_int};
 use std::sync::atomic::{AtomicUsize, Ordering};

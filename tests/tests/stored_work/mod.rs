@@ -1,7 +1,6 @@
 //! What users have stored survives a kill, a second run, a merge and `--force`.
 
-#[path = "../shop/mod.rs"]
-mod shop;
+use crate::shop;
 
 use std::process::Command;
 use std::sync::LazyLock;
