@@ -29,6 +29,8 @@ enum Demand {
     Random,
     /// A password that reads as words.
     Chosen(Company),
+    /// One word at the end of a sentence that hands out a password.
+    Told,
 }
 
 impl Demand {
@@ -37,12 +39,13 @@ impl Demand {
             Self::NoName => looks::is_secret(name, value) && is_no_name(value),
             Self::Random => looks::is_secret(name, value) && looks::is_random(value),
             Self::Chosen(company) => is_chosen_password(name, value, company),
+            Self::Told => !VERDICT.is_match(value) && is_chosen_password(name, value, Company::None),
         }
     }
 }
 
 /// A name and its value: in a script or an address, in the head of a message, in XML, on a page, and in a connection string.
-static PAIRS: LazyLock<[(Demand, Regex); 12]> = LazyLock::new(|| {
+static PAIRS: LazyLock<[(Demand, Regex); 13]> = LazyLock::new(|| {
     let name = format!(r"([?&#](?:code|key)|[\w-]*(?:{TELLING_STEMS}|{OTHER_STEMS})[\w-]*)");
     let value = format!("({TOKEN}{{{SHORTEST_RANDOM},}})");
     let element = format!(r"<(?:\w+:)?{name}(?:\s[\t-;=?-~]*)?>\s*(?:<!\[CDATA\[)?");
@@ -51,6 +54,7 @@ static PAIRS: LazyLock<[(Demand, Regex); 12]> = LazyLock::new(|| {
     let assigned = format!(r"{QUOTE}?\]?\s*[:=]\s*");
     let labelled = format!(r"{QUOTE}?value{QUOTE}?\s*:\s*");
     let given = format!(r"{assigned}(?:[\w.]+\s*\|\|\s*)?|\(|{QUOTE}\s*,\s*(?:{labelled})?");
+    let handed_out = r"(?:your|new|temporary|initial|default) (password) (?:is|(?:has been|was) (?:re)?set to)";
     let (plain, in_settings) = (Demand::Chosen(Company::None), Demand::Chosen(Company::Settings));
     let forms = [
         (Demand::NoName, format!("{name}(?:{assigned}{QUOTE}|=){value}")),
@@ -58,6 +62,7 @@ static PAIRS: LazyLock<[(Demand, Regex); 12]> = LazyLock::new(|| {
         (Demand::NoName, format!(r"{element}({PRINTED}{{{UNLIKELY},}}?)\s*(?:\]\]>)?</")),
         (Demand::NoName, format!(r"; ?(?-i:(Password|Pwd|PWD))=([{PRINTED}--;]{{{UNLIKELY},}})")),
         (Demand::NoName, format!(r"(password) is:? {QUOTE}?({PRINTED}{{{UNLIKELY},}}?)\.?(?:[\s\x22'<]|\\n|$)")),
+        (Demand::Told, format!(r"{handed_out}:? (?:{QUOTE}|<b>|<code>|<strong>)?([a-z-]+)(?:[\x22'.<\n\\]|$)")),
         (Demand::Random, format!(r"{name}(?:{given}){QUOTE}([{PRINTED}--[\\`]]{{{SHORTEST_RANDOM},}}?){QUOTE}")),
         (Demand::Random, format!(r"{name}=((?:{TOKEN}+[:!$*])+{TOKEN}+)")),
         (plain, format!(r"{name}(?:{assigned}|{QUOTE}\s*,\s*{labelled}){QUOTE}({WORDS}){QUOTE}")),
@@ -67,6 +72,12 @@ static PAIRS: LazyLock<[(Demand, Regex); 12]> = LazyLock::new(|| {
         (in_settings, r"(?:database|server|uid|user id)=[\w .,:;=\\-]*?; ?(password|pwd)=([\w!#-]+)".into()),
     ];
     forms.map(|(demand, form)| (demand, pattern(&format!("(?i-u){form}"))))
+});
+/// What such a sentence may say of a password instead.
+static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
+    let words =
+        "active|below|common|correct|different|fine|great|identical|known|long|okay|private|ready|safe|secure|short";
+    pattern(&format!("(?i)^(?:(?:in|un)?(?:{words}|sent|simple|unique|complete|excellent)|[a-z-]+(?:ed|ing|able))$"))
 });
 /// One that needs no name: after its scheme, as a JWT, or with its issuer's mark.
 static BARE: LazyLock<Regex> = LazyLock::new(|| {
@@ -210,6 +221,18 @@ fn add_texts(value: &Value, found: &mut Vec<String>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_that_is_handed_out_is_a_password_and_a_verdict_is_none() {
+        for text in
+            ["Your password is sunshine.", "your password was reset to <b>sunshine</b>", "New password is: sunshine"]
+        {
+            assert_eq!(Vec::from_iter(tokens(text)), ["sunshine"], "{text}");
+        }
+        for end in ["weak.", "incorrect", "compromised.", "insecure.", "too short.", "about to expire"] {
+            assert_eq!(tokens(&format!("Your password is {end}")).next(), None, "{end}");
+        }
+    }
 
     #[test]
     fn a_token_is_found_whole_however_a_page_names_it() {
