@@ -30,7 +30,7 @@ fn a_place_stays_one_in_the_page_and_the_change_needs_an_accept() {
     workspace.edit(BUNDLE, " + scrollY", "");
     workspace.run(&["replay"]).exits(0);
     workspace.run(&["verify"]).exits(1).says("CHANGE top_").says("on a page that is scrolled");
-    workspace.run(&["pin"]).exits(2);
+    workspace.run(&["pin"]).exits(2).says("CHANGE top_");
     workspace.run(&["accept", "--function=top_", "--reason=In the window"]).exits(0);
     workspace.run(&["verify"]).exits(0);
     workspace.edit(BUNDLE, " + scrollX", "");
@@ -185,4 +185,24 @@ fn an_answer_that_comes_too_late_is_still_ignored() {
     let mocks = json!([mock("/find?q=a", "bWFueQ=="), mock("/find?q=ab", "b25l")]);
     workspace.write("mocks.json", mocks.to_string());
     check_in(&workspace, rewrite, &[["if (value === query.value)", "", "if the answer to /find?q=a comes last"]]);
+}
+
+#[test]
+fn what_both_versions_do_off_the_recorded_path_is_no_change() {
+    let original = "function fail(error) { out.textContent = error.message; }
+        function show(found) { out.textContent = (found.ok && found.items || null).map(String); }
+        try { localStorage.seen = 1; out.title = 'Saved'; } catch (e) {}
+        try { JSON.parse('1'); } catch (e) {}
+        fetch('found.json').then(function (response) { return response.json(); }).then(show).catch(fail);
+        go.onclick = function leave() { if (confirm('Stay?')) out.title = ''; else location.href = 'other.html'; };";
+    let rewrite = "const fail = (error) => { out.textContent = error.message; };
+        const show = ({ ok, items }) => { out.textContent = [...(ok ? items : null)].map(String); };
+        try { localStorage.setItem('seen', 1); out.title = 'Saved'; } catch {}
+        fetch('found.json').then((response) => response.json()).then(show).catch(fail);
+        go.onclick = function leave() { const stays = confirm('Stay?'); if (stays) out.title = ''; else location.href = 'other.html'; };";
+    let states = json!([{ "id": "a", "steps": [{ "click": "#go" }] }]);
+    let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), original).states(states);
+    workspace.write("public/found.json", r#"{"ok": true, "items": [1]}"#);
+    workspace.write("public/other.html", "<p>Bye</p>");
+    check_in(&workspace, rewrite, &[]);
 }

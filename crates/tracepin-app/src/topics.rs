@@ -37,7 +37,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Defaults, r"\|\|"),
     (Topic::Gaps, r"\.(\w+)\s*(?:\|\||&&|\?[^.?]|[!=]=\s*null)"),
     (Topic::Gaps, r"if\s*\(!?[\w$.]*\.(\w+)\)"),
-    (Topic::Storage, r"try\s*\{[^}]*?(getItem|setItem|JSON\.parse)"),
+    (Topic::Storage, r"(try)\s*\{[^}]*?(?:Storage|getItem|setItem|JSON\.parse)"),
     (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest)\b"),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
     // What matters of these is where their result goes, so the start of the statement counts too.

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::Judge;
@@ -42,7 +41,7 @@ pub struct Run {
 }
 
 /// A step that failed. The snapshot counts as the last step.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Stop {
     pub step: usize,
     pub message: String,

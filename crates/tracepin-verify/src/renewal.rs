@@ -24,7 +24,9 @@ pub fn allow_renewal(workspace: &Workspace, options: &Options, checks: &[Check],
         let has_no_trace = matches!(check.outcome, Outcome::NotReached { .. }) || check.needs_new_answer();
         // Accepted code has no tape to line up with.
         let is_accepted = Seals::pinned(workspace).load(&check.state)?.is_some_and(|seal| seal.accepted.is_some());
-        covers_cases |= has_no_trace || is_accepted;
+        // Their replay may be green, and only a line-up names the function.
+        let is_circumstantial = !check.circumstantial.is_empty();
+        covers_cases |= has_no_trace || is_accepted || is_circumstantial;
     }
     let options = &Options { browser: checks.iter().any(|check| check.outcome != Outcome::Same), ..options.clone() };
     let found = verify_kinds(workspace, options, |kind| covers_cases || kind != Cases::KIND, progress)?;

@@ -6,16 +6,19 @@ use tracepin_browser::scene::{IN_PASSING, noun};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::series::{Difference, EventKind};
 
-use super::{Versions, events_of};
+use super::{Versions, events_of, lines_of};
 use crate::runner::Run;
 
 const UNCAUGHT: &str = "uncaught";
+/// Words of the engine's errors, which an app may catch and show.
+const SLIPS: [&str; 5] =
+    ["Cannot read propert", "Cannot destructure", "Cannot convert", "is not a function", "is not iterable"];
 
 impl Versions<'_> {
     /// A step may fail on the original too. Then those that both got through are compared.
     pub async fn differences(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
         let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
-        self.compare(&original, today, change).await
+        self.compare(&original, &today, change).await
     }
 
     /// For input that the app may not be made for. It counts for as long as the original copes.
@@ -26,31 +29,29 @@ impl Versions<'_> {
     /// The same with the original's run.
     pub async fn while_sound(&self, change: &impl Fn(&mut Course)) -> Result<(Run, Vec<Difference>)> {
         let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
-        let mut found = self.compare(&original, today, change).await?;
+        let mut found = self.compare(&original, &today, change).await?;
         found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
         Ok((original, found))
     }
 
-    pub async fn compare(
-        &self,
-        original: &Run,
-        mut today: Run,
-        change: &impl Fn(&mut Course),
-    ) -> Result<Vec<Difference>> {
+    /// The given runs are quick, and may be kept. A difference between them is settled by new ones, key by key.
+    pub async fn compare(&self, original: &Run, today: &Run, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
         let (id, unsteady) = (self.state.chain.id(), &self.state.seal.unsteady);
         let is_same = self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?.is_same();
         let stop_of = |run: &Run| run.failure.as_ref().map_or(usize::MAX, |stop| stop.step);
-        if is_same && stop_of(original) == stop_of(&today) {
+        if is_same && stop_of(original) == stop_of(today) {
             return Ok(Vec::new());
         }
-        let (original, second) = tokio::try_join!(self.run_original(change), self.run_original(change))?;
-        if stop_of(&today) < stop_of(&original) {
-            let patient = |course: &mut Course| {
-                change(course);
-                course.patience = Patience::Short;
-            };
-            today = self.run_today(&patient).await?;
-        }
+        let typed = |course: &mut Course| {
+            change(course);
+            course.pastes = false;
+        };
+        let patient = |course: &mut Course| {
+            typed(course);
+            course.patience = if stop_of(today) < stop_of(original) { Patience::Short } else { Patience::Hasty };
+        };
+        let (original, second, today) =
+            tokio::try_join!(self.run_original(&typed), self.run_original(&typed), self.run_today(&patient))?;
         let mut found =
             self.state.compare_steady(self.runner, [&original.seen, &second.seen], &today.seen)?.differences();
         found.retain(|difference| self.known.iter().all(|known| known.r#where != difference.r#where));
@@ -60,13 +61,14 @@ impl Versions<'_> {
     }
 
     /// Whether the original has neither thrown by then, nor made a request that nothing answers.
-    fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
+    pub fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
         let usual = Vec::from_iter(self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Error)));
         let is_new = |error: &str| error.starts_with(UNCAUGHT) && !usual.contains(&error);
         let is_missing = |request: &str| original.missing.iter().any(|it| it == request);
         original.steps.iter().take(difference.step + 1).enumerate().all(|(number, step)| {
             let is_of_request = number == difference.step && difference.r#where == noun(EventKind::Request);
             !events_of(step, EventKind::Error).any(is_new)
+                && !lines_of(step).any(|line| SLIPS.iter().any(|slip| line.contains(slip)))
                 && (is_of_request || !events_of(step, EventKind::Request).any(is_missing))
         })
     }

@@ -59,11 +59,13 @@ async fn differences(versions: &Versions<'_>, usual: &Seen, answers: &[Answer]) 
         return Ok(Vec::new());
     };
     let today = versions.run_today(&change).await?;
-    if today.failure.is_none() && compare(versions.today, &today.seen)?.is_same() {
+    let mut found = versions.compare(&failed, &today, &change).await?;
+    found.retain(|difference| is_lasting(difference) && versions.is_sound_at(&failed.seen, difference));
+    if !found.is_empty() && today.failure.is_none() && compare(versions.today, &today.seen)?.is_same() {
         let (r#where, recorded, replayed) = ("the page".into(), message.into(), "it is taken for a success".into());
-        return Ok(vec![Difference { state: id.into(), step, scene: None, r#where, recorded, replayed }]);
+        found = vec![Difference { state: id.into(), step, scene: None, r#where, recorded, replayed }];
     }
-    Ok(versions.compare(&failed, today, &change).await?.into_iter().filter(is_lasting).collect())
+    Ok(found)
 }
 
 /// What only the failure brings onto the page, a text before an element. Code with no handler shows less, or other counts.

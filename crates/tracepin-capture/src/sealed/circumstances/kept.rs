@@ -18,7 +18,7 @@ use tracepin_format::seal::File;
 use tracepin_format::series::StepScenes;
 use tracepin_format::{files, trace};
 
-use crate::runner::{Run, Stop};
+use crate::runner::Run;
 use crate::sealed::judge::Sealed;
 
 const ENDING: &str = ".json.gz";
@@ -38,7 +38,6 @@ struct Shown {
     ending: Option<Scene>,
     files: BTreeMap<String, File>,
     missing: Vec<String>,
-    failure: Option<Stop>,
 }
 
 impl Kept {
@@ -52,15 +51,15 @@ impl Kept {
     }
 
     pub fn load(&self) -> Option<Run> {
-        let Shown { steps, ending, files, missing, failure } =
+        let Shown { steps, ending, files, missing } =
             serde_json::from_str(&files::read_gzipped(&self.path).ok()?).ok()?;
         let ending = ending.map(|scene| Ending { scene, ..Ending::default() });
-        Some(Run { seen: Seen { steps, ending, files, missing, ..Seen::default() }, failure, screenshot: None })
+        Some(Run { seen: Seen { steps, ending, files, missing, ..Seen::default() }, failure: None, screenshot: None })
     }
 
     pub fn save(&self, run: &Run) -> Result<()> {
         let Seen { steps, ending, files, missing, .. } = run.seen.clone();
-        let shown = Shown { steps, ending: ending.map(|it| it.scene), files, missing, failure: run.failure.clone() };
+        let shown = Shown { steps, ending: ending.map(|it| it.scene), files, missing };
         files::write(&self.path, files::gzip(&serde_json::to_vec(&shown)?)?)?;
         let is_outdated = |name: &str| name.ends_with(ENDING) && !name.starts_with(&self.prefix);
         let mut outdated = self.folder.read_dir_utf8()?.flatten().filter(|entry| is_outdated(entry.file_name()));

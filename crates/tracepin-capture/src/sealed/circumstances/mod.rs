@@ -162,17 +162,21 @@ impl Versions<'_> {
 
     /// A run of the original, which may be [`Kept`].
     async fn original(&self, change: &impl Fn(&mut Course)) -> Result<Run> {
-        match Kept::new(self.runner.session, self.state, &self.course(Code::Stored, change))?.load() {
+        match Kept::new(self.runner.session, self.state, &self.course(Code::StoredOrToday, change))?.load() {
             Some(run) => Ok(run),
             None => self.run_original(change).await,
         }
     }
 
     async fn run_original(&self, change: &impl Fn(&mut Course)) -> Result<Run> {
-        let course = self.course(Code::Stored, change);
+        let course = self.course(Code::StoredOrToday, change);
         let kept = Kept::new(self.runner.session, self.state, &course)?;
         let run = self.runner.run(&self.state.chain, course).await?;
-        kept.save(&run)?;
+        // A step may have failed by chance, and a file that the seal lacks may be edited.
+        let stored = &self.state.seal.original.files;
+        if run.failure.is_none() && run.seen.files.keys().all(|path| stored.contains_key(path)) {
+            kept.save(&run)?;
+        }
         Ok(run)
     }
 

@@ -45,7 +45,7 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
         }
         let original = other.original(&change).await?;
         if is_ignored(&original.seen) == Some(true) {
-            other.compare(&original, today, &change).await
+            other.compare(&original, &today, &change).await
         } else {
             Ok(Vec::new())
         }

@@ -40,6 +40,12 @@ fn is_number(text: &str) -> bool {
     !has_letters(text) && text.parse::<f64>().is_ok()
 }
 
+/// As a colour, a date or a time, whose field takes no other text.
+fn is_picked(text: &str) -> bool {
+    let shape = text.replace(|it: char| it.is_ascii_digit(), "0");
+    text.starts_with('#') && text.len() == "#rrggbb".len() || shape.starts_with("0000-") || shape.starts_with("00:00")
+}
+
 fn with_other_capitals(text: &str) -> String {
     if text.contains(char::is_uppercase) { text.to_lowercase() } else { text.to_uppercase() }
 }
@@ -48,7 +54,7 @@ fn with_other_capitals(text: &str) -> String {
 pub fn retyped(state: &Sealed, mut vary: impl FnMut(&str, &str) -> Option<String>) -> BTreeMap<usize, Step> {
     let steps = steps_of(&state.chain.0).zip(1..).filter(|(_, number)| !state.seal.inputs.steps.contains_key(number));
     let varied = steps.filter_map(|((step, _), number)| match step {
-        Step::Fill { fill, text } if !text.is_empty() && !text.contains('$') => {
+        Step::Fill { fill, text } if !text.is_empty() && !text.contains('$') && !is_picked(text) => {
             Some((number, Step::Fill { fill: fill.clone(), text: vary(fill, text)? }))
         }
         _ => None,
