@@ -212,9 +212,14 @@ export async function resized(width, height) {
 }
 
 /** So little that all stays in view, and enough to tell a place in the page from one in the window. */
-export function scrollALittle() {
-  Object.assign(document.documentElement.style, { minHeight: '200vh', marginRight: '-5px' });
-  scrollBy({ top: 7, left: 5, behavior: 'instant' });
+export function scrollDown() {
+  document.documentElement.style.minHeight = '200vh';
+  scrollBy({ top: 7, behavior: 'instant' });
+}
+
+export function scrollRight() {
+  document.documentElement.style.marginRight = '-7px';
+  scrollBy({ left: 7, behavior: 'instant' });
 }
 
 export function aimOffCentre() {

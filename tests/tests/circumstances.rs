@@ -1,11 +1,22 @@
 //! Bugs that the recorded run cannot show, and the same steps do under other circumstances.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tracepin_tests::Workspace;
-use tracepin_tests::rewrite::{check, check_in};
+use tracepin_tests::rewrite::{Bug, check, check_in};
 
 const BUNDLE: &str = "public/bundle.js";
 const BUTTON: &str = "<button id=go>Go</button>";
+
+fn app(body: &str, original: &str, steps: Value) -> Workspace {
+    Workspace::app(&format!("{body}<p id=out></p>"), original).states(json!([{ "id": "a", "steps": steps }]))
+}
+
+/// The rewrite must be `same`. With all the bugs at once, none may hide another.
+fn check_together(workspace: &Workspace, rewrite: &str, bugs: &[Bug]) {
+    check_in(workspace, rewrite, &[]);
+    bugs.iter().for_each(|[from, to, _]| workspace.edit(BUNDLE, from, to));
+    bugs.iter().fold(workspace.run(&["verify"]).exits(1), |run, [.., finding]| run.says(finding));
+}
 
 #[test]
 fn a_date_stays_local_and_a_format_keeps_its_locale() {
@@ -20,12 +31,12 @@ fn a_date_stays_local_and_a_format_keeps_its_locale() {
 
 #[test]
 fn a_place_stays_one_in_the_page_and_the_change_needs_an_accept() {
-    let app = "function top_(event) { return event.clientY + scrollY; }
+    let code = "function top_(event) { return event.clientY + scrollY; }
         function left(event) { return event.clientX + scrollX; }
         go.onclick = function show(event) { out.innerHTML = top_(event) + ',' + left(event); };";
     let states =
         json!([{ "id": "a", "steps": [{ "click": "#go" }] }, { "id": "b", "after": "a", "steps": [{ "wait": 1 }] }]);
-    let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), app).states(states);
+    let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), code).states(states);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.edit(BUNDLE, " + scrollY", "");
     workspace.run(&["replay"]).exits(0);
@@ -78,7 +89,7 @@ fn a_text_stays_text_and_an_error_is_still_told() {
 
 #[test]
 fn accepting_another_change_does_not_bury_one() {
-    let app = "function address() { return 'index.html?q=' + encodeURIComponent(query.value); }
+    let code = "function address() { return 'index.html?q=' + encodeURIComponent(query.value); }
         go.onclick = function send() {
           fetch('index.html', { method: 'POST', body: JSON.stringify(query.value) });
           fetch(address());
@@ -86,7 +97,7 @@ fn accepting_another_change_does_not_bury_one() {
         undo.onclick = function clear() { out.textContent = 'Cleared'; };";
     let steps = json!([{ "fill": "#query", "text": "milk" }, { "click": "#go" }, { "click": "#undo" }]);
     let body = format!("{BUTTON}<button id=undo>Undo</button><input id=query><p id=out></p>");
-    let workspace = Workspace::app(&body, app).states(json!([{ "id": "a", "steps": steps }]));
+    let workspace = Workspace::app(&body, code).states(json!([{ "id": "a", "steps": steps }]));
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.edit(BUNDLE, "encodeURIComponent", "");
     workspace.edit(BUNDLE, "Cleared", "Gone");
@@ -111,7 +122,7 @@ fn what_is_typed_need_not_be_tidy() {
         ["||", "??", "if what is typed is 0"],
     ];
     let steps = json!([{ "fill": "#query", "text": "milk" }, { "fill": "#count", "text": "3" }, { "click": "#go" }]);
-    check(&format!("{BUTTON}<input id=query><input id=count>"), steps, [original, rewrite], &bugs);
+    check_together(&app(&format!("{BUTTON}<input id=query><input id=count>"), original, steps), rewrite, &bugs);
 }
 
 #[test]
@@ -127,7 +138,7 @@ fn an_answer_may_have_gaps_and_the_storage_may_fail() {
         const line = ({ title, note, price }) => `${title.length}${note ?? ''}${price || 'free'}`;
         function show(found) { save(visits() + 1); out.textContent = found.items.map(line); }
         fetch('found.json').then((response) => response.json()).then(show);";
-    let workspace = Workspace::app("<p id=out></p>", original).states(json!([{ "id": "a", "steps": [] }]));
+    let workspace = app("", original, json!([]));
     workspace.write("public/found.json", r#"{"items": [{"title": "Milk", "note": "Oat", "price": 2}]}"#);
     let bugs = [
         [" ?? ''", "", "if an answer has null for note and price"],
@@ -135,7 +146,7 @@ fn an_answer_may_have_gaps_and_the_storage_may_fail() {
         ["attempt(() => JSON", "(JSON", "if a stored value is no JSON"],
         ["attempt(() => localStorage", "(localStorage", "if the storage is full"],
     ];
-    check_in(&workspace, rewrite, &bugs);
+    check_together(&workspace, rewrite, &bugs);
 }
 
 #[test]
@@ -161,7 +172,7 @@ fn a_user_may_click_on_the_icon_say_no_press_another_key_or_have_resized() {
         ],
     ];
     let body = "<button id=go><i>x</i> Remove it all</button><button>Other</button>";
-    check(body, json!([{ "click": "#go" }, { "press": "Escape" }]), [original, rewrite], &bugs);
+    check_together(&app(body, original, json!([{ "click": "#go" }, { "press": "Escape" }])), rewrite, &bugs);
 }
 
 #[test]
@@ -200,8 +211,7 @@ fn what_both_versions_do_off_the_recorded_path_is_no_change() {
         try { localStorage.setItem('seen', 1); out.title = 'Saved'; } catch {}
         fetch('found.json').then((response) => response.json()).then(show).catch(fail);
         go.onclick = function leave() { const stays = confirm('Stay?'); if (stays) out.title = ''; else location.href = 'other.html'; };";
-    let states = json!([{ "id": "a", "steps": [{ "click": "#go" }] }]);
-    let workspace = Workspace::app(&format!("{BUTTON}<p id=out></p>"), original).states(states);
+    let workspace = app(BUTTON, original, json!([{ "click": "#go" }]));
     workspace.write("public/found.json", r#"{"ok": true, "items": [1]}"#);
     workspace.write("public/other.html", "<p>Bye</p>");
     check_in(&workspace, rewrite, &[]);

@@ -54,8 +54,7 @@ fn a_deleted_guard_that_nothing_has_needed_is_listed() {
 
 #[test]
 fn a_deleted_try_is_listed() {
-    let original =
-        "function read() { try { return JSON.parse(localStorage.cart || '[]'); } catch (error) { return []; } }
+    let original = "function read() { try { return JSON.parse(out.title || '[]'); } catch (error) { return []; } }
         out.onclick = function show() { out.textContent = read().length; };";
     let workspace =
         Workspace::app("<p id=out>Shop</p>", original).states(json!([{ "id": "a", "steps": [{ "click": "p" }] }]));

@@ -14,10 +14,8 @@ const USES: &[(Topic, &str)] = &[
         Topic::Region,
         r"(?:[gs]et(?:UTC)?(?:FullYear|Year|Month|Date|Day|Hours|Minutes)|getTimezoneOffset|valueAsDate|timeZone|T00:00|to(?:ISO|UTC|GMT|Date|Time)String|toLocale\w+|localeCompare|Intl\.\w+|\butc|Date\.UTC)\b",
     ),
-    (
-        Topic::Scrolling,
-        r"(?:(?:page|client|scroll)[XY]|page[XY]Offset|(?:scroll|offset)(?:Top|Left)|getBoundingClientRect)\b|\.offset\(",
-    ),
+    (Topic::Scrolling, r"(?:pageY|clientY|pageYOffset|scrollY|scrollTop|offsetTop|getBoundingClientRect)\b|\.offset\("),
+    (Topic::Panning, r"(?:pageX|clientX|pageXOffset|scrollX|scrollLeft|offsetLeft)\b"),
     (
         Topic::Escaping,
         r"(encodeURI(?:Component)?|\b(?:esc|escape|htmlEscape|(?:escape|encode)(?:Html|HTML)))\((?:[\w$.]*(\.\w+))?",

@@ -52,8 +52,10 @@ pub struct Course {
 /// One that is none of the [`Inputs`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Circumstance {
-    /// The entry gets larger once it has loaded, and is scrolled a little.
+    /// The entry gets longer once it has loaded, and is scrolled down a little.
     Scrolled,
+    /// The same sideways.
+    Panned,
     /// The window grows once the entry has loaded.
     Resized,
     /// On the entry, a click goes to another part of its element than the one in the centre.
@@ -196,7 +198,8 @@ impl<'a> Tour<'a> {
     async fn set_up_page(&self) -> Result<()> {
         let window = &self.visit.tab.window;
         match self.course.circumstance {
-            Some(Circumstance::Scrolled) => window.probe("scrollALittle", ()).await?,
+            Some(Circumstance::Scrolled) => window.probe("scrollDown", ()).await?,
+            Some(Circumstance::Panned) => window.probe("scrollRight", ()).await?,
             Some(Circumstance::OffCentre) => window.probe("aimOffCentre", ()).await?,
             Some(Circumstance::Resized) => {
                 window.resize(LARGER_WINDOW).await?;

@@ -99,8 +99,10 @@ pub struct Check {
 pub enum Topic {
     /// The user's time zone and locale.
     Region,
-    /// Places that are counted from the page or from the window.
+    /// Places that are counted from the top of the page or of the window.
     Scrolling,
+    /// The same from the left.
+    Panning,
     /// Functions that make a text safe for markup or an address.
     Escaping,
     /// The ways to put a text on the page or into an address.

@@ -41,15 +41,15 @@ pub fn places(chain: &Chain) -> Vec<usize> {
 
 pub async fn with_other_keys(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
-    for kept in places(&versions.state.chain) {
+    for shared in places(&versions.state.chain) {
         let presses = KEYS.map(|key| Step::Press { press: key.into() });
         let run = async |other: &Versions| other.differences_while_sound(&|_| ()).await;
-        let mut differences = versions.going_on(kept, &presses, run).await?;
+        let mut differences = versions.going_on(shared, &presses, run).await?;
         // Each later key meets another page.
-        let Some(first) = differences.iter().map(|it| it.step).filter(|step| *step > kept).min() else { continue };
+        let Some(first) = differences.iter().map(|it| it.step).filter(|step| *step > shared).min() else { continue };
         differences.retain(|difference| difference.step == first);
-        differences.iter_mut().for_each(|difference| (difference.step, difference.scene) = (kept + 1, None));
-        found.extend(under(&format!("if the key is {}", KEYS[first - kept - 1]), differences));
+        differences.iter_mut().for_each(|difference| (difference.step, difference.scene) = (shared + 1, None));
+        found.extend(under(&format!("if the key is {}", KEYS[first - shared - 1]), differences));
     }
     Ok(found)
 }

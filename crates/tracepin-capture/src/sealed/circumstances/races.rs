@@ -1,4 +1,5 @@
-//! An answer that comes after that of a later request, or after the next action. If the original ignores it, so must today's code.
+//! An answer that comes after that of a later request, or after the next action.
+//! If the original ignores it, so must today's code.
 
 use anyhow::Result;
 use tracepin_browser::tour::{Course, Seen};
@@ -18,26 +19,26 @@ struct Race<'a> {
     stale: &'a str,
     /// The step that asks for it.
     first: usize,
-    /// The step that overtakes it.
-    kept: usize,
+    /// The step that overtakes it, and the last that the run shares with the state.
+    shared: usize,
 }
 
 pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let Some(Race { stale, first, kept }) = last_race(versions) else { return Ok(Vec::new()) };
+    let Some(Race { stale, first, shared }) = last_race(versions) else { return Ok(Vec::new()) };
     let mut answers = versions.answers();
     // A file is the answer whatever the query.
     let is_stale =
         |answer: &Answer| answer.request.url == stale || answer.is_mocked && answer.request.url == path(stale);
     let Some(answer) = answers.iter_mut().rfind(|answer| is_stale(answer)) else { return Ok(Vec::new()) };
-    answer.late = Some(Moment { step: kept + 1, frame: 1 });
+    answer.late = Some(Moment { step: shared + 1, frame: 1 });
     // A step that waits for the stale answer would never end.
-    let between = steps_of(&versions.state.chain.0).zip(1..).take(kept).skip(first);
+    let between = steps_of(&versions.state.chain.0).zip(1..).take(shared).skip(first);
     let waits = Vec::from_iter(between.filter(|((step, _), _)| step.is_wait()).map(|(_, number)| number));
     let change = |course: &mut Course| {
         (course.inputs.answers, course.pastes) = (answers.clone(), false);
         course.inputs.steps.extend(waits.iter().map(|&number| (number, PAUSE)));
     };
-    let is_ignored = |seen: &Seen| seen.steps.get(kept + 1).map(|step| step.changes.is_empty());
+    let is_ignored = |seen: &Seen| seen.steps.get(shared + 1).map(|step| step.changes.is_empty());
     let run = async |other: &Versions| {
         let today = other.run_today(&change).await?;
         if is_ignored(&today.seen) != Some(false) {
@@ -50,9 +51,9 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
             Ok(Vec::new())
         }
     };
-    let mut found = versions.going_on(kept, &[PAUSE], run).await?;
-    found.retain(|difference| difference.step > kept && is_lasting(difference));
-    found.iter_mut().for_each(|difference| (difference.step, difference.scene) = (kept, None));
+    let mut found = versions.going_on(shared, &[PAUSE], run).await?;
+    found.retain(|difference| difference.step > shared && is_lasting(difference));
+    found.iter_mut().for_each(|difference| (difference.step, difference.scene) = (shared, None));
     Ok(under(&format!("if the answer to {stale} comes last"), found))
 }
 
@@ -63,15 +64,15 @@ fn last_race<'a>(versions: &Versions<'a>) -> Option<Race<'a>> {
     let reads = requests.filter_map(|(step, request)| Some((step, request.strip_prefix("GET ")?.split(' ').next()?)));
     let reads = Vec::from_iter(reads);
     let folder = |url| path(url).rsplit_once('/').map(|(folder, _)| folder);
-    let of_two = reads.iter().enumerate().rev().find_map(|(index, &(kept, fresh))| {
+    let of_two = reads.iter().enumerate().rev().find_map(|(index, &(shared, fresh))| {
         let &(first, stale) = reads[..index].iter().rfind(|(_, url)| folder(url) == folder(fresh))?;
         // Within one step, reads of different paths are parts of one whole.
-        (stale != fresh && (first < kept || path(stale) == path(fresh))).then_some(Race { stale, first, kept })
+        (stale != fresh && (first < shared || path(stale) == path(fresh))).then_some(Race { stale, first, shared })
     });
     of_two.or_else(|| {
         let &(first, stale) = reads.last()?;
         let mut later = steps_of(&versions.state.chain.0).zip(1..).skip(first);
-        later.find(|((step, _), _)| !step.is_wait()).map(|(_, kept)| Race { stale, first, kept })
+        later.find(|((step, _), _)| !step.is_wait()).map(|(_, shared)| Race { stale, first, shared })
     })
 }
 

@@ -11,8 +11,9 @@ use super::{Versions, events_of};
 
 /// Each a time zone and a locale. At nearly any hour, one of the two has another date than UTC.
 const REGIONS: [(&str, &str); 2] = [("Pacific/Pago_Pago", "de-DE"), ("Pacific/Chatham", "sv-SE")];
-const CIRCUMSTANCES: [(Topic, Circumstance, &str); 6] = [
+const CIRCUMSTANCES: [(Topic, Circumstance, &str); 7] = [
     (Topic::Scrolling, Circumstance::Scrolled, "on a page that is scrolled"),
+    (Topic::Panning, Circumstance::Panned, "on a page that is scrolled sideways"),
     (Topic::Sizes, Circumstance::Resized, "after the window has grown"),
     (Topic::Targets, Circumstance::OffCentre, "if a click goes to another part of its element"),
     (Topic::Questions, Circumstance::Dismissing, "if dialogs are dismissed"),
