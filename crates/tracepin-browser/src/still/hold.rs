@@ -28,7 +28,7 @@ pub struct Hold {
     pub real_time: bool,
     pub ignores_security_policy: bool,
     pub patience: Patience,
-    /// A line of text is put in at once, up to its last key. That is several times as quick.
+    /// A line of text is put in at once, up to its last key, which saves a rest for each of the others.
     pub pastes: bool,
     pub storage_fault: Option<StorageFault>,
 }
