@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-pub use tracepin_format::seal::Topic;
+use tracepin_format::seal::Topic;
 
 /// A use is told from others by its groups, or by all its text if it has none. Spaces do not count.
 const USES: &[(Topic, &str)] = &[
@@ -167,6 +167,16 @@ mod tests {
             assert_eq!(topics(&format!("{far}{CODE}{far}"), &format!("{far}{edited}{far}")), [topic], "{from}");
             assert_eq!(Uses::between(&[CODE], &[&edited]).lost().topics(), [topic].into(), "{from}");
             assert_eq!(Uses::between(&[CODE], &[&edited, CODE]).lost().topics(), BTreeSet::new(), "{from}");
+        }
+    }
+
+    #[test]
+    fn a_place_is_about_its_own_direction() {
+        for (from, to, topic) in [("e.pageY", "e.clientY", Topic::Scrolling), ("e.pageX", "e.clientX", Topic::Panning)]
+        {
+            assert_eq!(topics(from, to), [topic], "{from}");
+            assert_eq!(Uses::between(&[from], &[to]).lost().topics(), [topic].into(), "{from}");
+            assert_eq!(Uses::between(&[from], &[from, to]).lost().topics(), BTreeSet::new(), "{from}");
         }
     }
 

@@ -152,10 +152,14 @@ pub struct Arrival {
     pub code: Option<u16>,
 }
 
+pub fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or_default()
+}
+
 impl Request {
     /// Its address without the query.
     pub fn path(&self) -> &str {
-        self.url.split('?').next().unwrap_or_default()
+        without_query(&self.url)
     }
 }
 

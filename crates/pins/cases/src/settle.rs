@@ -261,11 +261,8 @@ impl Settling<'_> {
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
             let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
-            for state in self.with_seals(self.own_states()?.iter().filter(|state| taped.contains(state)))? {
-                if sealed::could_hide(self.workspace, &state, &lost)? {
-                    states.insert(state);
-                }
-            }
+            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state)).collect();
+            states.extend(sealed::hiding(self.workspace, own, &lost)?);
         }
         Ok(states)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tracepin_format::inputs::{Arrival, Channel, Delivery, Moment};
+use tracepin_format::inputs::{Arrival, Channel, Delivery, Moment, without_query};
 use url::Url;
 
 use super::stored;
@@ -90,7 +90,7 @@ impl Channels {
 
     fn recorded_for(&mut self, wanted: &Channel) -> Vec<Delivery> {
         let Some(recorded) = &mut self.recorded else { return Vec::new() };
-        let path = |channel: &Channel| channel.url.split('?').next().map(String::from);
+        let path = |channel: &Channel| without_query(&channel.url).to_owned();
         let exact = recorded.iter().position(|it| it.url == wanted.url && it.protocols == wanted.protocols);
         let found = exact.or_else(|| recorded.iter().position(|it| path(it) == path(wanted)));
         if exact.is_none() {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 use serde::Serialize;
+use tracepin_format::inputs::without_query;
 use tracepin_format::seal::Seal;
 
 use super::clues::Kept;
@@ -58,7 +59,7 @@ impl Stored {
             stored.responses.insert(place);
         }
         for channel in &inputs.channels {
-            let place = format!("the messages of {}", channel.url.split('?').next().unwrap_or_default());
+            let place = format!("the messages of {}", without_query(&channel.url));
             let messages = channel.deliveries.iter().filter_map(|delivery| delivery.arrival.text.as_ref());
             messages.for_each(|text| stored.look_at(seal, &place, text));
             stored.responses.insert(place);

@@ -6,7 +6,7 @@
 //! | Record today's code, or the stored original, into another folder | [`record`] |
 //! | Make today's code the stored original of a state | [`accept`] |
 //! | Tell, with no browser, which states an edit that replay cannot see may reach | [`edited`] |
-//! | Tell, with no browser, whether other circumstances could show an edit | [`could_hide`] |
+//! | Tell, with no browser, in which states other circumstances could show an edit | [`hiding`] |
 //! | Look for steps after which the two versions differ | [`search`] |
 //! | Drive either version step by step, or do several of these with one Chrome | [`with_chrome`] |
 //!
@@ -20,7 +20,7 @@ mod screenshots;
 mod search;
 
 pub use chrome::{Chrome, Options, Recorded, Refused, accept, check, launch_or_pinned, record, with_chrome};
-pub use circumstances::could_hide;
+pub use circumstances::hiding;
 pub use edited::{Edited, Edits, edited};
 pub use screenshots::screenshots;
 pub use search::{Search, Searched, search};

@@ -17,6 +17,7 @@ use tracepin_browser::secrets::Patterns;
 use tracepin_browser::session::Launch;
 use tracepin_format::config::Config;
 use tracepin_format::files;
+use tracepin_format::inputs::without_query;
 use tracepin_format::layout::{CACHE, CHARACTERIZE, STATES, Workspace};
 use tracepin_format::login::Login;
 use tracepin_format::states::{State, States, Step};
@@ -205,7 +206,7 @@ fn state(
         let mut mocks = journey.mocks.clone();
         mocks.iter_mut().for_each(|mock| mock.url = serving.local(&mock.url));
         // Answers to different requests come in any order, and other mocks make it another state.
-        mocks.sort_by(|one, other| one.url.split('?').next().cmp(&other.url.split('?').next()));
+        mocks.sort_by(|one, other| without_query(&one.url).cmp(without_query(&other.url)));
         let text = serde_json::to_string_pretty(&mocks)?;
         let file = format!("{CACHE}/playwright/{:.16}.mocks.json", files::digest(&text));
         files::write(&workspace.path(&file), text)?;

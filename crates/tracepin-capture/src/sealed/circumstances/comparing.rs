@@ -29,9 +29,19 @@ impl Versions<'_> {
     /// The same with the original's run.
     pub async fn while_sound(&self, change: &impl Fn(&mut Course)) -> Result<(Run, Vec<Difference>)> {
         let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
-        let mut found = self.compare(&original, &today, change).await?;
-        found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
+        let found = self.compare_while_sound(&original, &today, change).await?;
         Ok((original, found))
+    }
+
+    pub async fn compare_while_sound(
+        &self,
+        original: &Run,
+        today: &Run,
+        change: &impl Fn(&mut Course),
+    ) -> Result<Vec<Difference>> {
+        let mut found = self.compare(original, today, change).await?;
+        found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
+        Ok(found)
     }
 
     /// The given runs are quick, and may be kept. A difference between them is settled by new ones, key by key.
@@ -61,7 +71,7 @@ impl Versions<'_> {
     }
 
     /// Whether the original has neither thrown by then, nor made a request that nothing answers.
-    pub fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
+    fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
         let usual = Vec::from_iter(self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Error)));
         let is_new = |error: &str| error.starts_with(UNCAUGHT) && !usual.contains(&error);
         let is_missing = |request: &str| original.missing.iter().any(|it| it == request);

@@ -7,7 +7,7 @@ use tracepin_browser::tour::{Course, Seen};
 use tracepin_format::inputs::{Answer, Reply, Response};
 use tracepin_format::series::{Difference, EventKind, StepScenes};
 
-use super::comparing::{is_lasting, under};
+use super::comparing::under;
 use super::{Versions, events_of, lines_of};
 
 const MOST_REQUESTS: usize = 8;
@@ -59,8 +59,7 @@ async fn differences(versions: &Versions<'_>, usual: &Seen, answers: &[Answer]) 
         return Ok(Vec::new());
     };
     let today = versions.run_today(&change).await?;
-    let mut found = versions.compare(&failed, &today, &change).await?;
-    found.retain(|difference| is_lasting(difference) && versions.is_sound_at(&failed.seen, difference));
+    let mut found = versions.compare_while_sound(&failed, &today, &change).await?;
     if !found.is_empty() && today.failure.is_none() && compare(versions.today, &today.seen)?.is_same() {
         let (r#where, recorded, replayed) = ("the page".into(), message.into(), "it is taken for a success".into());
         found = vec![Difference { state: id.into(), step, scene: None, r#where, recorded, replayed }];

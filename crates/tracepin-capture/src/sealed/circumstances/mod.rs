@@ -17,11 +17,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use tracepin_app::topics::{Topic, Uses};
+use tracepin_app::topics::Uses;
 use tracepin_browser::tour::Seen;
 use tracepin_browser::visit::steps_of;
 use tracepin_format::layout::Workspace;
-use tracepin_format::seal::Check;
+use tracepin_format::seal::{Check, Topic};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
 use tracepin_format::states::{States, Step};
@@ -72,10 +72,20 @@ pub async fn differences(
     Ok(try_join_all(runs).await?.into_iter().flatten().collect())
 }
 
-/// Tells, with no browser, whether an edit that leaves replay green could show in a state under other circumstances.
-pub fn could_hide(workspace: &Workspace, state: &str, uses: &Uses) -> Result<bool> {
+/// Tells, with no browser, in which of these states other circumstances could show an edit that leaves replay green.
+pub fn hiding(workspace: &Workspace, ids: Vec<String>, uses: &Uses) -> Result<Vec<String>> {
     let (states, seals) = (States::load(workspace)?, Seals::pinned(workspace));
-    let Ok(state) = Sealed::load(&seals, &Chain(states.chain(state)?))? else { return Ok(false) };
+    let mut found = Vec::new();
+    for id in ids {
+        let Ok(state) = Sealed::load(&seals, &Chain(states.chain(&id)?))? else { continue };
+        if could_hide(&seals, &state, uses)? {
+            found.push(id);
+        }
+    }
+    Ok(found)
+}
+
+fn could_hide(seals: &Seals, state: &Sealed, uses: &Uses) -> Result<bool> {
     let topics = uses.topics();
     for &topic in &topics {
         let applies = match topic {
@@ -84,9 +94,9 @@ pub fn could_hide(workspace: &Workspace, state: &str, uses: &Uses) -> Result<boo
             Topic::Insertion | Topic::Requests | Topic::Sizes | Topic::Targets => false,
             Topic::Questions => surroundings::has_question(&state.seal.series.steps),
             Topic::Keys => !keys::places(&state.chain).is_empty(),
-            Topic::Gaps => gaps::has_any(&seals, &state.seal, &uses.untested_keys())?,
+            Topic::Gaps => gaps::has_any(seals, &state.seal, &uses.untested_keys())?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
-                !typing::variations(&state, topic, &topics).is_empty()
+                !typing::variations(state, topic, &topics).is_empty()
             }
         };
         if applies {

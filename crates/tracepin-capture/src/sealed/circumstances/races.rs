@@ -4,7 +4,7 @@
 use anyhow::Result;
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::steps_of;
-use tracepin_format::inputs::{Answer, Moment};
+use tracepin_format::inputs::{Answer, Moment, without_query};
 use tracepin_format::series::{Difference, EventKind};
 use tracepin_format::states::Step;
 
@@ -28,7 +28,7 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
     let mut answers = versions.answers();
     // A file is the answer whatever the query.
     let is_stale =
-        |answer: &Answer| answer.request.url == stale || answer.is_mocked && answer.request.url == path(stale);
+        |answer: &Answer| answer.request.url == stale || answer.is_mocked && answer.request.url == without_query(stale);
     let Some(answer) = answers.iter_mut().rfind(|answer| is_stale(answer)) else { return Ok(Vec::new()) };
     answer.late = Some(Moment { step: shared + 1, frame: 1 });
     // A step that waits for the stale answer would never end.
@@ -63,19 +63,19 @@ fn last_race<'a>(versions: &Versions<'a>) -> Option<Race<'a>> {
     let requests = steps.flat_map(|(number, step)| events_of(step, EventKind::Request).map(move |it| (number, it)));
     let reads = requests.filter_map(|(step, request)| Some((step, request.strip_prefix("GET ")?.split(' ').next()?)));
     let reads = Vec::from_iter(reads);
-    let folder = |url| path(url).rsplit_once('/').map(|(folder, _)| folder);
+    let folder = |url| without_query(url).rsplit_once('/').map(|(folder, _)| folder);
     let of_two = reads.iter().enumerate().rev().find_map(|(index, &(shared, fresh))| {
         let &(first, stale) = reads[..index].iter().rfind(|(_, url)| folder(url) == folder(fresh))?;
         // Within one step, reads of different paths are parts of one whole.
-        (stale != fresh && (first < shared || path(stale) == path(fresh))).then_some(Race { stale, first, shared })
+        (stale != fresh && (first < shared || without_query(stale) == without_query(fresh))).then_some(Race {
+            stale,
+            first,
+            shared,
+        })
     });
     of_two.or_else(|| {
         let &(first, stale) = reads.last()?;
         let mut later = steps_of(&versions.state.chain.0).zip(1..).skip(first);
         later.find(|((step, _), _)| !step.is_wait()).map(|(_, shared)| Race { stale, first, shared })
     })
-}
-
-fn path(url: &str) -> &str {
-    url.split('?').next().unwrap_or_default()
 }
