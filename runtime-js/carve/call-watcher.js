@@ -6,7 +6,7 @@ import { replaceBuiltin } from '../host/disguise.js';
 import { WINDOW } from '../host/membrane.js';
 import { callHooks } from '../offline/call-hooks.js';
 import { behindBuiltin, touchBehind } from '../offline/heap.js';
-import { isObject } from '../value/builtins.js';
+import { isObject, ownList } from '../value/builtins.js';
 import { LANGUAGE } from '../value/language.js';
 import { takeSnapshot } from '../value/snapshot.js';
 
@@ -107,7 +107,7 @@ export class CallWatcher {
           ...start,
           // A function that text calls by its bare name gets the scope of that text.
           self: start.target ? undefined : this.session.shared.t(self),
-          args: Array.from({ length: args.length }, (_, i) => args[i]),
+          args: ownList(args),
         }),
       close: (watched, result, threw) => this.close(watched, result, threw),
       afterMoved: (_watched, result, threw) => {

@@ -7,8 +7,8 @@ import { WELL_KNOWN } from '../value/primitive.js';
 import { LooseProperties } from './loose.js';
 
 // Most code is hot only briefly, in one of many realms, and optimising it cost a third of a replay. Later versions of
-// V8 have a cheaper tier, and lack this flag.
-if (parseInt(process.versions.v8) < 12) setFlagsFromString('--interrupt-budget=1000000');
+// V8 have a cheaper tier, and lack the first flag.
+if (parseInt(process.versions.v8) < 12) setFlagsFromString('--interrupt-budget=1000000 --no-turbo-inlining');
 
 const NATIVES = new Script(`(${natives})()`);
 const NOTHING = new Script('');

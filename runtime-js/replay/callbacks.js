@@ -6,7 +6,7 @@
 import { createHash } from 'node:crypto';
 import { codeOf } from '../offline/details.js';
 import { Closure } from '../offline/scopes.js';
-import { isObject } from '../value/builtins.js';
+import { isObject, ownList } from '../value/builtins.js';
 import { primitiveText } from '../value/primitive.js';
 
 /** @typedef {{callee: object, args: unknown[] | null, after: number, later: boolean}} Call Its arguments are null if the callee takes them apart. */
@@ -109,9 +109,7 @@ export class Callbacks {
 
   /** @type {(named?: ArrayLike<unknown>, rest?: ArrayLike<unknown>) => void} */
   called(named, rest = []) {
-    const list = (/** @type {ArrayLike<unknown>} */ values) =>
-      Array.from({ length: values.length }, (_, i) => values[i]);
-    const args = named ? [...list(named), ...list(rest)] : null;
+    const args = named ? ownList(named).concat(ownList(rest)) : null;
     // An arrow cannot tell an argument that is left out from one that is `undefined`.
     while (args && args.length > 0 && args.at(-1) === undefined) args.pop();
     const call = { callee: Object(this.entered), args, after: this.session.port.cursor.taken, later: this.hasReturned };

@@ -21,7 +21,7 @@ export class Decoder {
   made = new Map();
   /** @type {Map<object, NodeReference>} The reverse. */
   refs = new Map();
-  /** @type {Map<string, RecordedScope>} */
+  /** @type {Map<Format.Node | undefined, RecordedScope>} */
   scopes = new Map();
   /** @type {(() => void)[]} */
   work = [];
@@ -81,8 +81,9 @@ export class Decoder {
 
   /** @type {(ref: Format.Value | undefined) => RecordedScope} */
   scope(ref) {
-    const scope = this.scopes.get(`${ref}`) ?? new RecordedScope(this, ref);
-    this.scopes.set(`${ref}`, scope);
+    const node = this.nodeAt(ref);
+    let scope = this.scopes.get(node);
+    if (!scope) this.scopes.set(node, (scope = new RecordedScope(this, ref)));
     return scope;
   }
 

@@ -2,7 +2,7 @@
 
 import { Tolerance } from '../compare/tolerance.js';
 import { PATIENCE } from '../offline/alignment.js';
-import { readLines } from '../offline/files.js';
+import { eachLine } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { readBoot, readOnce, readTape } from '../offline/stored.js';
 import { bootDigest } from './boot-digest.js';
@@ -30,7 +30,7 @@ export function cases(job, send) {
   const usage = job.observe ? new Usage(booted) : null;
   const bootCounts = booted.tolerance.takeCounts();
   if (job.checkBoot) send({ case: 'boot', ...bootAnswer(booted, job), ...bootCounts, usage: usage?.ofBoot() });
-  for (const line of readLines(job.cases)) {
+  for (const line of eachLine(job.cases)) {
     /** @type {CaseLine} */
     const item = JSON.parse(line);
     send({ start: item.id });

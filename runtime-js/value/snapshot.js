@@ -140,7 +140,7 @@ export function takeSnapshot(context, object, spans) {
   snapshot.proto = Reflect.getPrototypeOf(holder);
   if (kind === 'view' && indexCount(object, kind) > LONGEST_VIEW && !hasProperties(context, object)) return snapshot;
   snapshot.closed = !Reflect.isExtensible(holder);
-  let keys = Reflect.ownKeys(holder);
+  let keys = kind === 'object' ? keysOf(holder) : Reflect.ownKeys(holder);
   if (kind === 'array') keys = readItems(snapshot, /** @type {unknown[]} */ (holder), keys);
   else if (spans) snapshot.inner = spans;
   else if (kind !== 'object') keys = readInner(context, snapshot, holder, keys);
@@ -163,6 +163,13 @@ export function takeSnapshot(context, object, spans) {
   snapshot.keys = keys;
   snapshot.values = values;
   return snapshot;
+}
+
+/** @type {(object: object) => (string | symbol)[]} As `Reflect.ownKeys`, which cannot use V8's cache of a plain object's names. */
+function keysOf(object) {
+  const names = Object.getOwnPropertyNames(object);
+  const symbols = Object.getOwnPropertySymbols(object);
+  return symbols.length === 0 ? names : [...names, ...symbols];
 }
 
 /** @type {(found: PropertyDescriptor) => number} */
