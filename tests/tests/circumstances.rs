@@ -216,3 +216,31 @@ fn what_both_versions_do_off_the_recorded_path_is_no_change() {
     workspace.write("public/other.html", "<p>Bye</p>");
     check_in(&workspace, rewrite, &[]);
 }
+
+#[test]
+fn an_action_may_come_once_too_often() {
+    let original = "var page = 1, isBusy = false;
+        next.onclick = function turn() { if (page < 5) { page++; } out.textContent = page; };
+        go.onclick = function pay() {
+          if (isBusy) { return; }
+          isBusy = true;
+          fetch('index.html', { method: 'POST' }).then(function () { isBusy = false; });
+        };
+        shut.onclick = function fold() { next.hidden = !next.hidden; };";
+    let rewrite = "let page = 1, isBusy = false;
+        next.onclick = function turn() { out.textContent = page = Math.min(page + 1, 5); };
+        go.onclick = async function pay() {
+          if (isBusy) return;
+          isBusy = true;
+          await fetch('index.html', { method: 'POST' });
+          isBusy = false;
+        };
+        shut.onclick = function fold() { next.hidden = !next.hidden; };";
+    let bugs = [
+        ["Math.min(page + 1, 5)", "page + 1", "CHANGE next.onclick"],
+        ["if (isBusy) return;", "", "CHANGE go.onclick"],
+    ];
+    let body = format!("{BUTTON}<button id=next>Next</button><button id=shut>Fold</button>");
+    let steps = json!([{ "click": "#next" }, { "click": "#go" }]);
+    check_together(&app(&body, original, steps), rewrite, &bugs);
+}

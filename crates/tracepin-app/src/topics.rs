@@ -38,6 +38,9 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Storage, r"(try)\s*\{[^}]*?(?:Storage|getItem|setItem|JSON\.parse)"),
     (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest)\b"),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
+    (Topic::Guards, r"\bif\s*\(|disabled|\bonce\b"),
+    (Topic::Guards, r"Math\.(min|max)\(\s*(\d+)?(?:[^()]*?([-+,]\s*\d+)\s*\))?"),
+    (Topic::Guards, r"[\w)\] ]([<>]=?)\s*(?:(\d+)|[\w$.]+\s*([-+]\s*\d+)?)"),
     // What matters of these is where their result goes, so the start of the statement counts too.
     (
         Topic::Sizes,
@@ -46,7 +49,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Questions, r"[^;{}\n]*\b(?:confirm|prompt)\("),
 ];
 /// Rewrites gain such uses all the time, and mean no harm by it.
-const ONLY_IF_LOST: [Topic; 4] = [Topic::Numbers, Topic::Defaults, Topic::Gaps, Topic::Storage];
+const ONLY_IF_LOST: [Topic; 5] = [Topic::Numbers, Topic::Defaults, Topic::Gaps, Topic::Storage, Topic::Guards];
 /// How far a use may reach into the unedited text on either side of an edit.
 const REACH: usize = 2000;
 
@@ -139,7 +142,7 @@ mod tests {
     fn a_split_a_rename_and_the_clock_are_about_nothing() {
         let moved = [
             "b.toLocaleString(\"en-US\"); new Date(); try{localStorage.setItem(parseInt(b.trim()),/-/ig)}catch{}",
-            "const a=new Date(y,g(m),1);a.getDate();esc(v.pageY);v.note&&g(b||1)",
+            "const a=new Date(y,g(m),1);a.getDate();esc(v.pageY);if(v.note)g(b||1)",
         ];
         assert_eq!(Uses::between(&[CODE], &moved).topics(), BTreeSet::new());
     }
@@ -157,7 +160,7 @@ mod tests {
             ("/gi", "/g", Topic::Casing),
             ("parseInt", "Number", Topic::Numbers),
             ("||", "??", Topic::Defaults),
-            ("if (e.note)", "", Topic::Gaps),
+            ("e.note)", "note)", Topic::Gaps),
             ("try", "", Topic::Storage),
         ];
         let far = "rest();\n".repeat(REACH);
@@ -181,9 +184,18 @@ mod tests {
     }
 
     #[test]
+    fn a_guard_goes_by_its_operator_and_its_numbers() {
+        let code = "if (page < 5) go(Math.min(page + 1, 9), at >= list.length - 1)";
+        assert_eq!(topics(code, "if(a<5){b(Math.min(a+1,9),c>=d.length-1)}"), []);
+        for (from, to) in [("if", ""), ("<", "<="), ("5", "6"), ("9", "8"), ("min", "max"), (" - 1", "")] {
+            assert_eq!(topics(code, &code.replace(from, to)), [Topic::Guards], "{from}");
+        }
+    }
+
+    #[test]
     fn a_size_and_a_question_go_by_what_becomes_of_them() {
         assert_eq!(topics("if (confirm('Sure?')) go()", "if(confirm(text)) {\n go() }"), []);
-        assert_eq!(topics("if (confirm('Sure?')) go()", "confirm('Sure?'); go()"), [Topic::Questions]);
+        assert_eq!(topics("if (confirm('Sure?')) go()", "confirm('Sure?'); if (a) go()"), [Topic::Questions]);
         assert_eq!(topics("move(box.offsetWidth)", "this.width = box.offsetWidth"), [Topic::Sizes]);
     }
 

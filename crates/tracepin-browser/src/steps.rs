@@ -22,6 +22,8 @@ const MOST_SCROLLS: u32 = 3;
 const SLOWEST_KEY: Duration = Duration::from_millis(100);
 const SLOWEST_FRAME: Duration = Duration::from_millis(250);
 const MOST_LINES: usize = 6;
+/// With the step's own action they get past a limit of ten, and leave a switch as that one does.
+const REPEATS: u32 = 12;
 
 /// Why each try of a step failed, with repeats folded.
 #[derive(Default)]
@@ -70,7 +72,11 @@ pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool,
     let mut done = Done::default();
     tab.loaded().await;
     let is_wait = step.is_wait();
-    match perform(tab, workspace, step, is_secret, log, &mut done).await {
+    let action = async {
+        perform(tab, workspace, step, is_secret, log, &mut done).await?;
+        if tab.repeats && can_repeat(step) { repeat(tab, step).await } else { Ok(()) }
+    };
+    match action.await {
         // The step itself may be what navigated or closed the window.
         Err(error) if is_wait || !(has_left(&error) || tab.window.is_closed()) => return Err(error),
         _ => {}
@@ -167,6 +173,37 @@ async fn perform(
         Step::Frames { frames } => tab.frames(*frames).await,
         Step::Eval { eval } => tab.evaluate(eval, Purpose::Eval).await.map(drop),
     }
+}
+
+/// The focus that `Tab` takes out of the page may or may not come back.
+pub fn can_repeat(step: &Step) -> bool {
+    match step {
+        Step::Click { hold, .. } => hold.is_none(),
+        Step::Press { press } => !press.ends_with("Tab"),
+        _ => false,
+    }
+}
+
+/// Once before any request has its answer, and then at leisure, for as long as the element takes clicks.
+async fn repeat(tab: &Tab, step: &Step) -> Result<()> {
+    let windows = tab.context.open_windows().len();
+    tab.run_tasks().await?;
+    for _ in 0..REPEATS {
+        let inputs = match step {
+            Step::Click { click, at, button, keys, force, .. } => {
+                let Readiness::Ready { point, .. } = tab.window.probe("aim", (click, !force, at)).await? else { break };
+                input::press_and_release(point, button.unwrap_or_default(), keys)?.into_iter().flatten().collect()
+            }
+            Step::Press { press } => input::chord(press)?,
+            _ => break,
+        };
+        tab.act(inputs).await?;
+        tab.tick().await?;
+        if tab.context.open_windows().len() > windows {
+            break;
+        }
+    }
+    Ok(())
 }
 
 async fn drag(tab: &Tab, from: Point, [dx, dy]: [f64; 2]) -> Result<()> {

@@ -33,6 +33,8 @@ pub struct Tab {
     /// Without one, time passes by itself.
     pub(crate) pacer: Option<Arc<Pacer>>,
     pub(crate) is_recorded: bool,
+    /// Whether a click or a key comes again and again within its step.
+    pub(crate) repeats: bool,
     /// How long a step may take.
     pub limit: Duration,
 }

@@ -63,6 +63,8 @@ pub enum Circumstance {
     /// Each dialog is dismissed.
     Dismissing,
     Storage(StorageFault),
+    /// From the step of this number on, each click and each key comes again and again.
+    Repeating(usize),
 }
 
 pub struct Tour<'a> {
@@ -206,7 +208,7 @@ impl<'a> Tour<'a> {
                 window.probe::<()>("resized", LARGER_WINDOW).await?;
                 self.visit.tab.rest(true).await?;
             }
-            Some(Circumstance::Dismissing | Circumstance::Storage(_)) | None => {}
+            Some(Circumstance::Dismissing | Circumstance::Storage(_) | Circumstance::Repeating(_)) | None => {}
         }
         Ok(())
     }
@@ -223,6 +225,9 @@ impl<'a> Tour<'a> {
         if let (Step::Dialog { dialog, .. }, Some(Circumstance::Dismissing)) = (&mut step, self.course.circumstance) {
             *dialog = Answer::Dismiss;
         }
+        let number = self.visit.steps + 1;
+        self.visit.tab.repeats =
+            matches!(self.course.circumstance, Some(Circumstance::Repeating(from)) if number >= from);
         self.visit.step(&step, place).await?;
         self.take_blocks().await?;
         self.take_picture().await

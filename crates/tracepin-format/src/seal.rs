@@ -128,6 +128,8 @@ pub enum Topic {
     /// Questions in a dialog of the browser's.
     Questions,
     Keys,
+    /// Conditions and limits, which may be there for an action that comes once too often.
+    Guards,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]

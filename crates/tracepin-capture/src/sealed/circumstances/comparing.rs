@@ -40,7 +40,8 @@ impl Versions<'_> {
         change: &impl Fn(&mut Course),
     ) -> Result<Vec<Difference>> {
         let mut found = self.compare(original, today, change).await?;
-        found.retain(|difference| is_lasting(difference) && self.is_sound_at(&original.seen, difference));
+        found.retain(is_lasting);
+        found.retain(|it| self.is_sound_at(&original.seen, it.step, it.r#where == noun(EventKind::Request)));
         Ok(found)
     }
 
@@ -70,13 +71,20 @@ impl Versions<'_> {
         Ok(found)
     }
 
+    /// The first step that fails, or in which the original is no longer sound.
+    pub fn end_of_coping(&self, original: &Run) -> Option<usize> {
+        let unsound = (0..original.seen.steps.len()).find(|&step| !self.is_sound_at(&original.seen, step, false));
+        unsound.or(original.failure.as_ref().map(|stop| stop.step))
+    }
+
     /// Whether the original has neither thrown by then, nor made a request that nothing answers.
-    fn is_sound_at(&self, original: &Seen, difference: &Difference) -> bool {
+    /// The `last` step's own requests are as they would be with answers.
+    fn is_sound_at(&self, original: &Seen, last: usize, is_about_request: bool) -> bool {
         let usual = Vec::from_iter(self.today.steps.iter().flat_map(|step| events_of(step, EventKind::Error)));
         let is_new = |error: &str| error.starts_with(UNCAUGHT) && !usual.contains(&error);
         let is_missing = |request: &str| original.missing.iter().any(|it| it == request);
-        original.steps.iter().take(difference.step + 1).enumerate().all(|(number, step)| {
-            let is_of_request = number == difference.step && difference.r#where == noun(EventKind::Request);
+        original.steps.iter().take(last + 1).enumerate().all(|(number, step)| {
+            let is_of_request = number == last && is_about_request;
             !events_of(step, EventKind::Error).any(is_new)
                 && !lines_of(step).any(|line| SLIPS.iter().any(|slip| line.contains(slip)))
                 && (is_of_request || !events_of(step, EventKind::Request).any(is_missing))

@@ -8,6 +8,7 @@ mod gaps;
 mod kept;
 mod keys;
 mod races;
+mod repeats;
 mod surroundings;
 mod texts;
 mod typing;
@@ -54,6 +55,7 @@ pub async fn differences(
                 surroundings::for_topic(&versions, topic).await?
             }
             Topic::Keys => keys::with_other_keys(&versions).await?,
+            Topic::Guards => repeats::with_repeated_actions(&versions).await?,
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => {
                 [texts::with_signs(&versions).await?, typing::with_other_texts(&versions, topic, &topics).await?]
@@ -94,6 +96,7 @@ fn could_hide(seals: &Seals, state: &Sealed, uses: &Uses) -> Result<bool> {
             Topic::Insertion | Topic::Requests | Topic::Sizes | Topic::Targets => false,
             Topic::Questions => surroundings::has_question(&state.seal.series.steps),
             Topic::Keys => !keys::places(&state.chain).is_empty(),
+            Topic::Guards => !repeats::places(&state.chain).is_empty(),
             Topic::Gaps => gaps::has_any(seals, &state.seal, &uses.untested_keys())?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 !typing::variations(state, topic, &topics).is_empty()
