@@ -2,7 +2,7 @@
 
 import { isObject } from '../value/builtins.js';
 import { timerIds } from './taped-timers.js';
-import { isUnreadRequest, isUnreadTimer } from './spent-handles.js';
+import { isFlagForHandle, isUnreadRequest, isUnreadTimer } from './spent-handles.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./moves.js').Stray} Stray */
@@ -45,11 +45,15 @@ export class Forms {
   isForgottenHandle(values, spot) {
     const [recorded, today] = values;
     if (spot.names.length === 0) return false;
-    // A variable goes by its recorded name, and only its place has today's.
-    const names = [...spot.names, spot.place.key ?? spot.place.describe()];
+    const names = spot.allNames();
     const side = values.findIndex((value, index) => this.timers[index].has(value));
     if (side >= 0) return !values[1 - side] && isUnreadTimer(this.sides[side], values[side], names);
     return today === null && isObject(recorded) && isUnreadRequest(this.sides, recorded, names);
+  }
+
+  /** @type {(values: unknown[], names: string[]) => boolean} Then all that counts is whether there is one. */
+  hasBecomeHandle([recorded, today], names) {
+    return typeof recorded === 'boolean' && typeof today !== 'boolean' && isFlagForHandle(this.sides, names);
   }
 
   /** @type {(names: string[]) => void} */

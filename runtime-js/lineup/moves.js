@@ -3,6 +3,7 @@
 import { isObject, ownValue } from '../value/builtins.js';
 import { withMethods } from './level.js';
 
+/** @typedef {import('./forms.js').Forms} Forms */
 /** @typedef {import('./level.js').Look} Look */
 
 /**
@@ -62,9 +63,12 @@ function isTableAndRecord(a, b, looks) {
   return is.entries.size > 0 && [...is.entries.keys()].every(isName) && ![...was.entries.keys()].some(isName);
 }
 
-/** @type {(stray: Stray, candidates: Stray[]) => Stray | undefined} */
-function theOnlyOne({ value }, candidates) {
-  const fitting = [...new Set(candidates)].filter((other) => !isTaken(other) && fits(value, other.value));
+/** @type {(stray: Stray, candidates: Stray[], forms: Forms) => Stray | undefined} */
+function theOnlyOne({ value, spot }, candidates, forms) {
+  /** @type {(other: Stray) => boolean} */
+  const mayBeIt = (other) =>
+    fits(value, other.value) || forms.hasBecomeHandle([value, other.value], [...spot.names, ...other.spot.names]);
+  const fitting = [...new Set(candidates)].filter((other) => !isTaken(other) && mayBeIt(other));
   const left = fitting.length > 1 ? fitting.filter((other) => Object.is(other.value, value)) : fitting;
   return left.length === 1 ? left[0] : undefined;
 }
@@ -92,9 +96,9 @@ function byRecords(lost, gained, looks) {
 /**
  * A place has moved if its name is kept, if the syntax has another name where it stood, if it alone holds such
  * records, or if it alone has had such a history. Both strays of a pair are marked.
- * @type {(strays: Stray[][], looks: Look[], guesses: Map<string, string[]>, histories?: import('./histories.js').Histories) => [Stray, Stray][]}
+ * @type {(strays: Stray[][], looks: Look[], forms: Forms, histories?: import('./histories.js').Histories) => [Stray, Stray][]}
  */
-export function findMoves([lost, gained], looks, guesses, histories) {
+export function findMoves([lost, gained], looks, forms, histories) {
   if (lost.length === 0 || gained.length === 0) return [];
   /** @type {Map<string, Stray[]>} */
   const byEnding = new Map();
@@ -115,10 +119,12 @@ export function findMoves([lost, gained], looks, guesses, histories) {
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
     const isLikely = (/** @type {Stray} */ other) =>
       takesAsMany(stray, other) && !isTableAndRecord(stray, other, looks);
-    const newNames = endings.flatMap((ending) => guesses.get(ending) ?? []);
+    const newNames = endings.flatMap((ending) => forms.versions.guesses.get(ending) ?? []);
     const guessed = newNames.map((name) => (byEnding.get(name) ?? []).filter(isLikely));
     const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
-    const found = [...namesakes, ...guessed, ...alike].map((candidates) => theOnlyOne(stray, candidates)).find(Boolean);
+    const found = [...namesakes, ...guessed, ...alike]
+      .map((candidates) => theOnlyOne(stray, candidates, forms))
+      .find(Boolean);
     if (!found) continue;
     stray.isPaired = found.isPaired = true;
     moves.push([stray, found]);

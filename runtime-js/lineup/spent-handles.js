@@ -50,3 +50,13 @@ export function isUnreadRequest([recorded, today], handle, names) {
   const isHarmless = (it) => isSet(it) || isAborted(it) || isCompared(it) || it.after.startsWith('.signal');
   return isKept && isBothAborted && all.every(isHarmless);
 }
+
+/** @type {(sides: Side[], names: string[]) => boolean} A flag has become the handle of the work that it stood for, or else nothing. */
+export function isFlagForHandle([recorded, today], names) {
+  const [flags, handles] = [recorded, today].map((side) => mentions(side, names));
+  /** @type {(all: Mention[], value: RegExp) => boolean} */
+  const gets = (all, value) => all.some((mention) => isAssigned(mention) && value.test(mention.after));
+  const isFlag = gets(flags, /^\s*=\s*true\b/) && !gets(flags, /^\s*=\s*(?!\s|true\b|false\b)/);
+  const isHandle = gets(handles, /^\s*=\s*(?:new |[\w$.#]*\()/) && gets(handles, /^\s*=\s*(?:null|undefined)\b/);
+  return isFlag && isHandle && !handles.some(({ after }) => /^\s*[!=]?=+\s*(?:true|false)\b/.test(after));
+}

@@ -60,6 +60,11 @@ export class Spot {
     return new Spot(this.versions, this.place.part(words), this.names);
   }
 
+  /** @returns {string[]} A variable goes by its recorded name, and only its place has today's. */
+  allNames() {
+    return this.names.length === 0 ? [] : [...this.names, this.place.key ?? this.place.describe()];
+  }
+
   /** Whether edited code uses it, so that it may have a new form. */
   get isTouched() {
     return this.names.length === 0 || this.names.some((name) => this.versions.touched.has(name));
@@ -128,6 +133,9 @@ export class Walk {
       const partners = this.seen.get(a) ?? new Set();
       if (!partners.has(b)) this.queue.push([a, b, spot]);
       this.seen.set(a, partners.add(b));
+    } else if (typeof a === 'boolean' && this.forms.hasBecomeHandle([a, b], spot.allNames())) {
+      if (a === !!b) this.forms.reshape(spot.names);
+      else this.differ(spot, a, b);
     } else if (isObject(a) || isObject(b)) this.objectAndPrimitive(a, b, spot);
     else this.primitives(a, b, spot);
   }
@@ -275,7 +283,7 @@ export class Walk {
 
   /** @type {(strays: Stray[][], isOneObject: boolean, histories?: import('./histories.js').Histories) => void} */
   followMoves(strays, isOneObject, histories) {
-    for (const [from, to] of findMoves(strays, this.appLooks, this.versions.guesses, histories)) {
+    for (const [from, to] of findMoves(strays, this.appLooks, this.forms, histories)) {
       const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
       this.forms.move(from, to, isRename);
       const names = [...from.spot.names, ...to.spot.names];

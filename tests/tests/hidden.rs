@@ -860,3 +860,20 @@ fn a_handler_that_leaves_a_library_ends_as_it_did_there() {
     workspace.edit(BUNDLE, "', route)", "', route, { once: true })");
     workspace.run(&["verify"]).exits(1).says("it hears only the first");
 }
+
+#[test]
+fn a_flag_may_become_the_promise_that_it_stood_for() {
+    let original = "var isBusy = false;
+        go.onclick = function pay() {
+          if (isBusy) return;
+          isBusy = true;
+          fetch('index.html').then(function () { isBusy = false; });
+        };";
+    let rewrite = "let pending = null;
+        go.onclick = function pay() {
+          if (pending) return;
+          pending = fetch('index.html').then(() => { pending = null; });
+        };";
+    let bugs = [["{ pending = null; }", "{}", "recorded  false"]];
+    check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [original, rewrite], &bugs);
+}

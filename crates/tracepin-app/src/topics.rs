@@ -39,6 +39,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest)\b"),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
     (Topic::Guards, r"\bif\s*\(|disabled|\bonce\b"),
+    (Topic::Guards, r"[^=!]=\s*(?:(false|null|-?[01])\b|(\[\]))"),
     (Topic::Guards, r"Math\.(min|max)\(\s*(\d+)?(?:[^()]*?([-+,]\s*\d+)\s*\))?"),
     (Topic::Guards, r"[\w)\] ]([<>]=?)\s*(?:(\d+)|[\w$.]+\s*([-+]\s*\d+)?)"),
     // What matters of these is where their result goes, so the start of the statement counts too.
