@@ -70,17 +70,24 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
     pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|alphanumeric|bcrypt|input|passwd|textbox|varchar|verplicht)$"))
 });
-/// It has a word that messages about a field use, or a script in which nobody types a password.
+/// It has a word that only messages about a field use, two that they often use, or a script in which nobody types a
+/// password.
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let english =
-        r"again|already|been|blank|cannot|\w+n't|not|enough|characters?|chars|contains?|digits?|empty|enter|field";
-    let more = "(?:in)?valid|incorrect|least|length|letters|match(?:es)?|min(?:imum)?|must|needs?|please|required";
-    let verdicts = "should|strong(?:er)?|too|wrong|your";
-    let german = r"bitte|darf|nicht|erforderlich|falsch\w*|feld|kurz|mindestens|muss|stimmen|ungültig\w*|zeichen|zu";
-    let romance = r"camp[oi]|champ|car[aá][ct]t?[eè]r\w*|de[bv]e|doit|inv[aá]lid\w*|ob+[lr]igat\w*|trop|veuillez|votre";
-    let others = r"n[aã]o|non?|pas|moet|niet|tekens|veld|не|введите|должен|неверн\w*|обязател\w*|поле|символ\w*";
-    let words = [english, more, verdicts, german, romance, others].join("|");
-    pattern(&format!(r"(?i)(?:^| )(?:{words})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
+    let telling = [
+        "blank|characters?|chars|digits?|(?:in)?valid|incorrect|length|required",
+        r"erforderlich|falsch\w*|ungültig\w*|zeichen|tekens",
+        r"car[aá][ct]t?[eè]r\w*|inv[aá]lid\w*|ob+[lr]igat\w*|veuillez",
+        r"введите|неверн\w*|обязател\w*|символ\w*",
+    ];
+    let common = [
+        r"again|already|be|been|cannot|\w+n't|does|not|enough|contains?|empty|enter|field|least|letters|long(?:er)?",
+        "match(?:es)?|min(?:imum)?|must|needs?|please|short|should|strong(?:er)?|taken|too|try|used|weak|wrong|your",
+        "ausgefüllt|bitte|darf|nicht|feld|kurz|leer|mindestens|muss|stimmen|zu",
+        "camp[oi]|champ|cou?rt[oa]?|de[bv]e|doit|n[aã]o|non?|pas|trop|votre|moet|niet|veld|не|должен|поле",
+    ];
+    let (telling, common) = (telling.join("|"), common.join("|"));
+    let pair = format!("(?:{common})[.,:!]? (?:.* )?(?:{common})");
+    pattern(&format!(r"(?i)(?:^| )(?:{telling}|{pair})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
 });
 /// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
@@ -178,6 +185,9 @@ mod tests {
             assert!(!is_chosen_password("pass", value, Company::None), "{value}");
             assert!(is_chosen_password("pass", value, Company::Settings), "{value}");
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
+        }
+        for value in ["Never again", "Wrong turn", "Not today", "Strawberry field", "Zu Hause"] {
+            assert!(is_chosen_password("password", value, Company::None), "{value}");
         }
         for value in ["weak", "default", "Pflichtfeld"] {
             assert!(!is_chosen_password("password", value, Company::None), "{value}");
