@@ -4,10 +4,8 @@ use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use globset::{GlobBuilder, GlobMatcher};
 use tracepin_format::config::Config;
-use tracepin_format::layout::{CONFIG, FIXTURES, PACKAGES, Workspace, is_in_package};
+use tracepin_format::layout::{CONFIG, FIXTURES, PACKAGES, Workspace, is_in_package, is_script};
 use tracepin_format::{files, trace};
-
-const SCRIPT_EXTENSIONS: [&str; 9] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "tsx", "vue", "svelte"];
 
 #[derive(Debug, Clone)]
 pub struct Bundles {
@@ -117,9 +115,7 @@ impl Pattern {
         let script = script.trim_start_matches('/');
         let Some(glob) = &self.glob else { return script == self.text };
         // A dev server sends styles and images as scripts too.
-        let is_script =
-            Utf8Path::new(script).extension().is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
-        is_script && glob.is_match(script) && (!is_in_package(script) || self.text.contains(PACKAGES))
+        is_script(script) && glob.is_match(script) && (!is_in_package(script) || self.text.contains(PACKAGES))
     }
 }
 

@@ -23,6 +23,12 @@ pub fn is_in_package(path: &str) -> bool {
     path.split('/').any(|part| part == PACKAGES)
 }
 
+/// By its ending: JavaScript, or a source that is compiled to it.
+pub fn is_script(path: &str) -> bool {
+    const ENDINGS: [&str; 11] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte", "coffee"];
+    Utf8Path::new(path).extension().is_some_and(|ending| ENDINGS.contains(&ending))
+}
+
 /// The folder that a user points tracepin at. Stored paths are relative to it, with `/`.
 #[derive(Debug, Clone)]
 pub struct Workspace {

@@ -4,13 +4,11 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use tracepin_format::files;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_script};
 
 use crate::diff::{self, FileDiff};
 use crate::git;
 use crate::subject::{Planted, SourceFile};
-
-const CODE: [&str; 10] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "vue", "svelte"];
 
 pub struct Changes {
     diffs: Vec<FileDiff>,
@@ -54,7 +52,7 @@ impl Changes {
 
     pub fn narrow(&self, files: &[SourceFile], mutants: &mut Vec<Planted>) -> Result<()> {
         let mut paths = self.diffs.iter().map(|diff| &diff.path).chain(&self.untracked);
-        let code = paths.find(|path| path.rsplit_once('.').is_some_and(|(_, end)| CODE.contains(&end)));
+        let code = paths.find(|path| is_script(path));
         let is_seen: Vec<bool> = files.iter().map(|file| self.sees(file)).collect();
         if let Some(path) = code {
             // Passing with no mutant would say that the change is well tested.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tracepin_app::sources::source_map;
 use tracepin_format::catalog::Loc;
 use tracepin_format::files;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_script};
 use tracepin_instrument::{Lines, OriginalMap};
 
 use super::{File, Overview, Span};
@@ -66,8 +66,8 @@ impl Sources<'_, '_> {
         let open = || {
             // A map may name any path, and the page is passed on to others.
             let read = || files::read_text(&self.workspace.path(name)).ok();
-            let is_script = !name.starts_with("..") && name.rsplit('.').next().is_some_and(is_script_ending);
-            let source = text.map(String::from).or_else(|| is_script.then(read)?)?;
+            let is_own_script = !name.starts_with("..") && is_script(&name);
+            let source = text.map(String::from).or_else(|| is_own_script.then(read)?)?;
             let lines = Lines::new(&source);
             self.files.push(File { name: name.into(), source, statements: Vec::new(), first: (0, 0) });
             Some((self.files.len() - 1, lines))
@@ -77,10 +77,6 @@ impl Sources<'_, '_> {
         let length = length_of(self.files[*file].source.get(first..)?, last.checked_sub(first)?);
         Some((*file, Span(Loc { start: tokens.start, end: lines.position((first + length) as u32) })))
     }
-}
-
-fn is_script_ending(ending: &str) -> bool {
-    matches!(ending, "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" | "coffee")
 }
 
 /// A map tells only where the last token starts. The piece ends after that token, once its brackets are closed.

@@ -6,12 +6,13 @@ use std::time::SystemTime;
 use anyhow::Result;
 use camino::Utf8Path;
 use tracepin_format::files;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_script};
 
 use super::WATCHING;
 use crate::inputs::{Contents, Inputs, content};
 
-const SOURCE_ENDINGS: &str = "cjs coffee css cts htm html js json jsx less mjs mts sass scss svelte toml ts tsx vue";
+/// Of the sources that are no scripts.
+const OTHER_ENDINGS: [&str; 8] = ["css", "htm", "html", "json", "less", "sass", "scss", "toml"];
 /// A file that has changed during this many runs in a row is written by a program.
 const RESTLESS_RUNS: usize = 3;
 
@@ -112,7 +113,7 @@ impl<'a> Saves<'a> {
 }
 
 fn has_source_ending(file: &str) -> bool {
-    Utf8Path::new(file).extension().is_some_and(|ending| SOURCE_ENDINGS.split(' ').any(|it| it == ending))
+    is_script(file) || Utf8Path::new(file).extension().is_some_and(|ending| OTHER_ENDINGS.contains(&ending))
 }
 
 pub fn is_log(workspace: &Workspace, inputs: &Inputs, file: &str) -> bool {
