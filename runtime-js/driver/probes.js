@@ -3,7 +3,7 @@
 
 import { asBrowser } from './as-browser.js';
 import { unmet } from './conditions.js';
-import { coverOf, find, isVisible, otherPartOf, pointOf } from './find.js';
+import { coverOf, find, isVisible, otherPartOf, pointBeside, pointOf } from './find.js';
 
 /**
  * Where the element is, once a step may act on it; until then, what is in the way.
@@ -23,8 +23,6 @@ const PICKED = {
   week: '2024-W10',
 };
 const MISSING = { saw: 'no element matches', help: 'check the selector, and the steps before this one' };
-
-let isOffCentre = false;
 
 /**
  * @param {string} selector
@@ -59,9 +57,10 @@ export function focusOn(selector) {
  * @param {string} selector
  * @param {boolean} mustTakeClick
  * @param {number[] | null} at
+ * @param {'repeating' | 'offCentre' | 'beside' | null} [manner]
  * @returns {Readiness}
  */
-export function aim(selector, mustTakeClick, at) {
+export function aim(selector, mustTakeClick, at, manner) {
   const element = find(selector);
   if (!element) return MISSING;
   if (!isVisible(element)) return hidden(element);
@@ -78,7 +77,8 @@ export function aim(selector, mustTakeClick, at) {
   }
   const point = inTopWindow(element, at);
   const moved = point.x !== before.x || point.y !== before.y;
-  return { ...(isOffCentre && mustTakeClick && !at ? inTopWindow(element, otherPartOf(element)) : point), moved };
+  const other = manner === 'offCentre' ? otherPartOf(element, at) : manner === 'beside' ? pointBeside(element) : null;
+  return { ...(other ? inTopWindow(element, other) : point), moved };
 }
 
 /**
@@ -220,10 +220,6 @@ export function scrollDown() {
 export function scrollRight() {
   document.documentElement.style.marginRight = '-7px';
   scrollBy({ left: 7, behavior: 'instant' });
-}
-
-export function aimOffCentre() {
-  isOffCentre = true;
 }
 
 export function machine() {

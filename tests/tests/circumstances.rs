@@ -244,3 +244,20 @@ fn an_action_may_come_once_too_often() {
     let steps = json!([{ "click": "#next" }, { "click": "#go" }]);
     check_together(&app(&body, original, steps), rewrite, &bugs);
 }
+
+#[test]
+fn a_click_may_miss_its_button_or_hit_the_dialog_on_a_backdrop() {
+    let original = "pick.onclick = function choose() { out.textContent = 'Chosen'; };
+        shade.onclick = function close(event) { if (event.target === shade) shade.hidden = true; };";
+    let rewrite = "const choose = ({ target }) => { if (target.closest('button')) out.textContent = 'Chosen'; };
+        rows.addEventListener('click', choose);
+        shade.onclick = function close(event) { if (event.target === event.currentTarget) shade.hidden = true; };";
+    let bugs = [
+        ["'button'", "'td'", "if a click misses its element"],
+        ["event.target ===", "this ===", "if a click goes to another part of its element"],
+    ];
+    let body = "<table id=rows><td><button id=pick>Pick</button></table>
+        <div id=shade style='padding: 20px'><p>Sure?</p></div>";
+    let steps = json!([{ "click": "#pick" }, { "click": "#shade", "at": [5, 5] }]);
+    check_together(&app(body, original, steps), rewrite, &bugs);
+}

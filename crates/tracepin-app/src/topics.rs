@@ -37,6 +37,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Gaps, r"if\s*\(!?[\w$.]*\.(\w+)\)"),
     (Topic::Storage, r"(try)\s*\{[^}]*?(?:Storage|getItem|setItem|JSON\.parse)"),
     (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest)\b"),
+    (Topic::Targets, r#"\.(?:closest|matches|is)\(\s*["'`]([^"'`]*)"#),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
     (Topic::Guards, r"\bif\s*\(|disabled|\bonce\b"),
     (Topic::Guards, r"[^=!]=\s*(?:(false|null|-?[01])\b|(\[\]))"),
@@ -90,6 +91,11 @@ impl Uses {
     /// Leaves out what was gained, since sources may have more than a bundle that was made from them.
     pub fn lost(mut self) -> Self {
         self.0.retain(|_, count| *count < 0);
+        self
+    }
+
+    pub fn without(mut self, left_out: Topic) -> Self {
+        self.0.retain(|(topic, _), _| *topic != left_out);
         self
     }
 

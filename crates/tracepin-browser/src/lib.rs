@@ -22,6 +22,6 @@ pub mod visit;
 pub use ending::Ending;
 pub use json::parse_json;
 pub use session::{Launch, jobs_or_default, without_login};
-pub use steps::can_repeat;
 pub use still::{Patience, StorageFault};
+pub use tab::Manner;
 pub use view::{View, Views, Wanted, view};

@@ -14,7 +14,7 @@ use url::Url;
 use crate::chrome::input::{self, Input, Point};
 use crate::chrome::{CallError, Window};
 use crate::still::frames_in;
-use crate::tab::{Purpose, Tab, has_left};
+use crate::tab::{Manner, Purpose, Tab, has_left};
 
 const DRAG_MOVES: u32 = 10;
 /// A page may scroll back each time that its element is brought into view.
@@ -74,7 +74,7 @@ pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool,
     let is_wait = step.is_wait();
     let action = async {
         perform(tab, workspace, step, is_secret, log, &mut done).await?;
-        if tab.repeats && can_repeat(step) { repeat(tab, step).await } else { Ok(()) }
+        if tab.manner == Some(Manner::Repeating) { repeat(tab, step).await } else { Ok(()) }
     };
     match action.await {
         // The step itself may be what navigated or closed the window.
@@ -96,7 +96,8 @@ async fn perform(
     done: &mut Done,
 ) -> Result<()> {
     let window = &tab.window;
-    let aim = |selector, must_take_click: bool, at| when_ready(tab, "aim", (selector, must_take_click, at), log);
+    let aim =
+        |selector, must_take_click: bool, at| when_ready(tab, "aim", (selector, must_take_click, at, tab.manner), log);
     match step {
         Step::Click { click, at, button, keys, hold, force } => {
             let point = aim(click, !force, at).await?;
@@ -172,15 +173,6 @@ async fn perform(
         Step::Wait { wait } => tab.wait(Duration::from_millis(*wait)).await,
         Step::Frames { frames } => tab.frames(*frames).await,
         Step::Eval { eval } => tab.evaluate(eval, Purpose::Eval).await.map(drop),
-    }
-}
-
-/// The focus that `Tab` takes out of the page may or may not come back.
-pub fn can_repeat(step: &Step) -> bool {
-    match step {
-        Step::Click { hold, .. } => hold.is_none(),
-        Step::Press { press } => !press.ends_with("Tab"),
-        _ => false,
     }
 }
 

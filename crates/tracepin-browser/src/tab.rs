@@ -9,6 +9,7 @@ use futures::FutureExt;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::time::sleep;
+use tracepin_format::states::Step;
 
 use crate::chrome::input::Input;
 use crate::chrome::{CallError, Context, Window};
@@ -26,6 +27,30 @@ pub enum Purpose {
     Snapshot,
 }
 
+/// How a user clicks and presses, other than as the step says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Manner {
+    /// Each click and each key comes again and again.
+    Repeating,
+    /// A click goes to another part of its element.
+    OffCentre,
+    /// A click misses its element, and goes to what holds it.
+    Beside,
+}
+
+impl Manner {
+    pub fn fits(self, step: &Step) -> bool {
+        match (self, step) {
+            (Self::Repeating, Step::Click { hold, .. }) => hold.is_none(),
+            // The focus that `Tab` takes out of the page may or may not come back.
+            (Self::Repeating, Step::Press { press }) => !press.ends_with("Tab"),
+            (Self::OffCentre | Self::Beside, Step::Click { force, .. } | Step::Dblclick { force, .. }) => !force,
+            _ => false,
+        }
+    }
+}
+
 pub struct Tab {
     pub context: Context,
     /// The window that steps act on.
@@ -33,8 +58,7 @@ pub struct Tab {
     /// Without one, time passes by itself.
     pub(crate) pacer: Option<Arc<Pacer>>,
     pub(crate) is_recorded: bool,
-    /// Whether a click or a key comes again and again within its step.
-    pub(crate) repeats: bool,
+    pub(crate) manner: Option<Manner>,
     /// How long a step may take.
     pub limit: Duration,
 }

@@ -22,6 +22,7 @@ use crate::secrets::{Clues, map_text};
 use crate::session::Session;
 use crate::sink::Sink;
 use crate::still::{Hold, Pacer, Patience, StorageFault};
+use crate::tab::Manner;
 use crate::visit::{Setup, Visit, Watch};
 
 /// The time between two actions of a quick person. What a step puts off by a frame or two is then its own.
@@ -58,13 +59,11 @@ pub enum Circumstance {
     Panned,
     /// The window grows once the entry has loaded.
     Resized,
-    /// On the entry, a click goes to another part of its element than the one in the centre.
-    OffCentre,
     /// Each dialog is dismissed.
     Dismissing,
     Storage(StorageFault),
-    /// From the step of this number on, each click and each key comes again and again.
-    Repeating(usize),
+    /// From the step of this number on.
+    Acting(Manner, usize),
 }
 
 pub struct Tour<'a> {
@@ -202,13 +201,12 @@ impl<'a> Tour<'a> {
         match self.course.circumstance {
             Some(Circumstance::Scrolled) => window.probe("scrollDown", ()).await?,
             Some(Circumstance::Panned) => window.probe("scrollRight", ()).await?,
-            Some(Circumstance::OffCentre) => window.probe("aimOffCentre", ()).await?,
             Some(Circumstance::Resized) => {
                 window.resize(LARGER_WINDOW).await?;
                 window.probe::<()>("resized", LARGER_WINDOW).await?;
                 self.visit.tab.rest(true).await?;
             }
-            Some(Circumstance::Dismissing | Circumstance::Storage(_) | Circumstance::Repeating(_)) | None => {}
+            Some(Circumstance::Dismissing | Circumstance::Storage(_) | Circumstance::Acting(..)) | None => {}
         }
         Ok(())
     }
@@ -226,8 +224,10 @@ impl<'a> Tour<'a> {
             *dialog = Answer::Dismiss;
         }
         let number = self.visit.steps + 1;
-        self.visit.tab.repeats =
-            matches!(self.course.circumstance, Some(Circumstance::Repeating(from)) if number >= from);
+        self.visit.tab.manner = match self.course.circumstance {
+            Some(Circumstance::Acting(manner, from)) if number >= from && manner.fits(&step) => Some(manner),
+            _ => None,
+        };
         self.visit.step(&step, place).await?;
         self.take_blocks().await?;
         self.take_picture().await

@@ -156,7 +156,7 @@ impl<'a> Visit<'a> {
         };
         let (window, context) = opened?;
         pacer.iter().for_each(|pacer| pacer.announce(&context));
-        let tab = Tab { context, window, pacer, is_recorded, repeats: false, limit: session.step_limit() };
+        let tab = Tab { context, window, pacer, is_recorded, manner: None, limit: session.step_limit() };
         let secrets = (*session.secrets).clone();
         Ok(Self { session, tab, edge, events, secrets, login, variables, steps: 0, passwords: Vec::new(), fault })
     }

@@ -7,8 +7,8 @@ mod failures;
 mod gaps;
 mod kept;
 mod keys;
+mod manners;
 mod races;
-mod repeats;
 mod surroundings;
 mod texts;
 mod typing;
@@ -19,13 +19,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::try_join_all;
 use tracepin_app::topics::Uses;
+use tracepin_browser::Manner;
 use tracepin_browser::tour::Seen;
-use tracepin_browser::visit::steps_of;
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{Check, Topic};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Edit, Event, EventKind, StepScenes};
-use tracepin_format::states::{States, Step};
+use tracepin_format::states::States;
 
 use self::versions::Versions;
 use super::judge::Sealed;
@@ -48,14 +48,15 @@ pub async fn differences(
         let found = match topic {
             Topic::Region => surroundings::in_other_regions(&versions).await?,
             Topic::Questions if !surroundings::has_question(&today.steps) => Vec::new(),
-            Topic::Targets if !steps_of(&state.chain.0).any(|(step, _)| matches!(step, Step::Click { .. })) => {
-                Vec::new()
-            }
-            Topic::Scrolling | Topic::Panning | Topic::Sizes | Topic::Targets | Topic::Questions | Topic::Storage => {
+            Topic::Scrolling | Topic::Panning | Topic::Sizes | Topic::Questions | Topic::Storage => {
                 surroundings::for_topic(&versions, topic).await?
             }
             Topic::Keys => keys::with_other_keys(&versions).await?,
-            Topic::Guards => repeats::with_repeated_actions(&versions).await?,
+            Topic::Guards => manners::in_manner(&versions, Manner::Repeating).await?,
+            Topic::Targets => {
+                let runs = [Manner::OffCentre, Manner::Beside].map(|manner| manners::in_manner(&versions, manner));
+                try_join_all(runs).await?.concat()
+            }
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => {
                 [texts::with_signs(&versions).await?, typing::with_other_texts(&versions, topic, &topics).await?]
@@ -96,7 +97,7 @@ fn could_hide(seals: &Seals, state: &Sealed, uses: &Uses) -> Result<bool> {
             Topic::Insertion | Topic::Requests | Topic::Sizes | Topic::Targets => false,
             Topic::Questions => surroundings::has_question(&state.seal.series.steps),
             Topic::Keys => !keys::places(&state.chain).is_empty(),
-            Topic::Guards => !repeats::places(&state.chain).is_empty(),
+            Topic::Guards => !manners::places(&state.chain, Manner::Repeating).is_empty(),
             Topic::Gaps => gaps::has_any(seals, &state.seal, &uses.untested_keys())?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 !typing::variations(state, topic, &topics).is_empty()

@@ -11,11 +11,10 @@ use super::{Versions, events_of};
 
 /// Each a time zone and a locale. At nearly any hour, one of the two has another date than UTC.
 const REGIONS: [(&str, &str); 2] = [("Pacific/Pago_Pago", "de-DE"), ("Pacific/Chatham", "sv-SE")];
-const CIRCUMSTANCES: [(Topic, Circumstance, &str); 7] = [
+const CIRCUMSTANCES: [(Topic, Circumstance, &str); 6] = [
     (Topic::Scrolling, Circumstance::Scrolled, "on a page that is scrolled"),
     (Topic::Panning, Circumstance::Panned, "on a page that is scrolled sideways"),
     (Topic::Sizes, Circumstance::Resized, "after the window has grown"),
-    (Topic::Targets, Circumstance::OffCentre, "if a click goes to another part of its element"),
     (Topic::Questions, Circumstance::Dismissing, "if dialogs are dismissed"),
     (Topic::Storage, Circumstance::Storage(StorageFault::Damaged), "if a stored value is no JSON"),
     (Topic::Storage, Circumstance::Storage(StorageFault::Full), "if the storage is full"),
