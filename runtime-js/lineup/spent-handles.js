@@ -14,7 +14,8 @@ const mentions = ({ session }, names) => [...new Set(names)].flatMap((name) => m
 function isSet(mention) {
   const { before, after } = mention;
   const isWritten = isAssigned(mention) || (/[{,]\s*$/.test(before) && after[0] === ':');
-  return isWritten || /\b(?:var|let) $/.test(before) || (/[;{]\s*#?$/.test(before) && after[0] === ';');
+  const isDeclared = /\b(?:var|let) (?:[^;()[\]{}]*,\s*)?$/.test(before);
+  return isWritten || isDeclared || (/[;{]\s*#?$/.test(before) && after[0] === ';');
 }
 
 /** @type {(mention: Mention) => boolean} */

@@ -108,8 +108,8 @@ fn the_id_of_a_timer_that_is_over_counts_only_where_code_asks_for_it() {
     let original = "var timer = null;
         function hide() { out.textContent = ''; timer = null; }
         a.onclick = function () { clearTimeout(timer); out.textContent = 'Saved'; timer = setTimeout(hide, 500); };";
-    let rewrite = "let hiding = null;
-        const hide = () => out.replaceChildren();
+    let rewrite = "let hide = null, hiding;
+        hide = () => out.replaceChildren();
         a.onclick = () => { clearTimeout(hiding); out.textContent = 'Saved'; hiding = setTimeout(hide, 500); };";
     let bugs = [
         ["hiding = setTimeout", "setTimeout", "hiding"],
