@@ -2,9 +2,7 @@
 
 import { matchesAria } from './aria.js';
 
-const CONTROL = 'a, button, input, label, select, textarea';
-const MOST_PARTS = 20;
-const EDGE = 2;
+export const CONTROL = 'a, button, input, label, select, textarea';
 
 /**
  * The first match of a selector. `a >>> b` looks for `b` in the shadow root or frame of `a`.
@@ -93,42 +91,11 @@ export function pointOf(element, at) {
 }
 
 /**
- * A point from an element's corner at which a click has another target than at the usual one, such as its icon.
- * @param {Element} element
- * @param {number[] | null} at
- */
-export function otherPartOf(element, at) {
-  const usual = hitAt(element, at);
-  const { left, top, height } = element.getBoundingClientRect();
-  const centres = [...element.querySelectorAll('*')].slice(0, MOST_PARTS).map((part) => pointOf(part, null));
-  return [...centres.map(({ x, y }) => [x - left, y - top]), [EDGE, height / 2]].find((point) => {
-    const hit = hitAt(element, point);
-    return hit !== usual && element.contains(hit) && hit?.closest(CONTROL) === usual?.closest(CONTROL);
-  });
-}
-
-/**
- * A point from an element's corner at which a click goes to the nearest element that holds it.
- * @param {Element} element
- */
-export function pointBeside(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  for (let holder = element.parentElement; holder; holder = holder.parentElement) {
-    const box = holder.getBoundingClientRect();
-    const across = [-1, width + 1, box.left - left, box.right - left - 1].map((x) => [x, height / 2]);
-    const down = [-1, height + 1, box.top - top, box.bottom - top - 1].map((y) => [width / 2, y]);
-    const found = [...across, ...down].find((point) => hitAt(element, point) === holder);
-    if (found) return found;
-  }
-  return null;
-}
-
-/**
  * The target of a click at a point of an element.
  * @param {Element} element
  * @param {number[] | null} at
  */
-function hitAt(element, at) {
+export function hitAt(element, at) {
   const { x, y } = pointOf(element, at);
   return /** @type {Document | ShadowRoot} */ (element.getRootNode()).elementFromPoint(x, y);
 }

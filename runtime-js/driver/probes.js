@@ -3,7 +3,8 @@
 
 import { asBrowser } from './as-browser.js';
 import { unmet } from './conditions.js';
-import { coverOf, find, isVisible, otherPartOf, pointBeside, pointOf } from './find.js';
+import { coverOf, find, isVisible, pointOf } from './find.js';
+import { otherPartOf, pointsAround } from './strays.js';
 
 /**
  * Where the element is, once a step may act on it; until then, what is in the way.
@@ -57,10 +58,9 @@ export function focusOn(selector) {
  * @param {string} selector
  * @param {boolean} mustTakeClick
  * @param {number[] | null} at
- * @param {'repeating' | 'offCentre' | 'beside' | null} [manner]
  * @returns {Readiness}
  */
-export function aim(selector, mustTakeClick, at, manner) {
+export function aim(selector, mustTakeClick, at) {
   const element = find(selector);
   if (!element) return MISSING;
   if (!isVisible(element)) return hidden(element);
@@ -76,9 +76,23 @@ export function aim(selector, mustTakeClick, at, manner) {
     if (cover) return { saw: `${tagOf(element)} is covered by ${tagOf(cover)}`, help };
   }
   const point = inTopWindow(element, at);
-  const moved = point.x !== before.x || point.y !== before.y;
-  const other = manner === 'offCentre' ? otherPartOf(element, at) : manner === 'beside' ? pointBeside(element) : null;
-  return { ...(other ? inTopWindow(element, other) : point), moved };
+  return { ...point, moved: point.x !== before.x || point.y !== before.y };
+}
+
+/**
+ * @param {string} selector
+ * @param {number[] | null} at
+ */
+export function otherPart(selector, at) {
+  const element = find(selector);
+  const point = element && otherPartOf(element, at);
+  return point ? [inTopWindow(element, point)] : [];
+}
+
+/** @param {string} selector */
+export function around(selector) {
+  const element = find(selector);
+  return element ? pointsAround(element).map((point) => inTopWindow(element, point)) : [];
 }
 
 /**

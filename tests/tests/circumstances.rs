@@ -219,44 +219,68 @@ fn what_both_versions_do_off_the_recorded_path_is_no_change() {
 
 #[test]
 fn an_action_may_come_once_too_often() {
-    let original = "var page = 1, isBusy = false;
-        next.onclick = function turn() { if (page < 5) { page++; } out.textContent = page; };
+    let original = "var page = 1, isTurning = false, isBusy = false, timer;
+        function free() { isTurning = false; }
+        next.onclick = function turn() {
+          if (isTurning) { return; }
+          isTurning = true;
+          setTimeout(free, 300);
+          if (page < 5) { page++; }
+          out.textContent = page;
+        };
         go.onclick = function pay() {
           if (isBusy) { return; }
           isBusy = true;
           fetch('index.html', { method: 'POST' }).then(function () { isBusy = false; });
         };
-        shut.onclick = function fold() { next.hidden = !next.hidden; };";
-    let rewrite = "let page = 1, isBusy = false;
-        next.onclick = function turn() { out.textContent = page = Math.min(page + 1, 5); };
-        go.onclick = async function pay() {
-          if (isBusy) return;
-          isBusy = true;
-          await fetch('index.html', { method: 'POST' });
-          isBusy = false;
-        };
-        shut.onclick = function fold() { next.hidden = !next.hidden; };";
+        function hide() { tell.title = ''; }
+        tell.onclick = function show() { tell.title = 'Saved'; clearTimeout(timer); timer = setTimeout(hide, 2000); };";
+    let rewrite = original
+        .replace("if (page < 5) { page++; }", "page = Math.min(page + 1, 5);")
+        .replace("function pay", "async function pay")
+        .replace("fetch(", "await fetch(")
+        .replace(".then(function () { isBusy = false; });", "; isBusy = false;");
     let bugs = [
         ["Math.min(page + 1, 5)", "page + 1", "CHANGE next.onclick"],
-        ["if (isBusy) return;", "", "CHANGE go.onclick"],
+        ["if (isBusy) { return; }", "", "if each click and key comes twice"],
+        ["clearTimeout(timer);", "", "#tell"],
     ];
-    let body = format!("{BUTTON}<button id=next>Next</button><button id=shut>Fold</button>");
-    let steps = json!([{ "click": "#next" }, { "click": "#go" }]);
-    check_together(&app(&body, original, steps), rewrite, &bugs);
+    let body = format!("{BUTTON}<button id=next>Next</button><button id=tell>Tell</button>");
+    let steps = json!([{ "click": "#next" }, { "click": "#go" }, { "click": "#tell" }]);
+    check_together(&app(&body, original, steps), &rewrite, &bugs);
+}
+
+#[test]
+fn a_user_may_try_again_after_a_failure() {
+    let original = "var isBusy = false;
+        function free() { isBusy = false; }
+        go.onclick = function save() { if (!isBusy) { isBusy = true; fetch('saved.json').then(free, free); } };";
+    let rewrite = "let isBusy = false;
+        go.onclick = async function save() {
+          if (isBusy) return;
+          isBusy = true;
+          try { await fetch('saved.json'); } catch { return; } finally { isBusy = false; }
+        };";
+    let workspace = app(BUTTON, original, json!([{ "click": "#go" }]));
+    workspace.write("public/saved.json", "{}");
+    check_in(&workspace, rewrite, &[["finally", "", "if the user tries again after a request reaches no server"]]);
 }
 
 #[test]
 fn a_click_may_miss_its_button_or_hit_the_dialog_on_a_backdrop() {
     let original = "pick.onclick = function choose() { out.textContent = 'Chosen'; };
         shade.onclick = function close(event) { if (event.target === shade) shade.hidden = true; };";
-    let rewrite = "const choose = ({ target }) => { if (target.closest('button')) out.textContent = 'Chosen'; };
+    let rewrite = "function choose({ target }) {
+          if (target.closest('tbody')?.contains(target) && target.closest('button')) out.textContent = 'Chosen';
+        }
         rows.addEventListener('click', choose);
         shade.onclick = function close(event) { if (event.target === event.currentTarget) shade.hidden = true; };";
     let bugs = [
         ["'button'", "'td'", "if a click misses its element"],
+        ["?.", ".", "if clicks go to what is around their element"],
         ["event.target ===", "this ===", "if a click goes to another part of its element"],
     ];
-    let body = "<table id=rows><td><button id=pick>Pick</button></table>
+    let body = "<table id=rows><thead><th>Name<tbody><td style='padding: 4px'><button id=pick>Pick</button></table>
         <div id=shade style='padding: 20px'><p>Sure?</p></div>";
     let steps = json!([{ "click": "#pick" }, { "click": "#shade", "at": [5, 5] }]);
     check_together(&app(body, original, steps), rewrite, &bugs);

@@ -36,7 +36,7 @@ fn the_browser_opens_the_same_choosers_and_messages() {
     let rewrite = "pick.addEventListener('click', () => file.showPicker());
         date.addEventListener('click', () => { day.focus(); day.showPicker(); });
         save.addEventListener('click', () => { mail.reportValidity(); mail.focus(); });
-        ask.addEventListener('click', () => out.append(quiet.checkValidity()));";
+        ask.addEventListener('click', () => out.replaceChildren(quiet.checkValidity()));";
     let bugs = [
         ["file.showPicker()", "file.dispatchEvent(new Event('click'))", "a file chooser"],
         ["file.showPicker()", "Object.assign(document.createElement('input'), { type: 'file' }).click()", "of .csv"],

@@ -88,14 +88,14 @@ fn a_guard_that_a_rewrite_has_dropped_is_listed() {
           if (timer) return;
           timer = setInterval(function () { out.innerText = ++ticks; }, 20);
         }
-        out.onclick = start;";
+        out.ondblclick = start;";
     let rewrite = "const clock = { timer: null, ticks: 0 };
         function start() {
           if (clock.timer) return;
           clock.timer = setInterval(() => { out.textContent = ++clock.ticks; }, 20);
         }
-        out.addEventListener('click', start);";
-    let states = json!([{ "id": "run", "steps": [{ "click": "p" }] }]);
+        out.addEventListener('dblclick', start);";
+    let states = json!([{ "id": "run", "steps": [{ "dblclick": "p" }] }]);
     let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace.write(BUNDLE, rewrite);

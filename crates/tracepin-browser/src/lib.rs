@@ -6,6 +6,7 @@ pub mod chrome;
 mod ending;
 mod json;
 mod listener;
+mod manner;
 pub mod network;
 pub mod rewrite;
 pub mod scene;
@@ -21,7 +22,7 @@ pub mod visit;
 
 pub use ending::Ending;
 pub use json::parse_json;
+pub use manner::Manner;
 pub use session::{Launch, jobs_or_default, without_login};
 pub use still::{Patience, StorageFault};
-pub use tab::Manner;
 pub use view::{View, Views, Wanted, view};

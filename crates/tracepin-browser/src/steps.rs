@@ -13,8 +13,9 @@ use url::Url;
 
 use crate::chrome::input::{self, Input, Point};
 use crate::chrome::{CallError, Window};
+use crate::manner;
 use crate::still::frames_in;
-use crate::tab::{Manner, Purpose, Tab, has_left};
+use crate::tab::{Purpose, Tab, has_left};
 
 const DRAG_MOVES: u32 = 10;
 /// A page may scroll back each time that its element is brought into view.
@@ -22,15 +23,13 @@ const MOST_SCROLLS: u32 = 3;
 const SLOWEST_KEY: Duration = Duration::from_millis(100);
 const SLOWEST_FRAME: Duration = Duration::from_millis(250);
 const MOST_LINES: usize = 6;
-/// With the step's own action they get past a limit of ten, and leave a switch as that one does.
-const REPEATS: u32 = 12;
 
 /// Why each try of a step failed, with repeats folded.
 #[derive(Default)]
 pub struct Log(Mutex<Vec<(Obstacle, u32)>>);
 
 #[derive(PartialEq, Deserialize)]
-struct Obstacle {
+pub(crate) struct Obstacle {
     saw: String,
     help: String,
 }
@@ -38,7 +37,7 @@ struct Obstacle {
 /// The answer of a probe that waits for an element.
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Readiness {
+pub(crate) enum Readiness {
     Ready {
         #[serde(flatten)]
         point: Point,
@@ -74,7 +73,10 @@ pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool,
     let is_wait = step.is_wait();
     let action = async {
         perform(tab, workspace, step, is_secret, log, &mut done).await?;
-        if tab.manner == Some(Manner::Repeating) { repeat(tab, step).await } else { Ok(()) }
+        match tab.manner.filter(|manner| manner.repeats()) {
+            Some(manner) => manner.repeat(tab, step).await,
+            None => Ok(()),
+        }
     };
     match action.await {
         // The step itself may be what navigated or closed the window.
@@ -96,20 +98,27 @@ async fn perform(
     done: &mut Done,
 ) -> Result<()> {
     let window = &tab.window;
-    let aim =
-        |selector, must_take_click: bool, at| when_ready(tab, "aim", (selector, must_take_click, at, tab.manner), log);
+    let aim = |selector, must_take_click: bool, at| when_ready(tab, "aim", (selector, must_take_click, at), log);
     match step {
-        Step::Click { click, at, button, keys, hold, force } => {
+        Step::Click { click, at, button, keys, hold: Some(hold), force } => {
             let point = aim(click, !force, at).await?;
-            let [mut press, release] = input::press_and_release(point, button.unwrap_or_default(), keys)?;
-            if let Some(hold) = hold {
-                tab.act(std::mem::take(&mut press)).await?;
-                tab.rest(false).await?;
-                tab.wait(Duration::from_millis(*hold)).await?;
-            }
-            tab.act(press.into_iter().chain(release).collect()).await
+            let [press, release] = input::press_and_release(point, button.unwrap_or_default(), keys)?;
+            tab.act(press).await?;
+            tab.rest(false).await?;
+            tab.wait(Duration::from_millis(*hold)).await?;
+            tab.act(release).await
         }
-        Step::Dblclick { dblclick, at, force } => tab.act(input::click(aim(dblclick, !force, at).await?, 2)).await,
+        Step::Click { click, at, button, keys, hold: None, force } => {
+            let mut inputs = Vec::new();
+            for point in manner::points(tab, click, at, aim(click, !force, at).await?).await? {
+                inputs.extend(input::press_and_release(point, button.unwrap_or_default(), keys)?.into_iter().flatten());
+            }
+            tab.act(inputs).await
+        }
+        Step::Dblclick { dblclick, at, force } => {
+            let points = manner::points(tab, dblclick, at, aim(dblclick, !force, at).await?).await?;
+            tab.act(points.into_iter().flat_map(|point| input::click(point, 2)).collect()).await
+        }
         Step::Hover { hover, at } => {
             tab.act(vec![Input::Move { to: aim(hover, false, at).await?, is_down: false }]).await
         }
@@ -174,28 +183,6 @@ async fn perform(
         Step::Frames { frames } => tab.frames(*frames).await,
         Step::Eval { eval } => tab.evaluate(eval, Purpose::Eval).await.map(drop),
     }
-}
-
-/// Once before any request has its answer, and then at leisure, for as long as the element takes clicks.
-async fn repeat(tab: &Tab, step: &Step) -> Result<()> {
-    let windows = tab.context.open_windows().len();
-    tab.run_tasks().await?;
-    for _ in 0..REPEATS {
-        let inputs = match step {
-            Step::Click { click, at, button, keys, force, .. } => {
-                let Readiness::Ready { point, .. } = tab.window.probe("aim", (click, !force, at)).await? else { break };
-                input::press_and_release(point, button.unwrap_or_default(), keys)?.into_iter().flatten().collect()
-            }
-            Step::Press { press } => input::chord(press)?,
-            _ => break,
-        };
-        tab.act(inputs).await?;
-        tab.tick().await?;
-        if tab.context.open_windows().len() > windows {
-            break;
-        }
-    }
-    Ok(())
 }
 
 async fn drag(tab: &Tab, from: Point, [dx, dy]: [f64; 2]) -> Result<()> {

@@ -9,11 +9,11 @@ use futures::FutureExt;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::time::sleep;
-use tracepin_format::states::Step;
 
 use crate::chrome::input::Input;
 use crate::chrome::{CallError, Context, Window};
 use crate::json::parse_json;
+use crate::manner::Manner;
 use crate::still::{Depth, Pacer, STILL, frames_in};
 
 const POLL: Duration = Duration::from_millis(20);
@@ -25,30 +25,6 @@ pub enum Purpose {
     Eval,
     WaitUntil,
     Snapshot,
-}
-
-/// How a user clicks and presses, other than as the step says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Manner {
-    /// Each click and each key comes again and again.
-    Repeating,
-    /// A click goes to another part of its element.
-    OffCentre,
-    /// A click misses its element, and goes to what holds it.
-    Beside,
-}
-
-impl Manner {
-    pub fn fits(self, step: &Step) -> bool {
-        match (self, step) {
-            (Self::Repeating, Step::Click { hold, .. }) => hold.is_none(),
-            // The focus that `Tab` takes out of the page may or may not come back.
-            (Self::Repeating, Step::Press { press }) => !press.ends_with("Tab"),
-            (Self::OffCentre | Self::Beside, Step::Click { force, .. } | Step::Dblclick { force, .. }) => !force,
-            _ => false,
-        }
-    }
 }
 
 pub struct Tab {

@@ -16,13 +16,13 @@ use tracepin_process::locked;
 
 use crate::chrome::Blocks;
 use crate::ending::{Ending, masked_boxes, steady_screenshot};
+use crate::manner::Manner;
 use crate::network::{Code, Network, Sealed, Used};
 use crate::scene::{Picture, Side, Watcher};
 use crate::secrets::{Clues, map_text};
 use crate::session::Session;
 use crate::sink::Sink;
 use crate::still::{Hold, Pacer, Patience, StorageFault};
-use crate::tab::Manner;
 use crate::visit::{Setup, Visit, Watch};
 
 /// The time between two actions of a quick person. What a step puts off by a frame or two is then its own.
@@ -95,6 +95,7 @@ pub struct Seen {
     pub pictures: Vec<Picture>,
     pub marks: Vec<Mark>,
     pub blocks: Blocks,
+    pub is_animating: bool,
 }
 
 impl Course {
@@ -270,6 +271,7 @@ impl<'a> Tour<'a> {
             boot_faults: self.boot_faults.clone(),
             pictures: self.pictures.clone(),
             blocks: self.blocks.clone(),
+            is_animating: self.pacer.is_animating(),
             marks: loads.map(|loads| self.watcher().marks(&loads)).unwrap_or_default(),
         }
     }

@@ -19,6 +19,8 @@ use crate::chrome::{Context, Realm};
 use crate::network::{Channels, Edge};
 use crate::scene::Watcher;
 
+/// The frames with nothing to run that tell a rest from a slow animation.
+const SHORTEST_REST: u32 = 3;
 /// Must match `FRAME_MS` in the page.
 const FRAME: Duration = Duration::from_millis(16);
 /// A page that answers each response with a request, or each message with a message, never rests.
@@ -143,6 +145,11 @@ impl Pacer {
     pub fn announce(&self, context: &Context) {
         let Progress { frames, now, .. } = *locked(&self.progress);
         context.announce(format!("{STILL}?.startAt({}, {})", (FRAME * frames).as_millis(), now.step));
+    }
+
+    /// Whether code runs in nearly every frame, which makes each wait slow.
+    pub fn is_animating(&self) -> bool {
+        locked(&self.progress).standing.idle_frames.is_some_and(|idle| idle < SHORTEST_REST)
     }
 
     /// None if no frame has anything to run.

@@ -1,16 +1,20 @@
 //! A request that fails. Where the original tells the user of that, today's code must show the same.
+//! Where the original lets the user try again, so must today's code.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use tracepin_browser::tour::{Course, Seen};
-use tracepin_format::inputs::{Answer, Reply, Response};
+use tracepin_browser::scene::noun;
+use tracepin_browser::tour::{Circumstance, Course, Seen};
+use tracepin_format::inputs::{Answer, Reply, Request, Response};
 use tracepin_format::series::{Difference, EventKind, StepScenes};
 
 use super::comparing::under;
+use super::manners::{places, unhurried, with_copies};
 use super::{Versions, events_of, lines_of};
 
 const MOST_REQUESTS: usize = 8;
+const MOST_RETRIED: usize = 3;
 
 /// How it is told, and what becomes of a response.
 type Failure = (&'static str, fn(&Response) -> Reply);
@@ -35,16 +39,54 @@ pub async fn with_failing_requests(versions: &Versions<'_>) -> Result<Vec<Differ
     let mut found = Vec::new();
     for (method, path) in requests {
         for (told, fail) in FAILURES {
-            let mut failing = answers.clone();
-            for answer in failing.iter_mut().filter(|it| (&*it.request.method, it.request.path()) == (method, path)) {
-                if let Some(response) = answer.response().filter(|_| versions.is_data(answer)) {
-                    answer.reply = fail(response);
-                }
-            }
+            let failing = failing(versions, fail, |it| (&*it.method, it.path()) == (method, path));
             found.extend(under(&format!("when {method} {path} {told}"), differences(versions, usual, &failing).await?));
         }
     }
     Ok(found)
+}
+
+/// Fails the requests of a click or a key, and repeats it.
+pub async fn with_retries(versions: &Versions<'_>) -> Result<Vec<Difference>> {
+    let manner = unhurried(versions);
+    let asked =
+        |seen: &Seen, step: usize| seen.steps.get(step).map_or(0, |it| events_of(it, EventKind::Request).count());
+    let asking = places(&versions.state.chain, manner).into_iter().filter(|&step| asked(versions.today, step) > 0);
+    for step in asking.take(MOST_RETRIED) {
+        let earlier =
+            Vec::from_iter(versions.today.steps[..step].iter().flat_map(|it| events_of(it, EventKind::Request)));
+        let is_new = |it: &Request| !earlier.iter().any(|told| told.split(' ').take(2).eq([&it.method, &it.url]));
+        for (told, fail) in FAILURES {
+            let answers = with_copies(&failing(versions, fail, is_new));
+            let change = |course: &mut Course| {
+                course.circumstance = Some(Circumstance::Acting(manner, step));
+                (course.inputs.answers, course.pastes) = (answers.clone(), false);
+            };
+            let (original, today) = tokio::try_join!(versions.original(&change), versions.run_today(&change))?;
+            // The original may be the one that is stuck, or make more requests on each try.
+            let tries_again = |seen: &Seen| asked(seen, step) > asked(versions.today, step);
+            if !tries_again(&original.seen) || tries_again(&today.seen) {
+                continue;
+            }
+            let mut found = versions.compare_while_sound(&original, &today, &change).await?;
+            found.retain(|it| it.step == step && it.r#where == noun(EventKind::Request));
+            if !found.is_empty() {
+                return Ok(under(&format!("if the user tries again after a request {told}"), found));
+            }
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// The state's answers, of which the data for some requests fails.
+fn failing(versions: &Versions, fail: fn(&Response) -> Reply, fails: impl Fn(&Request) -> bool) -> Vec<Answer> {
+    let mut answers = versions.answers();
+    for answer in answers.iter_mut().filter(|it| fails(&it.request) && versions.is_data(it)) {
+        if let Some(response) = answer.response() {
+            answer.reply = fail(response);
+        }
+    }
+    answers
 }
 
 /// `usual` is what the original shows when nothing fails.

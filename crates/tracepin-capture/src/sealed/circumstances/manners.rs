@@ -1,6 +1,7 @@
 //! A user who clicks again before there is an answer, goes on past the last page, or aims badly.
 
 use anyhow::Result;
+use futures::future::try_join_all;
 use tracepin_browser::Manner;
 use tracepin_browser::tour::{Circumstance, Course};
 use tracepin_browser::visit::steps_of;
@@ -20,16 +21,29 @@ pub fn places(chain: &Chain, manner: Manner) -> Vec<usize> {
     steps_of(&chain.0).zip(1..).filter(|((step, _), _)| manner.fits(step)).map(|(_, number)| number).collect()
 }
 
-pub async fn in_manner(versions: &Versions<'_>, manner: Manner) -> Result<Vec<Difference>> {
+pub async fn with_repeats(versions: &Versions<'_>) -> Result<Vec<Difference>> {
+    let runs = [Manner::Twice, unhurried(versions)].map(|manner| in_manner(versions, manner));
+    Ok(try_join_all(runs).await?.concat())
+}
+
+pub async fn with_stray_clicks(versions: &Versions<'_>) -> Result<Vec<Difference>> {
+    let runs = [Manner::OffCentre, Manner::Beside, Manner::Around].map(|manner| in_manner(versions, manner));
+    Ok(try_join_all(runs).await?.concat())
+}
+
+/// An animation would have to be drawn throughout each pause.
+pub fn unhurried(versions: &Versions) -> Manner {
+    if versions.today.is_animating { Manner::Repeating } else { Manner::Lingering }
+}
+
+async fn in_manner(versions: &Versions<'_>, manner: Manner) -> Result<Vec<Difference>> {
     let answers = with_copies(&versions.state.seal.inputs.answers);
     let (places, mut next) = (places(&versions.state.chain, manner), 1);
     for _ in 0..MOST_RUNS {
         let Some(&from) = places.iter().find(|&&place| place >= next) else { break };
         let change = |course: &mut Course| {
             course.circumstance = Some(Circumstance::Acting(manner, from));
-            if manner == Manner::Repeating {
-                course.inputs.answers.clone_from(&answers);
-            }
+            course.inputs.answers.clone_from(&answers);
         };
         let (original, found) = versions.while_sound(&change).await?;
         if !found.is_empty() {
@@ -42,7 +56,7 @@ pub async fn in_manner(versions: &Versions<'_>, manner: Manner) -> Result<Vec<Di
     Ok(Vec::new())
 }
 
-fn with_copies(recorded: &[Answer]) -> Vec<Answer> {
+pub fn with_copies(recorded: &[Answer]) -> Vec<Answer> {
     let writes = recorded.iter().filter(|answer| answer.request.method != "GET");
     let copies = writes.flat_map(|answer| std::iter::repeat_n(answer, COPIES));
     recorded.iter().chain(copies).cloned().collect()
@@ -50,8 +64,10 @@ fn with_copies(recorded: &[Answer]) -> Vec<Answer> {
 
 fn told(manner: Manner) -> &'static str {
     match manner {
-        Manner::Repeating => "if each click and key is repeated",
+        Manner::Twice => "if each click and key comes twice",
+        Manner::Repeating | Manner::Lingering => "if each click and key is repeated",
         Manner::OffCentre => "if a click goes to another part of its element",
         Manner::Beside => "if a click misses its element",
+        Manner::Around => "if clicks go to what is around their element",
     }
 }

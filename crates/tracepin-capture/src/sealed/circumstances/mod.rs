@@ -52,11 +52,10 @@ pub async fn differences(
                 surroundings::for_topic(&versions, topic).await?
             }
             Topic::Keys => keys::with_other_keys(&versions).await?,
-            Topic::Guards => manners::in_manner(&versions, Manner::Repeating).await?,
-            Topic::Targets => {
-                let runs = [Manner::OffCentre, Manner::Beside].map(|manner| manners::in_manner(&versions, manner));
-                try_join_all(runs).await?.concat()
+            Topic::Guards => {
+                [manners::with_repeats(&versions).await?, failures::with_retries(&versions).await?].concat()
             }
+            Topic::Targets => manners::with_stray_clicks(&versions).await?,
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => {
                 [texts::with_signs(&versions).await?, typing::with_other_texts(&versions, topic, &topics).await?]
