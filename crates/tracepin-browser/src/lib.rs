@@ -22,7 +22,7 @@ pub mod visit;
 
 pub use ending::Ending;
 pub use json::parse_json;
-pub use manner::Manner;
+pub use manner::{Manner, Pause};
 pub use session::{Launch, jobs_or_default, without_login};
 pub use still::{Patience, StorageFault};
 pub use view::{View, Views, Wanted, view};

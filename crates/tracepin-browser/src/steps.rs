@@ -73,10 +73,7 @@ pub async fn run(tab: &Tab, workspace: &Workspace, step: &Step, is_secret: bool,
     let is_wait = step.is_wait();
     let action = async {
         perform(tab, workspace, step, is_secret, log, &mut done).await?;
-        match tab.manner.filter(|manner| manner.repeats()) {
-            Some(manner) => manner.repeat(tab, step).await,
-            None => Ok(()),
-        }
+        manner::repeat(tab, step).await
     };
     match action.await {
         // The step itself may be what navigated or closed the window.

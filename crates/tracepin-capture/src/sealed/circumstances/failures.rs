@@ -4,17 +4,21 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use futures::future::try_join_all;
 use tracepin_browser::scene::noun;
 use tracepin_browser::tour::{Circumstance, Course, Seen};
+use tracepin_browser::{Manner, Pause};
 use tracepin_format::inputs::{Answer, Reply, Request, Response};
 use tracepin_format::series::{Difference, EventKind, StepScenes};
 
 use super::comparing::under;
-use super::manners::{places, unhurried, with_copies};
+use super::manners::{places, with_copies};
 use super::{Versions, events_of, lines_of};
 
 const MOST_REQUESTS: usize = 8;
 const MOST_RETRIED: usize = 3;
+const RETRIES: u32 = 3;
+const RETRYING: Manner = Manner::Repeating(RETRIES, Pause::Long);
 
 /// How it is told, and what becomes of a response.
 type Failure = (&'static str, fn(&Response) -> Reply);
@@ -36,46 +40,47 @@ pub async fn with_failing_requests(versions: &Versions<'_>) -> Result<Vec<Differ
     } else {
         &versions.original(&|course| course.pastes = false).await?.seen
     };
-    let mut found = Vec::new();
-    for (method, path) in requests {
-        for (told, fail) in FAILURES {
-            let failing = failing(versions, fail, |it| (&*it.method, it.path()) == (method, path));
-            found.extend(under(&format!("when {method} {path} {told}"), differences(versions, usual, &failing).await?));
-        }
-    }
-    Ok(found)
+    let tries = requests.into_iter().flat_map(|request| FAILURES.map(|failure| (request, failure)));
+    let runs = tries.map(async |((method, path), (told, fail))| {
+        let failing = failing(versions, fail, |it| (&*it.method, it.path()) == (method, path));
+        anyhow::Ok(under(&format!("when {method} {path} {told}"), differences(versions, usual, &failing).await?))
+    });
+    Ok(try_join_all(runs).await?.concat())
 }
 
-/// Fails the requests of a click or a key, and repeats it.
 pub async fn with_retries(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let manner = unhurried(versions);
-    let asked =
-        |seen: &Seen, step: usize| seen.steps.get(step).map_or(0, |it| events_of(it, EventKind::Request).count());
-    let asking = places(&versions.state.chain, manner).into_iter().filter(|&step| asked(versions.today, step) > 0);
-    for step in asking.take(MOST_RETRIED) {
-        let earlier =
-            Vec::from_iter(versions.today.steps[..step].iter().flat_map(|it| events_of(it, EventKind::Request)));
-        let is_new = |it: &Request| !earlier.iter().any(|told| told.split(' ').take(2).eq([&it.method, &it.url]));
-        for (told, fail) in FAILURES {
-            let answers = with_copies(&failing(versions, fail, is_new));
-            let change = |course: &mut Course| {
-                course.circumstance = Some(Circumstance::Acting(manner, step));
-                (course.inputs.answers, course.pastes) = (answers.clone(), false);
-            };
-            let (original, today) = tokio::try_join!(versions.original(&change), versions.run_today(&change))?;
-            // The original may be the one that is stuck, or make more requests on each try.
-            let tries_again = |seen: &Seen| asked(seen, step) > asked(versions.today, step);
-            if !tries_again(&original.seen) || tries_again(&today.seen) {
-                continue;
-            }
-            let mut found = versions.compare_while_sound(&original, &today, &change).await?;
-            found.retain(|it| it.step == step && it.r#where == noun(EventKind::Request));
-            if !found.is_empty() {
-                return Ok(under(&format!("if the user tries again after a request {told}"), found));
-            }
-        }
+    let asking = places(&versions.state.chain, RETRYING).into_iter().filter(|&step| asked(versions.today, step) > 0);
+    let runs = asking.take(MOST_RETRIED).flat_map(|step| FAILURES.map(|failure| retry(versions, step, failure)));
+    Ok(try_join_all(runs).await?.concat())
+}
+
+/// Fails the requests that a step is the first to make, and repeats its click or key.
+async fn retry(versions: &Versions<'_>, step: usize, (told, fail): Failure) -> Result<Vec<Difference>> {
+    let earlier = Vec::from_iter(versions.today.steps[..step].iter().flat_map(|it| events_of(it, EventKind::Request)));
+    let is_new = |it: &Request| !earlier.iter().any(|line| line.split(' ').take(2).eq([&it.method, &it.url]));
+    let answers = with_copies(&failing(versions, fail, is_new));
+    let change = |course: &mut Course| {
+        course.circumstance = Some(Circumstance::Acting(RETRYING, step));
+        (course.inputs.answers, course.pastes) = (answers.clone(), false);
+    };
+    // More requests than one try makes, or at least one for each try.
+    let tries_again = |seen: &Seen| asked(seen, step) > asked(versions.today, step).min(RETRIES as usize);
+    let today = versions.run_today(&change).await?;
+    if tries_again(&today.seen) {
+        return Ok(Vec::new());
     }
-    Ok(Vec::new())
+    let original = versions.original(&change).await?;
+    if !tries_again(&original.seen) {
+        return Ok(Vec::new());
+    }
+    let mut found = versions.compare_while_sound(&original, &today, &change).await?;
+    found.retain(|it| it.step == step && it.r#where == noun(EventKind::Request));
+    Ok(under(&format!("if the user tries again after a request {told}"), found))
+}
+
+/// How many requests a step makes.
+fn asked(seen: &Seen, step: usize) -> usize {
+    seen.steps.get(step).map_or(0, |it| events_of(it, EventKind::Request).count())
 }
 
 /// The state's answers, of which the data for some requests fails.

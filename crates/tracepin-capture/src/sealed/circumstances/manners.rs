@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use futures::future::try_join_all;
-use tracepin_browser::Manner;
 use tracepin_browser::tour::{Circumstance, Course};
 use tracepin_browser::visit::steps_of;
+use tracepin_browser::{Manner, Pause};
 use tracepin_format::inputs::Answer;
 use tracepin_format::series::Difference;
 
@@ -12,6 +12,9 @@ use super::Versions;
 use super::comparing::under;
 use crate::runner::Chain;
 
+pub const TWICE: Manner = Manner::Repeating(1, Pause::None);
+/// With the step's own action they get past a limit of ten, and leave a switch as that one does.
+const REPEATS: u32 = 12;
 const MOST_RUNS: usize = 4;
 /// Enough answers for every repetition of a write. A read is answered as often as it is made.
 const COPIES: usize = 16;
@@ -22,18 +25,15 @@ pub fn places(chain: &Chain, manner: Manner) -> Vec<usize> {
 }
 
 pub async fn with_repeats(versions: &Versions<'_>) -> Result<Vec<Difference>> {
-    let runs = [Manner::Twice, unhurried(versions)].map(|manner| in_manner(versions, manner));
+    // An animation would have to be drawn throughout each long pause.
+    let pause = if versions.today.is_animating { Pause::Short } else { Pause::Long };
+    let runs = [TWICE, Manner::Repeating(REPEATS, pause)].map(|manner| in_manner(versions, manner));
     Ok(try_join_all(runs).await?.concat())
 }
 
 pub async fn with_stray_clicks(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let runs = [Manner::OffCentre, Manner::Beside, Manner::Around].map(|manner| in_manner(versions, manner));
     Ok(try_join_all(runs).await?.concat())
-}
-
-/// An animation would have to be drawn throughout each pause.
-pub fn unhurried(versions: &Versions) -> Manner {
-    if versions.today.is_animating { Manner::Repeating } else { Manner::Lingering }
 }
 
 async fn in_manner(versions: &Versions<'_>, manner: Manner) -> Result<Vec<Difference>> {
@@ -64,8 +64,8 @@ pub fn with_copies(recorded: &[Answer]) -> Vec<Answer> {
 
 fn told(manner: Manner) -> &'static str {
     match manner {
-        Manner::Twice => "if each click and key comes twice",
-        Manner::Repeating | Manner::Lingering => "if each click and key is repeated",
+        TWICE => "if each click and key comes twice",
+        Manner::Repeating(..) => "if each click and key is repeated",
         Manner::OffCentre => "if a click goes to another part of its element",
         Manner::Beside => "if a click misses its element",
         Manner::Around => "if clicks go to what is around their element",

@@ -19,7 +19,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use futures::future::try_join_all;
 use tracepin_app::topics::Uses;
-use tracepin_browser::Manner;
 use tracepin_browser::tour::Seen;
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::{Check, Topic};
@@ -52,17 +51,14 @@ pub async fn differences(
                 surroundings::for_topic(&versions, topic).await?
             }
             Topic::Keys => keys::with_other_keys(&versions).await?,
-            Topic::Guards => {
-                [manners::with_repeats(&versions).await?, failures::with_retries(&versions).await?].concat()
-            }
+            Topic::Guards => both(manners::with_repeats(&versions), failures::with_retries(&versions)).await?,
             Topic::Targets => manners::with_stray_clicks(&versions).await?,
             Topic::Insertion if topics.contains(&Topic::Escaping) => Vec::new(),
             Topic::Escaping | Topic::Insertion => {
-                [texts::with_signs(&versions).await?, typing::with_other_texts(&versions, topic, &topics).await?]
-                    .concat()
+                both(texts::with_signs(&versions), typing::with_other_texts(&versions, topic, &topics)).await?
             }
             Topic::Requests => {
-                [failures::with_failing_requests(&versions).await?, races::with_stale_answer(&versions).await?].concat()
+                both(failures::with_failing_requests(&versions), races::with_stale_answer(&versions)).await?
             }
             Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
@@ -72,6 +68,15 @@ pub async fn differences(
         anyhow::Ok(found.into_iter().map(move |difference| (topic, difference)))
     });
     Ok(try_join_all(runs).await?.into_iter().flatten().collect())
+}
+
+/// A run mostly waits for Chrome, so two go side by side.
+async fn both(
+    one: impl Future<Output = Result<Vec<Difference>>>,
+    other: impl Future<Output = Result<Vec<Difference>>>,
+) -> Result<Vec<Difference>> {
+    let (one, other) = tokio::try_join!(one, other)?;
+    Ok([one, other].concat())
 }
 
 /// Tells, with no browser, in which of these states other circumstances could show an edit that leaves replay green.
@@ -96,7 +101,7 @@ fn could_hide(seals: &Seals, state: &Sealed, uses: &Uses) -> Result<bool> {
             Topic::Insertion | Topic::Requests | Topic::Sizes | Topic::Targets => false,
             Topic::Questions => surroundings::has_question(&state.seal.series.steps),
             Topic::Keys => !keys::places(&state.chain).is_empty(),
-            Topic::Guards => !manners::places(&state.chain, Manner::Repeating).is_empty(),
+            Topic::Guards => !manners::places(&state.chain, manners::TWICE).is_empty(),
             Topic::Gaps => gaps::has_any(seals, &state.seal, &uses.untested_keys())?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 !typing::variations(state, topic, &topics).is_empty()
