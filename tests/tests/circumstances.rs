@@ -253,8 +253,9 @@ fn an_action_may_come_once_too_often() {
 #[test]
 fn a_user_may_try_again_after_a_failure() {
     let original = "var isBusy = false;
-        function free() { isBusy = false; }
-        go.onclick = function save() { if (!isBusy) { isBusy = true; fetch('saved.json').then(free, free); } };";
+        function fail() { isBusy = false; }
+        function done() { isBusy = false; }
+        go.onclick = function save() { if (!isBusy) { isBusy = true; fetch('saved.json').then(done, fail); } };";
     let rewrite = "let isBusy = false;
         go.onclick = async function save() {
           if (isBusy) return;
@@ -263,7 +264,10 @@ fn a_user_may_try_again_after_a_failure() {
         };";
     let workspace = app(BUTTON, original, json!([{ "click": "#go" }]));
     workspace.write("public/saved.json", "{}");
-    check_in(&workspace, rewrite, &[["finally", "", "if the user tries again after a request reaches no server"]]);
+    check_in(&workspace, rewrite, &[]);
+    workspace.write(BUNDLE, original.replacen("{ isBusy = false; }", "{}", 1));
+    workspace.run(&["replay"]).exits(0);
+    workspace.run(&["verify"]).exits(1).says("if the user tries again after a request reaches no server");
 }
 
 #[test]

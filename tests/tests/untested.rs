@@ -35,6 +35,9 @@ fn edits_that_nothing_ran_are_listed_and_renames_are_not() {
     let place = |line, function| json!({ "file": BUNDLE, "line": line, "function": function });
     assert_eq!(found["untested"], json!([place(4, "price"), place(8, "refund"), place(11, "added")]));
     assert_eq!(found["verdict"], "same");
+
+    let emptied = RECORDED.replace("document.title = refund(1);", "");
+    assert_eq!(verify(emptied, 1).json()["untested"], json!([place(9, "cancel")]));
 }
 
 #[test]

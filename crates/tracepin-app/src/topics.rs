@@ -96,11 +96,6 @@ impl Uses {
         self
     }
 
-    pub fn without(mut self, left_out: Topic) -> Self {
-        self.0.retain(|(topic, _), _| *topic != left_out);
-        self
-    }
-
     pub fn topics(&self) -> BTreeSet<Topic> {
         self.0.keys().map(|(topic, _)| *topic).collect()
     }

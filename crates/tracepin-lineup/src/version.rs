@@ -77,6 +77,9 @@ pub fn edited_places<'a>(
             let position = place.map(|(file, offset)| Lines::new(today.files[file].source).position(offset));
             lost_conditions.push((function, position.unwrap_or(today.catalog.functions[function as usize].loc.start)));
         }
+        for function in edits.emptied().map(|index| &today.catalog.functions[index as usize]) {
+            places.entry(function.file.as_str()).or_default().push(function.loc.start);
+        }
         let words = edits.places(properties);
         for of_file in words.chunk_by(|one, other| one.0 == other.0) {
             let File { name, source, .. } = today.files[of_file[0].0];

@@ -12,8 +12,7 @@ use tracepin_format::catalog::Position;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
-use tracepin_format::protocol::Answer;
-use tracepin_format::seal::{self, Topic};
+use tracepin_format::seal;
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -22,7 +21,6 @@ use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
 use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
-use tracepin_replay::suite::Entry;
 use tracepin_replay::{Options, Run};
 
 const COMPARING: &str = "compare scenes";
@@ -247,7 +245,7 @@ impl Settling<'_> {
     /// Those that can run sealed, if an edit that leaves replay green could show under other circumstances.
     fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
         let mut states = BTreeSet::new();
-        for candidate @ Candidate { recording, program, .. } in &run.candidates {
+        for Candidate { recording, program, .. } in &run.candidates {
             let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
             if edited.is_empty() {
                 continue;
@@ -263,26 +261,10 @@ impl Settling<'_> {
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
             let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
-            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state));
-            let running = self.states_that_run_edits(run, candidate);
-            let (running, others) = own.partition(|state| running.contains(state.as_str()));
-            states.extend(sealed::hiding(self.workspace, running, &lost)?);
-            // To repeat an action runs the same functions again.
-            states.extend(sealed::hiding(self.workspace, others, &lost.without(Topic::Guards))?);
+            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state)).collect();
+            states.extend(sealed::hiding(self.workspace, own, &lost)?);
         }
         Ok(states)
-    }
-
-    /// Those with a test that has entered an edited or a new function, or has not told.
-    fn states_that_run_edits(&self, run: &Run, candidate: &Candidate) -> BTreeSet<&str> {
-        let matches = candidate.map.functions.iter().zip(0..).filter(|(_, recorded)| !candidate.is_edited(*recorded));
-        let unedited: BTreeSet<u32> = matches.filter_map(|(found, _)| Some(found.as_ref()?.today)).collect();
-        let runs_edit = |answer: &Option<Answer>| {
-            let reached = answer.as_ref().and_then(|answer| answer.reached.as_ref());
-            reached.is_none_or(|reached| reached.iter().any(|function| !unedited.contains(function)))
-        };
-        let tests = Entry::all(self.fixtures).into_iter().zip(&run.answers);
-        tests.filter(|(_, answer)| runs_edit(answer)).map(|(entry, _)| entry.tape.state.as_str()).collect()
     }
 
     fn evidence(

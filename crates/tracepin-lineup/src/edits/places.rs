@@ -52,6 +52,14 @@ impl Edits<'_> {
         left.iter().filter(|(_, holder)| is_suspect(*holder)).map(|(place, _)| *place).collect()
     }
 
+    /// Today's functions that have lost all their words, and so have no place.
+    pub fn emptied(&self) -> impl Iterator<Item = u32> {
+        let emptied = self.pairs().zip(0..).filter(|(pair, _)| {
+            pair.is_some_and(|(recorded, today)| today.places.is_empty() && !recorded.places.is_empty())
+        });
+        emptied.filter_map(|(_, recorded)| self.today_index(recorded))
+    }
+
     /// Each of today's functions that has lost an `if` or a `try` and got nothing in its place, with a word near the loss.
     pub fn lost_conditions(&self) -> Vec<(u32, Option<Place>)> {
         let lost = |(pair, recorded): (Option<(&Text, &Text)>, u32)| {
