@@ -14,6 +14,11 @@ fn app(body: &str, original: &str, steps: Value) -> Workspace {
 /// The rewrite must be `same`. With all the bugs at once, none may hide another.
 fn check_together(workspace: &Workspace, rewrite: &str, bugs: &[Bug]) {
     check_in(workspace, rewrite, &[]);
+    find_together(workspace, rewrite, bugs);
+}
+
+fn find_together(workspace: &Workspace, rewrite: &str, bugs: &[Bug]) {
+    workspace.write(BUNDLE, rewrite);
     bugs.iter().for_each(|[from, to, _]| workspace.edit(BUNDLE, from, to));
     bugs.iter().fold(workspace.run(&["verify"]).exits(1), |run, [.., finding]| run.says(finding));
 }
@@ -72,19 +77,22 @@ fn a_text_stays_text_and_an_error_is_still_told() {
     let states = json!([{ "id": "a", "steps": [{ "fill": "#query", "text": "milk" }, { "click": "#go" }] }]);
     let workspace = Workspace::app(&format!("{BUTTON}<input id=query><p id=out></p>"), original).states(states);
     workspace.write("public/found.json", r#"{"note": "One hit: ", "title": "Milk"}"#);
-    let bugs = [
+    let first = [
         ["encodeURIComponent", "", "what is typed into #query"],
         ["out.append(title)", "out.innerHTML += title", "the field title of an answer"],
+        ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
+        [".then(show, fail)", ".then(show, (error) => error || fail())", "when GET /found.json reaches no server"],
+    ];
+    let second = [
         [
             "out.append(title)",
             "out.append(title); out.innerHTML += `<b title=\"${title.replace(/</g, '')}\"></b>`",
             "field title",
         ],
-        ["response.ok ?", "response ?", "when GET /found.json gets the status 500"],
-        [".then(show, fail)", ".then(show, (error) => error || fail())", "when GET /found.json reaches no server"],
         ["Promise.reject()", "new Promise(() => {})", "#out text, when GET /found.json gets the status 500"],
     ];
-    check_in(&workspace, rewrite, &bugs);
+    check_together(&workspace, rewrite, &first);
+    find_together(&workspace, rewrite, &second);
 }
 
 #[test]

@@ -39,7 +39,9 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest|stopPropagation|cancelBubble)\b"),
     (Topic::Targets, r#"\.(?:closest|matches|is)\(\s*["'`]([^"'`]*)"#),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
-    (Topic::Guards, r"\bif\s*\(|disabled|\b(?:once|finally|clearTimeout|clearInterval)\b|\?\?=|\|\|="),
+    // The empty group makes all forms of a condition one use.
+    (Topic::Guards, r"()(?:\bif\s*\(|&&|\|\||[^?]\?[^.?])"),
+    (Topic::Guards, r"disabled|\b(?:once|finally|clearTimeout|clearInterval)\b|\?\?=|\|\|="),
     (Topic::Guards, r"\.then\(|\bcatch\b|\bonerror\b"),
     (Topic::Guards, r"[\w)] ?(%) ?[\w(]"),
     (Topic::Guards, r"[^=!]=\s*(?:(false|null|-?[01])\b|(\[\]))"),
@@ -93,6 +95,11 @@ impl Uses {
     /// Leaves out what was gained, since sources may have more than a bundle that was made from them.
     pub fn lost(mut self) -> Self {
         self.0.retain(|_, count| *count < 0);
+        self
+    }
+
+    pub fn without(mut self, left_out: Topic) -> Self {
+        self.0.retain(|(topic, _), _| *topic != left_out);
         self
     }
 
@@ -191,6 +198,8 @@ mod tests {
     fn a_guard_goes_by_its_operator_and_its_numbers() {
         let code = "if (page < 5) go(Math.min(page + 1, 9), at >= list.length - 1)";
         assert_eq!(topics(code, "if(a<5){b(Math.min(a+1,9),c>=d.length-1)}"), []);
+        assert_eq!(topics("if (a) { if (b) go() }", "a && b ? go() : 0"), []);
+        assert_eq!(topics("if (a && b) go()", "if (a) go()"), [Topic::Guards]);
         for (from, to) in [("if", ""), ("<", "<="), ("5", "6"), ("9", "8"), ("min", "max"), (" - 1", "")] {
             assert_eq!(topics(code, &code.replace(from, to)), [Topic::Guards], "{from}");
         }

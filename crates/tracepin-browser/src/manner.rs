@@ -60,7 +60,12 @@ impl Pause {
 
 /// Does a step again after its own action, for as long as its element takes clicks.
 pub(crate) async fn repeat(tab: &Tab, step: &Step) -> Result<()> {
-    let Some(Manner::Repeating(times, pause)) = tab.manner else { return Ok(()) };
+    let (Some(Manner::Repeating(times, pause)), Some(pacer)) = (tab.manner, &tab.pacer) else { return Ok(()) };
+    // What shows between the repeats is not compared.
+    pacer.unwatched(act_again(tab, step, times, pause)).await
+}
+
+async fn act_again(tab: &Tab, step: &Step, times: u32, pause: Pause) -> Result<()> {
     let windows = tab.context.open_windows().len();
     pause.pass(tab).await?;
     for _ in 0..times {

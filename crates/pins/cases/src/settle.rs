@@ -12,7 +12,7 @@ use tracepin_format::catalog::Position;
 use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
-use tracepin_format::seal;
+use tracepin_format::seal::{self, Topic};
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -21,6 +21,7 @@ use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
 use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
+use tracepin_replay::suite::Entry;
 use tracepin_replay::{Options, Run};
 
 const COMPARING: &str = "compare scenes";
@@ -245,7 +246,7 @@ impl Settling<'_> {
     /// Those that can run sealed, if an edit that leaves replay green could show under other circumstances.
     fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
         let mut states = BTreeSet::new();
-        for Candidate { recording, program, .. } in &run.candidates {
+        for candidate @ Candidate { recording, program, .. } in &run.candidates {
             let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
             if edited.is_empty() {
                 continue;
@@ -261,10 +262,35 @@ impl Settling<'_> {
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
             let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
-            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state)).collect();
-            states.extend(sealed::hiding(self.workspace, own, &lost)?);
+            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state));
+            let running = self.states_that_run_edits(run, candidate);
+            let (running, others) =
+                own.partition(|state| running.as_ref().is_none_or(|it| it.contains(state.as_str())));
+            states.extend(sealed::hiding(self.workspace, running, &lost)?);
+            // Repeats are slow, and go where the edit is known to be within reach.
+            states.extend(sealed::hiding(self.workspace, others, &lost.without(Topic::Guards))?);
         }
         Ok(states)
+    }
+
+    /// Those with a test that has entered an edited or a new function. None if an edit is elsewhere, so that any state
+    /// may lead to it.
+    fn states_that_run_edits(&self, run: &Run, candidate: &Candidate) -> Option<BTreeSet<&str>> {
+        let mut edited = BTreeSet::from_iter(0..candidate.program.catalog.functions.len() as u32);
+        for (found, _) in
+            candidate.map.functions.iter().zip(0..).filter(|(_, recorded)| !candidate.is_edited(*recorded))
+        {
+            edited.remove(&found.as_ref()?.today);
+        }
+        let (mut states, mut entered) = (BTreeSet::new(), BTreeSet::new());
+        for (entry, answer) in Entry::all(self.fixtures).into_iter().zip(&run.answers) {
+            let reached = answer.iter().flat_map(|answer| answer.reached.iter().flatten());
+            for &function in reached.filter(|function| edited.contains(function)) {
+                states.insert(entry.tape.state.as_str());
+                entered.insert(function);
+            }
+        }
+        (!edited.is_empty() && entered == edited).then_some(states)
     }
 
     fn evidence(

@@ -21,6 +21,8 @@ use crate::scene::Watcher;
 
 /// The frames with nothing to run that tell a rest from a slow animation.
 const SHORTEST_REST: u32 = 3;
+/// Five seconds of an animation, each frame of which must be drawn.
+const MOST_HASTY_PAUSES: u32 = 312;
 /// Must match `FRAME_MS` in the page.
 const FRAME: Duration = Duration::from_millis(16);
 /// A page that answers each response with a request, or each message with a message, never rests.
@@ -63,6 +65,10 @@ struct Progress {
     /// The frames of all steps.
     frames: u32,
     standing: Standing,
+    /// How often this step has gone on to a later frame, to wait for something.
+    pauses: u32,
+    /// Whether scenes are put off.
+    is_unwatched: bool,
     /// The real time that this step has spent on a page with nothing to do.
     idle: Duration,
     is_stalled: bool,
@@ -106,9 +112,11 @@ impl Pacer {
     /// Goes on to the next frame in which anything can change, for a step that waits for something.
     pub async fn pause(&self, context: &Context, each_frame: bool, limit: Duration) -> Result<()> {
         let next = if each_frame { Some(1) } else { self.frames_to_next() };
-        let is_overdue = self.now().frame > frames_in(limit);
-        let idle = locked(&self.progress).idle;
+        let Progress { idle, pauses, .. } = *locked(&self.progress);
+        locked(&self.progress).pauses += 1;
         let patience = self.hold.patience;
+        let is_overdue =
+            self.now().frame > frames_in(limit) || (patience == Patience::Hasty && pauses > MOST_HASTY_PAUSES);
         if patience != Patience::Full && (is_overdue || self.grace.is_over(patience, self.now().step, idle)) {
             return Err(GaveUp.into());
         }
@@ -132,7 +140,7 @@ impl Pacer {
         {
             let progress = &mut *locked(&self.progress);
             progress.now = Moment { step: progress.now.step + 1, frame: 0 };
-            progress.idle = Duration::ZERO;
+            (progress.idle, progress.pauses) = (Duration::ZERO, 0);
         }
         self.announce(context);
         if self.hold.seed.is_some() {
@@ -145,6 +153,14 @@ impl Pacer {
     pub fn announce(&self, context: &Context) {
         let Progress { frames, now, .. } = *locked(&self.progress);
         context.announce(format!("{STILL}?.startAt({}, {})", (FRAME * frames).as_millis(), now.step));
+    }
+
+    /// Takes no scene during some work. The next one shows all that has changed by then.
+    pub async fn unwatched<T>(&self, work: impl Future<Output = T>) -> T {
+        locked(&self.progress).is_unwatched = true;
+        let result = work.await;
+        locked(&self.progress).is_unwatched = false;
+        result
     }
 
     /// Whether code runs in nearly every frame, which makes each wait slow.
@@ -189,6 +205,7 @@ impl Pacer {
         let now = self.now();
         let mut deliveries = if order.frames > 0 { self.due(now) } else { VecDeque::new() };
         let mut must_look = order.frames == 0;
+        let is_watched = !locked(&self.progress).is_unwatched;
         let mut has_changed = false;
         let mut receiver = None;
         let (mut rounds, mut talks, mut mails, mut draws) = (0, 0, 0, 0);
@@ -234,7 +251,7 @@ impl Pacer {
                     order.remote = true;
                     continue;
                 }
-                if let Some(watcher) = self.watcher.as_ref().filter(|_| must_look) {
+                if let Some(watcher) = self.watcher.as_ref().filter(|_| must_look && is_watched) {
                     watcher.look(self.realms.take_subjects(), self.realms.tapes()).await?;
                 }
                 if asked.is_empty() {

@@ -18,7 +18,7 @@ impl Versions<'_> {
     /// A step may fail on the original too. Then those that both got through are compared.
     pub async fn differences(&self, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
         let (original, today) = tokio::try_join!(self.original(change), self.run_today(change))?;
-        self.compare(&original, &today, change).await
+        self.compare(&original, &today, change, |_| true).await
     }
 
     /// For input that the app may not be made for. It counts for as long as the original copes.
@@ -39,16 +39,24 @@ impl Versions<'_> {
         today: &Run,
         change: &impl Fn(&mut Course),
     ) -> Result<Vec<Difference>> {
-        let mut found = self.compare(original, today, change).await?;
-        found.retain(is_lasting);
-        found.retain(|it| self.is_sound_at(&original.seen, it.step, it.r#where == noun(EventKind::Request)));
-        Ok(found)
+        let is_sound =
+            |it: &Difference| self.is_sound_at(&original.seen, it.step, it.r#where == noun(EventKind::Request));
+        self.compare(original, today, change, |it| is_lasting(it) && is_sound(it)).await
     }
 
-    /// The given runs are quick, and may be kept. A difference between them is settled by new ones, key by key.
-    pub async fn compare(&self, original: &Run, today: &Run, change: &impl Fn(&mut Course)) -> Result<Vec<Difference>> {
+    /// The given runs are quick, and may be kept. A difference between them that `counts` and is not yet known is
+    /// settled by new ones, key by key.
+    pub async fn compare(
+        &self,
+        original: &Run,
+        today: &Run,
+        change: &impl Fn(&mut Course),
+        counts: impl Fn(&Difference) -> bool,
+    ) -> Result<Vec<Difference>> {
         let (id, unsteady) = (self.state.chain.id(), &self.state.seal.unsteady);
-        let is_same = self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?.is_same();
+        let is_news = |it: &Difference| counts(it) && self.known.iter().all(|known| known.r#where != it.r#where);
+        let quick = self.runner.judge.compare(id, original.seen.side(), today.seen.side(), unsteady)?;
+        let is_same = !quick.differences().iter().any(is_news);
         let stop_of = |run: &Run| run.failure.as_ref().map_or(usize::MAX, |stop| stop.step);
         if is_same && stop_of(original) == stop_of(today) {
             return Ok(Vec::new());
@@ -65,9 +73,9 @@ impl Versions<'_> {
             tokio::try_join!(self.run_original(&typed), self.run_original(&typed), self.run_today(&patient))?;
         let mut found =
             self.state.compare_steady(self.runner, [&original.seen, &second.seen], &today.seen)?.differences();
-        found.retain(|difference| self.known.iter().all(|known| known.r#where != difference.r#where));
+        found.retain(is_news);
         let own_stop = today.failure.filter(|stop| stop.step < stop_of(&original));
-        found.extend(own_stop.map(|stop| stop.as_difference(id, "the step", "it is done")));
+        found.extend(own_stop.map(|stop| stop.as_difference(id, "the step", "it is done")).filter(counts));
         Ok(found)
     }
 

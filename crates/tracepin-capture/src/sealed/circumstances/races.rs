@@ -46,13 +46,13 @@ pub async fn with_stale_answer(versions: &Versions<'_>) -> Result<Vec<Difference
         }
         let original = other.original(&change).await?;
         if is_ignored(&original.seen) == Some(true) {
-            other.compare(&original, &today, &change).await
+            other.compare(&original, &today, &change, is_lasting).await
         } else {
             Ok(Vec::new())
         }
     };
     let mut found = versions.going_on(shared, &[PAUSE], run).await?;
-    found.retain(|difference| difference.step > shared && is_lasting(difference));
+    found.retain(|difference| difference.step > shared);
     found.iter_mut().for_each(|difference| (difference.step, difference.scene) = (shared, None));
     Ok(under(&format!("if the answer to {stale} comes last"), found))
 }
