@@ -40,7 +40,7 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Targets, r#"\.(?:closest|matches|is)\(\s*["'`]([^"'`]*)"#),
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
     // The empty group makes all forms of a condition one use.
-    (Topic::Guards, r"()(?:\bif\s*\(|&&|\|\||[^?]\?[^.?])"),
+    (Topic::Guards, r#"()(?:\bif\s*\(|&&|\|\||\?[^.'"`])"#),
     (Topic::Guards, r"disabled|\b(?:once|finally|clearTimeout|clearInterval)\b|\?\?=|\|\|="),
     (Topic::Guards, r"\.then\(|\bcatch\b|\bonerror\b"),
     (Topic::Guards, r"[\w)] ?(%) ?[\w(]"),
