@@ -276,6 +276,8 @@ fn a_user_may_try_again_after_a_failure() {
     workspace.write(BUNDLE, original.replacen("{ isBusy = false; }", "{}", 1));
     workspace.run(&["replay"]).exits(0);
     workspace.run(&["verify"]).exits(1).says("if the user tries again after a request reaches no server");
+    let moved = ["done() {", "done(response) { if (response.ok)", "tries again after a request gets the status 500"];
+    find_together(&workspace, original, &[moved]);
 }
 
 #[test]

@@ -41,6 +41,8 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
     // The empty group makes all forms of a condition one use.
     (Topic::Guards, r#"()(?:\bif\s*\(|&&|\|\||\?[^.'"`])"#),
+    // An early exit counts apart too, so that a new condition elsewhere does not make up for it.
+    (Topic::Guards, r"\bif\s*\([^;{}]*\)[\s{]*(return)(?: false)? *[;}\r\n]"),
     (Topic::Guards, r"disabled|\b(?:once|finally|clearTimeout|clearInterval)\b|\?\?=|\|\|="),
     (Topic::Guards, r"\.then\(|\bcatch\b|\bonerror\b"),
     (Topic::Guards, r"[\w)] ?(%) ?[\w(]"),
@@ -200,6 +202,8 @@ mod tests {
         assert_eq!(topics(code, "if(a<5){b(Math.min(a+1,9),c>=d.length-1)}"), []);
         assert_eq!(topics("if (a) { if (b) go() }", "a && b ? go() : 0"), []);
         assert_eq!(topics("if (a && b) go()", "if (a) go()"), [Topic::Guards]);
+        assert_eq!(topics("if (busy) { return; } go()", "if(b)return;go()"), []);
+        assert_eq!(topics("if (busy) return; go()", "if (ready) go()"), [Topic::Guards]);
         for (from, to) in [("if", ""), ("<", "<="), ("5", "6"), ("9", "8"), ("min", "max"), (" - 1", "")] {
             assert_eq!(topics(code, &code.replace(from, to)), [Topic::Guards], "{from}");
         }

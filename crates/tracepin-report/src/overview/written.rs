@@ -66,7 +66,7 @@ impl Sources<'_, '_> {
         let open = || {
             // A map may name any path, and the page is passed on to others.
             let read = || files::read_text(&self.workspace.path(name)).ok();
-            let is_own_script = !name.starts_with("..") && is_script(&name);
+            let is_own_script = !name.starts_with("..") && is_script(name);
             let source = text.map(String::from).or_else(|| is_own_script.then(read)?)?;
             let lines = Lines::new(&source);
             self.files.push(File { name: name.into(), source, statements: Vec::new(), first: (0, 0) });

@@ -58,6 +58,10 @@ pub async fn with_retries(versions: &Versions<'_>) -> Result<Vec<Difference>> {
 async fn retry(versions: &Versions<'_>, step: usize, (told, fail): Failure) -> Result<Vec<Difference>> {
     let earlier = Vec::from_iter(versions.today.steps[..step].iter().flat_map(|it| events_of(it, EventKind::Request)));
     let is_new = |it: &Request| !earlier.iter().any(|line| line.split(' ').take(2).eq([&it.method, &it.url]));
+    // With nothing that can fail, this would be the run of plain repeats.
+    if !versions.answers().iter().any(|it| is_new(&it.request) && versions.is_data(it)) {
+        return Ok(Vec::new());
+    }
     let answers = with_copies(&failing(versions, fail, is_new));
     let change = |course: &mut Course| {
         course.circumstance = Some(Circumstance::Acting(RETRYING, step));

@@ -57,9 +57,9 @@ pub async fn differences(
             Topic::Escaping | Topic::Insertion => {
                 both(texts::with_signs(&versions), typing::with_other_texts(&versions, topic, &topics)).await?
             }
-            Topic::Requests => {
-                both(failures::with_failing_requests(&versions), races::with_stale_answer(&versions)).await?
-            }
+            Topic::Requests if topics.contains(&Topic::Guards) => with_bad_answers(&versions).await?,
+            // A new test of the status may stand before a reset.
+            Topic::Requests => both(with_bad_answers(&versions), failures::with_retries(&versions)).await?,
             Topic::Gaps => gaps::with_gaps(&versions, &uses.untested_keys()).await?,
             Topic::Spacing | Topic::Casing | Topic::Patterns | Topic::Numbers | Topic::Defaults => {
                 typing::with_other_texts(&versions, topic, &topics).await?
@@ -68,6 +68,10 @@ pub async fn differences(
         anyhow::Ok(found.into_iter().map(move |difference| (topic, difference)))
     });
     Ok(try_join_all(runs).await?.into_iter().flatten().collect())
+}
+
+async fn with_bad_answers(versions: &Versions<'_>) -> Result<Vec<Difference>> {
+    both(failures::with_failing_requests(versions), races::with_stale_answer(versions)).await
 }
 
 /// A run mostly waits for Chrome, so two go side by side.
