@@ -259,6 +259,23 @@ fn an_action_may_come_once_too_often() {
 }
 
 #[test]
+fn a_shard_repeats_its_state_though_another_shard_has_the_tests() {
+    let code = "var page = 1;
+        function turn() { page = Math.min(page + 1, 5); out.textContent = page; }
+        go.onclick = turn;
+        out.onmouseover = function twice() { turn(); turn(); };";
+    // The one with more calls is the larger to replay, and the one with more steps in Chrome.
+    let states = json!([
+        { "id": "a", "steps": [{ "hover": "#out" }] },
+        { "id": "b", "steps": [{ "wait": 1 }, { "click": "#go" }] },
+    ]);
+    let workspace = Workspace::app(&format!("{BUTTON}<p id=out>1</p>"), code).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "Math.min(page + 1, 5)", "page + 1");
+    workspace.run(&["verify", "--shard=1/2"]).exits(1).says("in state b");
+}
+
+#[test]
 fn a_user_may_try_again_after_a_failure() {
     let original = "var isBusy = false;
         function fail() { isBusy = false; }

@@ -21,7 +21,7 @@ use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
 use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
-use tracepin_replay::suite::Entry;
+use tracepin_replay::suite::{Entry, Kind};
 use tracepin_replay::{Options, Run};
 
 const COMPARING: &str = "compare scenes";
@@ -273,8 +273,7 @@ impl Settling<'_> {
         Ok(states)
     }
 
-    /// Those with a test that has entered an edited or a new function. None if an edit is elsewhere, so that any state
-    /// may lead to it.
+    /// Those that may enter an edited or a new function. None if an edit is elsewhere, so that any state may lead to it.
     fn states_that_run_edits(&self, run: &Run, candidate: &Candidate) -> Option<BTreeSet<&str>> {
         let mut edited = BTreeSet::from_iter(0..candidate.program.catalog.functions.len() as u32);
         for (found, _) in
@@ -282,15 +281,18 @@ impl Settling<'_> {
         {
             edited.remove(&found.as_ref()?.today);
         }
-        let (mut states, mut entered) = (BTreeSet::new(), BTreeSet::new());
+        let (mut apart, mut entered) = (BTreeSet::new(), BTreeSet::new());
         for (entry, answer) in Entry::all(self.fixtures).into_iter().zip(&run.answers) {
-            let reached = answer.iter().flat_map(|answer| answer.reached.iter().flatten());
-            for &function in reached.filter(|function| edited.contains(function)) {
-                states.insert(entry.tape.state.as_str());
-                entered.insert(function);
+            // Another shard may have the test.
+            let Some(reached) = answer.as_ref().and_then(|answer| answer.reached.as_ref()) else { continue };
+            let met = Vec::from_iter(reached.iter().copied().filter(|function| edited.contains(function)));
+            if met.is_empty() && matches!(entry.kind, Kind::State) {
+                apart.insert(&entry.tape.name);
             }
+            entered.extend(met);
         }
-        (!edited.is_empty() && entered == edited).then_some(states)
+        let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| !apart.contains(&tape.name));
+        (!edited.is_empty() && entered == edited).then(|| tapes.map(|tape| tape.state.as_str()).collect())
     }
 
     fn evidence(
