@@ -259,6 +259,22 @@ fn an_action_may_come_once_too_often() {
 }
 
 #[test]
+fn a_new_use_counts_with_a_green_replay_and_where_only_an_earlier_state_is_red() {
+    let code = "function word(item) { return item.text; }
+        go.onclick = function show() { out.textContent = word({ text: query.value }); };";
+    let states = json!([
+        { "id": "a", "steps": [{ "fill": "#query", "text": "milk" }, { "click": "#go" }] },
+        { "id": "b", "after": "a", "steps": [{ "wait": 1 }] },
+    ]);
+    let workspace = Workspace::app(&format!("{BUTTON}<input id=query><p id=out></p>"), code).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let bug = ["; }\n", ".toLowerCase(); }\n", "if what is typed has other capitals"];
+    find_together(&workspace, code, &[bug]);
+    workspace.run(&["replay"]).exits(0);
+    find_together(&workspace, &code.replace(".text;", ".name;").replace("text:", "name:"), &[bug]);
+}
+
+#[test]
 fn a_shard_repeats_its_state_though_another_shard_has_the_tests() {
     let code = "var page = 1;
         function turn() { page = Math.min(page + 1, 5); out.textContent = page; }

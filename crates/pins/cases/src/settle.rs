@@ -256,8 +256,9 @@ impl Settling<'_> {
             let recorded =
                 gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
             let today = Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()));
-            let lost = Uses::between(&recorded, &today).lost();
-            if lost.topics().is_empty() {
+            let uses = Uses::between(&recorded, &today);
+            let uses = if edited.iter().any(|file| file.for_bundler) { uses.lost() } else { uses };
+            if uses.topics().is_empty() {
                 continue;
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
@@ -266,9 +267,9 @@ impl Settling<'_> {
             let running = self.states_that_run_edits(run, candidate);
             let (running, others) =
                 own.partition(|state| running.as_ref().is_none_or(|it| it.contains(state.as_str())));
-            states.extend(sealed::hiding(self.workspace, running, &lost)?);
+            states.extend(sealed::hiding(self.workspace, running, &uses)?);
             // Repeats are slow, and go where the edit is known to be within reach.
-            states.extend(sealed::hiding(self.workspace, others, &lost.without(Topic::Guards))?);
+            states.extend(sealed::hiding(self.workspace, others, &uses.without(Topic::Guards))?);
         }
         Ok(states)
     }

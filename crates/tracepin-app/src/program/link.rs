@@ -23,6 +23,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         files.push(ProgramFile {
             name: node.place.name,
             key: node.place.key,
+            for_bundler: node.place.for_bundler,
             goal: match unit.goal {
                 _ if loaded.is_json => FileGoal::Json,
                 Goal::Module => FileGoal::Module,

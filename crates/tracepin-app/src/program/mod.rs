@@ -76,6 +76,8 @@ pub struct ProgramFile {
     /// Its path in the workspace, with `#<n>` for an inline script. Its key, if only a server has it.
     pub name: String,
     pub key: Option<String>,
+    /// It is a source, which no page loads as it is.
+    pub for_bundler: bool,
     pub goal: FileGoal,
     /// JavaScript or JSON: what a compiler and a bundler would leave of it.
     pub source: String,

@@ -172,13 +172,14 @@ impl Pass<'_, '_> {
     /// Returns the states that need a new answer, and may have one.
     async fn sealed<'b>(&self, states: &[Sealed<'b>]) -> Result<Vec<Chain<'b>>> {
         let states: Vec<_> = states.iter().collect();
+        // Only a pinned seal is an expectation. Any other just spares the server.
+        let pinned = Vec::from_iter(states.iter().copied().filter(|state| state.digest.is_some()));
         let unanswered = RefCell::new(Vec::new());
         let take = async |state: &Sealed<'b>, run: Run| {
-            // Only a pinned seal is an expectation. Any other just spares the server.
             let is_pinned = state.digest.is_some();
             let mut lacking = run.seen.unanswered.clone();
             if is_pinned {
-                let check = judge::check(&self.runner, state, &run).await?;
+                let check = judge::check(&self.runner, state, &run, &pinned).await?;
                 lacking.clone_from(&check.unanswered);
                 self.tally.borrow_mut().checks.insert(check.state.clone(), check);
             }

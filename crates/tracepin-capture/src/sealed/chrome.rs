@@ -144,10 +144,9 @@ impl<'a> Chrome<'a> {
         let walks = judge::plan(runner, &sealed);
         let checks = try_join_all(walks.iter().map(async |walk| {
             let runs = judge::run_walk(runner, &sealed, walk).await?;
-            try_join_all(
-                runs.iter()
-                    .map(async |(index, run)| judge::check(runner, sealed[*index], run).await.inspect(|_| count())),
-            )
+            try_join_all(runs.iter().map(async |(index, run)| {
+                judge::check(runner, sealed[*index], run, &sealed).await.inspect(|_| count())
+            }))
             .await
         }));
         let mut checks = checks.await?.concat();
@@ -235,7 +234,7 @@ impl<'a> Chrome<'a> {
         let refuse =
             |message, needs_new_answer| Ok(Err(Refused { state: chain.id().into(), message, needs_new_answer }));
         let today = runner.run(chain, state.course(Code::Today)).await?;
-        let check = judge::check(runner, state, &today).await?;
+        let check = judge::check_as_recorded(runner, state, &today).await?;
         if let Some(request) = check.unanswered.first() {
             let help = "help: record it live again with `tracepin pin --reason=<text>`";
             return refuse(format!("the recording has no answer to {request}\n{help}"), true);

@@ -52,6 +52,13 @@ impl<'a> Sealed<'a> {
         runner.judge.compare(id, original.side(), today.side(), &[known.clone(), found].concat())
     }
 
+    /// Whether it goes through the steps of `earlier` too, with the same stored code.
+    fn continues(&self, earlier: &Self) -> bool {
+        let has_file = |(path, file)| self.seal.original.files.get(path) == Some(file);
+        matches!(self.chain.0[..], [.., parent, _] if parent.id == earlier.chain.id())
+            && earlier.seal.original.files.iter().all(has_file)
+    }
+
     fn expected(&self) -> Side<'_> {
         let Seal { series, original, .. } = &self.seal;
         Side { steps: &series.steps, ending: Some(&series.ending), files: &original.files, pictures: &[] }
@@ -88,7 +95,18 @@ pub async fn run_walk(runner: &Runner<'_>, states: &[&Sealed<'_>], walk: &Walk) 
     Ok([(walk.last, run)].into_iter().chain(try_join_all(others).await?).collect())
 }
 
-pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Result<Check> {
+/// Other circumstances are left to a later state, if one among `all` that are being checked continues this one.
+pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run, all: &[&Sealed<'_>]) -> Result<Check> {
+    let mut check = check_as_recorded(runner, state, today).await?;
+    if today.failure.is_none() && !all.iter().any(|later| later.continues(state)) {
+        check.circumstantial =
+            Box::pin(circumstances::differences(runner, state, &today.seen, &check.differences)).await?;
+        check.circumstantial.clone().into_iter().for_each(|(_, difference)| check.add(difference));
+    }
+    Ok(check)
+}
+
+pub async fn check_as_recorded(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Result<Check> {
     let id = state.chain.id();
     let mut comparison = runner.judge.compare(id, state.expected(), today.seen.side(), &state.seal.unsteady)?;
     let mut differences = Vec::new();
@@ -109,14 +127,7 @@ pub async fn check(runner: &Runner<'_>, state: &Sealed<'_>, today: &Run) -> Resu
     };
     let Comparison { masked, tolerated, .. } = comparison;
     let loaded = today.seen.files.values().flat_map(|file| &file.source).map(|source| source.file.clone()).collect();
-    let mut check =
-        Check { differences, unanswered, masked, tolerated, loaded, ..Check::new(id, state.digest.clone(), outcome) };
-    if today.failure.is_none() {
-        check.circumstantial =
-            Box::pin(circumstances::differences(runner, state, &today.seen, &check.differences)).await?;
-        check.circumstantial.clone().into_iter().for_each(|(_, difference)| check.add(difference));
-    }
-    Ok(check)
+    Ok(Check { differences, unanswered, masked, tolerated, loaded, ..Check::new(id, state.digest.clone(), outcome) })
 }
 
 /// Compares today's code with the stored original as it runs here.

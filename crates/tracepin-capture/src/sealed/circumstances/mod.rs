@@ -40,9 +40,6 @@ pub async fn differences(
     let versions = Versions { runner, state, today, known };
     let uses = versions.edited_uses()?;
     let topics = uses.topics();
-    if topics.is_empty() || versions.is_continued()? {
-        return Ok(Vec::new());
-    }
     let runs = topics.iter().map(async |&topic| {
         let found = match topic {
             Topic::Region => surroundings::in_other_regions(&versions).await?,

@@ -12,9 +12,8 @@ use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Answer, Reply, Request};
 use tracepin_format::seal::File;
-use tracepin_format::seals::Seals;
 use tracepin_format::series::Difference;
-use tracepin_format::states::{State, States, Step};
+use tracepin_format::states::{State, Step};
 
 use super::kept::Kept;
 use super::paths_asked;
@@ -43,22 +42,6 @@ impl Versions<'_> {
         let code = files.values().map(|file| &file.response).filter(|response| Content::of(response) == Content::Code);
         let own = code.filter(|response| others.values().all(|other| other.response.body != response.body));
         own.map(|response| self.runner.session.site.bodies.get(&response.body)).collect()
-    }
-
-    /// Whether a later state goes through the same steps, with the same stored code.
-    pub fn is_continued(&self) -> Result<bool> {
-        let (workspace, own) = (&self.runner.session.workspace, &self.state.seal);
-        let (states, seals) = (States::load(workspace)?, Seals::pinned(workspace));
-        for chain in states.chains(&[])? {
-            if !matches!(chain[..], [.., parent, _] if parent.id == own.state) {
-                continue;
-            }
-            let Ok(later) = Sealed::load(&seals, &Chain(chain))? else { continue };
-            if own.original.files.iter().all(|(path, file)| later.seal.original.files.get(path) == Some(file)) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     fn course(&self, code: Code, change: &impl Fn(&mut Course)) -> Course {
