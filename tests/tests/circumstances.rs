@@ -275,6 +275,23 @@ fn a_new_use_counts_with_a_green_replay_and_where_only_an_earlier_state_is_red()
 }
 
 #[test]
+fn a_use_in_another_place_does_not_make_up_for_a_lost_one() {
+    let code = "var page = 1, last = 5;
+        function word(name, note) { return name.trim() + '/' + note; }
+        function turn() { if (page !== last) page++; }
+        go.onclick = function show() { turn(); out.title = page + word(query.value, 'x'); };";
+    let steps = json!([{ "fill": "#query", "text": "milk" }, { "click": "#go" }]);
+    let workspace = app(&format!("{BUTTON}<input id=query>"), code, steps);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let bugs = [
+        [".trim() + '/' + note", " + '/' + note.trim()", "if what is typed has spaces around it"],
+        ["page !== last", "page", "if each click and key is repeated"],
+    ];
+    find_together(&workspace, code, &bugs);
+    workspace.run(&["replay"]).exits(0);
+}
+
+#[test]
 fn a_shard_repeats_its_state_though_another_shard_has_the_tests() {
     let code = "var page = 1;
         function turn() { page = Math.min(page + 1, 5); out.textContent = page; }

@@ -110,6 +110,23 @@ fn sources_run_as_their_bundle_did() {
 }
 
 #[test]
+fn a_use_that_sources_gain_runs_under_other_circumstances_if_the_app_has_it() {
+    let code = "function word() { return query.value; }
+        query.oninput = function show() { document.title = word(); };";
+    let states = json!([{ "id": "a", "steps": [{ "fill": "#query", "text": "milk" }] }]);
+    let workspace = Workspace::app("<input id=query>", code).states(states);
+    workspace.write("tracepin.toml", "[app]\nbuild = 'cp src/main.js public/bundle.js'");
+    workspace.write("src/main.js", code);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.run(&["rebind", "--auto=src/main.js", "--yes"]).exits(0);
+    workspace.write("src/main.js", format!("{code}\nfunction unused(text) {{ return text.trim(); }}"));
+    workspace.run_without_chrome(&["verify"]).exits(0);
+    workspace.edit("src/main.js", "query.value", "query.value.toLowerCase()");
+    replay(&workspace, 0);
+    workspace.run(&["verify"]).exits(1).says("if what is typed has other capitals");
+}
+
+#[test]
 fn vite_is_asked_for_its_settings() {
     let config = "import { version } from './version.mjs';
         console.log('a config may print');

@@ -95,7 +95,7 @@ pub struct Check {
 }
 
 /// What an edit is about, where the recorded circumstances may hide it: in UTC, a local date and one in UTC agree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Topic {
     /// The user's time zone and locale.
     Region,

@@ -62,6 +62,12 @@ pub struct Run {
 }
 
 impl Run {
+    /// Today's functions that were entered by the entries that count, each of which is given by its index.
+    pub fn entered(&self, counts: impl Fn(usize) -> bool) -> FxHashSet<u32> {
+        let answers = self.answers.iter().enumerate().filter(|(index, _)| counts(*index));
+        answers.flat_map(|(_, answer)| answer).flat_map(|answer| answer.reached.iter().flatten().copied()).collect()
+    }
+
     /// The files that its verdicts depend on. A build, or code that does not load, leaves open which those are.
     pub fn inputs(&self, is_built: bool) -> Inputs {
         let inputs = if is_built || self.candidates.is_empty() { Inputs::whole_workspace() } else { Inputs::default() };

@@ -5,6 +5,7 @@
 mod accept;
 mod explore;
 mod gate;
+mod hiding;
 mod pins;
 pub mod renewal;
 mod run;

@@ -5,14 +5,12 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use tracepin_app::candidate::Candidate;
-use tracepin_app::topics::Uses;
 use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
-use tracepin_format::files;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
-use tracepin_format::seal::{self, Topic};
+use tracepin_format::seal;
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -21,7 +19,6 @@ use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
 use tracepin_lineup::{Evidence, Judgement, Version, judge, states_to_settle, unloaded};
 use tracepin_node::Progress;
-use tracepin_replay::suite::{Entry, Kind};
 use tracepin_replay::{Options, Run};
 
 const COMPARING: &str = "compare scenes";
@@ -177,7 +174,7 @@ impl Settling<'_> {
     }
 
     /// The pinned states of this shard.
-    fn own_states(&self) -> Result<Vec<String>> {
+    pub(crate) fn own_states(&self) -> Result<Vec<String>> {
         Ok(self.shard.select(self.walks()?, |(_, cost)| *cost).into_iter().flat_map(|(ids, _)| ids).collect())
     }
 
@@ -241,59 +238,6 @@ impl Settling<'_> {
             states.extend(own.into_iter().filter(|state| !seals.has(state)));
         }
         Ok(states)
-    }
-
-    /// Those that can run sealed, if an edit that leaves replay green could show under other circumstances.
-    fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
-        let mut states = BTreeSet::new();
-        for candidate @ Candidate { recording, program, .. } in &run.candidates {
-            let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
-            if edited.is_empty() {
-                continue;
-            }
-            let kept: BTreeSet<_> = kept.iter().map(|file| files::digest(&file.source)).collect();
-            let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
-            let recorded =
-                gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
-            let today = Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()));
-            let uses = Uses::between(&recorded, &today);
-            let uses = if edited.iter().any(|file| file.for_bundler) { uses.lost() } else { uses };
-            if uses.topics().is_empty() {
-                continue;
-            }
-            let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-            let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
-            let own = self.own_states()?.into_iter().filter(|state| taped.contains(state));
-            let running = self.states_that_run_edits(run, candidate);
-            let (running, others) =
-                own.partition(|state| running.as_ref().is_none_or(|it| it.contains(state.as_str())));
-            states.extend(sealed::hiding(self.workspace, running, &uses)?);
-            // Repeats are slow, and go where the edit is known to be within reach.
-            states.extend(sealed::hiding(self.workspace, others, &uses.without(Topic::Guards))?);
-        }
-        Ok(states)
-    }
-
-    /// Those that may enter an edited or a new function. None if an edit is elsewhere, so that any state may lead to it.
-    fn states_that_run_edits(&self, run: &Run, candidate: &Candidate) -> Option<BTreeSet<&str>> {
-        let mut edited = BTreeSet::from_iter(0..candidate.program.catalog.functions.len() as u32);
-        for (found, _) in
-            candidate.map.functions.iter().zip(0..).filter(|(_, recorded)| !candidate.is_edited(*recorded))
-        {
-            edited.remove(&found.as_ref()?.today);
-        }
-        let (mut apart, mut entered) = (BTreeSet::new(), BTreeSet::new());
-        for (entry, answer) in Entry::all(self.fixtures).into_iter().zip(&run.answers) {
-            // Another shard may have the test.
-            let Some(reached) = answer.as_ref().and_then(|answer| answer.reached.as_ref()) else { continue };
-            let met = Vec::from_iter(reached.iter().copied().filter(|function| edited.contains(function)));
-            if met.is_empty() && matches!(entry.kind, Kind::State) {
-                apart.insert(&entry.tape.name);
-            }
-            entered.extend(met);
-        }
-        let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| !apart.contains(&tape.name));
-        (!edited.is_empty() && entered == edited).then(|| tapes.map(|tape| tape.state.as_str()).collect())
     }
 
     fn evidence(

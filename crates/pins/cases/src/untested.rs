@@ -48,7 +48,7 @@ impl Settling<'_> {
         let Some(candidate) = run.candidates.first() else { return Ok(()) };
         let mut edited = self.edited_files(candidate, &settled.judgement.verification)?;
         let functions = &candidate.program.catalog.functions;
-        let entered = entered(run, |_| true);
+        let entered = run.entered(|_| true);
         for Edited { file, idle, .. } in &mut edited {
             for index in (file.first_function..).take(file.tables.functions.len()) {
                 let function = &functions[index as usize];
@@ -139,7 +139,7 @@ impl Settling<'_> {
             let entry = &entries[index];
             entry.recording == 0 && (entry.case().is_some() || entry.test == entry.tape.boot_test())
         };
-        let measured = entered(run, |index| tells_branches(index) && is_whole_run(index));
+        let measured = run.entered(|index| tells_branches(index) && is_whole_run(index));
         let mut boots = (0..entries.len()).filter(|&index| tells_branches(index) && entries[index].case().is_none());
         let is_top_measured = boots.all(is_whole_run);
         let mut doubted = Vec::new();
@@ -189,12 +189,6 @@ fn outline_of(file: &ProgramFile) -> Result<Outline> {
         FileGoal::Script | FileGoal::Json => Goal::Script,
     };
     Ok(outline(&file.source, &file.name, goal)?)
-}
-
-/// Today's functions that some of a run's entries entered.
-fn entered(run: &Run, counts: impl Fn(usize) -> bool) -> FxHashSet<u32> {
-    let answers = run.answers.iter().enumerate().filter(|(index, _)| counts(*index));
-    answers.flat_map(|(_, answer)| answer).flat_map(|answer| answer.reached.iter().flatten().copied()).collect()
 }
 
 /// The places are in order.

@@ -42,7 +42,9 @@ pub async fn with_failing_requests(versions: &Versions<'_>) -> Result<Vec<Differ
     };
     let tries = requests.into_iter().flat_map(|request| FAILURES.map(|failure| (request, failure)));
     let runs = tries.map(async |((method, path), (told, fail))| {
-        let failing = failing(versions, fail, |it| (&*it.method, it.path()) == (method, path));
+        let Some(failing) = failing(versions, fail, |it| (&*it.method, it.path()) == (method, path)) else {
+            return Ok(Vec::new());
+        };
         anyhow::Ok(under(&format!("when {method} {path} {told}"), differences(versions, usual, &failing).await?))
     });
     Ok(try_join_all(runs).await?.concat())
@@ -58,11 +60,8 @@ pub async fn with_retries(versions: &Versions<'_>) -> Result<Vec<Difference>> {
 async fn retry(versions: &Versions<'_>, step: usize, (told, fail): Failure) -> Result<Vec<Difference>> {
     let earlier = Vec::from_iter(versions.today.steps[..step].iter().flat_map(|it| events_of(it, EventKind::Request)));
     let is_new = |it: &Request| !earlier.iter().any(|line| line.split(' ').take(2).eq([&it.method, &it.url]));
-    // With nothing that can fail, this would be the run of plain repeats.
-    if !versions.answers().iter().any(|it| is_new(&it.request) && versions.is_data(it)) {
-        return Ok(Vec::new());
-    }
-    let answers = with_copies(&failing(versions, fail, is_new));
+    let Some(answers) = failing(versions, fail, is_new) else { return Ok(Vec::new()) };
+    let answers = with_copies(&answers);
     let change = |course: &mut Course| {
         course.circumstance = Some(Circumstance::Acting(RETRYING, step));
         (course.inputs.answers, course.pastes) = (answers.clone(), false);
@@ -87,15 +86,14 @@ fn asked(seen: &Seen, step: usize) -> usize {
     seen.steps.get(step).map_or(0, |it| events_of(it, EventKind::Request).count())
 }
 
-/// The state's answers, of which the data for some requests fails.
-fn failing(versions: &Versions, fail: fn(&Response) -> Reply, fails: impl Fn(&Request) -> bool) -> Vec<Answer> {
-    let mut answers = versions.answers();
+/// The state's answers, of which the data for some requests fails. None if they have no data.
+fn failing(versions: &Versions, fail: fn(&Response) -> Reply, fails: impl Fn(&Request) -> bool) -> Option<Vec<Answer>> {
+    let (mut answers, mut has_failure) = (versions.answers(), false);
     for answer in answers.iter_mut().filter(|it| fails(&it.request) && versions.is_data(it)) {
-        if let Some(response) = answer.response() {
-            answer.reply = fail(response);
-        }
+        answer.reply = fail(answer.response()?);
+        has_failure = true;
     }
-    answers
+    has_failure.then_some(answers)
 }
 
 /// `usual` is what the original shows when nothing fails.

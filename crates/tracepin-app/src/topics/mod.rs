@@ -2,82 +2,27 @@
 //!
 //! This goes by the text alone, and only says which further runs are worth their time.
 
+mod operands;
+mod patterns;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use tracepin_format::seal::Topic;
 
-/// A use is told from others by its groups, or by all its text if it has none. Spaces do not count.
-const USES: &[(Topic, &str)] = &[
-    (
-        Topic::Region,
-        r"(?:[gs]et(?:UTC)?(?:FullYear|Year|Month|Date|Day|Hours|Minutes)|getTimezoneOffset|valueAsDate|timeZone|T00:00|to(?:ISO|UTC|GMT|Date|Time)String|toLocale\w+|localeCompare|Intl\.\w+|\butc|Date\.UTC)\b",
-    ),
-    (Topic::Scrolling, r"(?:pageY|clientY|pageYOffset|scrollY|scrollTop|offsetTop|getBoundingClientRect)\b|\.offset\("),
-    (Topic::Panning, r"(?:pageX|clientX|pageXOffset|scrollX|scrollLeft|offsetLeft)\b"),
-    (
-        Topic::Escaping,
-        r"(encodeURI(?:Component)?|\b(?:esc|escape|htmlEscape|(?:escape|encode)(?:Html|HTML)))\((?:[\w$.]*(\.\w+))?",
-    ),
-    (Topic::Escaping, r"&(?:lt|quot|amp);"),
-    (
-        Topic::Insertion,
-        r"(?:inner|outer|insertAdjacent)HTML|textContent|innerText|createTextNode|earchParams|\.(?:html|text|param)\(",
-    ),
-    (Topic::Requests, r"fetch\(|XMLHttpRequest|axios|\.(?:ajax|getJSON|post)\(|\.(?:ok|status)\b"),
-    (Topic::Spacing, r"\.trim\w*\(|\\s|replaceAll"),
-    (Topic::Spacing, r"/[imsu]*(g)[imsu]*\s*[,);]"),
-    (Topic::Casing, r"to(?:Lower|Upper)Case"),
-    (Topic::Casing, r"/[gmsu]*(i)[gmsu]*\s*[.,);]"),
-    (Topic::Patterns, r"RegExp\(|\\\$&"),
-    (Topic::Numbers, r"parseInt|parseFloat|\bNumber\(|isNaN|isFinite|toFixed|Math\.(?:floor|ceil|round|trunc)"),
-    (Topic::Defaults, r"\|\|"),
-    (Topic::Gaps, r"\.(\w+)\s*(?:\|\||&&|\?[^.?]|[!=]=\s*null)"),
-    (Topic::Gaps, r"if\s*\(!?[\w$.]*\.(\w+)\)"),
-    (Topic::Storage, r"(try)\s*\{[^}]*?(?:Storage|getItem|setItem|JSON\.parse)"),
-    (Topic::Targets, r"\.(?:target|currentTarget|srcElement|closest|stopPropagation|cancelBubble)\b"),
-    (Topic::Targets, r#"\.(?:closest|matches|is)\(\s*["'`]([^"'`]*)"#),
-    (Topic::Keys, r"\.(?:keyCode|charCode|which|key|code)\b"),
-    // The empty group makes all forms of a condition one use.
-    (Topic::Guards, r#"()(?:\bif\s*\(|&&|\|\||\?[^.'"`])"#),
-    // An early exit counts apart too, so that a new condition elsewhere does not make up for it.
-    (Topic::Guards, r"\bif\s*\([^;{}]*\)[\s{]*(return)(?: false)? *[;}\r\n]"),
-    (Topic::Guards, r"disabled|\b(?:once|finally|clearTimeout|clearInterval)\b|\?\?=|\|\|="),
-    (Topic::Guards, r"\.then\(|\bcatch\b|\bonerror\b"),
-    (Topic::Guards, r"[\w)] ?(%) ?[\w(]"),
-    (Topic::Guards, r"[^=!]=\s*(?:(false|null|-?[01])\b|(\[\]))"),
-    (Topic::Guards, r"Math\.(min|max)\(\s*(\d+)?(?:[^()]*?([-+,]\s*\d+)\s*\))?"),
-    (Topic::Guards, r"[\w)\] ]([<>]=?)\s*(?:(\d+)|[\w$.]+\s*([-+]\s*\d+)?)"),
-    // What matters of these is where their result goes, so the start of the statement counts too.
-    (
-        Topic::Sizes,
-        r"[^;{}\n]*(?:(?:offset|client|inner)(?:Width|Height)|getBoundingClientRect|\.(?:width|height)\(\))",
-    ),
-    (Topic::Questions, r"[^;{}\n]*\b(?:confirm|prompt)\("),
-];
+use self::operands::Mentions;
+use self::patterns::{Kind, pattern, uses};
+
 /// Rewrites gain such uses all the time, and mean no harm by it.
 const ONLY_IF_LOST: [Topic; 5] = [Topic::Numbers, Topic::Defaults, Topic::Gaps, Topic::Storage, Topic::Guards];
 /// How far a use may reach into the unedited text on either side of an edit.
 const REACH: usize = 2000;
 
-static PATTERNS: LazyLock<Vec<(Topic, Regex)>> =
-    LazyLock::new(|| USES.iter().map(|&(topic, uses)| (topic, pattern(uses))).collect());
-/// Its arguments decide whether it goes by the user's region.
-static CALL: LazyLock<Regex> = LazyLock::new(|| {
-    let arguments = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+";
-    pattern(&format!(r"(new Date|Date\.parse|toLocale\w+|localeCompare|Intl\.\w+)\(({arguments})\)"))
-});
-/// What stays of arguments when variables get other names.
-static LASTING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(,)|["'`]([^"'`]*)["'`]"#));
 static STORAGE: LazyLock<Regex> = LazyLock::new(|| pattern("(?:local|session)Storage"));
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?-u){source}")).expect("a valid pattern")
-}
-
-/// For each distinct use, how many more today's version of some texts has. Code that only moves changes none.
-pub struct Uses(BTreeMap<(Topic, Vec<u8>), i32>);
+/// For each kind of use, how many more today's version of some texts has. Code that only moves changes none.
+pub struct Uses(BTreeMap<Kind, i32>);
 
 impl Uses {
     pub fn between(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> Self {
@@ -85,18 +30,24 @@ impl Uses {
         let mut today = Vec::from_iter(today.iter().map(AsRef::as_ref));
         let has_storage = recorded.iter().any(|text| STORAGE.is_match(text));
         recorded.iter_mut().zip(&mut today).for_each(|(old, new)| cut_to_edit(old, new));
-        let mut surplus = BTreeMap::<_, i32>::new();
+        let (mut surplus, mut mentions) = (BTreeMap::<_, i32>::new(), Mentions::default());
         for (texts, sign) in [(recorded, -1), (today, 1)] {
-            texts.into_iter().flat_map(uses).for_each(|used| *surplus.entry(used).or_default() += sign);
+            for text in texts {
+                let uses = Vec::from_iter(uses(text));
+                mentions.add(text, &uses, sign);
+                uses.into_iter().for_each(|(kind, _)| *surplus.entry(kind).or_default() += sign);
+            }
         }
+        surplus.extend(mentions.lost_uses().map(|kind| (kind, -1)));
         surplus.retain(|(topic, _), count| *count < 0 || *count > 0 && !ONLY_IF_LOST.contains(topic));
         surplus.retain(|(topic, _), _| *topic != Topic::Storage || has_storage);
         Self(surplus)
     }
 
-    /// Leaves out what was gained, since sources may have more than a bundle that was made from them.
-    pub fn lost(mut self) -> Self {
-        self.0.retain(|_, count| *count < 0);
+    /// Leaves out what was gained, unless one of these texts has it.
+    pub fn lost_or_in<'a>(mut self, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let kinds = BTreeSet::from_iter(texts.into_iter().flat_map(|text| uses(text.as_bytes())).map(|(kind, _)| kind));
+        self.0.retain(|kind, count| *count < 0 || kinds.contains(kind));
         self
     }
 
@@ -124,27 +75,12 @@ fn cut_to_edit(old: &mut &[u8], new: &mut &[u8]) {
     (*old, *new) = (&old[..old.len() - end], &new[..new.len() - end]);
 }
 
-fn uses(text: &[u8]) -> impl Iterator<Item = (Topic, Vec<u8>)> {
-    let names = PATTERNS.iter().flat_map(move |(topic, uses)| {
-        let first = usize::from(uses.captures_len() > 1);
-        uses.captures_iter(text).map(move |used| {
-            let groups = used.iter().skip(first).flatten();
-            let text = groups.flat_map(|group| group.as_bytes()).copied();
-            (*topic, text.filter(|byte| !byte.is_ascii_whitespace()).collect())
-        })
-    });
-    let calls = CALL.captures_iter(text).map(|call| {
-        let lasting = LASTING.captures_iter(&call[2]).flat_map(|part| part.extract::<1>().1[0].to_vec());
-        (Topic::Region, call[1].iter().copied().chain(lasting).collect())
-    });
-    names.chain(calls)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const CODE: &str = "d = new Date(year, f(month), 1); d.getDate(); n.toLocaleString('en-US'); esc(e.pageY) + e.tag;
+    const CODE: &str = "let d, e, n, t, f, year, month;
+        d = new Date(year, f(month), 1); d.getDate(); n.toLocaleString('en-US'); esc(e.pageY) + e.tag;
         try { localStorage.setItem(parseInt(t.trim()), t.replace(/-/gi, '')) } catch {} if (e.note) f(t || 1)";
 
     fn topics(recorded: &str, today: &str) -> Vec<Topic> {
@@ -181,8 +117,8 @@ mod tests {
             let edited = CODE.replace(from, to);
             assert_eq!(topics(CODE, &edited), [topic], "{from}");
             assert_eq!(topics(&format!("{far}{CODE}{far}"), &format!("{far}{edited}{far}")), [topic], "{from}");
-            assert_eq!(Uses::between(&[CODE], &[&edited]).lost().topics(), [topic].into(), "{from}");
-            assert_eq!(Uses::between(&[CODE], &[&edited, CODE]).lost().topics(), BTreeSet::new(), "{from}");
+            assert_eq!(Uses::between(&[CODE], &[&edited]).lost_or_in([]).topics(), [topic].into(), "{from}");
+            assert_eq!(Uses::between(&[CODE], &[&edited, CODE]).lost_or_in([]).topics(), BTreeSet::new(), "{from}");
         }
     }
 
@@ -191,18 +127,18 @@ mod tests {
         for (from, to, topic) in [("e.pageY", "e.clientY", Topic::Scrolling), ("e.pageX", "e.clientX", Topic::Panning)]
         {
             assert_eq!(topics(from, to), [topic], "{from}");
-            assert_eq!(Uses::between(&[from], &[to]).lost().topics(), [topic].into(), "{from}");
-            assert_eq!(Uses::between(&[from], &[from, to]).lost().topics(), BTreeSet::new(), "{from}");
+            assert_eq!(Uses::between(&[from], &[to]).lost_or_in([]).topics(), [topic].into(), "{from}");
+            assert_eq!(Uses::between(&[from], &[from, to]).lost_or_in([]).topics(), BTreeSet::new(), "{from}");
         }
     }
 
     #[test]
     fn a_guard_goes_by_its_operator_and_its_numbers() {
-        let code = "if (page < 5) go(Math.min(page + 1, 9), at >= list.length - 1)";
+        let code = "let page, at, list; if (page < 5) go(Math.min(page + 1, 9), at >= list.length - 1)";
         assert_eq!(topics(code, "if(a<5){b(Math.min(a+1,9),c>=d.length-1)}"), []);
         assert_eq!(topics("if (a) { if (b) go() }", "a && b ? go() : 0"), []);
         assert_eq!(topics("if (a && b) go()", "if (a) go()"), [Topic::Guards]);
-        assert_eq!(topics("if (busy) { return; } go()", "if(b)return;go()"), []);
+        assert_eq!(topics("let busy; if (busy) { return; } go()", "let b;if(b)return;go()"), []);
         assert_eq!(topics("if (busy) return; go()", "if (ready) go()"), [Topic::Guards]);
         for (from, to) in [("if", ""), ("<", "<="), ("5", "6"), ("9", "8"), ("min", "max"), (" - 1", "")] {
             assert_eq!(topics(code, &code.replace(from, to)), [Topic::Guards], "{from}");
@@ -210,8 +146,41 @@ mod tests {
     }
 
     #[test]
+    fn what_one_value_gains_does_not_make_up_for_what_another_loses() {
+        let edits = [
+            ("f(a.value.trim(), b.value)", "f(a.value, b.value.trim())", Topic::Spacing),
+            ("f(a.val().toLowerCase(), b.val())", "f(a.val(), b.val().toLowerCase())", Topic::Casing),
+            ("f(parseInt(form.age), form.size)", "f(form.age, parseInt(form.size))", Topic::Numbers),
+            ("f(esc(name), body)", "f(name, esc(body))", Topic::Escaping),
+            ("a.textContent = x; b.innerHTML = y", "a.innerHTML = x; b.textContent = y", Topic::Insertion),
+            ("f(count || 1, size)", "f(count, size || 1)", Topic::Defaults),
+            ("if (!busy) send(); show()", "send(); if (box) show()", Topic::Guards),
+            ("if (isOpen(a) && b) go()", "if (b) go(); c ? 1 : 2", Topic::Guards),
+            ("if (busy) return; go()", "if (!box) return; go()", Topic::Guards),
+            ("this.busy = false; go()", "this.shown = false; go()", Topic::Guards),
+        ];
+        for (from, to, topic) in edits {
+            assert_eq!(Uses::between(&[from], &[to]).lost_or_in([]).topics(), [topic].into(), "{from}");
+        }
+    }
+
+    #[test]
+    fn an_operand_may_be_renamed_or_laid_out_anew_and_a_condition_named() {
+        let code = "function f(item) { if (item && !item.done) g(parseInt(item.text.trim()) || 1) } h(item)";
+        let edits = [
+            "function f(todo) { if (todo && !todo.done) g(parseInt(todo.text.trim()) || 1) } h(item)",
+            "function f(item){item&&!item.done&&g(parseInt(\n  item\n    .text\n    .trim())||1)}h(item)",
+        ];
+        for edited in edits {
+            assert_eq!(topics(code, edited), [], "{edited}");
+        }
+        assert_eq!(topics("if (a.isOpen()) go()", "const open = a.isOpen(); if (open) go()"), []);
+        assert_eq!(topics("if (a !== undefined) go()", "if (a !== void 0) go()"), []);
+    }
+
+    #[test]
     fn a_size_and_a_question_go_by_what_becomes_of_them() {
-        assert_eq!(topics("if (confirm('Sure?')) go()", "if(confirm(text)) {\n go() }"), []);
+        assert_eq!(topics("if (confirm('Sure?')) go()", "text = 'Sure?'; if(confirm(text)) {\n go() }"), []);
         assert_eq!(topics("if (confirm('Sure?')) go()", "confirm('Sure?'); if (a) go()"), [Topic::Questions]);
         assert_eq!(topics("move(box.offsetWidth)", "this.width = box.offsetWidth"), [Topic::Sizes]);
     }
