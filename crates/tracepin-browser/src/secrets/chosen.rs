@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::fields::Field;
 use super::looks::{self, pattern};
+use super::messages::is_message;
 
 pub const SHORTEST: usize = 4;
 const WORD_FOR_IT: &str = "passwor[dt]|passphrase|passcode|passord|passe|kennwort|wachtwoord|adgangskode|salasana|\
@@ -70,25 +71,6 @@ static REMARK: LazyLock<Regex> = LazyLock::new(|| {
     let states = "(?:un)?changed|default|empty|expired|masked|pending|unset|updated|wrong";
     pattern(&format!(r"(?i)^(?:{rules}|{grades}|{states}|alphanumeric|bcrypt|input|passwd|textbox|varchar|verplicht)$"))
 });
-/// It has a word that only messages about a field use, two that they often use, or a script in which nobody types a
-/// password.
-static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    let telling = [
-        "blank|characters?|chars|digits?|(?:in)?valid|incorrect|length|required",
-        r"erforderlich|falsch\w*|ungültig\w*|zeichen|tekens",
-        r"car[aá][ct]t?[eè]r\w*|inv[aá]lid\w*|ob+[lr]igat\w*|veuillez",
-        r"введите|неверн\w*|обязател\w*|символ\w*",
-    ];
-    let common = [
-        r"again|already|be|been|cannot|\w+n't|does|not|enough|contains?|empty|enter|field|least|letters|long(?:er)?",
-        "match(?:es)?|min(?:imum)?|must|needs?|please|short|should|strong(?:er)?|taken|too|try|used|weak|wrong|your",
-        "ausgefüllt|bitte|darf|nicht|feld|kurz|leer|mindestens|muss|stimmen|zu",
-        "camp[oi]|champ|cou?rt[oa]?|de[bv]e|doit|n[aã]o|non?|pas|trop|votre|moet|niet|veld|не|должен|поле",
-    ];
-    let (telling, common) = (telling.join("|"), common.join("|"));
-    let pair = format!("(?:{common})[.,:!]? (?:.* )?(?:{common})");
-    pattern(&format!(r"(?i)(?:^| )(?:{telling}|{pair})(?:[ .,:!]|$)|\p{{Lo}}|:$"))
-});
 /// A route, a selector, a list of rules, the key of a translation, or a value of `autocomplete`.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^[#./][a-z]|://|^(?:[a-z_]+(?:[/|][a-z_]+)+|[a-z]+\.[a-z_]+|(?:current|new)-password)$")
@@ -148,8 +130,8 @@ pub fn is_chosen_password(path: &str, value: &str, company: Company) -> bool {
     if !names_one(path) || value.len() < SHORTEST || is_other() {
         return false;
     }
-    let is_text =
-        AMONG_TEXTS.is_match(path) || [&NAMES_IT, &MESSAGE, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
+    let has_form_of_text = [&NAMES_IT, &CODE, &CONSTANT].iter().any(|form| form.is_match(value));
+    let is_text = AMONG_TEXTS.is_match(path) || has_form_of_text || is_message(value);
     let is_plainly_one = || !VAGUE_NAME.is_match(path) && !REMARK.is_match(value);
     match company {
         Company::Owner => !looks::is_setting(value),
@@ -187,6 +169,9 @@ mod tests {
             assert!(is_chosen_password("smtp_pass", value, Company::None), "{value}");
         }
         for value in ["Never again", "Wrong turn", "Not today", "Strawberry field", "Zu Hause"] {
+            assert!(is_chosen_password("password", value, Company::None), "{value}");
+        }
+        for value in ["Love is not enough", "You must be joking", "Bitte nicht stören", "Characters welcome"] {
             assert!(is_chosen_password("password", value, Company::None), "{value}");
         }
         for value in ["weak", "default", "Pflichtfeld"] {

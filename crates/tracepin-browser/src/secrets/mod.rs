@@ -15,6 +15,7 @@ mod found;
 mod known;
 mod lines;
 mod looks;
+mod messages;
 mod replacer;
 mod search;
 mod sources;
