@@ -1,10 +1,12 @@
 //! What end-to-end tests share: a temporary workspace, and the real binary run against it.
 
+mod browser;
 pub mod page;
 pub mod process;
 pub mod rewrite;
 pub mod screen;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
@@ -51,13 +53,14 @@ pub fn install(name: &str, version: &str) -> PathBuf {
 /// A temporary folder, removed when it is dropped.
 pub struct Workspace {
     folder: tempfile::TempDir,
+    chrome: Option<OsString>,
 }
 
 impl Workspace {
     /// A workspace with these files, each as a path and its text.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::Builder::new().prefix("workspace-").tempdir().expect("a temporary folder");
-        let workspace = Self { folder };
+        let workspace = Self { folder, chrome: browser::for_this_test() };
         files.iter().for_each(|(path, text)| workspace.write(path, text));
         workspace
     }
@@ -133,6 +136,7 @@ impl Workspace {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(binary());
         command.args(args).current_dir(self.root()).env("NO_COLOR", "1").env("TRACEPIN", binary());
+        command.envs(self.chrome.iter().map(|program| ("CHROME", program)));
         command
     }
 

@@ -9,7 +9,7 @@ use crate::setup;
 
 pub fn test(shell: &Shell, args: &[String]) -> Result<()> {
     setup::node(shell)?;
-    setup::chrome(shell)?;
+    setup::browsers(shell)?;
     setup::display(shell)?;
     setup::build(shell)?;
     // Tests often wait for Chrome, so one more than there are cores keeps those busy.

@@ -54,8 +54,12 @@ pub fn npm_tools(shell: &Shell) -> Result<()> {
     Ok(())
 }
 
+fn is_chrome_named(shell: &Shell) -> bool {
+    shell.var_os("CHROME").is_some_and(|named| !named.is_empty())
+}
+
 pub fn chrome(shell: &Shell) -> Result<()> {
-    if shell.var_os("CHROME").is_some_and(|named| !named.is_empty()) {
+    if is_chrome_named(shell) {
         return Ok(());
     }
     let find = || CHROMES.iter().find_map(|name| which::which(name).ok());
@@ -65,6 +69,21 @@ pub fn chrome(shell: &Shell) -> Result<()> {
         install(shell, &["chromium"], "Chrome", help)?;
     }
     shell.set_var("CHROME", find().with_context(|| format!("Chrome was not found\nhelp: {help}"))?);
+    Ok(())
+}
+
+/// Most tests are faster in Chrome's headless shell, which Debian has. A browser that `$CHROME` names gets them all.
+pub fn browsers(shell: &Shell) -> Result<()> {
+    const SHELL: &str = "chromium-headless-shell";
+    if is_chrome_named(shell) {
+        return Ok(());
+    }
+    chrome(shell)?;
+    let is_offered = || cmd!(shell, "apt-cache show {SHELL}").quiet().ignore_stderr().read().is_ok();
+    if which::which(SHELL).is_err() && is_offered() {
+        install(shell, &[SHELL], "Chrome's headless shell", "set $CHROME, and all tests run in that browser")?;
+    }
+    which::which(SHELL).into_iter().for_each(|program| shell.set_var("HEADLESS_SHELL", program));
     Ok(())
 }
 
