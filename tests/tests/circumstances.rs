@@ -292,6 +292,22 @@ fn a_use_in_another_place_does_not_make_up_for_a_lost_one() {
 }
 
 #[test]
+fn a_comment_is_no_use() {
+    let code = "// Stop if (page > 4).
+        var page = 1;
+        go.onclick = function turn() {
+          page++;
+          page = Math.min(page, 5);
+          out.title = page;
+        };";
+    let workspace = app(BUTTON, code, json!([{ "click": "#go" }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "// Stop if (page > 4).", "");
+    workspace.run_without_chrome(&["verify"]).exits(0);
+    find_together(&workspace, code, &[["page = Math", "// page = Math", "if each click and key is repeated"]]);
+}
+
+#[test]
 fn a_shard_repeats_its_state_though_another_shard_has_the_tests() {
     let code = "var page = 1;
         function turn() { page = Math.min(page + 1, 5); out.textContent = page; }

@@ -46,7 +46,7 @@ impl Settling<'_> {
         let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
         let recorded = gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
         let today = Vec::from_iter(edited.iter().map(|file| file.source.as_bytes()));
-        let mut uses = Uses::between(&recorded, &today);
+        let mut uses = Uses::between_files(&recorded, &today);
         // Sources may have more than a bundle that was made from them, so a gain counts only in code that the app has.
         if edited.iter().any(|file| file.for_bundler) {
             let mut functions = edited_functions(candidate);

@@ -8,8 +8,11 @@ mod patterns;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use rayon::prelude::*;
 use regex::bytes::Regex;
 use tracepin_format::seal::Topic;
+use tracepin_instrument::html::{self, Piece};
+use tracepin_instrument::reprint;
 
 use self::operands::Mentions;
 use self::patterns::{Kind, pattern, uses};
@@ -25,6 +28,12 @@ static STORAGE: LazyLock<Regex> = LazyLock::new(|| pattern("(?:local|session)Sto
 pub struct Uses(BTreeMap<Kind, i32>);
 
 impl Uses {
+    /// For whole scripts and pages, whose layout and comments then do not count.
+    pub fn between_files(recorded: &[impl AsRef<[u8]> + Sync], today: &[impl AsRef<[u8]> + Sync]) -> Self {
+        let (recorded, today) = rayon::join(|| codes_of(recorded), || codes_of(today));
+        Self::between(&recorded, &today)
+    }
+
     pub fn between(recorded: &[impl AsRef<[u8]>], today: &[impl AsRef<[u8]>]) -> Self {
         let mut recorded = Vec::from_iter(recorded.iter().map(AsRef::as_ref));
         let mut today = Vec::from_iter(today.iter().map(AsRef::as_ref));
@@ -65,6 +74,21 @@ impl Uses {
         let keys = self.0.keys().filter(|(topic, _)| *topic == Topic::Gaps);
         keys.map(|(_, key)| String::from_utf8_lossy(key).into()).collect()
     }
+}
+
+fn codes_of(files: &[impl AsRef<[u8]> + Sync]) -> Vec<String> {
+    files.par_iter().map(|file| code_of(&String::from_utf8_lossy(file.as_ref()))).collect()
+}
+
+/// A file with each script in it reprinted, if that parses.
+fn code_of(file: &str) -> String {
+    reprint(file).unwrap_or_else(|_| {
+        let reprinted = html::pieces(file).into_iter().filter_map(|piece| match piece {
+            Piece::Script(script) => Some((reprint(&script).ok()?, script)),
+            Piece::Attribute { .. } | Piece::Data(_) => None,
+        });
+        reprinted.fold(file.to_owned(), |page, (new, old)| page.replacen(&old, &new, 1))
+    })
 }
 
 /// A start and an end that both texts share have the same uses, and in a large script that is nearly all.
@@ -109,7 +133,7 @@ mod tests {
             ("/gi", "/g", Topic::Casing),
             ("parseInt", "Number", Topic::Numbers),
             ("||", "??", Topic::Defaults),
-            ("e.note)", "note)", Topic::Gaps),
+            ("if (e.note)", "let { note } = e; if (note)", Topic::Gaps),
             ("try", "", Topic::Storage),
         ];
         let far = "rest();\n".repeat(REACH);
@@ -176,6 +200,19 @@ mod tests {
         }
         assert_eq!(topics("if (a.isOpen()) go()", "const open = a.isOpen(); if (open) go()"), []);
         assert_eq!(topics("if (a !== undefined) go()", "if (a !== void 0) go()"), []);
+    }
+
+    #[test]
+    fn comments_and_layout_do_not_count() {
+        let code =
+            "function f(a) {\n if (a.busy) return;\n // Or, if (a < 1), fetch() it.\n go(a.b < 0.5 ? 'x' : 'y') }";
+        for frame in ["CODE", "<!doctype html><p>Hello</p><script>CODE</script>"] {
+            let topics = |today: &str| {
+                Uses::between_files(&[frame.replace("CODE", code)], &[frame.replace("CODE", today)]).topics()
+            };
+            assert_eq!(topics(r#"function f(a){if(a.busy)return;go(a.b<.5?"x":"y")}"#), BTreeSet::new());
+            assert_eq!(topics(&code.replacen("if", "// if", 1)), [Topic::Gaps, Topic::Guards].into());
+        }
     }
 
     #[test]

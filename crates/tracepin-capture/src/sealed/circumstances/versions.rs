@@ -34,7 +34,7 @@ pub struct Versions<'a> {
 impl Versions<'_> {
     pub fn edited_uses(&self) -> Result<Uses> {
         let (recorded, today) = (&self.state.seal.original.files, &self.today.files);
-        Ok(Uses::between(&self.own_code(recorded, today)?, &self.own_code(today, recorded)?))
+        Ok(Uses::between_files(&self.own_code(recorded, today)?, &self.own_code(today, recorded)?))
     }
 
     /// The pages and scripts that the other version does not have.
