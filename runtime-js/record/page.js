@@ -129,8 +129,10 @@ function openLog(global, secrets, onLeaving) {
   const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
   let held = '';
   let started = false;
-  // A worker may be terminated after any turn.
-  let mayEnd = !global.document;
+  let isLeaving = false;
+  const bodyOf = global.document && Object.getOwnPropertyDescriptor(Document.prototype, 'body')?.get;
+  // With no `beforeunload`, a worker is terminated, and a page that has no body yet is sent elsewhere.
+  const mayEnd = () => isLeaving || !bodyOf || !apply(bodyOf, global.document, []);
 
   const channel = openChannel(global, wait, () => log.flush());
   /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
@@ -140,16 +142,16 @@ function openLog(global, secrets, onLeaving) {
     channel.send(secrets.news(held) + held);
     held = '';
   };
-  const log = new Log(id, send, (flush) => (mayEnd ? soon(flush) : wait(flush, FLUSH_MS)));
-  if (global.document) {
-    // The binding is gone by `pagehide`.
-    addEventListener('beforeunload', () => {
-      mayEnd = true;
-      onLeaving();
-      log.event('"leaving"');
-      log.flush();
-    });
-  }
+  const log = new Log(id, send, (flush) => (mayEnd() ? soon(flush) : wait(flush, FLUSH_MS)));
+  const leave = () => {
+    isLeaving = true;
+    onLeaving();
+    log.event('"leaving"');
+    log.flush();
+  };
+  // The binding is gone by `pagehide`, unless that is for a frame which is being removed.
+  if (global.document) listen('beforeunload', leave);
+  if (global.document && global.top !== global) listen('pagehide', () => isLeaving || leave());
 
   /** @type {(fields: string) => void} */
   const start = (fields) => {

@@ -178,6 +178,61 @@ fn an_offline_run_that_diverges_is_reported_and_keeps_the_cases_before_it() {
 }
 
 #[test]
+fn the_browser_checks_what_ran_after_a_divergence() {
+    let workspace = app("function before() { return 1; }
+        function after() { document.title = 'First'; }
+        before();
+        addEventListener('load', () => {
+          document.body.className = new Error().stack.includes('http:') ? 'done' : 'offline';
+          if (document.body.className === 'done') after();
+        });");
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(1).says("diverged");
+    workspace.run_without_chrome(&["verify"]).exits(0);
+    workspace.edit(BUNDLE, "First", "Second");
+    workspace.run(&["replay"]).exits(0);
+    workspace.run(&["verify"]).exits(1).says("Second");
+}
+
+#[test]
+fn a_load_that_gave_no_tape_is_named_and_left_to_the_browser() {
+    const TRACE: &str = ".lab/characterize/traces/boot.jsonl";
+    let workspace = app("function start() {
+          new Worker('bundle.js').onmessage = ({ data }) => { document.title = data; document.body.className = 'done'; };
+        }
+        if (self.document) start();
+        else postMessage('First');");
+    workspace.run(&["capture", "--bundle", BUNDLE]).exits(0);
+    let trace = workspace.read(TRACE);
+    let records = || trace.lines().map(|line| (line, serde_json::from_str::<Value>(line).unwrap()));
+    let (_, worker) = records().find(|(_, record)| record["page"] == "/bundle.js").unwrap();
+    let kept = records().filter(|(_, record)| record["type"] != "tape" || record["load"] != worker["load"]);
+    workspace.write(TRACE, kept.map(|(line, _)| format!("{line}\n")).collect::<String>());
+    workspace.run(&["generate-replay"]).exits(1).says("it ended before its recorder could send anything");
+    workspace.edit(BUNDLE, "First", "Second");
+    workspace.run(&["replay"]).exits(0);
+    workspace.run(&["verify"]).exits(1).says("Second");
+}
+
+#[test]
+fn a_page_may_redirect_from_its_head_and_a_frame_be_removed_at_once() {
+    let workspace = app("function guard() { location.replace('index.html?guest'); }
+        function tell() { parent.document.title += location.search; if (location.search) frameElement.remove(); }
+        function embed(query) {
+          const frame = Object.assign(document.createElement('iframe'), { src: `head.html${query}` });
+          frame.onload = () => { frame.remove(); document.body.className = 'done'; };
+          document.body.append(frame);
+        }
+        if (parent !== window) tell();
+        else if (!document.body) guard();
+        else ['?a', ''].forEach(embed);");
+    workspace.write("public/head.html", "<script src=bundle.js></script>");
+    workspace.edit(".lab/state-dag.json", "index.html", "head.html");
+    let workspace = pinned(workspace);
+    message(&workspace.replay_with(BUNDLE, "?guest", "?user"), "guard", "failed");
+    message(&workspace.replay_with(BUNDLE, "+= location", "+= '!' + location"), "tell", "failed");
+}
+
+#[test]
 fn a_file_that_is_one_statement_and_has_no_semicolons_is_pinned() {
     let workspace =
         pinned(app("(() => {\nconst finish = () => { document.body.className = 'done' }\n(() => finish())()\n})()"));

@@ -62,6 +62,10 @@ impl Carver<'_> {
                 divergence: None,
                 accepted: Vec::new(),
             };
+            if !load.has_events {
+                tape.divergence = Some("it ended before its recorder could send anything".into());
+                return Ok(Surveyed { tape, is_usable: false, survey: Survey::default() });
+            }
             let trace = &folder.join(format!("{}.trace.jsonl", load.name));
             std::fs::write(trace, &load.lines).with_context(|| format!("could not write {trace}"))?;
             let job = Job::Survey { program: self.program, trace, tape: &self.folder.join(tape.file()) };

@@ -216,6 +216,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         return Ok(Generated { carved_tapes: Some(work.carve(&mut carver, tapes, shard)?), ..Generated::default() });
     }
     let mut carved = carver.carve(&mut tapes, &wanted, options.max_cases, done)?;
+    note_lost_loads(&mut tapes);
     explain_the_rest(&mut carved, &program, &loads, &tapes);
 
     let mut generated =
@@ -312,6 +313,14 @@ fn untested_bundles(functions: &[FunctionReport]) -> Vec<String> {
         wanted.filter(|f| f.status == status).map(|f| f.bundle.clone()).collect::<BTreeSet<_>>()
     };
     bundles(Status::Unpinned).difference(&bundles(Status::Pinned)).cloned().collect()
+}
+
+/// A tape that cannot be used is not stored, so the others of its state tell of it.
+fn note_lost_loads(tapes: &mut [Surveyed]) {
+    let lost = Vec::from_iter(tapes.iter().filter(|it| !it.is_usable).filter_map(divergence));
+    for Surveyed { tape, .. } in tapes {
+        tape.ends_early |= lost.iter().any(|load| load.state == tape.state);
+    }
 }
 
 fn divergence(Surveyed { tape, .. }: &Surveyed) -> Option<Divergence> {

@@ -23,6 +23,7 @@ pub struct Load {
     pub lines: String,
     /// The functions that the browser ran, as indexes in the original's catalog.
     pub ran: Vec<usize>,
+    pub has_events: bool,
     /// See [`Tape::ends_early`].
     pub ends_early: bool,
 }
@@ -83,11 +84,13 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
                 name: String::new(),
                 lines: String::new(),
                 ran: Vec::new(),
+                has_events: false,
                 ends_early: false,
             });
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);
+            load.has_events |= line.r#type == "tape";
             let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
             load.ends_early |= unrecorded == Some(Unrecorded::Unload);
             load.ran

@@ -10,7 +10,7 @@ use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
 use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
-use tracepin_format::seal;
+use tracepin_format::seal::{self, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -205,7 +205,7 @@ impl Settling<'_> {
         Ok(walks)
     }
 
-    /// Those that edited markup, styles, assets or expressions can reach, or edited code after the end of a tape.
+    /// Those that edited markup, styles, assets or expressions can reach, or edited code that no tape replays.
     fn states_with_unseen_edits(&self, run: &Run, edits: Vec<Edited>) -> Result<BTreeSet<String>> {
         let own = self.own_states()?;
         let seals = Seals::pinned(self.workspace);
@@ -228,10 +228,15 @@ impl Settling<'_> {
             );
         }
         for Candidate { recording, program, .. } in &run.candidates {
+            if program.files.iter().all(|file| file.is_of(recording)) {
+                continue;
+            }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-            let cut_short: Vec<_> = tapes.filter(|tape| tape.ends_early && own.contains(&tape.state)).collect();
-            if !cut_short.is_empty() && program.files.iter().any(|file| !file.is_of(recording)) {
-                states.extend(cut_short.into_iter().map(|tape| tape.state.clone()));
+            let cut_short = tapes.filter(|tape| tape.ends_early || tape.divergence.is_some());
+            states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
+            for state in own.iter().filter(|state| !self.fixtures.has_tape(state)) {
+                let has_bundle = |seal: Seal| seal.original.files.values().any(|file| file.is_replayed);
+                states.extend(seals.load(state)?.is_some_and(has_bundle).then(|| state.clone()));
             }
         }
         if !run.report.edited_pages.is_empty() {
