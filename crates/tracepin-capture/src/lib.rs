@@ -15,6 +15,7 @@
 
 mod capture;
 mod chooser;
+mod edited_uses;
 mod explore;
 mod init;
 mod live;

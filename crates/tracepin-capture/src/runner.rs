@@ -21,6 +21,8 @@ use tracepin_format::states::State;
 use tracepin_format::trace;
 use url::Position;
 
+use crate::edited_uses::EditedUses;
+
 /// A state's ancestors from the first, then the state itself.
 #[derive(Debug, Clone)]
 pub struct Chain<'a>(pub Vec<&'a State>);
@@ -29,6 +31,7 @@ pub struct Runner<'a> {
     pub session: &'a Session,
     pub judge: Judge,
     pub jobs: usize,
+    pub(crate) edited_uses: EditedUses,
     turns: Semaphore,
     shared: RefCell<BTreeSet<Suspect>>,
 }
@@ -85,6 +88,7 @@ impl<'a> Runner<'a> {
             session,
             judge: Judge::new(&session.config)?,
             jobs,
+            edited_uses: EditedUses::default(),
             turns: Semaphore::new(jobs),
             shared: RefCell::default(),
         })

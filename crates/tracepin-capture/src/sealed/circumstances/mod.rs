@@ -38,7 +38,7 @@ pub async fn differences(
     known: &[Difference],
 ) -> Result<Vec<(Topic, Difference)>> {
     let versions = Versions { runner, state, today, known };
-    let uses = versions.edited_uses()?;
+    let uses = runner.edited_uses.between(&state.seal.original.files, &today.files, &runner.session.site.bodies)?;
     let topics = uses.topics();
     let runs = topics.iter().map(async |&topic| {
         let found = match topic {

@@ -1,17 +1,12 @@
 //! The original and today's code of one state, and the ways to run them otherwise than recorded.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use anyhow::Result;
 use serde_json::Value;
-use tracepin_app::topics::Uses;
 use tracepin_browser::Patience;
 use tracepin_browser::network::{Code, Content};
 use tracepin_browser::tour::{Course, Seen};
 use tracepin_browser::visit::steps_of;
 use tracepin_format::inputs::{Answer, Reply, Request};
-use tracepin_format::seal::File;
 use tracepin_format::series::Difference;
 use tracepin_format::states::{State, Step};
 
@@ -19,8 +14,6 @@ use super::kept::Kept;
 use super::paths_asked;
 use crate::runner::{Chain, Run, Runner};
 use crate::sealed::judge::Sealed;
-
-type Files = BTreeMap<String, File>;
 
 pub struct Versions<'a> {
     pub runner: &'a Runner<'a>,
@@ -32,18 +25,6 @@ pub struct Versions<'a> {
 }
 
 impl Versions<'_> {
-    pub fn edited_uses(&self) -> Result<Uses> {
-        let (recorded, today) = (&self.state.seal.original.files, &self.today.files);
-        Ok(Uses::between_files(&self.own_code(recorded, today)?, &self.own_code(today, recorded)?))
-    }
-
-    /// The pages and scripts that the other version does not have.
-    fn own_code(&self, files: &Files, others: &Files) -> Result<Vec<Arc<[u8]>>> {
-        let code = files.values().map(|file| &file.response).filter(|response| Content::of(response) == Content::Code);
-        let own = code.filter(|response| others.values().all(|other| other.response.body != response.body));
-        own.map(|response| self.runner.session.site.bodies.get(&response.body)).collect()
-    }
-
     fn course(&self, code: Code, change: &impl Fn(&mut Course)) -> Course {
         let mut course = Course { patience: Patience::Hasty, pastes: true, ..self.state.course(code) };
         change(&mut course);
