@@ -122,6 +122,15 @@ fn accepting_one_change_leaves_another_red_and_then_renews() {
 }
 
 #[test]
+fn a_state_or_a_step_that_came_after_the_pin_is_named() {
+    let state = |id, wait| json!({ "id": id, "steps": [{ "wait": wait }] });
+    let workspace = Workspace::app("", "function start() {} start();").states(json!([state("a", 1)]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let workspace = workspace.states(json!([state("a", 2), state("b", 1)]));
+    workspace.run(&["verify"]).exits(0).says("state a has other steps").says("state b is not pinned");
+}
+
+#[test]
 fn what_was_accepted_with_no_browser_is_not_reported_by_scenes() {
     let workspace = pinned();
     workspace.edit(BUNDLE, "'item'", "'thing'");
