@@ -1450,7 +1450,9 @@ declare namespace Format {
     /** Garbage collection. */
     | "collection"
     /** Code that runs after `beforeunload`. */
-    | "unload";
+    | "unload"
+    /** A pop-up's document has ended, and its opener may still call its functions. */
+    | "pop-up";
 
   /** What a boot or a case used of the code. It is empty unless the job asked to `observe`. */
   type Usage = {

@@ -103,7 +103,9 @@ export class Side {
   /** @type {(step: number) => [number, number]} Where a step of the state starts and ends on the tape. */
   rangeOf(step) {
     const { length } = this.session.tape.steps;
-    return [this.stepEnds[step - 1] ?? 0, step < this.stepEnds.length - 1 ? this.stepEnds[step] : length];
+    const [start, end] = [this.stepEnds[step - 1] ?? 0, step < this.stepEnds.length - 1 ? this.stepEnds[step] : length];
+    // A page that is left may have counted steps that it could no longer send.
+    return [Math.min(start, length), Math.min(end, length)];
   }
 
   /** @type {(at: number) => number} How many steps had ended by this place on the tape. */

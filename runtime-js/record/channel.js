@@ -8,10 +8,11 @@ const ANSWER_MS = 250;
  * @param {any} global
  * @param {(then: () => void, milliseconds: number) => void} wait
  * @param {() => void} flush Sends what this realm holds.
+ * @param {(binding: any) => any} [outlet] Gives a binding that outlives this realm's own.
  * @returns {{join: () => void, send: (text: string) => void, flushAll: () => Promise<void>}}
  */
-export function openChannel(global, wait, flush) {
-  const binding = global[BINDING];
+export function openChannel(global, wait, flush, outlet = (own) => own) {
+  const binding = outlet(global[BINDING]);
   delete global[BINDING];
   const { Promise: NativePromise, BroadcastChannel: NativeChannel } = global;
   const isTop = binding !== undefined && global.top === global;

@@ -134,7 +134,7 @@ function openLog(global, secrets, onLeaving) {
   // With no `beforeunload`, a worker is terminated, and a page that has no body yet is sent elsewhere.
   const mayEnd = () => isLeaving || !bodyOf || !apply(bodyOf, global.document, []);
 
-  const channel = openChannel(global, wait, () => log.flush());
+  const channel = openChannel(global, wait, () => log.flush(), still?.outlet);
   /** @type {(text: string) => void} A document that runs no script, such as a blank frame, leaves no trace. */
   const send = (text) => {
     held += text;

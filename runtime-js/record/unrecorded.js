@@ -4,7 +4,7 @@ import { replaceBuiltin } from '../host/disguise.js';
 import { SafeSet, apply, words } from '../value/builtins.js';
 
 const INSTANTIATES = words('Instance instantiate instantiateStreaming');
-const LAST_EVENTS = words('pagehide unload');
+const LAST_EVENTS = words('pagehide unload visibilitychange');
 
 export class Unrecorded {
   /** @type {Set<Format.Unrecorded>} */
@@ -33,7 +33,8 @@ export class Unrecorded {
   }
 
   onLeaving() {
-    if (this.hearsUnload || onunload || onpagehide) this.tell('unload');
+    if (this.hearsUnload || onunload || onpagehide || document.onvisibilitychange) this.tell('unload');
+    if (opener) this.tell('pop-up');
   }
 
   /** @param {typeof globalThis} own */

@@ -62,6 +62,8 @@ export function holdStill(settings) {
     },
     /** @type {(load: string, log: import('./still/realm.js').Log) => void} Called by the recorder. */
     follow: (load, log) => void realm.logs.set(load, { log, mayVanish: !!shared || global.top !== global }),
+    /** @type {(binding: Realm['outlet']) => Realm['outlet']} A frame's own ends with it, and its functions may still be called. */
+    outlet: (binding) => (realm.outlet ??= binding),
     /** @type {(elapsed: number, step: number) => void} A later document repeats neither the times nor the ids of an earlier one. */
     startAt(elapsed, step) {
       if (shared) return;

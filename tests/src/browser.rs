@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 
 /// These test how Chrome is driven, or follow the docs, and always get the build that users have.
-const IN_FULL_CHROME: [&str; 13] = [
+const IN_FULL_CHROME: [&str; 14] = [
     "capture::authoring::",
     "capture::faults::",
     "capture::input::",
@@ -20,6 +20,7 @@ const IN_FULL_CHROME: [&str; 13] = [
     "playwright::",
     "scene::",
     "shadow::",
+    "windows::",
 ];
 
 /// None leaves the test with `$CHROME`.

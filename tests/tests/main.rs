@@ -40,3 +40,4 @@ mod stored_work;
 mod untested;
 mod verify;
 mod watch;
+mod windows;

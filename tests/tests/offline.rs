@@ -214,25 +214,6 @@ fn a_load_that_gave_no_tape_is_named_and_left_to_the_browser() {
 }
 
 #[test]
-fn a_page_may_redirect_from_its_head_and_a_frame_be_removed_at_once() {
-    let workspace = app("function guard() { location.replace('index.html?guest'); }
-        function tell() { parent.document.title += location.search; if (location.search) frameElement.remove(); }
-        function embed(query) {
-          const frame = Object.assign(document.createElement('iframe'), { src: `head.html${query}` });
-          frame.onload = () => { frame.remove(); document.body.className = 'done'; };
-          document.body.append(frame);
-        }
-        if (parent !== window) tell();
-        else if (!document.body) guard();
-        else ['?a', ''].forEach(embed);");
-    workspace.write("public/head.html", "<script src=bundle.js></script>");
-    workspace.edit(".lab/state-dag.json", "index.html", "head.html");
-    let workspace = pinned(workspace);
-    message(&workspace.replay_with(BUNDLE, "?guest", "?user"), "guard", "failed");
-    message(&workspace.replay_with(BUNDLE, "+= location", "+= '!' + location"), "tell", "failed");
-}
-
-#[test]
 fn a_file_that_is_one_statement_and_has_no_semicolons_is_pinned() {
     let workspace =
         pinned(app("(() => {\nconst finish = () => { document.body.className = 'done' }\n(() => finish())()\n})()"));

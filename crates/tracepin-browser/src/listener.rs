@@ -60,6 +60,7 @@ impl Listener {
             Happening::Opening if self.pacer.is_some() => traffic.expect_pop_up(),
             Happening::WorkerMade { .. } | Happening::Opening | Happening::Loading => traffic.stir(),
             Happening::Moved { target, load } => traffic.on_moved(&target, load.as_deref()),
+            Happening::FrameRemoved { frame } => traffic.on_frame_removed(&frame),
             Happening::Dialog { kind, message } => {
                 self.events.add(Thread::Page, EventKind::Dialog, format!("{kind} {message}"));
             }

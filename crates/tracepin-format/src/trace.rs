@@ -99,6 +99,8 @@ pub enum Unrecorded {
     Collection,
     /// Code that runs after `beforeunload`.
     Unload,
+    /// A pop-up's document has ended, and its opener may still call its functions.
+    PopUp,
 }
 
 /// What a bundle's source map says of one of its functions.

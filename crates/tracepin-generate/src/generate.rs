@@ -216,7 +216,7 @@ pub fn generate(workspace: &Workspace, options: &Options, progress: Progress) ->
         return Ok(Generated { carved_tapes: Some(work.carve(&mut carver, tapes, shard)?), ..Generated::default() });
     }
     let mut carved = carver.carve(&mut tapes, &wanted, options.max_cases, done)?;
-    note_lost_loads(&mut tapes);
+    note_untaped_code(&program, &loads, &mut tapes);
     explain_the_rest(&mut carved, &program, &loads, &tapes);
 
     let mut generated =
@@ -298,7 +298,7 @@ fn explain_the_rest(carved: &mut Carved, program: &Program, loads: &[Load], tape
             Some(divergence) => format!("the offline run of {} diverged before it: {divergence}", tape.name),
             None => "it ran in the browser, and not in the offline run".into(),
         };
-        let ids = load.ran.iter().map(|&index| &program.catalog.functions[index].id);
+        let ids = load.ran.keys().map(|&index| &program.catalog.functions[index].id);
         ids.filter(|id| !survey.ran.contains_key(*id)).for_each(|id| carved.explain(id, &reason));
     }
     for id in tapes.iter().flat_map(|tape| tape.survey.ran.keys()) {
@@ -315,11 +315,13 @@ fn untested_bundles(functions: &[FunctionReport]) -> Vec<String> {
     bundles(Status::Unpinned).difference(&bundles(Status::Pinned)).cloned().collect()
 }
 
-/// A tape that cannot be used is not stored, so the others of its state tell of it.
-fn note_lost_loads(tapes: &mut [Surveyed]) {
+fn note_untaped_code(program: &Program, loads: &[Load], tapes: &mut [Surveyed]) {
+    // A tape that cannot be used is not stored, so the others of its state tell of it.
     let lost = Vec::from_iter(tapes.iter().filter(|it| !it.is_usable).filter_map(divergence));
-    for Surveyed { tape, .. } in tapes {
-        tape.ends_early |= lost.iter().any(|load| load.state == tape.state);
+    for (Surveyed { tape, survey, .. }, load) in tapes.iter_mut().zip(loads) {
+        let offline = |index: usize| survey.ran.get(&program.catalog.functions[index].id).copied().unwrap_or(0);
+        let has_untaped_calls = load.ran.iter().any(|(&index, &count)| count > offline(index));
+        tape.ends_early |= has_untaped_calls || lost.iter().any(|load| load.state == tape.state);
     }
 }
 

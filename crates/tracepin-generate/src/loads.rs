@@ -21,8 +21,8 @@ pub struct Load {
     /// The name of its tape.
     pub name: String,
     pub lines: String,
-    /// The functions that the browser ran, as indexes in the original's catalog.
-    pub ran: Vec<usize>,
+    /// How often the browser ran each function, by its index in the original's catalog.
+    pub ran: BTreeMap<usize, u64>,
     pub has_events: bool,
     /// See [`Tape::ends_early`].
     pub ends_early: bool,
@@ -83,7 +83,7 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
                 number,
                 name: String::new(),
                 lines: String::new(),
-                ran: Vec::new(),
+                ran: BTreeMap::new(),
                 has_events: false,
                 ends_early: false,
             });
@@ -92,9 +92,11 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
             load.lines.push_str(text);
             load.has_events |= line.r#type == "tape";
             let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
-            load.ends_early |= unrecorded == Some(Unrecorded::Unload);
-            load.ran
-                .extend(line.counts.iter().flat_map(BTreeMap::keys).filter_map(|&n| function_index(trace, program, n)));
+            load.ends_early |= matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp));
+            for (number, count) in line.counts.into_iter().flatten() {
+                let Some(index) = function_index(trace, program, number) else { continue };
+                *load.ran.entry(index).or_default() += count as u64;
+            }
         }
     }
     Ok(loads)

@@ -95,7 +95,8 @@ impl<'a> Versions<'a> {
             let file = folder.join(format!("{}.jsonl", load.name));
             std::fs::write(&file, &load.lines).with_context(|| format!("could not write {file}"))?;
             let marks = traces.iter().find(|(trace, _)| trace.header.state == load.state).map_or(&[][..], |it| it.1);
-            found.push(Load { ran: load.ran, ..Load::new(&load.state, load.number, file, marks) });
+            found
+                .push(Load { ran: load.ran.into_keys().collect(), ..Load::new(&load.state, load.number, file, marks) });
         }
         Ok(Some(Version { program, loads: found }))
     }

@@ -17,6 +17,8 @@ export class Realm {
   channels = new Channels();
   /** @type {Map<string, {log: Log, mayVanish: boolean}>} By the id of the load. */
   logs = new SafeMap();
+  /** @type {((text: string) => void) | undefined} How those reach the driver. */
+  outlet;
   /** @type {Set<{enterStep: (step: number) => void}>} One for each of its windows. */
   chances = new SafeSet();
   /** How many frames have joined. */

@@ -52,6 +52,8 @@ pub enum Event {
     Logged { r#type: String, args: Vec<Remote> },
     #[serde(rename = "Page.frameNavigated")]
     Navigated { frame: Frame },
+    #[serde(rename = "Page.frameDetached", rename_all = "camelCase")]
+    FrameDetached { frame_id: String, reason: String },
     #[serde(rename = "Page.navigatedWithinDocument", rename_all = "camelCase")]
     NavigatedWithin { frame_id: String, url: String },
     #[serde(rename = "Page.frameStartedLoading")]
@@ -67,7 +69,13 @@ pub enum Event {
     #[serde(rename = "Fetch.requestPaused")]
     RequestPaused(Box<RequestPaused>),
     #[serde(rename = "Network.requestWillBeSent", rename_all = "camelCase")]
-    RequestStarted { request_id: String, loader_id: String, request: Request, r#type: Option<String> },
+    RequestStarted {
+        request_id: String,
+        loader_id: String,
+        frame_id: Option<String>,
+        request: Request,
+        r#type: Option<String>,
+    },
     #[serde(rename = "Network.responseReceived", rename_all = "camelCase")]
     Responded { request_id: String },
     #[serde(rename = "Network.responseReceivedExtraInfo", rename_all = "camelCase")]

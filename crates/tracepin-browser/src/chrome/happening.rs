@@ -36,6 +36,9 @@ pub enum Happening {
         target: String,
         load: Option<String>,
     },
+    FrameRemoved {
+        frame: String,
+    },
     /// A window began or ceased to load.
     Loading,
     Dialog {
@@ -65,6 +68,8 @@ pub struct Started {
     /// The page or worker that made it, and the load of its document.
     pub target: String,
     pub load: String,
+    /// None in a worker.
+    pub frame: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -122,6 +122,9 @@ impl Targets {
         match event {
             Event::Attached(attached) => return self.attach(client, &attached.target_info),
             Event::Detached(_) => return Some(Happening::Moved { target, load: None }),
+            Event::FrameDetached { frame_id, reason } if reason == "remove" => {
+                return Some(Happening::FrameRemoved { frame: frame_id });
+            }
             Event::Paused(_) => self.start_worker(&client),
             Event::Crashed(_) => return window.map(|_| Happening::Crashed),
             Event::ContextCreated(created) if window.is_some() => {
@@ -145,7 +148,7 @@ impl Targets {
                 return Some(Happening::DialogClosed { window: window?.0, answer, text: closed.user_input });
             }
             Event::RequestPaused(paused) => return self.paused(client, window, *paused),
-            Event::RequestStarted { request_id, loader_id, request, r#type } => {
+            Event::RequestStarted { request_id, loader_id, frame_id, request, r#type } => {
                 let thread = locked(&self.threads).get(&request_id).copied().unwrap_or(thread);
                 return Some(Happening::Started(Started {
                     id: request_id,
@@ -155,6 +158,7 @@ impl Targets {
                     thread,
                     target,
                     load: loader_id,
+                    frame: frame_id,
                 }));
             }
             Event::Responded { request_id } => return Some(Happening::Responded { id: request_id }),

@@ -63,6 +63,7 @@ struct Entry {
     thread: Thread,
     target: String,
     load: String,
+    frame: Option<String>,
     path: String,
     stage: Stage,
     since: Instant,
@@ -106,6 +107,7 @@ impl Traffic {
                 is_urgent: started.is_urgent,
                 thread: started.thread,
                 load: started.load.clone(),
+                frame: started.frame.clone(),
                 path: started.request.url.path().to_owned(),
                 ..Entry::awaited(&started.id, &started.target)
             };
@@ -142,8 +144,16 @@ impl Traffic {
 
     /// Forgets the requests of the documents that a target no longer has.
     pub fn on_moved(&self, target: &str, load: Option<&str>) {
+        self.forget(|entry| entry.target == target && Some(entry.load.as_str()) != load);
+    }
+
+    /// Chrome tells no end of a document whose frame is removed while it is being read.
+    pub fn on_frame_removed(&self, frame: &str) {
+        self.forget(|entry| entry.kind == Kind::Document && entry.frame.as_deref() == Some(frame));
+    }
+
+    fn forget(&self, is_left: impl FnMut(&mut Entry) -> bool) {
         self.update(|requests| {
-            let is_left = |entry: &mut Entry| entry.target == target && Some(entry.load.as_str()) != load;
             let left: Vec<_> = requests.open.extract_if(.., is_left).map(|entry| entry.id).collect();
             requests.ended.extend(left);
         });
@@ -333,6 +343,7 @@ impl Entry {
             thread: Thread::Page,
             target: target.to_owned(),
             load: String::new(),
+            frame: None,
             path: id.to_owned(),
             stage: Stage::Started,
             since: Instant::now(),

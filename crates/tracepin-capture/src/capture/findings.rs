@@ -144,7 +144,10 @@ pub fn unrecorded(kind: Unrecorded) -> String {
         Unrecorded::Wasm => ("runs WebAssembly", "its calls and memory are taped, and its inside gets no tests"),
         Unrecorded::Text => ("makes code from text in a way that cannot be recorded", "no tape has what it does"),
         Unrecorded::Collection => ("watches garbage collection", "an offline run collects at other times"),
-        Unrecorded::Unload => ("has code for `pagehide` or `unload`", "a tape ends before that runs"),
+        Unrecorded::Unload => {
+            ("has code for `pagehide`, `unload` or `visibilitychange`", "a tape ends before that runs")
+        }
+        Unrecorded::PopUp => ("closes or leaves a pop-up", "no tape has later calls to its functions"),
     };
     format!("the app {what}: {effect}")
 }

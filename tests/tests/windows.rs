@@ -1,0 +1,83 @@
+//! Code that runs while its page, frame or pop-up goes away, or afterwards.
+
+use serde_json::{Value, json};
+use tracepin_tests::Workspace;
+
+const BUNDLE: &str = "public/bundle.js";
+const BODY: &str = "<button id=go>Go</button><button id=later>Later</button><p id=out></p>";
+
+/// `inner.html` loads the bundle too, in its head.
+fn pinned(bundle: &str, steps: Value) -> Workspace {
+    let workspace = Workspace::app(BODY, bundle).states(json!([{ "id": "a", "steps": steps }]));
+    workspace.write("public/inner.html", "<script src=bundle.js></script>");
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace
+}
+
+#[track_caller]
+fn finds_the_bug(workspace: &Workspace) {
+    workspace.edit(BUNDLE, "n * 2", "n * 3");
+    workspace.run(&["verify"]).exits(1).says("15");
+}
+
+#[test]
+fn a_page_may_redirect_from_its_head() {
+    let bundle = "function guard(n) { location.replace(`index.html?${n * 2}`); }
+        if (!document.body) guard(5);";
+    finds_the_bug(&pinned(bundle, json!([{ "goto": "inner.html" }])));
+}
+
+#[test]
+fn a_frame_may_be_removed_by_its_first_script_and_go_on() {
+    let bundle = "function tell(host, n) { frameElement.remove(); host.document.title = n * 2; }
+        if (parent !== window) tell(parent, 5);
+        else go.onclick = function embed() {
+          document.body.append(Object.assign(document.createElement('iframe'), { src: 'inner.html' }));
+        };";
+    let workspace = Workspace::app(BODY, bundle).states(json!([{ "id": "a", "steps": [{ "click": "#go" }] }]));
+    workspace.write("public/inner.html", "<script src=bundle.js></script>");
+    // Less than tracepin would wait for the end of the frame's document.
+    workspace.write("tracepin.toml", "[limits]\nstep_seconds = 15");
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.edit(BUNDLE, "n * 2", "n * 3");
+    workspace.run(&["replay"]).exits(1).says("15");
+}
+
+#[test]
+fn a_function_outlives_its_frame_or_its_pop_up() {
+    let frame =
+        "document.body.append(Object.assign(document.createElement('iframe'), { id: 'box', src: 'inner.html' }))";
+    for (opening, closing) in [(frame, "box.remove()"), ("window.box = open('inner.html')", "box.close()")] {
+        let bundle = format!(
+            "function twice(n) {{ return n * 2; }}
+            if (!document.body) {{ (opener ?? parent).kept = twice; (opener ?? parent).document.title = twice(0); }}
+            else {{
+              go.onclick = function start() {{ {opening}; }};
+              out.onclick = function end() {{ {closing}; }};
+              later.onclick = function show() {{ out.textContent = kept(5); }};
+              out.textContent = 'End';
+            }}"
+        );
+        let steps =
+            json!([{ "click": "#go" }, { "waitUntil": "document.title" }, { "click": "#out" }, { "click": "#later" }]);
+        finds_the_bug(&pinned(&bundle, steps));
+    }
+}
+
+#[test]
+fn a_page_may_save_as_it_is_hidden() {
+    let bundle = "function twice(n) { return n * 2; }
+        document.addEventListener('visibilitychange', function keep() { localStorage.draft = twice(5); });
+        go.onclick = function leave() { twice(0); location.reload(); };";
+    finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
+}
+
+#[test]
+fn a_frame_that_is_not_recorded_may_call_the_app() {
+    let bundle = "function twice(n) { return n * 2; }
+        go.onclick = function embed() {
+          const srcdoc = `<script>document.write(parent.twice(5) + ${twice(0)})</script>`;
+          document.body.append(Object.assign(document.createElement('iframe'), { srcdoc }));
+        };";
+    finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
+}
