@@ -10,6 +10,7 @@ mod pins;
 pub mod renewal;
 mod run;
 mod settle;
+mod unpinned;
 mod untested;
 mod variations;
 
@@ -18,3 +19,4 @@ pub use pins::Cases;
 pub use run::{cached, replay};
 pub use settle::{Browser, Settling};
 pub use tracepin_capture::sealed::Search;
+pub use unpinned::warn_of_unpinned;

@@ -13,7 +13,7 @@ use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
 use tracepin_format::seal::{self, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
-use tracepin_format::states::{State, States};
+use tracepin_format::states::States;
 use tracepin_format::trace;
 use tracepin_format::verification::Verification;
 use tracepin_generate::versions::Versions;
@@ -22,7 +22,6 @@ use tracepin_node::Progress;
 use tracepin_replay::{Options, Run};
 
 const COMPARING: &str = "compare scenes";
-const PIN_IT: &str = "run `tracepin pin` on code that you trust";
 
 /// How to open the app.
 #[derive(Debug, Clone, Default)]
@@ -212,21 +211,12 @@ impl Settling<'_> {
         let seals = Seals::pinned(self.workspace);
         let written = States::load(self.workspace)?;
         let (mut states, mut scripts) = (BTreeSet::new(), BTreeSet::new());
-        for State { id, .. } in written.states.iter().filter(|it| !self.fixtures.has_tape(&it.id) && !seals.has(&it.id))
-        {
-            tracing::warn!("state {id} is not pinned, so no case checks it; {PIN_IT}");
-        }
         for edited in edits {
             // A state with other actions is a new one, and its earlier tapes still hold.
             let actions = seal::actions(&written.chain(&edited.state)?);
             let has_other_actions = seals.load(&edited.state)?.is_some_and(|seal| seal.actions != actions);
             let is_new_state = has_other_actions && edited.files.iter().all(|file| file == STATES);
-            if is_new_state {
-                let state = &edited.state;
-                tracing::warn!(
-                    "state {state} has other steps than it was pinned with, and only those are checked; {PIN_IT}"
-                );
-            } else if own.contains(&edited.state) {
+            if own.contains(&edited.state) && !is_new_state {
                 scripts.extend(edited.files.into_iter().filter(|file| file.ends_with(".js") || file.ends_with(".mjs")));
                 states.insert(edited.state);
             }
