@@ -1213,6 +1213,8 @@ declare namespace Format {
   type Survey = {
     /** Where the original left the tape. */
     divergence?: string;
+    /** The page was left in the middle of a turn, so the tape lacks its last effects. */
+    cut: boolean;
     page: string;
     /** The keys of the scripts that ran. */
     scripts: string[];

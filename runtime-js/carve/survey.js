@@ -147,6 +147,7 @@ export function survey(job) {
   const ran = program.functions.filter(({ index }) => callCounts[index] > 0);
   return {
     divergence: tape.cut ? undefined : findingsOf(session).message,
+    cut: !!tape.cut,
     page: tape.page,
     scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => `${step.with?.[0]}`))],
     ran: Object.fromEntries(ran.map(({ id, index }) => [id, callCounts[index]])),

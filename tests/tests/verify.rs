@@ -127,8 +127,10 @@ fn a_state_or_a_step_that_came_after_the_pin_is_named() {
     let workspace = Workspace::app("", "function start() {} start();").states(json!([state("a", 1)]));
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     let workspace = workspace.states(json!([state("a", 2), state("b", 1)]));
-    workspace.run(&["verify"]).exits(0).says("state a has other steps").says("state b is not pinned");
-    assert!(!workspace.run(&["pin"]).exits(0).stderr.contains("warning"));
+    workspace.run(&["verify"]).exits(0).says("not pinned with today's steps: a, b.");
+    assert_eq!(verify(&workspace, &[], 0)["unpinnedStates"], json!(["a", "b"]));
+    assert!(!workspace.run(&["pin"]).exits(0).stderr.contains("not pinned"));
+    assert_eq!(verify(&workspace, &[], 0)["unpinnedStates"], json!([]));
 }
 
 #[test]

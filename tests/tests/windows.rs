@@ -10,6 +10,8 @@ const BODY: &str = "<button id=go>Go</button><button id=later>Later</button><p i
 fn pinned(bundle: &str, steps: Value) -> Workspace {
     let workspace = Workspace::app(BODY, bundle).states(json!([{ "id": "a", "steps": steps }]));
     workspace.write("public/inner.html", "<script src=bundle.js></script>");
+    // Less than tracepin would wait for the end of a removed frame's document.
+    workspace.write("tracepin.toml", "[limits]\nstep_seconds = 15");
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     workspace
 }
@@ -17,7 +19,11 @@ fn pinned(bundle: &str, steps: Value) -> Workspace {
 #[track_caller]
 fn finds_the_bug(workspace: &Workspace) {
     workspace.edit(BUNDLE, "n * 2", "n * 3");
-    workspace.run(&["verify"]).exits(1).says("15");
+    let found = workspace.run(&["verify", "--json"]).exits(1).json();
+    let changes = ["differences", "mismatches"].into_iter().flat_map(|list| found[list].as_array().unwrap());
+    let shows = |change: &Value, side: &str, number| change[side].as_str().unwrap().contains(number);
+    let mut changes = changes.filter(|change| shows(change, "recorded", "10") && shows(change, "replayed", "15"));
+    assert!(changes.next().is_some(), "{found:#}");
 }
 
 #[test]
@@ -34,13 +40,7 @@ fn a_frame_may_be_removed_by_its_first_script_and_go_on() {
         else go.onclick = function embed() {
           document.body.append(Object.assign(document.createElement('iframe'), { src: 'inner.html' }));
         };";
-    let workspace = Workspace::app(BODY, bundle).states(json!([{ "id": "a", "steps": [{ "click": "#go" }] }]));
-    workspace.write("public/inner.html", "<script src=bundle.js></script>");
-    // Less than tracepin would wait for the end of the frame's document.
-    workspace.write("tracepin.toml", "[limits]\nstep_seconds = 15");
-    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
-    workspace.edit(BUNDLE, "n * 2", "n * 3");
-    workspace.run(&["replay"]).exits(1).says("15");
+    finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
 }
 
 #[test]
@@ -80,4 +80,17 @@ fn a_frame_that_is_not_recorded_may_call_the_app() {
           document.body.append(Object.assign(document.createElement('iframe'), { srcdoc }));
         };";
     finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
+}
+
+#[test]
+fn a_frame_that_is_not_recorded_may_read_a_variable_of_the_app() {
+    let bundle = "var limit = 10;
+        go.onclick = function embed() {
+          const srcdoc = `<script>document.write(parent['li' + 'mit'])</script>`;
+          document.body.append(Object.assign(document.createElement('iframe'), { srcdoc, title: limit }));
+        };";
+    let workspace = pinned(bundle, json!([{ "click": "#go" }]));
+    workspace.edit(BUNDLE, "var limit", "let limit");
+    let found = workspace.run(&["verify", "--json"]).exits(1).json();
+    assert!(found["differences"][0]["replayed"].as_str().unwrap().contains("undefined"), "{found:#}");
 }

@@ -131,6 +131,7 @@ impl Listener {
                 self.edge.traffic.on_ended(realm.target());
                 pacer.realms.add(realm, window.map(|window| label(window, is_top, &url)), is_top);
             }
+            Message::Ended => pacer.realms.on_ended(&realm),
             Message::Blocking => drop(locked(&self.blocking).insert(realm.target().to_owned())),
             Message::Event { kind, text } => self.events.add(thread, kind, text),
             Message::Cookie { text, lifetime } => pacer.watcher.iter().for_each(|it| it.note_cookie(&text, lifetime)),

@@ -18,7 +18,7 @@ pub struct Seal {
     #[serde(flatten)]
     pub version: Version,
     pub state: String,
-    /// What [`actions`] gave. A state that gives anything else today is a new state.
+    /// What [`actions`] gave.
     pub actions: String,
     pub inputs: Inputs,
     pub original: Original,
@@ -149,6 +149,11 @@ pub enum Outcome {
 }
 
 impl Seal {
+    /// A state that does anything else today is a new one.
+    pub fn has_actions_of(&self, chain: &[&State]) -> bool {
+        self.actions == actions(chain)
+    }
+
     pub fn responses(&self) -> impl Iterator<Item = &Response> {
         let files = self.original.files.values().map(|file| &file.response);
         files.chain(self.inputs.answers.iter().filter_map(Answer::response))

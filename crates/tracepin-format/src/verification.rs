@@ -58,6 +58,9 @@ pub struct Verification {
     /// The edited or new code that no case and no state ran. The verdict says nothing of it.
     #[serde(default)]
     pub untested: Vec<Untested>,
+    /// The states that were not pinned as they are written today. The verdict says nothing of their steps.
+    #[serde(default)]
+    pub unpinned_states: BTreeSet<String>,
     #[serde(flatten)]
     pub report: Report,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -259,6 +262,7 @@ impl Verification {
         add_new(&mut self.untested, other.untested);
         add_new(&mut self.moves, other.moves);
         add_new(&mut self.vouched_by_page, other.vouched_by_page);
+        self.unpinned_states.extend(other.unpinned_states);
         self.loaded.extend(other.loaded);
         self.explored = [self.explored.take(), other.explored].into_iter().flatten().reduce(Explored::joined);
         Self { page: self.page.max(other.page), report: self.report.joined(other.report), part: None, ..self }.judged()

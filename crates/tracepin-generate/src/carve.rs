@@ -58,7 +58,7 @@ impl Carver<'_> {
                 calls: 0,
                 bases: Vec::new(),
                 bodies: Vec::new(),
-                ends_early: load.ends_early,
+                has_untaped_code: load.has_untaped_code,
                 divergence: None,
                 accepted: Vec::new(),
             };

@@ -24,8 +24,8 @@ pub struct Load {
     /// How often the browser ran each function, by its index in the original's catalog.
     pub ran: BTreeMap<usize, u64>,
     pub has_events: bool,
-    /// See [`Tape::ends_early`].
-    pub ends_early: bool,
+    /// See [`Tape::has_untaped_code`].
+    pub has_untaped_code: bool,
 }
 
 /// The traces of the code that was captured last, and the states whose traces are of other code.
@@ -85,14 +85,15 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
                 lines: String::new(),
                 ran: BTreeMap::new(),
                 has_events: false,
-                ends_early: false,
+                has_untaped_code: false,
             });
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);
             load.has_events |= line.r#type == "tape";
             let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
-            load.ends_early |= matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp));
+            load.has_untaped_code |=
+                matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp | Unrecorded::Text));
             for (number, count) in line.counts.into_iter().flatten() {
                 let Some(index) = function_index(trace, program, number) else { continue };
                 *load.ran.entry(index).or_default() += count as u64;

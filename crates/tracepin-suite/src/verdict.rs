@@ -23,6 +23,7 @@ pub fn verification(found: &Verification) -> String {
     text.extend(doubts.iter().map(|doubt| error(doubt)));
     text += &new_forms(found);
     text += &untested(&found.untested);
+    text += &unpinned(found);
     text.extend(found.explored.as_ref().map(explored));
     text += match page {
         Some(Page::Same) => "The scenes are the same.\n",
@@ -132,6 +133,16 @@ fn untested(edits: &[Untested]) -> String {
         text += &format!("  and {} more, which --json lists\n", edits.len() - LISTED);
     }
     text
+}
+
+fn unpinned(Verification { unpinned_states, .. }: &Verification) -> String {
+    if unpinned_states.is_empty() {
+        return String::new();
+    }
+    let states = escape(&list(unpinned_states.iter()));
+    format!(
+        "Not checked, since they were not pinned with today's steps: {states}. Run `tracepin pin` on code that you trust.\n"
+    )
 }
 
 fn new_forms(Verification { moves, vouched_by_page, .. }: &Verification) -> String {

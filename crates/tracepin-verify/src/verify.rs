@@ -19,7 +19,6 @@ pub fn verify(workspace: &Workspace, options: &Options, progress: Progress) -> R
     // Before exploring adds anything.
     let part = options.shard.map(|shard| shards::part(workspace, shard, options.browser));
     let mut verification = verify_all(options)?;
-    tracepin_cases::warn_of_unpinned(workspace)?;
     let is_calm = verification.verdict == Behavior::Same || part.is_some() && verification.has_no_finding();
     if let Some(budget) = options.explore.filter(|_| is_calm) {
         let search = Search { budget, seed: options.seed, shard: options.shard, ..Search::default() };

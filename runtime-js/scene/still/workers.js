@@ -1,8 +1,11 @@
 // A worker's messages come when the page is at rest.
 
 import { SafeSet, SafeWeakMap } from '../../value/builtins.js';
+import { tell } from './driver.js';
 import { holdBack } from './events.js';
-import { after, listen, prototypeOf, replaceClass } from './replace.js';
+import { after, global, listen, prototypeOf, replaceClass } from './replace.js';
+
+const later = global.queueMicrotask.bind(global);
 
 /** @param {import('./work.js').Work} work */
 export function holdWorkers(work) {
@@ -25,4 +28,6 @@ export function holdWorkers(work) {
     const mailbox = mailboxes.get(worker);
     if (mailbox) work.mailboxes.delete(mailbox);
   });
+  // The code that calls it still runs to its end.
+  if (!global.document) after(global, 'close', () => later(() => tell({ type: 'ended' })));
 }

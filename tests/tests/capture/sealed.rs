@@ -409,6 +409,22 @@ fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
 }
 
 #[test]
+fn a_worker_may_close_together_with_one_that_it_has_made() {
+    let app = "go.onclick = function start() {
+          new Worker('outer.js').onmessage = function hear({ data }) { out.append(data); };
+        };";
+    // Chrome loses one such worker in two or three.
+    let steps = vec![json!({ "click": "#go" }); 5];
+    let states = json!([{ "id": "a", "steps": steps, "snapshot": "out.textContent" }]);
+    let workspace = Workspace::app("<button id=go>Go</button><p id=out></p>", app).states(states);
+    workspace
+        .write("public/outer.js", "new Worker('inner.js').onmessage = ({ data }) => { postMessage(data); close(); };");
+    workspace.write("public/inner.js", "postMessage(7); close();");
+    let report = workspace.run(&["capture", "--bundle=public/bundle.js", "--json"]).exits(0).json();
+    assert_eq!(report["snapshots"]["a"], "77777");
+}
+
+#[test]
 fn a_worker_may_be_terminated_before_it_starts_or_while_it_works() {
     let app = "go.onclick = function start() {
           new Worker('worker.js').terminate();

@@ -16,16 +16,31 @@ use tracepin_replay::suite::{Entry, Kind};
 
 use crate::settle::Settling;
 
+struct Edit<'a> {
+    candidate: &'a Candidate,
+    /// Today's functions that are new or edited.
+    functions: FxHashSet<u32>,
+    /// Today's functions that the replay has entered.
+    entered: FxHashSet<u32>,
+}
+
 impl Settling<'_> {
     /// Only those that can run sealed.
     pub(crate) fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
         let mut states = BTreeSet::new();
         for candidate in &run.candidates {
-            let Some(uses) = self.edited_uses(run, candidate, versions)? else { continue };
+            if candidate.program.files.iter().all(|file| file.is_of(&candidate.recording)) {
+                continue;
+            }
+            let edit = Edit { candidate, functions: edited_functions(candidate), entered: run.entered(|_| true) };
+            let uses = self.edited_uses(&edit, versions)?;
+            if uses.topics().is_empty() {
+                continue;
+            }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == candidate.recording.name);
             let taped = BTreeSet::from_iter(tapes.map(|tape| &tape.state));
             let own = self.own_states()?.into_iter().filter(|state| taped.contains(state));
-            let running = self.states_that_run_edits(run, candidate);
+            let running = self.states_that_run_edits(run, &edit);
             let (running, others) =
                 own.partition(|state| running.as_ref().is_none_or(|it| it.contains(state.as_str())));
             states.extend(sealed::hiding(self.workspace, running, &uses)?);
@@ -35,13 +50,9 @@ impl Settling<'_> {
         Ok(states)
     }
 
-    /// None if the edits concern no topic.
-    fn edited_uses(&self, run: &Run, candidate: &Candidate, versions: &Versions) -> Result<Option<Uses>> {
-        let Candidate { recording, program, map, .. } = candidate;
+    fn edited_uses(&self, edit: &Edit, versions: &Versions) -> Result<Uses> {
+        let Candidate { recording, program, map, .. } = edit.candidate;
         let (kept, edited): (Vec<_>, Vec<_>) = program.files.iter().partition(|file| file.is_of(recording));
-        if edited.is_empty() {
-            return Ok(None);
-        }
         let kept: BTreeSet<_> = kept.iter().map(|file| files::digest(&file.source)).collect();
         let gone = recording.site.scripts.iter().filter(|script| !kept.contains(&script.sha256));
         let recorded = gone.filter_map(|script| versions.text_of(script).transpose()).collect::<Result<Vec<_>>>()?;
@@ -49,22 +60,21 @@ impl Settling<'_> {
         let mut uses = Uses::between_files(&recorded, &today);
         // Sources may have more than a bundle that was made from them, so a gain counts only in code that the app has.
         if edited.iter().any(|file| file.for_bundler) {
-            let mut functions = edited_functions(candidate);
+            let mut functions = edit.functions.clone();
             // A shard does not know what the others enter.
             if self.shard.count() == 1 {
-                let mut in_app = run.entered(|_| true);
-                in_app.extend(map.functions.iter().flatten().map(|found| found.today));
-                functions.retain(|function| in_app.contains(function));
+                let matched = FxHashSet::from_iter(map.functions.iter().flatten().map(|found| found.today));
+                functions.retain(|function| edit.entered.contains(function) || matched.contains(function));
             }
             uses = uses.lost_or_in(edited.iter().flat_map(|file| texts_of(file, &functions)));
         }
-        Ok((!uses.topics().is_empty()).then_some(uses))
+        Ok(uses)
     }
 
     /// Those that may enter an edited or a new function. None if an edit is elsewhere, so that any state may lead to it.
-    fn states_that_run_edits(&self, run: &Run, candidate: &Candidate) -> Option<BTreeSet<&str>> {
-        let edited = edited_functions(candidate);
-        let is_entered = !edited.is_empty() && edited.is_subset(&run.entered(|_| true));
+    fn states_that_run_edits(&self, run: &Run, edit: &Edit) -> Option<BTreeSet<&str>> {
+        let Edit { candidate, functions: edited, entered } = edit;
+        let is_entered = !edited.is_empty() && edited.is_subset(entered);
         if !is_entered || candidate.map.functions.iter().any(Option::is_none) {
             return None;
         }

@@ -10,7 +10,6 @@ mod pins;
 pub mod renewal;
 mod run;
 mod settle;
-mod unpinned;
 mod untested;
 mod variations;
 
@@ -19,4 +18,3 @@ pub use pins::Cases;
 pub use run::{cached, replay};
 pub use settle::{Browser, Settling};
 pub use tracepin_capture::sealed::Search;
-pub use unpinned::warn_of_unpinned;

@@ -9,8 +9,8 @@ use tracepin_capture::Launch;
 use tracepin_capture::sealed::{self, Check, Code, Edited, Outcome, Today};
 use tracepin_format::catalog::Position;
 use tracepin_format::fixture::Fixtures;
-use tracepin_format::layout::{CONFIG, STATES, TRACES, Workspace, is_in_package};
-use tracepin_format::seal::{self, Seal};
+use tracepin_format::layout::{CONFIG, TRACES, Workspace, is_in_package};
+use tracepin_format::seal::Seal;
 use tracepin_format::seals::Seals;
 use tracepin_format::shard::Shard;
 use tracepin_format::states::States;
@@ -110,13 +110,16 @@ impl Settling<'_> {
         let versions = Versions::new(workspace, fixtures)?;
         let hiding = self.states_that_hide_edits(run, &versions)?;
         let unseen = &self.states_with_unseen_edits(run, edits.states)? | &hiding;
+        let untaped = edits.unsealed.into_iter().filter(|state| !fixtures.has_tape(state));
+        let unpinned_states = untaped.chain(edits.with_other_actions).collect();
         let loaded = &edits.loaded | run.inputs(false).named();
         let mut wanted = &open | &unseen;
         if browser.always {
             wanted.extend(self.own_states()?);
         }
         if wanted.is_empty() {
-            let verification = Verification { loaded, ..Verification::new("cases", run.report.clone()) };
+            let verification =
+                Verification { loaded, unpinned_states, ..Verification::new("cases", run.report.clone()) };
             return Ok(Settled::by_replay(verification));
         }
 
@@ -138,6 +141,7 @@ impl Settling<'_> {
         let evidence = Evidence { wanted, unseen, obstacle, ..found };
         let mut judgement = judge(workspace, fixtures, run, &evidence, progress)?;
         judgement.verification.loaded = evidence.checks.iter().fold(loaded, |all, check| &all | &check.loaded);
+        judgement.verification.unpinned_states = unpinned_states;
         let ran = evidence.today.iter().flat_map(|Version { program, loads }| {
             loads.iter().flat_map(|load| &load.ran).map(|&index| &program.catalog.functions[index])
         });
@@ -209,17 +213,10 @@ impl Settling<'_> {
     fn states_with_unseen_edits(&self, run: &Run, edits: Vec<Edited>) -> Result<BTreeSet<String>> {
         let own = self.own_states()?;
         let seals = Seals::pinned(self.workspace);
-        let written = States::load(self.workspace)?;
         let (mut states, mut scripts) = (BTreeSet::new(), BTreeSet::new());
-        for edited in edits {
-            // A state with other actions is a new one, and its earlier tapes still hold.
-            let actions = seal::actions(&written.chain(&edited.state)?);
-            let has_other_actions = seals.load(&edited.state)?.is_some_and(|seal| seal.actions != actions);
-            let is_new_state = has_other_actions && edited.files.iter().all(|file| file == STATES);
-            if own.contains(&edited.state) && !is_new_state {
-                scripts.extend(edited.files.into_iter().filter(|file| file.ends_with(".js") || file.ends_with(".mjs")));
-                states.insert(edited.state);
-            }
+        for edited in edits.into_iter().filter(|edited| own.contains(&edited.state)) {
+            scripts.extend(edited.files.into_iter().filter(|file| file.ends_with(".js") || file.ends_with(".mjs")));
+            states.insert(edited.state);
         }
         let bundles = &self.fixtures.manifest.bundles;
         for script in scripts.iter().filter(|script| !is_in_package(script) && !bundles.contains(script)) {
@@ -232,7 +229,7 @@ impl Settling<'_> {
                 continue;
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-            let cut_short = tapes.filter(|tape| tape.ends_early || tape.divergence.is_some());
+            let cut_short = tapes.filter(|tape| tape.has_untaped_code || tape.divergence.is_some());
             states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
             for state in own.iter().filter(|state| !self.fixtures.has_tape(state)) {
                 let has_bundle = |seal: Seal| seal.original.files.values().any(|file| file.is_replayed);

@@ -2,18 +2,17 @@
 //!
 //! This goes by the text alone, and only says which further runs are worth their time.
 
+mod code;
 mod operands;
 mod patterns;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use rayon::prelude::*;
 use regex::bytes::Regex;
 use tracepin_format::seal::Topic;
-use tracepin_instrument::html::{self, Piece};
-use tracepin_instrument::reprint;
 
+use self::code::codes_of;
 use self::operands::Mentions;
 use self::patterns::{Kind, pattern, uses};
 
@@ -74,21 +73,6 @@ impl Uses {
         let keys = self.0.keys().filter(|(topic, _)| *topic == Topic::Gaps);
         keys.map(|(_, key)| String::from_utf8_lossy(key).into()).collect()
     }
-}
-
-fn codes_of(files: &[impl AsRef<[u8]> + Sync]) -> Vec<String> {
-    files.par_iter().map(|file| code_of(&String::from_utf8_lossy(file.as_ref()))).collect()
-}
-
-/// A file with each script in it reprinted, if that parses.
-fn code_of(file: &str) -> String {
-    reprint(file).unwrap_or_else(|_| {
-        let reprinted = html::pieces(file).into_iter().filter_map(|piece| match piece {
-            Piece::Script(script) => Some((reprint(&script).ok()?, script)),
-            Piece::Attribute { .. } | Piece::Data(_) => None,
-        });
-        reprinted.fold(file.to_owned(), |page, (new, old)| page.replacen(&old, &new, 1))
-    })
 }
 
 /// A start and an end that both texts share have the same uses, and in a large script that is nearly all.

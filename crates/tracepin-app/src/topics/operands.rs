@@ -8,14 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use swc_core::ecma::ast::EsReserved;
 use tracepin_format::seal::Topic;
 
-use super::patterns::{Kind, pattern};
+use super::patterns::{IN_BRACKETS, Kind, pattern};
 
 /// The kinds of these name their operand already, or are about all that the app does.
 const WITHOUT_OPERANDS: [Topic; 7] =
     [Topic::Gaps, Topic::Storage, Topic::Sizes, Topic::Questions, Topic::Requests, Topic::Targets, Topic::Keys];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z_$][\w$]*"));
-static CONDITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^if\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*"));
+static CONDITION: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^if\s*\({IN_BRACKETS}*")));
 /// What may stand between two words of one operand, as in `field.value().trim`.
 static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\(\))?\s*\??\.$"));
 static BEFORE_USE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\(\))?\s*\??\.?$"));

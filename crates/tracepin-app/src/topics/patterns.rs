@@ -55,12 +55,14 @@ const USES: &[(Topic, &str)] = &[
     (Topic::Questions, r"[^;{}\n]*\b(?:confirm|prompt)\("),
 ];
 
+/// One character between brackets, or a pair of brackets that may hold another.
+pub const IN_BRACKETS: &str = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))";
+
 static PATTERNS: LazyLock<Vec<(Topic, Regex)>> =
     LazyLock::new(|| USES.iter().map(|&(topic, uses)| (topic, pattern(uses))).collect());
 /// Its arguments decide whether it goes by the user's region.
 static CALL: LazyLock<Regex> = LazyLock::new(|| {
-    let arguments = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))+";
-    pattern(&format!(r"(new Date|Date\.parse|toLocale\w+|localeCompare|Intl\.\w+)\(({arguments})\)"))
+    pattern(&format!(r"(new Date|Date\.parse|toLocale\w+|localeCompare|Intl\.\w+)\(({IN_BRACKETS}+)\)"))
 });
 /// What stays of arguments when variables get other names.
 static LASTING: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(,)|["'`]([^"'`]*)["'`]"#));

@@ -174,6 +174,9 @@ mod tests {
         for value in ["Love is not enough", "You must be joking", "Bitte nicht stören", "Characters welcome"] {
             assert!(is_chosen_password("password", value, Company::None), "{value}");
         }
+        for value in ["芝麻开门", "ひらけごま", "사랑해요", "افتح يا سمسم"] {
+            assert!(is_chosen_password("password", value, Company::None), "{value}");
+        }
         for value in ["weak", "default", "Pflichtfeld"] {
             assert!(!is_chosen_password("password", value, Company::None), "{value}");
             assert!(is_chosen_password("db.password", value, Company::None), "{value}");
@@ -199,6 +202,7 @@ mod tests {
         let messages = ["can't be blank", "This field is required.", "Zu kurz", "muss ausgefüllt werden"];
         let rules = ["nullable|confirmed", "[FILTERED]", "TOO_WEAK", "validation.length", "CharField"];
         let advice = ["Şifre", "Please try another one", "Le champ doit rester vide", "Campo obbligatorio"];
+        let without_capitals = ["パスワード", "비밀번호", "كلمة المرور", "至少6个字符", "8文字以上で入力してください"];
         let limits = [
             "Too Short",
             "Minimum 8 characters",
@@ -209,7 +213,7 @@ mod tests {
             "Hasło",
             "Lösenord",
         ];
-        for value in [&labels[..], &names, &messages, &rules, &advice, &limits].concat() {
+        for value in [&labels[..], &names, &messages, &rules, &advice, &without_capitals, &limits].concat() {
             assert!(!is_chosen_password("user.password", value, Company::None), "{value}");
         }
         for path in ["showPassword", "user.reset_password", "errors.password", "formLabels.password", "name"] {

@@ -34,12 +34,19 @@ const OTHERS: [&str; 8] = [
     "bevatten|dit|leeg|minimaal|zijn",
     "быть|для|заполнения|менее|минимум|содержать|это",
 ];
+/// In scripts that have no capitals, and often no spaces: the words for a password, and those of a message about one.
+const TELLING_ANYWHERE: [&str; 4] = [
+    "密[码碼]|口令|[请請][输輸]入|不能[为為]空|必[填须須]|至少|字[符元]|[错錯][误誤]|不一致|不正[确確]",
+    "パスワード|暗証番号|入力|文字|一致し|正しく|비밀번호|암호|입력|필수|자 이상|일치",
+    "كلمة (?:ال)?(?:مرور|سر)|رمز عبور|گذرواژه|مطلوب|أحرف|סיסמ|חובה|תווים",
+    "รหัสผ่าน|กรุณา|ตัวอักษร|पासवर्ड|आवश्यक|পাসওয়ার্ড",
+];
 
 static IS_TELLING: LazyLock<Regex> = LazyLock::new(|| one_of(&[&TELLING]));
 static IS_COMMON: LazyLock<Regex> = LazyLock::new(|| one_of(&[&COMMON]));
 static IS_KNOWN: LazyLock<Regex> = LazyLock::new(|| one_of(&[&TELLING, &COMMON, &OTHERS]));
-/// A script in which nobody types a password, or the colon of a label.
-static IS_NEVER_TYPED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Lo}|:$"));
+/// A label may end in a colon.
+static HAS_TELLING_PART: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{}|:$", TELLING_ANYWHERE.join("|"))));
 
 fn one_of(lists: &[&[&str]]) -> Regex {
     pattern(&format!("(?i)^(?:{})$", lists.concat().join("|")))
@@ -49,5 +56,5 @@ pub fn is_message(text: &str) -> bool {
     let words = Vec::from_iter(text.split([' ', '.', ',', ':', '!']).filter(|word| !word.is_empty()));
     let count = |kind: &Regex| words.iter().filter(|word| kind.is_match(word)).count();
     let sounds_like_one = count(&IS_TELLING) > 0 || count(&IS_COMMON) > 1;
-    IS_NEVER_TYPED.is_match(text) || sounds_like_one && count(&IS_KNOWN) == words.len()
+    HAS_TELLING_PART.is_match(text) || sounds_like_one && count(&IS_KNOWN) == words.len()
 }

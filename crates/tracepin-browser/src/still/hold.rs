@@ -66,6 +66,8 @@ pub enum Message {
     Started {
         url: String,
     },
+    /// A worker has closed itself.
+    Ended,
     /// The page can do nothing until its next request is answered.
     Blocking,
     Event {

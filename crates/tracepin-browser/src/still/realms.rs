@@ -81,6 +81,7 @@ struct Held {
     subject: Subject,
     is_top: bool,
     posts: u64,
+    has_ended: bool,
 }
 
 impl Realms {
@@ -90,7 +91,18 @@ impl Realms {
         known.started += 1;
         known.held.retain(|held| !held.subject.realm.is(&realm));
         let subject = Subject { realm, number: known.started, label, stirred: Stirred::ALL };
-        known.held.push(Held { subject, is_top, posts: 0 });
+        known.held.push(Held { subject, is_top, posts: 0, has_ended: false });
+    }
+
+    /// Chrome may never tell of a worker that ends together with one that it has made.
+    pub fn on_ended(&self, realm: &Realm) {
+        if let Some(held) = locked(&self.0).held.iter_mut().find(|held| held.subject.realm.is(realm)) {
+            held.has_ended = true;
+        }
+    }
+
+    fn has_ended(&self, subject: &Subject) -> bool {
+        locked(&self.0).held.iter().any(|held| held.subject.number == subject.number && held.has_ended)
     }
 
     /// Has each one in turn do as it is told and come to rest. An arrival is for `receiver` alone.
@@ -110,6 +122,7 @@ impl Realms {
                 match timeout(BUSY, &mut asked).await {
                     Ok(answer) => break answer,
                     Err(_) if subject.label.is_some() => continue,
+                    Err(_) if self.has_ended(subject) => break Err(CallError::Closed),
                     Err(_) => {}
                 }
                 // A worker may go on until a document has heard from it, and terminates it.

@@ -26,11 +26,14 @@ pub struct Edited {
 #[derive(Debug, Default)]
 pub struct Edits {
     pub states: Vec<Edited>,
+    /// The states whose actions are not those of their seals.
+    pub with_other_actions: BTreeSet<String>,
+    pub unsealed: BTreeSet<String>,
     /// The files that the states load beside their bundles, edited or not.
     pub loaded: BTreeSet<String>,
 }
 
-/// Reads today's files as they are, so the app must have been built. A state with no seal is left out.
+/// Reads today's files as they are, so the app must have been built.
 pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
     let (states, config) = (States::load(workspace)?, Config::load(workspace)?);
     let launch = launch_or_pinned(workspace, launch)?;
@@ -45,7 +48,11 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
 
     let mut edits = Edits::default();
     for state in &states.states {
-        let Some(Seal { actions, inputs, original, .. }) = seals.load(&state.id)? else { continue };
+        let Some(seal) = seals.load(&state.id)? else {
+            edits.unsealed.insert(state.id.clone());
+            continue;
+        };
+        let Seal { inputs, original, .. } = &seal;
         let unseen = original.files.values().filter(|file| !file.is_replayed).map(|file| &file.source);
         let sources = unseen.chain(inputs.answers.iter().map(|answer| &answer.source)).flatten();
         let mut files: BTreeSet<_> = sources.filter(|source| is_edited(source)).map(|it| it.file.clone()).collect();
@@ -60,16 +67,22 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
         files.extend(places.filter(|file| workspace.path(file).is_file()));
 
         let chain = states.chain(&state.id)?;
+        let is_other_root = root.is_some() && root != original.root;
         let is_other_entry = states
             .entry
             .as_ref()
             .filter(|_| chain[0].entry.is_none())
             .is_some_and(|entry| !original.entry.ends_with(&without_tokens(entry.trim_start_matches("./"))));
-        let is_rewritten = actions != seal::actions(&chain)
-            || original.conditions != seal::conditions(&chain)
-            || original.snapshot != state.snapshot;
+        let has_other_actions = !seal.has_actions_of(&chain);
+        edits.with_other_actions.extend(has_other_actions.then(|| state.id.clone()));
+        // Such a state is a new one, and the tapes of the earlier one still hold.
+        if has_other_actions && files.is_empty() && !is_other_root {
+            continue;
+        }
+        let is_rewritten =
+            has_other_actions || original.conditions != seal::conditions(&chain) || original.snapshot != state.snapshot;
         files.extend((is_rewritten || is_other_entry).then(|| STATES.to_owned()));
-        files.extend((root.is_some() && root != original.root).then(|| CONFIG.to_owned()));
+        files.extend(is_other_root.then(|| CONFIG.to_owned()));
         if !files.is_empty() {
             edits.states.push(Edited { state: state.id.clone(), files });
         }

@@ -9,7 +9,7 @@ use tracepin_browser::Patience;
 use tracepin_browser::network::Code;
 use tracepin_browser::scene::{Comparison, Side};
 use tracepin_browser::tour::{Course, Seen};
-use tracepin_format::seal::{self, Check, Outcome, Seal};
+use tracepin_format::seal::{Check, Outcome, Seal};
 use tracepin_format::seals::Seals;
 use tracepin_format::series::{Difference, Event, EventKind};
 
@@ -31,9 +31,7 @@ impl<'a> Sealed<'a> {
         let digest = seals.digest(chain.id());
         Ok(match seals.load(chain.id())? {
             None => Err(Check::new(chain.id(), None, Outcome::NoSeal)),
-            Some(seal) if seal.actions != seal::actions(&chain.0) => {
-                Err(Check::new(chain.id(), digest, Outcome::EditedActions))
-            }
+            Some(seal) if !seal.has_actions_of(&chain.0) => Err(Check::new(chain.id(), digest, Outcome::EditedActions)),
             Some(seal) => Ok(Self { chain: chain.clone(), seal, digest }),
         })
     }

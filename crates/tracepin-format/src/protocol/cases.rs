@@ -20,6 +20,8 @@ pub type Wanted = BTreeMap<String, Vec<u64>>;
 pub struct Survey {
     /// Where the original left the tape.
     pub divergence: Option<Text>,
+    /// The page was left in the middle of a turn, so the tape lacks its last effects.
+    pub cut: bool,
     pub page: String,
     /// The keys of the scripts that ran.
     pub scripts: Vec<String>,
