@@ -16,7 +16,6 @@ const DATA = /^data:[^,]*?(;base64)?,([^#]*)/i;
 const SCRIPT = /(<script\b([^>]*)>)([^]*?)(?=<\/script|$)/gi;
 const TYPE = /\btype\s*=\s*["']?([^"'\s]*)/i;
 const SOURCE = /\bsrc\s*=/i;
-const HAS_SCRIPT = /<script\b/i;
 /** After such markup, `<script>` may be mere text. */
 const INERT = /<(textarea|template|noscript|xmp|plaintext|svg)\b(?![^]*<\/\1)|<!--(?![^]*-->)|<[^>]*$/i;
 const RUN_INSERTED = '$$tp.runInserted()';
@@ -55,6 +54,16 @@ function scriptsIn(node) {
 /** @type {(script: HTMLScriptElement) => boolean} */
 const isClassic = (script) => !!search(JAVASCRIPT, attributeOf(script, 'type') ?? '');
 
+/** @type {(document: Document) => boolean} The driver puts its hooks only into the HTML that a server sends. */
+export function hasUnhookedScript({ URL: address, contentType, documentElement }) {
+  const isServed = !startsWith(address, 'about:srcdoc') && !startsWith(address, 'blob:');
+  if (!documentElement || (isServed && contentType === 'text/html')) return false;
+  const scripts = /** @type {NodeListOf<HTMLScriptElement>} */ (selectInElement(documentElement, 'script:not([src])'));
+  for (let i = 0; i < scripts.length; i++)
+    if (isClassic(scripts[i]) || attributeOf(scripts[i], 'type') === 'module') return true;
+  return false;
+}
+
 /** @type {(script: HTMLScriptElement, text: string) => () => void} Returns what puts its own text back. */
 function swapText(script, text) {
   /** @type {Map<Text, string>} */
@@ -82,10 +91,9 @@ export class BuiltScripts {
 
   /** @type {Around} */
   around({ host: { name, real }, key }, reals, perform) {
-    const { frames, unrecorded } = this.port;
+    const { frames } = this.port;
     if (name === 'HTMLDocument' && (WRITES.has(key) || key === 'open'))
       return (frames.portOf(real.defaultView) ?? this.port).scripts.write(real, key, reals, perform);
-    if (key === 'srcdoc' && typeof reals[0] === 'string' && search(HAS_SCRIPT, reals[0])) unrecorded.tell('text');
     const isFilled = name === 'HTMLScriptElement' && FILLINGS.has(key);
     if (!isFilled && !INSERTIONS.has(key)) return perform();
     const node = name === 'Range' ? real.startContainer : real;

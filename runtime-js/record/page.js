@@ -8,6 +8,7 @@ import { ABSENT, WINDOW } from '../host/membrane.js';
 import { apply, stringify } from '../value/builtins.js';
 import { nameBuiltins, natives, openRealm } from '../value/language.js';
 import { NEWER, hasBuiltin } from '../value/newer.js';
+import { hasUnhookedScript } from './built-scripts.js';
 import { addCallHooks } from './calls.js';
 import { openChannel } from './channel.js';
 import { InlineHandlers, elementNames } from './handlers.js';
@@ -152,6 +153,12 @@ function openLog(global, secrets, onLeaving) {
   // The binding is gone by `pagehide`, unless that is for a frame which is being removed.
   if (global.document) listen('beforeunload', leave);
   if (global.document && global.top !== global) listen('pagehide', () => isLeaving || leave());
+  // Past the log, since such a document may never start a load.
+  const tellOfUnhookedScript = () => {
+    if (hasUnhookedScript(global.document)) channel.send('{"type":"unrecorded","kind":"text"}\n');
+  };
+  // A sandbox with no origin cannot reach the app.
+  if (global.document && global.origin !== 'null') listen('DOMContentLoaded', tellOfUnhookedScript, true);
 
   /** @type {(fields: string) => void} */
   const start = (fields) => {

@@ -84,13 +84,21 @@ fn a_frame_that_is_not_recorded_may_call_the_app() {
 
 #[test]
 fn a_frame_that_is_not_recorded_may_read_a_variable_of_the_app() {
-    let bundle = "var limit = 10;
-        go.onclick = function embed() {
-          const srcdoc = `<script>document.write(parent['li' + 'mit'])</script>`;
-          document.body.append(Object.assign(document.createElement('iframe'), { srcdoc, title: limit }));
-        };";
-    let workspace = pinned(bundle, json!([{ "click": "#go" }]));
-    workspace.edit(BUNDLE, "var limit", "let limit");
-    let found = workspace.run(&["verify", "--json"]).exits(1).json();
-    assert!(found["differences"][0]["replayed"].as_str().unwrap().contains("undefined"), "{found:#}");
+    let script = "<script>onload = () => { document.querySelector('p').append(parent['li' + 'mit']); };</script>";
+    let markup = format!("<html xmlns='http://www.w3.org/1999/xhtml'><body><p></p>{script}</body></html>");
+    let blob = format!("box.src = URL.createObjectURL(new Blob([`{markup}`], {{ type: 'text/html' }}))");
+    for (attribute, opening) in
+        [(format!("srcdoc=\"{markup}\""), ""), (String::new(), &blob), ("src=a.xhtml".into(), "")]
+    {
+        let bundle =
+            format!("var limit = 10; function start() {{ document.title = limit; {opening} }} onload = start;");
+        let body = format!("<script src=bundle.js></script><iframe id=box {attribute}></iframe>");
+        let workspace = Workspace::app("", &bundle).states(json!([{ "id": "a", "steps": [{ "wait": 100 }] }]));
+        workspace.write("public/index.html", body);
+        workspace.write("public/a.xhtml", &markup);
+        workspace.run(&["pin", "--bundle", BUNDLE]).exits(0).says("no tape has what it does");
+        workspace.edit(BUNDLE, "var limit", "let limit");
+        let found = workspace.run(&["verify", "--json"]).exits(1).json();
+        assert!(found["differences"][0]["replayed"].as_str().unwrap().contains("undefined"), "{found:#}");
+    }
 }

@@ -71,9 +71,12 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
     }
     let state = &trace.header.state;
     let (mut loads, mut places) = (Vec::new(), FxHashMap::default());
+    let mut has_untaped_code = false;
     for text in trace.records.split_inclusive('\n').filter(|text| !text.trim().is_empty()) {
         let line: Line = serde_json::from_str(text)
             .with_context(|| format!("the trace of state {state} is damaged\nhelp: run `tracepin capture` again"))?;
+        let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
+        has_untaped_code |= matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp | Unrecorded::Text));
         let Some(id) = line.load.map(RawValue::get) else { continue };
         if line.r#type == "load" {
             places.insert(id, loads.len());
@@ -91,16 +94,13 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
             load.lines.push_str(text);
             load.has_events |= line.r#type == "tape";
-            let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
-            load.has_untaped_code |=
-                matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp | Unrecorded::Text));
             for (number, count) in line.counts.into_iter().flatten() {
                 let Some(index) = function_index(trace, program, number) else { continue };
                 *load.ran.entry(index).or_default() += count as u64;
             }
         }
     }
-    Ok(loads)
+    Ok(loads.into_iter().map(|load| Load { has_untaped_code, ..load }).collect())
 }
 
 /// From the number that the browser gave a function.

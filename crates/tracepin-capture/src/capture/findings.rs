@@ -142,7 +142,9 @@ pub fn unrecorded(kind: Unrecorded) -> String {
         Unrecorded::ServiceWorker => ("registers a service worker", "its code gets no tests"),
         Unrecorded::Worklet => ("loads a worklet", "its code gets no tests"),
         Unrecorded::Wasm => ("runs WebAssembly", "its calls and memory are taped, and its inside gets no tests"),
-        Unrecorded::Text => ("makes code from text in a way that cannot be recorded", "no tape has what it does"),
+        Unrecorded::Text => {
+            ("runs code that cannot be recorded, such as a script in a `srcdoc`", "no tape has what it does")
+        }
         Unrecorded::Collection => ("watches garbage collection", "an offline run collects at other times"),
         Unrecorded::Unload => {
             ("has code for `pagehide`, `unload` or `visibilitychange`", "a tape ends before that runs")
