@@ -1213,8 +1213,8 @@ declare namespace Format {
   type Survey = {
     /** Where the original left the tape. */
     divergence?: string;
-    /** The page was left in the middle of a turn, so the tape lacks its last effects. */
-    cut: boolean;
+    /** Its state replay could miss a change: the tape is cut in the middle of a turn, or needs a larger stack. */
+    needsBrowser: boolean;
     page: string;
     /** The keys of the scripts that ran. */
     scripts: string[];
@@ -1310,6 +1310,8 @@ declare namespace Format {
     left?: boolean;
     /** That was in the middle of a turn. */
     cut?: boolean;
+    /** With its hooks, the original needs more stack than a browser has. */
+    deep?: boolean;
   };
 
   /** What the page writes in a trace's `tape` lines. A survey folds them into a `Tape`. */

@@ -7,6 +7,7 @@ import { readLines } from '../offline/files.js';
 import { loadProgram } from '../offline/program.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
+import { BROWSER_KB, isOverflow, withStack } from '../offline/stack.js';
 import { writeTape } from '../offline/stored.js';
 import { foldTape } from '../offline/tape.js';
 
@@ -17,7 +18,14 @@ const EARLY_CALLS = 32;
 const ARGUMENTS = 4;
 /** Far more than a page gets through while it is recorded; only a run that has left the tape gets here. */
 const MOST_STEPS = 5e9;
+/** An original that gets by with this has room to spare in a state replay. */
+const TIGHT_KB = BROWSER_KB / 2;
 
+/** @type {WeakSet<object>} The programs that have needed more. That may have been to compile them, which happens only once. */
+const deepPrograms = new WeakSet();
+
+/** @typedef {import('../offline/program.js').Program} Program */
+/** @typedef {{session: Session, offers: Offers[], hasOverflowed: boolean}} Followed */
 /** @typedef {Omit<Format.SurveyedCall, 'features'> & {features: (string | number)[], values: number}} Call */
 /** @typedef {{fn: import('../offline/program.js').Fn, ordinal: number, start: number, epoch: number, values: number, size: number}} OpenCall */
 
@@ -92,8 +100,9 @@ class Offers {
   }
 }
 
-/** @type {(session: Session, offers: Offers[]) => import('../offline/call-hooks.js').CallListener<OpenCall>} */
-function surveyCalls(session, offers) {
+/** @type {(followed: Followed) => import('../offline/call-hooks.js').CallListener<OpenCall>} */
+function surveyCalls(followed) {
+  const { session, offers } = followed;
   const { monitor, branches, port, tape } = session;
   return {
     open({ fn, ordinal, args }) {
@@ -107,6 +116,7 @@ function surveyCalls(session, offers) {
       return { fn, ordinal, start: monitor.steps, epoch: port.cursor.epoch, values, size };
     },
     close({ fn, ordinal, start, epoch, values, size }, result, threw) {
+      if (threw) followed.hasOverflowed ||= isOverflow(result);
       if (monitor.stopped || fn.id === null) return;
       /** @type {Call['features']} */
       const features = [outcomeKind(result, threw)];
@@ -124,18 +134,36 @@ function surveyCalls(session, offers) {
   };
 }
 
+/** @type {(program: Program, trace: string, stack: number) => Followed} */
+function follow(program, trace, stack) {
+  const session = new Session(program, foldTape(readLines(trace)), 'calls');
+  /** @type {Followed} */
+  const followed = { session, offers: new Array(program.functions.length), hasOverflowed: false };
+  session.install(callHooks(session, surveyCalls(followed)));
+  session.monitor.restart(MOST_STEPS);
+  session.turns.learning = true;
+  takeRejections();
+  withStack(stack, () => session.runWholeTape());
+  return followed;
+}
+
+/** @type {(program: Program, trace: string) => Followed} */
+function followWithEnoughStack(program, trace) {
+  const throwing = (/** @type {Session} */ { tape }) => tape.steps.filter((step) => step.throws).length;
+  const course = (/** @type {Followed} */ { session }) =>
+    `${session.monitor.steps} ${session.port.cursor.epoch} ${throwing(session)}`;
+  const tight = deepPrograms.has(program) ? undefined : follow(program, trace, TIGHT_KB);
+  if (tight && !tight.hasOverflowed && !tight.session.monitor.stopped && throwing(tight.session) === 0) return tight;
+  const roomy = follow(program, trace, Infinity);
+  if (tight && course(tight) !== course(roomy)) deepPrograms.add(program);
+  if (deepPrograms.has(program)) roomy.session.tape.deep = true;
+  return roomy;
+}
+
 /** @type {(job: Extract<Format.Job, {job: 'survey'}>) => Format.Survey} */
 export function survey(job) {
-  const tape = foldTape(readLines(job.trace));
-  const session = new Session(loadProgram(job.program), tape, 'calls');
-  const { monitor, turns, port, program, callCounts } = session;
-  /** @type {Offers[]} */
-  const offers = new Array(program.functions.length);
-  session.install(callHooks(session, surveyCalls(session, offers)));
-  monitor.restart(MOST_STEPS);
-  turns.learning = true;
-  takeRejections();
-  session.runWholeTape();
+  const { session, offers } = followWithEnoughStack(loadProgram(job.program), job.trace);
+  const { monitor, port, program, tape, callCounts } = session;
 
   // The recorder is cut off when its page is left, which may be in the middle of a turn.
   if (tape.left && monitor.stopped && port.cursor.next < 0 && port.alignment.deviations.length > 0) tape.cut = true;
@@ -147,7 +175,7 @@ export function survey(job) {
   const ran = program.functions.filter(({ index }) => callCounts[index] > 0);
   return {
     divergence: tape.cut ? undefined : findingsOf(session).message,
-    cut: !!tape.cut,
+    needsBrowser: !!(tape.cut || tape.deep),
     page: tape.page,
     scripts: [...new Set(tape.steps.filter(({ turn }) => turn === 'script').map((step) => `${step.with?.[0]}`))],
     ran: Object.fromEntries(ran.map(({ id, index }) => [id, callCounts[index]])),

@@ -2,6 +2,8 @@
 
 import { describeExchange, fieldsOf, parseExchange, sortedFieldsOf } from '../compare/effects.js';
 import { effectOf } from '../offline/deviations.js';
+import { WHOLE } from '../host/exchange.js';
+import { Outgoing } from '../value/outgoing.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('../offline/program.js').Fn} Fn */
@@ -15,6 +17,16 @@ const JUDGED_ELSEWHERE =
 const ITERATES = /^(?:(?:FormData|Headers|URLSearchParams)\.(?:entries|forEach|keys|values)|\w+ Iterator\.next)$/;
 const FORMATTER = /^new (?:Collator|DateTimeFormat|NumberFormat)\(/;
 const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
+/** Scenes have only the texts among its arguments. A library's object has functions, and goes with that library. */
+const LOGS_DATA = /^"call",\d+,"error",(?!.*\["f"\]).*\["(?:a|o|m|set)",/;
+
+/** @type {(out: Outgoing, args: unknown[]) => string} */
+export function uncutText({ crossing, limits, text }, args) {
+  const whole = new Outgoing(crossing, { ...limits, budget: Infinity, depth: WHOLE.depth });
+  whole.text = `${JSON.stringify(parseExchange(text).slice(0, 3)).slice(1, -1)},`;
+  whole.list(args);
+  return whole.text;
+}
 
 /** @type {(args: Format.Outgoing[]) => Format.Outgoing[]} `postMessage` takes its settings one by one, or as an object. */
 function withOriginAsText([message, settings, ...rest]) {
@@ -44,7 +56,10 @@ export function loneEffects(sides, step) {
   const all = sides.flatMap((each, side) => {
     const [start, end] = each.rangeOf(step);
     const steps = each.session.tape.steps.slice(start, end);
-    return steps.flatMap(({ do: text }, i) => (text ? [{ side, at: start + i, words: wordsOf(each, text) }] : []));
+    return steps.flatMap(({ do: text }, i) => {
+      const at = start + i;
+      return text ? [{ side, at, words: wordsOf(each, each.uncut.get(at) ?? text) }] : [];
+    });
   });
   const counts = [new Map(), new Map()];
   for (const { side, words } of all) counts[side].set(words, (counts[side].get(words) ?? 0) + 1);
@@ -68,10 +83,14 @@ export function isUnseen({ session: { tape }, makers, versions }, at) {
 
 /** @type {(versions: import('./versions.js').Versions, sides: Side[], lone: LoneEffect[]) => Finding[]} */
 export function unobserved(versions, sides, lone) {
-  return lone.flatMap(({ side, at, words }) => {
+  const logs = lone.filter(({ side, at }) => LOGS_DATA.test(`${sides[side].session.tape.steps[at].do}`));
+  const hasOtherLogs = new Set(logs.map(({ side }) => side)).size > 1;
+  return lone.flatMap((effect) => {
+    const { side, at, words } = effect;
     // A formatter may stand for `toLocaleString`, which is no effect.
     const isFormatter = FORMATTER.test(words) && !lone.some((it) => it.side !== side && FORMATTER.test(it.words));
-    if (isFormatter || !isUnseen(sides[side], at)) return [];
+    const isOtherLog = hasOtherLogs && logs.includes(effect);
+    if (isFormatter || !(isOtherLog || isUnseen(sides[side], at))) return [];
     const [recorded, replayed] = side === 0 ? [words, 'no such effect'] : ['no such effect', words];
     const where = 'an effect that scenes do not show';
     return [{ side, at, fn: versions.todayOf(sides[side].makers.get(at)?.author), where, recorded, replayed }];

@@ -10,6 +10,7 @@ import { readTape } from '../offline/stored.js';
 import { foldTape } from '../offline/tape.js';
 import { isObject } from '../value/builtins.js';
 import { cancelAt, inputOf } from './cancels.js';
+import { uncutText } from './effects.js';
 import { levelOf, pictureOf } from './level.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
@@ -47,6 +48,8 @@ export class Side {
   calls = new Map();
   /** @type {Map<number, Call | undefined>} The call that made each effect, by its place on the tape. */
   makers = new Map();
+  /** @type {Map<number, string>} The whole text of each effect of this step that the tape has only in part. */
+  uncut = new Map();
   /** @type {import('./cancels.js').Cancel[]} Those of this step. */
   cancels = [];
   /** @type {Map<string | undefined, Fn>} For each class of input, the last listener that it reached in this step, or the first changed function within that. */
@@ -82,6 +85,10 @@ export class Side {
     /** @type {Look} */
     this.look = (object) => levelOf(session, object);
     session.port.observer = { step: (at) => this.noteStep(at), read() {}, series() {} };
+    session.port.onEffect = (at, out, args) => {
+      session.noteEffect(at, out, args);
+      if (out.isCut) this.uncut.set(at, uncutText(out, args));
+    };
     session.turns.between = () => (this.turnStart = session.monitor.serial);
     session.install(callHooks(session, { open: (start) => this.open(start), close: this.close.bind(this) }));
     session.monitor.restart(Infinity);
@@ -117,6 +124,7 @@ export class Side {
   beginStep(isLogging) {
     this.step++;
     this.calls = new Map();
+    this.uncut.clear();
     this.cancels = [];
     this.listeners.clear();
     this.isLogging = isLogging;

@@ -3,6 +3,7 @@
 import { performTurn } from '../host/turns.js';
 import { isObject } from '../value/builtins.js';
 import { STOP } from './monitor.js';
+import { OVERFLOW, isOverflow } from './stack.js';
 import { describeThrown } from '../compare/wording.js';
 
 /** @typedef {Format.Step} Step */
@@ -28,7 +29,13 @@ export class Turns {
     this.port = session.port;
     this.port.perform = (step) => this.perform(step);
     this.port.queueTurns = (effect) => this.queue(effect);
-    this.turnPort = { realm: session.realm, scope: () => session.scope(), report: this.port.report.bind(this.port) };
+    this.turnPort = { realm: session.realm, scope: () => session.scope(), report: this.report.bind(this) };
+  }
+
+  /** @type {import('../host/turns.js').TurnPort['report']} The stack may overflow inside a hook, whose errors are of another realm. */
+  report(operation, values) {
+    const isForeign = operation === 'throw' && isOverflow(values[0]) && values[0] instanceof RangeError;
+    this.port.report(operation, isForeign ? [new this.session.realm.own.RangeError(OVERFLOW)] : values);
   }
 
   /**

@@ -8,6 +8,7 @@ import { findingsOf } from '../offline/deviations.js';
 import { STOP } from '../offline/monitor.js';
 import { takeRejections } from '../offline/rejections.js';
 import { Session } from '../offline/session.js';
+import { BROWSER_KB, withStack } from '../offline/stack.js';
 
 /** Its code counts no steps, so it has a time limit: this, plus a millisecond for so many steps of the original. */
 const BASE_MS = 10_000;
@@ -30,7 +31,8 @@ export function replayState(program, tape, { tolerance, patience, accepted }) {
     session.install(({ entry: { firstFunction } }) => ({
       e: (/** @type {number} */ number) => void (entered[firstFunction + number] = 1),
     }));
-    session.runWholeTape();
+    const fitsBrowser = tape.version !== undefined && !tape.deep;
+    withStack(fitsBrowser ? BROWSER_KB : Infinity, () => session.runWholeTape());
   });
   takeRejections();
   try {

@@ -6,7 +6,7 @@ import { awaitWork } from './still/awaited.js';
 import { takeOverChance } from './still/chance.js';
 import { takeOverChannels } from './still/channels.js';
 import { tell } from './still/driver.js';
-import { tellOfEffects } from './still/effects.js';
+import { tellOfBlobs, tellOfEffects } from './still/effects.js';
 import { Realm } from './still/realm.js';
 import { global, hideReplacements } from './still/replace.js';
 import { failStorage } from './still/storage.js';
@@ -102,6 +102,7 @@ function takeOver(realm, { network, storageFault }) {
   if (network) takeOverChannels(channels, work, network);
   // Before the functions that it uses for itself are replaced.
   if (global.document) tellOfEffects(clock, work);
+  if (network) tellOfBlobs(work);
   awaitWork(work, () => (realm.wroteDatabase = true));
   holdWorkers(work);
   if (network) sendFilesAsBlobs();

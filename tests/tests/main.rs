@@ -35,6 +35,7 @@ mod scene;
 mod shadow;
 mod shards;
 mod shop;
+mod sizes;
 mod stored;
 mod stored_work;
 mod untested;

@@ -135,6 +135,7 @@ impl Listener {
             Message::Blocking => drop(locked(&self.blocking).insert(realm.target().to_owned())),
             Message::Event { kind, text } => self.events.add(thread, kind, text),
             Message::Cookie { text, lifetime } => pacer.watcher.iter().for_each(|it| it.note_cookie(&text, lifetime)),
+            Message::Blob { url, content } => pacer.watcher.iter().for_each(|it| it.note_blob(&url, &content)),
             Message::Opened { channel, url, protocols } => {
                 let app = &self.edge.supply.site.address.base;
                 let url = Url::parse(&url).ok().map(|url| channels.on_opened(realm, channel, &url, protocols, app));

@@ -79,9 +79,9 @@ pub struct Tape {
     /// The bodies among the seals that hold bytes of it and of its cases, by their SHA-256.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub bodies: Vec<String>,
-    /// Its state ran code that no tape has: as a page was left, outside the membrane, or in a load that gave no tape.
+    /// Replay could miss an edit in its state. That ran code which no tape has, or needs more stack than replay can limit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_untaped_code: bool,
+    pub needs_browser: bool,
     /// Where the offline run left the tape. Such a tape has no state replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub divergence: Option<String>,

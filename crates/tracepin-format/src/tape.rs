@@ -62,6 +62,8 @@ sparse! {
         pub left: bool,
         /// That was in the middle of a turn.
         pub cut: bool,
+        /// With its hooks, the original needs more stack than a browser has.
+        pub deep: bool,
     }
 }
 

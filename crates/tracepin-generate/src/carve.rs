@@ -58,7 +58,7 @@ impl Carver<'_> {
                 calls: 0,
                 bases: Vec::new(),
                 bodies: Vec::new(),
-                has_untaped_code: load.has_untaped_code,
+                needs_browser: load.needs_browser,
                 divergence: None,
                 accepted: Vec::new(),
             };

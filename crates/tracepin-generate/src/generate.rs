@@ -321,7 +321,8 @@ fn note_untaped_code(program: &Program, loads: &[Load], tapes: &mut [Surveyed]) 
     for (Surveyed { tape, survey, .. }, load) in tapes.iter_mut().zip(loads) {
         let offline = |index: usize| survey.ran.get(&program.catalog.functions[index].id).copied().unwrap_or(0);
         let has_untaped_calls = load.ran.iter().any(|(&index, &count)| count > offline(index));
-        tape.has_untaped_code |= survey.cut || has_untaped_calls || lost.iter().any(|load| load.state == tape.state);
+        tape.needs_browser |=
+            survey.needs_browser || has_untaped_calls || lost.iter().any(|load| load.state == tape.state);
     }
 }
 

@@ -24,8 +24,8 @@ pub struct Load {
     /// How often the browser ran each function, by its index in the original's catalog.
     pub ran: BTreeMap<usize, u64>,
     pub has_events: bool,
-    /// See [`Tape::has_untaped_code`].
-    pub has_untaped_code: bool,
+    /// See [`Tape::needs_browser`].
+    pub needs_browser: bool,
 }
 
 /// The traces of the code that was captured last, and the states whose traces are of other code.
@@ -71,12 +71,12 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
     }
     let state = &trace.header.state;
     let (mut loads, mut places) = (Vec::new(), FxHashMap::default());
-    let mut has_untaped_code = false;
+    let mut needs_browser = false;
     for text in trace.records.split_inclusive('\n').filter(|text| !text.trim().is_empty()) {
         let line: Line = serde_json::from_str(text)
             .with_context(|| format!("the trace of state {state} is damaged\nhelp: run `tracepin capture` again"))?;
         let unrecorded = line.kind.and_then(|kind| serde_json::from_str(kind.get()).ok());
-        has_untaped_code |= matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp | Unrecorded::Text));
+        needs_browser |= matches!(unrecorded, Some(Unrecorded::Unload | Unrecorded::PopUp | Unrecorded::Text));
         let Some(id) = line.load.map(RawValue::get) else { continue };
         if line.r#type == "load" {
             places.insert(id, loads.len());
@@ -88,7 +88,7 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
                 lines: String::new(),
                 ran: BTreeMap::new(),
                 has_events: false,
-                has_untaped_code: false,
+                needs_browser: false,
             });
         }
         if let Some(load) = places.get(id).map(|&place| &mut loads[place]) {
@@ -100,7 +100,7 @@ fn split_one(trace: &Trace, program: &Program) -> Result<Vec<Load>> {
             }
         }
     }
-    Ok(loads.into_iter().map(|load| Load { has_untaped_code, ..load }).collect())
+    Ok(loads.into_iter().map(|load| Load { needs_browser, ..load }).collect())
 }
 
 /// From the number that the browser gave a function.

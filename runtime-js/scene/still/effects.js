@@ -1,6 +1,6 @@
 // Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
 
-import { SafeMap, apply, search, uncurry } from '../../value/builtins.js';
+import { SafeMap, apply, inherits, search, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
 import { isCancelled } from './events.js';
 import { tellOfPopups } from './popups.js';
@@ -10,7 +10,8 @@ const RealDate = Date;
 const { now: realDate, parse: parseDate } = Date;
 const utcText = uncurry(Date.prototype.toUTCString);
 const slice = uncurry(String.prototype.slice);
-const bytesOfBlob = uncurry(Blob.prototype.arrayBuffer);
+const blobPrototype = Blob.prototype;
+const bytesOfBlob = uncurry(blobPrototype.arrayBuffer);
 const encoder = new TextEncoder();
 const encode = uncurry(TextEncoder.prototype.encode);
 const EXPIRY = /(;\s*expires=)([^;]*)/i;
@@ -23,6 +24,10 @@ export function tellOfEffects(clock, work) {
   tellOfCookies(clock);
   tellOfDownloads(work);
   tellOfPopups(clock);
+  // Chrome tells of such a request as of any other.
+  after(prototypeOf('Navigator'), 'sendBeacon', (_self, _args, isSent) => {
+    if (!isSent) tellEvent('error', 'the browser refuses to send a beacon');
+  });
   after(prototypeOf('Clipboard'), 'writeText', (_self, args) => tellEvent('clipboard', `${args[0]}`));
   after(prototypeOf('Clipboard'), 'write', (_self, args) => tellEvent('clipboard', `${args[0]?.[0]?.types}`));
   after(prototypeOf('DataTransfer'), 'setData', (_self, args) => {
@@ -39,6 +44,16 @@ export function tellOfEffects(clock, work) {
   after(global, 'print', () =>
     tellEvent('dialog', `print${global.top === global ? '' : ', of a frame'}: ${printed()}`),
   );
+}
+
+/** @param {import('./work.js').Work} work */
+export function tellOfBlobs(work) {
+  after(URL, 'createObjectURL', (_self, { 0: blob }, url) => {
+    if (!inherits(blobPrototype, blob)) return;
+    const told = (/** @type {ArrayBuffer} */ bytes) => tell({ type: 'blob', url, content: summaryOf(bytes) });
+    // A file that has changed on the disk cannot be read.
+    whenSettled(work.promise(bytesOfBlob(blob), false), told, () => {});
+  });
 }
 
 /** @returns {string} The page may show other content only while it prints. A hash keeps out what masks hide. */

@@ -409,6 +409,14 @@ fn a_sealed_upload_tells_its_progress_as_the_live_one_did() {
 }
 
 #[test]
+fn a_form_that_is_sent_to_a_folder_of_files_is_warned_of() {
+    let form = "<form method=post action=save><button id=go>Go</button></form>";
+    let states = json!([{ "id": "a", "steps": [{ "click": "#go" }] }]);
+    let workspace = Workspace::app(form, "go.onclick = function check() {};").states(states);
+    workspace.run(&["capture", "--bundle=public/bundle.js"]).exits(0).says("no server takes POST /save");
+}
+
+#[test]
 fn a_worker_may_close_together_with_one_that_it_has_made() {
     let app = "go.onclick = function start() {
           new Worker('outer.js').onmessage = function hear({ data }) { out.append(data); };

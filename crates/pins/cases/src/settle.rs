@@ -229,7 +229,7 @@ impl Settling<'_> {
                 continue;
             }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-            let cut_short = tapes.filter(|tape| tape.has_untaped_code || tape.divergence.is_some());
+            let cut_short = tapes.filter(|tape| tape.needs_browser || tape.divergence.is_some());
             states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
             for state in own.iter().filter(|state| !self.fixtures.has_tape(state)) {
                 let has_bundle = |seal: Seal| seal.original.files.values().any(|file| file.is_replayed);

@@ -1,10 +1,10 @@
 //! Takes the scenes of one visit, and keeps each as a change from the one before.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::Result;
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 use tracepin_format::series::{Change, Edit, Event, Mark, StepScenes};
 use tracepin_process::locked;
@@ -61,6 +61,8 @@ pub struct Watcher {
     masks: Vec<String>,
     with_layout: bool,
     taken: Mutex<Taken>,
+    /// What each blob holds, by its address.
+    blobs: Mutex<HashMap<String, String>>,
 }
 
 #[derive(Default)]
@@ -93,7 +95,7 @@ impl Watcher {
         masks: Vec<String>,
         with_layout: bool,
     ) -> Self {
-        Self { events, origin, patterns, masks, with_layout, taken: Mutex::default() }
+        Self { events, origin, patterns, masks, with_layout, taken: Mutex::default(), blobs: Mutex::default() }
     }
 
     /// Takes a scene, unless it is the same as the last.
@@ -134,6 +136,10 @@ impl Watcher {
         locked(&self.taken).cookie_settings.insert(name.to_owned(), settings.join("; "));
     }
 
+    pub fn note_blob(&self, url: &str, content: &str) {
+        locked(&self.blobs).insert(url.to_owned(), format!("({content})"));
+    }
+
     /// The steps that have ended.
     pub fn steps(&self) -> Vec<StepScenes> {
         locked(&self.taken).steps.clone()
@@ -151,7 +157,8 @@ impl Watcher {
 
     /// Without what differs from run to run, and without what the user's patterns hide.
     pub fn steady(&self, text: &str) -> String {
-        let text = BLOB.replace_all(text, "blob:").replace(&self.origin, ORIGIN);
+        let content = |url: &Captures| format!("blob:{}", locked(&self.blobs).get(&url[0]).map_or("", String::as_str));
+        let text = BLOB.replace_all(text, content).replace(&self.origin, ORIGIN);
         self.patterns.hide(&text)
     }
 

@@ -79,6 +79,11 @@ pub enum Message {
         text: String,
         lifetime: Option<f64>,
     },
+    /// The app has made an address for a blob. `content` sums up its bytes.
+    Blob {
+        url: String,
+        content: String,
+    },
     Opened {
         channel: usize,
         url: String,

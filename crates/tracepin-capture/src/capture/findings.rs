@@ -153,3 +153,10 @@ pub fn unrecorded(kind: Unrecorded) -> String {
     };
     format!("the app {what}: {effect}")
 }
+
+pub fn sent_to_folder(request: &str) -> String {
+    format!(
+        "no server takes {request}, so the tests pin what the app does with the status 405; `serve` and `url` under \
+         [app] in {CONFIG} name a server"
+    )
+}

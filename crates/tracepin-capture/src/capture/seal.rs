@@ -169,6 +169,8 @@ impl<'a> Sealing<'a> {
             reached.findings.push(findings::asks_otherwise_when_sealed(&run.seen.missing));
         }
         reached.warnings.extend(sink.unrecorded().into_iter().map(findings::unrecorded));
+        let refused = self.files.iter().filter(|(_, file)| session.site.is_folder() && file.response.status == 405);
+        reached.warnings.extend(refused.map(|(request, _)| labels.hide(&findings::sent_to_folder(request))));
         let recorded = sink.scripts();
         for (path, file) in self.files.iter().filter(|(_, file)| file.is_bundle) {
             let name = file.source.as_ref().map_or(path, |source| &source.file);

@@ -20,8 +20,9 @@ pub type Wanted = BTreeMap<String, Vec<u64>>;
 pub struct Survey {
     /// Where the original left the tape.
     pub divergence: Option<Text>,
-    /// The page was left in the middle of a turn, so the tape lacks its last effects.
-    pub cut: bool,
+    /// Its state replay could miss a change: the tape is cut in the middle of a turn, or needs a larger stack.
+    #[serde(rename = "needsBrowser")]
+    pub needs_browser: bool,
     pub page: String,
     /// The keys of the scripts that ran.
     pub scripts: Vec<String>,
