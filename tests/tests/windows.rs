@@ -102,3 +102,21 @@ fn a_frame_that_is_not_recorded_may_read_a_variable_of_the_app() {
         assert!(found["differences"][0]["replayed"].as_str().unwrap().contains("undefined"), "{found:#}");
     }
 }
+
+#[test]
+fn a_function_that_another_window_calls_may_be_renamed() {
+    let original = "function show(text) { out.textContent = text; }
+        function hide(text) { out.textContent = text; out.dataset.seen ??= 1; }
+        if (!document.body) parent.show('one');
+        else go.onclick = function embed() {
+          document.body.append(Object.assign(document.createElement('iframe'), { src: 'inner.html' }));
+        };";
+    let workspace = pinned(original, json!([{ "click": "#go" }]));
+    let renamed = original.replace("show", "display");
+    workspace.write(BUNDLE, &renamed);
+    workspace.run(&["verify"]).exits(0);
+    for (from, to) in [("parent.display", "parent.hide"), ("parent.display", "parent.show"), ("'one'", "'two'")] {
+        workspace.write(BUNDLE, renamed.replace(from, to));
+        workspace.run(&["verify"]).exits(1);
+    }
+}
