@@ -120,3 +120,10 @@ fn a_function_that_another_window_calls_may_be_renamed() {
         workspace.run(&["verify"]).exits(1);
     }
 }
+
+#[test]
+fn a_pop_up_may_stay_blank() {
+    let bundle = "function tell(n) { open('javascript:void 0').document.body.append(n * 2); }
+        go.onclick = function start() { tell(5); };";
+    finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
+}

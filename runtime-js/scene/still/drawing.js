@@ -13,6 +13,8 @@ import { realTimeout } from './work.js';
 export const MERGED = ['resize', 'scroll', 'scrollend', 'select'];
 /** A page that cannot be shown yet gets no frame. */
 const PATIENCE_MS = 10_000;
+/** A pop-up whose `javascript:` address gives no text stays blank, and never gets one. */
+const BLANK_PATIENCE_MS = 1000;
 
 const realFrame = global.document && global.requestAnimationFrame.bind(global);
 const documentAnimations = uncurry(prototypeOf('Document')?.getAnimations);
@@ -26,6 +28,8 @@ const { max, min } = Math;
 export class Drawing {
   /** Whether the layout may have changed since what real frames bring was last handed over. */
   needsFrame = true;
+  /** Whether a real frame has been waited for in vain, and has not come since. */
+  isUnshown = false;
   /** Whether the document may have changed since the driver last asked. */
   isChanged = true;
   /** @type {string | null} The event that the driver's next input will end with. Hovering before it is part of it. */
@@ -95,9 +99,10 @@ export class Drawing {
   async realFrame() {
     // The frame finds out what the mouse is over only if the layout is new when it starts.
     this.documents.forEach((each) => rootElementOf(each) && boxOf(rootElementOf(each)));
-    await new NativePromise((resolve) => {
-      realFrame(resolve);
-      realTimeout(resolve, PATIENCE_MS);
+    if (this.isUnshown) return;
+    this.isUnshown = await new NativePromise((resolve) => {
+      realFrame(() => resolve((this.isUnshown = false)));
+      realTimeout(() => resolve(true), global.location.href === 'about:blank' ? BLANK_PATIENCE_MS : PATIENCE_MS);
     });
   }
 

@@ -24,6 +24,7 @@ export function watchWindow(drawing, onStyles) {
   const holdEvents = eventHolder(drawing);
   const adopt = () => {
     drawing.documents.add(global.document);
+    drawing.isUnshown = false;
     observe(mutations, global.document, EVERYTHING);
     holdEvents(global);
     touch();
