@@ -17,6 +17,8 @@ const JUDGED_ELSEWHERE =
 const ITERATES = /^(?:(?:FormData|Headers|URLSearchParams)\.(?:entries|forEach|keys|values)|\w+ Iterator\.next)$/;
 const FORMATTER = /^new (?:Collator|DateTimeFormat|NumberFormat)\(/;
 const SETS_HANDLER = /^"set",\d+,"on[a-z]+",\[\["f"/;
+/** Its address counts as a `src` does. */
+export const NEW_AUDIO = /^"new",\d+,"Audio",/;
 /** Scenes have only the texts among its arguments. A library's object has functions, and goes with that library. */
 const LOGS_DATA = /^"call",\d+,"error",(?!.*\["f"\]).*\["(?:a|o|m|set)",/;
 
@@ -51,6 +53,9 @@ export function wordsOf({ session: { tape } }, text) {
   return unprefixed.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');
 }
 
+/** @type {(words: string) => string} */
+export const memberOf = (words) => words.split(/[(=]/, 1)[0];
+
 /** @type {(sides: Side[], step: number) => LoneEffect[]} In any order. */
 export function loneEffects(sides, step) {
   const all = sides.flatMap((each, side) => {
@@ -70,15 +75,26 @@ export function loneEffects(sides, step) {
   });
 }
 
+/** @type {(side: Side, at: number) => boolean} */
+export function hasOwnRule({ session: { tape } }, at) {
+  const text = `${tape.steps[at].do}`;
+  return JUDGED_ELSEWHERE.test(effectOf(tape, at, text).member) || SETS_HANDLER.test(text) || NEW_AUDIO.test(text);
+}
+
 /** @type {(side: Side, at: number) => boolean} Whether neither scenes nor a rule of its own vouch for an effect. */
-export function isUnseen({ session: { tape }, makers, versions }, at) {
+export function isUnseen(side, at) {
+  const {
+    session: { tape },
+    makers,
+    versions,
+  } = side;
   const text = `${tape.steps[at].do}`;
   const { observed, member, interface: holder } = effectOf(tape, at, text);
   if (ITERATES.test(`${holder}.${member}`)) return false;
   const maker = makers.get(at);
   // A library tries the browser out while it loads.
   const isTrial = at < tape.boot && versions.isLoose(maker?.fn) && !maker?.author;
-  return !(observed || isTrial || JUDGED_ELSEWHERE.test(member) || SETS_HANDLER.test(text));
+  return !(observed || isTrial || hasOwnRule(side, at));
 }
 
 /** @type {(versions: import('./versions.js').Versions, sides: Side[], lone: LoneEffect[]) => Finding[]} */

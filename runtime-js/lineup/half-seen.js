@@ -18,7 +18,7 @@ export const LOADERS = /^HTML(?:Link|Meta|Script|Image)Element$/;
 const OF_LOADERS = 'async content crossOrigin defer httpEquiv integrity media referrerPolicy rel'.split(' ');
 
 /** Members with one argument, which has one spelling. */
-const AS_THEY_ARE = ['dropEffect', 'effectAllowed', 'overrideMimeType', 'scrollRestoration'];
+const AS_THEY_ARE = ['dropEffect', 'effectAllowed', 'overrideMimeType'];
 
 export const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)?|Top|Left)?",/;
 
@@ -124,6 +124,20 @@ export const HALF_SEEN = [
   { where: "a socket's protocols", pattern: /^"new",\d+,"WebSocket",/, words: ([, list]) => protocolsInWords(list) },
   { where: "an event stream's options", pattern: /^"new",\d+,"EventSource",/, words: optionsInWords },
   { where: "an index's options", pattern: /^"call",\d+,"createIndex",/, words: indexInWords },
+  {
+    where: "a shadow root's options",
+    pattern: /^"call",\d+,"attachShadow",/,
+    words: ([options], key, tape) => optionsInWords([null, options], key, tape),
+  },
+  {
+    where: 'the address of a sound',
+    pattern: /^"(?:new",\d+,"Audio",\["|set",\d+,"src",)/,
+    on: /^(?:Window|HTMLAudioElement)$/,
+    words: ([address]) =>
+      textOf(address)
+        .replace(/^blob:.*/, 'a blob')
+        .replace(/.*\//, ''),
+  },
   ...AS_THEY_ARE.map(asItIs),
   ...OF_LOADERS.map(loaderAttribute),
 ];

@@ -3,16 +3,18 @@
 import { clip } from '../compare/findings.js';
 import { readJson } from '../offline/files.js';
 import { Program } from '../offline/program.js';
+import { compareAttributes } from './attributes.js';
 import { CallLineup, pairByCalls } from './calls.js';
 import { compareCancels } from './cancels.js';
 import { Columns } from './columns.js';
 import { compareDispatches } from './dispatches.js';
-import { loneEffects, unobserved } from './effects.js';
+import { loneEffects, memberOf, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { compareLookups } from './lookups.js';
+import { missingValues } from './missing-values.js';
 import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
 import { compareOrder } from './order.js';
 import { compareOutboxes } from './outboxes.js';
@@ -157,6 +159,8 @@ class Lineup {
       compareDispatches(versions, sides, step),
       compareSettings(sides, step),
       otherEffects,
+      missingValues(sides, step, lone),
+      compareAttributes(versions, sides, step),
       otherTargets,
       compareOrder(sides, step),
       compareCancels(versions, sides),
@@ -180,7 +184,6 @@ class Lineup {
 
   /** @type {(lone: import('./effects.js').LoneEffect[]) => Format.Activity['effects']} Those whose member both sides use come first. */
   byAuthor(lone) {
-    const memberOf = (/** @type {string} */ words) => words.split(/[(=]/, 1)[0];
     const members = [0, 1].map(
       (side) => new Set(lone.filter((it) => it.side === side).map((it) => memberOf(it.words))),
     );

@@ -13,6 +13,7 @@ const PUSHES = /^"call",\d+,"pushState",/;
 const SETS_TITLE = /^"set",\d+,"title",/;
 const EDITS_TEXT = /^"call",\d+,"execCommand",\["insertText",/;
 const SETS_DRAG_IMAGE = /^"call",\d+,"setDragImage",/;
+const LOOPS = /^"(?:set",\d+,"loop",\[true\]|call",\d+,"(?:set|toggle)Attribute",\["loop")/;
 const LOADS = /^"(?:set",\d+,"(?:src|href)",|call",\d+,"setAttribute",\["(?:src|href)",)/;
 const IN_ORDER = /^"set",\d+,"async",\[false\]/;
 const PATTERNS = [
@@ -22,6 +23,7 @@ const PATTERNS = [
   SETS_TITLE,
   EDITS_TEXT,
   SETS_DRAG_IMAGE,
+  LOOPS,
   LOADS,
   ...HALF_SEEN.map(({ pattern }) => pattern),
 ];
@@ -32,6 +34,7 @@ const LASTING = [
   { pattern: SCROLLS, where: 'scrolling', recorded: 'the code scrolls', replayed: 'it does not' },
   { pattern: EDITS_TEXT, where: 'an edit of a text', recorded: 'the user can undo it', replayed: 'the user cannot' },
   { pattern: SETS_DRAG_IMAGE, where: 'a drag', recorded: 'it has its own picture', replayed: 'it has none' },
+  { pattern: LOOPS, where: 'a sound or a video', recorded: 'it loops', replayed: 'it does not' },
 ];
 /** The same, where today's code still loads something. */
 const SCRIPT_ORDER = { pattern: IN_ORDER, where: 'scripts', recorded: 'they run in order', replayed: 'they race' };

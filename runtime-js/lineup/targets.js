@@ -4,7 +4,7 @@
 import { hostName, parseExchange } from '../compare/effects.js';
 import { hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
-import { isUnseen, wordsOf } from './effects.js';
+import { NEW_AUDIO, isUnseen, wordsOf } from './effects.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').Finding} Finding */
@@ -45,7 +45,8 @@ class Targets {
     const used = new Map();
     for (let at = start; at < end; at++) {
       const { do: text, got } = this.tape.steps[at];
-      if (text && SETS_SOURCE.test(text)) this.noteSource(text);
+      if (text && SETS_SOURCE.test(text)) this.noteSource(parseExchange(text)[1], text);
+      if (text && NEW_AUDIO.test(text)) this.noteSource(Number(hostId(got)), text);
       if (!text || !isUnseen(this.side, at)) continue;
       const [, target, , args = []] = parseExchange(text);
       const words = wordsOf(this.side, text);
@@ -59,9 +60,9 @@ class Targets {
     return [...used].map(([id, use]) => ({ ...use, object: this.nameOf(id, end), past: this.pastOf(id) }));
   }
 
-  /** @param {string} text */
-  noteSource(text) {
-    const [, target, , args = []] = parseExchange(text);
+  /** @type {(target: number, text: string) => void} */
+  noteSource(target, text) {
+    const [, , , args = []] = parseExchange(text);
     // An address may be spelled from the page, the root or the origin. That of a blob differs from run to run.
     const address = `${args.at(-1)}`;
     this.sources.set(target, address.startsWith('blob:') ? 'a blob' : address.slice(address.lastIndexOf('/') + 1));

@@ -57,10 +57,13 @@ export function tellOfPlaces(port) {
     return text;
   };
 
-  port.onEffect = ({ operation, host, key }) => {
+  port.onEffect = ({ operation, host, key, args }) => {
     if (typeof key !== 'string' || !(host.real instanceof NativeElement)) return;
     const listens = operation === 'set' ? startsWith(key, 'on') : key === 'addEventListener';
-    if (listens || !memberTraits(host, key).has('observed')) targets.add(host);
+    if (!listens && memberTraits(host, key).has('observed')) return;
+    targets.add(host);
+    const given = port.membrane.hostOf(args[0]);
+    if (given?.real instanceof NativeElement) targets.add(given);
   };
   log.onStepEnd = () => {
     targets.forEach(({ id, real }) => {

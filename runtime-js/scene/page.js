@@ -3,10 +3,11 @@
 import { defineProperty, imul, stringify } from '../value/builtins.js';
 import { bothTexts, exactText } from './snapshot.js';
 import { awaitWork } from './still/awaited.js';
+import { tellOfBlobs } from './still/blobs.js';
 import { takeOverChance } from './still/chance.js';
 import { takeOverChannels } from './still/channels.js';
 import { tell } from './still/driver.js';
-import { tellOfBlobs, tellOfEffects } from './still/effects.js';
+import { tellOfEffects } from './still/effects.js';
 import { Realm } from './still/realm.js';
 import { global, hideReplacements } from './still/replace.js';
 import { failStorage } from './still/storage.js';
@@ -38,6 +39,8 @@ export function holdStill(settings) {
   const realRandom = Math.random;
   const epoch = Date.parse(settings.date);
   const shared = realmOfParent();
+  // In a sandbox with no scripts no callback runs, so it could never tell that it is at rest.
+  if (!shared && global.matchMedia?.('(scripting: none)').matches) return undefined;
   const realm = shared ?? new Realm();
   const { clock } = realm;
   const chance = takeOverChance(settings.seed);

@@ -61,6 +61,7 @@ impl Listener {
             Happening::WorkerMade { .. } | Happening::Opening | Happening::Loading => traffic.stir(),
             Happening::Moved { target, load } => traffic.on_moved(&target, load.as_deref()),
             Happening::FrameRemoved { frame } => traffic.on_frame_removed(&frame),
+            Happening::External { url } => self.events.add_external(url),
             Happening::Dialog { kind, message } => {
                 self.events.add(Thread::Page, EventKind::Dialog, format!("{kind} {message}"));
             }

@@ -51,6 +51,10 @@ pub enum EventKind {
     Download,
     Clipboard,
     Drag,
+    /// One that is played from a blob.
+    Sound,
+    /// An address that the browser hands to another program, such as `mailto:`.
+    External,
 }
 
 /// A place at which two sealed runs of the original differed. Whatever stands between the two texts is not compared.

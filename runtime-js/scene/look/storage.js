@@ -43,7 +43,7 @@ export async function databaseLines() {
         const store = database.transaction(storeName).objectStore(storeName);
         const indexes = [...store.indexNames].map((index) => ` index=${quoted(index)}`).join('');
         const [keys, values] = await Promise.all([resultOf(store.getAllKeys()), resultOf(store.getAll())]);
-        lines.push(`<${name}/${storeName} version=${database.version}${indexes}>`);
+        lines.push(`<${name}/${storeName} version=${database.version}${keyWords(store)}${indexes}>`);
         for (const [index, key] of keys.entries()) lines.push(` ${await textOf(key)} = ${await textOf(values[index])}`);
       }
     } finally {
@@ -52,6 +52,10 @@ export async function databaseLines() {
   }
   return lines;
 }
+
+/** @type {(store: IDBObjectStore) => string} */
+const keyWords = ({ keyPath, autoIncrement }) =>
+  (keyPath === null ? '' : ` keyPath=${keyPath}`) + (autoIncrement ? ' autoIncrement' : '');
 
 /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
 const resultOf = (request) =>
@@ -69,7 +73,9 @@ async function textOf(value, parents = []) {
   if (value instanceof Date) return `Date(${value.getTime()})`;
   if (value instanceof RegExp || value instanceof Error) return `${kind}(${value})`;
   const bytes = await bytesOf(value);
-  if (bytes) return `${kind}(${bytes.length} bytes, hash ${hashOf(Int32Array.from(bytes))})`;
+  const labels = [value instanceof File && value.name, value instanceof Blob && value.type].filter(Boolean);
+  if (bytes)
+    return `${kind}(${labels.map((label) => `${label}, `).join('')}${bytes.length} bytes, hash ${hashOf(Int32Array.from(bytes))})`;
   const isCollection = value instanceof Map || value instanceof Set;
   const parts = [];
   for (const [key, item] of Object.entries(isCollection ? [...value] : value)) {

@@ -79,9 +79,11 @@ export function animationLines({ roots, lines, places }) {
     const keyframes = /** @type {KeyframeEffect} */ (effect);
     const place = keyframes.target ? places.get(keyframes.target) : undefined;
     if (place === undefined) return [];
-    const { delay, duration, iterations, direction, easing } = keyframes.getTiming();
+    const { delay, duration, iterations, direction, easing, fill } = keyframes.getTiming();
     const frames = keyframes.getKeyframes().map(({ offset: _offset, composite: _composite, ...rest }) => rest);
-    const timing = `${duration}ms after ${delay}ms, ${iterations} times, ${direction} ${easing} at ${playbackRate}`;
+    const manner = [direction, easing, fill === 'auto' || fill === 'none' ? '' : `fill=${fill}`, keyframes.composite];
+    const words = manner.filter((word) => word && word !== 'replace').join(' ');
+    const timing = `${duration}ms after ${delay}ms, ${iterations} times, ${words} at ${playbackRate}`;
     return [`${lines[place].trim()}${keyframes.pseudoElement ?? ''} ${playState} ${timing} ${JSON.stringify(frames)}`];
   });
   return described.sort();

@@ -56,6 +56,8 @@ pub enum Event {
     FrameDetached { frame_id: String, reason: String },
     #[serde(rename = "Page.navigatedWithinDocument", rename_all = "camelCase")]
     NavigatedWithin { frame_id: String, url: String },
+    #[serde(rename = "Page.frameRequestedNavigation")]
+    NavigationRequested { url: String },
     #[serde(rename = "Page.frameStartedLoading")]
     StartedLoading(EventFrameStartedLoading),
     #[serde(rename = "Page.frameStoppedLoading")]

@@ -31,6 +31,10 @@ pub enum Happening {
     },
     /// A pop-up is about to load a page.
     Opening,
+    /// A window is sent to an address that another program opens.
+    External {
+        url: String,
+    },
     /// A window shows the document of this load; with none, the window or worker is gone.
     Moved {
         target: String,

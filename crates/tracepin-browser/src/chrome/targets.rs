@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use chromiumoxide::cdp::browser_protocol::page::{
-    AddScriptToEvaluateOnNewDocumentParams, DialogType, EventJavascriptDialogOpening, HandleJavaScriptDialogParams,
+    AddScriptToEvaluateOnNewDocumentParams, DialogType, EventJavascriptDialogOpening, EventWindowOpen,
+    HandleJavaScriptDialogParams,
 };
 use chromiumoxide::cdp::browser_protocol::target::{FilterEntry, SetAutoAttachParams, TargetFilter, TargetInfo};
 use chromiumoxide::cdp::browser_protocol::{animation, emulation, fetch, network, page};
@@ -23,6 +24,7 @@ use super::realm::{Place, Realm};
 use super::window::{Window, metrics};
 
 const VIEWPORT: [u32; 2] = [1024, 768];
+const OWN_SCHEMES: [&str; 6] = ["about:", "blob:", "data:", "http:", "https:", "javascript:"];
 
 #[derive(Default)]
 pub struct Setup {
@@ -142,6 +144,10 @@ impl Targets {
                 return Some(Happening::Error { text, is_uncaught: false });
             }
             Event::WindowOpen(opened) if opened.url.starts_with("http") => return Some(Happening::Opening),
+            Event::WindowOpen(EventWindowOpen { url, .. }) | Event::NavigationRequested { url } => {
+                let is_own = OWN_SCHEMES.iter().any(|scheme| url.starts_with(scheme));
+                return (!is_own).then_some(Happening::External { url });
+            }
             Event::DialogOpening(dialog) => return Some(self.answer_dialog(&client, dialog)),
             Event::DialogClosed(closed) => {
                 let answer = if closed.result { Answer::Accept } else { Answer::Dismiss };

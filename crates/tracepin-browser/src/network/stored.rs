@@ -13,14 +13,12 @@ use crate::rewrite::Role;
 pub const ORIGIN: &str = "{origin}";
 const LONGEST_BODY: usize = 1 << 18;
 /// What the browser adds to a request by itself.
-const BROWSERS_HEADERS: [&str; 11] = [
+const BROWSERS_HEADERS: [&str; 9] = [
     "accept-encoding",
     "connection",
     "content-length",
     "cookie",
     "host",
-    "if-modified-since",
-    "if-none-match",
     "origin",
     "referer",
     "upgrade-insecure-requests",

@@ -359,5 +359,7 @@ pub fn noun(kind: EventKind) -> &'static str {
         EventKind::Download => "a download",
         EventKind::Clipboard => "the clipboard",
         EventKind::Drag => "a drag",
+        EventKind::Sound => "a sound",
+        EventKind::External => "an address for another program",
     }
 }
