@@ -38,6 +38,7 @@ mod shop;
 mod sizes;
 mod stored;
 mod stored_work;
+mod unshown;
 mod untested;
 mod verify;
 mod watch;

@@ -235,12 +235,18 @@ impl<'a> Tour<'a> {
     }
 
     /// Ends a state. A recorded tour takes only the snapshot: anything else would be on its tape.
-    pub async fn end(&self, snapshot: Option<&str>) -> Result<Ending> {
+    pub async fn end(&mut self, snapshot: Option<&str>) -> Result<Ending> {
         let snapshot = self.course.stored().map_or(snapshot, |original| original.snapshot.as_deref());
         if self.course.sink.is_some() {
             return Ok(Ending { snapshot: self.visit.finish(snapshot).await?, ..Ending::default() });
         }
-        self.complete(Ending::take(&self.visit, snapshot).await?).await
+        let ending = self.complete(Ending::take(&self.visit, snapshot).await?).await?;
+        let window = &self.visit.tab.window;
+        if self.course.with_layout && !window.is_closed() {
+            self.visit.briefly("show the page as it is printed", window.show_as_printed()).await?;
+            self.take_picture().await?;
+        }
+        Ok(ending)
     }
 
     /// Ends a state on the way to another. None if that might change what follows.

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chromiumoxide::cdp::browser_protocol::dom::SetFileInputFilesParams;
-use chromiumoxide::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
+use chromiumoxide::cdp::browser_protocol::emulation::{SetDeviceMetricsOverrideParams, SetEmulatedMediaParams};
 use chromiumoxide::cdp::browser_protocol::page::{CaptureScreenshotParams, NavigateParams};
 use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
 use serde::Serialize;
@@ -113,6 +113,11 @@ impl Window {
 
     pub async fn resize(&self, size: [u32; 2]) -> Result<()> {
         self.client.call(metrics(size)).await?;
+        Ok(())
+    }
+
+    pub async fn show_as_printed(&self) -> Result<()> {
+        self.client.call(SetEmulatedMediaParams::builder().media("print").build()).await?;
         Ok(())
     }
 

@@ -42,7 +42,7 @@ pub struct Side<'a> {
     /// None if it did not get to its end.
     pub ending: Option<&'a scenes::Scene>,
     pub files: &'a BTreeMap<String, File>,
-    /// A screenshot after each step, if the run took the layout too.
+    /// A screenshot after each step and a last one with the styles for print, if the run took the layout too.
     pub pictures: &'a [Picture],
 }
 
@@ -279,11 +279,16 @@ impl Walk<'_> {
             return;
         }
         for (step, (recorded, replayed)) in self.sides[0].pictures.iter().zip(self.sides[1].pictures).enumerate() {
-            self.step = step;
+            let is_printed = step == self.sides[0].steps.len();
+            self.step = step - usize::from(is_printed);
             if let Some((found, _)) = recorded.difference(replayed, &self.judge.settings, &mut self.result.tolerated) {
                 let [recorded, replayed] =
                     [found.recorded, found.replayed].map(|it| format!("{it} at {}", found.r#where));
-                self.add(report::Difference { r#where: "pixels".into(), recorded, replayed }, None);
+                // It would tell the screen's differences again.
+                if !is_printed || self.result.differences.is_empty() {
+                    let r#where = if is_printed { "pixels in print" } else { "pixels" }.into();
+                    self.add(report::Difference { r#where, recorded, replayed }, None);
+                }
             }
         }
     }
