@@ -19,6 +19,9 @@ export function hostName(tape, id) {
   return kind === 'function' || name === 'console' ? name : `${name}#${id}`;
 }
 
+/** @type {(tape: Format.Tape, id: number) => boolean} Whether it belongs to another frame's script. */
+export const isSharedHost = (tape, id) => !!tape.roles?.[id]?.includes('shared');
+
 /** @type {(tape: Format.Tape, value: Format.Outgoing, most: number) => string} */
 function show(tape, value, most) {
   if (typeof value === 'string') return JSON.stringify(clip(plainWording(value), most));
@@ -60,7 +63,7 @@ export function describeExchange(tape, text, most = 80) {
   const [operation, target, key, args = [], ...extras] = parseExchange(text);
   const words = args.map((value) => show(tape, value, most));
   // Another frame's function has its receiver among its arguments.
-  const isShared = operation === 'call' && tape.roles?.[target]?.includes('shared');
+  const isShared = operation === 'call' && isSharedHost(tape, target);
   const member = `${isShared ? words.shift() : hostName(tape, target)}.${key}`;
   const list = words.join(', ');
   /** @type {Partial<Record<Format.Exchange[0], string>>} */

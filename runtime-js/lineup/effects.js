@@ -1,9 +1,7 @@
 // The effects that only one side has. Scenes vouch for those that they observe; any other is a change.
 
-import { describeExchange, fieldsOf, parseExchange, sortedFieldsOf } from '../compare/effects.js';
+import { describeExchange, fieldsOf, isSharedHost, parseExchange, sortedFieldsOf } from '../compare/effects.js';
 import { effectOf } from '../offline/deviations.js';
-import { WHOLE } from '../host/exchange.js';
-import { Outgoing } from '../value/outgoing.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('../offline/program.js').Fn} Fn */
@@ -22,14 +20,6 @@ export const NEW_AUDIO = /^"new",\d+,"Audio",/;
 /** Scenes have only the texts among its arguments. A library's object has functions, and goes with that library. */
 const LOGS_DATA = /^"call",\d+,"error",(?!.*\["f"\]).*\["(?:a|o|m|set)",/;
 
-/** @type {(out: Outgoing, args: unknown[]) => string} */
-export function uncutText({ crossing, limits, text }, args) {
-  const whole = new Outgoing(crossing, { ...limits, budget: Infinity, depth: WHOLE.depth });
-  whole.text = `${JSON.stringify(parseExchange(text).slice(0, 3)).slice(1, -1)},`;
-  whole.list(args);
-  return whole.text;
-}
-
 /** @type {(args: Format.Outgoing[]) => Format.Outgoing[]} `postMessage` takes its settings one by one, or as an object. */
 function withOriginAsText([message, settings, ...rest]) {
   const { targetOrigin, transfer } = fieldsOf(settings);
@@ -47,7 +37,9 @@ function withSortedKeys(value) {
 export function wordsOf({ session: { tape } }, text) {
   const [operation, target, key, args = []] = parseExchange(text);
   const plain = key === 'postMessage' ? withOriginAsText(args) : args.map(withSortedKeys);
-  const bare = JSON.stringify([operation, target, key, plain]).slice(1, -1);
+  // A function of another frame's script may be renamed. That frame's tape tells which one ran.
+  const isShared = operation === 'call' && isSharedHost(tape, target);
+  const bare = JSON.stringify([operation, target, isShared ? 'method' : key, plain]).slice(1, -1);
   const numbered = describeExchange(tape, bare.replaceAll(tape.origin, ''), Infinity);
   const unprefixed = numbered.replace(/^([\w#]+\.)webkit([A-Z])/, (_, holder, letter) => holder + letter.toLowerCase());
   return unprefixed.replace(/("(?:[^"\\]|\\.)*")|(?<=\w)#\d+/g, '$1');

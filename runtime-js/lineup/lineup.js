@@ -34,6 +34,14 @@ import { Versions } from './versions.js';
 /** State of more objects than this is compared after the first step and the last alone. */
 const SMALL_STATE = 30_000;
 const SHOWN_EFFECTS = 12;
+const AT_THE_END = [
+  compareTimers,
+  compareHandlers,
+  compareAttributes,
+  compareReleases,
+  compareBreakpoints,
+  compareLookups,
+];
 
 /** @type {Map<string, Program>} Both stay compiled from tape to tape. */
 const programs = new Map();
@@ -93,8 +101,7 @@ class Lineup {
       this.compareStep(step, isOwn, isAtAnEnd);
     }
     for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
-    for (const compare of [compareTimers, compareHandlers, compareReleases, compareBreakpoints, compareLookups])
-      for (const finding of compare(versions, sides)) this.add(finding);
+    for (const compare of AT_THE_END) for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
 
@@ -160,7 +167,6 @@ class Lineup {
       compareSettings(sides, step),
       otherEffects,
       missingValues(sides, step, lone),
-      compareAttributes(versions, sides, step),
       otherTargets,
       compareOrder(sides, step),
       compareCancels(versions, sides),

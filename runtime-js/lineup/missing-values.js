@@ -6,19 +6,25 @@ import { hasOwnRule, isUnseen, memberOf } from './effects.js';
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').LoneEffect} LoneEffect */
 
-const GIVES_VALUES = /^"(?:call|new|set)",/;
-/** What a missing value becomes in a text or a sum. */
-const TRACES = [/undefined/, /NaN/, /\[object Object\]/];
+/** To take away what is not there does nothing. */
+const GIVES_VALUES = /^"(?:call|new|set)",\d+,"(?!remove|delete)/;
+/** What a missing value becomes in a text or a sum. Code in a text may ask for one. */
+const TRACES = [/(?<![=!]=[\s'"\\]*)undefined/, /(?<!is)NaN/, /\[object Object\]/];
+/** Another property may be one of many elements', and take `undefined` for false. `open` has a default for each argument. */
+const NEEDS_ARGUMENTS = /^(?:CSSStyle\w+\.\w+ = |(?!window\.open|History\.)[\w. ]+\()/;
 const UNDEFINED = '["u"]';
 
 /** @type {(sides: Side[], effect: LoneEffect) => string} */
 const textOf = (sides, { side, at }) => `${sides[side].session.tape.steps[at].do}`;
 
-/** @type {(recorded: string, today: string) => boolean} Whether two effects differ only in arguments that were set and are now `undefined`. */
+/** @type {(value: unknown) => boolean} Options and flags have defaults. */
+const isTelling = (value) => !!value && (typeof value === 'string' || typeof value === 'number');
+
+/** @type {(recorded: string, today: string) => boolean} Whether two effects differ only in texts or numbers that are now `undefined`. */
 function lacksArgument(recorded, today) {
   const [was = [], is = []] = [recorded, today].map((text) => parseExchange(text)[3]);
   const others = is.flatMap((value, at) => (JSON.stringify(value) === JSON.stringify(was[at]) ? [] : at));
-  const isLost = (/** @type {number} */ at) => !!was[at] && JSON.stringify(is[at]) === UNDEFINED;
+  const isLost = (/** @type {number} */ at) => isTelling(was[at]) && JSON.stringify(is[at]) === UNDEFINED;
   return others.length > 0 && others.every(isLost);
 }
 
@@ -36,7 +42,8 @@ export function missingValues(sides, step, lone) {
   for (const effect of lone.filter(({ side }) => side === 1)) {
     const text = textOf(sides, effect);
     const hasTrace = newTraces.some((trace) => trace.test(text));
-    if (!(hasTrace || text.includes(UNDEFINED)) || !isSuspect(effect)) continue;
+    const mayLack = text.includes(UNDEFINED) && NEEDS_ARGUMENTS.test(effect.words);
+    if (!(hasTrace || mayLack) || !isSuspect(effect)) continue;
     const alike = lone.filter(({ side, words }) => side === 0 && memberOf(words) === memberOf(effect.words));
     const counterpart = alike.find((other) => hasTrace || lacksArgument(textOf(sides, other), text));
     if (!hasTrace && !counterpart) continue;

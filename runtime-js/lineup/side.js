@@ -2,7 +2,7 @@
 
 import { promiseHooks } from 'node:v8';
 import { callHooks } from '../offline/call-hooks.js';
-import { codeOf } from '../offline/details.js';
+import { codeOf, uncutText } from '../offline/details.js';
 import { readLines } from '../offline/files.js';
 import { UNSET } from '../offline/scopes.js';
 import { Session } from '../offline/session.js';
@@ -10,7 +10,6 @@ import { readTape } from '../offline/stored.js';
 import { foldTape } from '../offline/tape.js';
 import { isObject } from '../value/builtins.js';
 import { cancelAt, inputOf } from './cancels.js';
-import { uncutText } from './effects.js';
 import { levelOf, pictureOf } from './level.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
@@ -197,7 +196,8 @@ export class Side {
     if (logged.length >= LOGGED_CALLS) return call;
     const ordinal = logged.push(call) - 1;
     this.calls.set(fn, logged);
-    call.self = target ? undefined : self;
+    // A plain call of sloppy code gets the global object, whose variables may have become `let`.
+    call.self = target || self === this.session.realm.global ? undefined : self;
     call.args = Array.from(args);
     // Later calls, ever further apart, have seen more of the step.
     if (ordinal < PICTURED_CALLS || (ordinal & (ordinal - 1)) === 0) {

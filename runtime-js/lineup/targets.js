@@ -1,7 +1,7 @@
 // Two effects that no scene shows may read alike and still be meant for two objects, as `play()` on each of two sounds.
 // An object is known by its place on the page, what it loads, and all such effects that it has had a part in.
 
-import { hostName, parseExchange } from '../compare/effects.js';
+import { hostName, isSharedHost, parseExchange } from '../compare/effects.js';
 import { hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
 import { NEW_AUDIO, isUnseen, wordsOf } from './effects.js';
@@ -70,6 +70,7 @@ class Targets {
 
   /** @type {(id: number, end: number) => string} */
   nameOf(id, end) {
+    if (isSharedHost(this.tape, id)) return 'one of another frame';
     const [place] = factList(this.tape, `"place",${id},""`, end);
     const name = hostName(this.tape, id).replace(/#\d+$/, '');
     if (place !== undefined) return `the ${name} at ${place}`;

@@ -3,17 +3,17 @@
 
 import { createHash } from 'node:crypto';
 import { types } from 'node:util';
+import { parseExchange } from '../compare/effects.js';
 import { excuseForFunction } from '../compare/functions.js';
 import { sameButForHooks, withoutEngineText } from '../compare/wording.js';
-import { LOGGED } from '../host/exchange.js';
+import { LOGGED, WHOLE } from '../host/exchange.js';
 import { bytesOf, isObject, ownValue } from '../value/builtins.js';
-import { dataOf, isEngineClass } from '../value/outgoing.js';
+import { Outgoing, dataOf, isEngineClass } from '../value/outgoing.js';
 import { primitiveText } from '../value/primitive.js';
 import { patternOf } from '../value/snapshot.js';
 import { calledBack } from './standards.js';
 
 /** @typedef {import('./session.js').Session} Session */
-/** @typedef {import('../value/outgoing.js').Outgoing} Outgoing */
 
 /** @type {(session: Session, error: object) => string | null} Null if the engine worded it. */
 export function ownMessage({ realm }, error) {
@@ -72,6 +72,14 @@ export function rejectionsInWords(session, reasons) {
       : digest;
   };
   return reasons.map(words).sort();
+}
+
+/** @type {(out: Outgoing, args: unknown[]) => string} The text of an effect, with what its budget has left out. */
+export function uncutText({ crossing, limits, text }, args) {
+  const whole = new Outgoing(crossing, { ...limits, budget: Infinity, depth: WHOLE.depth });
+  whole.text = `${JSON.stringify(parseExchange(text).slice(0, 3)).slice(1, -1)},`;
+  whole.list(args);
+  return whole.text;
 }
 
 /** @type {(out: Outgoing) => boolean} */

@@ -166,10 +166,11 @@ export class Incoming {
     const id = real === this.membrane.realm.global ? WINDOW : ++this.hostCount;
     let name = 'Object';
     try {
-      if (kind !== 'function') name = sliceText(objectTag(real), 8, -1);
-      // The name of a function of another frame's script is the app's to change.
-      else if (originalBehind(real)) name = 'shared';
-      else name = `${getOwnPropertyDescriptor(real, 'name')?.value || `#${id}`}`;
+      // Asking a stand-in would put the name on the other frame's tape too.
+      name =
+        kind === 'function'
+          ? `${getOwnPropertyDescriptor(originalBehind(real) ?? real, 'name')?.value || `#${id}`}`
+          : sliceText(objectTag(real), 8, -1);
     } catch {
       // An object of another origin tells nothing.
     }

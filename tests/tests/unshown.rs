@@ -32,29 +32,30 @@ fn an_attribute_that_no_state_fires_keeps_its_values_and_its_function() {
         "{handlers} const row = (id) => `<b onclick=\"pick('${{id}}');return false\">x</b>`;
         go.onclick = function list() {{ out.innerHTML = row(7); }};"
     );
-    let bugs = [["row(7)", "row(0)", "pick('0')"], ["\"pick(", "\"drop(", "drop('7')"]];
+    let bugs = [["row(7)", "row(0)", "pick('0')"], ["\"pick(", "\"drop(", "drop('7')"], ["'${id}'", "id", "pick(id)"]];
     check("<button id=go>Go</button>", json!([{ "click": "#go" }]), [&original, &rewrite], &bugs);
 }
 
 #[test]
 fn what_is_copied_counts_by_its_type_and_its_content() {
-    let copy = "go.onclick = function copy() { navigator.clipboard.WRITE.catch(() => {}); };
+    let copy = "go.onclick = function copy() { navigator.clipboard.WRITE.then(() => out.append('Copied')); };
         old.onclick = function command() { document.execCommand('copy'); };
-        oncopy = function rich(event) { event.clipboardData.setData('text/html', '<b>x</b>'); event.preventDefault(); };";
+        document.oncopy = function rich(event) { event.clipboardData.setData('text/html', '<b>x</b>'); event.preventDefault(); };";
     let original = copy.replace("WRITE", "writeText('Hello')");
     let rewrite = copy.replace("WRITE", "write([item(['Hel', 'lo'])])")
         + "function item(parts) { return new ClipboardItem({ 'text/plain': new Blob(parts, { type: 'text/plain' }) }); }";
-    let bugs = [["'lo'", "'p'", "Help"], ["'text/html'", "'text/plain'", "as text/html"]];
+    let bugs = [["'lo'", "'p'", "Help"], ["Copied", "Cut", "Cut"], ["'text/html'", "'text/plain'", "as text/html"]];
     let steps = json!([{ "click": "#go" }, { "click": "#old" }]);
     check("<button id=go>Go</button><button id=old>Old</button>", steps, [&original, &rewrite], &bugs);
 }
 
 #[test]
 fn what_is_meant_for_other_programs() {
-    let body = "<link id=main rel=canonical><script id=facts type=application/ld+json></script>";
+    let body = "<link id=icon rel=icon href=data:,><link id=main rel=canonical><script id=facts type=application/ld+json></script>";
     let work = "main.href = '/posts/' + text; facts.text = JSON.stringify({ name: text });
-        location.href = 'mailto:shop@example.com?subject=' + text;";
+        icon.href = 'data:,unread'; location.href = 'mailto:shop@example.com?subject=' + text;";
     let bugs = [
+        ["unread", "read", "data:,read"],
         ["/posts/", "/post/", "/post/Hello"],
         ["name: text", "title: text", "title"],
         ["subject=", "body=", "body=Hello"],
@@ -126,4 +127,35 @@ fn a_page_may_have_a_sandbox_that_runs_no_scripts() {
         .states(json!([{ "id": "a", "steps": [{ "click": "#go" }], "snapshot": "box.srcdoc" }]));
     let report = workspace.run(&["capture", "--bundle=public/bundle.js", "--json"]).exits(0).json();
     assert_eq!(report["snapshots"]["a"], "Two");
+}
+
+#[test]
+fn a_rewrite_may_leave_defaults_out_and_spell_things_its_own_way() {
+    let original = "var theme;
+        function paint(name) { if (theme) out.classList.remove(theme); theme = name; out.classList.add(name); }
+        function move(by) { out.append(by); }
+        go.onclick = function start() {
+          paint('dark');
+          fetch('index.html', {});
+          one.checked = 'checked';
+          facts.text = '{ \"name\": \"Ada\" }';
+          cookieStore.set('seen', 'yes');
+          out.innerHTML = '<b onclick=\"move(-1)\">x</b>';
+        };";
+    let rewrite = "let theme;
+        function paint(name) { out.classList.remove(theme); theme = name; out.classList.add(name); }
+        function move(way) { out.append(way === 'back' ? -1 : 1); }
+        const get = (url, options) => fetch(url, options);
+        const tick = (box, { done }) => { box.checked = done; };
+        go.onclick = function start() {
+          paint('dark');
+          get('index.html');
+          tick(one, { done: true }); tick(two, {});
+          facts.text = JSON.stringify({ name: 'Ada' });
+          cookieStore.set({ name: 'seen', value: 'yes' });
+          out.innerHTML = `<b onclick=\"move('back')\">x</b>`;
+        };";
+    let body = "<button id=go>Go</button><input type=checkbox id=one><input type=checkbox id=two>
+        <script id=facts type=application/ld+json></script>";
+    check(body, json!([{ "click": "#go" }]), [original, rewrite], &[]);
 }

@@ -8,7 +8,7 @@ const BOOLEAN = new Set(
   `async autofocus autoplay checked controls disabled inert ismap loop multiple muted novalidate open readonly required
   reversed selected`.split(/\s+/),
 );
-const SHOWS_ASSET = /^(audio|image|img|input|link|source|video)$/;
+const SHOWS_ASSET = /^(audio|image|img|input|source|video)$/;
 const ASSET_ATTRIBUTE = /^(href|poster|src|xlink:href)$/;
 const HTML = 'http://www.w3.org/1999/xhtml';
 const SVG = 'http://www.w3.org/2000/svg';

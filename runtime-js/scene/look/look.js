@@ -2,6 +2,7 @@
 
 import { unannounced } from './announcements.js';
 import { stateOf } from './element.js';
+import { headLines } from './head.js';
 import { editsBetween, quoted } from './lines.js';
 import { outline } from './page.js';
 import { selectionLines, selectionStart } from './selection.js';
@@ -45,6 +46,7 @@ export async function look({ isChanged, editedStyles, wroteDatabase, withLayout,
     cookies: cookieLines(),
     styles: sheetLines(walked.roots, editedStyles),
   };
+  if (isChanged) parts.head = headLines();
   if (withLayout && (isChanged || editedStyles)) parts.layout = layoutLines(walked);
   if (wroteDatabase) parts.IndexedDB = await databaseLines();
 

@@ -6,10 +6,7 @@
 import { isLive, tagOf } from './element.js';
 import { quoted } from './lines.js';
 
-const UNSEEN = /^(noscript|style|template|title)$/;
-/** A `link` of another kind tells the user or a search engine something, and so does such a `script`. */
-const LOADS = /^$|stylesheet|preload|prefetch|preconnect|import/i;
-const FOR_SEARCH = 'application/ld+json';
+const UNSEEN = /^(link|noscript|script|style|template|title)$/;
 const SPACE = /[ \t\n\r\f]+/g;
 const HOLDS_NO_TEXT = /flex|grid|^(inline-)?table($|-(row|header|footer|column))/;
 
@@ -81,9 +78,7 @@ export function outline(masks) {
 
 /** @param {Element} element */
 function isUnseen(element) {
-  if (element.localName === 'meta') return !element.matches('[name], [property], [http-equiv=refresh i]');
-  if (element.localName === 'link') return LOADS.test(element.getAttribute('rel') ?? '');
-  if (element.localName === 'script') return element.getAttribute('type') !== FOR_SEARCH;
+  if (element.localName === 'meta') return !element.hasAttribute('name') && !element.hasAttribute('property');
   // In a drawing, a title is a tooltip.
   return UNSEEN.test(element.localName) && !(element.localName === 'title' && 'ownerSVGElement' in element);
 }

@@ -52,8 +52,8 @@ function tellOfCookies(clock) {
     return apply(real, self, [slice(text, 0, found.index) + expiry + slice(text, found.index + found[0].length)]);
   });
   replace(prototypeOf('CookieStore'), 'set', (real, self, args) => {
-    const { name, domain, path = '/', sameSite = 'strict', expires } = Object(args[0]);
-    if (name === undefined) return apply(real, self, args);
+    const options = args.length > 1 ? { __proto__: null, name: args[0] } : Object(args[0]);
+    const { name, domain, path = '/', sameSite = 'strict', expires } = options;
     const lifetime = expires ? expires - clock.origin - clock.now : NaN;
     const text = `${name}=; path=${path}; samesite=${sameSite}; secure${domain ? `; domain=${domain}` : ''}`;
     tell({ type: 'cookie', text, lifetime });

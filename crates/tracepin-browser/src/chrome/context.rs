@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use chromiumoxide::cdp::browser_protocol::browser::{
-    BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+    BrowserContextId, PermissionDescriptor, PermissionSetting, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+    SetPermissionParams,
 };
 use chromiumoxide::cdp::browser_protocol::page::GetFrameTreeParams;
 use chromiumoxide::cdp::browser_protocol::storage::{GetCookiesParams, SetCookiesParams};
@@ -53,6 +54,10 @@ impl Context {
         let browser_context_id = Some(id.clone());
         let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
         client.tell(SetDownloadBehaviorParams { browser_context_id: browser_context_id.clone(), ..no_downloads });
+        // A whole Chrome allows this by itself, and its headless shell does not.
+        let copying =
+            SetPermissionParams::new(PermissionDescriptor::new("clipboard-write"), PermissionSetting::Granted);
+        client.tell(SetPermissionParams { browser_context_id: browser_context_id.clone(), ..copying });
         if !setup.cookies.is_empty() {
             let cookies = setup.cookies.iter().map(cookies::to_param).collect();
             client.call(SetCookiesParams { cookies, browser_context_id: browser_context_id.clone() }).await?;

@@ -143,7 +143,7 @@ pub fn unrecorded(kind: Unrecorded) -> String {
         Unrecorded::Worklet => ("loads a worklet", "its code gets no tests"),
         Unrecorded::Wasm => ("runs WebAssembly", "its calls and memory are taped, and its inside gets no tests"),
         Unrecorded::Text => {
-            ("runs code that cannot be recorded, such as a script in a `srcdoc`", "no tape has what it does")
+            ("runs code from text that cannot be recorded, as in a `srcdoc`", "no tape has what it does")
         }
         Unrecorded::Collection => ("watches garbage collection", "an offline run collects at other times"),
         Unrecorded::Unload => {
