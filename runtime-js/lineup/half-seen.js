@@ -64,7 +64,8 @@ export function loaderAttribute(property) {
     where: `the ${attribute} of an element that loads something`,
     pattern: new RegExp(`^(?:"set",\\d+,"${property}",|"call",\\d+,"setAttribute",\\["${attribute}",)`, 'i'),
     on: LOADERS,
-    words: (args, key) => (isFlag ? `${key === 'setAttribute' || !!args[0]}` : `${args.at(-1)}` || blank),
+    words: (args, key) =>
+      isFlag ? `${key === 'setAttribute' || !!args[0]}` : `${args.at(-1)}`.replace('shortcut icon', 'icon') || blank,
   };
 }
 
