@@ -75,11 +75,8 @@ export function hasOwnRule({ session: { tape } }, at) {
 
 /** @type {(side: Side, at: number) => boolean} Whether neither scenes nor a rule of its own vouch for an effect. */
 export function isUnseen(side, at) {
-  const {
-    session: { tape },
-    makers,
-    versions,
-  } = side;
+  const { session, makers, versions } = side;
+  const { tape } = session;
   const text = `${tape.steps[at].do}`;
   const { observed, member, interface: holder } = effectOf(tape, at, text);
   if (ITERATES.test(`${holder}.${member}`)) return false;

@@ -9,8 +9,8 @@ import { hasOwnRule, isUnseen, memberOf } from './effects.js';
 /** To take away what is not there does nothing. */
 const GIVES_VALUES = /^"(?:call|new|set)",\d+,"(?!remove|delete)/;
 /** What a missing value becomes in a text or a sum. Code in a text may ask for one. */
-const TRACES = [/(?<![=!]=[\s'"\\]*)undefined/, /(?<!is)NaN/, /\[object Object\]/];
-/** Another property may be one of many elements', and take `undefined` for false. `open` has a default for each argument. */
+const TRACES = [/undefined(?<![=!]=[\s'"\\]*undefined)/, /(?<!is)NaN/, /\[object Object\]/];
+/** Calls and styles. Other properties take `undefined` for false, and `open` and `pushState` have defaults. */
 const NEEDS_ARGUMENTS = /^(?:CSSStyle\w+\.\w+ = |(?!window\.open|History\.)[\w. ]+\()/;
 const UNDEFINED = '["u"]';
 
@@ -28,23 +28,34 @@ function lacksArgument(recorded, today) {
   return others.length > 0 && others.every(isLost);
 }
 
+/** @type {(today: Side, at: number) => boolean} Whether edited code made it, and only scenes vouch for it. */
+function isSuspect(today, at) {
+  const { tape } = today.session;
+  const maker = today.makers.get(at);
+  // A new library tries the browser out with anything.
+  const isApps = !!maker?.author && !(at < tape.boot && today.versions.libraryOf(maker.fn));
+  return isApps && GIVES_VALUES.test(`${tape.steps[at].do}`) && !isUnseen(today, at) && !hasOwnRule(today, at);
+}
+
+/** @type {(lone: LoneEffect[], side: number) => LoneEffect[]} A loop may make thousands that read alike. */
+const distinct = (lone, side) => [
+  ...new Map(lone.filter((it) => it.side === side).map((it) => [it.words, it])).values(),
+];
+
 /** @type {(sides: Side[], step: number, lone: LoneEffect[]) => import('./effects.js').Finding[]} */
 export function missingValues(sides, step, lone) {
   const [before, now] = sides;
-  const isSuspect = (/** @type {LoneEffect} */ effect) => {
-    const [text, maker] = [textOf(sides, effect), now.makers.get(effect.at)];
-    // A new library tries the browser out with anything.
-    const isApps = !!maker?.author && !(effect.at < now.session.tape.boot && now.versions.libraryOf(maker.fn));
-    return GIVES_VALUES.test(text) && isApps && !isUnseen(now, effect.at) && !hasOwnRule(now, effect.at);
-  };
+  const [was, is] = [distinct(lone, 0), distinct(lone, 1)];
   const recordedSteps = before.session.tape.steps.slice(...before.rangeOf(step));
-  const newTraces = TRACES.filter((trace) => !recordedSteps.some((it) => it.do && trace.test(it.do)));
-  for (const effect of lone.filter(({ side }) => side === 1)) {
+  const todaysTraces = TRACES.filter((trace) => is.some((effect) => trace.test(textOf(sides, effect))));
+  const newTraces = todaysTraces.filter((trace) => !recordedSteps.some((it) => it.do && trace.test(it.do)));
+  for (const effect of is) {
     const text = textOf(sides, effect);
     const hasTrace = newTraces.some((trace) => trace.test(text));
     const mayLack = text.includes(UNDEFINED) && NEEDS_ARGUMENTS.test(effect.words);
-    if (!(hasTrace || mayLack) || !isSuspect(effect)) continue;
-    const alike = lone.filter(({ side, words }) => side === 0 && memberOf(words) === memberOf(effect.words));
+    if (!(hasTrace || mayLack) || !isSuspect(now, effect.at)) continue;
+    const member = memberOf(effect.words);
+    const alike = was.filter(({ words }) => memberOf(words) === member);
     const counterpart = alike.find((other) => hasTrace || lacksArgument(textOf(sides, other), text));
     if (!hasTrace && !counterpart) continue;
     const { at, words: replayed } = effect;

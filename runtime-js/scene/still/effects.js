@@ -1,4 +1,4 @@
-// Tells the driver what the app does that leaves no mark on the page: cookies' settings, downloads, the clipboard.
+// Tells the driver what the app does that leaves no mark on the page, such as a cookie's settings, or printing.
 
 import { apply, search, uncurry } from '../../value/builtins.js';
 import { tellOfDownloads } from './blobs.js';
