@@ -40,7 +40,9 @@ fn a_frame_may_be_removed_by_its_first_script_and_go_on() {
         else go.onclick = function embed() {
           document.body.append(Object.assign(document.createElement('iframe'), { src: 'inner.html' }));
         };";
-    finds_the_bug(&pinned(bundle, json!([{ "click": "#go" }])));
+    let workspace = pinned(bundle, json!([{ "click": "#go" }]));
+    finds_the_bug(&workspace);
+    workspace.run(&["replay"]).exits(1).says("15");
 }
 
 #[test]

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use tracepin_format::files;
 use tracepin_instrument::html::{self, Piece};
 use tracepin_instrument::reprint;
+use tracepin_process::locked;
 
 /// Smaller files take no time, and would push the large ones out.
 const LARGE: usize = 100_000;
@@ -22,10 +23,9 @@ pub fn codes_of(files: &[impl AsRef<[u8]> + Sync]) -> Vec<Arc<[u8]>> {
 
 fn recent_code_of(file: &[u8]) -> Arc<[u8]> {
     let digest = files::digest(file);
-    let lock = || RECENT.lock().expect("nothing panics under this lock");
-    let known = lock().iter().find(|(known, _)| *known == digest).map(|(_, code)| code.clone());
+    let known = locked(&RECENT).iter().find(|(known, _)| *known == digest).map(|(_, code)| code.clone());
     let code = known.unwrap_or_else(|| code_of(file));
-    let mut recent = lock();
+    let mut recent = locked(&RECENT);
     recent.retain(|(known, _)| *known != digest);
     if recent.len() == KEPT {
         recent.pop_front();
