@@ -4,6 +4,7 @@ import { factList } from '../offline/tape.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./versions.js').Versions} Versions */
+/** @typedef {{place: string, isShown: boolean, event: string, source: string}} Attribute */
 /** @typedef {{name: string, args: string[]}} Call */
 /** @typedef {{exists: boolean, isUnedited: boolean, hasRun: boolean}} Callee Today's functions of one name. */
 
@@ -13,10 +14,16 @@ const ARGUMENT = new RegExp(`(?:${TEXT}|[^,'"])+`, 'g');
 const KINDS = { number: /^['"]?-?[\d.]+['"]?$/, text: /^['"]/, flag: /^(?:true|false)$/ };
 const VARIABLE = /^(?!this$|event$|null$)[a-z_$][\w$]*$/i;
 
+/** @type {(tape: Format.Tape, end: number) => Attribute[]} Those on the page by then. */
+export function attributesAt(tape, end) {
+  const rows = factList(tape, '"attributes",0,""', end).map((row) => Object(row));
+  return rows.map(([, place, isShown, event, source]) => ({ place, isShown, event, source }));
+}
+
 /** @type {(side: Side, step: number) => Map<string, string>} The code of each, by its place and its event. */
 function attributesAfter(side, step) {
-  const rows = factList(side.session.tape, '"attributes",0,""', side.rangeOf(step)[1]).map((row) => Object(row));
-  return new Map(rows.map(([, place, , event, source]) => [`on${event} at ${place}`, source]));
+  const attributes = attributesAt(side.session.tape, side.rangeOf(step)[1]);
+  return new Map(attributes.map(({ place, event, source }) => [`on${event} at ${place}`, source]));
 }
 
 /** @type {(source: string) => Call[]} */

@@ -25,6 +25,9 @@ export const SCROLLS = /^"(?:call|set)",\d+,"scroll(?:To|By|IntoView(?:IfNeeded)
 /** @type {(value: Format.Outgoing | undefined) => string} */
 const textOf = (value) => (typeof value === 'string' ? value : '');
 
+/** @type {(address: string) => string} It may be spelled from the page, the root or the origin. A blob's differs from run to run. */
+export const sourceInWords = (address) => (address.startsWith('blob:') ? 'a blob' : address.replace(/.*\//, ''));
+
 /** @type {HalfSeen['words']} */
 function optionsInWords([, options], _key, tape) {
   const fields = fieldsOf(options);
@@ -134,10 +137,7 @@ export const HALF_SEEN = [
     where: 'the address of a sound',
     pattern: /^"(?:new",\d+,"Audio",\["|set",\d+,"src",)/,
     on: /^(?:Window|HTMLAudioElement)$/,
-    words: ([address]) =>
-      textOf(address)
-        .replace(/^blob:.*/, 'a blob')
-        .replace(/.*\//, ''),
+    words: ([address]) => sourceInWords(textOf(address)),
   },
   ...AS_THEY_ARE.map(asItIs),
   ...OF_LOADERS.map(loaderAttribute),

@@ -5,6 +5,7 @@ import { codeOf } from '../offline/details.js';
 import { oncePer } from '../offline/once.js';
 import { calledBack, hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
+import { attributesAt } from './attributes.js';
 import { bubbling } from './events.js';
 
 /**
@@ -93,7 +94,7 @@ export class LiveListeners {
   upTo(end) {
     for (; this.next < end; this.next++) this.take(this.next);
     const entries = [...this.lists.values()].flatMap((list) => [...list]);
-    return [...this.placed(entries, end), ...this.attributesAt(end)];
+    return [...this.placed(entries, end), ...this.inAttributes(end)];
   }
 
   /** @type {(entries: Entry[], end: number) => Listener[]} Those whose target is on the page by then. */
@@ -138,12 +139,12 @@ export class LiveListeners {
   }
 
   /** @type {(end: number) => Listener[]} */
-  attributesAt(end) {
-    const rows = factList(this.session.tape, '"attributes",0,""', end).map((row) => Object(row).slice(1));
-    const ran = rows.length > 0 ? this.session.tape.steps.filter(({ turn }) => turn === 'handler') : [];
+  inAttributes(end) {
+    const attributes = attributesAt(this.session.tape, end);
+    const ran = attributes.length > 0 ? this.session.tape.steps.filter(({ turn }) => turn === 'handler') : [];
     const sources = new Set(ran.map((step) => step.with?.[0]));
-    return rows.map(([place, isShown, type, source]) => {
-      return { event: bubbling(type), place, isShown, hasFired: sources.has(source) };
+    return attributes.map(({ place, isShown, event, source }) => {
+      return { event: bubbling(event), place, isShown, hasFired: sources.has(source) };
     });
   }
 

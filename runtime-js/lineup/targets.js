@@ -5,6 +5,7 @@ import { hostName, isSharedHost, parseExchange } from '../compare/effects.js';
 import { hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
 import { NEW_AUDIO, isUnseen, wordsOf } from './effects.js';
+import { sourceInWords } from './half-seen.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./effects.js').Finding} Finding */
@@ -63,9 +64,7 @@ class Targets {
   /** @type {(target: number, text: string) => void} */
   noteSource(target, text) {
     const [, , , args = []] = parseExchange(text);
-    // An address may be spelled from the page, the root or the origin. That of a blob differs from run to run.
-    const address = `${args.at(-1)}`;
-    this.sources.set(target, address.startsWith('blob:') ? 'a blob' : address.slice(address.lastIndexOf('/') + 1));
+    this.sources.set(target, sourceInWords(`${args.at(-1)}`));
   }
 
   /** @type {(id: number, end: number) => string} */

@@ -121,6 +121,11 @@ impl Candidate {
         self.pages().filter(is_edited).map(|(page, _)| page.key.as_str()).collect()
     }
 
+    /// Whether each of its files is as it was recorded.
+    pub fn is_unedited(&self) -> bool {
+        self.program.files.iter().all(|file| file.is_of(&self.recording))
+    }
+
     /// The place of a recorded id in the recorded catalog.
     pub fn index(&self, id: &str) -> Option<u32> {
         self.indexes.get(id).copied()

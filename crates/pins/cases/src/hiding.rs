@@ -28,10 +28,7 @@ impl Settling<'_> {
     /// Only those that can run sealed.
     pub(crate) fn states_that_hide_edits(&self, run: &Run, versions: &Versions) -> Result<BTreeSet<String>> {
         let mut states = BTreeSet::new();
-        for candidate in &run.candidates {
-            if candidate.program.files.iter().all(|file| file.is_of(&candidate.recording)) {
-                continue;
-            }
+        for candidate in run.candidates.iter().filter(|candidate| !candidate.is_unedited()) {
             let edit = Edit { candidate, functions: edited_functions(candidate), entered: run.entered(|_| true) };
             let uses = self.edited_uses(&edit, versions)?;
             if uses.topics().is_empty() {

@@ -224,10 +224,7 @@ impl Settling<'_> {
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );
         }
-        for Candidate { recording, program, .. } in &run.candidates {
-            if program.files.iter().all(|file| file.is_of(recording)) {
-                continue;
-            }
+        for Candidate { recording, .. } in run.candidates.iter().filter(|candidate| !candidate.is_unedited()) {
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
             let cut_short = tapes.filter(|tape| tape.needs_browser || tape.divergence.is_some());
             states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
