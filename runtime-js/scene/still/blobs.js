@@ -1,8 +1,8 @@
-// Tells the driver what is in the blobs that leave the app: by an address, as a download or as a sound.
+// Tells the driver what is in the blobs that leave the app by an address. Scenes have that in its place.
 
-import { SafeMap, getterOf, inherits, startsWith, uncurry } from '../../value/builtins.js';
+import { getterOf, inherits, startsWith, uncurry } from '../../value/builtins.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
-import { after, global, listen, prototypeOf, whenSettled } from './replace.js';
+import { after, prototypeOf, whenSettled } from './replace.js';
 
 /** @typedef {import('./work.js').Work} Work */
 
@@ -24,21 +24,4 @@ export function tellOfBlobs(work) {
   });
   // Its element need not be on the page.
   after(prototypeOf('HTMLMediaElement'), 'play', ({ src }) => startsWith(src, 'blob:') && tellEvent('sound', src));
-}
-
-/** @param {Work} work */
-export function tellOfDownloads(work) {
-  /** @type {Map<string, Blob>} An address may be revoked right after the click. */
-  const blobs = new SafeMap();
-  after(URL, 'createObjectURL', (_self, args, url) => blobs.set(url, args[0]));
-  after(URL, 'revokeObjectURL', (_self, args) => blobs.delete(`${args[0]}`));
-  if (!global.navigation) return;
-  listen(global.navigation, 'navigate', (/** @type {import('./replace.js').Live} */ event) => {
-    const { downloadRequest: name, destination } = event;
-    if (name === null) return;
-    const blob = blobs.get(destination.url);
-    if (!blob) return tellEvent('download', `${name} from ${destination.url}`);
-    const label = blob.type ? `${name} (${blob.type})` : name;
-    return readBlob(work, blob, (bytes) => tellEvent('download', `${label}: ${summaryOf(bytes)}`));
-  });
 }

@@ -3,9 +3,9 @@
 // In a live run each has a real one behind it, whose events go to the driver first.
 
 import { SafeMap, SafeWeakMap, apply, construct, createObject, isView, objectTag } from '../../value/builtins.js';
+import { readBlob } from './blobs.js';
 import { base64Of, summaryOf, tell } from './driver.js';
 import { dispatch, global, listen, replace, replaceClass, replaceGetter, replaceSetter } from './replace.js';
-import { whenSettled } from './replace.js';
 
 const CONNECTING = 0;
 const OPEN = 1;
@@ -15,7 +15,6 @@ const CLOSED = { WebSocket: 3, EventSource: 2 };
 const TOOLING = /^vite-(hmr|ping)$/;
 const { Blob, CloseEvent, DOMException, Event, EventTarget, MessageEvent, URL, Uint8Array } = globalThis;
 const fromBase64 = global.atob.bind(global);
-const readBlob = Blob.prototype.arrayBuffer;
 
 /**
  * @typedef {object} Arrival As `Arrival` in the stored formats.
@@ -168,7 +167,7 @@ function takeOverMembers(prototype, known, work) {
     /** @param {string} text */
     const sent = (text) => tell({ type: 'sent', channel: id, text });
     const sentBytes = (/** @type {ArrayBuffer} */ bytes) => sent(summaryOf(bytes));
-    if (data instanceof Blob) whenSettled(work.promise(apply(readBlob, data, []), false), sentBytes);
+    if (data instanceof Blob) readBlob(work, data, sentBytes);
     else if (isView(data) || objectTag(data) === '[object ArrayBuffer]') sentBytes(data);
     else sent(`${data}`);
   });

@@ -1,10 +1,9 @@
 // Tells the driver what the app does that leaves no mark on the page, such as a cookie's settings, or printing.
 
 import { apply, search, uncurry } from '../../value/builtins.js';
-import { tellOfDownloads } from './blobs.js';
 import { summaryOf, tell, tellEvent } from './driver.js';
 import { tellOfPopups } from './popups.js';
-import { after, global, prototypeOf, replace, replaceSetter } from './replace.js';
+import { after, global, listen, prototypeOf, replace, replaceSetter } from './replace.js';
 import { tellOfTransfers } from './transfers.js';
 
 const RealDate = Date;
@@ -21,7 +20,7 @@ const EXPIRY = /(;\s*expires=)([^;]*)/i;
  */
 export function tellOfEffects(clock, work) {
   tellOfCookies(clock);
-  tellOfDownloads(work);
+  tellOfDownloads();
   tellOfPopups(clock);
   tellOfTransfers(work);
   // Chrome tells of such a request as of any other.
@@ -31,6 +30,13 @@ export function tellOfEffects(clock, work) {
   after(global, 'print', () =>
     tellEvent('dialog', `print${global.top === global ? '' : ', of a frame'}: ${printed()}`),
   );
+}
+
+function tellOfDownloads() {
+  if (!global.navigation) return;
+  listen(global.navigation, 'navigate', (/** @type {import('./replace.js').Live} */ event) => {
+    if (event.downloadRequest !== null) tellEvent('download', `${event.downloadRequest} from ${event.destination.url}`);
+  });
 }
 
 /** @returns {string} The page may show other content only while it prints. A hash keeps out what masks hide. */

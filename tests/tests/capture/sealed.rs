@@ -122,7 +122,7 @@ fn a_scene_holds_all_that_can_be_observed_and_a_second_pin_changes_no_file() {
         "1 a dialog: alert 3 | alert 4",
         "console.error: logged 4",
         "1 the clipboard: 3 | 4",
-        "1 a download: a.txt: 1 bytes",
+        "1 a download: a.txt from blob:(1 bytes",
         "2 an error: uncaught: Error: late 3 | uncaught: Error: late 4",
         "2 snapshot[0]: 3 | 4",
     ];
