@@ -64,6 +64,18 @@ fn what_is_meant_for_other_programs() {
 }
 
 #[test]
+fn how_often_and_how_another_site_or_program_is_opened() {
+    let work = "open('mailto:shop@example.com');
+        const link = { href: 'https://maps.example/' + text, target: '_blank', rel: 'noreferrer' };
+        Object.assign(document.createElement('a'), link).click();";
+    let bugs = [
+        ["open('mailto", "location.href = 'mailto:shop@example.com'; open('mailto", "mailto:shop"],
+        ["noreferrer", "noopener", "with no referrer"],
+    ];
+    behind_a_rewrite("", work, &bugs);
+}
+
+#[test]
 fn how_an_animation_ends_and_how_the_page_is_printed() {
     let work = "go.animate({ opacity: 0.5 }, { duration: 900, fill: 'forwards' });
         const rules = Object.assign(document.createElement('style'), { media: 'print', textContent: '#go { display: none }' });

@@ -61,7 +61,7 @@ impl Listener {
             Happening::WorkerMade { .. } | Happening::Opening | Happening::Loading => traffic.stir(),
             Happening::Moved { target, load } => traffic.on_moved(&target, load.as_deref()),
             Happening::FrameRemoved { frame } => traffic.on_frame_removed(&frame),
-            Happening::External { url } => self.events.add_external(url),
+            Happening::External { url } => self.events.add(Thread::Page, EventKind::External, url),
             Happening::Dialog { kind, message } => {
                 self.events.add(Thread::Page, EventKind::Dialog, format!("{kind} {message}"));
             }
@@ -99,7 +99,12 @@ impl Listener {
         if is_apps || (*kind == Kind::Document && request.method != "GET") {
             self.events.add_request(*thread, id, &supply.request(request, *kind));
         } else if *kind == Kind::Asset && !supply.is_for_file(request) {
-            self.events.add_request_once(*thread, &supply.request(request, *kind));
+            self.events.add_once(*thread, EventKind::Request, supply.request(request, *kind).to_string());
+        }
+        let is_elsewhere = request.url.origin() != supply.site.address.base.origin();
+        if *kind == Kind::Document && is_elsewhere && started.hides_referrer {
+            let site = request.url.origin().ascii_serialization();
+            self.events.add_once(*thread, EventKind::Request, format!("a page of {site}, with no referrer"));
         }
     }
 

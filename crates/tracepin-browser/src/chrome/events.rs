@@ -114,6 +114,7 @@ pub struct Request {
     pub has_post_data: bool,
     pub post_data_entries: Option<Vec<PostDataEntry>>,
     pub initial_priority: String,
+    pub referrer_policy: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -68,6 +68,7 @@ pub struct Started {
     pub kind: Kind,
     /// Chrome keeps other requests back while it waits for these.
     pub is_urgent: bool,
+    pub hides_referrer: bool,
     pub thread: Thread,
     /// The page or worker that made it, and the load of its document.
     pub target: String,

@@ -71,6 +71,8 @@ pub(super) struct Targets {
     /// None leaves dialogs to a person.
     dialog: Mutex<Option<(Answer, Option<String>)>>,
     announcement: Mutex<String>,
+    /// The opener and the address of the last pop-up. If it can reach its opener, it tells of that address again.
+    last_opened: Mutex<Option<(String, String)>>,
 }
 
 impl Targets {
@@ -85,6 +87,7 @@ impl Targets {
             forwarded: Arc::default(),
             dialog: Mutex::new(Some((Answer::Accept, None))),
             announcement: Mutex::default(),
+            last_opened: Mutex::default(),
         }
     }
 
@@ -144,9 +147,14 @@ impl Targets {
                 return Some(Happening::Error { text, is_uncaught: false });
             }
             Event::WindowOpen(opened) if opened.url.starts_with("http") => return Some(Happening::Opening),
-            Event::WindowOpen(EventWindowOpen { url, .. }) | Event::NavigationRequested { url } => {
-                let is_own = OWN_SCHEMES.iter().any(|scheme| url.starts_with(scheme));
-                return (!is_own).then_some(Happening::External { url });
+            Event::WindowOpen(EventWindowOpen { url, .. }) => {
+                *locked(&self.last_opened) = Some((target, url.clone()));
+                return external(url);
+            }
+            Event::NavigationRequested { url } => {
+                let opened = locked(&self.last_opened).take();
+                let is_told_again = opened.is_some_and(|(opener, opened)| opener != target && opened == url);
+                return external(url).filter(|_| !is_told_again);
             }
             Event::DialogOpening(dialog) => return Some(self.answer_dialog(&client, dialog)),
             Event::DialogClosed(closed) => {
@@ -160,6 +168,7 @@ impl Targets {
                     id: request_id,
                     kind: Kind::named(r#type.as_deref().unwrap_or_default()),
                     is_urgent: !request.initial_priority.ends_with("Low"),
+                    hides_referrer: request.referrer_policy == "no-referrer",
                     request: RawRequest::read(&request)?,
                     thread,
                     target,
@@ -323,4 +332,9 @@ pub(super) fn attach_to(types: &[&str]) -> SetAutoAttachParams {
     let entries = types.iter().map(|name| FilterEntry { exclude: None, r#type: Some((*name).into()) });
     let filter = Some(TargetFilter::new(entries.collect::<Vec<_>>()));
     SetAutoAttachParams { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter }
+}
+
+fn external(url: String) -> Option<Happening> {
+    let is_own = OWN_SCHEMES.iter().any(|scheme| url.starts_with(scheme));
+    (!is_own).then_some(Happening::External { url })
 }

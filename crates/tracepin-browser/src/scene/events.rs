@@ -50,22 +50,14 @@ impl Events {
         }
     }
 
-    /// For a pop-up, Chrome tells of one address twice.
-    pub fn add_external(&self, url: String) {
-        let (log, event) = (&mut *locked(&self.0), Event(EventKind::External, url));
-        if log.recent.iter().all(|(.., other)| *other != event) {
-            log.recent.push((Thread::Page, None, event));
-        }
-    }
-
     pub fn add_request(&self, thread: Thread, id: &str, request: &Request) {
         locked(&self.0).recent.push((thread, Some(id.to_owned()), Event(EventKind::Request, request.to_string())));
     }
 
     /// For what the browser may or may not have kept from an earlier request.
-    pub fn add_request_once(&self, thread: Thread, request: &Request) {
-        if locked(&self.0).once.insert(request.to_string()) {
-            self.add(thread, EventKind::Request, request.to_string());
+    pub fn add_once(&self, thread: Thread, kind: EventKind, text: String) {
+        if locked(&self.0).once.insert(text.clone()) {
+            self.add(thread, kind, text);
         }
     }
 
