@@ -43,6 +43,9 @@ import { wrapperHooks } from './wrappers.js';
 /** The version of the boots and cases that are carved today. */
 export const VERSION = 2;
 
+/** In a window, only a `var` may have one of these names. */
+const FIXED_GLOBALS = ['document', 'location', 'top', 'window'];
+
 export class Session {
   monitor = new Monitor();
   /** @type {Map<string, import('./scopes.js').Cell>} */
@@ -282,14 +285,19 @@ export class Session {
 
   /** @type {(accessors: object) => void} A page runs no script whose `let`, `const` or `class` takes a fixed name of `window`. */
   declareLexicals(accessors) {
-    const taken = ['document', 'location', 'top', 'window'].find((name) => Object.hasOwn(accessors, name));
-    if (taken && this.port.hostGlobals.has('document'))
-      throw new this.realm.own.SyntaxError(`Identifier '${taken}' has already been declared`);
+    for (const name of FIXED_GLOBALS) if (Object.hasOwn(accessors, name)) this.refuseIfFixed(name);
     this.shared.l(accessors);
+  }
+
+  /** @param {string} name */
+  refuseIfFixed(name) {
+    if (FIXED_GLOBALS.includes(name) && this.port.hostGlobals.has('document'))
+      throw new this.realm.own.SyntaxError(`Identifier '${name}' has already been declared`);
   }
 
   /** @type {(name: string, isFunction: boolean) => unknown} */
   takeOver(name, isFunction) {
+    if (isFunction) this.refuseIfFixed(name);
     this.port.keptByVar.delete(name);
     if (isFunction || !this.port.hostGlobals.has(name) || this.realm.global[name] !== undefined) return ABSENT;
     const answer = this.port.about('get', this.membrane.window, name);

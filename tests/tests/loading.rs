@@ -173,6 +173,20 @@ fn vite_is_asked_for_its_settings() {
 }
 
 #[test]
+fn a_cached_verdict_sees_a_file_that_the_bundlers_config_reads() {
+    let source = "function show() { document.title = RATE; }\nsetTimeout(show);";
+    let workspace = one_state(Workspace::app("", &source.replace("RATE", "3")));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let config = "import fs from 'node:fs'; export default { define: { RATE: fs.readFileSync('rate.txt', 'utf8') } };";
+    write_all(&workspace, &[("vite.config.mjs", config), ("rate.txt", "3"), ("src/main.js", source)]);
+    link_packages(&workspace, "vite", "6.3.5");
+    workspace.run(&["rebind", "--auto=public/bundle.js=src/main.js", "--yes"]).exits(0);
+    workspace.run(&["replay", "--cached"]).exits(0);
+    workspace.write("rate.txt", "4");
+    workspace.run(&["replay", "--cached"]).exits(1);
+}
+
+#[test]
 fn webpack_is_asked_too_and_a_new_recording_drops_sources_that_differ() {
     let bundle =
         "function label() { return 'development' + 'eu' + 7; }\nsetTimeout(() => { document.title = label(); });";
@@ -236,6 +250,42 @@ fn an_import_that_the_browser_did_not_get_is_a_finding() {
     let workspace = one_state(Workspace::app("<script type=module src=extra.js></script>", bundle));
     workspace.write("public/extra.js", "\nimport './gone.js';");
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(1).says("public/extra.js:2:8: cannot find \"./gone.js\"");
+}
+
+#[test]
+fn with_no_bundler_an_import_must_be_one_that_a_browser_can_follow() {
+    let main = "function show() { document.title = 'shown'; }\nsetTimeout(show);";
+    let page = "<!doctype html><link rel=icon href=data:,><script type=module src=bundle.js></script>";
+    let workspace = one_state(Workspace::with(&[("public/index.html", page), (BUNDLE, main)]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    for file in ["public/more.js", "public/typed.ts", "public/look.css", "outside.js", "node_modules/kit/index.js"] {
+        workspace.write(file, "");
+    }
+    workspace.write("public/data.json", "{}");
+    let replay = |import: &str, code| {
+        workspace.write(BUNDLE, format!("import {import};\n{main}"));
+        workspace.run(&["replay"]).exits(code)
+    };
+    replay("'./more.js'; import './data.json' with { type: 'json' }", 0);
+    for (import, help) in [
+        ("'./more'", "with its ending"),
+        ("'../outside.js'", "in the served folder"),
+        ("'kit'", "an import map"),
+        ("'./data.json'", "add `with"),
+        ("'./look.css'", "link to the style sheet"),
+        ("'./typed.ts'", "build it"),
+    ] {
+        replay(import, 1).says("public/bundle.js:1:8").says(help);
+    }
+}
+
+#[test]
+fn a_function_cannot_take_the_name_of_a_fixed_global() {
+    let bundle = "function show() { document.title = 'shown'; }\nsetTimeout(show);";
+    let workspace = one_state(Workspace::app("", bundle));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, format!("{bundle}\nfunction top() {{}}"));
+    workspace.run(&["replay"]).exits(1).says("'top' has already been declared");
 }
 
 #[test]

@@ -53,6 +53,7 @@ impl Candidate {
         let mut binding = Binding {
             replaced: fixtures.map.replaced.clone(),
             extra: fixtures.map.extra.clone(),
+            is_plain: served::is_plain(workspace, fixtures)?,
             ..Binding::default()
         };
         binding

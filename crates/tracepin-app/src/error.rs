@@ -18,6 +18,8 @@ pub enum LoadError {
     NotServed { page: String, key: String },
     #[error(transparent)]
     Unresolved(#[from] Unresolved),
+    #[error("{}: a browser refuses to import \"{}\"\nhelp: {help}", .import.place(), .import.specifier)]
+    Refused { import: Unresolved, help: &'static str },
     #[error(transparent)]
     Code(#[from] tracepin_instrument::Error),
     #[error("{file}:{line}:{column}: not valid JSON\nhelp: fix the file, then run the command again")]
@@ -33,18 +35,29 @@ pub enum LoadError {
 
 /// A static import that names no file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{file}:{}:{}: cannot find \"{specifier}\"\nhelp: {}", .at.line, .at.column + 1, self.help())]
+#[error("{}: cannot find \"{specifier}\"\nhelp: {}", self.place(), self.help())]
 pub struct Unresolved {
     pub file: String,
     pub at: Position,
     pub specifier: String,
+    /// No bundler resolves it.
+    pub is_by_browser: bool,
     /// What a browser would ask for.
     pub key: Option<String>,
 }
 
 impl Unresolved {
+    fn place(&self) -> String {
+        format!("{}:{}:{}", self.file, self.at.line, self.at.column + 1)
+    }
+
     fn help(&self) -> &'static str {
-        if self.specifier.starts_with(['.', '/']) { "fix the path" } else { "install the package, or fix its name" }
+        match (self.specifier.starts_with(['.', '/']), self.is_by_browser) {
+            (true, true) => "a browser needs the whole name of a file in the served folder, with its ending",
+            (false, true) => "a browser needs a path, or an import map with that name",
+            (true, false) => "fix the path",
+            (false, false) => "install the package, or fix its name",
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashSet;
-use tracepin_format::config::Mode;
+use tracepin_format::config::{Config, Mode};
 use tracepin_format::files;
 use tracepin_format::fixture::{Fixtures, Manifest, Map, Recording};
 use tracepin_format::layout::{CONFIG, Workspace};
@@ -12,10 +12,17 @@ use tracepin_instrument::{Goal, for_node};
 use crate::copies::fetched_path;
 use crate::hashes::Build;
 use crate::keys::{key_of, url_of};
+use crate::site::has_vite_config;
 
 /// The keys of the bundles to fetch before a run.
 pub fn keys(manifest: &Manifest, map: &Map) -> Vec<String> {
     sites(manifest).flat_map(|site| wanted(manifest, map, site)).collect()
+}
+
+/// Whether a browser gets the scripts as they are on disk. A server may compile them, and plain files may move to Vite.
+pub fn is_plain(workspace: &Workspace, fixtures: &Fixtures) -> Result<bool> {
+    let has_vite = has_vite_config(workspace) && Config::load(workspace)?.app.mode != Some(Mode::Static);
+    Ok(!has_vite && keys(&fixtures.manifest, &fixtures.map).is_empty())
 }
 
 /// Stores today's text of those bundles, and of the modules that they have come to import. `get` asks the server for a

@@ -5,7 +5,7 @@ use tracepin_format::catalog::Catalog;
 use tracepin_format::program::{FileGoal, Resumable};
 pub use tracepin_format::program::{Tables, Watch};
 
-use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import};
+use crate::analysis::{Analysis, BindingKind, Call, Export, Form, Import, Links};
 use crate::hazards;
 use crate::insertions::{self, Insertion};
 use crate::passes::{self, Rewrite};
@@ -23,6 +23,8 @@ pub struct Unit {
     pub requests: Vec<String>,
     /// The literal specifiers of its `import()` and `require()` calls.
     pub lazy_requests: Vec<String>,
+    /// The specifiers that are imported `with { type: … }`.
+    pub typed: Vec<String>,
     /// The variables that stand for imports: their number, request and imported name.
     pub imports: Vec<(u32, usize, Option<String>)>,
     pub exports: Vec<(String, Exported)>,
@@ -74,8 +76,8 @@ pub fn for_node_with(
         let branches = texts.iter_mut().filter_map(|text| text.branches.take()).next_back().unwrap_or_default();
         let code = texts.into_iter().map(|text| text.code).collect();
         let (tables, (imports, exports)) = (tables(&analysis, &catalog, &branches), bindings(&analysis));
-        let (requests, lazy_requests) = (analysis.links.requests, analysis.links.lazy_requests);
-        Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, imports, exports })
+        let Links { requests, lazy_requests, typed, .. } = analysis.links;
+        Ok(Unit { goal, code, catalog, tables, requests, lazy_requests, typed, imports, exports })
     })
 }
 

@@ -4,12 +4,13 @@ use std::sync::Mutex;
 
 use anyhow::Result;
 use rustc_hash::FxHashSet;
+use tracepin_app::bundles::walk;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::subject;
 use tracepin_format::config::Config;
 use tracepin_format::finding::Cause;
 use tracepin_format::fixture::Fixtures;
-use tracepin_format::layout::Workspace;
+use tracepin_format::layout::{Workspace, is_script};
 use tracepin_format::protocol::Answer;
 use tracepin_format::report::{Report, Verdict};
 use tracepin_format::shard::Shard;
@@ -53,6 +54,8 @@ pub struct Run {
     pub answers: Answers,
     /// Empty if today's code does not load.
     pub candidates: Vec<Candidate>,
+    /// If it does not, the scripts that may be to blame. They can lie outside the workspace.
+    pub suspects: Vec<String>,
     /// Where the tests say that the code is.
     pub places: subject::Places,
     /// The branches of the first candidate that the boots and cases took, but for those in `untold`.
@@ -68,12 +71,14 @@ impl Run {
         answers.flat_map(|(_, answer)| answer).flat_map(|answer| answer.reached.iter().flatten().copied()).collect()
     }
 
-    /// The files that its verdicts depend on. A build, or code that does not load, leaves open which those are.
+    /// The files that its verdicts depend on. A build, a bundler's config or code that does not load leaves that open.
     pub fn inputs(&self, is_built: bool) -> Inputs {
-        let inputs = if is_built || self.candidates.is_empty() { Inputs::whole_workspace() } else { Inputs::default() };
+        let has_unknown = self.candidates.iter().any(|candidate| candidate.program.has_unknown_inputs);
+        let is_open = is_built || has_unknown || self.candidates.is_empty();
+        let inputs = if is_open { Inputs::whole_workspace() } else { Inputs::default() };
         let named = self.places.values().map(|place| place.file.clone());
         let loaded = self.candidates.iter().flat_map(Candidate::files).map(String::from);
-        inputs.with(named).with(loaded)
+        inputs.with(named).with(loaded).with(self.suspects.clone())
     }
 }
 
@@ -101,7 +106,9 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         Ok(candidates) => candidates,
         Err(cause) => {
             let (report, answers) = (narrow(judge::not_loaded(&entries, &cause)), vec![None; entries.len()]);
-            return Ok(Run { report, answers, places, ..Run::default() });
+            let roots = fixtures.manifest.recordings.iter().filter_map(|recording| recording.site.root.as_ref());
+            let suspects = roots.flat_map(|root| walk(workspace, root)).filter(|file| is_script(file)).collect();
+            return Ok(Run { report, answers, suspects, places, ..Run::default() });
         }
     };
     let folder = pool.folder();
@@ -164,7 +171,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
     let edited_pages = candidates.iter().flat_map(Candidate::edited_pages).collect();
     let left_out = candidates.iter().flat_map(|candidate| candidate.program.left_out.clone()).collect();
     let report = Report { reused, edited_pages, left_out, ..narrow(report?) };
-    Ok(Run { report, answers, candidates, places, taken, untold })
+    Ok(Run { report, answers, candidates, suspects: Vec::new(), places, taken, untold })
 }
 
 /// The due cases of edited functions on one tape, since each tape costs a boot. The one with the fewest calls is taken.

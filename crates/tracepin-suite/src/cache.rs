@@ -3,7 +3,7 @@
 //! A test runner asks once for each test file, often from several processes at once.
 
 use std::fs::File;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use tracepin_format::files;
 use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::report::Report;
 
-pub use crate::inputs::Inputs;
+pub use crate::inputs::{Inputs, Start};
 
 /// The harness sets it to the same text for all the test files of one start of a test runner.
 const RUNNER: &str = "TRACEPIN_RUNNER";
@@ -19,7 +19,7 @@ const RUNNER: &str = "TRACEPIN_RUNNER";
 /// A report that has just been made.
 pub struct Fresh {
     /// When the first of its inputs was read.
-    pub started: SystemTime,
+    pub started: Start,
     pub inputs: Inputs,
     pub report: Report,
 }
@@ -69,8 +69,8 @@ pub fn shared(
     let stored = Stored { digest: digest(workspace, &inputs), inputs, report };
     // Writing the same bytes again would leave the file its old age.
     let _ = std::fs::remove_file(&path);
-    // A file that was saved during the run may not be the one that ran.
-    if stored.inputs.written_since(workspace, started).is_empty() {
+    // A file that was saved or deleted during the run may not be the one that ran.
+    if stored.inputs.changed_since(workspace, &started).is_empty() {
         files::write(&path, serde_json::to_vec(&stored)?)?;
     }
     Ok(stored.report)

@@ -32,6 +32,12 @@ pub struct Inputs {
     whole_workspace: bool,
 }
 
+/// When a run began to read, and which files were there then, since a deleted one leaves no stamp.
+pub struct Start {
+    time: SystemTime,
+    files: BTreeSet<String>,
+}
+
 impl Inputs {
     pub fn whole_workspace() -> Self {
         Self { files: BTreeSet::new(), whole_workspace: true }
@@ -81,10 +87,23 @@ impl Inputs {
         stamps_of(workspace, &self.files)
     }
 
-    pub fn written_since(&self, workspace: &Workspace, time: SystemTime) -> Vec<String> {
+    /// Those that were written or deleted.
+    pub fn changed_since(&self, workspace: &Workspace, start: &Start) -> Vec<String> {
         let stamps = self.stamps(workspace);
-        let since = time..=SystemTime::now();
-        stamps.into_iter().filter(|(_, stamp)| since.contains(stamp)).map(|(file, _)| file).collect()
+        let since = start.time..=SystemTime::now();
+        let written = stamps.iter().filter(|(_, stamp)| since.contains(stamp)).map(|(file, _)| file);
+        let own = start.files.iter().filter(|file| self.whole_workspace || self.files.contains(*file));
+        let deleted = own.filter(|file| !stamps.contains_key(*file) && !workspace.path(file).exists());
+        written.chain(deleted).cloned().collect()
+    }
+}
+
+impl Start {
+    /// `known` may name files that lie among packages, or outside the workspace.
+    pub fn now(workspace: &Workspace, known: &Inputs) -> Self {
+        let time = SystemTime::now();
+        let named = known.files.iter().filter(|file| workspace.path(file).is_file()).cloned();
+        Self { time, files: named.chain(files_under(workspace, "")).collect() }
     }
 }
 
@@ -148,4 +167,21 @@ pub fn stored_as(workspace: &Workspace, format: Format) -> Vec<String> {
     };
     let candidates = files.iter().filter(|file| file.ends_with(".json") && !file.starts_with(FIXTURES));
     candidates.filter(|file| !is_nested(file) && is_of_format(file)).cloned().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_deleted_during_a_run_has_changed_and_one_that_never_was_has_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(folder.path().try_into().unwrap()).unwrap();
+        let files = ["read.js", "other.js"].map(|file| workspace.path(file));
+        files.iter().for_each(|file| std::fs::write(file, "").unwrap());
+        let start = Start::now(&workspace, &Inputs::default());
+        files.iter().for_each(|file| std::fs::remove_file(file).unwrap());
+        let inputs = Inputs::default().with(["read.js", "absent.js"].map(String::from));
+        assert_eq!(inputs.changed_since(&workspace, &start), ["read.js"]);
+    }
 }

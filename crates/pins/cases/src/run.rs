@@ -1,7 +1,5 @@
 //! A replay as the commands run it: its report is saved, and noted in the ledger.
 
-use std::time::SystemTime;
-
 use anyhow::Result;
 use tracepin_app::refresh;
 use tracepin_format::files;
@@ -12,7 +10,7 @@ use tracepin_node::Progress;
 use tracepin_replay::known;
 use tracepin_replay::suite::Selection;
 use tracepin_replay::{Options, Run};
-use tracepin_suite::cache::{self, Fresh};
+use tracepin_suite::cache::{self, Fresh, Inputs, Start};
 use tracepin_suite::ledger;
 
 /// The caller has built the app.
@@ -40,7 +38,7 @@ pub fn cached(workspace: &Workspace, selection: &Selection, progress: Progress) 
     refresh::fetch_from_running_server(workspace)?;
     let report = cache::shared(workspace, "report", None, || {
         let is_built = refresh::refresh(workspace)?;
-        let started = SystemTime::now();
+        let started = Start::now(workspace, &Inputs::default());
         let run = replay(workspace, &Options::default(), progress)?;
         Ok(Fresh { started, inputs: run.inputs(is_built), report: run.report })
     })?;

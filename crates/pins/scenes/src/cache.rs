@@ -1,7 +1,7 @@
 //! One run of Chrome for all the test files that a runner loads.
 
-use std::cell::Cell;
-use std::time::{Duration, SystemTime};
+use std::cell::RefCell;
+use std::time::Duration;
 
 use anyhow::Result;
 use tracepin_format::config::Config;
@@ -9,7 +9,7 @@ use tracepin_format::layout::{STATES, Workspace};
 use tracepin_format::report::Report;
 use tracepin_format::scene_launch;
 use tracepin_format::states::States;
-use tracepin_suite::cache::{self, Fresh, Inputs};
+use tracepin_suite::cache::{self, Fresh, Inputs, Start};
 
 use crate::case::{Case, Kind};
 use crate::store;
@@ -32,9 +32,12 @@ pub fn cached(workspace: &Workspace, cases: &[Case], options: &Options, on_run: 
     }
     let report = cache::shared(workspace, "scenes", Some(LIFETIME), || {
         // The build has written its files by the time that the first visit starts.
-        let started = Cell::new(SystemTime::now());
+        let now = || Start::now(workspace, &Inputs::default());
+        let started = RefCell::new(now());
         let progress = |done, total| {
-            started.set(if done == 0 { SystemTime::now() } else { started.get() });
+            if done == 0 {
+                started.replace(now());
+            }
             (options.progress)(done, total);
         };
         let options = Options { launch, jobs: options.jobs, progress: &progress };
@@ -44,7 +47,7 @@ pub fn cached(workspace: &Workspace, cases: &[Case], options: &Options, on_run: 
         files.extend(Case::of(workspace, &Kind::ALL, &[])?.iter().map(Case::expectation));
         files.extend(States::load(workspace)?.states.into_iter().filter_map(|state| state.login));
         files.extend(config.scenes.inspectors);
-        Ok(Fresh { started: started.get(), inputs: Inputs::whole_workspace().with(files), report })
+        Ok(Fresh { started: started.into_inner(), inputs: Inputs::whole_workspace().with(files), report })
     })?;
     Ok(report.narrow(|_, id| cases.iter().any(|case| case.to_string() == id)))
 }

@@ -1,7 +1,5 @@
 //! The tables of a workspace, as a kind of pin.
 
-use std::time::SystemTime;
-
 use anyhow::{Result, bail};
 use tracepin_app::refresh;
 use tracepin_format::files;
@@ -11,7 +9,7 @@ use tracepin_format::report::{Failure, Report, Verdict};
 use tracepin_format::shard::Shard;
 use tracepin_suite::cache::{self, Fresh};
 use tracepin_suite::git::Edit;
-use tracepin_suite::inputs::Inputs;
+use tracepin_suite::inputs::{Inputs, Start};
 use tracepin_suite::{Accepted, Checked, Pins, Request, Target, is_named, ledger};
 
 use crate::tables::{Tables, rows_in};
@@ -24,7 +22,7 @@ struct Run<'a> {
     workspace: &'a Workspace,
     tables: Tables,
     verified: Verified,
-    started: SystemTime,
+    started: Start,
     inputs: Inputs,
 }
 
@@ -61,7 +59,7 @@ impl TablePins<'_> {
     fn run(&self, shard: Shard) -> Result<Run<'_>> {
         let workspace = self.0;
         let is_built = today::refresh(workspace)?;
-        let started = SystemTime::now();
+        let started = Start::now(workspace, &Inputs::default());
         let all = Tables::load(workspace)?;
         if all.is_empty() {
             bail!(

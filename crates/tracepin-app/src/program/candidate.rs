@@ -66,7 +66,8 @@ impl Program {
                 false => shake(&mut graph, &roots, &binding.recorded_names)?,
             };
             let program = link(graph.nodes, plan, extra, watches)?;
-            return Ok(Program { inputs: reads.in_workspace(workspace), left_out, ..program });
+            let (inputs, has_unknown_inputs) = (reads.in_workspace(workspace), resolver.toolchain.has_run_config());
+            return Ok(Program { inputs, has_unknown_inputs, left_out, ..program });
         }
     }
 }

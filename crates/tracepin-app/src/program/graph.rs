@@ -10,7 +10,7 @@ use tracepin_format::files;
 use tracepin_format::site::ScriptGoal;
 use tracepin_instrument::{Goal, Lines, Watch};
 
-use super::compile::{Compiled, Compiler, is_empty_module};
+use super::compile::{Compiled, Compiler, browsers_objection, is_empty_module};
 use super::locate::Place;
 use super::resolve::Resolver;
 use crate::error::{LoadError, Unresolved};
@@ -138,14 +138,23 @@ impl<'a> Graph<'a> {
 
     fn requests(&self, node: &Node, text: &str, Compiled { unit, .. }: &Compiled) -> Result<Requests, LoadError> {
         let resolve = |specifier: &str| self.resolver.resolve(&node.place, specifier, unit.goal == Goal::CommonJs);
+        let locator = &self.resolver.locator;
+        let refusal = |specifier: &String, place: &Place| {
+            let is_plain = locator.is_plain(&node.place) && locator.is_plain(place);
+            let objection = browsers_objection(place, unit.typed.contains(specifier));
+            objection.filter(|_| is_plain && !self.is_recorded(node, text))
+        };
         let mut requests = Requests { eager: Vec::new(), lazy: Vec::new(), unresolved: None };
         for specifier in &unit.requests {
             if let Some(place) = resolve(specifier)? {
+                if let Some(help) = refusal(specifier, &place) {
+                    return Err(LoadError::Refused { import: self.unresolved(&node.place, text, specifier), help });
+                }
                 requests.eager.push(place);
                 continue;
             }
             let unresolved = self.unresolved(&node.place, text, specifier);
-            let was_served = unresolved.key.as_ref().is_some_and(|key| self.resolver.locator.recorded(key).is_some());
+            let was_served = unresolved.key.as_ref().is_some_and(|key| locator.recorded(key).is_some());
             if was_served || !self.is_recorded(node, text) {
                 return Err(unresolved.into());
             }
@@ -154,7 +163,8 @@ impl<'a> Graph<'a> {
             requests.unresolved.get_or_insert(unresolved);
         }
         for specifier in &unit.lazy_requests {
-            requests.lazy.extend(resolve(specifier)?.map(|place| (specifier.clone(), place)));
+            let place = resolve(specifier)?.filter(|place| refusal(specifier, place).is_none());
+            requests.lazy.extend(place.map(|place| (specifier.clone(), place)));
         }
         Ok(requests)
     }
@@ -174,6 +184,7 @@ impl<'a> Graph<'a> {
             file: importer.name.clone(),
             at: Lines::new(text).position(quoted.unwrap_or(0) as u32),
             specifier: specifier.into(),
+            is_by_browser: self.resolver.locator.is_plain(importer),
             key: self.resolver.key(importer, specifier).map(|key| self.resolver.locator.site.after_redirects(key)),
         }
     }

@@ -60,6 +60,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         privates: Default::default(),
         undeclared: Default::default(),
         inputs: Default::default(),
+        has_unknown_inputs: false,
         left_out: Default::default(),
         unresolved: Vec::new(),
         watches: watches.to_vec(),

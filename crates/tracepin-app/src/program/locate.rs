@@ -64,6 +64,11 @@ impl<'a> Locator<'a> {
         self.binding.is_none()
     }
 
+    /// Whether a browser gets this file as it is.
+    pub fn is_plain(&self, place: &Place) -> bool {
+        !place.for_bundler && self.binding.is_some_and(|binding| binding.is_plain)
+    }
+
     pub fn recorded(&self, key: &str) -> Option<&'a RecordedScript> {
         self.recorded.get(key).copied()
     }

@@ -38,6 +38,8 @@ pub struct Binding {
     pub extra: Vec<String>,
     /// The names at module scope in the recording. Its bundler kept these, so an entry's code for them runs.
     pub recorded_names: BTreeSet<String>,
+    /// No tool stands between a page's files and the browser, so their imports must be ones that it can follow.
+    pub is_plain: bool,
 }
 
 impl Binding {
@@ -64,6 +66,8 @@ pub struct Program {
     pub undeclared: Undeclared,
     /// Every other path that loading read or looked for, such as a `tsconfig.json`. A folder stands for the names in it.
     pub inputs: BTreeSet<String>,
+    /// A bundler's config has run, and may have read any file.
+    pub has_unknown_inputs: bool,
     /// By file, how many top-level statements do not run because a bundler would leave them out.
     pub left_out: BTreeMap<String, usize>,
     /// In the original, the imports that kept a page's modules from running.

@@ -1,4 +1,4 @@
-//! Finds the file that a specifier names: as a browser does, and failing that as a bundler does.
+//! Finds the file that a specifier names: as a browser does, or as the tool does that stands before it.
 
 use super::locate::{Locator, Place};
 use super::toolchain::{Found, Toolchain};
@@ -26,7 +26,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, from: &Place, specifier: &str, by_require: bool) -> Result<Option<Place>, LoadError> {
-        if self.locator.is_original() {
+        if self.locator.is_original() || self.locator.is_plain(from) {
             return Ok(self.by_url(from, specifier));
         }
         if let Some(file) = specifier.strip_suffix("?raw").filter(|_| from.for_bundler) {

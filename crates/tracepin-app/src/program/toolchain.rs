@@ -55,6 +55,10 @@ impl<'a> Toolchain<'a> {
         Ok(self.tools()?.bundler)
     }
 
+    pub fn has_run_config(&self) -> bool {
+        matches!(self.tools.get(), Some(Ok(Tools { bundler: Some(_), .. })))
+    }
+
     pub fn definitions(&self) -> Result<&Definitions, LoadError> {
         Ok(&self.tools()?.settings.define)
     }

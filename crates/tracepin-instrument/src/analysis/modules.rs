@@ -18,6 +18,8 @@ pub struct Links {
     pub requests: Vec<String>,
     /// The literal specifiers of `import()` and `require()`.
     pub lazy_requests: Vec<String>,
+    /// The specifiers that are imported `with { type: … }`.
+    pub typed: Vec<String>,
     /// The requests `with { type: 'css' }`, whose default export is an object of the host's.
     pub sheets: Vec<usize>,
     pub imports: Vec<Import>,
@@ -112,6 +114,7 @@ impl Collector<'_> {
             Some(Expr::Tpl(template)) if template.exprs.is_empty() => Some(template.quasis[0].raw.to_string()),
             _ => None,
         };
+        self.found.links.typed.extend(literal.clone().filter(|_| node.args.len() > 1));
         self.found.links.lazy_requests.extend(literal);
     }
 
@@ -121,7 +124,7 @@ impl Collector<'_> {
         match node {
             ModuleDecl::Import(import) => self.import(import),
             ModuleDecl::ExportAll(all) => {
-                let request = self.request(&all.src);
+                let request = self.request(&all.src, all.with.is_some());
                 self.found.links.stars.push(request);
             }
             ModuleDecl::ExportNamed(named) => self.export_list(named),
@@ -190,7 +193,7 @@ impl Collector<'_> {
     }
 
     fn import(&mut self, node: &ImportDecl) {
-        let request = self.request(&node.src);
+        let request = self.request(&node.src, node.with.is_some());
         let attributes = node.with.as_deref().and_then(ObjectLit::as_import_with);
         let is_sheet = attributes.is_some_and(|with| with.get("type").is_some_and(|kind| kind.value == "css"));
         self.found.links.sheets.extend(is_sheet.then_some(request));
@@ -208,7 +211,7 @@ impl Collector<'_> {
     }
 
     fn export_list(&mut self, node: &NamedExport) {
-        let request = node.src.as_ref().map(|source| self.request(source));
+        let request = node.src.as_ref().map(|source| self.request(source, node.with.is_some()));
         for specifier in &node.specifiers {
             let export = match (specifier, request) {
                 (ExportSpecifier::Namespace(all), Some(request)) => {
@@ -228,8 +231,10 @@ impl Collector<'_> {
         }
     }
 
-    fn request(&mut self, specifier: &Str) -> usize {
-        self.found.links.requests.push(specifier.value.to_string_lossy().into_owned());
+    fn request(&mut self, specifier: &Str, is_typed: bool) -> usize {
+        let specifier = specifier.value.to_string_lossy().into_owned();
+        self.found.links.typed.extend(is_typed.then(|| specifier.clone()));
+        self.found.links.requests.push(specifier);
         self.found.links.requests.len() - 1
     }
 }

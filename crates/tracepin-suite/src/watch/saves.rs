@@ -1,7 +1,6 @@
 //! Tells what the user saves during a run from what the run, its build and other programs write.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::SystemTime;
 
 use anyhow::Result;
 use camino::Utf8Path;
@@ -9,7 +8,7 @@ use tracepin_format::files;
 use tracepin_format::layout::{Workspace, is_script};
 
 use super::WATCHING;
-use crate::inputs::{Contents, Inputs, content};
+use crate::inputs::{Contents, Inputs, Start, content};
 
 /// Of the sources that are no scripts.
 const OTHER_ENDINGS: [&str; 8] = ["css", "htm", "html", "json", "less", "sass", "scss", "toml"];
@@ -19,7 +18,7 @@ const RESTLESS_RUNS: usize = 3;
 pub struct Saves<'a> {
     workspace: &'a Workspace,
     /// When the present run began to read its files.
-    began: SystemTime,
+    began: Start,
     /// What they held then: all after a build, and otherwise those that were written during the last run.
     at_start: Contents,
     build: Option<Build>,
@@ -47,14 +46,15 @@ struct Build {
 impl<'a> Saves<'a> {
     pub fn new(workspace: &'a Workspace) -> Self {
         let (at_start, streaks) = Default::default();
-        Self { workspace, began: SystemTime::now(), at_start, build: None, outputs: None, runs: 0, streaks }
+        let began = Start::now(workspace, &Inputs::default());
+        Self { workspace, began, at_start, build: None, outputs: None, runs: 0, streaks }
     }
 
     pub fn begin<T>(&mut self, last: &Inputs, is_built: bool, refresh: impl FnOnce() -> Result<T>) -> Result<T> {
         let (workspace, all) = (self.workspace, Inputs::whole_workspace().with(last.named().clone()));
         let before = is_built.then(|| (all.stamps(workspace), all.contents(workspace)));
         let refreshed = refresh();
-        self.began = SystemTime::now();
+        self.began = Start::now(workspace, last);
         self.at_start = match is_built {
             true => all.contents(workspace),
             false => self.at_start.keys().map(|file| (file.clone(), content(workspace, file))).collect(),
@@ -67,11 +67,11 @@ impl<'a> Saves<'a> {
     }
 
     pub fn so_far(&self, inputs: &Inputs) -> Saved {
-        self.among(inputs, &self.changed(inputs, &inputs.written_since(self.workspace, self.began)))
+        self.among(inputs, &self.changed(inputs, &inputs.changed_since(self.workspace, &self.began)))
     }
 
     pub fn end(&mut self, inputs: &Inputs) -> Saved {
-        let written = inputs.written_since(self.workspace, self.began);
+        let written = inputs.changed_since(self.workspace, &self.began);
         let changed = self.changed(inputs, &written);
         let saved = self.among(inputs, &changed);
         self.streaks = changed.into_iter().map(|file| (file.clone(), self.streak(&file) + 1)).collect();
