@@ -161,3 +161,27 @@ fn a_merge_refuses_shards_that_loaded_another_package() {
     workspace.edit(STYLE, "#111", "#f11");
     merge(2).says("loaded another public/node_modules/look.css");
 }
+
+#[test]
+fn a_page_that_was_not_found_and_is_there_now_counts() {
+    let workspace = Workspace::app("<iframe src=help/></iframe><p></p>", APP).states(json!([{ "id": "a" }]));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    workspace.commit("Pin");
+    workspace.run(&["verify", "--shard=1/1"]).exits(0);
+    workspace.write("public/help/index.html", "<p>Help</p>");
+    workspace.run(&["report", "--merge", "--format=markdown"]).exits(2).says("loaded another public/help");
+    workspace.run(&["verify"]).exits(1);
+}
+
+#[test]
+fn a_cached_failure_ends_with_a_repair_outside_the_workspace() {
+    let site = Workspace::app("<p></p>", APP);
+    let workspace = Workspace::with(&[]);
+    let (root, bundle) = (site.path("public"), site.path("public/bundle.js"));
+    workspace.write(".lab/state-dag.json", json!({ "root": root, "states": [{ "id": "a" }] }).to_string());
+    workspace.run(&["pin", "--bundle", bundle.to_str().expect("a plain path")]).exits(0);
+    for (text, code) in [("function (", 1), (APP, 0)] {
+        site.write("public/bundle.js", text);
+        workspace.run(&["replay", "--cached"]).exits(code);
+    }
+}

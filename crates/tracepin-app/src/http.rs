@@ -68,6 +68,11 @@ pub async fn ask(url: &Url) -> reqwest::Result<Response> {
     // Asked for HTML, a dev server would answer a missing script with its index page.
     let is_page = url.path().ends_with('/') || url.path().ends_with(".html");
     let accept = if is_page { "text/html, */*;q=0.1" } else { "text/javascript, */*;q=0.1" };
+    ask_for(url, accept).await
+}
+
+/// The same for one type of content. A dev server makes a module of a style sheet, unless it is asked for CSS.
+pub async fn ask_for(url: &Url, accept: &str) -> reqwest::Result<Response> {
     client(url).redirect(Policy::none()).build()?.get(url.clone()).header(ACCEPT, accept).send().await
 }
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 use tracepin_tests::Workspace;
 
+use super::free_port;
 use super::servers::project;
 
 const MAIN: &str = "import { mark } from './mark.js';
@@ -65,6 +66,62 @@ fn a_dev_server_is_asked_for_the_modules_of_today() {
     workspace.edit("src/words.ts", "Hello", "Hi");
     let failure = workspace.run(&["replay", "--json"]).exits(1).json()["failures"][0].take();
     assert_eq!((&failure["function"], &failure["location"]), (&json!("greet"), &json!("src/words.ts:1")));
+}
+
+#[test]
+fn a_dev_server_is_asked_for_what_it_makes_of_other_files() {
+    let workspace = project(&[
+        ("vite.config.mjs", "export default { cacheDir: '.cache', define: { __RATE__: 2 } };"),
+        ("index.html", "<link rel=stylesheet href=/src/a.css><p></p><script type=module src=/src/main.js></script>"),
+        (
+            "src/main.js",
+            "function show({ name }) { document.querySelector('p').append(name, __RATE__); document.title = 'Shop'; }
+            fetch('/who.json').then((answer) => answer.json()).then(show);",
+        ),
+        ("src/a.css", "@import './b.css';"),
+        ("src/b.css", "p { color: red }"),
+        ("public/who.json", r#"{ "name": "Ada" }"#),
+    ]);
+    workspace.run(&["pin", "--mode=dev"]).exits(0);
+    workspace.run_without_chrome(&["verify"]).exits(0);
+    for (file, from, to) in
+        [("src/b.css", "red", "blue"), ("vite.config.mjs", "2", "3"), ("public/who.json", "Ada", "Bo")]
+    {
+        workspace.edit(file, from, to);
+        workspace.run(&["verify"]).exits(1).says("The scenes differ");
+        workspace.edit(file, to, from);
+    }
+}
+
+#[test]
+fn with_no_root_the_files_behind_a_server_are_found_by_their_content() {
+    const SERVER: &str = "import fs from 'node:fs'; import http from 'node:http';
+    const types = { css: 'text/css', js: 'text/javascript' };
+    http.createServer(({ url }, response) => {
+      const type = types[url.split('.').pop()];
+      response.writeHead(200, { 'content-type': type ?? 'text/html' }).end(fs.readFileSync(type ? 'site' + url : 'site/index.html'));
+    }).listen(process.argv[2], '127.0.0.1');";
+    let port = free_port();
+    let config = format!("[app]\nserve = 'node server.mjs {port}'\nurl = 'http://127.0.0.1:{port}/'");
+    let page = "<link rel=icon href=data:,><link rel=stylesheet href=a.css><p>Shop</p><script src=app.js></script>";
+    let workspace = Workspace::with(&[
+        ("server.mjs", SERVER),
+        ("tracepin.toml", &config),
+        ("site/index.html", page),
+        ("site/a.css", "p { color: red }"),
+        ("site/app.js", "function show() { document.title = 'shown'; }\nsetTimeout(show);"),
+        ("dist/a.css", "p { color: red }"),
+        (".gitignore", "dist"),
+    ])
+    .states(json!([{ "id": "a" }]));
+    workspace.run(&["pin", "--bundle=app.js"]).exits(0);
+    workspace.edit("site/index.html", "<p>", "<!-- the name --><p>");
+    workspace.run(&["verify"]).exits(0).says("The scenes are the same");
+    for (file, from, to) in [("site/a.css", "red", "blue"), ("site/index.html", "Shop", "Shed")] {
+        workspace.edit(file, from, to);
+        workspace.run(&["verify"]).exits(1).says("The scenes differ");
+        workspace.edit(file, to, from);
+    }
 }
 
 #[test]

@@ -11,8 +11,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 pub use entry::find_entry;
 pub use scripts::{PageScripts, is_page, page_scripts, site_scripts};
-pub use sources::sources;
+pub use sources::{by_name, sources};
 use tracepin_format::config::{App, Config, Mode};
+use tracepin_format::files;
 use tracepin_format::layout::{CONFIG, Workspace};
 use tracepin_process::Process;
 use url::Url;
@@ -132,6 +133,14 @@ impl Server {
         // Vite redirects to its `base`.
         let base = if app.url.is_none() { http::get(&base).await?.url().clone() } else { base };
         Ok(Some(Self { base, limit, _process: process }))
+    }
+
+    /// The SHA-256 of what it sends today for a path and a type of content. None if it sends nothing in time.
+    pub fn digest(&self, path: &str, content_type: &str) -> Option<String> {
+        let url = self.base.join(path).ok()?;
+        let bytes = async { http::ask_for(&url, content_type).await?.bytes().await };
+        let bytes = tracepin_process::block_on(async { anyhow::Ok(tokio::time::timeout(self.limit, bytes).await??) });
+        bytes.ok().map(files::digest)
     }
 
     /// Today's text of a page or script, by its path and query; none if the server has no such thing.

@@ -1,11 +1,11 @@
 //! Today's files of the app, as the browser sees them.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use percent_encoding::percent_decode_str;
 use tracepin_app::bundles::Bundles;
-use tracepin_app::site::Address;
+use tracepin_app::site::{self, Address};
 use tracepin_format::inputs::{Response, Source};
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::File;
@@ -26,6 +26,7 @@ pub struct Site {
     pub serving: Serving,
     /// Each file is read once, so that all visits see the same one.
     read: Mutex<HashMap<String, Option<Source>>>,
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 pub enum Serving {
@@ -44,7 +45,8 @@ pub enum Serving {
 impl Site {
     pub fn new(workspace: &Workspace, address: Address, bundles: Bundles, serving: Serving) -> Self {
         let bodies = Bodies::new(workspace);
-        Self { workspace: workspace.clone(), address, bundles, bodies, serving, read: Mutex::default() }
+        let (read, by_name) = Default::default();
+        Self { workspace: workspace.clone(), address, bundles, bodies, serving, read, by_name }
     }
 
     pub fn origin(&self) -> String {
@@ -131,7 +133,8 @@ impl Site {
     /// A server's response as one of the app's files. Otherwise it is an answer, with the file that it was made from.
     pub fn from_server(&self, request: &RawRequest, kind: Kind, response: &Response) -> Result<File, Option<Source>> {
         let url = &request.url;
-        let source = self.source(url).or_else(|| self.with_content(url, kind, response));
+        let elsewhere = || self.with_content(url, kind, response).or_else(|| self.namesake(url, kind, response));
+        let source = self.source(url).or_else(elsewhere);
         let is_script =
             kind == Kind::Script || response.header("content-type").and_then(Role::by_type) == Some(Role::Script);
         let is_bundle = is_script && self.is_bundle(url, source.as_ref());
@@ -152,6 +155,20 @@ impl Site {
             _ => self.bundles.paths().into_iter().filter(|path| path.rsplit('/').next() == Some(name)).collect(),
         };
         files.into_iter().filter_map(|file| self.read(file)).find(|source| source.sha256 == response.body)
+    }
+
+    /// The one file of the user's that has this name and content. A server may change the file behind its data.
+    fn namesake(&self, url: &Url, kind: Kind, response: &Response) -> Option<Source> {
+        let is_static = self.is_dev() || !kind.is_data();
+        if !self.is_local(url) || !is_static || response.status != 200 || self.is_bundle(url, None) {
+            return None;
+        }
+        let path = self.path(url);
+        let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("index.html");
+        let files = self.by_name.get_or_init(|| site::by_name(&self.workspace)).get(name)?;
+        let sources = files.iter().filter_map(|file| self.read(file.clone()));
+        let mut same = sources.filter(|source| source.sha256 == response.body);
+        same.next().filter(|_| same.next().is_none())
     }
 
     /// Decoded, and with its origin if that is not the app's.

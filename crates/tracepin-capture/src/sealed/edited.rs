@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use percent_encoding::percent_decode_str;
 use tracepin_app::site;
 use tracepin_browser::Launch;
 use tracepin_browser::secrets::without_tokens;
-use tracepin_format::config::Config;
+use tracepin_format::config::{Config, Mode};
 use tracepin_format::files;
 use tracepin_format::inputs::Source;
 use tracepin_format::layout::{CONFIG, STATES, Workspace};
@@ -15,6 +16,7 @@ use tracepin_format::seals::Seals;
 use tracepin_format::states::States;
 
 use super::chrome::launch_or_pinned;
+use super::dev_server::DevServer;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edited {
@@ -29,7 +31,7 @@ pub struct Edits {
     /// The states whose actions are not those of their seals.
     pub with_other_actions: BTreeSet<String>,
     pub unsealed: BTreeSet<String>,
-    /// The files that the states load beside their bundles, edited or not.
+    /// The files that the states load beside their bundles, edited or not, and those that they ask for in vain.
     pub loaded: BTreeSet<String>,
 }
 
@@ -38,7 +40,7 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
     let (states, config) = (States::load(workspace)?, Config::load(workspace)?);
     let launch = launch_or_pinned(workspace, launch)?;
     let app = site::plan(workspace, &config, launch.mode, launch.url.as_deref())?;
-    let root = app.root.or(states.root.clone()).map(|root| workspace.relative(root));
+    let root = app.root.clone().or(states.root.clone()).map(|root| workspace.relative(root));
     let seals = Seals::pinned(workspace);
     let mut digests = HashMap::new();
     let mut is_edited = |Source { file, sha256 }: &Source| {
@@ -46,6 +48,7 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
         digests.entry(file.clone()).or_insert_with_key(read).as_ref() != Some(sha256)
     };
 
+    let mut dev_server = DevServer::new(workspace, &app, &config);
     let mut edits = Edits::default();
     for state in &states.states {
         let Some(seal) = seals.load(&state.id)? else {
@@ -62,9 +65,13 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
         let answered =
             inputs.answers.iter().filter(|answer| answer.source.is_none()).map(|answer| answer.request.path());
         let paths = absent.chain(answered).filter(|path| path.starts_with('/'));
-        let places =
-            paths.filter_map(|path| Some(workspace.relative(workspace.path(original.root.as_ref()?).join(&path[1..]))));
-        files.extend(places.filter(|file| workspace.path(file).is_file()));
+        let places = paths.filter_map(|path| Some(file_for(workspace, original.root.as_ref()?, path)));
+        let (added, absent): (Vec<_>, Vec<_>) = places.partition(|file| workspace.path(file).is_file());
+        files.extend(added);
+        edits.loaded.extend(absent);
+        if files.is_empty() && app.mode == Some(Mode::Dev) {
+            files.extend(dev_server.first_made_otherwise(original)?);
+        }
 
         let chain = states.chain(&state.id)?;
         let is_other_root = root.is_some() && root != original.root;
@@ -89,4 +96,10 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
     }
     edits.loaded.extend(digests.into_keys());
     Ok(edits)
+}
+
+/// What a server of that folder would send for a path.
+fn file_for(workspace: &Workspace, root: &str, path: &str) -> String {
+    let place = workspace.path(root).join(percent_decode_str(&path[1..]).decode_utf8_lossy().as_ref());
+    workspace.relative(if place.is_dir() { place.join("index.html") } else { place })
 }

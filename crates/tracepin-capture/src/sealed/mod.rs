@@ -14,6 +14,7 @@
 
 mod chrome;
 mod circumstances;
+mod dev_server;
 mod edited;
 pub(crate) mod judge;
 mod screenshots;
