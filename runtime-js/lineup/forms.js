@@ -2,7 +2,7 @@
 
 import { isObject } from '../value/builtins.js';
 import { timerIds } from './taped-timers.js';
-import { isFlagForHandle, isUnreadRequest, isUnreadTimer } from './spent-handles.js';
+import { isFlagForHandle, isNullForNoHandle, isUnreadRequest, isUnreadTimer } from './spent-handles.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./moves.js').Stray} Stray */
@@ -46,6 +46,7 @@ export class Forms {
     const [recorded, today] = values;
     if (spot.names.length === 0) return false;
     const names = spot.allNames();
+    if (today === null && !recorded) return isNullForNoHandle(this.sides[1], names);
     const side = values.findIndex((value, index) => this.timers[index].has(value));
     if (side >= 0) return !values[1 - side] && isUnreadTimer(this.sides[side], values[side], names);
     return today === null && isObject(recorded) && isUnreadRequest(this.sides, recorded, names);

@@ -2,6 +2,7 @@
 
 import { isObject, ownValue } from '../value/builtins.js';
 import { withMethods } from './level.js';
+import { areOfOneList } from './marks.js';
 
 /** @typedef {import('./forms.js').Forms} Forms */
 /** @typedef {import('./level.js').Look} Look */
@@ -115,12 +116,14 @@ export function findMoves([lost, gained], looks, forms, histories) {
     if (isTaken(stray)) continue;
     const endings = endingsOf(stray).reverse();
     // Two variables of one name that were not matched have been found to be different ones.
-    const isOpen = (/** @type {Stray} */ other) => stray.sort !== 'variable' || other.sort !== 'variable';
+    const isOpen = (/** @type {Stray} */ other) =>
+      (stray.sort !== 'variable' || other.sort !== 'variable') && !areOfOneList(stray, other);
     const namesakes = endings.map((ending) => (byEnding.get(ending) ?? []).filter(isOpen));
     const isLikely = (/** @type {Stray} */ other) =>
       takesAsMany(stray, other) && !isTableAndRecord(stray, other, looks);
     const newNames = endings.flatMap((ending) => forms.versions.guesses.get(ending) ?? []);
-    const guessed = newNames.map((name) => (byEnding.get(name) ?? []).filter(isLikely));
+    const isColumnNow = Array.isArray(stray.value) && forms.versions.hasBecomeKey(stray.path[stray.path.length - 1]);
+    const guessed = (isColumnNow ? [] : newNames).map((name) => (byEnding.get(name) ?? []).filter(isLikely));
     const alike = endings.map((ending) => (byEnding.get(unmarked(ending)) ?? []).filter(isOpen));
     const found = [...namesakes, ...guessed, ...alike]
       .map((candidates) => theOnlyOne(stray, candidates, forms))

@@ -1,19 +1,33 @@
 // The handle of a timer or a request that is over. One side may let it go, if code would make no use of it.
 
-import { isAssigned, mentionsOf } from '../offline/mentions.js';
+import { isAssigned, isKey, mentionsOf } from '../offline/mentions.js';
+import { oncePer } from '../offline/once.js';
 import { isSpentRequest } from './requests.js';
 import { isSpentTimer } from './taped-timers.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('../offline/mentions.js').Mention} Mention */
 
-/** @type {(side: Side, names: string[]) => Mention[]} */
-const mentions = ({ session }, names) => [...new Set(names)].flatMap((name) => mentionsOf(session.program, name));
+/** @type {(side: Side) => boolean[]} For each file. */
+const areLibraries = oncePer(({ session, versions }) => {
+  const { recorded, today } = versions;
+  const isInBoth = (/** @type {string} */ text) =>
+    [recorded, today].every(({ files }) => files.some((file) => file.source() === text));
+  return session.program.files.map(
+    (file) => file.functions.some((fn) => versions.libraryOf(fn)) && isInBoth(file.source()),
+  );
+});
+
+/** @type {(side: Side, names: string[]) => Mention[]} A library has a `timer` of its own. */
+function mentions(side, names) {
+  const all = [...new Set(names)].flatMap((name) => mentionsOf(side.session.program, name));
+  return all.filter(({ file }) => !areLibraries(side)[file]);
+}
 
 /** @type {(mention: Mention) => boolean} */
 function isSet(mention) {
   const { before, after } = mention;
-  const isWritten = isAssigned(mention) || (/[{,]\s*$/.test(before) && after[0] === ':');
+  const isWritten = isAssigned(mention) || isKey(mention);
   const isDeclared = /\b(?:var|let) (?:[^;()[\]{}]*,\s*)?$/.test(before);
   return isWritten || isDeclared || (/[;{]\s*#?$/.test(before) && after[0] === ';');
 }
@@ -60,4 +74,18 @@ export function isFlagForHandle([recorded, today], names) {
   const isFlag = gets(flags, /^\s*=\s*true\b/) && !gets(flags, /^\s*=\s*(?!\s|true\b|false\b)/);
   const isHandle = gets(handles, /^\s*=\s*(?:new |[\w$.#]*\()/) && gets(handles, /^\s*=\s*(?:null|undefined)\b/);
   return isFlag && isHandle && !handles.some(({ after }) => /^\s*[!=]?=+\s*(?:true|false)\b/.test(after));
+}
+
+/** @type {(mention: Mention) => boolean} Whether code only asks if there is one. */
+function isTested({ before, after }) {
+  const isCondition = /(?:\b(?:if|while) ?\(|&&|\|\|)\s*[\w$.#]*$/.test(before) && /^\)\s*[^\s.;,)]/.test(after);
+  const isNegated = /!\s*[\w$.#]*$/.test(before) && !/^[.[(]/.test(after);
+  return isCondition || isNegated || /^\s*(?:&&|\?(?![.?])|[!=]==?\s*null\b)/.test(after);
+}
+
+/** @type {(today: Side, names: string[]) => boolean} Today's code writes `null` for a handle, and only asks whether there is one. */
+export function isNullForNoHandle(today, names) {
+  const all = mentions(today, names);
+  const isChosen = all.some(({ after }) => /^\s*[=:]\s*null\b/.test(after));
+  return isChosen && all.some(isCleared) && all.every((it) => isSet(it) || isTested(it) || isCleared(it));
 }

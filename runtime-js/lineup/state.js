@@ -8,8 +8,9 @@ import { Walk } from './walk.js';
 
 /** @typedef {import('./side.js').Variable} Variable */
 
-/** @type {(recorded: Variable, today: Variable, side: import('./side.js').Side) => boolean} An object has become its class, or a counter the constant that it started from. */
-function hasOtherRole(recorded, { name, value }, { session, step }) {
+/** @type {(recorded: Variable, today: Variable, side: import('./side.js').Side) => boolean} A list has become a column, an object its class, or a counter the constant that it started from. */
+function hasOtherRole(recorded, { name, value }, { session, step, versions }) {
+  if (Array.isArray(recorded.value) && name !== recorded.name && versions.hasBecomeKey(recorded.name)) return true;
   if (!isObject(value)) return step > 0 && CONSTANT.test(name) && !CONSTANT.test(recorded.name);
   const code = isObject(recorded.value) && typeof recorded.value === 'object' && codeOf(session, value);
   return !!code && code.file.source(code).startsWith('class');
@@ -68,13 +69,8 @@ export function walkState(forms, sides, histories) {
 
 /** @type {(walk: Walk, columns: import('./columns.js').Columns) => void} Adds to a finished walk what differs in regrouped state. */
 export function compareRegrouped(walk, columns) {
-  const { forms, uncompared, reformed, seen } = walk;
-  /** @type {Set<object> | undefined} Most steps leave nothing to look at. */
-  let paired;
-  const listPaired = () => new Set([...seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
-  const isCompared = (/** @type {object} */ object) => (paired ??= listPaired()).has(object) && !reformed.has(object);
-  /** @type {import('./level.js').Look[]} */
-  const looks = walk.appLooks.map((look) => (object) => (isCompared(object) ? undefined : look(object)));
+  const { forms, uncompared, reformed } = walk;
+  const looks = walk.looksAtUncompared();
   for (const [from, to] of columns.pairs(uncompared, looks, reformed)) {
     forms.move(from, to, false);
     const trial = new Walk(forms, looks);

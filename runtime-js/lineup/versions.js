@@ -1,5 +1,7 @@
 // The recorded program and today's, and what their syntax says about the edits between them.
 
+import { isKey, mentionsOf } from '../offline/mentions.js';
+
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('../offline/program.js').Program} Program */
 
@@ -71,6 +73,12 @@ export class Versions {
     if (global !== undefined && global === this.today.globalIds.get(is)) return true;
     const [recorded, today] = this.mentioned;
     return !today.has(was) && !recorded.has(is) && !!this.guesses.get(was)?.includes(is);
+  }
+
+  /** @type {(name: string) => boolean} Whether only today's code has it as the key of a literal. It is then not renamed. */
+  hasBecomeKey(name) {
+    const [was, is] = [this.recorded, this.today].map((program) => mentionsOf(program, name).some(isKey));
+    return is && !was;
   }
 
   /** @type {(name: string) => boolean} A key that no code spells out is data, such as an id in a table. */

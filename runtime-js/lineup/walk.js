@@ -15,6 +15,7 @@ import {
   ofOtherSize,
 } from './containers.js';
 import { withMethods } from './level.js';
+import { isHalfRenamed, isLostMark } from './marks.js';
 import { findMoves } from './moves.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -112,12 +113,26 @@ export class Walk {
     this.strays = [[], []];
     this.followMoves(strays, false, histories);
     this.drain();
-    for (const side of [0, 1]) {
-      const left = [...strays[side], ...this.strays[side]].filter(({ isPaired }) => !isPaired);
-      for (const stray of left) this.judgeStray(stray, side);
-      this.uncompared[side].push(...left);
+    const left = [0, 1].map((side) => [...strays[side], ...this.strays[side]].filter(({ isPaired }) => !isPaired));
+    left.forEach((own, side) => (this.uncompared[side] = [...this.uncompared[side], ...own]));
+    // Only a walk of the whole state has histories, and can tell that a key is nowhere else.
+    const look = histories && this.looksAtUncompared()[1];
+    for (const stray of left[0]) {
+      if (look && isLostMark(stray, this.uncompared[1], look)) this.differ(stray.spot, stray.value, HOLE);
+      else this.judgeStray(stray, 0);
     }
+    for (const stray of left[1]) this.judgeStray(stray, 1);
     return this.mismatches;
+  }
+
+  /** @returns {Look[]} They see no object that has been compared with a partner. */
+  looksAtUncompared() {
+    /** @type {Set<object> | undefined} Most steps leave nothing to look at. */
+    let paired;
+    const listPaired = () => new Set([...this.seen].flatMap(([recorded, partners]) => [recorded, ...partners]));
+    /** @type {(object: object) => boolean} */
+    const isCompared = (object) => (paired ??= listPaired()).has(object) && !this.reformed.has(object);
+    return this.appLooks.map((look) => (object) => (isCompared(object) ? undefined : look(object)));
   }
 
   drain() {
@@ -285,6 +300,7 @@ export class Walk {
   followMoves(strays, isOneObject, histories) {
     for (const [from, to] of findMoves(strays, this.appLooks, this.forms, histories)) {
       const isRename = isOneObject && from.path.length === 1 && to.path.length === 1;
+      if (isRename && isHalfRenamed(from)) this.differ(from.spot, from.value, HOLE);
       this.forms.move(from, to, isRename);
       const names = [...from.spot.names, ...to.spot.names];
       this.values(from.value, to.value, new Spot(this.versions, to.spot.place, names));

@@ -3,7 +3,7 @@
 import { Place } from '../compare/place.js';
 import { entryOf, indexIn, tagOf } from '../value/encode.js';
 import { faultOf } from './exports.js';
-import { isAssigned, isInCodeText, mentionsOf } from './mentions.js';
+import { isAssigned, isCallback, isInCodeText, mentionsOf } from './mentions.js';
 
 /** @typedef {{kind: 'lost-name', place: Place, recorded: string, replayed: string, spot: string, object?: undefined}} LostName */
 /** @typedef {{session: import('./session.js').Session, stored: Format.StoredBoot, undeclared: Format.Undeclared}} Boot Today's, with the recorded one. */
@@ -96,7 +96,9 @@ function isCountedOn(boot, name) {
     return frame && program.freeNames.has(frame);
   });
   const isUsed = mentions.length > 0 && mentions.every(({ after }) => USED.test(after));
-  const isNeeded = isUsed || mentionsOf(program, name).some(isInCodeText);
+  // A handler or a timer's text also sees a global `let` or `const`.
+  const isInText = !boot.session.shared.isLexical(name) && mentionsOf(program, name).some(isInCodeText);
+  const isNeeded = isUsed || isInText || mentionsOf(program, name).some(isCallback);
   return isNeeded && !isOfHost(boot, name) && !mayComeLater(boot, name, false);
 }
 

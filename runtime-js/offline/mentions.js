@@ -5,12 +5,13 @@
 const CONTEXT = 60;
 /** A name such as `MOST_ROWS`. */
 export const CONSTANT = /^[A-Z][A-Z\d_]+$/;
-/** What opens code in a text: a handler in markup, the same through `setAttribute`, a timer, and a script's address. */
+/** In a script's address. That script may look the name up on `window`. */
+const NAMES_CALLBACK = /[?&](?:callback|onload)=$/;
+/** What opens code in a text: a handler in markup, the same through `setAttribute`, and a timer. */
 const OPENS_CODE = [
   /(?:\bon[a-z]+=\\?['"]|javascript:)(?:[^<>'"`{}]*[^<>'"`{}.])?$/,
   /['"]on[a-z]+['"],\s*['"`](?:return )?$/,
   /\bset(?:Timeout|Interval)\(\s*['"`]$/,
-  /[?&](?:callback|onload)=$/,
 ];
 
 /** @type {WeakMap<object, Map<string, Mention[]>>} For each program, by name. */
@@ -43,8 +44,15 @@ export function* eachMention(program, name) {
 /** @type {(mention: Mention) => boolean} As in `name =` and `root['name'] =`. */
 export const isAssigned = ({ after }) => /^(?:['"]\])?\s*=(?![=>])/.test(after);
 
+/** @type {(mention: Mention) => boolean} As in `{ name: 1 }`. */
+export const isKey = ({ before, after }) => /[{,]\s*$/.test(before) && after[0] === ':';
+
+/** @type {(mention: Mention) => boolean} */
+export const isInComment = ({ before }) => /(?:^|\n)\s*(?:\/\/|\/?\*)[^\n]*$/.test(before);
+
 /** @type {(mention: Mention) => boolean} Whether it stands in a text that the browser runs, where it means a global. */
-export function isInCodeText({ before }) {
-  const isInComment = /(?:^|\n)\s*(?:\/\/|\/?\*)[^\n]*$/.test(before);
-  return !isInComment && OPENS_CODE.some((pattern) => pattern.test(before));
-}
+export const isInCodeText = (mention) =>
+  !isInComment(mention) && OPENS_CODE.some((opens) => opens.test(mention.before));
+
+/** @type {(mention: Mention) => boolean} */
+export const isCallback = (mention) => !isInComment(mention) && NAMES_CALLBACK.test(mention.before);

@@ -233,6 +233,13 @@ fn a_global_that_a_text_calls_must_stay() {
     }
     workspace.write(BUNDLE, original.replace(" quote(", " other("));
     workspace.run(&["verify"]).exits(0);
+    workspace.write(
+        BUNDLE,
+        original.replace("function drop(row) { row.remove(); }", "const drop = (row) => { row.remove(); };"),
+    );
+    workspace.run(&["verify"]).exits(0);
+    workspace.write(BUNDLE, original.replace("function initMap() {", "const initMap = () => {"));
+    workspace.run(&["verify"]).exits(1).says("window.initMap, which the app reads");
 }
 
 const CART: &str = "var count = 0;

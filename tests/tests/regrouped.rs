@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tracepin_tests::Workspace;
-use tracepin_tests::rewrite::check;
+use tracepin_tests::rewrite::{check, check_in};
 
 const BUNDLE: &str = "public/bundle.js";
 const BUTTONS: &str = "<button id=a>A</button><button id=b>B</button>";
@@ -117,6 +117,62 @@ fn the_id_of_a_timer_that_is_over_counts_only_where_code_asks_for_it() {
         ["clearTimeout(hiding);", "if (hiding) clearTimeout(hiding); else", "hiding"],
     ];
     check(BUTTONS, json!([{ "click": "#a" }, { "wait": 600 }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn no_timer_may_be_null_where_it_was_zero() {
+    let original = "var timer = 0;
+        function stop() { if (timer) clearInterval(timer); timer = 0; }
+        a.onclick = function () { stop(); timer = setInterval(function () { out.append('.'); }, 500); };
+        b.onclick = stop;";
+    let rewrite = "const show = { timer: null, stop() { clearInterval(this.timer); this.timer = null; } };
+        a.onclick = () => { show.stop(); show.timer = setInterval(() => out.append('.'), 500); };
+        b.onclick = () => show.stop();";
+    let bugs = [["{ clearInterval", "{ if (this.timer !== 0) clearInterval", "show.timer"]];
+    check(BUTTONS, clicks("ab"), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_mark_on_a_record_is_not_lost_when_its_list_moves() {
+    let original = "var mails = [{ title: 'Hello' }, { title: 'Bill' }];
+        a.onclick = function list() { out.textContent = mails.map(function (m) { return m.read ? '' : '*'; }); };
+        b.onclick = function open() { var m = mails[0]; m.read = true; out.textContent = m.title; };";
+    let rewrite = "const state = { mails: [{ title: 'Hello' }, { title: 'Bill' }] };
+        a.onclick = function list() { out.textContent = state.mails.map((mail) => (mail.read ? '' : '*')); };
+        b.onclick = function open() { const [first] = state.mails; first.read = true; out.textContent = first.title; };";
+    let workspace = Workspace::app(&format!("{BUTTONS}<p id=out></p>"), original)
+        .states(json!([{ "id": "all", "steps": clicks("ab") }]));
+    let bugs = ["", "state.mails[1].read = true;", "first.isRead = true;"]
+        .map(|slip| ["first.read = true;", slip, "mails[0].read"]);
+    check_in(&workspace, rewrite, &bugs);
+
+    let renamed = rewrite.replace(".read", ".isRead");
+    let apart = rewrite
+        .replace("mail.read", "seen.get(mail)?.read")
+        .replace("first.read", "seen.set(first, {}).get(first).read");
+    for honest in [renamed, format!("const seen = new Map();\n{apart}")] {
+        workspace.write(BUNDLE, honest);
+        workspace.run(&["verify"]).exits(0);
+    }
+}
+
+#[test]
+fn a_list_that_has_become_a_column_is_not_the_new_list_in_its_place() {
+    let original = "var cards = [], matched = [], first = -1;
+        function deal() { cards = ['A', 'A']; matched = [false, false]; first = -1; }
+        a.onclick = function flip() {
+          if (first < 0) first = 0; else { matched[first] = matched[1] = true; first = -1; }
+          out.textContent = cards[0] + matched[0];
+        };
+        deal();";
+    let rewrite = "let cards = [], picked = [];
+        function deal() { cards = ['A', 'A'].map((symbol) => ({ symbol, matched: false })); picked = []; }
+        a.onclick = function flip() {
+          if (!picked.length) picked.push(cards[0]); else { picked[0].matched = cards[1].matched = true; picked = []; }
+          out.textContent = cards[0].symbol + cards[0].matched;
+        };
+        deal();";
+    check(BUTTONS, clicks("aa"), [original, rewrite], &[["cards[1].matched = ", "", "cards[].matched"]]);
 }
 
 #[test]
