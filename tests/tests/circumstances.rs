@@ -184,6 +184,41 @@ fn a_user_may_click_on_the_icon_say_no_press_another_key_or_have_resized() {
 }
 
 #[test]
+fn a_key_is_tried_once_the_app_is_done_with_the_one_before() {
+    let original = "var busy = false;
+        function turn(by) { if (busy) return; busy = true; out.append(by); setTimeout(function () { busy = false; }, 400); }
+        onkeydown = function (event) { if (event.keyCode === 37) turn(-1); if (event.keyCode === 39) turn(1); };";
+    let rewrite =
+        original.replace("keyCode === 37", "key === 'ArrowLeft'").replace("keyCode === 39", "key === 'ArrowRight'");
+    let workspace = app("", original, json!([{ "press": "ArrowRight" }]));
+    check_in(&workspace, &rewrite, &[["turn(-1)", "turn(1)", "if the key is ArrowLeft"]]);
+}
+
+#[test]
+fn the_function_that_a_recorded_step_shows_at_fault_comes_first() {
+    let original = "var step = 0;
+        function twice(n) { return n + n; }
+        function next() { if (twice(++step) > 2) finish(); }
+        function finish() { location.hash = 'done'; }
+        go.onclick = next;";
+    let rewrite = "let step = 0;
+        const twice = (n) => 2 * n;
+        const next = () => [finish].slice(0, twice(++step) - 2).forEach((last) => last());
+        const finish = () => { const where = '#done'; location.replace(where); };
+        go.onclick = next;";
+    let workspace = app(BUTTON, original, json!([{ "click": "#go" }]));
+    let states = json!([{ "id": "a", "steps": [{ "click": "#go" }] }, { "id": "b", "steps": [{ "click": "#go" }, { "click": "#go" }] }]);
+    let workspace = workspace.states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    workspace.write(BUNDLE, rewrite);
+    let found = workspace.run(&["verify", "--json"]).exits(1).json();
+    let changes = found["differences"].as_array().unwrap();
+    assert_eq!((&changes[0]["state"], &changes[0]["circumstantial"]), (&json!("b"), &Value::Null), "{found}");
+    assert_eq!(changes[changes.len() - 1]["circumstantial"], true);
+    assert!(changes.iter().all(|change| change["function"] == "finish"), "{found}");
+}
+
+#[test]
 fn an_answer_that_comes_too_late_is_still_ignored() {
     let original = "var latest;
         query.oninput = function find() {

@@ -85,6 +85,9 @@ pub struct Change {
     pub action: String,
     #[serde(flatten)]
     pub difference: Difference,
+    /// It shows only under other circumstances than the recorded ones.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub circumstantial: bool,
     /// The edited function that made it, by its id in today's code, and its `file:line`.
     pub function: Option<String>,
     pub location: Option<String>,

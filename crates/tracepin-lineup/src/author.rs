@@ -19,6 +19,8 @@ const ENDS_OTHERWISE: i32 = 8;
 const PASSES_OTHER_VALUES: i32 = 6;
 /// It uses the state that differs.
 const USES_THE_PLACE: i32 = 5;
+/// It made an effect that only one side has, and that can change this part of a scene.
+const ACTS_ON_THE_PART: i32 = 5;
 const WROTE_THE_TEXT: i32 = 4;
 /// It wrote a text that has only lost words, such as a request without one of its headers.
 const LEFT_A_PART_OUT: i32 = 8;
@@ -32,6 +34,15 @@ const MOST_OFTEN_ODD: i32 = 4;
 const ONLY_RENAMES: i32 = -12;
 /// For each earlier step that it ran in with nothing amiss, up to two.
 const RAN_WELL: i32 = -1;
+
+/// A word of a difference, and words of the effects that can make it. Almost any effect can change the page.
+const PARTS: [(&str, &[&str]); 5] = [
+    ("history", &["Location", "History"]),
+    ("address", &["Location", "History"]),
+    ("Storage", &["Storage"]),
+    ("cookies", &["cookie"]),
+    ("pixels=", &["RenderingContext"]),
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Author {
@@ -53,6 +64,7 @@ pub struct Clues<'a> {
 /// A difference whose author is sought.
 pub struct Sought<'a> {
     pub step: usize,
+    pub r#where: &'a str,
     pub recorded: &'a str,
     pub replayed: &'a str,
     /// What the code calls the place, if it is in the app's state.
@@ -129,6 +141,7 @@ impl Clues<'_> {
             (USES_THE_PLACE, self.uses_the_place(function, sought, first)),
             (MADE_THE_TEXT, own().any(|it| is_telling(&it.replayed.0))),
             (WROTE_THE_TEXT, is_fresh && effects().any(|it| is_telling(&it.words.0))),
+            (ACTS_ON_THE_PART, is_fresh && effects().any(|it| acts_on_the_part(sought, &it.words.0))),
             (LEFT_A_PART_OUT, is_fresh && effects().any(|it| is_what_is_left(sought, &it.words.0))),
             (RAN_IN_THE_STEP, ran_in(first) || ran_in(sought.step)),
             (MOST_OFTEN_ODD, is_fresh && self.oddest == Some(function)),
@@ -179,6 +192,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn telling_words<'a>(sought: &Sought<'a>) -> FxHashSet<&'a str> {
     let [recorded, replayed] = [sought.recorded, sought.replayed].map(|text| words(text).collect::<FxHashSet<_>>());
     recorded.symmetric_difference(&replayed).copied().collect()
+}
+
+fn acts_on_the_part(sought: &Sought, effect: &str) -> bool {
+    let member = effect.split(['(', '=']).next().unwrap_or_default();
+    let mut parts = PARTS.iter().filter(|(part, _)| sought.r#where.contains(part) || sought.recorded.contains(part));
+    parts.any(|(_, words)| words.iter().any(|word| member.contains(word)))
 }
 
 /// Whether today's side has only lost words, and this effect has three in four of those that are left.

@@ -47,6 +47,19 @@ pub fn of_upgrade(state: &str, Upgrade { file, edited }: &Upgrade) -> Change {
     Change { function: Some(file.clone()), ..Change::new(state, 0, difference) }
 }
 
+/// Other circumstances often show again what a recorded step shows, and that one tells better who made it.
+pub fn put_echoes_last(changes: &mut [Change]) {
+    changes.sort_by_key(|change| change.circumstantial);
+    let (plain, others) = changes.split_at_mut(changes.partition_point(|change| !change.circumstantial));
+    let sides = |change: &Change| (change.difference.recorded.clone(), change.difference.replayed.clone());
+    for echo in others {
+        let Some(first) = plain.iter().find(|change| sides(change) == sides(echo)) else { continue };
+        echo.function.clone_from(&first.function);
+        echo.location.clone_from(&first.location);
+        echo.recorded_function.clone_from(&first.recorded_function);
+    }
+}
+
 /// Says of each change what its step does, and how to accept it with the others of its function.
 pub fn explain(verification: &mut Verification, workspace: &Workspace, fixtures: &Fixtures, states: &States) {
     let all: Vec<Change> = verification.changes().cloned().collect();
@@ -89,7 +102,8 @@ impl Namer<'_> {
         let Difference { r#where, recorded, replayed } = &change.difference;
         let names = mismatch.iter().flat_map(|mismatch| &mismatch.names).map(|name| name.0.as_str()).collect();
         let topic = self.circumstantial.get(r#where.as_str()).copied();
-        let sought = Sought { step: change.step, recorded, replayed, names, topic };
+        change.circumstantial = topic.is_some();
+        let sought = Sought { step: change.step, r#where, recorded, replayed, names, topic };
         let is_function = |index: &u32| !self.program.catalog.functions[*index as usize].wrapper;
         let seen = mismatch.and_then(|mismatch| mismatch.function).filter(is_function).map(Author::Function);
         // An effect of the load that no edited function made, such as adding a listener.

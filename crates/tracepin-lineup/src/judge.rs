@@ -203,6 +203,7 @@ impl Judge<'_> {
         for change in self.found.differences.iter_mut().filter(|change| is_own(&change.state)) {
             namer.attribute(change, None);
         }
+        changes::put_echoes_last(&mut self.found.differences);
         for state in self.states.states.iter().map(|state| &state.id) {
             let Some(lineups) = namer.comparison.lineups(state) else { continue };
             if lineups.iter().all(|lineup| lineup.stopped.is_none()) {

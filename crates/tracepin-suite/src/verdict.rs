@@ -63,7 +63,8 @@ fn by_function(found: &Verification) -> Vec<Vec<&Change>> {
     }
     // What the page shows comes first, as in the JSON. Later ones are often echoes.
     let is_hidden = |group: &[&Change]| !found.differences.contains(group[0]);
-    groups.sort_by_key(|group| (is_hidden(group), group.iter().map(|change| change.step).min()));
+    let first_step = |group: &[&Change]| group.iter().filter(|it| !it.circumstantial).map(|it| it.step).min();
+    groups.sort_by_key(|group| (first_step(group).is_none(), is_hidden(group), first_step(group)));
     groups
 }
 

@@ -28,6 +28,7 @@ const KEYS: [&str; 14] = [
     "Escape",
     "Enter",
 ];
+const PAUSE_MS: u64 = 1000;
 const MOST_PLACES: usize = 3;
 
 /// How many steps come before the first press of each key, unless it follows another press.
@@ -41,15 +42,17 @@ pub fn places(chain: &Chain) -> Vec<usize> {
 
 pub async fn with_other_keys(versions: &Versions<'_>) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
+    // What one key starts may keep the app deaf to the next. An animation would have to be drawn throughout a pause.
+    let pause = Step::Wait { wait: if versions.today.is_animating { 0 } else { PAUSE_MS } };
+    let presses = KEYS.map(|key| [Step::Press { press: key.into() }, pause.clone()]).concat();
     for shared in places(&versions.state.chain) {
-        let presses = KEYS.map(|key| Step::Press { press: key.into() });
         let run = async |other: &Versions| other.differences_while_sound(&|_| ()).await;
         let mut differences = versions.going_on(shared, &presses, run).await?;
         // Each later key meets another page.
         let Some(first) = differences.iter().map(|it| it.step).filter(|step| *step > shared).min() else { continue };
         differences.retain(|difference| difference.step == first);
         differences.iter_mut().for_each(|difference| (difference.step, difference.scene) = (shared + 1, None));
-        found.extend(under(&format!("if the key is {}", KEYS[first - shared - 1]), differences));
+        found.extend(under(&format!("if the key is {}", KEYS[(first - shared - 1) / 2]), differences));
     }
     Ok(found)
 }
