@@ -256,7 +256,7 @@ fn an_import_that_the_browser_did_not_get_is_a_finding() {
 fn with_no_bundler_an_import_must_be_one_that_a_browser_can_follow() {
     let main = "function show() { document.title = 'shown'; }\nsetTimeout(show);";
     let page = "<!doctype html><link rel=icon href=data:,><script type=module src=bundle.js></script>";
-    let workspace = one_state(Workspace::with(&[("public/index.html", page), (BUNDLE, main)]));
+    let workspace = Workspace::with(&[("public/index.html", page), (BUNDLE, main)]).states(json!([{ "id": "a" }]));
     workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
     for file in ["public/more.js", "public/typed.ts", "public/look.css", "outside.js", "node_modules/kit/index.js"] {
         workspace.write(file, "");
@@ -269,7 +269,6 @@ fn with_no_bundler_an_import_must_be_one_that_a_browser_can_follow() {
     replay("'./more.js'; import './data.json' with { type: 'json' }", 0);
     for (import, help) in [
         ("'./more'", "with its ending"),
-        ("'../outside.js'", "in the served folder"),
         ("'kit'", "an import map"),
         ("'./data.json'", "add `with"),
         ("'./look.css'", "link to the style sheet"),
@@ -277,6 +276,8 @@ fn with_no_bundler_an_import_must_be_one_that_a_browser_can_follow() {
     ] {
         replay(import, 1).says("public/bundle.js:1:8").says(help);
     }
+    replay("'../outside.js'", 0);
+    workspace.run(&["verify"]).exits(1).says("imports outside.js, which is outside the served folder");
 }
 
 #[test]

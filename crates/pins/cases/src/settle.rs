@@ -224,10 +224,16 @@ impl Settling<'_> {
                 "{script} is edited, and has no tests of its own; `bundles` in {CONFIG} names the scripts that get some"
             );
         }
-        for Candidate { recording, .. } in run.candidates.iter().filter(|candidate| !candidate.is_unedited()) {
+        for Candidate { recording, program, .. } in run.candidates.iter().filter(|candidate| !candidate.is_unedited()) {
+            let unserved = program.unserved.first();
+            if let Some(file) = unserved {
+                tracing::warn!(
+                    "the page imports {file}, which is outside the served folder; move it in, or set `build` in {CONFIG}"
+                );
+            }
             let tapes = self.fixtures.manifest.tapes.iter().filter(|tape| tape.recording == recording.name);
-            let cut_short = tapes.filter(|tape| tape.needs_browser || tape.divergence.is_some());
-            states.extend(cut_short.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
+            let in_doubt = tapes.filter(|tape| unserved.is_some() || tape.needs_browser || tape.divergence.is_some());
+            states.extend(in_doubt.map(|tape| tape.state.clone()).filter(|state| own.contains(state)));
             for state in own.iter().filter(|state| !self.fixtures.has_tape(state)) {
                 let has_bundle = |seal: Seal| seal.original.files.values().any(|file| file.is_replayed);
                 states.extend(seals.load(state)?.is_some_and(has_bundle).then(|| state.clone()));

@@ -6,6 +6,7 @@ use tracepin_format::files;
 use tracepin_format::layout::Workspace;
 use tracepin_format::site::{RecordedPage, RecordedScript, ScriptGoal, Site};
 use tracepin_instrument::{Goal, Watch};
+use tracepin_process::locked;
 
 use super::graph::Graph;
 use super::link::link;
@@ -67,7 +68,8 @@ impl Program {
             };
             let program = link(graph.nodes, plan, extra, watches)?;
             let (inputs, has_unknown_inputs) = (reads.in_workspace(workspace), resolver.toolchain.has_run_config());
-            return Ok(Program { inputs, has_unknown_inputs, left_out, ..program });
+            let unserved = locked(&resolver.unserved).clone();
+            return Ok(Program { inputs, has_unknown_inputs, unserved, left_out, ..program });
         }
     }
 }

@@ -61,6 +61,7 @@ pub fn link(nodes: Vec<Node>, scripts: Plan, extra: Vec<usize>, watches: &[Watch
         undeclared: Default::default(),
         inputs: Default::default(),
         has_unknown_inputs: false,
+        unserved: Default::default(),
         left_out: Default::default(),
         unresolved: Vec::new(),
         watches: watches.to_vec(),

@@ -66,7 +66,7 @@ impl<'a> Locator<'a> {
 
     /// Whether a browser gets this file as it is.
     pub fn is_plain(&self, place: &Place) -> bool {
-        !place.for_bundler && self.binding.is_some_and(|binding| binding.is_plain)
+        !place.for_bundler && place.key.is_some() && self.binding.is_some_and(|binding| binding.is_plain)
     }
 
     pub fn recorded(&self, key: &str) -> Option<&'a RecordedScript> {

@@ -68,6 +68,8 @@ pub struct Program {
     pub inputs: BTreeSet<String>,
     /// A bundler's config has run, and may have read any file.
     pub has_unknown_inputs: bool,
+    /// The files outside the served folder that a page's modules import.
+    pub unserved: BTreeSet<String>,
     /// By file, how many top-level statements do not run because a bundler would leave them out.
     pub left_out: BTreeMap<String, usize>,
     /// In the original, the imports that kept a page's modules from running.

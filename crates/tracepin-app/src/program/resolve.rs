@@ -1,5 +1,10 @@
 //! Finds the file that a specifier names: as a browser does, or as the tool does that stands before it.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use tracepin_process::locked;
+
 use super::locate::{Locator, Place};
 use super::toolchain::{Found, Toolchain};
 use crate::LoadError;
@@ -10,13 +15,15 @@ pub struct Resolver<'a> {
     pub locator: Locator<'a>,
     pub import_map: ImportMap,
     pub toolchain: Toolchain<'a>,
+    /// See [`super::Program::unserved`].
+    pub unserved: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(locator: Locator<'a>) -> Self {
         let is_dev_server = locator.site.scripts.iter().any(|script| script.compiled);
         let toolchain = Toolchain::new(locator.workspace, locator.reads.clone(), is_dev_server);
-        Self { locator, import_map: ImportMap::default(), toolchain }
+        Self { locator, import_map: ImportMap::default(), toolchain, unserved: Mutex::default() }
     }
 
     /// The key that a browser would ask for.
@@ -26,9 +33,23 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn resolve(&self, from: &Place, specifier: &str, by_require: bool) -> Result<Option<Place>, LoadError> {
-        if self.locator.is_original() || self.locator.is_plain(from) {
+        if self.locator.is_original() {
             return Ok(self.by_url(from, specifier));
         }
+        if !self.locator.is_plain(from) {
+            return self.by_any_way(from, specifier, by_require);
+        }
+        let served = self.by_url(from, specifier);
+        if served.is_some() || !specifier.starts_with("../") {
+            return Ok(served);
+        }
+        // Code may move out of the served folder before there is a build for it.
+        let outside = self.by_any_way(from, specifier, by_require)?.filter(|place| place.key.is_none());
+        locked(&self.unserved).extend(outside.iter().map(|place| place.name.clone()));
+        Ok(outside)
+    }
+
+    fn by_any_way(&self, from: &Place, specifier: &str, by_require: bool) -> Result<Option<Place>, LoadError> {
         if let Some(file) = specifier.strip_suffix("?raw").filter(|_| from.for_bundler) {
             return self.resolve(from, file, by_require)?.map(|place| self.as_text(&place)).transpose();
         }
