@@ -155,7 +155,7 @@ fn no_source_reaches_any_file_in_any_encoding_and_the_app_still_logs_in() {
     let Value::Object(report) = pinned.json()["capture"].take() else { panic!("{pinned:?}") };
     assert_eq!(report["snapshots"]["in"][0], "welcome");
     assert!(report["snapshots"]["idle"]["person"]["age"].as_u64().is_some_and(|age| age != 4711));
-    assert_eq!(report["stored"]["responses"], json!(["GET /", "GET /inbox", "GET /plan", "POST /login"]));
+    assert_eq!(report["stored"]["responses"], json!(["GET /inbox", "GET /plan", "POST /login"]));
     assert!(report["stored"]["storage"].as_array().unwrap().contains(&json!("localStorage: saved")));
     workspace.write("tests/output.txt", pinned.stdout + &pinned.stderr);
     run(&["report"]).exits(0);
