@@ -271,11 +271,13 @@ fn with_no_bundler_an_import_must_be_one_that_a_browser_can_follow() {
         ("'./more'", "with its ending"),
         ("'kit'", "an import map"),
         ("'./data.json'", "add `with"),
+        ("'./data.json' assert { type: 'json' }", "add `with"),
         ("'./look.css'", "link to the style sheet"),
         ("'./typed.ts'", "build it"),
     ] {
         replay(import, 1).says("public/bundle.js:1:8").says(help);
     }
+    replay("{ size } from './data.json' with { type: 'json' }", 1).says("import its default");
     replay("'../outside.js'", 0);
     workspace.run(&["verify"]).exits(1).says("imports outside.js, which is outside the served folder");
 }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use serde_json::Value;
+use tracepin_format::site::ImportMaps;
 use tracepin_instrument::html;
 use url::Url;
 
-use crate::page;
+use crate::keys::url_of;
 
 /// The import maps of some pages, merged.
 #[derive(Default)]
@@ -22,10 +23,21 @@ struct Mapping {
     target: Url,
 }
 
+/// None if the page has none.
+pub fn in_page(text: &str) -> Option<ImportMaps> {
+    let texts = html::import_maps(text);
+    (!texts.is_empty()).then(|| ImportMaps { base: html::base(text), texts })
+}
+
 impl ImportMap {
     pub fn add_page(&mut self, key: &str, text: &str) {
-        let Some(base) = page::base(key, text) else { return };
-        for map in html::import_maps(text).iter().filter_map(|json| serde_json::from_str::<Value>(json).ok()) {
+        in_page(text).iter().for_each(|maps| self.add_maps(key, maps));
+    }
+
+    pub fn add_maps(&mut self, page: &str, ImportMaps { base, texts }: &ImportMaps) {
+        let Some(own) = url_of(page) else { return };
+        let base = base.as_ref().and_then(|href| own.join(href).ok()).unwrap_or(own);
+        for map in texts.iter().filter_map(|json| serde_json::from_str::<Value>(json).ok()) {
             self.add("", &map["imports"], &base);
             for (scope, imports) in map["scopes"].as_object().into_iter().flatten() {
                 if let Ok(scope) = base.join(scope) {

@@ -43,3 +43,17 @@ pub fn unhashed(name: &str) -> String {
     let parts = stem[start..].split(['.', '-']).enumerate().filter(|(place, part)| *place == 0 || !is_hash(part));
     format!("{}{}.{extension}", &stem[..start], parts.map(|(_, part)| part).collect::<Vec<_>>().join("."))
 }
+
+/// Where the file for a key would be, if a server that sends one file from a folder sends all that is in it.
+/// `known` has the key and the file of each that it has sent.
+pub fn beside<'a>(key: &str, known: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {
+    let folders = known.into_iter().filter_map(|(known, file)| {
+        let (path, name) = known.rsplit_once('/').filter(|_| known.starts_with('/'))?;
+        let folder = file.strip_suffix(name).filter(|folder| folder.is_empty() || folder.ends_with('/'))?;
+        let rest = key.strip_prefix(path)?.strip_prefix('/').filter(|_| !name.is_empty())?;
+        Some((folder, rest))
+    });
+    let (folder, rest) = folders.min_by_key(|(_, rest)| rest.len())?;
+    let stays_inside = rest.split(['/', '\\']).all(|part| !part.is_empty() && part != ".." && !part.ends_with(':'));
+    stays_inside.then(|| format!("{folder}{rest}"))
+}

@@ -25,4 +25,4 @@ pub mod topics;
 mod undeclared;
 
 pub use error::{LoadError, Unresolved};
-pub use keys::unhashed;
+pub use keys::{beside, unhashed};

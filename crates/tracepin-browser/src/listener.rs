@@ -98,7 +98,7 @@ impl Listener {
         }
         if is_apps || (*kind == Kind::Document && request.method != "GET") {
             self.events.add_request(*thread, id, &supply.request(request, *kind));
-        } else if *kind == Kind::Asset && !supply.is_for_file(request) {
+        } else if *kind == Kind::Asset && !supply.is_for_file(request, *kind) {
             self.events.add_once(*thread, EventKind::Request, supply.request(request, *kind).to_string());
         }
         let is_elsewhere = request.url.origin() != supply.site.address.base.origin();

@@ -39,6 +39,16 @@ pub struct RecordedPage {
     /// The digest of the code in its attributes. None if it has none, and in version 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub handlers: Option<String>,
+    /// For a page that only a server has, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub import_maps: Option<ImportMaps>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ImportMaps {
+    /// The `href` of the page's `<base>`.
+    pub base: Option<String>,
+    pub texts: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -80,6 +80,7 @@ fn goal_of(script: &RecordedScript) -> Goal {
 
 fn page_roots(resolver: &mut Resolver, page: &RecordedPage) -> Result<Vec<Root>, LoadError> {
     let Some(file) = &page.file else {
+        page.import_maps.iter().for_each(|maps| resolver.import_map.add_maps(&page.key, maps));
         let recorded = page.scripts.iter().filter_map(|key| resolver.locator.recorded(key));
         let lost = |script: &RecordedScript| LoadError::Missing(name_of(&script.key, script.file.as_deref()));
         return recorded.map(|script| recorded_root(&resolver.locator, script).ok_or_else(|| lost(script))).collect();

@@ -78,12 +78,13 @@ pub fn is_empty_module(place: &Place) -> bool {
     !matches!(place.text, Text::Stored(_)) && is_asset(&place.name)
 }
 
-/// What to do about an import of this file that a browser refuses. `is_typed` tells that it has a `with`.
-pub fn browsers_objection(place: &Place, is_typed: bool) -> Option<&'static str> {
+/// What to do about an import of this file that a browser refuses. `is_typed` tells that it has a `with`, and
+/// `has_names` that it asks for more than the default.
+pub fn browsers_objection(place: &Place, is_typed: bool, has_names: bool) -> Option<&'static str> {
     match (extension(place), is_typed) {
         ("json", false) => Some("add `with { type: 'json' }`"),
         ("css", false) => Some("link to the style sheet from the page"),
-        ("json" | "css", true) => None,
+        ("json" | "css", true) => has_names.then_some("import its default, which is all that it has"),
         (_, true) => Some("only JSON and CSS take a `with`"),
         ("ts" | "tsx" | "mts" | "cts" | "jsx" | "cjs", _) => Some("build it to a .js file, and import that"),
         _ => is_empty_module(place).then_some("fetch it, or use its address"),

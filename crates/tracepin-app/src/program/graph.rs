@@ -141,7 +141,9 @@ impl<'a> Graph<'a> {
         let locator = &self.resolver.locator;
         let refusal = |specifier: &String, place: &Place| {
             let is_plain = locator.is_plain(&node.place) && locator.is_plain(place);
-            let objection = browsers_objection(place, unit.typed.contains(specifier));
+            let mut imports = unit.imports.iter().filter(|(_, request, _)| unit.requests[*request] == *specifier);
+            let has_names = imports.any(|(.., name)| name.as_ref().is_some_and(|name| name != "default"));
+            let objection = browsers_objection(place, unit.typed.contains(specifier), has_names);
             objection.filter(|_| is_plain && !self.is_recorded(node, text))
         };
         let mut requests = Requests { eager: Vec::new(), lazy: Vec::new(), unresolved: None };

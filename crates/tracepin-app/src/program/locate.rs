@@ -9,7 +9,7 @@ use super::Binding;
 use crate::LoadError;
 use crate::copies::{fetched_path, vendor_path};
 use crate::hashes::Build;
-use crate::keys::{name_of, unhashed};
+use crate::keys::{beside, name_of, unhashed};
 use crate::reads::Reads;
 
 #[derive(Debug, Clone)]
@@ -84,8 +84,9 @@ impl<'a> Locator<'a> {
         if self.is_original() && !key.ends_with(".json") && !key.ends_with(".css") {
             return None;
         }
-        let file = recorded.and_then(|script| script.file.clone()).into_iter().chain(self.served_file(key));
-        let place = file.into_iter().find_map(|file| self.by_file(&file, false))?;
+        let mut files = recorded.and_then(|script| script.file.clone()).into_iter().chain(self.served_file(key));
+        let on_disk = |file: String| self.by_file(&file, false);
+        let place = files.find_map(on_disk).or_else(|| on_disk(self.beside_recorded(key)?))?;
         Some(Place { key: Some(key.into()), ..place })
     }
 
@@ -133,6 +134,12 @@ impl<'a> Locator<'a> {
         });
         let path = key.strip_prefix(base.unwrap_or("/"))?;
         Some(self.workspace.relative(self.workspace.path(root).join(path)))
+    }
+
+    /// A new file in a folder that a server has beside its root, or without one.
+    fn beside_recorded(&self, key: &str) -> Option<String> {
+        let with_files = self.site.scripts.iter().filter_map(|it| Some((it.key.as_str(), it.file.as_deref()?)));
+        beside(key, with_files).filter(|_| self.recorded(key).is_none())
     }
 
     pub fn read(&self, place: &Place) -> Result<String, LoadError> {

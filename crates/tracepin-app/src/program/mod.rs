@@ -113,7 +113,8 @@ impl ProgramFile {
     }
 
     pub fn is_in_package(&self) -> bool {
-        is_in_package(&self.name)
+        // A dev server's copy of one has that only in its key.
+        is_in_package(&self.name) || self.key.as_deref().is_some_and(is_in_package)
     }
 }
 

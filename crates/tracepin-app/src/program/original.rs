@@ -19,6 +19,7 @@ use super::resolve::Resolver;
 use super::{FileGoal, Program, redirects};
 use crate::error::Unresolved;
 use crate::hashes::{self, Build};
+use crate::import_map;
 use crate::page::{handlers_digest, markup_digest, tags};
 use crate::reads::Reads;
 
@@ -111,6 +112,7 @@ impl<'a> Recorded<'a> {
                 scripts,
                 markup: markup_digest(&text),
                 handlers: handlers_digest(&text),
+                import_maps: import_map::in_page(&text).filter(|_| page.file.is_none()),
             });
             markup.insert(page.key.as_str(), text);
         }

@@ -2,6 +2,7 @@
 
 mod command;
 mod entry;
+mod namesakes;
 mod scripts;
 mod sources;
 mod vite;
@@ -10,8 +11,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 pub use entry::find_entry;
+pub use namesakes::Namesakes;
 pub use scripts::{PageScripts, is_page, page_scripts, site_scripts};
-pub use sources::{by_name, sources};
+pub use sources::sources;
 use tracepin_format::config::{App, Config, Mode};
 use tracepin_format::files;
 use tracepin_format::layout::{CONFIG, Workspace};

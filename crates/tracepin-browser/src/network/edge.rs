@@ -189,8 +189,8 @@ impl Edge {
             self.supply.note_failed_script(asked, "the server answered with a page");
         }
         if let (Some(sink), Some(role)) = (&self.sink, self.role(asked, &head)) {
-            // With no root, replay could not find what a page has come to load.
-            let is_for_replay = self.supply.site.address.root.is_some() || is_bundle == Some(true);
+            // Replay reads a file as it is, and only the server knows what it makes of a template.
+            let is_for_replay = is_bundle.is_some() || self.supply.site.source(&asked.request.url).is_some();
             let file = source.filter(|_| is_for_replay).map(|source| source.file.clone());
             let decoded = self.decode(asked, role, &body, head.content_type());
             let located = Located {

@@ -1,11 +1,12 @@
 //! Today's files of the app, as the browser sees them.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
+use camino::Utf8Path;
 use percent_encoding::percent_decode_str;
 use tracepin_app::bundles::Bundles;
-use tracepin_app::site::{self, Address};
+use tracepin_app::site::{Address, Namesakes};
 use tracepin_format::inputs::{Response, Source};
 use tracepin_format::layout::Workspace;
 use tracepin_format::seal::File;
@@ -26,7 +27,7 @@ pub struct Site {
     pub serving: Serving,
     /// Each file is read once, so that all visits see the same one.
     read: Mutex<HashMap<String, Option<Source>>>,
-    by_name: OnceLock<HashMap<String, Vec<String>>>,
+    namesakes: Namesakes,
 }
 
 pub enum Serving {
@@ -45,8 +46,8 @@ pub enum Serving {
 impl Site {
     pub fn new(workspace: &Workspace, address: Address, bundles: Bundles, serving: Serving) -> Self {
         let bodies = Bodies::new(workspace);
-        let (read, by_name) = Default::default();
-        Self { workspace: workspace.clone(), address, bundles, bodies, serving, read, by_name }
+        let namesakes = Namesakes::new(workspace, bundles.paths());
+        Self { workspace: workspace.clone(), address, bundles, bodies, serving, read: Mutex::default(), namesakes }
     }
 
     pub fn origin(&self) -> String {
@@ -150,25 +151,40 @@ impl Site {
     /// A bundle that is served under another path, or the page that a server sends for each route.
     fn with_content(&self, url: &Url, kind: Kind, response: &Response) -> Option<Source> {
         let name = url.path_segments()?.next_back()?;
+        // A server may add the ending.
+        let is_named = |path: &String| {
+            [Utf8Path::file_name, Utf8Path::file_stem].iter().any(|part| part(path.as_ref()) == Some(name))
+        };
         let files = match kind {
             Kind::Document => Vec::from_iter(self.address.file(&self.workspace, &self.address.base)),
-            _ => self.bundles.paths().into_iter().filter(|path| path.rsplit('/').next() == Some(name)).collect(),
+            _ => self.bundles.paths().into_iter().filter(is_named).collect(),
         };
         files.into_iter().filter_map(|file| self.read(file)).find(|source| source.sha256 == response.body)
     }
 
-    /// The one file of the user's that has this name and content. A server may change the file behind its data.
+    /// The user's file with this name and content, or the template or style sheet behind it. A server may change the
+    /// file behind its data.
     fn namesake(&self, url: &Url, kind: Kind, response: &Response) -> Option<Source> {
         let is_static = self.is_dev() || !kind.is_data();
         if !self.is_local(url) || !is_static || response.status != 200 || self.is_bundle(url, None) {
             return None;
         }
-        let path = self.path(url);
-        let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("index.html");
-        let files = self.by_name.get_or_init(|| site::by_name(&self.workspace)).get(name)?;
-        let sources = files.iter().filter_map(|file| self.read(file.clone()));
-        let mut same = sources.filter(|source| source.sha256 == response.body);
-        same.next().filter(|_| same.next().is_none())
+        let (path, is_code) = (self.path(url), matches!(kind, Kind::Script | Kind::Stylesheet));
+        let read = |file: String| self.read(file);
+        let mut sources = self.namesakes.of(&path, is_code).into_iter().filter_map(read);
+        let same = sources.find(|source| source.sha256 == response.body);
+        let behind = || match kind {
+            Kind::Document => {
+                self.namesakes.template_behind(&String::from_utf8_lossy(&self.bodies.get(&response.body).ok()?))
+            }
+            _ => self.namesakes.style_behind(&path).filter(|_| is_code),
+        };
+        same.or_else(|| read(behind()?))
+    }
+
+    /// Before its response tells.
+    pub fn may_have_file(&self, url: &Url) -> bool {
+        !self.is_folder() && !self.namesakes.of(&self.path(url), false).is_empty()
     }
 
     /// Decoded, and with its origin if that is not the app's.

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
+use tracepin_app::beside;
 use tracepin_format::guard;
-use tracepin_format::inputs::{Answer, Moment, Reply, Request, Response};
+use tracepin_format::inputs::{Answer, Moment, Reply, Request, Response, Source};
 use tracepin_format::seal::{File, Original};
 use tracepin_instrument::html;
 use tracepin_process::locked;
@@ -110,15 +111,16 @@ impl Supply {
     }
 
     /// Whether the version of the app that runs has a file for it.
-    pub fn is_for_file(&self, raw: &RawRequest) -> bool {
+    pub fn is_for_file(&self, raw: &RawRequest, kind: Kind) -> bool {
         let stored = match &self.network {
             Network::Sealed(Sealed { original, code, .. }) if *code != Code::Today => {
                 original.files.get(&self.site.file_key(raw))
             }
             _ => None,
         };
-        self.site.is_local(&raw.url)
-            && stored.map_or_else(|| self.site.source(&raw.url).is_some(), |file| file.source.is_some())
+        let has_file =
+            || self.todays_source(raw, kind).is_some() || (!self.is_sealed() && self.site.may_have_file(&raw.url));
+        self.site.is_local(&raw.url) && stored.map_or_else(has_file, |file| file.source.is_some())
     }
 
     /// Whether it just reads a file of the workspace that the original did not have.
@@ -128,7 +130,24 @@ impl Supply {
         let is_plain = raw.method == "GET" && raw.url.query().is_none() && request.headers.is_empty();
         let is_known = original.files.contains_key(&self.site.file_key(raw))
             || locked(&self.recorded).alike(&request).next().is_some();
-        is_plain && !is_known && self.site.source(&raw.url).is_some()
+        is_plain && !is_known && self.todays_source(raw, kind).is_some()
+    }
+
+    /// The file under the root, or else the one that the original had, or else a new one beside such a file.
+    fn todays_source(&self, raw: &RawRequest, kind: Kind) -> Option<Source> {
+        let site = &self.site;
+        let elsewhere = || {
+            let Network::Sealed(Sealed { original, .. }) = &self.network else { return None };
+            let files = Some(&original.files).filter(|_| original.root == site.address.root)?;
+            let key = site.file_key(raw);
+            if let Some(known) = files.get(&key) {
+                return Some(known.source.as_ref()?.file.clone());
+            }
+            let is_new = locked(&self.recorded).alike(&self.request(raw, kind)).next().is_none();
+            let known = files.iter().filter_map(|(key, file)| Some((&**key, &*file.source.as_ref()?.file)));
+            beside(&key, known).filter(|_| is_new)
+        };
+        site.source(&raw.url).or_else(|| site.read(elsewhere()?))
     }
 
     /// `is_wanted` tells whether the body of a response is needed even if nothing is kept; none never needs one.
@@ -193,8 +212,7 @@ impl Supply {
         if raw.method != "GET" {
             return Fetched::Recorded;
         }
-        let elsewhere = known.filter(|_| original.root == site.address.root).and_then(|file| file.source.as_ref());
-        let source = site.source(&raw.url).or_else(|| site.read(elsewhere?.file.clone()));
+        let source = self.todays_source(raw, asked.kind);
         let is_compiled = known.is_some_and(|file| file.is_compiled)
             || (site.is_dev()
                 && site.is_local(&raw.url)

@@ -13,7 +13,7 @@ use tracepin_browser::network::Code;
 use tracepin_browser::session::{Launch, Needs, Session, Today};
 use tracepin_browser::tour::{Seen, Tour};
 use tracepin_browser::visit::steps_of;
-use tracepin_format::config::Config;
+use tracepin_format::config::{Config, Mode};
 use tracepin_format::fixture::Manifest;
 use tracepin_format::layout::{TRACES, Workspace};
 use tracepin_format::seal::{Check, Seal};
@@ -126,7 +126,9 @@ pub fn launch_or_pinned(workspace: &Workspace, launch: &Launch) -> Result<Launch
     let configured = Config::load(workspace)?.app;
     let Some(Manifest { app, .. }) = pinned.filter(|_| !is_given) else { return Ok(launch.clone()) };
     let url = app.url.filter(|_| app.serve.is_none() && configured.url.is_none() && configured.mode.is_none());
-    let mode = app.mode.filter(|mode| *mode == tracepin_format::config::Mode::Dev && configured.url.is_none());
+    // Replay builds nothing for a folder, though it may have got a Vite config since.
+    let is_kept = |mode: &Mode| *mode == Mode::Dev || (*mode == Mode::Static && configured.mode.is_none());
+    let mode = app.mode.filter(|mode| is_kept(mode) && configured.url.is_none());
     Ok(Launch { url, mode, ..launch.clone() })
 }
 

@@ -124,7 +124,7 @@ impl Collector<'_> {
         match node {
             ModuleDecl::Import(import) => self.import(import),
             ModuleDecl::ExportAll(all) => {
-                let request = self.request(&all.src, all.with.is_some());
+                let request = self.request(&all.src, all.with.as_deref());
                 self.found.links.stars.push(request);
             }
             ModuleDecl::ExportNamed(named) => self.export_list(named),
@@ -193,7 +193,7 @@ impl Collector<'_> {
     }
 
     fn import(&mut self, node: &ImportDecl) {
-        let request = self.request(&node.src, node.with.is_some());
+        let request = self.request(&node.src, node.with.as_deref());
         let attributes = node.with.as_deref().and_then(ObjectLit::as_import_with);
         let is_sheet = attributes.is_some_and(|with| with.get("type").is_some_and(|kind| kind.value == "css"));
         self.found.links.sheets.extend(is_sheet.then_some(request));
@@ -211,7 +211,7 @@ impl Collector<'_> {
     }
 
     fn export_list(&mut self, node: &NamedExport) {
-        let request = node.src.as_ref().map(|source| self.request(source, node.with.is_some()));
+        let request = node.src.as_ref().map(|source| self.request(source, node.with.as_deref()));
         for specifier in &node.specifiers {
             let export = match (specifier, request) {
                 (ExportSpecifier::Namespace(all), Some(request)) => {
@@ -231,7 +231,10 @@ impl Collector<'_> {
         }
     }
 
-    fn request(&mut self, specifier: &Str, is_typed: bool) -> usize {
+    fn request(&mut self, specifier: &Str, attributes: Option<&ObjectLit>) -> usize {
+        // Browsers have dropped `assert`.
+        let keyword = |attributes| Range::new(Range::of(specifier).end, Range::of(attributes).start).text(self.source);
+        let is_typed = attributes.is_some_and(|attributes| keyword(attributes).contains("with"));
         let specifier = specifier.value.to_string_lossy().into_owned();
         self.found.links.typed.extend(is_typed.then(|| specifier.clone()));
         self.found.links.requests.push(specifier);
