@@ -824,6 +824,8 @@ declare namespace Format {
     branches: number[][];
     /** Today's functions that ran. */
     ran: number[];
+    /** Those that also stand for a recorded function which no state ran. */
+    heirs: number[];
   };
 
   /** An effect that only one side has. */

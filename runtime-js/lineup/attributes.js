@@ -1,10 +1,9 @@
 // Scenes leave out the code in `on…` attributes, and a state fires few of them. Each must still hand over the same values.
 
-import { factList } from '../offline/tape.js';
+import { attributesAt } from '../offline/attributes.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./versions.js').Versions} Versions */
-/** @typedef {{place: string, isShown: boolean, event: string, source: string}} Attribute */
 /** @typedef {{name: string, args: string[]}} Call */
 /** @typedef {{exists: boolean, isUnedited: boolean, hasRun: boolean}} Callee Today's functions of one name. */
 
@@ -13,12 +12,6 @@ const CALL = new RegExp(`([\\w$]+)\\(((?:${TEXT}|[^()'"])*)\\)`, 'g');
 const ARGUMENT = new RegExp(`(?:${TEXT}|[^,'"])+`, 'g');
 const KINDS = { number: /^['"]?-?[\d.]+['"]?$/, text: /^['"]/, flag: /^(?:true|false)$/ };
 const VARIABLE = /^(?!this$|event$|null$)[a-z_$][\w$]*$/i;
-
-/** @type {(tape: Format.Tape, end: number) => Attribute[]} Those on the page by then. */
-export function attributesAt(tape, end) {
-  const rows = factList(tape, '"attributes",0,""', end).map((row) => Object(row));
-  return rows.map(([, place, isShown, event, source]) => ({ place, isShown, event, source }));
-}
 
 /** @type {(side: Side, step: number) => Map<string, string>} The code of each, by its place and its event. */
 function attributesAfter(side, step) {

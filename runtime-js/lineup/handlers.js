@@ -2,7 +2,7 @@
 
 import { hostName, parseExchange } from '../compare/effects.js';
 import { codeOf } from '../offline/details.js';
-import { isMethod, takesHostForThis } from '../offline/receivers.js';
+import { hasOwnArguments, isMethod, takesHostForThis } from '../offline/receivers.js';
 import { calledBack } from '../offline/standards.js';
 import { OF_WINDOW, PREFIXED, SUCCESSORS, bubbling } from './events.js';
 
@@ -15,7 +15,7 @@ import { OF_WINDOW, PREFIXED, SUCCESSORS, bubbling } from './events.js';
 const eventOf = ({ event }) => bubbling(event);
 
 /** @type {(side: Side) => (Handover & {at: number})[]} */
-function listenersOf({ session }) {
+export function listenersOf({ session }) {
   const { tape, port } = session;
   return tape.steps.flatMap(({ do: text }, at) => {
     if (!text || !/"(?:addEventListener|on[a-z]+)",\[/.test(text)) return [];
@@ -23,12 +23,20 @@ function listenersOf({ session }) {
     const listener = port.values.links.get(`app ${at} 0`);
     if (listener === undefined || (operation === 'set') !== key.startsWith('on')) return [];
     const event = operation === 'set' ? key.slice('on'.length) : `${args[0]}`;
-    return [{ at, event, fn: codeOf(session, listener), to: hostName(tape, target) }];
+    return [
+      {
+        at,
+        event,
+        fn: codeOf(session, listener),
+        to: hostName(tape, target),
+        isBound: hasOwnArguments(session, listener),
+      },
+    ];
   });
 }
 
 /** @type {(handover: Handover, today: Handover[]) => boolean} Whether it only called functions that are listeners themselves now. */
-function isSplit({ fn }, today) {
+export function isSplit({ fn }, today) {
   const body = (fn && /^[^{]*\{([^]*)\}$/.exec(fn.file.source(fn))?.[1]) ?? '';
   const callees = body.match(/[^;\s][^;\n]*/g)?.map((statement) => /^([\w$]+)\([\w$]*\)\s*$/.exec(statement)?.[1]);
   return !!callees?.every((name) => name && today.some((other) => other.fn?.label === name));
@@ -39,7 +47,10 @@ function isStillHanded(versions, handover, today, recorded) {
   const counterpart = versions.todayOf(handover.fn);
   const alike = today.filter((other) => eventOf(other) === eventOf(handover));
   if (counterpart && alike.some(({ fn }) => fn === counterpart)) return true;
-  if (!counterpart && isSplit(handover, alike)) return true;
+  /** @type {(other: Handover) => boolean} */
+  const bindsItsCall = ({ fn, isBound }) =>
+    !!isBound && !!fn && !!handover.fn && givesOwnArguments(handover.fn, fn.label);
+  if (!counterpart && (isSplit(handover, alike) || alike.some(bindsItsCall))) return true;
   if (!alike.some(({ fn }) => !fn || versions.isChanged(fn))) return false;
   if (!counterpart) return true;
   // A new listener may pass the event on to it, as long as today's code has not put it to another use or to none.
@@ -58,7 +69,7 @@ function isFailureHandled(versions, { fn, event }, { session, isChanged }) {
 }
 
 /** @type {(side: Side, handovers: (Handover & {at?: number})[]) => (handover: Handover & {at?: number}) => boolean} For that event, where the tape tells. */
-function firedAmong({ session }, handovers) {
+export function firedAmong({ session }, handovers) {
   const fired = handovers.filter(({ at }) => calledBack(session.tape).has(`${at} 0`));
   return ({ fn, event, at }) =>
     at === undefined
@@ -94,7 +105,7 @@ function lostArguments(versions, sides, [recorded, today]) {
   const hasFired = firedAmong(sides[1], today);
   return today.flatMap((listener) => {
     const { at, fn, event } = listener;
-    if (!fn || hasFired(listener) || versions.hints.signatures.includes(`${fn.id}`)) return [];
+    if (!fn || listener.isBound || hasFired(listener) || versions.hints.signatures.includes(`${fn.id}`)) return [];
     const before = recorded.flatMap((other) => (other.event === event && other.fn) || []);
     const origin = sides[0].session.program.functionById.get(`${fn.id}`);
     if (!origin || before.includes(origin)) return [];

@@ -11,11 +11,12 @@ import { compareDispatches } from './dispatches.js';
 import { loneEffects, memberOf, unobserved } from './effects.js';
 import { Forms } from './forms.js';
 import { compareHandlers } from './handlers.js';
+import { heirsOf } from './heirs.js';
 import { Histories } from './histories.js';
 import { ListenerLineup } from './listeners.js';
 import { compareLookups } from './lookups.js';
 import { missingValues } from './missing-values.js';
-import { globalsOf, lostAtBoot, lostSinceBoot } from './names.js';
+import { globalsOf, lostAtBoot, lostMethods, lostSinceBoot } from './names.js';
 import { compareOrder } from './order.js';
 import { compareOutboxes } from './outboxes.js';
 import { compareReleases } from './releases.js';
@@ -64,7 +65,8 @@ class Lineup {
   /** @type {Set<number>} Where today's tape uses a recorded member with other arguments. */
   odd = new Set();
   columns = new Columns();
-  stateSize = 0;
+  /** @type {Map<object, Set<object>>} Today's objects for each recorded one, when the state was last compared. */
+  partners = new Map();
   bootDiffers = false;
   /** @type {string[]} The recorded ones. */
   globalsAtBoot = [];
@@ -91,7 +93,7 @@ class Lineup {
       const isOwn = step >= job.firstStep;
       for (const side of sides) side.beginStep(isOwn);
       if (step === bootStep) this.boot(step);
-      if (isOwn && this.stateSize < SMALL_STATE) this.whileWaiting(step);
+      if (isOwn && this.partners.size < SMALL_STATE) this.whileWaiting(step);
       for (const side of sides) side.runTo(side.rangeOf(step)[1]);
       const stopped = sides.find(({ isLost }) => isLost);
       if (stopped) return `${stopped === sides[0] ? 'the recorded' : "today's"} code does not follow its tape`;
@@ -100,7 +102,8 @@ class Lineup {
       const isAtAnEnd = step === job.firstStep || step === count - 1;
       this.compareStep(step, isOwn, isAtAnEnd);
     }
-    for (const loss of lostSinceBoot(sides, this.globalsAtBoot, job.boot)) this.note({ step: count - 1, ...loss });
+    const losses = [...lostSinceBoot(sides, this.globalsAtBoot, job.boot), ...lostMethods(sides, this.partners)];
+    for (const loss of losses) this.note({ step: count - 1, ...loss });
     for (const compare of AT_THE_END) for (const finding of compare(versions, sides)) this.add(finding);
     return undefined;
   }
@@ -154,7 +157,7 @@ class Lineup {
         this.note({ step, where: `${where} of ${call.fn.label}`, function: culprit?.index, ...rest });
     }
     // An ancestor's steps have their own line-up, but histories start with them.
-    const inState = isAtAnEnd || this.stateSize < SMALL_STATE ? this.compareState() : [];
+    const inState = isAtAnEnd || this.partners.size < SMALL_STATE ? this.compareState() : [];
     if (isOwn || isAtAnEnd) for (const mismatch of inState) this.note({ step, ...mismatch });
     const lone = loneEffects(sides, step);
     const listeners = this.listeners.compare(step);
@@ -184,7 +187,7 @@ class Lineup {
   compareState() {
     const walk = walkState(this.forms, this.sides, this.histories);
     compareRegrouped(walk, this.columns);
-    this.stateSize = walk.seen.size;
+    this.partners = walk.seen;
     return [...walk.mismatches, ...compareOutboxes(this.sides)];
   }
 
@@ -254,6 +257,7 @@ export function lineup(job) {
     ran: found.sides[1].session.program.functions.flatMap(({ index }) =>
       found.sides[1].session.callCounts[index] > 0 ? index : [],
     ),
+    heirs: heirsOf(found.sides, found.partners).map(({ index }) => index),
     branches: [found.sides[0].session.takenBranches(), found.sides[1].session.takenBranches()],
     looseLibraries: [...versions.loose].map((library) => versions.hints.libraries.indexOf(library)),
   };

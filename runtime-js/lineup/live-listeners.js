@@ -1,11 +1,11 @@
 // The listeners that one side has when a step ends, each with its place on the page.
 
 import { fieldsOf, parseExchange } from '../compare/effects.js';
+import { attributesAt } from '../offline/attributes.js';
 import { codeOf } from '../offline/details.js';
 import { oncePer } from '../offline/once.js';
 import { calledBack, hostId } from '../offline/standards.js';
 import { factList } from '../offline/tape.js';
-import { attributesAt } from './attributes.js';
 import { bubbling } from './events.js';
 
 /**

@@ -1,8 +1,10 @@
 // The lost names that the boot test cannot see: behind a boot of a new form, and among the globals that come after it.
 
-import { exportsAmong } from '../offline/exports.js';
-import { lostGlobal, lostNames } from '../offline/lost-names.js';
+import { types } from 'node:util';
+import { exportsAmong, memberOf } from '../offline/exports.js';
+import { lostGlobal, lostMethod, lostNames } from '../offline/lost-names.js';
 import { readBoot } from '../offline/stored.js';
+import { propertyOf } from '../value/builtins.js';
 
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {Omit<Format.Mismatch, 'step'>} Loss */
@@ -32,4 +34,31 @@ export function lostSinceBoot([recorded, today], atBoot, boot) {
   const exports = boot?.undeclared.hasEditedHandlers ? [] : exportsAmong(recorded.session.program, gone);
   const lost = gone.flatMap((name) => lostGlobal(today.session, name, exports.includes(name)));
   return lost.map((difference) => lossOf(difference, 'in the end'));
+}
+
+/** @type {(side: Side, object: object | null) => string[]} Its own. */
+function methodsOf({ session }, object) {
+  if (!object || types.isProxy(object) || session.realm.names.has(object) || ArrayBuffer.isView(object)) return [];
+  const isMethod = (/** @type {PropertyDescriptor} */ { value, get }) => typeof (get ?? value) === 'function';
+  return Array.isArray(object)
+    ? []
+    : Object.getOwnPropertyNames(object).filter((key) => isMethod(propertyOf(object, key)));
+}
+
+/** @type {(sides: Side[], partners: Map<object, Set<object>>) => Loss[]} Of the objects that a walk has paired. */
+export function lostMethods([recorded, today], partners) {
+  /** @type {Map<string, object>} */
+  const holders = new Map();
+  for (const [object, [holder]] of partners) {
+    const prototype = types.isProxy(object) ? null : Reflect.getPrototypeOf(object);
+    const inherited = prototype && !partners.has(prototype) ? methodsOf(recorded, prototype) : [];
+    for (const key of [...methodsOf(recorded, object), ...inherited])
+      if (!holders.has(key) && !memberOf(holder, key)) holders.set(key, holder);
+  }
+  return [...holders].flatMap(([key, holder]) =>
+    lostMethod(today.session, { key, holder }).map((difference) => {
+      const caller = today.session.program.functions.findLast((fn) => fn.file.source(fn).includes(difference.use));
+      return { ...lossOf(difference, 'in the end'), function: caller?.index };
+    }),
+  );
 }

@@ -4,6 +4,7 @@ import { promiseHooks } from 'node:v8';
 import { callHooks } from '../offline/call-hooks.js';
 import { codeOf, uncutText } from '../offline/details.js';
 import { readLines } from '../offline/files.js';
+import { hasOwnArguments } from '../offline/receivers.js';
 import { UNSET } from '../offline/scopes.js';
 import { Session } from '../offline/session.js';
 import { readTape } from '../offline/stored.js';
@@ -32,13 +33,16 @@ import { levelOf, pictureOf } from './level.js';
  * @property {Look} [after]
  */
 
-/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string, isGuess?: boolean}} Handover `to` is a function, or a host object's class. */
+/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string, isGuess?: boolean, isBound?: boolean}} Handover `to` is a function, or a host object's class. */
 /** @typedef {{name: string, id: string | null, isDeclared: boolean, value: unknown}} Variable */
 
 /** How many calls of one function are logged in one step, and how many of the first get pictures. */
 const LOGGED_CALLS = 5000;
 const PICTURED_CALLS = 8;
 const MOST_EVENTS = 16;
+/** Vite's dev server keeps its port there, and books on the app's files, which may be renamed. */
+const VITE_CLIENT = '/@vite/client';
+const VITE_PREFIX = '__vite__';
 
 export class Side {
   /** @type {Call[]} */
@@ -240,7 +244,13 @@ export class Side {
       for (let at = 0; fn && at < i; at++) {
         const events = args[at];
         for (const event of typeof events === 'string' ? events.split(' ', MOST_EVENTS) : [])
-          this.handovers.push({ event: event.split('.')[0], fn, to, isGuess: at > 0 });
+          this.handovers.push({
+            event: event.split('.')[0],
+            fn,
+            to,
+            isGuess: at > 0,
+            isBound: hasOwnArguments(this.session, args[i]),
+          });
       }
     }
   }
@@ -251,7 +261,8 @@ export class Side {
     const { program, realm } = session;
     /** @type {Map<import('../offline/scopes.js').Cell, Variable>} */
     const found = new Map();
-    for (const variable of program.files.flatMap((file) => file.variables)) {
+    const files = program.files.filter(({ entry }) => !entry.key?.endsWith(VITE_CLIENT));
+    for (const variable of files.flatMap((file) => file.variables)) {
       const cell = this.closed.get(variable) ?? session.onlyCell(variable);
       if (cell) found.set(cell, { name: variable.name, id: variable.id, isDeclared: true, value: cell.get() });
     }
@@ -259,6 +270,6 @@ export class Side {
       const cell = session.global(name);
       if (!found.has(cell)) found.set(cell, { name, id: cell.id, isDeclared: false, value: cell.get() });
     }
-    return [...found.values()].filter(({ value }) => value !== UNSET);
+    return [...found.values()].filter(({ name, value }) => value !== UNSET && !name.startsWith(VITE_PREFIX));
   }
 }

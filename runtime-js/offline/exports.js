@@ -31,7 +31,7 @@ export function exportsAmong(program, globals) {
 }
 
 /** @type {(holder: object | null, key: string) => PropertyDescriptor | undefined} Own or inherited. What a Proxy has is unknown, so it has all. */
-function memberOf(holder, key) {
+export function memberOf(holder, key) {
   if (holder === null) return undefined;
   if (types.isProxy(holder)) return { get() {} };
   return propertyOf(holder, key) ?? memberOf(Reflect.getPrototypeOf(holder), key);

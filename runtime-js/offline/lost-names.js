@@ -3,6 +3,7 @@
 import { Place } from '../compare/place.js';
 import { entryOf, indexIn, tagOf } from '../value/encode.js';
 import { faultOf } from './exports.js';
+import { useOfDropped } from './lost-methods.js';
 import { isAssigned, isCallback, isInCodeText, mentionsOf } from './mentions.js';
 
 /** @typedef {{kind: 'lost-name', place: Place, recorded: string, replayed: string, spot: string, object?: undefined}} LostName */
@@ -130,6 +131,12 @@ const ofUse = ({ name, users }, recorded, hazard) =>
 export function lostGlobal(session, name, isForOthers) {
   const use = isCountedOn({ session }, name) ? 'the app' : isForOthers && 'only other code';
   return use ? [lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)')] : [];
+}
+
+/** @type {(session: Boot['session'], dropped: import('./lost-methods.js').Dropped) => (LostName & {use: string})[]} None if nothing needs it. */
+export function lostMethod(session, dropped) {
+  const use = useOfDropped(session, dropped);
+  return use ? [{ ...lostName(`${use}, which the app still uses,`, 'a method', '(absent)'), use }] : [];
 }
 
 /** @type {(boot: Boot) => LostName[]} The functions that a global held for other code, where that global is still there. */

@@ -27,19 +27,20 @@ export function mentionsOf(program, name) {
 
 /** @type {(program: import('./program.js').Program, name: string) => Generator<Mention>} For a caller that may stop early. */
 export function* eachMention(program, name) {
-  for (const file of name ? program.files : []) {
-    const text = file.source();
-    for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
-      const end = at + name.length;
-      if (/[\w$]/.test(text.charAt(at - 1) + text.charAt(end))) continue;
-      yield {
-        file: file.index,
-        before: text.slice(Math.max(0, at - CONTEXT), at),
-        after: text.slice(end, end + CONTEXT),
-      };
-    }
+  for (const file of name ? program.files : []) yield* mentionsIn(file.source(), name, file.index);
+}
+
+/** @type {(text: string, name: string, file: number) => Generator<Mention>} */
+export function* mentionsIn(text, name, file) {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    const end = at + name.length;
+    if (/[\w$]/.test(text.charAt(at - 1) + text.charAt(end))) continue;
+    yield { file, before: text.slice(Math.max(0, at - CONTEXT), at), after: text.slice(end, end + CONTEXT) };
   }
 }
+
+/** @type {(mention: Mention) => boolean} As in `cart.name`. */
+export const isMember = ({ before }) => /[^.]\.$/.test(before);
 
 /** @type {(mention: Mention) => boolean} As in `name =` and `root['name'] =`. */
 export const isAssigned = ({ after }) => /^(?:['"]\])?\s*=(?![=>])/.test(after);

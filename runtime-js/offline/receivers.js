@@ -25,3 +25,6 @@ export function isMethod({ program, callCounts }, fn) {
   const callsSibling = program.functions.some(({ label }) => called.some((name) => label === owner + name));
   return callCounts[fn.index] > 0 || callsSibling || !/^(?:async\s+)?function\b/.test(source);
 }
+
+/** @type {(session: Session, value: unknown) => boolean} As `turn.bind(null, -1)` has. */
+export const hasOwnArguments = ({ realm }, value) => (realm.bound.get(Object(value))?.length ?? 0) > 2;

@@ -57,6 +57,8 @@ export class BootPairing extends Comparison {
   unset = new Map();
   /** @type {Map<number, Set<string>>} For each recorded scope, the variables that have yet to be compared. */
   uncompared = new Map();
+  /** @type {import('../offline/lost-methods.js').Dropped[]} The methods that only the recorded boot left. */
+  dropped = [];
   /** @type {number[]} */
   queue = [];
   /** The node that is being compared, or -1. */
@@ -336,6 +338,8 @@ export class BootPairing extends Comparison {
   /** @type {Comparison['oneSided']} */
   oneSided(a, b, place, holderA, holderB) {
     const excuse = this.excuseForKey(a, b, `${place.key}`, isModule(holderA) || isModule(holderB));
+    if (excuse === 'helper' && b === undefined)
+      this.dropped.push({ key: `${place.key}`, holder: this.objects[this.at] });
     if (excuse) this.tolerance.lenient(excuse);
     else super.oneSided(a, b, place, holderA, holderB);
   }
@@ -353,6 +357,7 @@ export class BootPairing extends Comparison {
   /** @type {Comparison['write']} Only a built-in is compared by how it has changed. */
   write(a, b, place) {
     const excuse = (a === undefined || b === undefined) && this.excuseForKey(a, b, `${place.key}`, false);
+    if (excuse === 'helper' && b === undefined) this.dropped.push({ key: `${place.key}` });
     if (excuse) this.tolerance.lenient(excuse);
     else super.write(a, b, place);
   }

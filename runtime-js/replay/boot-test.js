@@ -1,7 +1,7 @@
 // The boot as one test: its effects, and all that it leaves behind.
 
 import { digestOf } from '../offline/details.js';
-import { lostNames } from '../offline/lost-names.js';
+import { lostMethod, lostNames } from '../offline/lost-names.js';
 
 /** @typedef {import('./boot-pairing.js').BootDifference} BootDifference */
 /** @typedef {import('./booted.js').BootedProgram} BootedProgram */
@@ -41,6 +41,7 @@ export function checkBoot(booted) {
   const left = [...(booted.accepted?.data ?? [])];
   const { session, stored, program } = booted;
   const lost = lostNames({ session, stored, undeclared: program.undeclared });
+  lost.push(...booted.pairing.dropped.flatMap((dropped) => lostMethod(session, dropped)));
   const data = [...lost, ...booted.pairing.differences].map((difference) => {
     const change = changeOf(booted, difference);
     const index = left.findIndex((accepted) => covers(accepted, change, booted.version));

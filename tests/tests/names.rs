@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use tracepin_tests::Workspace;
+use tracepin_tests::rewrite::check;
 
 const BUNDLE: &str = "public/bundle.js";
 const PAGE: &str = "public/index.html";
@@ -385,4 +386,63 @@ fn a_snapshot_follows_the_rename_of_a_global() {
     workspace.run(&["verify"]).exits(0);
     workspace.edit("public/bundle.js", "push(1)", "push(2)");
     workspace.run(&["verify"]).exits(1);
+}
+
+const METHODS: &str = "function Cart() { this.count = 0; }
+Cart.prototype.add = function () { this.count++; };
+Cart.prototype.clear = function () { this.count = 0; };
+Cart.prototype.applyCode = function () { this.count--; };
+Cart.prototype.remove = function () { this.count = -1; };
+var cart = new Cart();
+onclick = function add() { cart.add(); out.textContent = cart.count; };
+ondblclick = function reset() { cart.clear(); };
+onkeyup = function redeem() { [cart].forEach(function (it) { it.applyCode(); }); out.remove(); };";
+
+/// The line of [`METHODS`] that makes a method.
+fn method(name: &str) -> &'static str {
+    METHODS.lines().find(|line| line.starts_with(&format!("Cart.prototype.{name} "))).unwrap()
+}
+
+#[test]
+fn a_method_may_go_only_with_its_callers() {
+    let workspace = pinned("", METHODS);
+    for (name, lost) in [("clear", "cart.clear, which the app still uses"), ("applyCode", "it.applyCode, which")] {
+        workspace.write(BUNDLE, METHODS.replace(method(name), ""));
+        workspace.run(&["replay"]).exits(1).says(lost);
+    }
+    let found = workspace.run(&["verify"]).exits(1).says("it.applyCode, which");
+    assert_eq!(found.stderr.matches("which the app still uses").count(), 1);
+
+    // An element has a `remove` too, so that call is only in doubt.
+    workspace.write(BUNDLE, METHODS.replace(method("remove"), ""));
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 9, "function": "redeem" }]));
+    workspace.run(&["replay", "--changed"]).exits(0);
+    workspace.edit(BUNDLE, "out.remove()", "cart.remove()");
+    workspace.run(&["replay", "--changed"]).exits(1).says("cart.remove, which");
+}
+
+#[test]
+fn a_method_that_the_markup_calls_may_not_go() {
+    let workspace = pinned("<button onclick='cart.remove()'>Drop</button>", METHODS);
+    workspace.edit(BUNDLE, method("remove"), "");
+    workspace.run(&["replay"]).exits(1).says("cart.remove, which");
+}
+
+#[test]
+fn a_class_may_not_forget_a_method_of_the_factory_that_it_replaces() {
+    let original = "var timer;
+        function makeTimer() {
+          var laps = 0;
+          return { lap: function () { return ++laps; }, rewind: function () { laps = 0; } };
+        }
+        onclick = function () { timer = timer || makeTimer(); out.textContent = timer.lap(); };
+        ondblclick = function () { timer.rewind(); };";
+    let rewrite = "let timer;
+        class Timer { laps = 0; lap() { return ++this.laps; } rewind() { this.laps = 0; } }
+        onclick = () => { timer ??= new Timer(); out.textContent = timer.lap(); };
+        ondblclick = () => { timer.rewind(); };";
+    let bugs =
+        [["rewind() { this.laps = 0; }", "", "timer.rewind, which"], ["rewind() {", "reset() {", "timer.rewind"]];
+    check("Laps", json!([{ "click": "body" }]), [original, rewrite], &bugs);
 }

@@ -146,3 +146,25 @@ fn a_branch_that_is_dropped_on_the_way_into_a_class_is_listed() {
     let found = workspace.run(&["verify", "--json"]).exits(0).json();
     assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 3, "function": "Counter.onKey" }]));
 }
+
+#[test]
+fn a_function_that_takes_over_from_one_that_nothing_ran_is_listed() {
+    let start = "var page = 5;\nfunction turn(by) { out.textContent = page += by; }\n";
+    let handlers = "back.onclick = function () { turn(-1); };\nnext.onclick = function () { turn(1); };\n";
+    let table = "var keys = { j: function () { turn(1); }, k: function () { turn(-1); } };\n";
+    let end = "onkeyup = function press(event) { keys[event.key](); };";
+    let body = "<button id=back>Back</button><button id=next>Next</button><p id=out>";
+    let workspace = Workspace::app(body, &[start, handlers, table, end].concat())
+        .states(json!([{ "id": "on", "steps": [{ "click": "#next" }, { "press": "j" }] }]));
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let untested = |handlers: &str, table: &str| {
+        workspace.write(BUNDLE, [start, handlers, table, end].concat());
+        let found = workspace.run(&["verify", "--json"]).exits(0).json();
+        Vec::from_iter(found["untested"].as_array().unwrap().iter().map(|it| it["line"].as_u64().unwrap()))
+    };
+
+    assert_eq!(untested("back.onclick = turn.bind(null, 1);\nnext.onclick = turn.bind(null, 1);\n", table), [2]);
+    let shared = "const by = (step) => () => turn(step);\nvar keys = { j: by(1), k: by(1) };\n";
+    assert_eq!(untested(handlers, shared), [5]);
+    assert_eq!(untested(&handlers.replace("function () { turn(1); }", "turn.bind(null, 1)"), table), [0; 0]);
+}

@@ -1,8 +1,10 @@
-// Prints runtime-js/host/idl.js. `node table.mjs <folder that has @webref/idl installed>`
+// Writes runtime-js/host/idl.js and runtime-js/offline/idl-names.js.
+// `node table.mjs <folder that has @webref/idl installed>`
 //
 // Web IDL does not say which operations are pure, so a query is told by its signature and its name. Where that is
 // wrong, runtime-js/host/rules.js has a row.
 
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -38,11 +40,13 @@ function isQuery({ type, special, name, idlType, arguments: parameters }) {
 
 /** @type {Map<string, {reads: Set<string>, acts: Set<string>, constants: Set<string>, observed: Set<string>}>} */
 const rows = new Map();
+const attributes = new Set();
 
 function addMember(holder, spec, member) {
   if (!rows.has(holder)) rows.set(holder, { reads: new Set(), acts: new Set(), constants: new Set(), observed: new Set() });
   const { reads, acts, constants, observed } = rows.get(holder);
   const has = (attribute) => member.extAttrs.some(({ name }) => name === attribute);
+  if (member.type === 'attribute') attributes.add(member.name);
   if (member.special === 'stringifier') reads.add('toString');
   if (member.type === 'maplike') reads.add('get');
   if (member.type === 'maplike' || member.type === 'setlike') reads.add('has');
@@ -61,17 +65,31 @@ for (const { spec, definition } of [...ofType('interface'), ...ofType('namespace
   for (const holder of holders) for (const member of definition.members) addMember(holder, spec, member);
 }
 
-console.log(`// Written by \`cargo xtask idl\` from @webref/idl ${version} (MIT), the Web IDL of the standards of the W3C and the
-// WHATWG as the Webref project collects it. Do not edit it: an exception is a row of rules.js.
+const CREDIT = `// Written by \`cargo xtask idl\` from @webref/idl ${version} (MIT), the Web IDL of the standards of the W3C and the
+// WHATWG as the Webref project collects it. Do not edit it`;
+
+const lines = [...rows].sort(([a], [b]) => (a < b ? -1 : 1)).flatMap(([holder, { reads, acts, constants, observed }]) => {
+  const columns = [[...reads].filter((name) => !acts.has(name)), [...constants], [...observed]];
+  return columns.flat().length > 0 ? `  ${holder}: ['${columns.map((names) => names.sort().join(' ')).join("', '")}'],` : [];
+});
+writeFileSync('runtime-js/host/idl.js', `${CREDIT}: an exception is a row of rules.js.
 
 /**
  * For each interface: its operations that are queries, its attributes that never change, and its effects that scenes
  * observe, where \`new\` is the constructor.
  * @type {Record<string, [reads: string, constants: string, observed: string] | undefined>}
  */
-export const IDL = {`);
-for (const [holder, { reads, acts, constants, observed }] of [...rows].sort(([a], [b]) => (a < b ? -1 : 1))) {
-  const columns = [[...reads].filter((name) => !acts.has(name)), [...constants], [...observed]];
-  if (columns.flat().length > 0) console.log(`  ${holder}: ['${columns.map((names) => names.sort().join(' ')).join("', '")}'],`);
-}
-console.log('};');
+export const IDL = {
+${lines.join('\n')}
+};
+`);
+
+const methods = new Set([...rows.values()].flatMap(({ reads, acts }) => [...reads, ...acts]).filter(Boolean));
+writeFileSync('runtime-js/offline/idl-names.js', `${CREDIT}.
+
+/** The operations of all interfaces. */
+export const METHODS = '${[...methods].sort().join(' ')}';
+
+/** Their attributes, but for handlers. */
+export const ATTRIBUTES = '${[...attributes].filter((name) => !name.startsWith('on')).sort().join(' ')}';
+`);

@@ -11,6 +11,5 @@ pub fn write_table(shell: &Shell) -> Result<()> {
     setup::node(shell)?;
     let folder = setup::target(shell).join("tmp/idl");
     setup::npm_install(shell, &folder, &PACKAGES)?;
-    let table = cmd!(shell, "node xtask/idl/table.mjs {folder}").read()?;
-    Ok(shell.write_file("runtime-js/host/idl.js", table + "\n")?)
+    Ok(cmd!(shell, "node xtask/idl/table.mjs {folder}").run()?)
 }

@@ -10,7 +10,7 @@ use xtask::{apps, bench, checks, demo, idl, package, setup};
 const USAGE: &str = "usage: cargo xtask <task>
   test [ARGS]  build tracepin and run every test; ARGS go to `cargo test`
   lint         rustfmt, clippy, ESLint and tsc
-  idl          write runtime-js/host/idl.js again from Web IDL
+  idl          write the tables of the host's members again from Web IDL
   demo         pin a small app, rewrite it, slip a bug in, and renew its tests
   package      make the npm tarballs for this platform, or for --target=<triple>
   apps [NAME]  pin real libraries from npm, and tell how much of each got tests

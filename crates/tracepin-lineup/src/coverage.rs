@@ -18,8 +18,8 @@ pub struct Coverage {
     pub functions: BTreeSet<Start>,
     /// By the digest of each file, in its own numbers.
     pub branches: BTreeMap<String, BTreeSet<usize>>,
-    /// The rewritten functions that have lost a condition which no state needed.
-    pub lost_guards: BTreeSet<Start>,
+    /// The rewritten functions that have lost a condition which no state needed, or stand for code that none ran.
+    pub half_tried: BTreeSet<Start>,
 }
 
 impl Coverage {
@@ -37,7 +37,8 @@ impl Coverage {
         let [taken_before, taken]: [BTreeSet<usize>; 2] =
             [0, 1].map(|side| lineups().flat_map(|lineup| &lineup.branches[side]).copied().collect());
         let lost = comparison.edits.lost_guards(&[ways(&recorded.program, &taken_before), ways(program, &taken)]);
-        self.lost_guards.extend(lost.into_iter().map(start));
+        let heirs = lineups().flat_map(|lineup| &lineup.heirs).copied();
+        self.half_tried.extend(lost.into_iter().chain(heirs).map(start));
         let mut first = 0;
         for file in &program.files {
             let end = first + file.tables.branches.len();

@@ -210,7 +210,7 @@ impl Judge<'_> {
                 self.lined_up.insert(state.clone());
             }
             for lineup in lineups {
-                for mismatch in &lineup.mismatches {
+                for mismatch in lineup.mismatches.iter().filter(|it| !self.tests.tell_of_loss(&it.r#where.0)) {
                     let mut change = changes::of_mismatch(state, mismatch);
                     namer.attribute(&mut change, Some(mismatch));
                     self.found.mismatches.extend(self.unaccepted([change].into_iter()));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_format::finding::DifferenceKind;
 use tracepin_format::fixture::{AcceptedChange, Fixtures, Place};
 use tracepin_format::layout::Workspace;
 use tracepin_format::protocol::Answer;
@@ -69,6 +70,13 @@ impl<'a> Tests<'a> {
             Some(function) => case.function == *function || self.entered(index).flatten().any(|id| id == function),
             None => self.answers[index].as_ref().is_some_and(|answer| answer.reads_boot),
         }
+    }
+
+    /// Whether a boot test has found the name lost that a line-up misses in the end.
+    pub fn tell_of_loss(&self, r#where: &str) -> bool {
+        let Some(name) = r#where.strip_suffix("in the end") else { return false };
+        let mut differences = self.answers.iter().flatten().flat_map(|answer| &answer.differences);
+        differences.any(|it| it.kind == DifferenceKind::LostName && it.r#where.0.starts_with(name))
     }
 
     /// Runs these entries again, with properties renamed and functions placed as the line-up has found them.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tracepin_app::candidate::Candidate;
 use tracepin_format::files;
+use tracepin_format::finding::Leniency;
 use tracepin_format::layout::{CACHE, Workspace};
 use tracepin_format::program::UndeclaredName;
 use tracepin_format::protocol::Answer;
@@ -110,6 +111,9 @@ impl Snapshot {
         for (index, entry) in entries.iter().enumerate() {
             let (changed, (boot, booted)) = (&changed[entry.recording], &boots[&entry.tape.name]);
             let Some(answer) = passed.remove(&entry.id).filter(|answer| avoids(answer, changed)) else { continue };
+            if matches!(entry.kind, Kind::Boot) && !changed.is_empty() && rests_on_text(&answer) {
+                continue;
+            }
             if changed.is_empty() || booted.as_ref().is_some_and(|booted| avoids(booted, changed)) {
                 reusable.answers[index] = Some(answer);
             } else if entry.case().is_some() && sealed[entry.recording].as_ref().is_some_and(|set| avoids(&answer, set))
@@ -127,6 +131,11 @@ impl Snapshot {
         let passed = answered.filter(|(_, answer)| answer.verdict() == Verdict::Passed).collect();
         files::write(&workspace.path(CACHE).join(FILE), serde_json::to_vec(&LastRun { snapshot: self, passed })?)
     }
+}
+
+/// A boot that has lost a name passes only while no code needs it, and that may be code which never runs.
+fn rests_on_text(boot: &Answer) -> bool {
+    [Leniency::Helper, Leniency::OneSidedVariable].iter().any(|leniency| boot.leniencies.contains_key(leniency))
 }
 
 /// The functions whose text differs, and those inside them: a `const` or a `'use strict'` changes what they mean.

@@ -125,6 +125,84 @@ fn with_no_root_the_files_behind_a_server_are_found_by_their_content() {
 }
 
 #[test]
+fn a_server_has_more_folders_than_one() {
+    const SERVER: &str = r#"import fs from 'node:fs'; import http from 'node:http';
+    http.createServer(({ url }, response) => {
+      const send = (type, body) => response.writeHead(200, { 'content-type': `text/${type}` }).end(body);
+      if (url === '/') return send('html', fs.readFileSync('views/shop.ejs', 'utf8').replace('<%= name %>', 'Shop'));
+      if (url === '/made.css') return send('css', `/* made */${fs.readFileSync('styles/made.scss')}`);
+      const file = url.startsWith('/vendor/') ? url.replace('/vendor', 'node_modules') : `site${url}`;
+      send(url.endsWith('.css') ? 'css' : 'javascript', fs.readFileSync(url.includes('.') ? file : `${file}.js`));
+    }).listen(process.argv[2], '127.0.0.1');"#;
+    const PAGE: &str = r#"<link rel=icon href=data:,><link rel=stylesheet href=/built.css><link rel=stylesheet href=/made.css>
+        <p><%= name %></p><script type=importmap>{"imports":{"kit/":"/vendor/kit/"}}</script>
+        <script type=module src=/js/main.js></script>"#;
+    const MAIN: &str = "import { one } from 'kit/one.js'; import { mark } from './mark';
+        function show() { document.querySelector('p').append(mark(one)); }\nsetTimeout(show);";
+    let port = free_port();
+    let config = format!("[app]\nserve = 'node server.mjs {port}'\nurl = 'http://127.0.0.1:{port}/'");
+    let workspace = Workspace::with(&[
+        ("server.mjs", SERVER),
+        ("tracepin.toml", &config),
+        ("views/shop.ejs", PAGE),
+        ("site/js/main.js", MAIN),
+        ("site/js/mark.js", "export function mark(count) { return count + '!'; }"),
+        ("site/built.css", "p { color: red }"),
+        ("docs/built.css", "p { color: red }"),
+        ("styles/made.scss", "p { margin: 1px }"),
+        ("node_modules/kit/one.js", "export const one = 1;"),
+        ("node_modules/kit/two.js", "export const two = 2;"),
+        (".gitignore", "site/built.css"),
+    ])
+    .states(json!([{ "id": "a" }]));
+    workspace.run(&["pin", "--bundle=site/js/*.js"]).exits(0);
+    for (file, from, to, finding) in [
+        ("site/built.css", "red", "blue", "The scenes differ"),
+        ("styles/made.scss", "1px", "2px", "styles/made.scss was edited"),
+        ("views/shop.ejs", "<p>", "<p hidden>", "views/shop.ejs was edited"),
+        ("node_modules/kit/one.js", "1", "7", "7!"),
+        ("site/js/mark.js", "!", "?", "1?"),
+    ] {
+        workspace.edit(file, from, to);
+        workspace.run(&["verify"]).exits(1).says(finding);
+        workspace.edit(file, to, from);
+    }
+
+    workspace.write("site/js/signs.js", "import { two } from 'kit/two.js'; export const sign = '!'.repeat(two - 1);");
+    workspace
+        .write("site/js/mark.js", "import { sign } from './signs.js'; export const mark = (count) => count + sign;");
+    workspace.run(&["verify", "--browser"]).exits(0);
+}
+
+#[test]
+fn the_client_of_a_dev_server_is_no_part_of_the_app() {
+    let main = "import './a.css';
+        function label(count) { return count + ' items'; }
+        function show() { document.title = label(2); }\nsetTimeout(show);";
+    let workspace = project(&[
+        ("vite.config.mjs", "export default { cacheDir: '.cache' };"),
+        ("index.html", "<img src=/logo.svg><script type=module src=/src/main.js></script>"),
+        ("src/main.js", main),
+        ("src/a.css", "img { margin: 1px }"),
+        ("src/b.css", "img { margin: 1px }"),
+        ("public/logo.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"),
+    ]);
+    workspace.run(&["pin", "--mode=dev"]).exits(0);
+    let rewrite = main.replace("label(count)", "label({ count })").replace("(2)", "({ count: 2 })");
+    workspace.write("src/main.js", rewrite.replace("a.css", "b.css"));
+    workspace.run(&["verify"]).exits(0).says("The scenes are the same");
+}
+
+#[test]
+fn a_folder_stays_one_when_it_gets_a_config_for_vite() {
+    let workspace = Workspace::app("", "function show() { document.title = 'shown'; }\nsetTimeout(show);");
+    let workspace = workspace.states(json!([{ "id": "a" }]));
+    workspace.run(&["pin", "--bundle=public/bundle.js"]).exits(0);
+    workspace.write("vite.config.mjs", "export default {};");
+    workspace.run(&["verify", "--browser"]).exits(0).says("The scenes are the same");
+}
+
+#[test]
 fn a_server_still_has_the_recorded_build() {
     const SERVER: &str = "import fs from 'node:fs'; import http from 'node:http';
     http.createServer(({ url }, response) => {

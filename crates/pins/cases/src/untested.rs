@@ -62,9 +62,9 @@ impl Settling<'_> {
 
         let is_same = settled.judgement.verification.verdict == Behavior::Same;
         let (untested, coverage) = (&mut settled.judgement.verification.untested, &settled.judgement.coverage);
-        let unguarded =
-            functions.iter().filter(|it| is_same && coverage.lost_guards.contains(&(it.file.clone(), it.loc.start)));
-        untested.extend(unguarded.map(|function| Untested {
+        let half_tried =
+            functions.iter().filter(|it| is_same && coverage.half_tried.contains(&(it.file.clone(), it.loc.start)));
+        untested.extend(half_tried.map(|function| Untested {
             file: function.file.clone(),
             line: function.loc.start.line,
             function: Some(function.id.clone()),

@@ -94,6 +94,8 @@ pub struct Lineup {
     pub branches: [Vec<usize>; 2],
     /// Today's functions that ran.
     pub ran: Vec<u32>,
+    /// Those that also stand for a recorded function which no state ran.
+    pub heirs: Vec<u32>,
 }
 
 /// What differs like for like.

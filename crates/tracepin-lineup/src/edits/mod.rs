@@ -297,7 +297,14 @@ fn edit(recorded: &Text, today: &Text, renames: &BTreeMap<String, String>, repla
     let mut left = forms(&today.statements).peekable();
     let deleted: Vec<_> = forms(&before).filter(|form| left.next_if_eq(form).is_none()).collect();
     let has_moved = deleted.iter().flatten().any(|name| replaced.contains(name));
-    if left.peek().is_some() || has_moved { Edit::Form } else { Edit::Values }
+    let has_folded = !deleted.is_empty() && guarded_assignments(today) > guarded_assignments(recorded);
+    if left.peek().is_some() || has_moved || has_folded { Edit::Form } else { Edit::Values }
+}
+
+/// One such as `page ??= 1` stands for a whole `if`.
+fn guarded_assignments(text: &Text) -> usize {
+    let is_guarded = |word: &&Word| matches!(word, Word::Mark(mark) if ["??=", "||=", "&&="].contains(&mark.as_str()));
+    text.statements.iter().flatten().filter(is_guarded).count()
 }
 
 fn has_other_signature(recorded: &Text, today: &Text, is_same_text: bool) -> bool {

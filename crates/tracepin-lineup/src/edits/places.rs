@@ -10,6 +10,9 @@ use super::text::{Place, Statement, Text};
 use super::words::Word;
 use super::{Edit, Edits, renamed};
 
+/// A name with more has other meanings too.
+const FEW_MENTIONS: usize = 8;
+
 impl Edits<'_> {
     /// The place of each word that is new or other, and of the words around those that are gone. A function that has
     /// another name today is mentioned by that name, and so is each of these properties.
@@ -28,24 +31,46 @@ impl Edits<'_> {
         let of_libraries = self.libraries.iter().flat_map(|library| &library.functions);
         let of_libraries = of_libraries.filter_map(|&index| self.today_index(index)).collect();
         places.extend(properties.iter().flat_map(|(old, new)| self.left_behind(old, new, &of_libraries)));
+        places.extend(self.uses_of_gone_methods(&of_libraries));
         places.sort_unstable();
         places.dedup();
         places
     }
 
-    /// Where a rename may have missed the old name. One that is still the more common has other meanings too, and
-    /// counts only on what has the new one.
-    fn left_behind(&self, old: &str, new: &str, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
+    /// Each mention of a name outside libraries, with the name of what it is read from.
+    fn mentions_of(&self, name: &str, of_libraries: &FxHashSet<u32>) -> Vec<(Place, Option<&String>)> {
         let own = self.texts[1].functions.iter().zip(0..).filter(|(_, index)| !of_libraries.contains(index));
         let texts = own.map(|(text, _)| text).chain([&self.texts[1].top]);
         let words = texts.flat_map(|text| text.statements.iter().flatten().zip(&text.places));
-        // Each mention, with the name of what it is read from.
-        let mentions_of = |name: &str| -> Vec<(Place, Option<&String>)> {
-            let find = |names: &[String]| names.iter().position(|it| it == name);
-            let found = words.clone().filter_map(|(word, place)| Some((word.names(), find(word.names())?, *place)));
-            found.map(|(names, at, place)| (place, names[..at].last())).collect()
+        let find = |names: &[String]| names.iter().position(|it| it == name);
+        let found = words.filter_map(|(word, place)| Some((word.names(), find(word.names())?, *place)));
+        found.map(|(names, at, place)| (place, names[..at].last())).collect()
+    }
+
+    /// Where code may still call a method that is gone. A common name counts only on what is named like its class.
+    fn uses_of_gone_methods(&self, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
+        let today = self.today.catalog.functions.iter().zip(&self.origins);
+        let new: FxHashSet<&str> = today.filter(|(_, origin)| origin.is_none()).map(|(it, _)| &*it.name).collect();
+        let in_library: FxHashSet<u32> = self.libraries.iter().flat_map(|it| it.functions.iter().copied()).collect();
+        let gone = (0..self.top()).filter(|index| self.today_index(*index).is_none() && !in_library.contains(index));
+        let ids = gone.map(|index| &self.recorded.catalog.functions[index as usize].id);
+        let methods = ids.filter_map(|id| id.rsplit_once('.')).filter(|(_, name)| !new.contains(name));
+        let still_used = self.texts[1].vocabulary();
+        let uses = |(owner, name): (&str, &str)| {
+            let mut mentions = self.mentions_of(name, of_libraries);
+            let is_owner = |holder: &String| owner.to_lowercase().ends_with(&holder.to_lowercase());
+            if mentions.len() > FEW_MENTIONS {
+                mentions.retain(|(_, holder)| holder.is_some_and(is_owner));
+            }
+            mentions.into_iter().map(|(place, _)| place)
         };
-        let (left, renamed) = (mentions_of(old), mentions_of(new));
+        methods.filter(|(_, name)| still_used.contains(name)).flat_map(uses).collect()
+    }
+
+    /// Where a rename may have missed the old name. One that is still the more common has other meanings too, and
+    /// counts only on what has the new one.
+    fn left_behind(&self, old: &str, new: &str, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
+        let [left, renamed] = [old, new].map(|name| self.mentions_of(name, of_libraries));
         let holders: FxHashSet<&String> = renamed.iter().filter_map(|(_, holder)| *holder).collect();
         let is_suspect =
             |holder: Option<&String>| left.len() <= renamed.len() || holder.is_some_and(|it| holders.contains(it));

@@ -1,0 +1,57 @@
+// A function that no state ran may be merged into one that runs, as two handlers are into `turn(-1)` and `turn(1)`.
+// Every line of its heir has then run, and nothing has tried that use of it.
+
+import { types } from 'node:util';
+import { codeOf } from '../offline/details.js';
+import { ownValue } from '../value/builtins.js';
+import { bubbling } from './events.js';
+import { firedAmong, isSplit, listenersOf } from './handlers.js';
+
+/** @typedef {import('../offline/program.js').Fn} Fn */
+/** @typedef {import('./side.js').Side} Side */
+
+/** @type {(side: Side, fn: Fn | undefined) => boolean} */
+const hasRun = ({ session }, fn) => !!fn && session.callCounts[fn.index] > 0;
+
+/** @type {(side: Side, fn: Fn | undefined) => boolean} On this tape. */
+const isIdleEdit = (side, fn) => !!fn && side.isChanged[fn.index] && !hasRun(side, fn);
+
+/** @type {(recorded: Side, fn: Fn | undefined) => boolean} In any state. */
+const isUntried = (recorded, fn) => isIdleEdit(recorded, fn) && !recorded.versions.hints.tested.includes(`${fn?.id}`);
+
+/** @type {(sides: Side[]) => Fn[]} Of an event that has fewer idle handlers than it had. */
+function ofHandlers(sides) {
+  const [before, now] = sides.map((side) => [...listenersOf(side), ...side.handovers.filter((it) => !it.isGuess)]);
+  const hasFired = firedAmong(sides[1], now);
+  const events = new Set(before.filter(({ fn }) => isUntried(sides[0], fn)).map(({ event }) => bubbling(event)));
+  return [...events].flatMap((event) => {
+    const [recorded, today] = [before, now].map((all) => all.filter((it) => bubbling(it.event) === event));
+    const [wasIdle, isIdle] = [recorded.filter((it) => !isSplit(it, today)), today].map(
+      (all, side) => new Set(all.map(({ fn }) => fn).filter((fn) => isIdleEdit(sides[side], fn))),
+    );
+    const isKept = (/** @type {Fn | undefined} */ fn) => isIdle.has(sides[0].versions.todayOf(fn));
+    if (wasIdle.size <= isIdle.size || ![...wasIdle].some((fn) => isUntried(sides[0], fn) && !isKept(fn))) return [];
+    const running = today.filter(
+      ({ fn, isBound }) => fn && (isBound || hasRun(sides[1], fn)) && !sides[1].versions.libraryOf(fn),
+    );
+    const unfired = running.filter((it) => !hasFired(it));
+    const heirs = unfired.length > 0 ? unfired : running.filter(({ fn }) => fn && sides[1].isChanged[fn.index]);
+    return heirs.flatMap(({ fn }) => fn ?? []);
+  });
+}
+
+/** @type {(sides: Side[], object: object, partner: object) => Fn[]} As in a table of actions. */
+function ofMembers([recorded, today], object, partner) {
+  if (types.isProxy(object) || types.isProxy(partner) || ArrayBuffer.isView(object)) return [];
+  return Object.keys(object).flatMap((key) => {
+    const fn = codeOf(recorded.session, ownValue(object, key));
+    const heir = isUntried(recorded, fn) ? codeOf(today.session, ownValue(partner, key)) : undefined;
+    return heir && hasRun(today, heir) && !today.versions.libraryOf(heir) ? heir : [];
+  });
+}
+
+/** @type {(sides: Side[], partners: Map<object, Set<object>>) => Fn[]} Today's, once both sides have come to their end. */
+export function heirsOf(sides, partners) {
+  const members = [...partners].flatMap(([object, [partner]]) => ofMembers(sides, object, partner));
+  return [...new Set([...ofHandlers(sides), ...members])];
+}
