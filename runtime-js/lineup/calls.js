@@ -13,6 +13,7 @@ import { Walk } from './walk.js';
 
 /** @type {import('./level.js').Look} */
 const UNSEEN = () => undefined;
+const RETURNS_PROPERTY = /^[^{]*\{\s*return [\w$.]+(?:\.[\w$]+|\[[\w$.]+\]);?\s*\}$/;
 
 export class CallLineup {
   /** @type {{call: Call, mismatches: Mismatch[]}[]} The first for each function. */
@@ -108,7 +109,7 @@ export class CallLineup {
     const isSameType = typeof recorded.value === typeof today.value;
     if (recorded.way !== today.way) {
       if (isSameSignature) walk.mismatch(spot, recorded.way, today.way);
-    } else if (isSameType || (isSameSignature && !this.isForOthers(a, b)))
+    } else if (isSameType || (isSameSignature && !this.isForOthers(a, b) && !isNoMark(a, b)))
       walk.values(recorded.value, today.value, spot);
     if (isObject(a.self) && isObject(b.self)) walk.values(a.self, b.self, walk.root('this'));
     if (isSameArguments) this.walkArguments(walk, a, b);
@@ -129,6 +130,10 @@ export class CallLineup {
     return { way: outcome.ok ? 'fulfils its promise' : 'rejects its promise', value: outcome.value };
   }
 }
+
+/** @type {(a: Call, b: Call) => boolean} `return row.selected` said no with `undefined`, and today's form says it with `false`. */
+const isNoMark = ({ fn, result }, today) =>
+  result === undefined && today.result === false && RETURNS_PROPERTY.test(fn.file.source(fn));
 
 /** @type {(a: Call, b: Call) => boolean} Regrouped arguments still have each plain value, if only as a property. */
 function lacksValues({ args: recorded = [] }, { args: today = [], before }) {

@@ -1,7 +1,8 @@
 // A mark is a key that code puts on an object as it goes, as in `mail.read = true`. An object without it looks like one
 // whose key has moved, so the text must tell whether today's code still counts on it.
 
-import { isAssigned, isInComment, mentionsOf } from '../offline/mentions.js';
+import { isAssigned, isInComment, isMember, mentionsOf } from '../offline/mentions.js';
+import { isPlatformProperty } from '../offline/platform.js';
 import { isObject } from '../value/builtins.js';
 
 /** @typedef {import('../offline/mentions.js').Mention} Mention */
@@ -10,35 +11,43 @@ import { isObject } from '../value/builtins.js';
 
 const MOST_OBJECTS = 5000;
 
-/** @type {(mention: Mention) => boolean} */
-const isMember = ({ before }) => /[^.]\.$/.test(before);
+/** @type {(mention: Mention) => boolean} On the object, or on a copy that is to take its place. */
+function isMarking(mention) {
+  const sets = isMember(mention) ? /^\s*=\s*/ : /\{\s*\.\.\.[\w$.]+,\s*$/.test(mention.before) && /^:\s*/;
+  return !!sets && sets.test(mention.after) && /^(?:true\b|!|[\d'"])/.test(mention.after.replace(sets, ''));
+}
 
-/** @type {(mention: Mention) => boolean} */
-const isMarking = (mention) => isMember(mention) && /^\s*=\s*(?:true\b|!|[\d'"])/.test(mention.after);
+/** @type {(mention: Mention) => boolean} As in `({ read }) =>` and `const { read } =`. */
+const isInPattern = ({ before, after }) =>
+  /\{[\w$\s,]*$/.test(before) && /^[\w$\s,]*\}\s*(?:\)\s*(?:=>|\{)|=(?!=)|of )/.test(after);
 
 /** @type {(mention: Mention) => boolean} */
 const isRead = (mention) =>
-  isMember(mention) && !isAssigned(mention) && mention.after[0] !== '(' && !isInComment(mention);
+  !isInComment(mention) &&
+  (isMember(mention) ? !isAssigned(mention) && mention.after[0] !== '(' : isInPattern(mention));
 
 /** @type {(mention: Mention) => boolean} By a literal, a class, a getter or a helper. */
 function isOtherwiseMade(mention) {
   const { before, after } = mention;
-  if (isMember(mention)) return isAssigned(mention) && !isMarking(mention) && !/^\s*=\s*false\b/.test(after);
+  if (isMarking(mention) || isInPattern(mention)) return false;
+  if (isMember(mention)) return isAssigned(mention) && !/^\s*=\s*false\b/.test(after);
   const isKey = /[{,]\s*['"]?$/.test(before) && /^['"]?\s*[:,}]/.test(after);
-  return isKey || /\bget $/.test(before) || isAssigned(mention);
+  const isVariable = /\b(?:const|let|var) $/.test(before) || /^\s*=\s*new /.test(after);
+  return isKey || /\bget $/.test(before) || (isAssigned(mention) && !isVariable);
 }
 
 /** @type {(mention: Mention) => string | undefined} */
 const holderOf = ({ before }) => /([\w$]+)\??\.$/.exec(before)?.[1];
 
-/** @type {(versions: Versions, key: string) => boolean} Whether today's code reads it, and has no other way to get it. */
-function isStillMark({ recorded, today }, key) {
+/** @type {(versions: Versions, key: string, isHeld?: (key: string) => boolean) => boolean} Whether today's code reads it, and has no other way to get it. */
+function isStillMark({ recorded, today }, key, isHeld = () => true) {
   const [before, now] = [recorded, today].map((program) => mentionsOf(program, key));
   const marked = before.filter(isMarking).map(holderOf);
   if (marked.length === 0 || now.some(isOtherwiseMade)) return false;
   const reads = now.filter(isRead);
   // Other objects may have such a key too, as `response.status` does.
-  const hasKeptReads = reads.length > 0 && reads.length >= before.filter(isRead).length;
+  const hasNoOtherSource = () => !isPlatformProperty(key) && !now.some(isMarking) && !isHeld(key);
+  const hasKeptReads = reads.length > 0 && (hasNoOtherSource() || reads.length >= before.filter(isRead).length);
   return hasKeptReads || reads.some((read) => marked.includes(holderOf(read)));
 }
 
@@ -50,7 +59,8 @@ export function areOfOneList({ spot: { place: a } }, { spot: { place: b } }) {
 /** @type {(stray: Stray, others: Stray[], look: import('./level.js').Look) => boolean} */
 function isKeptElsewhere(stray, others, look) {
   const [key] = stray.path;
-  if (others.some((other) => other.path[0] === key && !areOfOneList(stray, other))) return true;
+  if (others.some((other) => other.path[0] === key && !isObject(other.value) && !areOfOneList(stray, other)))
+    return true;
   const objects = new Set(others.map(({ value }) => value).filter(isObject));
   for (const object of objects) {
     const level = look(object);
@@ -60,11 +70,11 @@ function isKeptElsewhere(stray, others, look) {
   return false;
 }
 
-/** @type {(stray: Stray, others: Stray[], look: import('./level.js').Look) => boolean} `others` are what only today's code has. */
-export function isLostMark(stray, others, look) {
+/** @type {(stray: Stray, others: Stray[], look: import('./level.js').Look, isHeld: (key: string) => boolean) => boolean} `others` are what only today's code has. */
+export function isLostMark(stray, others, look, isHeld) {
   const { path, value, spot, sort } = stray;
   const mayBeMark = sort === 'property' && !!value && !isObject(value) && spot.versions.touched.has(path[0]);
-  return mayBeMark && isStillMark(spot.versions, path[0]) && !isKeptElsewhere(stray, others, look);
+  return mayBeMark && isStillMark(spot.versions, path[0], isHeld) && !isKeptElsewhere(stray, others, look);
 }
 
 /** @type {(stray: Stray) => boolean} For one that has another name today. Code may still read the old one, which nothing sets. */

@@ -40,8 +40,11 @@ function withParts(strays, look) {
 /** @type {(stray: Stray) => string[]} Its last name, its last two, and so on. */
 const endingsOf = ({ path }) => path.map((_, index) => path.slice(-1 - index).join('.'));
 
-/** @type {(ending: string) => string} `count`, `_count` and `#count` are namesakes. */
-const unmarked = (ending) => ending.replace(/(?<=^|\.)[#_]+(?=[a-z])|(?<=[a-z])_+(?=\.|$)/gi, '');
+/** @type {(ending: string) => string} `count`, `_count` and `#count` are namesakes, and so are `dirty` and `isDirty`. */
+const unmarked = (ending) =>
+  ending
+    .replace(/(?<=^|\.)[#_]*is([A-Z])/g, (_, letter) => letter.toLowerCase())
+    .replace(/(?<=^|\.)[#_]+(?=[a-z])|(?<=[a-z])_+(?=\.|$)/gi, '');
 
 /** @type {(stray: Stray | undefined) => boolean} */
 const isTaken = (stray) => !!stray && (!!stray.isPaired || isTaken(stray.whole));

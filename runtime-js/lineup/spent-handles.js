@@ -55,7 +55,7 @@ export function isUnreadTimer(side, id, names) {
   return all.length > 0 && all.every((mention) => isSet(mention) || isCleared(mention));
 }
 
-/** @type {(sides: Side[], handle: object, names: string[]) => boolean} A request that is over, which today's code has let go and would only abort. */
+/** @type {(sides: Side[], handle: object, names: string[]) => boolean} A request that is over, which today's code has let go. It would only abort it, or has come to ask whether one is under way. */
 export function isUnreadRequest([recorded, today], handle, names) {
   if (!isSpentRequest(recorded, handle)) return false;
   const all = mentions(today, names);
@@ -63,7 +63,9 @@ export function isUnreadRequest([recorded, today], handle, names) {
   const isBothAborted = all.some(isAborted) && mentions(recorded, names).some(isAborted);
   /** @type {(mention: Mention) => boolean} */
   const isHarmless = (it) => isSet(it) || isAborted(it) || isCompared(it) || it.after.startsWith('.signal');
-  return isKept && isBothAborted && all.every(isHarmless);
+  const isFlagNow = all.some(isTested) && !mentions(recorded, names).some(isTested);
+  const mayAbortNothing = all.some((it) => it.after.startsWith('.abort(') && !isAborted(it));
+  return isKept && ((isBothAborted && all.every(isHarmless)) || (isFlagNow && !mayAbortNothing));
 }
 
 /** @type {(sides: Side[], names: string[]) => boolean} A flag has become the handle of the work that it stood for, or else nothing. */
@@ -79,8 +81,9 @@ export function isFlagForHandle([recorded, today], names) {
 /** @type {(mention: Mention) => boolean} Whether code only asks if there is one. */
 function isTested({ before, after }) {
   const isCondition = /(?:\b(?:if|while) ?\(|&&|\|\|)\s*[\w$.#]*$/.test(before) && /^\)\s*[^\s.;,)]/.test(after);
+  const opensCondition = /\bif ?\([\w$.#]*$/.test(before) && /^\s*\|\|/.test(after);
   const isNegated = /!\s*[\w$.#]*$/.test(before) && !/^[.[(]/.test(after);
-  return isCondition || isNegated || /^\s*(?:&&|\?(?![.?])|[!=]==?\s*null\b)/.test(after);
+  return isCondition || opensCondition || isNegated || /^\s*(?:&&|\?(?![.?])|[!=]==?\s*null\b)/.test(after);
 }
 
 /** @type {(today: Side, names: string[]) => boolean} Today's code writes `null` for a handle, and only asks whether there is one. */

@@ -101,7 +101,7 @@ function piledUp(versions, recorded, today) {
   );
   return [...new Map(own.map((timer) => [timer.delay, timer])).values()].flatMap((first) => {
     const [a, b] = [recorded, today].map((all) => all.filter(({ delay }) => delay === first.delay));
-    const [was, is] = [a, b].map((all) => all.filter(isWaiting));
+    const [was, is] = [a, b].map((all) => all.filter((timer) => timer.hasFired || !timer.isCleared));
     const checks = (/** @type {Timer} */ timer) => !timer.callback || conditionsIn(timer) > conditionsIn(first);
     if (is.length <= was.length || b.some(({ isCleared }) => isCleared) || is.some(checks)) return [];
     const where = `the timers of ${first.delay} ms that are not cleared`;

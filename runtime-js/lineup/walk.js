@@ -1,5 +1,6 @@
 // Walks the recorded code's values beside today's, like for like. What differs is a mismatch, unless it is form.
 
+import { types } from 'node:util';
 import { clip } from '../compare/findings.js';
 import { Place } from '../compare/place.js';
 import { sameButForHooks, sameButForStack } from '../compare/wording.js';
@@ -118,7 +119,8 @@ export class Walk {
     // Only a walk of the whole state has histories, and can tell that a key is nowhere else.
     const look = histories && this.looksAtUncompared()[1];
     for (const stray of left[0]) {
-      if (look && isLostMark(stray, this.uncompared[1], look)) this.differ(stray.spot, stray.value, HOLE);
+      if (look && isLostMark(stray, this.uncompared[1], look, (key) => this.isHeld(key)))
+        this.differ(stray.spot, stray.value, HOLE);
       else this.judgeStray(stray, 0);
     }
     for (const stray of left[1]) this.judgeStray(stray, 1);
@@ -133,6 +135,12 @@ export class Walk {
     /** @type {(object: object) => boolean} */
     const isCompared = (object) => (paired ??= listPaired()).has(object) && !this.reformed.has(object);
     return this.appLooks.map((look) => (object) => (isCompared(object) ? undefined : look(object)));
+  }
+
+  /** @type {(key: string) => boolean} By one of today's objects that have been compared. */
+  isHeld(key) {
+    const has = (/** @type {object} */ object) => !types.isProxy(object) && Object.hasOwn(object, key);
+    return [...this.seen.values()].some((partners) => [...partners].some(has));
   }
 
   drain() {

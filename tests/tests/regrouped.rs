@@ -157,6 +157,64 @@ fn a_mark_on_a_record_is_not_lost_when_its_list_moves() {
 }
 
 #[test]
+fn a_mark_that_moves_into_a_set_leaves_no_read_behind() {
+    let original = "var mails = [{ id: 1 }, { id: 2 }];
+        function isStarred(mail) { return mail.starred; }
+        a.onclick = function list() { out.textContent = mails.filter(isStarred).length; };
+        b.onclick = function star() { mails[0].starred = true; document.title = isStarred(mails[0]); };
+        onkeyup = function count() { return mails.filter(function (m) { return m.starred; }).length; };";
+    let rewrite = "const mails = [{ id: 1 }, { id: 2 }], starred = new Set();
+        function isStarred(mail) { return starred.has(mail.id); }
+        a.onclick = function list() { out.textContent = mails.filter(isStarred).length; };
+        b.onclick = function star() { starred.add(mails[0].id); document.title = isStarred(mails[0]); };
+        onkeyup = function count() { return mails.filter((m) => starred.has(m.id)).length; };";
+    let bugs = ["(it) => it.starred", "({ starred }) => starred"]
+        .map(|slip| ["(m) => starred.has(m.id)", slip, "mails[0].starred"]);
+    check(BUTTONS, clicks("ab"), [original, rewrite], &bugs);
+}
+
+#[test]
+fn marks_are_followed_into_a_variable_and_a_default() {
+    let original = "var note = {};
+        a.onclick = function edit() { note.dirty = true; show(); };
+        function show() { if (!note.seen) { note.seen = true; note.page = 1; } out.textContent = note.page; }
+        b.onclick = function save() { if (note.dirty) { note.dirty = false; out.append('Saved'); } };";
+    let rewrite = "let note = {}, isDirty = false;
+        a.onclick = function edit() { isDirty = true; show(); };
+        function show() { note.page ??= 1; out.textContent = note.page; }
+        b.onclick = function save() { if (isDirty) { isDirty = false; out.append('Saved'); } };";
+    check(BUTTONS, clicks("ab"), [original, rewrite], &[["{ isDirty = false;", "{", "isDirty"]]);
+}
+
+#[test]
+fn a_request_may_stand_for_the_flag_that_it_had() {
+    let original = "var request = null, busy = false;
+        a.onclick = function load() {
+          if (busy || out.hidden) return;
+          busy = true;
+          request = new XMLHttpRequest();
+          request.open('GET', 'index.html');
+          request.onload = function () { busy = false; out.append('Done'); };
+          request.send();
+        };
+        b.onclick = function stop() { if (busy) request.abort(); };";
+    let rewrite = original.replace(", busy = false", "").replace("busy = true;", "");
+    let rewrite = rewrite.replace("busy = false", "request = null").replace("busy", "request");
+    check(BUTTONS, clicks("a"), [original, &rewrite], &[["if (request) request", "request", "request"]]);
+}
+
+#[test]
+fn a_timer_that_was_called_off_may_not_fire_idly() {
+    let original = "var timer = null, dirty = false;
+        function save() { clearTimeout(timer); if (dirty) out.append('Saved'); dirty = false; }
+        a.onclick = function edit() { dirty = true; timer = setTimeout(save, 500); };
+        b.onclick = save;";
+    let rewrite = original.replace("clearTimeout(timer);", "clearTimeout(timer); timer = null;");
+    let steps = json!([{ "click": "#a" }, { "click": "#b" }, { "wait": 700 }]);
+    check(BUTTONS, steps, [original, &rewrite], &[["clearTimeout(timer);", "", "not cleared"]]);
+}
+
+#[test]
 fn a_list_that_has_become_a_column_is_not_the_new_list_in_its_place() {
     let original = "var cards = [], matched = [], first = -1;
         function deal() { cards = ['A', 'A']; matched = [false, false]; first = -1; }
