@@ -653,6 +653,8 @@ declare namespace Format {
       tape: string;
       tolerance: Tolerance;
       accept: boolean;
+      /** Asks for the branches that it takes, as `usage`. It then runs the code for `cases`. */
+      branches: boolean;
       accepted?: Deviation[];
     }
     /** Lines two recordings of one page load up. Gives a `Lineup`. */

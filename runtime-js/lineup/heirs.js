@@ -35,7 +35,8 @@ function ofHandlers(sides) {
       ({ fn, isBound }) => fn && (isBound || hasRun(sides[1], fn)) && !sides[1].versions.libraryOf(fn),
     );
     const unfired = running.filter((it) => !hasFired(it));
-    const heirs = unfired.length > 0 ? unfired : running.filter(({ fn }) => fn && sides[1].isChanged[fn.index]);
+    const inNewUse = running.filter(({ fn, isBound }) => isBound || (fn && sides[1].isChanged[fn.index]));
+    const heirs = unfired.length > 0 ? unfired : inNewUse;
     return heirs.flatMap(({ fn }) => fn ?? []);
   });
 }

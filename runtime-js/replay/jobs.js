@@ -80,10 +80,11 @@ function accept(booted, { function: id, given, expect }) {
 export function state(job) {
   const tolerance = new Tolerance(job.tolerance);
   const patience = job.accept ? PATIENCE.accept : PATIENCE.report;
-  const { findings, alignment, reached } = replayState(loadProgram(job.program), readOnce(readTape, job.tape), {
+  const { findings, alignment, reached, branches } = replayState(loadProgram(job.program), readOnce(readTape, job.tape), {
     tolerance,
     patience,
     accepted: job.accepted,
+    code: job.branches ? 'cases' : 'host',
   });
   const isAcceptable =
     job.accept &&
@@ -96,6 +97,7 @@ export function state(job) {
     ...findings.toAnswer(),
     ...tolerance.takeCounts(),
     reached,
+    usage: job.branches ? { branches } : undefined,
     accepted: isAcceptable ? alignment.deviations : undefined,
   };
 }

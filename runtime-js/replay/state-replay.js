@@ -18,10 +18,10 @@ const GUARDED = new Script('globalThis[Symbol.for("tracepin.run")]()');
 /**
  * @param {import('../offline/program.js').Program} program
  * @param {Format.Tape} tape
- * @param {{tolerance: import('../compare/tolerance.js').Tolerance, patience: number, accepted?: Format.Deviation[]}} options
+ * @param {{tolerance: import('../compare/tolerance.js').Tolerance, patience: number, accepted?: Format.Deviation[], code?: Format.Watch}} options
  */
-export function replayState(program, tape, { tolerance, patience, accepted }) {
-  const session = new Session(program, tape, 'host', { tolerance });
+export function replayState(program, tape, { tolerance, patience, accepted, code = 'host' }) {
+  const session = new Session(program, tape, code, { tolerance });
   const { monitor, port } = session;
   const entered = new Uint8Array(program.functions.length);
   session.onTextRead = (index) => (entered[index] = 1);
@@ -31,7 +31,7 @@ export function replayState(program, tape, { tolerance, patience, accepted }) {
     session.install(({ entry: { firstFunction } }) => ({
       e: (/** @type {number} */ number) => void (entered[firstFunction + number] = 1),
     }));
-    const fitsBrowser = tape.version !== undefined && !tape.deep;
+    const fitsBrowser = code === 'host' && tape.version !== undefined && !tape.deep;
     withStack(fitsBrowser ? BROWSER_KB : Infinity, () => session.runWholeTape());
   });
   takeRejections();
@@ -46,7 +46,7 @@ export function replayState(program, tape, { tolerance, patience, accepted }) {
   }
   if (tape.version === undefined) tolerance.lenient('old-recording');
   const reached = [...entered.keys()].filter((index) => entered[index]);
-  return { findings: findingsOf(session), alignment: port.alignment, reached };
+  return { findings: findingsOf(session), alignment: port.alignment, reached, branches: session.takenBranches() };
 }
 
 /** @type {(session: Session) => void} As one effect at the end of the tape. */

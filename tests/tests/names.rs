@@ -416,7 +416,7 @@ fn a_method_may_go_only_with_its_callers() {
     // An element has a `remove` too, so that call is only in doubt.
     workspace.write(BUNDLE, METHODS.replace(method("remove"), ""));
     let found = workspace.run(&["verify", "--json"]).exits(0).json();
-    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 9, "function": "redeem" }]));
+    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 9, "function": "onkeyup" }]));
     workspace.run(&["replay", "--changed"]).exits(0);
     workspace.edit(BUNDLE, "out.remove()", "cart.remove()");
     workspace.run(&["replay", "--changed"]).exits(1).says("cart.remove, which");

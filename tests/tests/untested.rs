@@ -168,3 +168,32 @@ fn a_function_that_takes_over_from_one_that_nothing_ran_is_listed() {
     assert_eq!(untested(handlers, shared), [5]);
     assert_eq!(untested(&handlers.replace("function () { turn(1); }", "turn.bind(null, 1)"), table), [0; 0]);
 }
+
+#[test]
+fn what_follows_a_wait_that_never_ends_well_is_listed() {
+    let original = "async function load() {
+          try {
+            await Promise.reject(new Error('Down'));
+            out.append('Loaded');
+          } catch { out.append('Failed'); }
+        }
+        function parse() {
+          try {
+            JSON.parse('{');
+            out.append('Parsed');
+          } catch { out.append('Broken'); }
+        }
+        async function ask() {
+          await new Promise((resolve) => { onkeyup = resolve; });
+          out.append('Asked');
+        }
+        onclick = function start() { load(); parse(); ask(); };";
+    let states = json!([{ "id": "a", "steps": [{ "click": "p" }, { "press": "y" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    let rewrite = original.replace("Loaded", "Lost").replace("Parsed", "Lost").replace("'Asked'", "'Ask' + 'ed'");
+    workspace.write(BUNDLE, rewrite);
+    let found = workspace.run(&["verify", "--json"]).exits(0).json();
+    let lines = Vec::from_iter(found["untested"].as_array().unwrap().iter().map(|it| &it["line"]));
+    assert_eq!(lines, [4, 10]);
+}

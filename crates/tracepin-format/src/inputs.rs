@@ -68,6 +68,9 @@ pub struct Answer {
     /// The file of the workspace that it was made from. It holds only while that file stays as it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
+    /// The same for the files that went into that one, such as partials.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Source>,
     /// A mock gave it, so it holds even where the workspace has a file at that path.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_mocked: bool,
@@ -170,6 +173,15 @@ impl Response {
 }
 
 impl Answer {
+    /// One that came in time, and from no file or mock.
+    pub fn new(request: Request, reply: Reply) -> Self {
+        Self { request, reply, late: None, source: None, parts: Vec::new(), is_mocked: false }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.source.iter().chain(&self.parts)
+    }
+
     pub fn response(&self) -> Option<&Response> {
         match &self.reply {
             Reply::Response(response) => Some(response),

@@ -20,4 +20,6 @@ pub enum BranchKind {
     Catch,
     /// The right side of `&&`, `||` or `??`.
     Operand,
+    /// What follows a statement that waits, or one that calls something inside a `try`.
+    Rest,
 }

@@ -72,6 +72,12 @@ mod tests {
     }
 
     #[test]
+    fn what_follows_a_wait_or_a_call_that_may_be_caught_is_a_branch() {
+        assert_eq!(bodies("async function f() { a(); await b; c(); d(); }"), ["c(); d();"]);
+        assert_eq!(bodies("try { a = () => b(); c(); d(); } catch { e(); f(); }"), ["d();", "{ e(); f(); }"]);
+    }
+
+    #[test]
     fn what_follows_an_early_return_belongs_to_the_other_branch() {
         let source = "function f() { if (a) return; else if (b) { throw 1; } c(); d(); }";
         assert_eq!(bodies(source), ["return;", "if (b) { throw 1; }", "{ throw 1; }", "c(); d();"]);

@@ -49,6 +49,8 @@ pub struct Execution<'a> {
     pub digest: bool,
     /// Gathers the branches of the first candidate that boots and cases take, if they are wanted.
     pub taken: Option<Mutex<FxHashSet<u32>>>,
+    /// Asks for the branches that each state replay takes.
+    pub state_branches: bool,
 }
 
 /// Entries of one tape: its state replay, or its boot and cases.
@@ -137,6 +139,7 @@ impl Execution<'_> {
             tape: &self.fixtures.folder.join(entry.tape.file()),
             tolerance: self.tolerance,
             accept: self.accept,
+            branches: self.state_branches,
             accepted: self.fixtures.accepted.get(&entry.id).map(|accepted| &*accepted.expect),
         };
         worker.ask(&job, tape_limit(self.fixtures, entry.tape)).or_else(|fault| failure(fault, entry.tape))

@@ -36,6 +36,8 @@ pub struct Options {
     pub observe: bool,
     /// Asks only for [`Run::taken`], which costs next to nothing. It has no effect beside `observe`.
     pub branches: bool,
+    /// Asks for the branches that each state replay takes, as its `usage`. It then runs with more hooks.
+    pub state_branches: bool,
     /// Reports on this share of the entries only.
     pub shard: Option<Shard>,
     /// What each shard has to do beside its share, in the units of [`crate::sealed_cost`].
@@ -134,6 +136,7 @@ pub fn replay(workspace: &Workspace, fixtures: &Fixtures, options: &Options, pro
         observe,
         digest,
         taken: branches.then(Mutex::default),
+        state_branches: options.state_branches,
     };
     let due = known.due(&entries, is_selected);
     if let Some(on_first) = options.on_first {

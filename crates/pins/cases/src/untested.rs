@@ -11,9 +11,9 @@ use tracepin_format::files;
 use tracepin_format::report::Verdict;
 use tracepin_format::verification::{Behavior, Untested, Verification};
 use tracepin_generate::versions::Versions;
-use tracepin_instrument::{Goal, Outline, outline};
+use tracepin_instrument::{BranchKind, Goal, Outline, outline};
 use tracepin_lineup::{EditedPlaces, edited_places, states_to_settle};
-use tracepin_replay::suite::{Entry, Selection};
+use tracepin_replay::suite::{Entry, Kind, Selection};
 use tracepin_replay::{Options, Run};
 
 use crate::settle::{Settled, Settling};
@@ -29,6 +29,14 @@ struct Edited<'a> {
     idle: Vec<(Loc, Option<u32>)>,
     /// The functions that have lost an `if`, and where.
     lost_conditions: Vec<(u32, Position)>,
+}
+
+impl Edited<'_> {
+    fn functions_with_rests(&self) -> impl Iterator<Item = u32> {
+        let branches = self.outline.branches.iter().zip(&self.file.tables.branches);
+        let holders = branches.filter(|(branch, _)| branch.kind == BranchKind::Rest);
+        holders.filter_map(|(_, &holder)| Some(self.file.first_function + u32::try_from(holder).ok()?))
+    }
 }
 
 impl Settling<'_> {
@@ -161,18 +169,28 @@ impl Settling<'_> {
         }
         doubted.retain(|(_, branch, ..)| !run.taken.contains(branch));
         let holders: FxHashSet<Option<u32>> = doubted.iter().map(|(.., function)| *function).collect();
+        // A case may end at a wait, and leave the rest of its function to the state replay.
+        let waiting: FxHashSet<u32> = edited.iter().flat_map(Edited::functions_with_rests).collect();
         let is_witness = |index: &usize| {
-            let mut reached = run.answers[*index].iter().flat_map(|answer| answer.reached.iter().flatten());
-            let is_boot = entries[*index].case().is_none();
-            let may_take = is_boot || reached.any(|function| holders.contains(&Some(*function)));
+            let reached = run.answers[*index].iter().flat_map(|answer| answer.reached.iter().flatten());
+            let mut reached = reached.filter(|function| holders.contains(&Some(**function)));
+            let Entry { kind, recording, .. } = &entries[*index];
+            if matches!(kind, Kind::State) {
+                return *recording == 0 && reached.any(|function| waiting.contains(function));
+            }
+            let may_take = matches!(kind, Kind::Boot) || reached.next().is_some();
             may_take && tells_branches(*index) && run.untold.contains(index)
         };
         let cases: Vec<String> =
             (0..entries.len()).filter(is_witness).map(|index| entries[index].test.clone()).collect();
         if !doubted.is_empty() && !cases.is_empty() {
             let selection = Selection { filter: None, cases };
-            let options = Options { selection, branches: true, is_trial: true, ..Options::default() };
-            let Run { taken, .. } = tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
+            let options =
+                Options { selection, branches: true, state_branches: true, is_trial: true, ..Options::default() };
+            let Run { mut taken, answers, .. } =
+                tracepin_replay::replay(self.workspace, self.fixtures, &options, self.progress)?;
+            let of_newest = answers.into_iter().zip(&entries).filter(|(_, entry)| entry.recording == 0);
+            taken.extend(of_newest.flat_map(|(answer, _)| answer).flat_map(|answer| answer.usage.branches));
             doubted.retain(|(_, branch, ..)| !taken.contains(branch));
         }
         for (number, _, body, function) in doubted {

@@ -1,5 +1,6 @@
 //! Builds and serves the app, with no browser: for capture, and for whoever needs today's code.
 
+mod behind;
 mod command;
 mod entry;
 mod namesakes;

@@ -1,20 +1,14 @@
 //! The files of the workspace that a server may have sent for a path, where no root tells.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use camino::Utf8Path;
 use tracepin_format::layout::{PACKAGES, Workspace};
 
-const STYLE_ENDINGS: [&str; 5] = ["css", "scss", "sass", "less", "styl"];
-const TEMPLATE_ENDINGS: &str =
-    "html htm ejs erb hbs handlebars mustache njk jinja j2 twig liquid tpl tmpl php phtml jsp cshtml";
-/// Fewer than this in common, and any two pages might be one.
-const FEWEST_TAGS: usize = 3;
-
 pub struct Namesakes {
-    workspace: Workspace,
+    pub(super) workspace: Workspace,
     bundles: Vec<String>,
     by_name: OnceLock<HashMap<String, Vec<String>>>,
 }
@@ -35,33 +29,8 @@ impl Namesakes {
         files
     }
 
-    /// The likeliest of the user's files that a server could have compiled for that path.
-    pub fn style_behind(&self, path: &str) -> Option<String> {
-        let asked = Utf8Path::new(path);
-        let stem = asked.file_stem().filter(|_| asked.extension().is_some_and(|it| STYLE_ENDINGS.contains(&it)))?;
-        let mut files = STYLE_ENDINGS.map(|ending| self.own(&format!("{stem}.{ending}"))).concat();
-        self.rank(&mut files, path);
-        files.into_iter().next()
-    }
-
-    /// The template that has the most tags of a page, of those whose own are mostly there.
-    pub fn template_behind(&self, page: &str) -> Option<String> {
-        let shown = tags_in(page);
-        let is_template =
-            |name: &str| TEMPLATE_ENDINGS.split(' ').any(|it| Utf8Path::new(name).extension() == Some(it));
-        let templates = self.by_name().iter().filter(|(name, _)| is_template(name)).flat_map(|(_, files)| files);
-        let with_share = templates.filter_map(|file| {
-            let text = std::fs::read(self.workspace.path(file)).ok()?;
-            let text = String::from_utf8_lossy(&text);
-            let own = tags_in(&text);
-            let common = own.intersection(&shown).count();
-            (common >= FEWEST_TAGS && common * 2 > own.len()).then_some((common, file))
-        });
-        with_share.max().map(|(_, file)| file.clone())
-    }
-
     /// Those near a bundle come first, and then those whose paths end most like the server's.
-    fn rank(&self, files: &mut [String], path: &str) {
+    pub(super) fn rank(&self, files: &mut [String], path: &str) {
         let common = |parts: &mut dyn Iterator<Item = (&str, &str)>| parts.take_while(|(a, b)| a == b).count();
         files.sort_by_cached_key(|file| {
             let with_bundles = self.bundles.iter().map(|bundle| common(&mut bundle.split('/').zip(file.split('/'))));
@@ -81,12 +50,12 @@ impl Namesakes {
         files.map(|file| self.workspace.relative(file)).filter(is_visible).collect()
     }
 
-    fn own(&self, name: &str) -> &[String] {
+    pub(super) fn own(&self, name: &str) -> &[String] {
         self.by_name().get(name).map_or(&[], Vec::as_slice)
     }
 
     /// None that is hidden, installed, or ignored by git.
-    fn by_name(&self) -> &HashMap<String, Vec<String>> {
+    pub(super) fn by_name(&self) -> &HashMap<String, Vec<String>> {
         self.by_name.get_or_init(|| {
             let mut walk = ignore::WalkBuilder::new(self.workspace.root());
             walk.require_git(false).git_global(false).filter_entry(|entry| entry.file_name() != PACKAGES);
@@ -98,10 +67,4 @@ impl Namesakes {
             files
         })
     }
-}
-
-/// Those with an attribute, and with nothing that a server would fill in.
-fn tags_in(text: &str) -> HashSet<&str> {
-    let tags = text.split('<').filter_map(|rest| Some(rest.split_once('>')?.0));
-    tags.filter(|tag| tag.contains('=') && !tag.contains(['{', '%', '$', '@']) && !tag.starts_with('?')).collect()
 }

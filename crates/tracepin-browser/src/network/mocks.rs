@@ -29,7 +29,7 @@ impl Mocks {
         };
         let answer = |Mock { method, url, response }| {
             let reply = response.map_or(Ok(Reply::Failed), reply)?;
-            Ok(Answer { request: bare(&method, &url), reply, late: None, source: None, is_mocked: true })
+            Ok(Answer { is_mocked: true, ..Answer::new(bare(&method, &url), reply) })
         };
         mocks.into_iter().map(answer).collect::<Result<_>>().map(Recorded::new).map(Self)
     }

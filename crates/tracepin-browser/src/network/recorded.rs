@@ -63,11 +63,8 @@ mod tests {
     fn answers_come_in_order_and_only_a_read_is_answered_twice() {
         let lines = ["GET /a?1", "GET /a?1", "POST /b?1", "POST /b?2"];
         let answer = |(line, step)| Answer {
-            request: request(line),
-            reply: Reply::Failed,
             late: Some(Moment { step, frame: 0 }),
-            source: None,
-            is_mocked: false,
+            ..Answer::new(request(line), Reply::Failed)
         };
         let mut recorded = Recorded::new(lines.into_iter().zip(0..).map(answer).collect());
         let mut take =

@@ -182,6 +182,13 @@ impl Site {
         same.or_else(|| read(behind()?))
     }
 
+    /// The other files that a server has put into a response, if it made that from a template or a style sheet.
+    pub fn parts_of(&self, source: &Source, response: &Response) -> Vec<Source> {
+        let made = || Some(self.namesakes.parts_of(&source.file, &self.bodies.get(&response.body).ok()?));
+        let files = (source.sha256 != response.body).then(made).flatten();
+        files.into_iter().flatten().filter_map(|file| self.read(file)).collect()
+    }
+
     /// Before its response tells.
     pub fn may_have_file(&self, url: &Url) -> bool {
         !self.is_folder() && !self.namesakes.of(&self.path(url), false).is_empty()

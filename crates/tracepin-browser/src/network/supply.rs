@@ -250,25 +250,14 @@ impl Supply {
             Ok(file) => Fetched::File(file),
             Err(source) => {
                 let request = self.request(&asked.request, asked.kind);
-                Fetched::Answer(Answer {
-                    request,
-                    reply: Reply::Response(response),
-                    late: None,
-                    source,
-                    is_mocked: false,
-                })
+                let parts = source.iter().flat_map(|source| self.site.parts_of(source, &response)).collect();
+                Fetched::Answer(Answer { source, parts, ..Answer::new(request, Reply::Response(response)) })
             }
         }
     }
 
     fn answer(&self, asked: &Asked, reply: Reply) -> Fetched {
-        Fetched::Answer(Answer {
-            request: self.request(&asked.request, asked.kind),
-            reply,
-            late: None,
-            source: None,
-            is_mocked: false,
-        })
+        Fetched::Answer(Answer::new(self.request(&asked.request, asked.kind), reply))
     }
 
     /// The recorded answer. A request that has none fails, and is noted.
@@ -284,7 +273,7 @@ impl Supply {
         };
         let mut outdated = (!is_exact).then(|| request.to_string());
         if *code == Code::Today {
-            let edited = answer.source.as_ref().filter(|then| self.site.read(then.file.clone()).as_ref() != Some(then));
+            let edited = answer.sources().find(|then| self.site.read(then.file.clone()).as_ref() != Some(then));
             outdated = outdated.or(edited.map(|source| format!("{request}, as {} was edited", source.file)));
             if asked.kind == Kind::Document && !self.name_todays_bundles(asked, &mut answer, original).await? {
                 outdated = Some(format!("{request}, as the page loads other bundles now"));
@@ -341,7 +330,7 @@ impl Supply {
     pub(super) fn reserve(&self, asked: &Asked) -> usize {
         let request = self.request(&asked.request, asked.kind);
         let answers = &mut locked(&self.used).answers;
-        answers.push(Answer { request, reply: Reply::Open, late: None, source: None, is_mocked: false });
+        answers.push(Answer::new(request, Reply::Open));
         answers.len() - 1
     }
 

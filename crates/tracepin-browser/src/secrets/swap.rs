@@ -234,5 +234,5 @@ fn as_answer(key: &str, file: File) -> Answer {
     let mut url = url::Url::parse("http://app/").expect("a valid address");
     url.set_path(path);
     let request = Request { method: method.into(), url: url.path().into(), headers: Vec::new(), body: String::new() };
-    Answer { request, reply: Reply::Response(file.response), late: None, source: file.source, is_mocked: false }
+    Answer { source: file.source, ..Answer::new(request, Reply::Response(file.response)) }
 }

@@ -9,7 +9,7 @@ use tracepin_browser::Launch;
 use tracepin_browser::secrets::without_tokens;
 use tracepin_format::config::{Config, Mode};
 use tracepin_format::files;
-use tracepin_format::inputs::Source;
+use tracepin_format::inputs::{Answer, Source};
 use tracepin_format::layout::{CONFIG, STATES, Workspace};
 use tracepin_format::seal::{self, Seal};
 use tracepin_format::seals::Seals;
@@ -56,8 +56,8 @@ pub fn edited(workspace: &Workspace, launch: &Launch) -> Result<Edits> {
             continue;
         };
         let Seal { inputs, original, .. } = &seal;
-        let unseen = original.files.values().filter(|file| !file.is_replayed).map(|file| &file.source);
-        let sources = unseen.chain(inputs.answers.iter().map(|answer| &answer.source)).flatten();
+        let unseen = original.files.values().filter(|file| !file.is_replayed).flat_map(|file| &file.source);
+        let sources = unseen.chain(inputs.answers.iter().flat_map(Answer::sources));
         let mut files: BTreeSet<_> = sources.filter(|source| is_edited(source)).map(|it| it.file.clone()).collect();
 
         let absent =

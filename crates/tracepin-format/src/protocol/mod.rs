@@ -79,6 +79,8 @@ pub enum Job<'a> {
         tape: &'a Utf8Path,
         tolerance: &'a Tolerance,
         accept: bool,
+        /// Asks for the branches that it takes, as `usage`. It then runs the code for `cases`.
+        branches: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         #[schemars(with = "Option<Vec<Deviation>>")]
         accepted: Option<&'a RawValue>,

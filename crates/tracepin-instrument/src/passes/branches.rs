@@ -22,7 +22,7 @@ pub fn apply(rewrite: &mut Rewrite, program: &Program) -> Vec<u32> {
 
 /// Adds the hooks, and returns the branches by their numbers.
 pub fn find(rewrite: &mut Rewrite, program: &Program) -> Vec<Branch<Range>> {
-    let mut branches = Branches { rewrite, found: Vec::new(), rests: FxHashMap::default() };
+    let mut branches = Branches { rewrite, found: Vec::new(), rests: FxHashMap::default(), exits: Exits::default() };
     program.visit_with(&mut branches);
     branches.found
 }
@@ -32,6 +32,45 @@ struct Branches<'a, 'b> {
     found: Vec<Branch<Range>>,
     /// By the start of an `if`, the statements that only run after it.
     rests: FxHashMap<u32, Range>,
+    exits: Exits,
+}
+
+/// How a statement at some place may fail to come to its end while the app goes on.
+#[derive(Default, Clone, Copy)]
+struct Exits {
+    may_wait: bool,
+    is_caught: bool,
+}
+
+/// Looks for one of them, outside inner functions.
+struct ExitSearch {
+    exits: Exits,
+    is_found: bool,
+}
+
+impl Exits {
+    fn are_in(self, statement: &Stmt) -> bool {
+        let mut search = ExitSearch { exits: self, is_found: false };
+        if (self.may_wait || self.is_caught) && !always_jumps(statement) {
+            statement.visit_with(&mut search);
+        }
+        search.is_found
+    }
+}
+
+impl Visit for ExitSearch {
+    noop_visit_type!();
+
+    fn visit_function(&mut self, _: &Function) {}
+
+    fn visit_expr(&mut self, node: &Expr) {
+        match node {
+            Expr::Await(_) | Expr::Yield(_) => self.is_found = true,
+            Expr::Call(_) | Expr::New(_) if self.exits.is_caught => self.is_found = true,
+            Expr::Arrow(_) | Expr::Class(_) => {}
+            _ => node.visit_children_with(self),
+        }
+    }
 }
 
 impl Branches<'_, '_> {
@@ -59,6 +98,12 @@ impl Branches<'_, '_> {
         let hook = self.hook(kind, body);
         self.rewrite.edits.wrap(body, format!("{{{hook};"), "}");
     }
+
+    fn with_exits(&mut self, exits: Exits, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.exits, exits);
+        visit(self);
+        self.exits = outer;
+    }
 }
 
 fn always_jumps(statement: &Stmt) -> bool {
@@ -72,11 +117,36 @@ impl Visit for Branches<'_, '_> {
     noop_visit_type!();
 
     fn visit_stmts(&mut self, statements: &[Stmt]) {
-        for pair in statements.windows(2).filter(|pair| pair[0].is_if_stmt()) {
-            let rest = Range::new(Range::of(&pair[1]).start, Range::of(&statements[statements.len() - 1]).end);
-            self.rests.insert(Range::of(&pair[0]).start, rest);
+        for (at, statement) in statements.iter().enumerate() {
+            let Some((next, last)) = statements.get(at + 1).zip(statements.last()) else {
+                return statement.visit_with(self);
+            };
+            let (start, rest) = (Range::of(statement).start, Range::new(Range::of(next).start, Range::of(last).end));
+            if statement.is_if_stmt() {
+                self.rests.insert(start, rest);
+            }
+            statement.visit_with(self);
+            if self.exits.are_in(statement) {
+                let hook = self.hook(BranchKind::Rest, rest);
+                self.rewrite.edits.wrap(Range::new(start, rest.start), "", format!(";{hook};"));
+            }
         }
-        statements.visit_children_with(self);
+    }
+
+    fn visit_function(&mut self, node: &Function) {
+        let exits = Exits { may_wait: node.is_async || node.is_generator, is_caught: false };
+        self.with_exits(exits, |it| node.visit_children_with(it));
+    }
+
+    fn visit_arrow_expr(&mut self, node: &ArrowExpr) {
+        self.with_exits(Exits { may_wait: node.is_async, is_caught: false }, |it| node.visit_children_with(it));
+    }
+
+    fn visit_try_stmt(&mut self, node: &TryStmt) {
+        let is_caught = self.exits.is_caught || node.handler.is_some();
+        self.with_exits(Exits { is_caught, ..self.exits }, |it| node.block.visit_with(it));
+        node.handler.visit_with(self);
+        node.finalizer.visit_with(self);
     }
 
     fn visit_stmt(&mut self, node: &Stmt) {

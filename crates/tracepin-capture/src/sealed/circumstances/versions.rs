@@ -72,12 +72,9 @@ impl Versions<'_> {
     /// The state's answers, with its data files as answers too, so that each can be changed.
     pub fn answers(&self) -> Vec<Answer> {
         let seal = &self.state.seal;
-        let files = seal.original.files.iter().map(|(path, file)| Answer {
-            request: Request { method: "GET".into(), url: path.clone(), headers: Vec::new(), body: String::new() },
-            reply: Reply::Response(file.response.clone()),
-            late: None,
-            source: None,
-            is_mocked: true,
+        let files = seal.original.files.iter().map(|(path, file)| {
+            let request = Request { method: "GET".into(), url: path.clone(), headers: Vec::new(), body: String::new() };
+            Answer { is_mocked: true, ..Answer::new(request, Reply::Response(file.response.clone())) }
         });
         seal.inputs.answers.iter().cloned().chain(files.filter(|file| self.is_data(file))).collect()
     }
