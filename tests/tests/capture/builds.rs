@@ -130,15 +130,16 @@ fn a_server_has_more_folders_than_one() {
     http.createServer(({ url }, response) => {
       const send = (type, body) => response.writeHead(200, { 'content-type': `text/${type}` }).end(body);
       if (url === '/') return send('html', fs.readFileSync('views/shop.ejs', 'utf8').replace(/<%.*?%>/g, 'Shop'));
+      if (url === '/row') return send('html', `<ul>${fs.readFileSync('views/row.ejs')}<li>jo@shop.org</ul>`);
       if (url === '/made.css') return send('css', `/* made */${fs.readFileSync('styles/made.scss')}`);
       const file = url.startsWith('/vendor/') ? url.replace('/vendor', 'node_modules') : `site${url}`;
       send(url.endsWith('.css') ? 'css' : 'javascript', fs.readFileSync(url.includes('.') ? file : `${file}.js`));
     }).listen(process.argv[2], '127.0.0.1');"#;
     const PAGE: &str = r#"<link rel=icon href=data:,><link rel=stylesheet href=/built.css><link rel=stylesheet href=/made.css>
-        <p><%= name %></p><%- include('parts/foot') %><script type=importmap>{"imports":{"kit/":"/vendor/kit/"}}</script>
+        <p><%= name %></p><%- include('parts/foot', { page: 'twin' }) %><script type=importmap>{"imports":{"kit/":"/vendor/kit/"}}</script>
         <script type=module src=/js/main.js></script>"#;
     const MAIN: &str = "import { one } from 'kit/one.js'; import { mark } from './mark';
-        function show() { document.querySelector('p').append(mark(one)); }\nsetTimeout(show);";
+        function show() { document.querySelector('p').append(mark(one)); }\nfetch('/row').then(show);";
     let port = free_port();
     let config = format!("[app]\nserve = 'node server.mjs {port}'\nurl = 'http://127.0.0.1:{port}/'");
     let workspace = Workspace::with(&[
@@ -152,19 +153,21 @@ fn a_server_has_more_folders_than_one() {
         ("styles/made.scss", "@use 'kit/sizes'; p { margin: 1px }"),
         ("styles/kit/_sizes.scss", "$gap: 1px;"),
         ("views/parts/foot.ejs", "Bye"),
-        ("views/parts/unused.ejs", "Hi"),
+        ("views/row.ejs", "<li class=row>Tea</li>"),
+        ("views/twin.ejs", "<li class=row>Coffee</li>"),
         ("node_modules/kit/one.js", "export const one = 1;"),
         ("node_modules/kit/two.js", "export const two = 2;"),
         (".gitignore", "site/built.css"),
     ])
     .states(json!([{ "id": "a" }]));
-    workspace.run(&["pin", "--bundle=site/js/*.js"]).exits(0);
+    workspace.run(&["pin", "--bundle=site/js/*.js"]).exits(0).says("email");
     for (file, from, to, finding) in [
         ("site/built.css", "red", "blue", "The scenes differ"),
         ("styles/made.scss", "1px", "2px", "styles/made.scss was edited"),
         ("styles/kit/_sizes.scss", "1px", "2px", "styles/kit/_sizes.scss was edited"),
         ("views/shop.ejs", "<p>", "<p hidden>", "views/shop.ejs was edited"),
         ("views/parts/foot.ejs", "Bye", "Later", "views/parts/foot.ejs was edited"),
+        ("views/row.ejs", "Tea", "Chai", "views/row.ejs"),
         ("node_modules/kit/one.js", "1", "7", "7!"),
         ("site/js/mark.js", "!", "?", "1?"),
     ] {
@@ -173,7 +176,7 @@ fn a_server_has_more_folders_than_one() {
         workspace.edit(file, to, from);
     }
 
-    workspace.edit("views/parts/unused.ejs", "Hi", "Hello");
+    workspace.edit("views/twin.ejs", "Coffee", "Milk");
     workspace.write("site/js/signs.js", "import { two } from 'kit/two.js'; export const sign = '!'.repeat(two - 1);");
     workspace
         .write("site/js/mark.js", "import { sign } from './signs.js'; export const mark = (count) => count + sign;");

@@ -11,6 +11,7 @@ mod vite;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+pub use behind::is_style_sheet;
 pub use entry::find_entry;
 pub use namesakes::Namesakes;
 pub use scripts::{PageScripts, is_page, page_scripts, site_scripts};

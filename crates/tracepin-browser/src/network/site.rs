@@ -165,19 +165,21 @@ impl Site {
     /// The user's file with this name and content, or the template or style sheet behind it. A server may change the
     /// file behind its data.
     fn namesake(&self, url: &Url, kind: Kind, response: &Response) -> Option<Source> {
-        let is_static = self.is_dev() || !kind.is_data();
-        if !self.is_local(url) || !is_static || response.status != 200 || self.is_bundle(url, None) {
+        if !self.is_local(url) || response.status != 200 || self.is_bundle(url, None) {
             return None;
         }
         let (path, is_code) = (self.path(url), matches!(kind, Kind::Script | Kind::Stylesheet));
         let read = |file: String| self.read(file);
-        let mut sources = self.namesakes.of(&path, is_code).into_iter().filter_map(read);
+        let is_static = self.is_dev() || !kind.is_data();
+        let mut sources = is_static.then(|| self.namesakes.of(&path, is_code)).into_iter().flatten().filter_map(read);
         let same = sources.find(|source| source.sha256 == response.body);
-        let behind = || match kind {
-            Kind::Document => {
-                self.namesakes.template_behind(&String::from_utf8_lossy(&self.bodies.get(&response.body).ok()?))
+        let behind = || {
+            let made = || Some(String::from_utf8_lossy(&self.bodies.get(&response.body).ok()?).into_owned());
+            match response.header("content-type").and_then(|it| it.split(';').next()) {
+                Some("text/html") => self.namesakes.template_behind(&made()?),
+                _ if is_code => self.namesakes.style_behind(&path, &made()?),
+                _ => None,
             }
-            _ => self.namesakes.style_behind(&path).filter(|_| is_code),
         };
         same.or_else(|| read(behind()?))
     }

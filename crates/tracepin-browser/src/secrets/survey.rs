@@ -48,11 +48,14 @@ impl Stored {
         let mut stored = Self::default();
         let inputs = &seal.inputs;
         inputs.login.values().for_each(|value| stored.look_at(seal, "the saved login", value));
-        // What the workspace has is committed anyway.
-        for answer in inputs.answers.iter().filter(|answer| answer.source.is_none()) {
+        for answer in &inputs.answers {
             let Some(response) = answer.response() else { continue };
             let place = format!("{} {}", answer.request.method, answer.request.path());
             let is_page = response.header("content-type").is_some_and(|it| it.starts_with("text/html"));
+            // What the workspace has is committed anyway, but not what a server fills into a template.
+            if answer.source.as_ref().is_some_and(|source| !is_page || source.sha256 == response.body) {
+                continue;
+            }
             if is_page || Content::of(response) == Content::Data {
                 stored.look_at(seal, &place, &String::from_utf8_lossy(&bodies.get(&response.body)?));
             }
