@@ -75,6 +75,8 @@ mod tests {
     fn what_follows_a_wait_or_a_call_that_may_be_caught_is_a_branch() {
         assert_eq!(bodies("async function f() { a(); await b; c(); d(); }"), ["c(); d();"]);
         assert_eq!(bodies("try { a = () => b(); c(); d(); } catch { e(); f(); }"), ["d();", "{ e(); f(); }"]);
+        assert_eq!(bodies("async () => { await a, b(), c() }"), ["b(), c()"]);
+        assert_eq!(bodies("() => { try { a() } catch { return } b() }"), ["{ return }", "b()"]);
     }
 
     #[test]

@@ -49,10 +49,10 @@ struct ExitSearch {
 }
 
 impl Exits {
-    fn are_in(self, statement: &Stmt) -> bool {
+    fn are_in(self, node: &impl VisitWith<ExitSearch>) -> bool {
         let mut search = ExitSearch { exits: self, is_found: false };
-        if (self.may_wait || self.is_caught) && !always_jumps(statement) {
-            statement.visit_with(&mut search);
+        if self.may_wait || self.is_caught {
+            node.visit_with(&mut search);
         }
         search.is_found
     }
@@ -126,11 +126,23 @@ impl Visit for Branches<'_, '_> {
                 self.rests.insert(start, rest);
             }
             statement.visit_with(self);
-            if self.exits.are_in(statement) {
+            let handler = statement.as_try_stmt().and_then(|it| it.handler.as_ref());
+            let gives_up = handler.and_then(|it| it.body.stmts.last()).is_some_and(always_jumps);
+            if gives_up || (!always_jumps(statement) && self.exits.are_in(statement)) {
                 let hook = self.hook(BranchKind::Rest, rest);
                 self.rewrite.edits.wrap(Range::new(start, rest.start), "", format!(";{hook};"));
             }
         }
+    }
+
+    fn visit_seq_expr(&mut self, node: &SeqExpr) {
+        let exits = self.exits;
+        for pair in node.exprs.windows(2).filter(|pair| exits.are_in(&*pair[0])) {
+            let (done, next) = (Range::of(&pair[0]), Range::of(&pair[1]));
+            let hook = self.hook(BranchKind::Rest, Range::new(next.start, Range::of(node).end));
+            self.rewrite.edits.wrap(Range::new(done.start, next.start), "", format!("{hook},"));
+        }
+        node.visit_children_with(self);
     }
 
     fn visit_function(&mut self, node: &Function) {
