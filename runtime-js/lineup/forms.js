@@ -1,5 +1,6 @@
 // What a line-up has learnt about the new form of the code.
 
+import { mentionsOf } from '../offline/mentions.js';
 import { isObject } from '../value/builtins.js';
 import { timerIds } from './taped-timers.js';
 import { isFlagForHandle, isNullForNoHandle, isUnreadRequest, isUnreadTimer } from './spent-handles.js';
@@ -22,6 +23,8 @@ export class Forms {
   compared = new Set();
   /** @type {Map<string, string>} */
   #renames = new Map();
+  /** @type {Set<string>} Those among them that are methods. */
+  #renamedMethods = new Set();
 
   /**
    * @param {import('./versions.js').Versions} versions
@@ -71,6 +74,7 @@ export class Forms {
     const move = this.moves.get(`${recorded} ${today}`) ?? { recorded, today, isRename, agreed: 0 };
     move.isRename &&= isRename;
     if (isRename) this.#renames.set(recorded, today);
+    if (isRename && typeof from.value === 'function') this.#renamedMethods.add(recorded);
     if (Object.is(from.value, to.value) || (isObject(from.value) && isObject(to.value))) move.agreed++;
     this.moves.set(`${recorded} ${today}`, move);
   }
@@ -78,6 +82,21 @@ export class Forms {
   /** @type {(name: string) => string | undefined} What a property has been found renamed to. */
   newNameOf(name) {
     return this.#renames.get(name);
+  }
+
+  /** @type {(a: unknown, b: unknown) => boolean} As a table of events does. */
+  namesRenamedMethod(a, b) {
+    return typeof a === 'string' && this.#renamedMethods.has(a) && this.newNameOf(a) === b;
+  }
+
+  /** @type {(nothing: unknown, spot: import('./walk.js').Spot) => boolean} Whether today's code only ever tells a variable's `null` or `undefined` by the one that it no longer holds. */
+  isAskedFor(nothing, spot) {
+    if (spot.place.parent || (nothing !== null && nothing !== undefined)) return false;
+    const mentions = spot.allNames().flatMap((name) => mentionsOf(this.versions.today, name));
+    const strict = mentions.flatMap(({ before, after }) => {
+      return (!before.endsWith('.') && /^\s*[!=]==\s*(null|undefined)\b/.exec(after)?.[1]) || [];
+    });
+    return strict.length > 0 && strict.every((word) => word === `${nothing}`);
   }
 
   /** @type {(gone: Fn, made: Fn) => void} */

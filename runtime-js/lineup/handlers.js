@@ -6,10 +6,14 @@ import { hasOwnArguments, isMethod, takesHostForThis } from '../offline/receiver
 import { calledBack } from '../offline/standards.js';
 import { OF_WINDOW, PREFIXED, SUCCESSORS, bubbling } from './events.js';
 
+/** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./side.js').Side} Side */
 /** @typedef {import('./side.js').Handover} Handover */
 /** @typedef {import('./effects.js').Finding} Finding */
 /** @typedef {import('./versions.js').Versions} Versions */
+
+const BODY = /^[^{]*\{([^]*)\}$|=>\s*(.*)$/;
+const PLAIN_CALL = /^(?:return )?(?:[\w$]+\.)*([\w$]+)\([\w$]*\)\s*$/;
 
 /** @type {(handover: Handover) => string} */
 const eventOf = ({ event }) => bubbling(event);
@@ -35,12 +39,22 @@ export function listenersOf({ session }) {
   });
 }
 
-/** @type {(handover: Handover, today: Handover[]) => boolean} Whether it only called functions that are listeners themselves now. */
-export function isSplit({ fn }, today) {
-  const body = (fn && /^[^{]*\{([^]*)\}$/.exec(fn.file.source(fn))?.[1]) ?? '';
-  const callees = body.match(/[^;\s][^;\n]*/g)?.map((statement) => /^([\w$]+)\([\w$]*\)\s*$/.exec(statement)?.[1]);
-  return !!callees?.every((name) => name && today.some((other) => other.fn?.label === name));
+/** @type {(fn: Fn) => string} Without the name of its class or its object. */
+const nameOf = ({ label }) => label.replace(/^.*[.>]/, '');
+
+/** @type {(fn: Fn | undefined, others: (Fn | undefined)[]) => boolean} With its event, at most. */
+export function onlyCalls(fn, others) {
+  const [, block, expression] = (fn && BODY.exec(fn.file.source(fn))) ?? [];
+  const callees = (block ?? expression)?.match(/[^;\s][^;\n]*/g)?.map((statement) => PLAIN_CALL.exec(statement)?.[1]);
+  return !!callees?.every((name) => others.some((other) => other && nameOf(other) === name));
 }
+
+/** @type {(handover: Handover, today: Handover[]) => boolean} Whether it only called functions that are listeners themselves now. */
+export const isSplit = ({ fn }, today) =>
+  onlyCalls(
+    fn,
+    today.map((other) => other.fn),
+  );
 
 /** @type {(versions: Versions, handover: Handover, today: Handover[], recorded: Handover[]) => boolean} */
 function isStillHanded(versions, handover, today, recorded) {
@@ -48,8 +62,7 @@ function isStillHanded(versions, handover, today, recorded) {
   const alike = today.filter((other) => eventOf(other) === eventOf(handover));
   if (counterpart && alike.some(({ fn }) => fn === counterpart)) return true;
   /** @type {(other: Handover) => boolean} */
-  const bindsItsCall = ({ fn, isBound }) =>
-    !!isBound && !!fn && !!handover.fn && givesOwnArguments(handover.fn, fn.label);
+  const bindsItsCall = ({ fn, isBound }) => !!isBound && !!fn && !!handover.fn && givesOwnArguments(handover.fn, fn);
   if (!counterpart && (isSplit(handover, alike) || alike.some(bindsItsCall))) return true;
   if (!alike.some(({ fn }) => !fn || versions.isChanged(fn))) return false;
   if (!counterpart) return true;
@@ -92,12 +105,12 @@ function lostReceivers(versions, sides, [recorded, today]) {
   });
 }
 
-/** @type {(handler: import('../offline/program.js').Fn, name: string) => boolean} Whether it calls a function with something that is not its event. */
-function givesOwnArguments(handler, name) {
+/** @type {(handler: Fn, fn: Fn) => boolean} Whether it calls a function with something that is not its event. */
+function givesOwnArguments(handler, fn) {
   const source = handler.file.source(handler);
   const event = /^[^(]*\(\s*([\w$]*)/.exec(source)?.[1];
-  const calls = [...source.matchAll(/(?<![\w$.]|function )([\w$]+)\(\s*([^)]*)/g)];
-  return calls.some(([, callee, args]) => callee === name && args !== '' && args !== event);
+  const calls = [...source.matchAll(/(?<![\w$]|function )([\w$]+)\(\s*([^)]*)/g)];
+  return calls.some(([, callee, args]) => callee === nameOf(fn) && args !== '' && args !== event);
 }
 
 /** @type {(versions: Versions, sides: Side[], listeners: (Handover & {at: number})[][]) => Finding[]} A function that stands in the place of the handler which gave it its arguments. */
@@ -109,7 +122,7 @@ function lostArguments(versions, sides, [recorded, today]) {
     const before = recorded.flatMap((other) => (other.event === event && other.fn) || []);
     const origin = sides[0].session.program.functionById.get(`${fn.id}`);
     if (!origin || before.includes(origin)) return [];
-    const wrapper = before.find((other) => !versions.todayOf(other) && givesOwnArguments(other, origin.label));
+    const wrapper = before.find((other) => !versions.todayOf(other) && givesOwnArguments(other, origin));
     if (!wrapper) return [];
     const where = `the handler for ${event}, which this state does not fire`;
     const replayed = `${fn.label} is handed over, and gets the event for its arguments`;

@@ -5,7 +5,7 @@ import { types } from 'node:util';
 import { codeOf } from '../offline/details.js';
 import { ownValue } from '../value/builtins.js';
 import { bubbling } from './events.js';
-import { firedAmong, isSplit, listenersOf } from './handlers.js';
+import { firedAmong, isSplit, listenersOf, onlyCalls } from './handlers.js';
 
 /** @typedef {import('../offline/program.js').Fn} Fn */
 /** @typedef {import('./side.js').Side} Side */
@@ -47,7 +47,7 @@ function ofMembers([recorded, today], object, partner) {
   return Object.keys(object).flatMap((key) => {
     const fn = codeOf(recorded.session, ownValue(object, key));
     const heir = isUntried(recorded, fn) ? codeOf(today.session, ownValue(partner, key)) : undefined;
-    return heir && hasRun(today, heir) && !today.versions.libraryOf(heir) ? heir : [];
+    return heir && hasRun(today, heir) && !today.versions.libraryOf(heir) && !onlyCalls(fn, [heir]) ? heir : [];
   });
 }
 

@@ -39,9 +39,17 @@ function isOtherwiseMade(mention) {
 /** @type {(mention: Mention) => string | undefined} */
 const holderOf = ({ before }) => /([\w$]+)\??\.$/.exec(before)?.[1];
 
+/** @type {(mentions: Mention[]) => Mention[]} A set such as `state.starred` is no mark. */
+function withoutCollections(mentions) {
+  const uses = mentions.filter(({ after }) => /^\.(?:add|delete|get|has|set)\(/.test(after));
+  const holders = uses.flatMap((use) => holderOf(use) ?? []);
+  const isMade = (/** @type {Mention} */ { after }) => /^\s*[:=]\s*new (?:Weak)?(?:Map|Set)\b/.test(after);
+  return mentions.filter((mention) => !isMade(mention) && !holders.includes(`${holderOf(mention)}`));
+}
+
 /** @type {(versions: Versions, key: string, isHeld?: (key: string) => boolean) => boolean} Whether today's code reads it, and has no other way to get it. */
 function isStillMark({ recorded, today }, key, isHeld = () => true) {
-  const [before, now] = [recorded, today].map((program) => mentionsOf(program, key));
+  const [before, now] = [recorded, today].map((program) => withoutCollections(mentionsOf(program, key)));
   const marked = before.filter(isMarking).map(holderOf);
   if (marked.length === 0 || now.some(isOtherwiseMade)) return false;
   const reads = now.filter(isRead);
@@ -64,7 +72,7 @@ function isKeptElsewhere(stray, others, look) {
   const objects = new Set(others.map(({ value }) => value).filter(isObject));
   for (const object of objects) {
     const level = look(object);
-    if (level?.entries.has(key) || objects.size > MOST_OBJECTS) return true;
+    if ((level?.entries.has(key) && !isObject(level.entries.get(key))) || objects.size > MOST_OBJECTS) return true;
     for (const part of level ? [...level.items, ...level.entries.values()] : []) if (isObject(part)) objects.add(part);
   }
   return false;

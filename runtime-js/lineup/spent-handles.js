@@ -29,7 +29,8 @@ function isSet(mention) {
   const { before, after } = mention;
   const isWritten = isAssigned(mention) || isKey(mention);
   const isDeclared = /\b(?:var|let) (?:[^;()[\]{}]*,\s*)?$/.test(before);
-  return isWritten || isDeclared || (/[;{]\s*#?$/.test(before) && after[0] === ';');
+  const isInLongList = /[\w$] = [^;()[\]{}]*,\s*$/.test(before) && /^[,;]/.test(after);
+  return isWritten || isDeclared || isInLongList || (/[;{]\s*#?$/.test(before) && after[0] === ';');
 }
 
 /** @type {(mention: Mention) => boolean} */

@@ -169,7 +169,9 @@ export class Walk {
     if (typeof a === 'symbol' && typeof b === 'symbol' && a.description === b.description) return;
     if (sameButForHooks(a, b) || sameButForStack(a, b)) return;
     const isMarkup = typeof a === 'string' && typeof b === 'string' && MARKUP.test(a) && MARKUP.test(b);
-    const isUnused = (isNothing(a) && isNothing(b)) || this.forms.isForgottenHandle([a, b], spot);
+    const isOtherNothing = isNothing(a) && isNothing(b) && !this.forms.isAskedFor(a, spot);
+    const isUnused = isOtherNothing || this.forms.isForgottenHandle([a, b], spot);
+    if (this.forms.namesRenamedMethod(a, b)) return;
     if (isUnused || (isMarkup && spot.isTouched)) this.forms.reshape(spot.names);
     else this.differ(spot, a, b);
   }

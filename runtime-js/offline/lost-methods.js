@@ -3,6 +3,7 @@
 import { types } from 'node:util';
 import { isObject, ownValue } from '../value/builtins.js';
 import { attributesAt } from './attributes.js';
+import { codeOf } from './details.js';
 import { memberOf } from './exports.js';
 import { isAssigned, isInComment, isMember, mentionsIn, mentionsOf } from './mentions.js';
 import { isPlatformMethod } from './platform.js';
@@ -10,12 +11,21 @@ import { unboundSource } from './receivers.js';
 
 /** @typedef {import('./mentions.js').Mention} Mention */
 /** @typedef {import('./session.js').Session} Session */
-/** @typedef {{key: string, holder?: object}} Dropped `holder` is today's object, unless it is a built-in. */
+/** @typedef {{key: string, holder?: object, isGetter?: boolean}} Dropped `holder` is today's object, unless it is a built-in. */
 
 /** A minifier gives such a name to many things. */
 const SHORT = /^(?![$_]$).{0,2}$/;
 const PATH = /(?<![\w$.])([\w$]+(?:\.[\w$]+)*)\.$/;
 const CALLS = /^(?:\(|\.(?:apply|bind|call)\()/;
+const GIVES_FUNCTION = /\breturn\b[^;]*?(?:\bfunction\b|\.bind\()|\breturn (?:async )?(?:\([^()]*\)|[\w$]+) ?=>/;
+const TEXT_IN_TABLE = /:\s*['"]([\w$]+)['"]/g;
+
+/** @type {(session: Session, dropped: Dropped, object: object) => boolean} A getter that has taken a method's place gives what that gave. */
+function lacks(session, { key, isGetter }, object) {
+  const member = memberOf(object, key);
+  const getter = isGetter ? codeOf(session, member?.get) : undefined;
+  return !member || (!!getter && !GIVES_FUNCTION.test(getter.file.source(getter)));
+}
 
 /** @type {(mention: Mention) => boolean} Whether code asks if there is one. */
 function isAskedFor({ before, after }) {
@@ -41,16 +51,41 @@ function valuesAt(session, path) {
 }
 
 /** @type {(session: Session, dropped: Dropped, use: Mention) => boolean} Whether the text names the very object that lacks it. */
-function isOnHolder(session, { key, holder }, { before }) {
-  const path = PATH.exec(before)?.[1];
+function isOnHolder(session, dropped, { before }) {
+  const [{ holder }, path] = [dropped, PATH.exec(before)?.[1]];
   if (!holder || !path) return false;
-  return valuesAt(session, path).some((value) => isOrInherits(value, holder) && !memberOf(Object(value), key));
+  const isLacking = (/** @type {unknown} */ value) =>
+    isOrInherits(value, holder) && lacks(session, dropped, Object(value));
+  return valuesAt(session, path).some(isLacking);
+}
+
+/** @type {(session: Session, dropped: Dropped, assignment: Mention) => boolean} Unless it is to an object that has the key by now. */
+function maySetLater(session, { key }, { before }) {
+  const values = valuesAt(session, PATH.exec(before)?.[1] ?? '');
+  return !before.endsWith('.prototype.') && !values.some((value) => isObject(value) && memberOf(value, key));
+}
+
+/** @type {(dropped: Dropped, mention: Mention) => boolean} As in `events: { click: 'onSave' }`, unless it may be any word. */
+function isInTableOfMethods({ key, holder }, { before, after }) {
+  if (!holder || !/:\s*['"]$/.test(before) || !/^['"]\s*[,}]/.test(after)) return false;
+  const neighbours = [before, after].flatMap((text) => [...text.matchAll(TEXT_IN_TABLE)].map(([, name]) => name));
+  return /^on[A-Z]/.test(key) || neighbours.some((name) => typeof memberOf(holder, name)?.value === 'function');
 }
 
 /** @type {(session: Session, dropped: Dropped) => boolean} */
 function isCalledBySibling(session, { key, holder }) {
   const siblings = holder ? Reflect.ownKeys(holder).map((name) => ownValue(holder, name)) : [];
   return siblings.some((sibling) => unboundSource(session, sibling).includes(`this.${key}(`));
+}
+
+/** @type {(session: Session, dropped: Dropped, mentions: Mention[]) => boolean} As a subclass may, for which `this.key()` is then right. */
+function mayBeOfAnotherObject(session, { key, holder }, mentions) {
+  const itsClass = holder && ownValue(holder, 'constructor');
+  const asStatic = isObject(itsClass) ? codeOf(session, ownValue(itsClass, key)) : undefined;
+  const isListed = (/** @type {Mention} */ { before, after }) => /[{,]\s*$/.test(before) && /^\s*[:,}]/.test(after);
+  const isGiven = (/** @type {Mention} */ it) => isAssigned(it) && it.before.endsWith('.prototype.');
+  const isMethod = session.program.functions.some((fn) => fn.label.endsWith(`.${key}`) && fn !== asStatic);
+  return isMethod || mentions.some((mention) => isListed(mention) || isGiven(mention));
 }
 
 /** @type {(session: Session, use: Mention) => boolean} On a global of a script that no state has loaded, or of another frame. */
@@ -71,19 +106,22 @@ function mentionsInCode({ program, tape }, key) {
 
 /** @type {(session: Session, dropped: Dropped) => string | undefined} How today's code still uses it, if it does. */
 export function useOfDropped(session, dropped) {
-  const { key, holder } = dropped;
-  if (SHORT.test(key) || (holder && memberOf(holder, key))) return undefined;
-  const mentions = mentionsInCode(session, key);
+  const { key, holder, isGetter } = dropped;
+  if (SHORT.test(key) || (holder && !lacks(session, dropped, holder))) return undefined;
+  const mentions = mentionsInCode(session, key).filter(({ before }) => !(isGetter && /\bget $/.test(before)));
   const members = mentions.filter(isMember);
-  const assigned = members.filter(isAssigned);
-  const maySetItLater = assigned.some(({ before }) => !before.endsWith('.prototype.'));
-  if (maySetItLater || members.some(isAskedFor)) return undefined;
+  const maySetItLater = members.some((mention) => isAssigned(mention) && maySetLater(session, dropped, mention));
+  if (maySetItLater || (!isGetter && members.some(isAskedFor))) return undefined;
 
   const uses = members.filter((mention) => !isAssigned(mention));
-  const isDefinedElsewhere = uses.length < mentions.length;
+  const inTables = mentions.filter((mention) => isInTableOfMethods(dropped, mention));
+  const isDefinedElsewhere = uses.length + inTables.length < mentions.length;
   const isOnlyOfApp = !isDefinedElsewhere && (!isPlatformMethod(session, key) || isCalledBySibling(session, dropped));
   /** @type {(use: Mention) => boolean} */
   const findsNothing = (use) => isOnlyOfApp && CALLS.test(use.after) && !isForeign(session, use);
-  const use = uses.find((it) => findsNothing(it) || isOnHolder(session, dropped, it));
-  return use && `${PATH.exec(use.before)?.[1] ?? ''}.${key}`;
+  const suspects = isGetter ? uses.filter(({ after }) => after[0] === '(') : uses;
+  const use = suspects.find((it) => findsNothing(it) || isOnHolder(session, dropped, it));
+  if (use) return `${PATH.exec(use.before)?.[1] ?? ''}.${key}`;
+  if (isCalledBySibling(session, dropped) && !mayBeOfAnotherObject(session, dropped, mentions)) return `this.${key}`;
+  return inTables.length > 0 && !isDefinedElsewhere ? `'${key}'` : undefined;
 }

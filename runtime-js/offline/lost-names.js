@@ -136,7 +136,8 @@ export function lostGlobal(session, name, isForOthers) {
 /** @type {(session: Boot['session'], dropped: import('./lost-methods.js').Dropped) => (LostName & {use: string})[]} None if nothing needs it. */
 export function lostMethod(session, dropped) {
   const use = useOfDropped(session, dropped);
-  return use ? [{ ...lostName(`${use}, which the app still uses,`, 'a method', '(absent)'), use }] : [];
+  const today = dropped.isGetter ? 'a getter' : '(absent)';
+  return use ? [{ ...lostName(`${use}, which the app still uses,`, 'a method', today), use }] : [];
 }
 
 /** @type {(boot: Boot) => LostName[]} The functions that a global held for other code, where that global is still there. */

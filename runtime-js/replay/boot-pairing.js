@@ -323,6 +323,9 @@ export class BootPairing extends Comparison {
 
   /** @type {Comparison['accessors']} A module's exports are getters, and a bundle's often are not. */
   accessors(a, b, place) {
+    const id = this.recordedId(a);
+    if (id && this.hasBecomeGetter(id, b))
+      this.dropped.push({ key: `${place.key}`, holder: this.objects[this.at], isGetter: true });
     if (tagOf(a) !== tagOf(b)) return void this.tolerance.lenient('accessor-for-data');
     const [x, y] = [a, b].map((value) => /** @type {Value[]} */ (value));
     // The getters of a namespace have no hooks.
@@ -333,6 +336,13 @@ export class BootPairing extends Comparison {
     )
       this.tolerance.lenient('module-marker');
     else super.accessors(a, b, place);
+  }
+
+  /** @type {(id: string, accessor: Value) => boolean} A getter may also hand that function out. */
+  hasBecomeGetter(id, accessor) {
+    const today = this.session.program.functionById.get(id);
+    const getter = this.heap.entries[indexIn(Object(accessor)[1], 'new')]?.object;
+    return !!this.objects[this.at] && (!today || today === codeOf(this.session, getter));
   }
 
   /** @type {Comparison['oneSided']} */

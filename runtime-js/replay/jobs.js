@@ -80,12 +80,16 @@ function accept(booted, { function: id, given, expect }) {
 export function state(job) {
   const tolerance = new Tolerance(job.tolerance);
   const patience = job.accept ? PATIENCE.accept : PATIENCE.report;
-  const { findings, alignment, reached, branches } = replayState(loadProgram(job.program), readOnce(readTape, job.tape), {
-    tolerance,
-    patience,
-    accepted: job.accepted,
-    code: job.branches ? 'cases' : 'host',
-  });
+  const { findings, alignment, reached, branches } = replayState(
+    loadProgram(job.program),
+    readOnce(readTape, job.tape),
+    {
+      tolerance,
+      patience,
+      accepted: job.accepted,
+      code: job.branches ? 'cases' : 'host',
+    },
+  );
   const isAcceptable =
     job.accept &&
     findings.verdict === 'failed' &&

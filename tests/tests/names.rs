@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tracepin_tests::Workspace;
-use tracepin_tests::rewrite::check;
+use tracepin_tests::rewrite::{check, check_in};
 
 const BUNDLE: &str = "public/bundle.js";
 const PAGE: &str = "public/index.html";
@@ -413,10 +413,9 @@ fn a_method_may_go_only_with_its_callers() {
     let found = workspace.run(&["verify"]).exits(1).says("it.applyCode, which");
     assert_eq!(found.stderr.matches("which the app still uses").count(), 1);
 
-    // An element has a `remove` too, so that call is only in doubt.
+    // An element has a `remove` too.
     workspace.write(BUNDLE, METHODS.replace(method("remove"), ""));
-    let found = workspace.run(&["verify", "--json"]).exits(0).json();
-    assert_eq!(found["untested"], json!([{ "file": BUNDLE, "line": 9, "function": "onkeyup" }]));
+    workspace.run(&["verify", "--fail-untested"]).exits(0);
     workspace.run(&["replay", "--changed"]).exits(0);
     workspace.edit(BUNDLE, "out.remove()", "cart.remove()");
     workspace.run(&["replay", "--changed"]).exits(1).says("cart.remove, which");
@@ -445,4 +444,60 @@ fn a_class_may_not_forget_a_method_of_the_factory_that_it_replaces() {
     let bugs =
         [["rewind() { this.laps = 0; }", "", "timer.rewind, which"], ["rewind() {", "reset() {", "timer.rewind"]];
     check("Laps", json!([{ "click": "body" }]), [original, rewrite], &bugs);
+}
+
+#[test]
+fn a_method_that_takes_another_form_takes_all_its_callers_along() {
+    let original = "function Item() {}
+        Item.prototype.count = function () { return 2; };
+        Item.prototype.label = function (count) { return count + ' left'; };
+        Item.prototype.remove = function () { out.remove(); };
+        var first = new Item();
+        onclick = function () { out.textContent = first.label(first.count()); };
+        onkeyup = function () { alert(first.count() + first.label(0)); };
+        onblur = function () { [first].forEach(function (item) { item.remove(); }); };";
+    let (_, users) = original.split_once("var first").unwrap();
+    let class = "class Item { get count() { return 2; } static label(count) { return count + ' left'; } }\nvar first";
+    let rewrite = class.to_owned() + &users.replace("count()", "count").replace("first.label", "Item.label");
+    let workspace = Workspace::app("<p id=out>Shop</p>", original);
+    let workspace = workspace.states(json!([{ "id": "a", "steps": [{ "click": "p" }] }]));
+    let bugs = [
+        ["alert(first.count", "alert(first.count()", "a getter"],
+        ["Item.label(0", "first.label(0", "first.label, which"],
+    ];
+    check_in(&workspace, &rewrite, &bugs);
+
+    workspace.write(BUNDLE, &rewrite);
+    let found = workspace.run(&["verify", "--json"]).json();
+    assert_eq!(Vec::from_iter(found["untested"].as_array().unwrap().iter().map(|it| &it["line"])), [4, 5]);
+}
+
+#[test]
+fn a_method_may_become_a_plain_function() {
+    let original = "class Cart {
+          label(count) { return count + ' items'; }
+          describe() { return this.label(2); }
+          warn() { alert(this.label(0)); }
+        }
+        onclick = function () { out.textContent = new Cart().describe(); };";
+    let method = "label(count) { return count + ' items'; }";
+    let rewrite = format!("function {method}\n") + &original.replace(method, "").replace("this.label", "label");
+    check(
+        "Cart",
+        json!([{ "click": "body" }]),
+        [original, &rewrite],
+        &[["label(0)", "this.label(0)", "this.label, which"]],
+    );
+}
+
+#[test]
+fn a_table_of_events_names_its_methods() {
+    let original = "var view = {
+          events: { click: 'save', keyup: 'purge' },
+          save: function () { out.textContent = 'Saved'; },
+          purge: function () { out.textContent = ''; },
+        };
+        Object.keys(view.events).forEach(function (type) { addEventListener(type, function () { view[view.events[type]](); }); });";
+    let rewrite = original.replace("purge", "wipe");
+    check("Notes", json!([{ "click": "body" }]), [original, &rewrite], &[["'wipe'", "'purge'", "'purge', which"]]);
 }

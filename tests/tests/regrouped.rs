@@ -171,6 +171,40 @@ fn a_mark_that_moves_into_a_set_leaves_no_read_behind() {
     let bugs = ["(it) => it.starred", "({ starred }) => starred"]
         .map(|slip| ["(m) => starred.has(m.id)", slip, "mails[0].starred"]);
     check(BUTTONS, clicks("ab"), [original, rewrite], &bugs);
+
+    let in_state =
+        rewrite.replace("starred = new Set()", "state = { starred: new Set() }").replace("starred.", "state.starred.");
+    check(
+        BUTTONS,
+        clicks("ab"),
+        [original, &in_state],
+        &[["state.starred.has(m.id)", "m.starred", "mails[0].starred"]],
+    );
+}
+
+#[test]
+fn a_method_may_be_bound_and_a_flag_may_become_its_timer() {
+    let original = "var running = false, timer, chosen = null;
+        var clock = {
+          toggle: function () {
+            if (running) { clearInterval(timer); running = false; } else { timer = setInterval(function () {}, 99); running = true; }
+            out.textContent = chosen;
+          },
+          reset: function () { if (chosen === null) this.toggle(); },
+        };
+        a.onclick = function () { clock.toggle(); };
+        b.onclick = function () { clock.reset(); };";
+    let rewrite = "var timer = null, chosen = null;
+        var clock = {
+          toggle: function () {
+            if (timer !== null) { clearInterval(timer); timer = null; } else { timer = setInterval(function () {}, 99); }
+            out.textContent = chosen;
+          },
+          reset: function () { if (chosen === null) this.toggle(); },
+        };
+        a.onclick = clock.toggle.bind(clock);
+        b.onclick = clock.reset.bind(clock);";
+    check(BUTTONS, clicks("aa"), [original, rewrite], &[["chosen = null", "chosen", "chosen"]]);
 }
 
 #[test]

@@ -167,6 +167,10 @@ fn a_function_that_takes_over_from_one_that_nothing_ran_is_listed() {
     let shared = "const by = (step) => () => turn(step);\nvar keys = { j: by(1), k: by(1) };\n";
     assert_eq!(untested(handlers, shared), [5]);
     assert_eq!(untested(&handlers.replace("function () { turn(1); }", "turn.bind(null, 1)"), table), [0; 0]);
+
+    let with_data = "var steps = { j: 1, k: 1 };\nonkeyup = function press(event) { turn(steps[event.key]); };";
+    workspace.write(BUNDLE, [start, handlers, with_data].concat());
+    workspace.run(&["verify", "--fail-untested"]).exits(1).says("public/bundle.js:6");
 }
 
 #[test]

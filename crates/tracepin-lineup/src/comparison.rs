@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 use tracepin_app::subject::{self, Places};
+use tracepin_format::finding::{Difference, DifferenceKind};
 use tracepin_format::fixture::Place;
 use tracepin_format::protocol::lineup::Lineup;
 use tracepin_match::{Given, match_catalogs};
@@ -113,7 +114,11 @@ impl<'a> Comparison<'a> {
                 true
             }
             // The line-up compares all that a boot and a state replay do.
-            None => runs_new_form || uses_reshaped || edits.of_recorded(edits.top()) >= Edit::Form,
+            None => {
+                let differences = &answer.differences;
+                let follows_edits = !differences.is_empty() && differences.iter().all(|it| self.follows_from_edits(it));
+                runs_new_form || uses_reshaped || edits.of_recorded(edits.top()) >= Edit::Form || follows_edits
+            }
             Some(_) => {
                 is_called_otherwise
                     || any_new_form && (uses_reshaped || answer.reads_boot)
@@ -125,5 +130,25 @@ impl<'a> Comparison<'a> {
         let is_edited = |function: u32| edits.today_index(function).is_none() || edit(function) != Edit::None;
         let runs_edit = own.is_none() || runs_new_form || entered().any(is_edited);
         Contact { runs_new_form, runs_edit, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
+    }
+
+    /// Whether a boot differs only for the sake of code that it does not run: a method that code calls by name
+    /// has moved, a variable of theirs starts as another nothing, or a text names a method by its new name.
+    fn follows_from_edits(&self, Difference { kind, recorded, replayed, key, .. }: &Difference) -> bool {
+        let name = key.as_ref().and_then(|key| key.0.rsplit(['.', ':']).next()).unwrap_or_default();
+        let is_nothing = |value: &str| value == "null" || value == "undefined";
+        match kind {
+            DifferenceKind::KeyRemoved => {
+                recorded.0.strip_prefix("function ").is_some_and(|id| self.edits.is_called_by_name(id, name))
+            }
+            DifferenceKind::Primitive if is_nothing(&recorded.0) && is_nothing(&replayed.0) => {
+                self.learnt.reshaped.contains(name)
+            }
+            DifferenceKind::Primitive => {
+                let new_name = self.learnt.renames.get(recorded.0.trim_matches('"'));
+                new_name.is_some_and(|name| name == replayed.0.trim_matches('"'))
+            }
+            _ => false,
+        }
     }
 }

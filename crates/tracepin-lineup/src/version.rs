@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
+use rustc_hash::FxHashSet;
 use tracepin_app::candidate::Candidate;
 use tracepin_app::program::{FileGoal, Program, ProgramFile};
 use tracepin_format::catalog::{Function, FunctionKind, Position, token};
@@ -43,7 +44,7 @@ impl Load {
 pub struct EditedPlaces<'a> {
     /// In order, by file. Without the original's text, they are the starts of the edited functions.
     pub places: BTreeMap<&'a str, Vec<Position>>,
-    /// Each function that has only lost statements, an `if` among them, and where.
+    /// Each function that has only lost statements, an `if` among them, or a table of functions, and where.
     pub lost_conditions: Vec<(u32, Position)>,
 }
 
@@ -51,6 +52,7 @@ pub fn edited_places<'a>(
     original: Option<&Program>,
     candidate: &'a Candidate,
     properties: &BTreeMap<String, String>,
+    tested: &FxHashSet<&str>,
 ) -> Result<EditedPlaces<'a>> {
     let (today, mut places) = (code_of(&candidate.program), BTreeMap::<_, Vec<_>>::new());
     let mut is_as_it_was = vec![false; today.catalog.functions.len()];
@@ -73,7 +75,8 @@ pub fn edited_places<'a>(
     let mut lost_conditions = Vec::new();
     if let Some(original) = original.map(code_of) {
         let edits = Edits::of(&original, &today, candidate.map.clone())?;
-        for (function, place) in edits.lost_conditions() {
+        let choosers = edits.lost_tables(tested).into_iter().map(|function| (function, None));
+        for (function, place) in edits.lost_conditions().into_iter().chain(choosers) {
             let position = place.map(|(file, offset)| Lines::new(today.files[file].source).position(offset));
             lost_conditions.push((function, position.unwrap_or(today.catalog.functions[function as usize].loc.start)));
         }

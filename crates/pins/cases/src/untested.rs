@@ -114,7 +114,10 @@ impl Settling<'_> {
         let outlines = || program.files.iter().map(|file| (!is_as_recorded(file)).then(|| outline_of(file))).collect();
         let (original, outlines): (_, Vec<_>) = rayon::join(|| versions.original(recording, &[]), outlines);
         let original = original?;
-        let EditedPlaces { mut places, lost_conditions } = edited_places(original.as_ref(), candidate, &properties)?;
+        let entries = Entry::all(self.fixtures);
+        let tested = entries.iter().map(Entry::function).collect();
+        let EditedPlaces { mut places, lost_conditions } =
+            edited_places(original.as_ref(), candidate, &properties, &tested)?;
 
         let (mut edited, mut first_branch) = (Vec::new(), 0);
         for (file, outline) in program.files.iter().zip(outlines) {

@@ -1,6 +1,6 @@
 //! The conditions that a rewrite has dropped, where no state went the way that they were there for.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::words::Word;
 use super::{Edit, Edits};
@@ -33,6 +33,26 @@ impl Edits<'_> {
             has_fewer.then_some(function)
         };
         (0..self.top()).filter_map(lost).collect()
+    }
+
+    /// Today's functions that chose from a table of functions which has become one of data, though some never ran.
+    pub fn lost_tables(&self, tested: &FxHashSet<&str>) -> Vec<u32> {
+        let mut tables = FxHashMap::<_, Vec<_>>::default();
+        for (function, index) in self.recorded.catalog.functions.iter().zip(0..) {
+            let table = function.id.rsplit_once('.').and_then(|(owner, _)| owner.rsplit(['.', '>']).next());
+            table.inspect(|table| tables.entry(*table).or_default().push((index, tested.contains(&*function.id))));
+        }
+        let new = self.origins.iter().filter(|origin| origin.is_none()).count();
+        tables.retain(|_, members| {
+            let ran = members.iter().filter(|(_, is_tested)| *is_tested).count();
+            let is_gone = members.iter().all(|(index, _)| self.today_index(*index).is_none());
+            // New functions that stand for the others are listed themselves.
+            is_gone && (1..members.len()).contains(&ran) && new <= ran
+        });
+        let chooses =
+            |index: &u32| tables.keys().any(|it| self.recorded.own_source(*index).contains(&format!("{it}[")));
+        let edited = (0..self.top()).filter(|index| self.of_recorded(*index) >= Edit::Form);
+        edited.filter(chooses).filter_map(|index| self.today_index(index)).collect()
     }
 
     /// For a function that is matched with none, the only new one of its name: it may have become a method.

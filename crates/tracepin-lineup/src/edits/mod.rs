@@ -115,6 +115,10 @@ impl<'a> Edits<'a> {
                 edits[holder as usize] = edits[holder as usize].max(Edit::Form);
             }
         }
+        // A dev server makes a script of each style sheet, with its path inside.
+        if self.recorded.style_sheets().ne(self.today.style_sheets()) {
+            edits[self.top() as usize] = Edit::Form;
+        }
         // One that was rewritten under another name may well give another sort of result.
         for (function, origin) in self.today.catalog.functions.iter().zip(&self.origins) {
             let Some(origin) = origin.map(|origin| origin as usize) else { continue };
@@ -167,6 +171,14 @@ impl<'a> Edits<'a> {
     pub fn names_of(&self, recorded: u32) -> impl Iterator<Item = &str> {
         let today = self.today_index(recorded).into_iter().flat_map(|today| self.names_today(today));
         self.texts[0].functions[recorded as usize].names().chain(today)
+    }
+
+    /// Whether a recorded function is the method of that name, which code spells out, and never chooses with `owner[…]`.
+    pub fn is_called_by_name(&self, id: &str, name: &str) -> bool {
+        let Some((owner, _)) = id.rsplit_once('.').filter(|(_, key)| *key == name) else { return false };
+        let choice = format!("{}[", owner.rsplit(['.', '>']).next().unwrap_or(owner));
+        let is_named = |texts: &Texts| texts.functions.iter().any(|text| text.names().any(|it| it == name));
+        self.texts.iter().all(is_named) && !self.today.files.iter().any(|file| file.source.contains(&choice))
     }
 
     pub fn names_today(&self, index: u32) -> impl Iterator<Item = &str> {

@@ -10,9 +10,6 @@ use super::text::{Place, Statement, Text};
 use super::words::Word;
 use super::{Edit, Edits, renamed};
 
-/// A name with more has other meanings too.
-const FEW_MENTIONS: usize = 8;
-
 impl Edits<'_> {
     /// The place of each word that is new or other, and of the words around those that are gone. A function that has
     /// another name today is mentioned by that name, and so is each of these properties.
@@ -47,7 +44,7 @@ impl Edits<'_> {
         found.map(|(names, at, place)| (place, names[..at].last())).collect()
     }
 
-    /// Where code may still call a method that is gone. A common name counts only on what is named like its class.
+    /// Where code may still call a method that is gone: on what is named like its class.
     fn uses_of_gone_methods(&self, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
         let today = self.today.catalog.functions.iter().zip(&self.origins);
         let new: FxHashSet<&str> = today.filter(|(_, origin)| origin.is_none()).map(|(it, _)| &*it.name).collect();
@@ -58,22 +55,23 @@ impl Edits<'_> {
         let still_used = self.texts[1].vocabulary();
         let uses = |(owner, name): (&str, &str)| {
             let mut mentions = self.mentions_of(name, of_libraries);
-            let is_owner = |holder: &String| owner.to_lowercase().ends_with(&holder.to_lowercase());
-            if mentions.len() > FEW_MENTIONS {
-                mentions.retain(|(_, holder)| holder.is_some_and(is_owner));
-            }
+            let is_owner = |holder: &str| holder.len() > 2 && owner.to_lowercase().ends_with(&holder.to_lowercase());
+            mentions.retain(|(place, holder)| {
+                holder.map(String::as_str).or(self.today.holder_at(*place)).is_some_and(is_owner)
+            });
             mentions.into_iter().map(|(place, _)| place)
         };
         methods.filter(|(_, name)| still_used.contains(name)).flat_map(uses).collect()
     }
 
-    /// Where a rename may have missed the old name. One that is still the more common has other meanings too, and
-    /// counts only on what has the new one.
+    /// Where a rename may have missed the old name. One that is still the more common, or a function's, has other
+    /// meanings too, and counts only on what has the new one.
     fn left_behind(&self, old: &str, new: &str, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
         let [left, renamed] = [old, new].map(|name| self.mentions_of(name, of_libraries));
         let holders: FxHashSet<&String> = renamed.iter().filter_map(|(_, holder)| *holder).collect();
-        let is_suspect =
-            |holder: Option<&String>| left.len() <= renamed.len() || holder.is_some_and(|it| holders.contains(it));
+        let is_rare = left.len() <= renamed.len()
+            && !self.today.catalog.functions.iter().any(|it| it.name.rsplit('.').next() == Some(old));
+        let is_suspect = |holder: Option<&String>| is_rare || holder.is_some_and(|it| holders.contains(it));
         left.iter().filter(|(_, holder)| is_suspect(*holder)).map(|(place, _)| *place).collect()
     }
 

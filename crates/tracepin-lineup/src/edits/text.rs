@@ -3,6 +3,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tracepin_app::site::is_style_sheet;
 use tracepin_format::catalog::Catalog;
 use tracepin_instrument::Goal;
 use tracepin_instrument::syntax::with_tree;
@@ -49,6 +50,16 @@ pub struct Texts {
 }
 
 impl Code<'_> {
+    pub fn style_sheets(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.name).filter(|name| is_style_sheet(name))
+    }
+
+    /// The variable or property that the word at this place is read from, as `cart` is in `cart.clear`.
+    pub fn holder_at(&self, (file, offset): Place) -> Option<&str> {
+        let before = self.files[file].source.get(..offset as usize)?.strip_suffix('.')?;
+        before.rsplit(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter)).next()
+    }
+
     /// Without the functions inside it.
     pub fn own_source(&self, function: u32) -> String {
         let has_it =
