@@ -1,6 +1,7 @@
 // The lost names that the boot test cannot see: behind a boot of a new form, and among the globals that come after it.
 
 import { types } from 'node:util';
+import { codeOf } from '../offline/details.js';
 import { exportsAmong, memberOf } from '../offline/exports.js';
 import { lostGlobal, lostMethod, lostNames } from '../offline/lost-names.js';
 import { readBoot } from '../offline/stored.js';
@@ -47,16 +48,17 @@ function methodsOf({ session }, object) {
 
 /** @type {(sides: Side[], partners: Map<object, Set<object>>) => Loss[]} Of the objects that a walk has paired. */
 export function lostMethods([recorded, today], partners) {
-  /** @type {Map<string, object>} */
+  /** @type {Map<string, {key: string, holder: object}>} One for each function under each key. */
   const holders = new Map();
   for (const [object, [holder]] of partners) {
     const prototype = types.isProxy(object) ? null : Reflect.getPrototypeOf(object);
     const inherited = prototype && !partners.has(prototype) ? methodsOf(recorded, prototype) : [];
-    for (const key of [...methodsOf(recorded, object), ...inherited])
-      if (!holders.has(key) && !memberOf(holder, key)) holders.set(key, holder);
+    for (const key of [...methodsOf(recorded, object), ...inherited].filter((name) => !memberOf(holder, name)))
+      holders.set(`${key} ${codeOf(recorded.session, memberOf(object, key)?.value)?.index}`, { key, holder });
   }
-  return [...holders].flatMap(([key, holder]) =>
-    lostMethod(today.session, { key, holder }).map((difference) => {
+  const objects = () => [...partners.values()].flatMap((today) => [...today]);
+  return [...holders.values()].flatMap((dropped) =>
+    lostMethod(today.session, { ...dropped, objects }).map((difference) => {
       const caller = today.session.program.functions.findLast((fn) => fn.file.source(fn).includes(difference.use));
       return { ...lossOf(difference, 'in the end'), function: caller?.index };
     }),

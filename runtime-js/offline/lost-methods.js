@@ -11,7 +11,13 @@ import { unboundSource } from './receivers.js';
 
 /** @typedef {import('./mentions.js').Mention} Mention */
 /** @typedef {import('./session.js').Session} Session */
-/** @typedef {{key: string, holder?: object, isGetter?: boolean}} Dropped `holder` is today's object, unless it is a built-in. */
+/**
+ * @typedef {object} Dropped
+ * @property {string} key
+ * @property {object} [holder] Today's object, unless it is a built-in.
+ * @property {boolean} [isGetter] It has become one.
+ * @property {() => object[]} objects Today's, as far as they are known.
+ */
 
 /** A minifier gives such a name to many things. */
 const SHORT = /^(?![$_]$).{0,2}$/;
@@ -56,7 +62,11 @@ function isOnHolder(session, dropped, { before }) {
   if (!holder || !path) return false;
   const isLacking = (/** @type {unknown} */ value) =>
     isOrInherits(value, holder) && lacks(session, dropped, Object(value));
-  return valuesAt(session, path).some(isLacking);
+  const [, part] = /^(?:this|self|that|me)\.(?:.*\.)?([\w$]{3,})$/.exec(path) ?? [];
+  if (!part) return valuesAt(session, path).some(isLacking);
+  // Any object that has such a part may be meant.
+  const values = dropped.objects().flatMap((object) => (types.isProxy(object) ? [] : [ownValue(object, part)]));
+  return values.some(isLacking) && values.filter(isObject).every(isLacking);
 }
 
 /** @type {(session: Session, dropped: Dropped, assignment: Mention) => boolean} Unless it is to an object that has the key by now. */
@@ -72,20 +82,16 @@ function isInTableOfMethods({ key, holder }, { before, after }) {
   return /^on[A-Z]/.test(key) || neighbours.some((name) => typeof memberOf(holder, name)?.value === 'function');
 }
 
-/** @type {(session: Session, dropped: Dropped) => boolean} */
-function isCalledBySibling(session, { key, holder }) {
-  const siblings = holder ? Reflect.ownKeys(holder).map((name) => ownValue(holder, name)) : [];
-  return siblings.some((sibling) => unboundSource(session, sibling).includes(`this.${key}(`));
-}
-
-/** @type {(session: Session, dropped: Dropped, mentions: Mention[]) => boolean} As a subclass may, for which `this.key()` is then right. */
-function mayBeOfAnotherObject(session, { key, holder }, mentions) {
-  const itsClass = holder && ownValue(holder, 'constructor');
-  const asStatic = isObject(itsClass) ? codeOf(session, ownValue(itsClass, key)) : undefined;
-  const isListed = (/** @type {Mention} */ { before, after }) => /[{,]\s*$/.test(before) && /^\s*[:,}]/.test(after);
-  const isGiven = (/** @type {Mention} */ it) => isAssigned(it) && it.before.endsWith('.prototype.');
-  const isMethod = session.program.functions.some((fn) => fn.label.endsWith(`.${key}`) && fn !== asStatic);
-  return isMethod || mentions.some((mention) => isListed(mention) || isGiven(mention));
+/** @type {(session: Session, dropped: Dropped) => boolean} Unless its `this` may be a subclass's or a mixin's that has one. */
+function isCalledBySibling(session, dropped) {
+  const { key, holder, objects } = dropped;
+  if (!holder) return false;
+  const calls = (/** @type {PropertyKey} */ name) =>
+    unboundSource(session, ownValue(holder, name)).includes(`this.${key}(`);
+  /** @type {(name: string) => boolean} */
+  const isShared = (name) =>
+    objects().some((it) => memberOf(it, name)?.value === ownValue(holder, name) && !lacks(session, dropped, it));
+  return Object.getOwnPropertyNames(holder).some((name) => calls(name) && !isShared(name));
 }
 
 /** @type {(session: Session, use: Mention) => boolean} On a global of a script that no state has loaded, or of another frame. */
@@ -116,12 +122,12 @@ export function useOfDropped(session, dropped) {
   const uses = members.filter((mention) => !isAssigned(mention));
   const inTables = mentions.filter((mention) => isInTableOfMethods(dropped, mention));
   const isDefinedElsewhere = uses.length + inTables.length < mentions.length;
-  const isOnlyOfApp = !isDefinedElsewhere && (!isPlatformMethod(session, key) || isCalledBySibling(session, dropped));
+  const isOnlyOfApp = !isDefinedElsewhere && !isPlatformMethod(session, key);
   /** @type {(use: Mention) => boolean} */
   const findsNothing = (use) => isOnlyOfApp && CALLS.test(use.after) && !isForeign(session, use);
   const suspects = isGetter ? uses.filter(({ after }) => after[0] === '(') : uses;
   const use = suspects.find((it) => findsNothing(it) || isOnHolder(session, dropped, it));
   if (use) return `${PATH.exec(use.before)?.[1] ?? ''}.${key}`;
-  if (isCalledBySibling(session, dropped) && !mayBeOfAnotherObject(session, dropped, mentions)) return `this.${key}`;
+  if (isCalledBySibling(session, dropped)) return `this.${key}`;
   return inTables.length > 0 && !isDefinedElsewhere ? `'${key}'` : undefined;
 }

@@ -57,7 +57,7 @@ export class BootPairing extends Comparison {
   unset = new Map();
   /** @type {Map<number, Set<string>>} For each recorded scope, the variables that have yet to be compared. */
   uncompared = new Map();
-  /** @type {import('../offline/lost-methods.js').Dropped[]} The methods that only the recorded boot left. */
+  /** @type {Omit<import('../offline/lost-methods.js').Dropped, 'objects'>[]} The methods that only the recorded boot left. */
   dropped = [];
   /** @type {number[]} */
   queue = [];

@@ -41,7 +41,8 @@ export function checkBoot(booted) {
   const left = [...(booted.accepted?.data ?? [])];
   const { session, stored, program } = booted;
   const lost = lostNames({ session, stored, undeclared: program.undeclared });
-  lost.push(...booted.pairing.dropped.flatMap((dropped) => lostMethod(session, dropped)));
+  const objects = () => booted.heap.entries.map(({ object }) => object);
+  lost.push(...booted.pairing.dropped.flatMap((dropped) => lostMethod(session, { ...dropped, objects })));
   const data = [...lost, ...booted.pairing.differences].map((difference) => {
     const change = changeOf(booted, difference);
     const index = left.findIndex((accepted) => covers(accepted, change, booted.version));

@@ -491,6 +491,22 @@ fn a_method_may_become_a_plain_function() {
 }
 
 #[test]
+fn a_method_is_not_its_namesake_in_another_class() {
+    let original = "function Toast() {}
+        Toast.prototype.hide = function () { out.textContent = 'Hidden'; };
+        function Panel() {}
+        Panel.prototype.hide = function () { out.hidden = true; };
+        Panel.prototype.close = function () { this.hide(); };
+        var page = { toast: new Toast(), panel: new Panel(), leave: function () { this.panel.hide(); } };
+        onclick = function () { page.toast.hide(); };";
+    let rewrite =
+        original.replace("prototype.hide = function () { out.hidden", "prototype.fold = function () { out.hidden");
+    let rewrite = rewrite.replace("this.hide", "this.fold").replace("panel.hide", "panel.fold");
+    let bugs = [["this.fold", "this.hide", "this.hide, which"], ["panel.fold", "panel.hide", "this.panel.hide, which"]];
+    check("Page", json!([{ "click": "body" }]), [original, &rewrite], &bugs);
+}
+
+#[test]
 fn a_table_of_events_names_its_methods() {
     let original = "var view = {
           events: { click: 'save', keyup: 'purge' },

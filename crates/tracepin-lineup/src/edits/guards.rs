@@ -38,16 +38,16 @@ impl Edits<'_> {
     /// Today's functions that chose from a table of functions which has become one of data, though some never ran.
     pub fn lost_tables(&self, tested: &FxHashSet<&str>) -> Vec<u32> {
         let mut tables = FxHashMap::<_, Vec<_>>::default();
-        for (function, index) in self.recorded.catalog.functions.iter().zip(0..) {
+        let functions = self.recorded.catalog.functions.iter().zip(0..);
+        for (function, _) in functions.filter(|(_, index)| self.today_index(*index).is_none()) {
             let table = function.id.rsplit_once('.').and_then(|(owner, _)| owner.rsplit(['.', '>']).next());
-            table.inspect(|table| tables.entry(*table).or_default().push((index, tested.contains(&*function.id))));
+            table.inspect(|table| tables.entry(*table).or_default().push(tested.contains(&*function.id)));
         }
         let new = self.origins.iter().filter(|origin| origin.is_none()).count();
         tables.retain(|_, members| {
-            let ran = members.iter().filter(|(_, is_tested)| *is_tested).count();
-            let is_gone = members.iter().all(|(index, _)| self.today_index(*index).is_none());
+            let ran = members.iter().filter(|is_tested| **is_tested).count();
             // New functions that stand for the others are listed themselves.
-            is_gone && (1..members.len()).contains(&ran) && new <= ran
+            (1..members.len()).contains(&ran) && new <= ran
         });
         let chooses =
             |index: &u32| tables.keys().any(|it| self.recorded.own_source(*index).contains(&format!("{it}[")));

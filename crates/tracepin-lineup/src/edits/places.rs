@@ -35,13 +35,15 @@ impl Edits<'_> {
     }
 
     /// Each mention of a name outside libraries, with the name of what it is read from.
-    fn mentions_of(&self, name: &str, of_libraries: &FxHashSet<u32>) -> Vec<(Place, Option<&String>)> {
+    fn mentions_of(&self, name: &str, of_libraries: &FxHashSet<u32>) -> Vec<(Place, Option<&str>)> {
         let own = self.texts[1].functions.iter().zip(0..).filter(|(_, index)| !of_libraries.contains(index));
         let texts = own.map(|(text, _)| text).chain([&self.texts[1].top]);
         let words = texts.flat_map(|text| text.statements.iter().flatten().zip(&text.places));
         let find = |names: &[String]| names.iter().position(|it| it == name);
         let found = words.filter_map(|(word, place)| Some((word.names(), find(word.names())?, *place)));
-        found.map(|(names, at, place)| (place, names[..at].last())).collect()
+        found
+            .map(|(names, at, place)| (place, names[..at].last().map(String::as_str).or(self.today.holder_at(place))))
+            .collect()
     }
 
     /// Where code may still call a method that is gone: on what is named like its class.
@@ -55,10 +57,8 @@ impl Edits<'_> {
         let still_used = self.texts[1].vocabulary();
         let uses = |(owner, name): (&str, &str)| {
             let mut mentions = self.mentions_of(name, of_libraries);
-            let is_owner = |holder: &str| holder.len() > 2 && owner.to_lowercase().ends_with(&holder.to_lowercase());
-            mentions.retain(|(place, holder)| {
-                holder.map(String::as_str).or(self.today.holder_at(*place)).is_some_and(is_owner)
-            });
+            let is_owner = |holder: &str| owner.to_lowercase().ends_with(&holder.to_lowercase());
+            mentions.retain(|(_, holder)| holder.is_some_and(is_owner));
             mentions.into_iter().map(|(place, _)| place)
         };
         methods.filter(|(_, name)| still_used.contains(name)).flat_map(uses).collect()
@@ -68,10 +68,10 @@ impl Edits<'_> {
     /// meanings too, and counts only on what has the new one.
     fn left_behind(&self, old: &str, new: &str, of_libraries: &FxHashSet<u32>) -> Vec<Place> {
         let [left, renamed] = [old, new].map(|name| self.mentions_of(name, of_libraries));
-        let holders: FxHashSet<&String> = renamed.iter().filter_map(|(_, holder)| *holder).collect();
+        let holders: FxHashSet<&str> = renamed.iter().filter_map(|(_, holder)| *holder).collect();
         let is_rare = left.len() <= renamed.len()
-            && !self.today.catalog.functions.iter().any(|it| it.name.rsplit('.').next() == Some(old));
-        let is_suspect = |holder: Option<&String>| is_rare || holder.is_some_and(|it| holders.contains(it));
+            && !self.recorded.catalog.functions.iter().any(|it| it.name.rsplit('.').next() == Some(old));
+        let is_suspect = |holder: Option<&str>| is_rare || holder.is_some_and(|it| holders.contains(it));
         left.iter().filter(|(_, holder)| is_suspect(*holder)).map(|(place, _)| *place).collect()
     }
 
