@@ -1,6 +1,6 @@
 // What a line-up has learnt about the new form of the code.
 
-import { mentionsOf } from '../offline/mentions.js';
+import { isHalfChanged } from '../offline/nothings.js';
 import { isObject } from '../value/builtins.js';
 import { timerIds } from './taped-timers.js';
 import { isFlagForHandle, isNullForNoHandle, isUnreadRequest, isUnreadTimer } from './spent-handles.js';
@@ -89,14 +89,10 @@ export class Forms {
     return typeof a === 'string' && this.#renamedMethods.has(a) && this.newNameOf(a) === b;
   }
 
-  /** @type {(nothing: unknown, spot: import('./walk.js').Spot) => boolean} Whether today's code only ever tells a variable's `null` or `undefined` by the one that it no longer holds. */
-  isAskedFor(nothing, spot) {
-    if (spot.place.parent || (nothing !== null && nothing !== undefined)) return false;
-    const mentions = spot.allNames().flatMap((name) => mentionsOf(this.versions.today, name));
-    const strict = mentions.flatMap(({ before, after }) => {
-      return (!before.endsWith('.') && /^\s*[!=]==\s*(null|undefined)\b/.exec(after)?.[1]) || [];
-    });
-    return strict.length > 0 && strict.every((word) => word === `${nothing}`);
+  /** @type {(recorded: unknown, spot: import('./walk.js').Spot) => boolean} Whether code still counts on the nothing that a variable held. */
+  isAskedFor(recorded, spot) {
+    if (spot.place.parent || (recorded !== null && recorded !== undefined)) return false;
+    return spot.allNames().some((name) => isHalfChanged(this.versions.today, name, recorded));
   }
 
   /** @type {(gone: Fn, made: Fn) => void} */

@@ -41,6 +41,24 @@ function ofHandlers(sides) {
   });
 }
 
+/** @type {(sides: Side[]) => Fn[]} A method that is bound in the place of a wrapper gets the event, and its `this` at once. */
+function ofWrappers(sides) {
+  const [before, now] = sides.map(listenersOf);
+  const wrappers = before.filter(({ fn }) => isUntried(sides[0], fn) && !sides[0].versions.todayOf(fn));
+  const { port, realm } = sides[1].session;
+  return now.flatMap(({ fn, event, at }) => {
+    const takesEvent = !!fn && /^[^(]*\(\s*[^\s)]/.test(fn.file.source(fn));
+    const isBound = realm.bound.has(Object(port.values.links.get(`app ${at} 0`)));
+    /** @type {(wrapper: import('./side.js').Handover) => boolean} */
+    const isReplaced = (wrapper) =>
+      wrapper.event === event && onlyCalls(wrapper.fn, [fn]) && (isBound || (takesEvent && !passesEvent(wrapper.fn)));
+    return fn && wrappers.some(isReplaced) ? fn : [];
+  });
+}
+
+/** @type {(wrapper: Fn | undefined) => boolean} */
+const passesEvent = (wrapper) => /[\w$]\([\w$]+\)[\s;}]*$/.test(`${wrapper?.file.source(wrapper)}`);
+
 /** @type {(sides: Side[], object: object, partner: object) => Fn[]} As in a table of actions. */
 function ofMembers([recorded, today], object, partner) {
   if (types.isProxy(object) || types.isProxy(partner) || ArrayBuffer.isView(object)) return [];
@@ -54,5 +72,5 @@ function ofMembers([recorded, today], object, partner) {
 /** @type {(sides: Side[], partners: Map<object, Set<object>>) => Fn[]} Today's, once both sides have come to their end. */
 export function heirsOf(sides, partners) {
   const members = [...partners].flatMap(([object, [partner]]) => ofMembers(sides, object, partner));
-  return [...new Set([...ofHandlers(sides), ...members])];
+  return [...new Set([...ofHandlers(sides), ...ofWrappers(sides), ...members])];
 }

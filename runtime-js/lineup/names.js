@@ -58,7 +58,7 @@ export function lostMethods([recorded, today], partners) {
   }
   const objects = () => [...partners.values()].flatMap((today) => [...today]);
   return [...holders.values()].flatMap((dropped) =>
-    lostMethod(today.session, { ...dropped, objects }).map((difference) => {
+    lostMethod(today.session, dropped, objects).map((difference) => {
       const caller = today.session.program.functions.findLast((fn) => fn.file.source(fn).includes(difference.use));
       return { ...lossOf(difference, 'in the end'), function: caller?.index };
     }),

@@ -133,9 +133,9 @@ export function lostGlobal(session, name, isForOthers) {
   return use ? [lostName(`${GLOBAL}${name}, which ${use} reads,`, 'a global', '(absent)')] : [];
 }
 
-/** @type {(session: Boot['session'], dropped: import('./lost-methods.js').Dropped) => (LostName & {use: string})[]} None if nothing needs it. */
-export function lostMethod(session, dropped) {
-  const use = useOfDropped(session, dropped);
+/** @type {(session: Boot['session'], dropped: import('./lost-methods.js').Dropped, objects: () => object[]) => (LostName & {use: string})[]} None if nothing needs it. */
+export function lostMethod(session, dropped, objects) {
+  const use = useOfDropped(session, dropped, objects);
   const today = dropped.isGetter ? 'a getter' : '(absent)';
   return use ? [{ ...lostName(`${use}, which the app still uses,`, 'a method', today), use }] : [];
 }

@@ -8,6 +8,7 @@ import { Printer } from '../compare/print.js';
 import { Comparison, isCallable, isEqual } from '../compare/structure.js';
 import { codeOf } from '../offline/details.js';
 import { nodeOf } from '../offline/heap.js';
+import { isEitherNothing } from '../offline/nothings.js';
 import { Closure, UNSET } from '../offline/scopes.js';
 import { calledBack } from '../offline/standards.js';
 import { Encoder, entryOf, indexIn, tagOf } from '../value/encode.js';
@@ -57,7 +58,7 @@ export class BootPairing extends Comparison {
   unset = new Map();
   /** @type {Map<number, Set<string>>} For each recorded scope, the variables that have yet to be compared. */
   uncompared = new Map();
-  /** @type {Omit<import('../offline/lost-methods.js').Dropped, 'objects'>[]} The methods that only the recorded boot left. */
+  /** @type {import('../offline/lost-methods.js').Dropped[]} The methods that only the recorded boot left. */
   dropped = [];
   /** @type {number[]} */
   queue = [];
@@ -218,8 +219,17 @@ export class BootPairing extends Comparison {
     if (recorded === today) return;
     const outer = this.at;
     this.at = -1;
-    this.value(recorded, today, Place.root(id, id));
+    if (this.isOtherNothing(id, recorded, value)) this.valuesDiffer('other-kind', recorded, today, Place.root(id, id));
+    else this.value(recorded, today, Place.root(id, id));
     this.at = outer;
+  }
+
+  /** @type {(id: string, recorded: Value, today: unknown) => boolean} Where no code tells them apart, `null` for `undefined` is only a new form. */
+  isOtherNothing(id, recorded, today) {
+    const { program } = this.session;
+    const isSwapped = recorded === null ? today === undefined : tagOf(recorded) === 'u' && today === null;
+    const name = program.variableById.get(id)?.name ?? id.slice('window.'.length);
+    return isSwapped && isEitherNothing(program, name, today === null ? undefined : null);
   }
 
   /** @type {Comparison['scopes']} A function leads to its variables, wherever today's code keeps them. */
@@ -348,7 +358,7 @@ export class BootPairing extends Comparison {
   /** @type {Comparison['oneSided']} */
   oneSided(a, b, place, holderA, holderB) {
     const excuse = this.excuseForKey(a, b, `${place.key}`, isModule(holderA) || isModule(holderB));
-    if (excuse === 'helper' && b === undefined)
+    if ((excuse === 'helper' || (!excuse && this.isCode(a))) && b === undefined)
       this.dropped.push({ key: `${place.key}`, holder: this.objects[this.at] });
     if (excuse) this.tolerance.lenient(excuse);
     else super.oneSided(a, b, place, holderA, holderB);

@@ -42,7 +42,7 @@ export function checkBoot(booted) {
   const { session, stored, program } = booted;
   const lost = lostNames({ session, stored, undeclared: program.undeclared });
   const objects = () => booted.heap.entries.map(({ object }) => object);
-  lost.push(...booted.pairing.dropped.flatMap((dropped) => lostMethod(session, { ...dropped, objects })));
+  lost.push(...booted.pairing.dropped.flatMap((dropped) => lostMethod(session, dropped, objects)));
   const data = [...lost, ...booted.pairing.differences].map((difference) => {
     const change = changeOf(booted, difference);
     const index = left.findIndex((accepted) => covers(accepted, change, booted.version));

@@ -486,7 +486,11 @@ fn a_method_may_become_a_plain_function() {
         "Cart",
         json!([{ "click": "body" }]),
         [original, &rewrite],
-        &[["label(0)", "this.label(0)", "this.label, which"]],
+        &[
+            ["label(0)", "this.label(0)", "this.label, which"],
+            ["label(0)", "[0].map(this.label)", "this.label, which"],
+            ["alert(label(0))", "[this].forEach((order) => order?.label(0))", "order.label, which"],
+        ],
     );
 }
 
@@ -504,6 +508,25 @@ fn a_method_is_not_its_namesake_in_another_class() {
     let rewrite = rewrite.replace("this.hide", "this.fold").replace("panel.hide", "panel.fold");
     let bugs = [["this.fold", "this.hide", "this.hide, which"], ["panel.fold", "panel.hide", "this.panel.hide, which"]];
     check("Page", json!([{ "click": "body" }]), [original, &rewrite], &bugs);
+}
+
+#[test]
+fn a_base_may_leave_a_method_to_its_heirs() {
+    let original = "class Dialog { body() { throw new Error('abstract'); } open() { out.textContent = this.body(); } }
+        class About extends Dialog { body() { return 'About'; } }
+        onclick = function () { new About().open(); };";
+    let rewrite = original.replace("body() { throw new Error('abstract'); }", "");
+    check("Help", json!([{ "click": "body" }]), [original, &rewrite], &[]);
+}
+
+#[test]
+fn a_variable_may_start_as_the_other_nothing_if_no_code_tells_them_apart() {
+    let original = "var chosen = null;
+        onclick = function () { out.textContent = chosen ? chosen.name : 'None'; };
+        onkeyup = function () { if (!chosen) alert('Choose'); };";
+    let rewrite = original.replace("chosen = null", "chosen");
+    let bugs = [["!chosen", "chosen === null", "chosen"], ["'Choose'", "chosen", "chosen"]];
+    check("Shop", json!([{ "click": "body" }]), [original, &rewrite], &bugs);
 }
 
 #[test]

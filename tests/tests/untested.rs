@@ -201,3 +201,29 @@ fn what_follows_a_wait_that_never_ends_well_is_listed() {
     let lines = Vec::from_iter(found["untested"].as_array().unwrap().iter().map(|it| &it["line"]));
     assert_eq!(lines, [4, 10]);
 }
+
+#[test]
+fn a_this_that_nothing_has_tried_is_listed() {
+    let original = "class Price {
+          fallback = 'Free';
+          label(cents) {
+            if (cents === 0) return this.fallback;
+            return cents + ' cents';
+          }
+          show(cents = 5) { out.textContent = this.label(cents); }
+        }
+        const price = new Price();
+        onclick = function () { price.show(); };
+        onkeyup = function () { price.show(); };";
+    let states = json!([{ "id": "a", "steps": [{ "click": "p" }] }]);
+    let workspace = Workspace::app("<p id=out>Shop</p>", original).states(states);
+    workspace.run(&["pin", "--bundle", BUNDLE]).exits(0);
+    for (rewrite, line) in [
+        (original.replace("label(cents) {", "static label(cents) {").replace("this.label", "Price.label"), 4),
+        (original.replace("onkeyup = function () { price.show(); }", "onkeyup = price.show.bind(price)"), 7),
+    ] {
+        workspace.write(BUNDLE, rewrite);
+        let found = workspace.run(&["verify", "--json"]).exits(0).json();
+        assert_eq!(Vec::from_iter(found["untested"].as_array().unwrap().iter().map(|it| &it["line"])), [line]);
+    }
+}

@@ -132,8 +132,8 @@ impl<'a> Comparison<'a> {
         Contact { runs_new_form, runs_edit, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
     }
 
-    /// Whether a boot differs only for the sake of code that it does not run: a method that code calls by name
-    /// has moved, a variable of theirs starts as another nothing, or a text names a method by its new name.
+    /// Whether a boot differs only in form: a method that code calls by name
+    /// has moved, a variable starts as the other nothing, or a text names a method by its new name.
     fn follows_from_edits(&self, Difference { kind, recorded, replayed, key, .. }: &Difference) -> bool {
         let name = key.as_ref().and_then(|key| key.0.rsplit(['.', ':']).next()).unwrap_or_default();
         let is_nothing = |value: &str| value == "null" || value == "undefined";
@@ -141,9 +141,7 @@ impl<'a> Comparison<'a> {
             DifferenceKind::KeyRemoved => {
                 recorded.0.strip_prefix("function ").is_some_and(|id| self.edits.is_called_by_name(id, name))
             }
-            DifferenceKind::Primitive if is_nothing(&recorded.0) && is_nothing(&replayed.0) => {
-                self.learnt.reshaped.contains(name)
-            }
+            DifferenceKind::OtherKind => is_nothing(&recorded.0) && is_nothing(&replayed.0),
             DifferenceKind::Primitive => {
                 let new_name = self.learnt.renames.get(recorded.0.trim_matches('"'));
                 new_name.is_some_and(|name| name == replayed.0.trim_matches('"'))

@@ -43,12 +43,7 @@ impl Edits<'_> {
             let table = function.id.rsplit_once('.').and_then(|(owner, _)| owner.rsplit(['.', '>']).next());
             table.inspect(|table| tables.entry(*table).or_default().push(tested.contains(&*function.id)));
         }
-        let new = self.origins.iter().filter(|origin| origin.is_none()).count();
-        tables.retain(|_, members| {
-            let ran = members.iter().filter(|is_tested| **is_tested).count();
-            // New functions that stand for the others are listed themselves.
-            (1..members.len()).contains(&ran) && new <= ran
-        });
+        tables.retain(|_, have_run| have_run.contains(&true) && have_run.contains(&false));
         let chooses =
             |index: &u32| tables.keys().any(|it| self.recorded.own_source(*index).contains(&format!("{it}[")));
         let edited = (0..self.top()).filter(|index| self.of_recorded(*index) >= Edit::Form);

@@ -173,12 +173,15 @@ impl<'a> Edits<'a> {
         self.texts[0].functions[recorded as usize].names().chain(today)
     }
 
-    /// Whether a recorded function is the method of that name, which code spells out, and never chooses with `owner[…]`.
+    /// Whether a recorded function is the only method of that name, which code spells out and never computes.
     pub fn is_called_by_name(&self, id: &str, name: &str) -> bool {
         let Some((owner, _)) = id.rsplit_once('.').filter(|(_, key)| *key == name) else { return false };
-        let choice = format!("{}[", owner.rsplit(['.', '>']).next().unwrap_or(owner));
+        let [choice, ending] = [format!("{}[", owner.rsplit(['.', '>']).next().unwrap_or(owner)), format!(".{name}")];
+        let mut users = self.today.files.iter().filter(|file| file.source.contains(name));
+        let may_compute = users.any(|file| file.source.contains(&choice) || file.source.contains("]("));
+        let has_namesake = self.today.catalog.functions.iter().any(|it| it.id.ends_with(&ending) && it.id != id);
         let is_named = |texts: &Texts| texts.functions.iter().any(|text| text.names().any(|it| it == name));
-        self.texts.iter().all(is_named) && !self.today.files.iter().any(|file| file.source.contains(&choice))
+        self.texts.iter().all(is_named) && !may_compute && !has_namesake
     }
 
     pub fn names_today(&self, index: u32) -> impl Iterator<Item = &str> {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::guards::opens_guard;
-use super::text::{Place, Statement, Text};
+use super::text::{Code, Place, Statement, Text};
 use super::words::Word;
 use super::{Edit, Edits, renamed};
 
@@ -29,9 +29,25 @@ impl Edits<'_> {
         let of_libraries = of_libraries.filter_map(|&index| self.today_index(index)).collect();
         places.extend(properties.iter().flat_map(|(old, new)| self.left_behind(old, new, &of_libraries)));
         places.extend(self.uses_of_gone_methods(&of_libraries));
+        places.extend((0..self.top()).flat_map(|index| self.other_receivers(index)));
         places.sort_unstable();
         places.dedup();
         places
+    }
+
+    /// Each `this` of a method that has become static or a plain function.
+    fn other_receivers(&self, recorded: u32) -> Vec<Place> {
+        let Some(today) = self.today_index(recorded) else { return Vec::new() };
+        let is_method = |code: &Code, index: u32| {
+            let name = code.catalog.functions[index as usize].id.rsplit('>').next();
+            name.is_some_and(|name| name.contains('.')) && !code.is_static(index)
+        };
+        if !is_method(self.recorded, recorded) || is_method(self.today, today) {
+            return Vec::new();
+        }
+        let is_of_this =
+            |&&(file, offset): &&Place| self.today.files[file].source[..offset as usize].ends_with("this.");
+        self.texts[1].functions[today as usize].places.iter().filter(is_of_this).copied().collect()
     }
 
     /// Each mention of a name outside libraries, with the name of what it is read from.

@@ -63,11 +63,22 @@ impl Code<'_> {
             .filter(|name| name.len() > 2 && *name != "this")
     }
 
+    fn file_of(&self, function: u32) -> Option<&File<'_>> {
+        self.files
+            .iter()
+            .find(|file| (file.first_function..file.first_function + file.spans.len() as u32).contains(&function))
+    }
+
+    pub fn is_static(&self, function: u32) -> bool {
+        self.file_of(function).is_some_and(|file| {
+            let (before, own) = file.source.split_at(file.spans[(function - file.first_function) as usize].0 as usize);
+            before.ends_with("static ") || own.starts_with("static ")
+        })
+    }
+
     /// Without the functions inside it.
     pub fn own_source(&self, function: u32) -> String {
-        let has_it =
-            |file: &&File| (file.first_function..file.first_function + file.spans.len() as u32).contains(&function);
-        let Some(file) = self.files.iter().find(has_it) else { return String::new() };
+        let Some(file) = self.file_of(function) else { return String::new() };
         let (mut start, end) = file.spans[(function - file.first_function) as usize];
         let mut inner = Vec::from_iter(file.spans.iter().copied().filter(|(from, _)| (start + 1..end).contains(from)));
         inner.sort_unstable();
