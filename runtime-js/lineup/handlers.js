@@ -33,7 +33,7 @@ export function listenersOf({ session }) {
         event,
         fn: codeOf(session, listener),
         to: hostName(tape, target),
-        isBound: hasOwnArguments(session, listener),
+        hasArguments: hasOwnArguments(session, listener),
       },
     ];
   });
@@ -62,7 +62,8 @@ function isStillHanded(versions, handover, today, recorded) {
   const alike = today.filter((other) => eventOf(other) === eventOf(handover));
   if (counterpart && alike.some(({ fn }) => fn === counterpart)) return true;
   /** @type {(other: Handover) => boolean} */
-  const bindsItsCall = ({ fn, isBound }) => !!isBound && !!fn && !!handover.fn && givesOwnArguments(handover.fn, fn);
+  const bindsItsCall = ({ fn, hasArguments }) =>
+    !!hasArguments && !!fn && !!handover.fn && givesOwnArguments(handover.fn, fn);
   if (!counterpart && (isSplit(handover, alike) || alike.some(bindsItsCall))) return true;
   if (!alike.some(({ fn }) => !fn || versions.isChanged(fn))) return false;
   if (!counterpart) return true;
@@ -118,7 +119,7 @@ function lostArguments(versions, sides, [recorded, today]) {
   const hasFired = firedAmong(sides[1], today);
   return today.flatMap((listener) => {
     const { at, fn, event } = listener;
-    if (!fn || listener.isBound || hasFired(listener) || versions.hints.signatures.includes(`${fn.id}`)) return [];
+    if (!fn || listener.hasArguments || hasFired(listener) || versions.hints.signatures.includes(`${fn.id}`)) return [];
     const before = recorded.flatMap((other) => (other.event === event && other.fn) || []);
     const origin = sides[0].session.program.functionById.get(`${fn.id}`);
     if (!origin || before.includes(origin)) return [];

@@ -32,10 +32,10 @@ function ofHandlers(sides) {
     const isKept = (/** @type {Fn | undefined} */ fn) => isIdle.has(sides[0].versions.todayOf(fn));
     if (wasIdle.size <= isIdle.size || ![...wasIdle].some((fn) => isUntried(sides[0], fn) && !isKept(fn))) return [];
     const running = today.filter(
-      ({ fn, isBound }) => fn && (isBound || hasRun(sides[1], fn)) && !sides[1].versions.libraryOf(fn),
+      ({ fn, hasArguments }) => fn && (hasArguments || hasRun(sides[1], fn)) && !sides[1].versions.libraryOf(fn),
     );
     const unfired = running.filter((it) => !hasFired(it));
-    const inNewUse = running.filter(({ fn, isBound }) => isBound || (fn && sides[1].isChanged[fn.index]));
+    const inNewUse = running.filter(({ fn, hasArguments }) => hasArguments || (fn && sides[1].isChanged[fn.index]));
     const heirs = unfired.length > 0 ? unfired : inNewUse;
     return heirs.flatMap(({ fn }) => fn ?? []);
   });

@@ -33,7 +33,7 @@ import { levelOf, pictureOf } from './level.js';
  * @property {Look} [after]
  */
 
-/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string, isGuess?: boolean, isBound?: boolean}} Handover `to` is a function, or a host object's class. */
+/** @typedef {{event: string, fn: Fn | undefined, to: Fn | string, isGuess?: boolean, hasArguments?: boolean}} Handover `to` is a function, or a host object's class. */
 /** @typedef {{name: string, id: string | null, isDeclared: boolean, value: unknown}} Variable */
 
 /** How many calls of one function are logged in one step, and how many of the first get pictures. */
@@ -249,7 +249,7 @@ export class Side {
             fn,
             to,
             isGuess: at > 0,
-            isBound: hasOwnArguments(this.session, args[i]),
+            hasArguments: hasOwnArguments(this.session, args[i]),
           });
       }
     }

@@ -205,7 +205,7 @@ fn what_follows_a_wait_that_never_ends_well_is_listed() {
 #[test]
 fn a_this_that_nothing_has_tried_is_listed() {
     let original = "class Price {
-          fallback = 'Free';
+          fallback = 'Grátis 免费';
           label(cents) {
             if (cents === 0) return this.fallback;
             return cents + ' cents';

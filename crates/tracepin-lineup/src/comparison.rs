@@ -132,8 +132,8 @@ impl<'a> Comparison<'a> {
         Contact { runs_new_form, runs_edit, any_new_form, has_old_shape, is_stale: is_stale || answer.load }
     }
 
-    /// Whether a boot differs only in form: a method that code calls by name
-    /// has moved, a variable starts as the other nothing, or a text names a method by its new name.
+    /// Whether a boot differs only in form: a method that code calls by name has moved, a variable starts as the
+    /// other nothing, or a text names a method by its new name.
     fn follows_from_edits(&self, Difference { kind, recorded, replayed, key, .. }: &Difference) -> bool {
         let name = key.as_ref().and_then(|key| key.0.rsplit(['.', ':']).next()).unwrap_or_default();
         let is_nothing = |value: &str| value == "null" || value == "undefined";

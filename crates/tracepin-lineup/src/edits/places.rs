@@ -40,7 +40,9 @@ impl Edits<'_> {
         let Some(today) = self.today_index(recorded) else { return Vec::new() };
         let is_method = |code: &Code, index: u32| {
             let name = code.catalog.functions[index as usize].id.rsplit('>').next();
-            name.is_some_and(|name| name.contains('.')) && !code.is_static(index)
+            let key = name.and_then(|name| name.rsplit_once('.')).map(|(_, key)| key);
+            // A constructor in a namespace makes its own `this`.
+            key.is_some_and(|key| !key.starts_with(char::is_uppercase)) && !code.is_static(index)
         };
         if !is_method(self.recorded, recorded) || is_method(self.today, today) {
             return Vec::new();

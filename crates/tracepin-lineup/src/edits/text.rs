@@ -54,7 +54,7 @@ impl Code<'_> {
         self.files.iter().map(|file| file.name).filter(|name| is_style_sheet(name))
     }
 
-    /// The variable or property that the word at this place is read from, as `cart` is in `cart.clear`, if its name tells.
+    /// What the word at this place is read from, as `cart` is in `cart.clear`, if its name tells.
     pub fn holder_at(&self, (file, offset): Place) -> Option<&str> {
         let before = self.files[file].source.get(..offset as usize)?.strip_suffix('.')?;
         before
